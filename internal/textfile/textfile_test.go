@@ -1,0 +1,74 @@
+package textfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+func TestDecodeEveryEncodingAndLineEnd(t *testing.T) {
+	const want = "cost = \"20µs\"\n\n# 5 €\n"
+	for _, enc := range []encoding.Encoding{
+		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r", "\r\r\n"} {
+			saved, err := enc.NewEncoder().String(strings.ReplaceAll(want, "\n", end))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, err := Decode([]byte(saved)); err != nil || string(got) != want {
+				t.Errorf("%v, %q: got %q, %v", enc, end, got, err)
+			}
+		}
+	}
+}
+
+func TestRead(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name, content string) string {
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	if got, err := Read(write("fits", "12345678\r\n"), 10); err != nil || string(got) != "12345678\n" {
+		t.Errorf("a file at the limit: got %q, %v", got, err)
+	}
+	for path, want := range map[string]string{
+		dir:                           "is a folder",
+		write("large", "12345678901"): "limit of 10 bytes",
+		write("binary", "PK\x03\x04\x00\x00\xff"): "binary data",
+	} {
+		if _, err := Read(path, 10); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", path, err, want)
+		}
+	}
+	if _, err := Read(filepath.Join(dir, "missing"), 10); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file: got %v", err)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, seed := range []string{"", "a\r\n", "\xff\xfea\x00b", "\xef\xbb\xbf\xff", "\x81\xb5"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text, err := Decode(data)
+		if err == nil && (!utf8.Valid(text) || strings.ContainsAny(string(text), "\r\x00")) {
+			t.Errorf("Decode(%q) = %q", data, text)
+		}
+	})
+}
