@@ -1,0 +1,62 @@
+package game
+
+// Frame is a game's view of one pass: one simulation of one frame.
+type Frame struct{ pass *Pass }
+
+// Number is the frame being simulated, counted from 0.
+func (f *Frame) Number() int { return f.pass.Number }
+
+// Input returns a player's input for this frame, counting players from 0.
+// The bytes are only lent and must not be changed.
+func (f *Frame) Input(player int) []byte {
+	size := f.pass.InputSize
+	return f.pass.Inputs[player*size : (player+1)*size : (player+1)*size]
+}
+
+// Resimulating reports whether this frame has been simulated before. Use it
+// to skip cosmetic work; gameplay state must not depend on it.
+func (f *Frame) Resimulating() bool { return f.pass.Resimulating }
+
+// Confirmed reports whether this frame's inputs are final, so that it will
+// not be rolled back. Gameplay state must not depend on it.
+func (f *Frame) Confirmed() bool { return f.pass.Confirmed }
+
+// Zone starts a named timing inside a step or task. Zones may nest:
+//
+//	defer f.Zone("collision").End()
+func (f *Frame) Zone(name string) Zone {
+	if f.pass.BeginZone == nil {
+		return Zone{}
+	}
+	return Zone{f.pass, f.pass.BeginZone(name)}
+}
+
+// Zone is a timing in progress.
+type Zone struct {
+	pass *Pass
+	id   int
+}
+
+// End stops the timing. Call it once, in the step or task that began it.
+func (z Zone) End() {
+	if z.pass != nil {
+		z.pass.EndZone(z.id)
+	}
+}
+
+// Pass is the data behind a [Frame]. Only code that drives a game needs it:
+// an engine, or the game's own unit tests.
+type Pass struct {
+	Number       int
+	Inputs       []byte // InputSize bytes for each player in turn
+	InputSize    int
+	Resimulating bool
+	Confirmed    bool
+
+	// BeginZone and EndZone receive the game's zones. Set both or neither.
+	BeginZone func(name string) (id int)
+	EndZone   func(id int)
+}
+
+// Frame returns a view that follows later changes to p.
+func (p *Pass) Frame() *Frame { return &Frame{p} }

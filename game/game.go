@@ -1,0 +1,29 @@
+// Package game is the contract between a game and rbbench.
+//
+// A game needs the three methods of [Game] and a [Workload] that names it.
+// Everything else is optional and is listed in [Spec]. The package depends on
+// the standard library alone, so shipping code can import it.
+package game
+
+// Game is a deterministic simulation that can be saved and restored.
+//
+// The same inputs must give the same gameplay state, however often frames are
+// rolled back and simulated again.
+type Game interface {
+	// Step simulates one frame. f is valid only during the call.
+	Step(f *Frame)
+	// Save appends the mutable state to dst and returns the result.
+	Save(dst []byte) []byte
+	// Load restores what Save wrote. src is only lent: copy what you keep.
+	Load(src []byte) error
+}
+
+// Workload names a game and says how to start it.
+type Workload struct {
+	Name        string
+	Description string // one line, shown by "rbbench list"
+	Players     int
+	InputSize   int     // bytes a player a frame
+	Params      []Param // what --set may change
+	New         func(Setup) (Game, error)
+}

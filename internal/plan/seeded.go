@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"math/rand/v2"
+
+	"github.com/rbbench/rbbench/game"
+)
+
+// Inputs holds every player's true input for every frame.
+type Inputs struct {
+	Players, Size int
+	data          []byte
+}
+
+// NewInputs returns inputs that are all zero.
+func NewInputs(frames, players, size int) Inputs {
+	return Inputs{players, size, make([]byte, frames*players*size)}
+}
+
+// Frame returns all players' inputs for a frame, player by player.
+func (in Inputs) Frame(frame int) []byte {
+	width := in.Players * in.Size
+	return in.data[frame*width : (frame+1)*width]
+}
+
+// Player returns one player's input for a frame.
+func (in Inputs) Player(frame, player int) []byte {
+	return in.Frame(frame)[player*in.Size : (player+1)*in.Size]
+}
+
+// maxPressRate is the most presses a second that a person keeps up.
+const maxPressRate = 6
+
+// Seeded makes up the inputs of people playing at rate frames a second: at
+// most six presses a second each, and a stick that is held between moves.
+// A longer run begins with the inputs of a shorter one.
+func Seeded(seed uint64, frames, players, size int, rate float64) Inputs {
+	in := NewInputs(frames, players, size)
+	shortest := max(2, int(rate+maxPressRate-1)/maxPressRate)
+	for player := range players {
+		h := hand{random: rand.New(rand.NewPCG(seed, uint64(player))), shortest: shortest}
+		for frame := range frames {
+			pad := h.next(frame).Bytes()
+			if size == 1 {
+				// The face buttons are in the second byte; keep them.
+				pad[0] |= pad[1] << 4
+			}
+			copy(in.Player(frame, player), pad[:])
+		}
+	}
+	return in
+}
+
+// hand is one imagined player.
+type hand struct {
+	random               *rand.Rand
+	shortest             int // frames from one press to the next
+	pad                  game.Pad
+	press, release, move int // when each next happens
+}
+
+var pressed = []game.Buttons{
+	game.A, game.A, game.A, game.B, game.B, game.X, game.X, game.Y, game.L, game.R, game.Z,
+	game.Left, game.Right, game.Up, game.Down,
+}
+
+func (h *hand) next(frame int) game.Pad {
+	if frame == h.release {
+		h.pad.Buttons, h.pad.Trigger = 0, 0
+	}
+	if frame == h.press {
+		h.pad.Buttons = pressed[h.random.IntN(len(pressed))]
+		if h.pad.Buttons&(game.L|game.R) != 0 {
+			h.pad.Trigger = 255
+		}
+		h.release = frame + 1 + h.random.IntN(h.shortest-1)
+		h.press = frame + h.shortest + h.random.IntN(2*h.shortest)
+	}
+	if frame == h.move {
+		tilt := [...]int8{-127, -127, -60, 0, 0, 60, 127, 127}
+		h.pad.StickX, h.pad.StickY = tilt[h.random.IntN(len(tilt))], 0
+		if h.random.IntN(4) == 0 {
+			h.pad.StickY = tilt[h.random.IntN(len(tilt))]
+		}
+		h.move = frame + h.shortest + h.random.IntN(3*h.shortest)
+	}
+	return h.pad
+}

@@ -1,0 +1,33 @@
+package result
+
+// Check is the verdict on one budget.
+type Check struct {
+	// Name is the budget's key in the config file, such as "tick.max".
+	Name     string  `json:"name"`
+	Unit     string  `json:"unit"` // "ns", "bytes" or "count"
+	Limit    int64   `json:"limit"`
+	Measured int64   `json:"measured"`
+	Verdict  Verdict `json:"verdict"`
+	Reason   string  `json:"reason"`
+}
+
+// Replay is the evidence from running the same plans in a fresh process.
+type Replay struct {
+	Ticks int   `json:"ticks"` // replayed, from tick 0
+	Tick  Stats `json:"tick_ns"`
+	Over  []int `json:"over"` // the ticks over the tick budget
+	Noise Noise `json:"noise"`
+}
+
+// Noise is the evidence that a machine was busy with other work.
+type Noise struct {
+	// Known is false where the system does not report run-queue delay.
+	Known bool `json:"known"`
+	// RunQueue is the time that the game's threads waited for a core, and
+	// Steal the time that the hypervisor kept the cores, each as a share of
+	// the run's length.
+	RunQueue float64 `json:"run_queue"`
+	Steal    float64 `json:"steal"`
+	// Contended is set when either is large enough to distort timings.
+	Contended bool `json:"contended"`
+}

@@ -1,0 +1,84 @@
+package result
+
+// Cause is why an incident's ticks were slow.
+type Cause string
+
+// The causes.
+const (
+	CauseCode      Cause = "code"       // work that repeats when the tick is looped
+	CauseBlocked   Cause = "blocked"    // a sleep, lock or I/O in the game
+	CauseFirstTime Cause = "first-time" // returns in a fresh process, but not in a loop
+	CauseGC        Cause = "gc"         // garbage collection or assists
+	CauseMachine   Cause = "machine"    // did not come back on replay
+	CauseSustained Cause = "sustained"  // ordinary ticks are over budget
+)
+
+// Incident is one reason for ticks over budget.
+type Incident struct {
+	// Frame is the heavy frame, or nil where no one frame is to blame. For a
+	// save or restore it is the frame that the snapshot precedes.
+	Frame *int `json:"frame,omitempty"`
+	// LastFrame ends a run of heavy frames.
+	LastFrame *int  `json:"last_frame,omitempty"`
+	Ticks     []int `json:"ticks"`
+	// Tick is the one that best shows the incident, and the one profiled.
+	Tick  int   `json:"tick"`
+	Worst int64 `json:"worst_ns"` // the longest of Ticks
+	// Excess is the time that the incident adds to an ordinary tick.
+	Excess int64 `json:"excess_ns"`
+
+	Cause    Cause  `json:"cause"`
+	Evidence string `json:"evidence"` // why it is that cause
+	Phase    Phase  `json:"phase,omitempty"`
+	Task     string `json:"task,omitempty"` // or the part, in a save or restore
+
+	// Function accounts for most of the excess. It is empty for the machine's
+	// incidents and for those that were not profiled.
+	Function string `json:"function,omitempty"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	// Stack is the game's call chain down to Function, outermost first.
+	Stack []string `json:"stack,omitempty"`
+	// Costs are the largest shares of the excess; for a sustained incident or
+	// the slowest tick, of the whole tick; for gc, the allocation sites.
+	Costs []Cost `json:"costs,omitempty"`
+
+	Loop *Loop `json:"loop,omitempty"`
+	// The profiles, in pprof's format. Diff is the slow tick minus an
+	// ordinary one, each scaled to one iteration.
+	CPUProfile  string `json:"cpu_profile,omitempty"`
+	WallProfile string `json:"wall_profile,omitempty"`
+	DiffProfile string `json:"diff_profile,omitempty"`
+	HeapProfile string `json:"heap_profile,omitempty"`
+}
+
+// Cost is what one function spends in a tick.
+type Cost struct {
+	Function string `json:"function"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Time     int64  `json:"time_ns,omitempty"`
+	Bytes    int64  `json:"bytes,omitempty"` // allocated
+}
+
+// Loop describes a super-pause.
+type Loop struct {
+	Iterations int   `json:"iterations"`
+	Median     int64 `json:"median_ns"` // of one iteration
+	// OrdinaryTick is the tick it was compared with, if there was one.
+	OrdinaryTick   *int  `json:"ordinary_tick,omitempty"`
+	OrdinaryMedian int64 `json:"ordinary_median_ns,omitempty"`
+	// Elapsed is the time spent looping before the function was named.
+	Elapsed int64 `json:"elapsed_ns"`
+	// Firm is false if time ran out before chance could be ruled out.
+	Firm bool `json:"firm"`
+}
+
+// Trend says that a quantity grows through the match.
+type Trend struct {
+	Metric string `json:"metric"` // "tick_ns" or "snapshot_bytes"
+	From   int64  `json:"from"`   // the median early in the run
+	To     int64  `json:"to"`     // and late
+	// Task is the task or part that grew most.
+	Task string `json:"task,omitempty"`
+}

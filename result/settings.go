@@ -1,0 +1,46 @@
+package result
+
+// Settings is everything that decided what a run did.
+type Settings struct {
+	// Source is the workload as it was given: a name or the path of a file.
+	Source    string    `json:"source"`
+	Params    []Setting `json:"params,omitempty"`
+	Seed      uint64    `json:"seed"`
+	Players   int       `json:"players"`
+	InputSize int       `json:"input_size"`
+	Inputs    string    `json:"inputs,omitempty"` // the recording's file name; empty for seeded inputs
+	// FirstFrame is the recording's own number for frame 0.
+	FirstFrame int     `json:"first_frame,omitempty"`
+	Ticks      int     `json:"ticks"`
+	Rollback   int     `json:"rollback"`
+	Rate       float64 `json:"rate"`
+	Budget     int64   `json:"budget_ns"` // for the longest tick; 0 is off
+	Workers    int     `json:"workers"`
+	Paced      bool    `json:"paced"`
+	Pause      string  `json:"pause"` // "replay", "live" or "off"
+}
+
+// Setting is a named value: a parameter or a build setting.
+type Setting struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Build identifies the program that ran the game.
+type Build struct {
+	Program  string    `json:"program"` // the executable's file name
+	Version  string    `json:"rbbench"`
+	Go       string    `json:"go"`
+	Module   string    `json:"module,omitempty"`
+	Commit   string    `json:"commit,omitempty"`
+	Modified bool      `json:"modified,omitempty"`
+	Settings []Setting `json:"settings,omitempty"` // compiler flags, GOAMD64, GOGC and the like
+}
+
+// Machine is where a run took place.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	CPU   string `json:"cpu,omitempty"`
+	Cores int    `json:"cores"`
+}

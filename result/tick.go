@@ -1,0 +1,64 @@
+package result
+
+// Tick is the summary of one tick: a row of ticks.csv.
+type Tick struct {
+	Depth int // frames resimulated
+	// Total is the sum of the five phases that follow it.
+	Total        int64
+	Restore      int64
+	Resimulation int64
+	Save         int64
+	Render       int64
+	Confirm      int64
+	// CriticalPath is what the tick would take with unlimited workers.
+	CriticalPath int64
+	// Work is the time in tasks and parts, summed over workers.
+	Work int64
+	// Late is how long after its deadline a paced tick began.
+	Late int64
+	// RunQueue is how long the game's threads waited for a core.
+	RunQueue      int64
+	SnapshotBytes int64
+	GC            bool   // the garbage collector was at work
+	Checksum      uint64 // of the gameplay state after the tick
+}
+
+// Phase is one kind of step in a tick.
+type Phase string
+
+// The phases.
+const (
+	PhaseRestore    Phase = "restore"
+	PhaseResimulate Phase = "resimulate"
+	PhaseSave       Phase = "save"
+	PhaseRender     Phase = "render" // the pass of the new frame
+	PhaseConfirm    Phase = "confirm"
+)
+
+// Detail is one tick in full. Its times count from the start of the tick.
+type Detail struct {
+	Tick  int    `json:"tick"`
+	Steps []Step `json:"steps"`
+	Zones []Span `json:"zones,omitempty"`
+}
+
+// Step is one restore, pass, save or confirmation.
+type Step struct {
+	Phase Phase  `json:"phase"`
+	Frame int    `json:"frame"`
+	Start int64  `json:"start"`
+	End   int64  `json:"end"`
+	Spans []Span `json:"spans"`
+}
+
+// Span is one worker's time on a task, a chunk of one, a part or a zone.
+type Span struct {
+	// Index is a place in Result.Parts for a save or restore, where
+	// len(Parts) stands for the fix-up; in Result.Zones for a zone; and
+	// otherwise in Result.Tasks.
+	Index    int   `json:"i"`
+	Worker   int   `json:"w"`
+	Start    int64 `json:"s"`
+	End      int64 `json:"e"`
+	Critical bool  `json:"c,omitempty"`
+}
