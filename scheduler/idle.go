@@ -1,0 +1,189 @@
+package scheduler
+
+import (
+	"context"
+	"runtime"
+	"runtime/pprof"
+	"time"
+)
+
+// Times are in nanoseconds.
+const (
+	// yieldEvery is how long a spinning worker keeps other goroutines, the
+	// garbage collector's among them, off its thread.
+	yieldEvery = 20_000
+	// Calls shorter than tinyCall cost more to share than to leave to one
+	// worker. A worker that keeps finding only those stays away for twice as
+	// long each time, up to maxBackOff.
+	tinyCall   = 400
+	maxBackOff = 32_000
+)
+
+// stallTime is how long ready calls must go untaken before a reserve worker
+// concludes that a task is blocked, where the Go runtime cannot tell it so.
+const stallTime = 500 * time.Microsecond
+
+// serve is the goroutine of every worker but the caller.
+func (w *worker) serve() {
+	p := w.pool
+	// A goroutine inherits the profile labels of the one that starts it.
+	pprof.SetGoroutineLabels(context.Background())
+	defer func() {
+		if w.holding != noCall { // a task called runtime.Goexit
+			go w.serve()
+			return
+		}
+		p.serving.Done()
+	}()
+	if w.id < p.cores {
+		w.serveOnCore()
+	} else {
+		w.serveInReserve()
+	}
+}
+
+// serveOnCore is the life of a worker that has a core to spin on.
+func (w *worker) serveOnCore() {
+	var backOff int64
+	for !w.pool.closed.Load() {
+		start := Now()
+		w.made = 0
+		w.work()
+		end := Now()
+		if end-start < w.made*tinyCall {
+			backOff = min(2*backOff+tinyCall, maxBackOff)
+		} else if w.made > 0 {
+			backOff = 0
+		}
+		spinUntil(end + backOff)
+		w.idle()
+	}
+}
+
+// serveInReserve is the life of a worker beyond the number of cores. It never
+// spins. A summons makes its goroutine runnable, so it gets a thread when a
+// task blocks, and costs next to nothing while none does.
+func (w *worker) serveInReserve() {
+	p := w.pool
+	for {
+		if w.holding != noCall {
+			w.work()
+			p.reservesAtWork.Add(-1)
+		}
+		select {
+		case <-p.summons:
+		case <-p.closing:
+			return
+		}
+		if p.spareThreads && p.reservesAtWork.Load() == 0 {
+			p.awaitStall()
+		}
+		p.summoned.Store(false)
+		if w.claim() {
+			p.reservesAtWork.Add(1)
+			if p.hasWork() {
+				p.summon()
+			}
+		}
+	}
+}
+
+// awaitStall sleeps for as long as the other workers keep taking ready calls.
+func (p *Pool) awaitStall() {
+	words := int(p.words.Load())
+	for {
+		word, set := p.ready.head(words)
+		time.Sleep(stallTime)
+		if laterWord, later := p.ready.head(words); later == 0 || (laterWord == word && later == set) {
+			return
+		}
+	}
+}
+
+// summon makes one reserve worker runnable, unless one already is.
+func (p *Pool) summon() {
+	if p.cores < len(p.workers) && !p.summoned.Load() && p.summoned.CompareAndSwap(false, true) {
+		p.summons <- struct{}{}
+	}
+}
+
+func (p *Pool) hasWork() bool {
+	_, set := p.ready.head(int(p.words.Load()))
+	return set != 0
+}
+
+// needed reports whether the worker has reason to stop idling. For the caller
+// that includes the end of the run.
+func (w *worker) needed() bool {
+	p := w.pool
+	if w.id == 0 {
+		return p.ended.Load() == p.runs || p.hasWork()
+	}
+	return p.hasWork() || p.closed.Load()
+}
+
+// idle spins and then parks. It may return with nothing to do.
+func (w *worker) idle() {
+	p := w.pool
+	wakes := p.wakes.Load()
+	if w.spinForWork() || p.wakes.Load() != wakes {
+		return
+	}
+	// Whoever brings news stores it and then looks for parked workers; this
+	// side does the reverse, so one of the two sees the other.
+	p.parked.Add(1)
+	w.parked.Store(true)
+	if w.needed() || p.wakes.Load() != wakes {
+		w.unpark()
+	}
+	<-w.bell
+}
+
+// spinForWork reports whether the worker became needed before it was time to
+// park. It stays out of line so that profiles can tell idling from work.
+//
+//go:noinline
+func (w *worker) spinForWork() bool {
+	p := w.pool
+	start := Now()
+	yieldAt := start + yieldEvery
+	for !w.needed() {
+		now := Now()
+		if now-start >= p.spin || p.resting.Load() {
+			return false
+		}
+		if now >= yieldAt {
+			if p.reservesAtWork.Load() > 0 { // they need the core
+				return false
+			}
+			runtime.Gosched()
+			yieldAt = Now() + yieldEvery
+		}
+	}
+	return true
+}
+
+// spinUntil waits without touching memory that working cores write.
+//
+//go:noinline
+func spinUntil(deadline int64) {
+	for Now() < deadline {
+		continue
+	}
+}
+
+func (w *worker) unpark() {
+	if w.parked.Load() && w.parked.CompareAndSwap(true, false) {
+		w.pool.parked.Add(-1)
+		w.bell <- struct{}{}
+	}
+}
+
+// rouse unparks the workers that have a core.
+func (p *Pool) rouse() {
+	if p.parked.Load() != 0 {
+		for _, w := range p.workers[:p.cores] {
+			w.unpark()
+		}
+	}
+}

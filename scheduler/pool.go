@@ -1,0 +1,198 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// defaultSpin outlasts the serial stretches of a 60 Hz tick. Beyond it, the
+// cost of waking a worker is small beside the wait.
+const defaultSpin = 5 * time.Millisecond
+
+// Options configures a pool. The zero value is ready to use.
+type Options struct {
+	// Workers counts the caller of Run, who is worker 0. Zero or less means
+	// GOMAXPROCS; the most is 32,767.
+	Workers int
+	// Spin is how long an idle worker spins before it parks. Zero means 5 ms;
+	// with a negative value it parks at once.
+	Spin time.Duration
+}
+
+// A Pool is a set of persistent workers that runs one graph at a time. Wake
+// and Workers may be called at any time; the other methods must not overlap.
+type Pool struct {
+	// Fields are grouped by who writes them. These are fixed or seldom change.
+	workers      []*worker
+	cores        int  // workers below this index spin; the rest are in reserve
+	spareThreads bool // GOMAXPROCS exceeds the machine's cores
+	spin         int64
+	summons      chan struct{}
+	closing      chan struct{}
+	serving      sync.WaitGroup
+	closed       atomic.Bool
+	resting      atomic.Bool  // from Park until the next Run or Wake
+	words        atomic.Int32 // of the largest graph so far
+	failure      atomic.Pointer[PanicError]
+	_            [cacheLine]byte
+
+	// Written as workers park and wake.
+	parked         atomic.Int32
+	wakes          atomic.Uint32
+	summoned       atomic.Bool
+	reservesAtWork atomic.Int32
+	_              [cacheLine]byte
+
+	// The caller's alone.
+	running atomic.Bool
+	_       [cacheLine]byte
+
+	// Written by the caller before a run. Idle workers leave them alone, so a
+	// run with nothing to share causes no traffic between cores.
+	graph atomic.Pointer[Graph]
+	spans []Span
+	runs  uint64
+	_     [cacheLine]byte
+
+	ended atomic.Uint64 // the latest run that a worker other than 0 ended
+	_     [cacheLine]byte
+
+	ready readySet
+}
+
+// NewPool starts a pool's workers. Call [Pool.Close] to stop them.
+func NewPool(o Options) *Pool {
+	threads := runtime.GOMAXPROCS(0)
+	if o.Workers <= 0 {
+		o.Workers = threads
+	}
+	if o.Spin == 0 {
+		o.Spin = defaultSpin
+	}
+	p := &Pool{
+		workers:      make([]*worker, min(o.Workers, math.MaxInt16)),
+		cores:        min(o.Workers, threads, runtime.NumCPU()),
+		spareThreads: threads > runtime.NumCPU(),
+		spin:         int64(o.Spin),
+		summons:      make(chan struct{}, 1),
+		closing:      make(chan struct{}),
+	}
+	for id := range p.workers {
+		p.workers[id] = &worker{pool: p, id: id, holding: noCall, bell: make(chan struct{}, 1)}
+	}
+	for _, w := range p.workers[1:] {
+		p.serving.Add(1)
+		go w.serve()
+	}
+	return p
+}
+
+// Workers returns the number of workers, counting the caller.
+func (p *Pool) Workers() int { return len(p.workers) }
+
+var (
+	errClosed    = errors.New("scheduler: Run on a closed pool: make a new pool")
+	errPoolBusy  = errors.New("scheduler: the pool is already running a graph: wait for that run or use another pool")
+	errGraphBusy = errors.New("scheduler: the graph is already running on another pool: wait for that run or compile a second graph")
+)
+
+// Run runs every task of g and returns when all have finished. It allocates
+// nothing. With nil spans no clock is read; otherwise it fills spans[:g.Len()],
+// ordered by task index and then chunk.
+//
+// If a task panics or calls [runtime.Goexit], calls that have not started are
+// skipped and Run returns a [*PanicError] once the others finish. The failed
+// and skipped calls get empty spans, and the pool and graph remain usable.
+// Goexit on the caller's own goroutine leaves Run no way to return, so there
+// it panics with the error instead.
+func (p *Pool) Run(g *Graph, spans []Span) error {
+	switch {
+	case p.closed.Load():
+		return errClosed
+	case spans != nil && len(spans) < g.Len():
+		return fmt.Errorf("scheduler: the graph writes %d spans and was given %d: size the slice with Graph.Len", g.Len(), len(spans))
+	case g.Len() == 0:
+		return nil
+	case !p.running.CompareAndSwap(false, true):
+		return errPoolBusy
+	case !g.running.CompareAndSwap(false, true):
+		p.running.Store(false)
+		return errGraphBusy
+	}
+	g.workers = p.cores
+	p.spans = spans
+	p.runs++
+	if p.graph.Load() != g {
+		p.graph.Store(g)
+		if words := int32(g.words()); words > p.words.Load() {
+			p.words.Store(words)
+		}
+	}
+	if p.resting.Load() {
+		p.Wake()
+	}
+
+	caller := p.workers[0]
+	caller.endedRun = false
+	caller.holding = caller.release(g, g.roots, 0)
+	defer func() {
+		if caller.holding != noCall { // a task called runtime.Goexit
+			panic(p.finish(g))
+		}
+	}()
+	return p.finish(g)
+}
+
+// finish has the caller work until the run is over.
+func (p *Pool) finish(g *Graph) error {
+	caller := p.workers[0]
+	for {
+		caller.work()
+		if caller.endedRun || p.ended.Load() == p.runs {
+			break
+		}
+		caller.idle()
+	}
+	var err error
+	if p.failure.Load() != nil {
+		err = p.failure.Swap(nil)
+	}
+	g.running.Store(false)
+	p.running.Store(false)
+	return err
+}
+
+// Wake has parked workers start spinning, and spinning ones spin for another
+// term. It does not wait for them, so call it a little ahead of a run.
+func (p *Pool) Wake() {
+	p.resting.Store(false)
+	p.wakes.Add(1)
+	p.rouse()
+}
+
+// Park returns once every worker is parked and uses no CPU. The next Run or
+// Wake resumes them.
+func (p *Pool) Park() {
+	p.resting.Store(true)
+	for p.resting.Load() && !p.closed.Load() && !p.atRest() {
+		runtime.Gosched()
+	}
+}
+
+func (p *Pool) atRest() bool {
+	return int(p.parked.Load()) == p.cores-1 && !p.summoned.Load() && p.reservesAtWork.Load() == 0
+}
+
+// Close stops the workers and waits for them. Closing again does nothing.
+func (p *Pool) Close() {
+	if !p.closed.Swap(true) {
+		close(p.closing)
+		p.rouse()
+	}
+	p.serving.Wait()
+}
