@@ -1,0 +1,153 @@
+package result
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// The limits of what Load reads.
+const (
+	maxResultBytes  = 64 << 20
+	maxSeriesBytes  = 2 << 30
+	maxDetailsBytes = 256 << 20
+	maxTicks        = 20_000_000
+	maxWorkers      = 1 << 16
+	// maxValue is 104 days in nanoseconds. Sums of a tick's figures cannot
+	// overflow below it, and JavaScript holds it exactly.
+	maxValue = 1 << 53
+)
+
+const byteOrderMark = "\ufeff"
+
+// Load reads the result in the folder dir, or the one whose result.json is dir.
+// It checks that every tick number and span index refers to something in the
+// result, and that no profile's path leaves the folder. If there is no result,
+// the error matches [fs.ErrNotExist].
+func Load(dir string) (*Result, error) {
+	path := filepath.Join(dir, resultFile)
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		path, dir = dir, filepath.Dir(dir)
+	}
+	r, err := loadSummary(path)
+	if err != nil {
+		return nil, err
+	}
+
+	path = filepath.Join(dir, seriesFile)
+	f, size, err := open(path, maxSeriesBytes)
+	if err != nil {
+		return nil, incomplete(path, err)
+	}
+	defer f.Close()
+	if r.Series, err = readSeries(path, io.LimitReader(f, size), size, r.Ticks); err != nil {
+		return nil, err
+	}
+
+	path = filepath.Join(dir, detailsFile)
+	text, err := readFile(path, maxDetailsBytes)
+	if err != nil {
+		return nil, incomplete(path, err)
+	}
+	if err := json.Unmarshal(text, &r.Details); err != nil {
+		return nil, jsonError(path, text, err)
+	}
+	if err := r.validateDetails(); err != nil {
+		return nil, damaged(path, "%v", err)
+	}
+	return r, nil
+}
+
+func loadSummary(path string) (*Result, error) {
+	text, err := readFile(path, maxResultBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w: name the folder that run or gate wrote with -o", path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	foreign := fmt.Errorf("%s: not an rbbench result: name the folder that run or gate wrote with -o", path)
+	if start := bytes.TrimSpace(text); len(start) > 0 && start[0] != '{' {
+		return nil, foreign
+	}
+
+	// The version comes first, as a newer format may give fields other types.
+	var head struct {
+		Format int `json:"format"`
+	}
+	if err := json.Unmarshal(text, &head); err != nil {
+		return nil, jsonError(path, text, err)
+	}
+	if head.Format > Format {
+		return nil, fmt.Errorf("%s: the result has format %d, and this rbbench reads up to %d: use a newer rbbench", path, head.Format, Format)
+	} else if head.Format < 1 {
+		return nil, foreign
+	}
+
+	r := new(Result)
+	if err := json.Unmarshal(text, r); err != nil {
+		return nil, jsonError(path, text, err)
+	}
+	if err := r.validateSummary(); err != nil {
+		return nil, damaged(path, "%v", err)
+	}
+	return r, nil
+}
+
+// open refuses anything but a plain file, since a pipe could block for ever.
+func open(path string, limit int64) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case !info.Mode().IsRegular():
+		return nil, 0, damaged(path, "not a plain file")
+	case info.Size() > limit:
+		return nil, 0, damaged(path, "the file is over the limit of %d MiB", limit>>20)
+	}
+	f, err := os.Open(path)
+	return f, info.Size(), err
+}
+
+func readFile(path string, limit int64) ([]byte, error) {
+	f, size, err := open(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text := make([]byte, size)
+	if _, err := io.ReadFull(f, text); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	return bytes.TrimPrefix(text, []byte(byteOrderMark)), nil
+}
+
+func damaged(place, format string, args ...any) error {
+	return fmt.Errorf("%s: %s; the result is damaged: copy the whole folder again, or repeat the run", place, fmt.Sprintf(format, args...))
+}
+
+// incomplete keeps a missing companion file from reading as "no result here".
+func incomplete(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return damaged(path, "the file is missing")
+	}
+	return err
+}
+
+func jsonError(path string, text []byte, err error) error {
+	at := func(offset int64) string {
+		before := text[:min(max(offset, 0), int64(len(text)))]
+		return fmt.Sprintf("%s:%d", path, 1+bytes.Count(before, []byte("\n")))
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return damaged(at(syntax.Offset), "%v", syntax)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return damaged(at(wrong.Offset), "%q cannot hold this %.40s", wrong.Field, wrong.Value)
+	}
+	return damaged(path, "%v", err)
+}
