@@ -1,0 +1,126 @@
+package outdir
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	resultFile  = "result.json"
+	profilesDir = "profiles"
+	// manifestFile lists the files of the result, as a JSON array.
+	manifestFile = ".rbbench-files"
+)
+
+// standardNames are what a run is expected to write. They are checked before
+// any work; Commit checks whatever was really staged.
+var standardNames = []string{
+	resultFile, "ticks.csv", "details.json",
+	"report.html", "ticks.png", "critical-path.png", "restore.png", profilesDir,
+}
+
+// earlier is the result that a folder already holds.
+type earlier struct {
+	found  bool
+	listed bool     // by a manifest, so files is complete
+	files  []string // with forward slashes
+}
+
+func findEarlier(dir string, manifest []byte) earlier {
+	var files []string
+	if json.Unmarshal(manifest, &files) == nil && len(files) > 0 {
+		e := earlier{found: true, listed: true, files: local(files)}
+		// The user may have cleared the result away, and left the hidden
+		// manifest beside a result.json of their own.
+		if _, err := os.Lstat(filepath.Join(dir, resultFile)); err != nil || readResult(dir) != nil || isDamaged(dir) {
+			return e
+		}
+		return earlier{}
+	}
+
+	// Copies and CI artifacts often lose hidden files.
+	r := readResult(dir)
+	if r == nil {
+		return earlier{}
+	}
+	files = slices.DeleteFunc(slices.Clone(standardNames), func(name string) bool { return name == profilesDir })
+	if r.Slowest != nil {
+		r.Incidents = append(r.Incidents, *r.Slowest)
+	}
+	for _, in := range r.Incidents {
+		files = append(files, in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile)
+	}
+	return earlier{found: true, files: local(files)}
+}
+
+// readResult returns what it can of dir's result.json, in any format, or nil
+// if rbbench did not write it.
+func readResult(dir string) *result.Result {
+	var r result.Result
+	_ = json.Unmarshal(readSummary(dir), &r) // a field of another type leaves the rest readable
+	if r.Format < 1 || r.Workload == "" || r.Verdict == "" {
+		return nil
+	}
+	return &r
+}
+
+// isDamaged reports whether result.json is a damaged one of ours, which a new
+// run must be able to replace.
+func isDamaged(dir string) bool {
+	return !json.Valid(readSummary(dir))
+}
+
+func readSummary(dir string) []byte {
+	name := filepath.Join(dir, resultFile)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	text, _ := io.ReadAll(io.LimitReader(f, 64<<20))
+	return text
+}
+
+func local(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		return name == "." || name == manifestFile || !fs.ValidPath(name) || !filepath.IsLocal(name)
+	})
+}
+
+// owns reports whether name may be replaced. Rendering a result again or
+// looping one of its ticks adds files that the manifest does not list.
+func (e earlier) owns(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return e.found && (!e.listed || slices.Contains(e.files, name) || slices.Contains(standardNames, top))
+}
+
+// checkClashes fails if writing one of names would destroy something of the
+// user's, or could not succeed.
+func (s *Stage) checkClashes(e earlier, names []string) error {
+	for _, name := range names {
+		for p := name; p != "."; p = path.Dir(p) {
+			info, err := os.Lstat(filepath.Join(s.dir, filepath.FromSlash(p)))
+			if err != nil {
+				continue
+			}
+			folder := p != name || name == profilesDir
+			if info.IsDir() != folder || p == name && !e.owns(name) {
+				return fmt.Errorf("%s is not from an rbbench result, and a result needs its name: move it, or name another folder with -o",
+					filepath.Join(s.name, filepath.FromSlash(p)))
+			}
+		}
+	}
+	return nil
+}
