@@ -140,12 +140,15 @@ func (p *Pool) Run(g *Graph, spans []Span) error {
 	caller := p.workers[0]
 	caller.endedRun = false
 	caller.holding = caller.release(g, g.roots, 0)
+	returned := false
 	defer func() {
-		if caller.holding != noCall { // a task called runtime.Goexit
+		if !returned { // a task called runtime.Goexit
 			panic(p.finish(g))
 		}
 	}()
-	return p.finish(g)
+	err := p.finish(g)
+	returned = true
+	return err
 }
 
 // finish has the caller work until the run is over.
