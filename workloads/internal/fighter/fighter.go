@@ -1,0 +1,64 @@
+// Package fighter is the default workload: a one-on-one fighting game in
+// fixed-point maths, written as a graph of tasks over state in parts.
+//
+// Start with state.go, which says what is saved, and graph.go, which says what
+// runs when. Every other file holds one subsystem.
+package fighter
+
+import (
+	"fmt"
+
+	"github.com/rbbench/rbbench/game"
+)
+
+const players = 2
+
+// Workload returns the game.
+func Workload() game.Workload {
+	return game.Workload{
+		Name:        "fighter",
+		Description: "1v1 fighting game: a task graph, state in parts, and a super move that breaks the budget",
+		Players:     players,
+		InputSize:   game.PadSize,
+		Params: []game.Param{
+			{Name: "supers", Description: "whether a full meter buys the arrow storm", Default: "on", Choices: []string{"on", "off"}},
+			{Name: "arrows", Description: "arrows that a super spawns in one frame", Default: "1024", Min: 1, Max: 8192},
+			{Name: "rubble", Description: "loose stones on the stage", Default: "768", Min: 0, Max: 4096},
+			{Name: "crowd", Description: "animated spectators", Default: "192", Min: 0, Max: 4096},
+			{Name: "petals", Description: "particles on the wind", Default: "8192", Min: 0, Max: 1 << 20},
+			{Name: "grass", Description: "blades of grass", Default: "4096", Min: 0, Max: 1 << 20},
+			{Name: "pond", Description: "rows of 256 cells in the pond", Default: "128", Min: 3, Max: 4096},
+		},
+		New: func(setup game.Setup) (game.Game, error) {
+			if setup.Players != players {
+				return nil, fmt.Errorf("fighter has %d players: want %d", setup.Players, players)
+			}
+			return game.New(newWorld(configOf(setup)).spec())
+		},
+	}
+}
+
+// config is the parameters, read once.
+type config struct {
+	seed   uint32
+	supers bool
+
+	arrows, rubble, crowd, petals, grass, pond int
+}
+
+func configOf(s game.Setup) config {
+	return config{
+		seed:   hash(uint32(s.Seed), uint32(s.Seed>>32)),
+		supers: s.Get("supers") != "off",
+		arrows: s.Int("arrows"),
+		rubble: s.Int("rubble"),
+		crowd:  s.Int("crowd"),
+		petals: s.Int("petals"),
+		grass:  s.Int("grass"),
+		pond:   s.Int("pond"),
+	}
+}
+
+func (w *world) spec() game.Spec {
+	return game.Spec{Tasks: w.tasks(), Parts: w.parts(), FixUp: w.fixUp}
+}
