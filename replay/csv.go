@@ -1,0 +1,229 @@
+package replay
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// errHexChecksums restarts the reading: whether a checksum without 0x is hex
+// or decimal is a fact of the whole column, which one letter in it settles.
+var errHexChecksums = errors.New("the checksums are hex")
+
+type csvReader struct {
+	builder
+	*header
+	checksumBase int
+	// checksumWidth is the length that all checksums so far share, or -1.
+	checksumWidth int
+	bareInputs    bool // some input had no 0x
+	afterHeader   bool // the row before was the header again
+}
+
+func readCSV(path string, text []byte) (*Recording, error) {
+	h, err := findHeader(path, text)
+	if err != nil {
+		return nil, err
+	}
+	r, err := readRows(path, text[h.offset:], h, 10)
+	if errors.Is(err, errHexChecksums) {
+		return readRows(path, text[h.offset:], h, 16)
+	}
+	return r, err
+}
+
+func readRows(path string, body []byte, h *header, checksumBase int) (*Recording, error) {
+	c := csvReader{header: h, checksumBase: checksumBase}
+	c.Recording = Recording{Format: "csv", Players: len(h.players), Notices: slices.Clone(h.notices)}
+	for _, p := range h.players {
+		c.Ports = append(c.Ports, p.port)
+	}
+	lines := 0
+	for line := range bytes.Lines(body) {
+		if len(line) > maxLineLength {
+			return nil, fmt.Errorf("%s:%d: the line is longer than %d KiB: want one pass a line", path, h.line+lines, maxLineLength>>10)
+		}
+		lines++
+	}
+	rows := newRowReader(body, h.separator)
+	for {
+		cells, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		line := h.line - 1
+		unended := int(rows.InputOffset()) == len(body) && !bytes.HasSuffix(body, []byte("\n"))
+		var syntax *csv.ParseError
+		if errors.As(err, &syntax) {
+			line += syntax.StartLine
+			unended = unended && syntax.StartLine == lines
+			err = errors.New("a quote is out of place or never closed: remove the quotes")
+		} else if err == nil {
+			first, _ := rows.FieldPos(0)
+			line += first
+			for i, cell := range cells {
+				cells[i] = strings.TrimSpace(cell)
+			}
+		}
+		if unended && len(c.Passes) > 0 && (err != nil || c.isCut(cells)) {
+			c.noticef("line %d is cut short: using the %d frames that are whole", line, c.Frames())
+			break
+		}
+		if err == nil {
+			err = c.row(cells)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, line, err)
+		}
+		if len(c.Passes) == sampledPasses {
+			c.reserve(lines, len(body))
+		}
+	}
+	if len(c.Passes) == 0 {
+		return nil, fmt.Errorf("%s: has a header but no rows: want a row for each pass, such as 0,0x0000,0x0000", path)
+	}
+	if c.bareInputs {
+		c.noticef("some inputs lack 0x: reading them as hex")
+	}
+	return c.finish(), nil
+}
+
+// sampledPasses is how many good rows a file shows before memory is set aside
+// for the rest, so that a wrong file fails without allocating.
+const sampledPasses = 1000
+
+func (c *csvReader) reserve(lines, size int) {
+	more := max(min(lines, size/(2*c.stride()), maxPasses)-len(c.Passes), 0)
+	c.Passes = slices.Grow(c.Passes, more)
+	c.inputs = slices.Grow(c.inputs, more*c.stride())
+}
+
+// isCut reports whether a last line that has no line end is only the start of
+// a row, as a game that crashed while recording leaves it.
+func (c *csvReader) isCut(cells []string) bool {
+	if len(withoutEmptyEnd(cells)) == 0 {
+		return false
+	}
+	column := len(cells) - 1
+	cell := cells[column]
+	if c.frame > column {
+		return true
+	}
+	for _, p := range c.players {
+		if p.column > column {
+			return true
+		}
+		if digits, _ := cutHexPrefix(cell); p.column == column && len(digits) < 2*c.InputSize {
+			return digits == "" || isHex(digits)
+		}
+	}
+	switch column {
+	case c.checksum:
+		return cell != "" && len(cell) < c.checksumWidth || strings.EqualFold(cell, "0x")
+	case c.confirmed:
+		frame, ok := parseFrame(cell)
+		return cell == "-" || ok && c.last().HasConfirmed && frame < c.order.first+int64(c.last().Confirmed)
+	}
+	return false
+}
+
+func cellAt(cells []string, column int) string {
+	if column == noColumn || column >= len(cells) {
+		return ""
+	}
+	return cells[column]
+}
+
+func (c *csvReader) row(cells []string) error {
+	cells = withoutEmptyEnd(cells)
+	if len(cells) == 0 {
+		return nil
+	}
+	frame, ok := parseFrame(cellAt(cells, c.frame))
+	switch {
+	case !ok && c.names != nil && slices.EqualFunc(cells, withoutEmptyEnd(c.names), strings.EqualFold):
+		c.afterHeader = true
+		return nil
+	case !ok:
+		return c.badCell(cells, c.frame, "a whole number; start a line with # to have it skipped")
+	case len(cells) > c.width:
+		return fmt.Errorf("the row has %d cells, not %d: name every column in the header", len(cells), c.width)
+	case c.afterHeader && frame < c.order.previous && frame == c.order.first:
+		return errors.New("a second recording starts here: give each match a file of its own")
+	}
+	c.afterHeader = false
+	if err := c.readInputs(cells, frame); err != nil {
+		return err
+	}
+	if cell := cellAt(cells, c.confirmed); cell != "" {
+		confirmed, ok := parseFrame(cell)
+		if !ok || confirmed < -maxFrameNumber || confirmed > maxFrameNumber {
+			return c.badCell(cells, c.confirmed, "the number of the latest confirmed frame, or nothing")
+		}
+		c.confirm(confirmed)
+	}
+	return c.readChecksum(cells)
+}
+
+func (c *csvReader) readInputs(cells []string, frame int64) error {
+	if c.InputSize == 0 {
+		column := c.players[0].column
+		digits, _ := cutHexPrefix(cellAt(cells, column))
+		if c.InputSize = len(digits) / 2; c.InputSize > maxInputSize {
+			return fmt.Errorf("%s has %d bytes: want at most %d a player", c.name(column), c.InputSize, maxInputSize)
+		}
+	}
+	inputs, err := c.open(frame)
+	if err != nil {
+		return err
+	}
+	for i, p := range c.players {
+		digits, prefixed := cutHexPrefix(cellAt(cells, p.column))
+		c.bareInputs = c.bareInputs || !prefixed
+		switch {
+		case !isHex(digits):
+			return c.badCell(cells, p.column, "hex bytes such as 0x01ff")
+		case len(digits)%2 != 0:
+			return c.badCell(cells, p.column, "two hex digits for each byte, with leading zeros, such as 0x01ff")
+		case len(digits) != 2*c.InputSize:
+			return c.badCell(cells, p.column, fmt.Sprintf("%d hex digits like the first input; keep leading zeros", 2*c.InputSize))
+		}
+		if _, err := hex.Decode(inputs[i*c.InputSize:], []byte(digits)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *csvReader) readChecksum(cells []string) error {
+	cell := cellAt(cells, c.checksum)
+	if cell == "" {
+		return nil
+	}
+	sum, ok := parseChecksum(cell, c.checksumBase)
+	if !ok {
+		if _, isHex := parseChecksum(cell, 16); isHex {
+			return errHexChecksums
+		}
+		return c.badCell(cells, c.checksum, "up to 64 bits in hex, such as 0x9f2c01ab")
+	}
+	if c.checksumWidth == 0 {
+		c.checksumWidth = len(cell)
+	} else if c.checksumWidth != len(cell) {
+		c.checksumWidth = -1
+	}
+	c.last().Checksum, c.last().HasChecksum = sum, true
+	return nil
+}
+
+func (c *csvReader) badCell(cells []string, column int, want string) error {
+	if cell := cellAt(cells, column); cell != "" {
+		return fmt.Errorf("%s is %.40q: want %s", c.name(column), cell, want)
+	}
+	return fmt.Errorf("%s is missing: want %s", c.name(column), want)
+}
