@@ -136,7 +136,7 @@ func BenchmarkGame(b *testing.B) {
 		{"hot", func(*Pool) {}},
 		{"idle", func(*Pool) { time.Sleep(3 * time.Millisecond) }},
 		{"parked", func(p *Pool) { p.Park(); time.Sleep(3 * time.Millisecond) }},
-		{"woken", func(p *Pool) { p.Park(); time.Sleep(3 * time.Millisecond); p.Wake(); spinUntil(Now() + 300_000) }},
+		{"woken", func(p *Pool) { p.Park(); time.Sleep(3 * time.Millisecond); p.Wake() }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			g, p := compile(b, gameGraph()), newPool(b, Options{Workers: 2})

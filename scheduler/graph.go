@@ -57,6 +57,7 @@ type call struct {
 	out   *fanout
 	task  int32
 	span  int32
+	then  int32 // rank of its only successor if that is one call and waits for no other; else noCall
 	chunk int16
 }
 

@@ -15,9 +15,14 @@ const (
 	// Calls shorter than tinyCall cost more to share than to leave to one
 	// worker. A worker that keeps finding only those stays away for twice as
 	// long each time, up to maxBackOff.
-	tinyCall   = 400
+	tinyCall   = 700
 	maxBackOff = 32_000
+	// wakeLimit is how long Wake waits for workers that get no CPU.
+	wakeLimit = 500_000
 )
+
+// firstReview is how many calls a worker makes before it asks if they are tiny.
+const firstReview = 8
 
 // stallTime is how long ready calls must go untaken before a reserve worker
 // concludes that a task is blocked, where the Go runtime cannot tell it so.
@@ -46,11 +51,10 @@ func (w *worker) serve() {
 func (w *worker) serveOnCore() {
 	var backOff int64
 	for !w.pool.closed.Load() {
-		start := Now()
-		w.made = 0
+		w.since, w.made, w.reviewAt = Now(), 0, firstReview
 		w.work()
 		end := Now()
-		if end-start < w.made*tinyCall {
+		if w.reviewAt == 0 || end-w.since < w.made*tinyCall {
 			backOff = min(2*backOff+tinyCall, maxBackOff)
 		} else if w.made > 0 {
 			backOff = 0
@@ -58,6 +62,17 @@ func (w *worker) serveOnCore() {
 		spinUntil(end + backOff)
 		w.idle()
 	}
+}
+
+// shouldLeave reports whether the worker's calls have been too small to be
+// worth sharing. It reads the clock ever less often.
+func (w *worker) shouldLeave() bool {
+	if Now()-w.since < w.made*tinyCall {
+		w.reviewAt = 0
+		return true
+	}
+	w.reviewAt = 2 * w.made
+	return false
 }
 
 // serveInReserve is the life of a worker beyond the number of cores. It never
@@ -137,6 +152,10 @@ func (w *worker) idle() {
 		w.unpark()
 	}
 	<-w.bell
+	if w.id != 0 {
+		p.placement.settle()
+	}
+	p.waking.Add(-1)
 }
 
 // spinForWork reports whether the worker became needed before it was time to
@@ -157,6 +176,9 @@ func (w *worker) spinForWork() bool {
 				return false
 			}
 			runtime.Gosched()
+			if w.id != 0 { // the run cannot end without the caller
+				yieldCPU()
+			}
 			yieldAt = Now() + yieldEvery
 		}
 	}
@@ -172,8 +194,19 @@ func spinUntil(deadline int64) {
 	}
 }
 
+// spinForWorkers waits until the unparked workers run. It gives up the CPU
+// meanwhile, as they may have been put behind this thread.
+//
+//go:noinline
+func (p *Pool) spinForWorkers() {
+	for deadline := Now() + wakeLimit; p.waking.Load() > 0 && Now() < deadline; {
+		yieldCPU()
+	}
+}
+
 func (w *worker) unpark() {
 	if w.parked.Load() && w.parked.CompareAndSwap(true, false) {
+		w.pool.waking.Add(1)
 		w.pool.parked.Add(-1)
 		w.bell <- struct{}{}
 	}
@@ -182,6 +215,7 @@ func (w *worker) unpark() {
 // rouse unparks the workers that have a core.
 func (p *Pool) rouse() {
 	if p.parked.Load() != 0 {
+		p.placement.begin()
 		for _, w := range p.workers[:p.cores] {
 			w.unpark()
 		}

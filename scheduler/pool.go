@@ -43,9 +43,11 @@ type Pool struct {
 
 	// Written as workers park and wake.
 	parked         atomic.Int32
+	waking         atomic.Int32 // unparked and not yet running
 	wakes          atomic.Uint32
 	summoned       atomic.Bool
 	reservesAtWork atomic.Int32
+	placement      placement
 	_              [cacheLine]byte
 
 	// The caller's alone.
@@ -83,7 +85,7 @@ func NewPool(o Options) *Pool {
 		closing:      make(chan struct{}),
 	}
 	for id := range p.workers {
-		p.workers[id] = &worker{pool: p, id: id, holding: noCall, bell: make(chan struct{}, 1)}
+		p.workers[id] = &worker{pool: p, id: id, holding: noCall, reviewAt: math.MaxInt64, bell: make(chan struct{}, 1)}
 	}
 	for _, w := range p.workers[1:] {
 		p.serving.Add(1)
@@ -171,11 +173,12 @@ func (p *Pool) finish(g *Graph) error {
 }
 
 // Wake has parked workers start spinning, and spinning ones spin for another
-// term. It does not wait for them, so call it a little ahead of a run.
+// term. It waits up to 0.5 ms for them, so call it a little ahead of a run.
 func (p *Pool) Wake() {
 	p.resting.Store(false)
 	p.wakes.Add(1)
 	p.rouse()
+	p.spinForWorkers()
 }
 
 // Park returns once every worker is parked and uses no CPU. The next Run or

@@ -67,23 +67,23 @@ func (g *Graph) rank() {
 
 	var rank int32
 	for _, i := range g.ranked {
-		n := &g.nodes[i]
 		if g.first[i] != rank {
 			g.first[i] = rank
 		}
-		for chunk := range n.chunks {
-			if c, span := &g.calls[rank], int32(n.span+chunk); c.run == nil || c.span != span {
-				*c = call{run: n.run, out: n.out, task: int32(i), span: span, chunk: int16(chunk)}
-			}
-			rank++
-		}
+		rank += int32(g.nodes[i].chunks)
 	}
 	for at, i := range g.ranked {
-		end := g.tieEnd(at)
-		ties := g.ties[g.first[i]:][:g.nodes[i].chunks]
-		for k := range ties {
-			if ties[k].Load() != end {
-				ties[k].Store(end)
+		n, tieEnd, then := &g.nodes[i], g.tieEnd(at), int32(noCall)
+		if to := n.out.to; len(to) == 1 && to[0].need == 1 && to[0].chunks == 1 {
+			then = g.first[to[0].task]
+		}
+		for chunk := range n.chunks {
+			rank, span := int(g.first[i])+chunk, int32(n.span+chunk)
+			if c := &g.calls[rank]; c.run == nil || c.span != span || c.then != then {
+				*c = call{run: n.run, out: n.out, task: int32(i), span: span, then: then, chunk: int16(chunk)}
+			}
+			if g.ties[rank].Load() != tieEnd {
+				g.ties[rank].Store(tieEnd)
 			}
 		}
 	}

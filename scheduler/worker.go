@@ -15,7 +15,9 @@ type worker struct {
 
 	holding    int   // the rank it has claimed, or noCall
 	unreported int32 // finished calls that share a fanout with the one it holds
-	made       int64 // calls made since it last idled
+	since      int64 // when it last stopped idling
+	made       int64 // calls made since then
+	reviewAt   int64 // the count at which it considers leaving the run; 0 once it has
 	endedRun   bool  // worker 0 made the run's last call
 	history    history
 	released   [maxWords]uint64 // calls it has made ready and not yet published
@@ -49,7 +51,7 @@ func (w *worker) claim() bool {
 
 // work makes calls until none is ready.
 func (w *worker) work() {
-	for w.holding != noCall || w.claim() {
+	for w.holding != noCall || (w.reviewAt != 0 && w.claim()) {
 		w.follow()
 	}
 }
@@ -70,8 +72,9 @@ func (w *worker) follow() {
 		}
 		p.failure.CompareAndSwap(nil, failure)
 	}()
-	for w.holding != noCall {
-		c := &g.calls[w.holding]
+	w.history.note(g, run, w.holding)
+	for rank := w.holding; ; {
+		c := &g.calls[rank]
 		switch {
 		case p.failure.Load() != nil:
 			if spans != nil {
@@ -85,15 +88,29 @@ func (w *worker) follow() {
 			c.run(w.id, int(c.chunk))
 			spans[c.span] = Span{Task: c.task, Chunk: c.chunk, Worker: int16(w.id), Start: start, End: Now()}
 		}
-		w.history.note(g, run, w.holding)
 		w.made++
-		w.unreported++
-		if c.out.sources > 1 && w.claimSibling(g, c.out) {
+		if rank = int(c.then); rank != noCall && !p.outranked(g, rank) {
+			w.holding = rank
 			continue
 		}
-		finished := w.unreported
-		w.unreported = 0
-		w.holding = w.release(g, c.out, finished)
+		w.unreported++
+		leave := w.made >= w.reviewAt && w.shouldLeave()
+		if leave || c.out.sources == 1 || !w.claimSibling(g, c.out) {
+			finished := w.unreported
+			w.unreported = 0
+			w.holding = w.release(g, c.out, finished)
+		}
+		if rank = w.holding; rank == noCall {
+			return
+		}
+		if leave {
+			w.holding = noCall
+			p.ready[wordOf(rank)].Or(bitOf(rank))
+			p.rouse()
+			p.summon()
+			return
+		}
+		w.history.note(g, run, rank)
 	}
 }
 
@@ -168,8 +185,12 @@ func (w *worker) release(g *Graph, out *fanout, finished int32) int {
 
 // outranked reports whether a published call is clearly more urgent than rank.
 func (p *Pool) outranked(g *Graph, rank int) bool {
-	word, set := p.ready.head(wordOf(rank) + 1)
-	return set != 0 && rank >= int(g.ties[lowest(word, set)].Load())
+	for word := 0; word*wordBits < rank; word++ {
+		if set := p.ready[word].Load(); set != 0 {
+			return rank >= int(g.ties[lowest(word, set)].Load())
+		}
+	}
+	return false
 }
 
 // endRun tells the caller that the last call is made.

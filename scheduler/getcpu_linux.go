@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package scheduler
+
+import "syscall"
+
+const sysGetcpu = syscall.SYS_GETCPU

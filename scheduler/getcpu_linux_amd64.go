@@ -1,0 +1,4 @@
+package scheduler
+
+// Package syscall lacks this number on amd64 alone.
+const sysGetcpu = 309
