@@ -48,6 +48,11 @@ func readRows(path string, body []byte, h *header, checksumBase int) (*Recording
 		if len(line) > maxLineLength {
 			return nil, fmt.Errorf("%s:%d: the line is longer than %d KiB: want one pass a line", path, h.line+lines, maxLineLength>>10)
 		}
+		if line[0] == '#' {
+			if m := sheetError.FindSubmatch(line); m != nil {
+				return nil, fmt.Errorf("%s:%d: %.20q is a spreadsheet's error, not a number: correct the cell and save again", path, h.line+lines, m[1])
+			}
+		}
 		lines++
 	}
 	rows := newRowReader(body, h.separator)
@@ -150,7 +155,7 @@ func (c *csvReader) row(cells []string) error {
 		c.afterHeader = true
 		return nil
 	case !ok:
-		return c.badCell(cells, c.frame, "a whole number; start a line with # to have it skipped")
+		return c.badCell(cells, c.frame, "a whole number in plain digits; start a line with # to have it skipped")
 	case len(cells) > c.width:
 		return fmt.Errorf("the row has %d cells, not %d: name every column in the header", len(cells), c.width)
 	case c.afterHeader && frame < c.order.previous && frame == c.order.first:

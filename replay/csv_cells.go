@@ -10,10 +10,15 @@ var (
 	zeroFraction = regexp.MustCompile(`^([+-]?[0-9]+)[.,]0{1,2}$`)
 	grouped      = regexp.MustCompile(`^-?[1-9][0-9]{0,2}(?:[.,'’\p{Zs}][0-9]{3})+$`)
 	groupMark    = regexp.MustCompile(`[^0-9-]`)
+
+	// sheetError matches a row that starts with #N/A, #REF! or the like, and so
+	// would pass for a comment.
+	sheetError = regexp.MustCompile(`^(#N/[A-Z]|#NV|#[\p{Lu}/0]+[!?]|#{3,}) *[,;\t|]`)
 )
 
 // parseFrame also reads the "12.0" and "1,200" that spreadsheets make of whole
 // numbers. Were "1.000" meant as 1, the check for gaps would refuse the file.
+// Exponents are refused: rounded to 1.23E+03, frames would look like rollbacks.
 func parseFrame(cell string) (int64, bool) {
 	n, err := strconv.ParseInt(cell, 10, 64)
 	if err == nil {
