@@ -56,12 +56,12 @@ func wavefront() []Task {
 // compute is latency-bound, so that its time drifts little.
 //
 //go:noinline
-func compute(steps int) uint64 {
+func compute(steps int) {
 	x := uint64(steps)
 	for range steps {
 		x = (x ^ x>>29) * 0x9e3779b97f4a7c15
 	}
-	return x
+	runtime.KeepAlive(x)
 }
 
 // gameGraph is 8 layers of 8 uneven tasks, about 0.5 ms in all. Each follows
