@@ -1,0 +1,272 @@
+// Package engine executes plans on a game and times them.
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/flight"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// Options configure an engine.
+type Options struct {
+	Workers   int
+	InputSize int
+	Window    int // snapshots held at once
+	// Reserve is the largest size each part is known to reach, if any.
+	Reserve []int
+	// Position, if set, is kept up to date for whoever watches the process.
+	Position *flight.Position
+}
+
+// Engine runs one instance of a game. It is not safe for concurrent use.
+type Engine struct {
+	spec     game.Spec
+	layout   timing.Layout
+	pool     *scheduler.Pool // nil for a game with nothing to run in parallel
+	graphs   [timing.Phases]*scheduler.Graph
+	workers  []worker
+	ring     ring
+	zones    zones
+	labels   labels
+	position *flight.Position
+
+	tick timing.Tick
+	// current is the slot that holds the live state, or noSlot.
+	current int
+	// skipConfirm keeps confirmation tasks from running a second time.
+	skipConfirm bool
+}
+
+// worker is what one worker lends to the game.
+type worker struct {
+	pass  game.Pass
+	frame *game.Frame
+	zones workerZones
+	_     [64]byte
+}
+
+// Fault is a panic in the game or an error that it returned.
+type Fault struct {
+	Panic   bool
+	Task    string // or the part
+	Message string
+	Stack   string
+}
+
+func (f *Fault) Error() string { return f.Task + ": " + f.Message }
+
+// New prepares g and saves snapshot 0.
+func New(g game.Game, o Options) (*Engine, error) {
+	e := &Engine{spec: game.SpecOf(g), position: o.Position, current: noSlot}
+	if err := e.spec.Check(); err != nil {
+		return nil, err
+	}
+	if e.position == nil {
+		e.position = new(flight.Position)
+	}
+	e.ring.init(e.spec, o.Window)
+	if err := e.compile(); err != nil {
+		return nil, err
+	}
+	e.describe()
+	workers := 1
+	if len(e.spec.Tasks) > 0 || len(e.ring.parts) > 1 {
+		e.pool = scheduler.NewPool(scheduler.Options{Workers: o.Workers})
+		workers = e.pool.Workers()
+	}
+	e.workers = make([]worker, workers)
+	e.zones.init()
+	for i := range e.workers {
+		w := &e.workers[i]
+		w.zones.init(&e.zones, i)
+		w.pass = game.Pass{InputSize: o.InputSize, BeginZone: w.zones.begin, EndZone: w.zones.end}
+		w.frame = w.pass.Frame()
+	}
+	e.reserveRecord(o.Window)
+	if err := e.untimed(func() error { return e.save(0, 0) }); err != nil {
+		e.Close()
+		return nil, err
+	}
+	e.ring.reserve(0, o.Reserve)
+	return e, nil
+}
+
+// reserveRecord makes room for the deepest tick, so that none allocates.
+func (e *Engine) reserveRecord(window int) {
+	spans := len(e.ring.parts) + 2
+	for _, t := range e.spec.Tasks {
+		spans += t.Chunks()
+	}
+	e.tick.Steps = make([]timing.Step, 0, 3*window+2)
+	e.tick.Spans = make([]scheduler.Span, 0, (window+2)*spans)
+	e.tick.PartBytes = make([]int, len(e.ring.parts))
+	e.tick.ZoneTimes = make([]int64, 0, maxZones)
+	e.tick.ZoneSpans = make([]scheduler.Span, 0, maxZoneSpans)
+}
+
+// Layout describes the game.
+func (e *Engine) Layout() *timing.Layout { return &e.layout }
+
+// Wake has the workers spinning by the time the next tick starts.
+func (e *Engine) Wake() {
+	if e.pool != nil {
+		e.pool.Wake()
+	}
+}
+
+// Park returns once the workers use no processor time.
+func (e *Engine) Park() {
+	if e.pool != nil {
+		e.pool.Park()
+	}
+}
+
+// Close ends the workers.
+func (e *Engine) Close() {
+	if e.pool != nil {
+		e.pool.Close()
+	}
+}
+
+// Run executes one plan. The record is valid until the next call; its
+// checksum and probes are left to the caller.
+func (e *Engine) Run(p *plan.Plan) (*timing.Tick, error) {
+	t := &e.tick
+	t.Steps, t.Spans = t.Steps[:0], t.Spans[:0]
+	e.labels.prepare(e, p)
+	if err := e.execute(p); err != nil {
+		return nil, err
+	}
+	e.leave()
+	e.zones.collect(t, e.workers)
+	if e.current != noSlot {
+		e.ring.sizes(t.PartBytes, e.current)
+		e.ring.reserve(e.current, nil)
+	}
+	return t, nil
+}
+
+// execute is the timed part of a tick.
+func (e *Engine) execute(p *plan.Plan) (err error) {
+	defer e.catch(&err)
+	e.tick.Start = scheduler.Now()
+	if p.Restore != plan.NoRestore {
+		slot := e.ring.slot(p.Restore)
+		if err = e.load(slot, p.Restore); err == nil && p.Keep && e.ring.slots {
+			err = e.save(slot, p.Restore)
+		}
+	}
+	for i := 0; i < len(p.Passes) && err == nil; i++ {
+		pass := &p.Passes[i]
+		e.current = noSlot
+		err = e.simulate(phaseOf(pass), pass.Frame, pass.Inputs, pass.Frame < p.ConfirmTo)
+		if err == nil && pass.Save {
+			err = e.save(e.ring.slot(pass.Frame+1), pass.Frame+1)
+		}
+	}
+	if g := e.graphs[timing.Confirm]; g != nil && g.Len() > 0 && !e.skipConfirm {
+		for frame := p.ConfirmFrom; frame < p.ConfirmTo && err == nil; frame++ {
+			err = e.simulate(timing.Confirm, frame, nil, true)
+		}
+	}
+	return err
+}
+
+func phaseOf(pass *plan.Pass) timing.Phase {
+	if pass.New {
+		return timing.Render
+	}
+	return timing.Resimulate
+}
+
+func (e *Engine) simulate(phase timing.Phase, frame int, inputs []byte, confirmed bool) error {
+	for i := range e.workers {
+		pass := &e.workers[i].pass
+		pass.Number, pass.Inputs, pass.Confirmed = frame, inputs, confirmed
+		pass.Resimulating = phase == timing.Resimulate
+	}
+	e.enter(phase, frame)
+	if g := e.graphs[phase]; g != nil {
+		if err := e.runGraph(g); err != nil {
+			return err
+		}
+	} else {
+		e.begin(0, 0)
+		e.spec.Step(e.workers[0].frame)
+		e.end(0)
+	}
+	e.finish(phase, frame)
+	return nil
+}
+
+func (e *Engine) runGraph(g *scheduler.Graph) error {
+	t := &e.tick
+	first := len(t.Spans)
+	t.Spans = append(t.Spans, make([]scheduler.Span, g.Len())...)
+	if err := e.pool.Run(g, t.Spans[first:]); err != nil {
+		if p, ok := errors.AsType[*scheduler.PanicError](err); ok {
+			return &Fault{Panic: true, Task: p.Task, Message: p.Value, Stack: string(p.Stack)}
+		}
+		return err
+	}
+	return nil
+}
+
+// enter and finish bracket a step. One clock reading ends a step and starts
+// the next, so the steps add up to the tick.
+func (e *Engine) enter(phase timing.Phase, frame int) {
+	e.position.Beat++
+	e.position.Phase, e.position.Frame = int64(phase), int64(frame)
+	e.labels.enter(phase, frame)
+}
+
+func (e *Engine) finish(phase timing.Phase, frame int) {
+	t := &e.tick
+	t.Steps = append(t.Steps, timing.Step{Phase: phase, Frame: frame, End: scheduler.Now() - t.Start, SpanEnd: len(t.Spans)})
+}
+
+func (e *Engine) leave() {
+	e.position.Phase = int64(timing.Outside)
+	e.labels.leave()
+}
+
+// begin and end bracket a call into the game.
+func (e *Engine) begin(worker, index int) {
+	e.position.Running[worker].Index = int64(index) + 1
+	e.labels.begin(index)
+}
+
+func (e *Engine) end(worker int) {
+	e.position.Running[worker].Index = 0
+	e.labels.end()
+}
+
+// catch turns a panic on the calling thread into a Fault.
+func (e *Engine) catch(err *error) {
+	if value := recover(); value != nil {
+		fault := &Fault{Panic: true, Message: fmt.Sprint(value), Stack: string(debug.Stack())}
+		if index := e.position.Running[0].Index; index > 0 {
+			fault.Task = e.layout.Name(timing.Phase(e.position.Phase), int(index-1))
+		}
+		*err = fault
+	}
+}
+
+// untimed does work for the harness between ticks, leaving the last tick's
+// record as it was.
+func (e *Engine) untimed(work func() error) (err error) {
+	defer e.catch(&err)
+	steps, spans := len(e.tick.Steps), len(e.tick.Spans)
+	if err := work(); err != nil {
+		return err
+	}
+	e.tick.Steps, e.tick.Spans = e.tick.Steps[:steps], e.tick.Spans[:spans]
+	e.leave()
+	return nil
+}

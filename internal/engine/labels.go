@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"runtime/pprof"
+	"strconv"
+
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/timing"
+)
+
+// labels marks profile samples with the phase, frame and task they fall in.
+// Samples outside the game carry no labels. The contexts are built before the
+// tick, since setting a ready one is cheap and does not allocate.
+type labels struct {
+	steps map[stepKey][]context.Context // nil while labels are off
+	// timed is set during a tick, and step holds the current step's labels by
+	// task or part.
+	timed bool
+	step  []context.Context
+}
+
+type stepKey struct {
+	phase timing.Phase
+	frame int
+}
+
+// Label turns profile labels on or off.
+func (e *Engine) Label(on bool) {
+	switch {
+	case !on:
+		e.labels = labels{}
+	case e.labels.steps == nil:
+		e.labels.steps = map[stepKey][]context.Context{}
+	}
+}
+
+func (l *labels) prepare(e *Engine, p *plan.Plan) {
+	if l.steps == nil {
+		return
+	}
+	l.timed = true
+	oldest := min(startOf(p), p.ConfirmFrom)
+	maps.DeleteFunc(l.steps, func(key stepKey, _ []context.Context) bool { return key.frame < oldest })
+	if p.Restore != plan.NoRestore {
+		l.build(&e.layout, timing.Restore, p.Restore)
+		l.build(&e.layout, timing.Save, p.Restore)
+	}
+	for _, pass := range p.Passes {
+		l.build(&e.layout, phaseOf(&pass), pass.Frame)
+		l.build(&e.layout, timing.Save, pass.Frame+1)
+	}
+	for frame := p.ConfirmFrom; frame < p.ConfirmTo; frame++ {
+		l.build(&e.layout, timing.Confirm, frame)
+	}
+}
+
+func (l *labels) build(layout *timing.Layout, phase timing.Phase, frame int) {
+	key := stepKey{phase, frame}
+	if l.steps[key] != nil {
+		return
+	}
+	step := make([]context.Context, layout.Width(phase))
+	for i := range step {
+		step[i] = pprof.WithLabels(context.Background(), pprof.Labels(
+			"phase", string(phase.Name()), "frame", strconv.Itoa(frame), "task", layout.Name(phase, i)))
+	}
+	l.steps[key] = step
+}
+
+func (l *labels) enter(phase timing.Phase, frame int) {
+	if l.timed {
+		l.step = l.steps[stepKey{phase, frame}]
+	}
+}
+
+func (l *labels) leave() {
+	if l.timed {
+		l.timed, l.step = false, nil
+	}
+}
+
+func (l *labels) begin(index int) {
+	if l.step != nil {
+		pprof.SetGoroutineLabels(l.step[index])
+	}
+}
+
+func (l *labels) end() {
+	if l.step != nil {
+		pprof.SetGoroutineLabels(context.Background())
+	}
+}

@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+func (e *Engine) save(slot, snapshot int) error {
+	e.enter(timing.Save, snapshot)
+	e.ring.active = slot
+	if g := e.graphs[timing.Save]; g == nil {
+		e.savePart(0, 0)
+	} else if err := e.runGraph(g); err != nil {
+		return err
+	}
+	e.finish(timing.Save, snapshot)
+	e.current = slot
+	return nil
+}
+
+func (e *Engine) savePart(worker, part int) {
+	r := &e.ring
+	e.begin(worker, part)
+	if r.slots {
+		e.spec.SaveSlot(r.active)
+	} else {
+		buffer := &r.buffers[r.active][part]
+		*buffer = r.parts[part].Save((*buffer)[:0])
+	}
+	e.end(worker)
+}
+
+func (e *Engine) load(slot, snapshot int) error {
+	e.enter(timing.Restore, snapshot)
+	e.ring.active, e.current = slot, noSlot
+	switch g := e.graphs[timing.Restore]; {
+	case g != nil:
+		if err := e.runGraph(g); err != nil {
+			return err
+		}
+	case e.spec.FixUp != nil:
+		start := scheduler.Now()
+		e.loadPart(0, 0)
+		e.addSpan(0, start)
+	default:
+		e.loadPart(0, 0)
+	}
+	for part, err := range e.ring.errs {
+		if err != nil {
+			return &Fault{Task: e.ring.parts[part].Name, Message: "load failed: " + err.Error()}
+		}
+	}
+	if e.spec.FixUp != nil {
+		start := scheduler.Now()
+		e.begin(0, len(e.ring.parts))
+		e.spec.FixUp()
+		e.end(0)
+		e.addSpan(len(e.ring.parts), start)
+	}
+	e.finish(timing.Restore, snapshot)
+	return nil
+}
+
+func (e *Engine) addSpan(index int, start int64) {
+	e.tick.Spans = append(e.tick.Spans, scheduler.Span{Task: int32(index), Start: start, End: scheduler.Now()})
+}
+
+func (e *Engine) loadPart(worker, part int) {
+	r := &e.ring
+	e.begin(worker, part)
+	var err error
+	if r.slots {
+		err = e.spec.LoadSlot(r.active)
+	} else {
+		err = r.parts[part].Load(r.buffers[r.active][part])
+	}
+	if err != nil {
+		r.errs[part] = err
+	}
+	e.end(worker)
+}
+
+// Checksum hashes the live gameplay state.
+func (e *Engine) Checksum() (sum uint64, err error) {
+	err = e.untimed(func() error {
+		if e.spec.Checksum != nil {
+			sum = e.spec.Checksum()
+			return nil
+		}
+		if e.current == noSlot {
+			if err := e.save(e.ring.scratchSlot(), int(e.position.Frame)+1); err != nil {
+				return err
+			}
+		}
+		for i, part := range e.ring.parts {
+			if !part.Cosmetic {
+				sum = bits.RotateLeft64(sum, 23)*0x9e3779b97f4a7c15 + xxh3.Hash(e.ring.buffers[e.current][i])
+			}
+		}
+		return nil
+	})
+	return sum, err
+}
+
+// Mark is called before p first runs, and lets Rewind undo it any number of
+// times. For a game of bytes and a tick that restores, neither does anything.
+func (e *Engine) Mark(p *plan.Plan) error {
+	r := &e.ring
+	return e.untimed(func() error {
+		switch {
+		case p.Restore == plan.NoRestore:
+			return e.save(r.rewindSlot(), startOf(p))
+		case !r.slots:
+			return nil
+		}
+		// The tick may consume the slot it loads, so keep a copy.
+		if err := e.save(r.scratchSlot(), p.Restore); err != nil {
+			return err
+		}
+		if err := e.copySlot(r.slot(p.Restore), r.rewindSlot(), p.Restore); err != nil {
+			return err
+		}
+		return e.load(r.scratchSlot(), p.Restore)
+	})
+}
+
+// Rewind prepares for the marked plan to run again.
+func (e *Engine) Rewind(p *plan.Plan) error {
+	r := &e.ring
+	return e.untimed(func() error {
+		switch {
+		case p.Restore == plan.NoRestore && r.slots:
+			return e.copySlot(r.rewindSlot(), r.scratchSlot(), startOf(p))
+		case p.Restore == plan.NoRestore:
+			return e.load(r.rewindSlot(), startOf(p))
+		case r.slots:
+			return e.copySlot(r.rewindSlot(), r.slot(p.Restore), p.Restore)
+		}
+		return nil
+	})
+}
+
+// copySlot leaves from's snapshot in both slots and in the live state.
+func (e *Engine) copySlot(from, to, snapshot int) error {
+	if err := e.load(from, snapshot); err != nil {
+		return err
+	}
+	if err := e.save(from, snapshot); err != nil {
+		return err
+	}
+	return e.save(to, snapshot)
+}
+
+func startOf(p *plan.Plan) int {
+	if len(p.Passes) == 0 {
+		return p.ConfirmTo
+	}
+	return p.Passes[0].Frame
+}
+
+// SkipConfirmation turns confirmation tasks off or on again. They may act on
+// the world outside the game, so a process that must carry on afterwards does
+// not loop them.
+func (e *Engine) SkipConfirmation(skip bool) { e.skipConfirm = skip }

@@ -1,0 +1,123 @@
+// Package flight is the flight recorder of a game process: a file that both
+// that process and its parent map into memory.
+//
+// The game process notes where it is and stages its timings there, with plain
+// stores. So the parent sleeps through the measurement, and still has the
+// tick, the task and every finished tick when the game dies without warning.
+package flight
+
+import (
+	"errors"
+	"os"
+	"unsafe"
+
+	"github.com/edsrzf/mmap-go"
+)
+
+// MaxWorkers is the most workers a game process may have.
+const MaxWorkers = 256
+
+// Position is what the game process is doing. Its layout is part of the
+// protocol between builds.
+type Position struct {
+	Beat  int64 // changes as long as the game makes progress
+	Tick  int64
+	Phase int64
+	Frame int64
+	_     [12]int64
+	// Running holds each worker's task or part plus one, or zero, on cache
+	// lines of its own.
+	Running [MaxWorkers]struct {
+		Index int64
+		_     [15]int64
+	}
+}
+
+type shared struct {
+	position Position
+	// logged counts the bytes of whole records, and flushed those of them
+	// that are in the log file. The rest are at the front of stage.
+	logged, flushed int64
+	stage           [256 << 10]byte
+}
+
+// Recorder is one side's view of the file.
+type Recorder struct {
+	mapping mmap.MMap
+	shared  *shared
+	log     *os.File
+}
+
+// Open maps the recorder at path, creating it if need be.
+func Open(path string) (*Recorder, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err == nil && info.Size() == 0 {
+		// Written out, since a full disk would fault a sparse mapping later.
+		_, err = file.Write(make([]byte, unsafe.Sizeof(shared{})))
+	}
+	if err != nil {
+		return nil, err
+	}
+	mapping, err := mmap.MapRegion(file, int(unsafe.Sizeof(shared{})), mmap.RDWR, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &Recorder{mapping: mapping, shared: (*shared)(unsafe.Pointer(&mapping[0]))}, nil
+}
+
+// Position returns the shared position.
+func (r *Recorder) Position() *Position { return &r.shared.position }
+
+// LogTo names the file that records end up in. Both sides call it.
+func (r *Recorder) LogTo(path string) (err error) {
+	r.log, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	return err
+}
+
+// Log adds a record, whole or not at all.
+func (r *Recorder) Log(record []byte) error {
+	s := r.shared
+	if staged := int(s.logged - s.flushed); staged+len(record) <= len(s.stage) {
+		copy(s.stage[staged:], record)
+		s.logged += int64(len(record))
+		return nil
+	}
+	if err := r.Flush(); err != nil {
+		return err
+	}
+	if len(record) <= len(s.stage) {
+		return r.Log(record)
+	}
+	if _, err := r.log.WriteAt(record, s.logged); err != nil {
+		return err
+	}
+	s.flushed += int64(len(record))
+	s.logged = s.flushed
+	return nil
+}
+
+// Flush makes the log file hold exactly the records so far. The parent calls
+// it once the game process is idle or dead.
+func (r *Recorder) Flush() error {
+	s := r.shared
+	staged := min(max(0, s.logged-s.flushed), int64(len(s.stage)))
+	if _, err := r.log.WriteAt(s.stage[:staged], s.flushed); err != nil {
+		return err
+	}
+	s.flushed += staged
+	return r.log.Truncate(s.flushed)
+}
+
+// Close unmaps the recorder. Its Position must not be used afterwards.
+func (r *Recorder) Close() error {
+	err := r.mapping.Unmap()
+	if r.log != nil {
+		err = errors.Join(err, r.log.Close())
+	}
+	return err
+}
