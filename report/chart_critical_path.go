@@ -1,0 +1,43 @@
+package report
+
+import (
+	"io"
+
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+func writeCriticalPathChart(w io.Writer, r *result.Result) error {
+	f := newFigure(r, "critical path", statsText(r.CriticalPath))
+	if len(r.Series) == 0 {
+		placard(f.body, noTicks)
+		return f.write(w)
+	}
+	canvas := f.body
+	if bars := criticalTasks(r); len(bars) > 0 {
+		wide, narrow := f.split()
+		canvas = wide
+		drawBars(narrow, "Tasks most on the critical path", "estimated time on it in a tick, and share of passes", vermilion, bars)
+	}
+	top := max(largest(r.Series, work), largest(r.Series, total), largest(r.Series, criticalPath))
+	p := newTickPanel(canvas, r.Series, top, r.Settings.Budget)
+	p.area(haze, work, work)
+	p.keys = append(p.keys, swatch("total work", haze))
+	p.line("tick", blue, total)
+	p.line("critical path", vermilion, criticalPath)
+	p.budget(r.Settings.Budget)
+	p.draw()
+	return f.write(w)
+}
+
+// criticalTasks ranks the tasks by their time on the critical path. By share
+// alone, a trivial task at the root of the graph would come first. A split
+// task's chunks run side by side, so only one of them counts.
+func criticalTasks(r *result.Result) []bar {
+	var bars []bar
+	for _, t := range r.Tasks {
+		time := int64(t.Critical * float64(t.Time.Mean) / float64(max(t.Chunks, 1)))
+		bars = append(bars, bar{t.Name, time, units.Duration(time) + ", " + percent(t.Critical)})
+	}
+	return ranked(bars)
+}

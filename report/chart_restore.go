@@ -1,0 +1,48 @@
+package report
+
+import (
+	"io"
+
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+func writeRestoreChart(w io.Writer, r *result.Result) error {
+	f := newFigure(r, "time to restore a snapshot", statsText(r.Restore))
+	top := largest(r.Series, restore)
+	if len(r.Series) == 0 {
+		placard(f.body, noTicks)
+		return f.write(w)
+	} else if top == 0 {
+		placard(f.body, "No tick rolled back, so nothing was restored.")
+		return f.write(w)
+	}
+	canvas := f.body
+	if bars := restoredParts(r); len(bars) > 0 {
+		wide, narrow := f.split()
+		canvas = wide
+		drawBars(narrow, "Parts slowest to restore", "median time and size", orange, bars)
+	}
+	p := newTickPanel(canvas, r.Series, top, 0)
+	p.area(orange, restore, restore)
+	name := "restore"
+	if budget := r.Settings.Budget; budget > 0 {
+		name += ", typically " + percent(float64(r.Restore.P50)/float64(budget)) + " of the budget"
+	}
+	p.keys = append(p.keys, swatch(name, orange))
+	p.budget(r.Settings.Budget)
+	p.draw()
+	return f.write(w)
+}
+
+func restoredParts(r *result.Result) []bar {
+	var bars []bar
+	for _, p := range r.Parts {
+		label := units.Duration(p.Restore.P50)
+		if p.Bytes.P50 > 0 {
+			label += ", " + units.Bytes(p.Bytes.P50)
+		}
+		bars = append(bars, bar{p.Name, p.Restore.P50, label})
+	}
+	return ranked(bars)
+}

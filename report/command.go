@@ -1,0 +1,47 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// pauseCommand is the command that loops a tick again, for a shell on goos.
+func pauseCommand(goos, program, dir string, tick int) string {
+	if strings.HasPrefix(dir, "-") {
+		dir = "./" + dir // or it would read as a flag
+	}
+	return fmt.Sprintf("%s pause %s --tick %d", shellWord(goos, cmp.Or(program, "rbbench")), shellWord(goos, dir), tick)
+}
+
+// shellWord quotes s as one argument, if it needs it.
+func shellWord(goos, s string) string {
+	plain := "_-./:+"
+	if goos == "windows" {
+		plain += `\`
+	}
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(plain, r)
+	}
+	switch {
+	case s != "" && !strings.ContainsFunc(s, special):
+		return s
+	case goos == "windows" && !strings.ContainsAny(s, "$`\""):
+		return `"` + printable(s) + `"` // both cmd and PowerShell read this
+	case goos == "windows":
+		return "'" + strings.ReplaceAll(printable(s), "'", "''") + "'"
+	case printable(s) == s:
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	// Only $'…' can name a control character without holding it.
+	var b strings.Builder
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || c == '\'' || c == '\\' {
+			fmt.Fprintf(&b, `\%03o`, c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return "$'" + b.String() + "'"
+}

@@ -1,0 +1,184 @@
+package report
+
+import (
+	"image/color"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+// Okabe and Ito's palette, which stays distinct under colour blindness.
+var (
+	orange    = color.RGBA{0xe6, 0x9f, 0x00, 0xff}
+	sky       = color.RGBA{0x56, 0xb4, 0xe9, 0xff}
+	teal      = color.RGBA{0x00, 0x9e, 0x73, 0xff}
+	blue      = color.RGBA{0x00, 0x72, 0xb2, 0xff}
+	vermilion = color.RGBA{0xd5, 0x5e, 0x00, 0xff}
+	pink      = color.RGBA{0xcc, 0x79, 0xa7, 0xff}
+
+	ink   = color.Gray{0x1c}
+	muted = color.Gray{0x60}
+	haze  = color.Gray{0xcc}
+	rule  = color.Gray{0xe6}
+)
+
+const (
+	figureWidth  vg.Length = 880
+	figureHeight vg.Length = 400
+	figureMargin vg.Length = 18
+	figureDPI              = 144
+)
+
+// figure is one PNG: a heading over one or two panels.
+type figure struct {
+	image *vgimg.Canvas
+	body  draw.Canvas
+}
+
+func newFigure(r *result.Result, title, detail string) *figure {
+	image := vgimg.NewWith(vgimg.UseWH(figureWidth, figureHeight), vgimg.UseDPI(figureDPI))
+	c := draw.Crop(draw.New(image), figureMargin, -figureMargin, figureMargin-6, -figureMargin)
+	c.FillText(lettering(16, ink), vg.Point{X: c.Min.X, Y: c.Max.Y - 7}, legible(r.Workload, 48)+": "+title)
+	facts := runText(r)
+	if detail != "" {
+		facts += "  ·  " + detail
+	}
+	if r.FinalChecksum != "" {
+		facts += "  ·  checksum " + legible(r.FinalChecksum, 16)
+	}
+	c.FillText(lettering(11, muted), vg.Point{X: c.Min.X, Y: c.Max.Y - 27}, facts)
+	return &figure{image, draw.Crop(c, 0, 0, 0, -46)}
+}
+
+// split divides the body between a wide panel and a narrow one.
+func (f *figure) split() (wide, narrow draw.Canvas) {
+	width := f.body.Size().X
+	return draw.Crop(f.body, 0, -width*0.41, 0, 0), draw.Crop(f.body, width*0.62, 0, 0, 0)
+}
+
+func (f *figure) write(w io.Writer) error {
+	_, err := vgimg.PngCanvas{Canvas: f.image}.WriteTo(w)
+	return err
+}
+
+// placard fills a panel that has no data with the reason.
+func placard(c draw.Canvas, reason string) {
+	style := lettering(13, muted)
+	style.XAlign = text.XCenter
+	c.FillText(style, c.Center(), reason)
+}
+
+func lettering(size vg.Length, c color.Color) text.Style {
+	return text.Style{
+		Color:   c,
+		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+		YAlign:  text.YCenter,
+		Handler: text.Plain{Fonts: font.DefaultCache},
+	}
+}
+
+// legible fits a user's name in n characters, and escapes those that the font
+// lacks, which would all be drawn as the same box.
+func legible(name string, n int) string {
+	face := font.DefaultCache.Lookup(lettering(10, ink).Font, 10).Face
+	var b strings.Builder
+	for _, r := range printable(shorten(name, n)) {
+		if glyph, err := face.GlyphIndex(nil, r); err != nil || glyph == 0 {
+			b.WriteString(escape(r))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return shorten(b.String(), n)
+}
+
+func newPlot(xLabel, yLabel string) *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = lettering(11, muted).Font, muted
+		axis.Tick.Label.Font, axis.Tick.Label.Color = lettering(10, muted).Font, muted
+		axis.Color, axis.Tick.Color = haze, haze
+		axis.Label.Padding, axis.Tick.Length, axis.Padding = 6, 4, 0
+		axis.Tick.Marker = roundMarks{}
+	}
+	return p
+}
+
+// roundMarks marks an axis at multiples of 1, 2 or 5 times a power of ten.
+type roundMarks struct{ least float64 }
+
+// Ticks implements [plot.Ticker].
+func (m roundMarks) Ticks(from, to float64) []plot.Tick {
+	rough := max((to-from)/7, m.least)
+	power := math.Pow(10, math.Floor(math.Log10(rough)))
+	step := 10 * power
+	for _, k := range []float64{5, 2, 1} {
+		if k*power >= rough {
+			step = k * power
+		}
+	}
+	decimals := max(int(math.Ceil(-math.Log10(step)-1e-9)), 0)
+	var marks []plot.Tick
+	for i := math.Ceil(from / step); i*step <= to; i++ {
+		marks = append(marks, plot.Tick{Value: i * step, Label: strconv.FormatFloat(i*step, 'f', decimals, 64)})
+	}
+	return marks
+}
+
+// key is one entry of a legend.
+type key struct {
+	name   string
+	sample func(c draw.Canvas, left vg.Point) // draws within sampleWidth of left
+}
+
+const (
+	sampleWidth  vg.Length = 14
+	legendHeight vg.Length = 24
+)
+
+func swatch(name string, fill color.Color) key {
+	return key{name, func(c draw.Canvas, p vg.Point) { fillBox(c, fill, p.X+3, p.Y-5, p.X+sampleWidth-1, p.Y+5) }}
+}
+
+// drawLegend writes keys in rows above a panel, where they cannot cover data,
+// and returns the rest of it.
+func drawLegend(c draw.Canvas, keys []key) draw.Canvas {
+	style := lettering(11, ink)
+	at := vg.Point{X: c.Min.X, Y: c.Max.Y - 8}
+	for _, k := range keys {
+		width := sampleWidth + 4 + style.Width(k.name)
+		if at.X > c.Min.X && at.X+width > c.Max.X {
+			at = vg.Point{X: c.Min.X, Y: at.Y - 16}
+		}
+		k.sample(c, at)
+		c.FillText(style, vg.Point{X: at.X + sampleWidth + 4, Y: at.Y + 1}, k.name)
+		at.X += width + 14
+	}
+	c.Max.Y = at.Y + 8 - legendHeight
+	return c
+}
+
+func fillBox(c draw.Canvas, fill color.Color, x0, y0, x1, y1 vg.Length) {
+	c.FillPolygon(fill, []vg.Point{{X: x0, Y: y0}, {X: x1, Y: y0}, {X: x1, Y: y1}, {X: x0, Y: y1}})
+}
+
+// painter makes a [plot.Plotter] of a function.
+type painter func(c draw.Canvas, x, y func(float64) vg.Length)
+
+// Plot implements [plot.Plotter].
+func (paint painter) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	paint(c, x, y)
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"embed"
+	"html/template"
+	"io"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// A view is a template in web/views, named in web/page.html, and a script
+// beside it if it has behaviour. Text and tables need no script, as some CI
+// servers forbid scripts in artifacts.
+//
+//go:embed web
+var web embed.FS
+
+const pageIncidents = 100
+
+var pageTemplate = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("page.html").Funcs(template.FuncMap{
+		"duration": units.Duration,
+		"bytes":    units.Bytes,
+		"count":    units.Count,
+		"percent":  percent,
+		"quantity": quantity,
+		"function": shortFunction,
+		"place":    place,
+		"amount":   costAmount,
+		"ranges":   tickRanges,
+		"noise":    noiseText,
+		"join":     strings.Join,
+		"next":     func(i int) int { return i + 1 },
+	}).ParseFS(web, "web/page.html", "web/views/*.html")
+})
+
+// page is what the templates see.
+type page struct {
+	*result.Result
+	Run           string
+	Timings       []timing
+	Remarks       []remark
+	Findings      []finding
+	Unlisted      int // incidents beyond pageIncidents
+	CriticalTasks []bar
+	Data          pageData
+	Style         template.CSS
+	Script        template.JS
+}
+
+// Lead returns the finding for the first screen, or nil.
+func (p page) Lead() *finding {
+	for i, f := range p.Findings {
+		if f.Cause != result.CauseMachine {
+			return &p.Findings[i]
+		}
+	}
+	return nil
+}
+
+// Command loops a tick from inside the result folder, wherever that is now.
+func (p page) Command(tick int) string { return pauseCommand(p.Machine.OS, p.Build.Program, ".", tick) }
+
+func writePage(w io.Writer, r *result.Result) error {
+	t, err := pageTemplate()
+	if err != nil {
+		return err
+	}
+	style, err := concatenate("web/*.css")
+	if err != nil {
+		return err
+	}
+	script, err := concatenate("web/*.js", "web/views/*.js")
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, page{
+		Result:        r,
+		Run:           runText(r),
+		Timings:       timings(r),
+		Remarks:       remarks(r),
+		Findings:      findings(r, pageIncidents),
+		Unlisted:      max(len(r.Incidents)-pageIncidents, 0),
+		CriticalTasks: criticalTasks(r),
+		Data:          newPageData(r),
+		Style:         template.CSS(style),
+		Script:        template.JS(script),
+	})
+}
+
+func concatenate(patterns ...string) (string, error) {
+	var all strings.Builder
+	for _, pattern := range patterns {
+		names, err := fs.Glob(web, pattern)
+		if err != nil {
+			return "", err
+		}
+		for _, name := range names {
+			text, err := web.ReadFile(name)
+			if err != nil {
+				return "", err
+			}
+			all.Write(text)
+		}
+	}
+	return all.String(), nil
+}

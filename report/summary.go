@@ -1,0 +1,122 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// runText says what was run: "600 ticks, rollback 7, 2 workers".
+func runText(r *result.Result) string {
+	ticks := units.Count(r.Ticks, "tick")
+	if r.Ticks < r.Settings.Ticks {
+		ticks = fmt.Sprintf("%d of %s", r.Ticks, units.Count(r.Settings.Ticks, "tick"))
+	}
+	text := fmt.Sprintf("%s, rollback %d, %s", ticks, r.Settings.Rollback, units.Count(r.Settings.Workers, "worker"))
+	if r.Settings.Paced {
+		text += ", paced"
+	}
+	return text
+}
+
+// timing is one row of the table of times.
+type timing struct {
+	Name string
+	result.Stats
+}
+
+// timings leaves out what the run never did, such as restoring at depth 0.
+func timings(r *result.Result) []timing {
+	var rows []timing
+	for _, t := range []timing{
+		{"tick", r.Tick},
+		{"restore", r.Restore},
+		{"resimulation", r.Resimulation},
+		{"save", r.Save},
+		{"render", r.Render},
+		{"critical path", r.CriticalPath},
+	} {
+		if t.Max > 0 {
+			rows = append(rows, t)
+		}
+	}
+	return rows
+}
+
+// remark is something about the run that its reader must not miss.
+type remark struct {
+	Label, Text string
+	Grave       bool   // the game failed
+	Stack       string // of a crash
+}
+
+// remarks lists the crash, the desync, and whatever weakens the figures.
+func remarks(r *result.Result) []remark {
+	var list []remark
+	if c := r.Crash; c != nil {
+		when := fmt.Sprintf("at tick %d, frame %d", c.Tick, c.Frame)
+		if c.Tick < 0 {
+			when = "before the first tick"
+		}
+		text := fmt.Sprintf("%s %s%s: %s", cmp.Or(c.Kind, "crash"), when, where(c.Phase, c.Task), c.Message)
+		list = append(list, remark{Label: "crash", Text: text, Grave: true, Stack: c.Stack})
+	}
+	if d := r.Desync; d != nil {
+		text := fmt.Sprintf("after frame %d the state differs from that of a run without rollback", d.Frame)
+		if d.StraightChecksum != "" {
+			text += ", which ends in " + d.StraightChecksum
+		}
+		text += "\nlook for state that is not saved or restored, and for clocks, map order or races in the step"
+		list = append(list, remark{Label: "desync", Text: text, Grave: true})
+	}
+	if r.Interrupted {
+		list = append(list, remark{Label: "stopped", Text: "the run was interrupted, with " + units.Count(r.Ticks, "tick") + " measured"})
+	}
+	if r.Noise.Contended {
+		text := fmt.Sprintf("the machine was busy (%s), so times may be too long: run again when it is idle", noiseText(r.Noise))
+		list = append(list, remark{Label: "warning", Text: text})
+	}
+	for _, t := range r.Trends {
+		list = append(list, remark{Label: "trend", Text: trendText(t)})
+	}
+	for _, text := range r.Notices {
+		list = append(list, remark{Label: "notice", Text: text})
+	}
+	return list
+}
+
+func noiseText(n result.Noise) string {
+	if !n.Known && !n.Contended {
+		return "not reported by this system"
+	}
+	return fmt.Sprintf("run-queue delay %s, steal %s", percent(n.RunQueue), percent(n.Steal))
+}
+
+func trendText(t result.Trend) string {
+	name, unit, kind := t.Metric, "count", ""
+	switch t.Metric {
+	case "tick_ns":
+		name, unit, kind = "a tick", "ns", "task "
+	case "snapshot_bytes":
+		name, unit, kind = "the snapshot", "bytes", "part "
+	}
+	text := fmt.Sprintf("%s grows from %s to %s over the run", name, quantity(t.From, unit), quantity(t.To, unit))
+	if t.Task != "" {
+		text += ", most in " + kind + t.Task
+	}
+	return text
+}
+
+// quantity writes a figure in a check's unit.
+func quantity(n int64, unit string) string {
+	switch unit {
+	case "ns":
+		return units.Duration(n)
+	case "bytes":
+		return units.Bytes(n)
+	}
+	return strconv.FormatInt(n, 10)
+}

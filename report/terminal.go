@@ -1,0 +1,207 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// TerminalOptions says how [Terminal] writes. The zero value is usable.
+type TerminalOptions struct {
+	// Dir is the result folder as the user names it. Without it, the report's
+	// path and the commands that loop a tick are left out.
+	Dir string
+	// Program is the command that the user ran. It defaults to "rbbench".
+	Program string
+	// Color allows ANSI colours.
+	Color bool
+}
+
+// What the terminal has room for. The page has the rest.
+const (
+	terminalIncidents  = 5
+	terminalCosts      = 5
+	terminalStackLines = 30
+	labelWidth         = 9
+)
+
+// ANSI attributes.
+const (
+	plain  = ""
+	bold   = "1"
+	faint  = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+)
+
+// Terminal writes a summary of r that leads with the verdict. Control
+// characters in r are written as escapes.
+func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
+	s := &screen{TerminalOptions: o}
+	s.line(s.paint(bold, r.Workload), "  ", s.paint(plain, runText(r)))
+	s.line(s.paint(verdictColor(r.Verdict), strings.ToUpper(string(r.Verdict))), "  ", s.paint(plain, r.Reason))
+	s.gap()
+	s.timings(r)
+	s.gap()
+	s.state(r)
+	s.gap()
+	for _, f := range findings(r, terminalIncidents) {
+		s.finding(f)
+		s.gap()
+	}
+	if more := len(r.Incidents) - terminalIncidents; more > 0 {
+		s.entry(plain, "", "and "+units.Count(more, "more incident"))
+		s.gap()
+	}
+	s.checks(r)
+	for _, m := range remarks(r) {
+		s.remark(m)
+	}
+	if o.Dir != "" {
+		s.entry(plain, "report", printable(filepath.Join(o.Dir, pageFile)))
+	}
+	_, err := io.WriteString(w, s.text.String())
+	return err
+}
+
+func verdictColor(v result.Verdict) string {
+	switch v {
+	case result.Pass:
+		return green
+	case result.Fail:
+		return red
+	}
+	return yellow
+}
+
+// screen gathers the summary. All text reaches it through paint.
+type screen struct {
+	TerminalOptions
+	text   strings.Builder
+	spaced bool // a blank line is due before the next one
+}
+
+func (s *screen) paint(color, text string) string {
+	text = printable(text)
+	if !s.Color || color == plain || text == "" {
+		return text
+	}
+	return "\x1b[" + color + "m" + text + "\x1b[0m"
+}
+
+func (s *screen) gap() { s.spaced = true }
+
+func (s *screen) line(painted ...string) {
+	if s.spaced {
+		s.text.WriteByte('\n')
+		s.spaced = false
+	}
+	s.text.WriteString(strings.TrimRight(strings.Join(painted, ""), " ") + "\n")
+}
+
+// entry writes a line of text beside a label, which may be empty.
+func (s *screen) entry(color, label, text string) {
+	pad := strings.Repeat(" ", max(labelWidth-utf8.RuneCountInString(label), 0)+2)
+	s.line(s.paint(color, label), pad, s.paint(plain, text))
+}
+
+func (s *screen) timings(r *result.Result) {
+	rows, unit := timings(r), unitFor(r.Tick.P50)
+	if len(rows) == 0 {
+		return
+	}
+	const layout = "%-13s %7s %7s %7s"
+	s.line(s.paint(faint, fmt.Sprintf(layout, "", "p50", "p99", "max")))
+	for _, t := range rows {
+		s.line(s.paint(plain, fmt.Sprintf(layout+" %s", t.Name, unit.figure(t.P50), unit.figure(t.P99), unit.figure(t.Max), unit.name)))
+	}
+}
+
+func (s *screen) state(r *result.Result) {
+	s.entry(plain, "checksum", cmp.Or(r.FinalChecksum, "none: the run did not finish"))
+	if r.SnapshotBytes.Max > 0 {
+		size := units.Bytes(r.SnapshotBytes.P50)
+		if most := units.Bytes(r.SnapshotBytes.Max); most != size {
+			size += ", at most " + most
+		}
+		s.entry(plain, "snapshot", size)
+	}
+	if len(r.Abilities) > 0 {
+		s.entry(plain, "abilities", strings.Join(r.Abilities, ", "))
+	}
+}
+
+func (s *screen) finding(f finding) {
+	color, summary := red, f.Summary
+	if f.Slowest {
+		color = bold
+	} else if f.Cause == result.CauseMachine {
+		color = yellow
+	}
+	listCosts := f.Spread() && len(f.Costs) > 0
+	if culprit := f.Culprit(); culprit != "" && (!listCosts || !f.Slowest) {
+		summary += ": " + culprit
+	}
+	s.entry(color, f.Label, summary)
+
+	lines := []string{f.Recorded, f.Extent()}
+	if !f.Slowest {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("cause %s: %s", f.Cause, f.Evidence), ": "))
+	}
+	lines = append(lines, f.Doubt())
+	if listCosts {
+		lines = append(lines, f.CostsTitle()+":")
+		for _, c := range f.Costs[:min(terminalCosts, len(f.Costs))] {
+			lines = append(lines, fmt.Sprintf("%10s  %s", costAmount(c), functionAt(c.Function, c.File, c.Line)))
+		}
+	}
+	if s.Dir != "" && f.Repeatable() {
+		lines = append(lines, pauseCommand(runtime.GOOS, s.Program, s.Dir, f.Tick))
+	}
+	for _, text := range lines {
+		if text != "" {
+			s.entry(plain, "", text)
+		}
+	}
+}
+
+func (s *screen) checks(r *result.Result) {
+	for _, c := range r.Checks {
+		if c.Verdict == result.Pass {
+			continue
+		}
+		label := "failed"
+		if c.Verdict != result.Fail {
+			label = "undecided"
+		}
+		text := fmt.Sprintf("%s is %s, limit %s", c.Name, quantity(c.Measured, c.Unit), quantity(c.Limit, c.Unit))
+		if c.Reason != "" && !strings.Contains(r.Reason, c.Reason) {
+			text += ": " + c.Reason
+		}
+		s.entry(verdictColor(c.Verdict), label, text)
+	}
+}
+
+func (s *screen) remark(m remark) {
+	color, label := yellow, m.Label
+	if m.Grave {
+		color = red
+	}
+	text := strings.TrimSpace(m.Text) + "\n" + m.Stack
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(text)), "\n")
+	if more := len(lines) - terminalStackLines; more > 0 {
+		lines = append(lines[:terminalStackLines], "… and "+units.Count(more, "more line")+" in the report")
+	}
+	for _, text := range lines {
+		s.entry(color, label, text)
+		label = ""
+	}
+}

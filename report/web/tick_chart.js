@@ -1,0 +1,115 @@
+// tickChart plots columns of the series against tick numbers.
+//
+// Where ticks share a pixel, the stack shows the one that is worst by rank and
+// each line its own worst, so that zooming out never hides a spike.
+function tickChart(host, { title, height, stack, lines = [], rank, marks = false }) {
+  stack = stack.filter((layer) => layer.values.some((ns) => ns > 0));
+  const rows = series.tick.length;
+  const tickAfter = (row) => series.tick[row + 1] ?? data.ticks;
+  const top = marks ? 24 : 8;
+  let budgetKey;
+
+  function worst(values, { first, last }) {
+    let pick = first;
+    for (let row = first; row <= last; row++) if (values[row] > values[pick]) pick = row;
+    return pick;
+  }
+
+  // columns groups the rows in view, at least a pixel and a half to a group.
+  function columns() {
+    const list = [];
+    const edge = (tick) => Math.round(Math.min(Math.max(chart.x(tick), chart.left), chart.right));
+    const span = (1.5 * (chart.to - chart.from)) / (chart.right - chart.left);
+    for (let row = rowAt(chart.from); row < rows && series.tick[row] < chart.to; ) {
+      const last = Math.max(row, rowAt(series.tick[row] + span - 1e-9));
+      const x = edge(series.tick[row]);
+      list.push({ first: row, last, x, width: Math.max(edge(tickAfter(last)) - x, 1) });
+      row = last + 1;
+    }
+    return list;
+  }
+
+  function drawMarks(list) {
+    const g = chart.context;
+    for (const column of list) {
+      if (series.gc[worst(series.gc, column)]) chart.box("muted", column.x, top - 7, Math.max(column.width, 2), 4);
+    }
+    for (const { tick } of data.marks) {
+      const x = chart.x(tick + 0.5);
+      if (x < chart.left || x > chart.right) continue;
+      g.fillStyle = chart.color("critical");
+      g.fill(new Path2D(`M${x - 6} 3h12l-6 11z`));
+    }
+  }
+
+  function draw() {
+    const g = chart.context;
+    const list = columns();
+    let most = 1;
+    for (const values of [rank, ...lines.map((line) => line.values)]) {
+      for (const column of list) most = Math.max(most, values[worst(values, column)]);
+    }
+    // A budget far above the data would flatten it.
+    const showBudget = data.budget > 0 && data.budget / 8 <= most;
+    most = 1.05 * Math.max(most, showBudget ? data.budget : 0);
+    const y = (ns) => chart.bottom - (ns / most) * (chart.bottom - top);
+
+    for (const ns of roundMarks(0, most, height / 45, 1)) {
+      chart.box("rule", chart.left, Math.round(y(ns)), chart.right - chart.left, 1);
+      chart.text("muted", duration(ns), chart.left - 8, y(ns), "right");
+    }
+    for (const tick of roundMarks(chart.from - 0.5, chart.to - 0.5, chart.width / 90, 1)) chart.axisLabel(String(tick), tick + 0.5);
+    for (const column of list) {
+      const row = worst(rank, column);
+      const width = column.width > 5 ? column.width - 1 : column.width;
+      let sum = 0;
+      for (const { color, values } of stack) {
+        const base = Math.round(y(sum));
+        sum += values[row];
+        chart.box(color, column.x, Math.round(y(sum)), width, base - Math.round(y(sum)));
+      }
+    }
+    for (const { color, values } of lines) {
+      g.beginPath();
+      for (const column of list) {
+        const level = y(values[worst(values, column)]);
+        g.lineTo(column.x, level);
+        g.lineTo(column.x + column.width, level);
+      }
+      Object.assign(g, { strokeStyle: chart.color(color), lineWidth: 1.5, lineJoin: "round" });
+      g.stroke();
+    }
+    if (showBudget) chart.dashes(chart.left, y(data.budget), chart.right, y(data.budget));
+    if (budgetKey) budgetKey.textContent = `budget ${duration(data.budget)}${showBudget ? "" : ", far above"}`;
+    if (marks) drawMarks(list);
+  }
+
+  const legend = [...stack, ...lines.map((line) => ({ ...line, shape: "line" }))];
+  if (marks && data.marks.length) legend.push({ name: "incident", color: "critical", shape: "pointer" });
+  if (marks && series.gc.includes(1)) legend.push({ name: "garbage collection", color: "muted", shape: "over" });
+  if (data.budget) legend.push({ name: "budget", color: "ink", shape: "dashes" });
+
+  const chart = new Chart(host, {
+    title,
+    legend,
+    draw,
+    left: 60,
+    least: 10,
+    count: () => rows,
+    find(at) {
+      const reach = (3 * (chart.to - chart.from)) / chart.width;
+      return worst(rank, { first: rowAt(at - reach), last: rowAt(at + reach) });
+    },
+    extent: (row) => ({ from: series.tick[row], to: tickAfter(row), top, height: chart.bottom - top }),
+    describe: (row) => [
+      [`tick ${series.tick[row]}`, duration(series.total[row])],
+      ...[...stack, ...lines].filter(({ values }) => values !== series.total).map(({ name, values }) => [name, duration(values[row])]),
+      ["depth", String(series.depth[row])],
+      data.budget > 0 && series.total[row] > data.budget && ["over budget by", duration(series.total[row] - data.budget)],
+      series.gc[row] && ["garbage collection", ""],
+    ],
+    choose: (row) => chooseTick(series.tick[row]),
+  });
+  if (data.budget) budgetKey = chart.legend.lastChild.lastChild;
+  chart.reset(data.ticks, height);
+}
