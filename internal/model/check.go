@@ -7,6 +7,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/suggest"
 	"github.com/rbbench/rbbench/internal/tomlfile"
@@ -32,6 +34,7 @@ type checker struct {
 
 	taskNames []string
 	taskIndex map[string]int
+	resources map[string]string // first spelling, by folded name
 }
 
 // key is the path to a key or a table, as tomlfile counts it.
@@ -50,7 +53,7 @@ func (c *checker) failf(k key, format string, args ...any) {
 }
 
 func check(file *tomlfile.File, doc document) (*model, error) {
-	c := checker{file: file, taskIndex: map[string]int{}}
+	c := checker{file: file, taskIndex: map[string]int{}, resources: map[string]string{}}
 	if doc.Name != "" {
 		c.name(key{"name"}, "the model", doc.Name)
 	}
@@ -106,6 +109,9 @@ func (c *checker) task(k key, name string, t taskTable) task {
 	slices.Sort(out.after)
 	out.after = slices.Compact(out.after)
 	out.exclusive = slices.Compact(slices.Sorted(slices.Values(c.names(k.at("exclusive"), t.Exclusive))))
+	for _, resource := range out.exclusive {
+		c.resource(k.at("exclusive"), resource)
+	}
 	if t.Split != nil {
 		out.chunks = c.number(k.at("split"), *t.Split, 1, maxChunks)
 	}
@@ -118,6 +124,27 @@ func (c *checker) task(k key, name string, t taskTable) task {
 		out.alloc = c.bytes(k.at("allocation"), *t.Allocation, 0)
 	}
 	return out
+}
+
+// resource refuses a second spelling. Resources are not declared, so it would
+// silently be another resource and let the tasks overlap.
+func (c *checker) resource(k key, name string) {
+	folded := fold(name)
+	if first, seen := c.resources[folded]; !seen {
+		c.resources[folded] = name
+	} else if first != name {
+		c.failf(k, "resource %.100q is also spelled %.100q: use one spelling, or clearly different names", name, first)
+	}
+}
+
+// fold drops letter case, width, spaces and punctuation.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.IsPunct(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(text))
 }
 
 func (c *checker) parts(tables []partTable) []part {
@@ -231,7 +258,7 @@ func (c *checker) names(k key, value any) []string {
 }
 
 func (c *checker) when(k key, text string) game.When {
-	switch strings.ToLower(strings.NewReplacer("-", "", "_", "", " ", "").Replace(text)) {
+	switch fold(text) {
 	case "", "every", "everypass", "everyframe", "always", "all":
 		return game.EveryPass
 	case "render", "renderonly", "onrender", "renderframe", "rendered", "new", "newframe":
