@@ -1,6 +1,7 @@
 package model
 
 import (
+	"runtime"
 	"sync"
 	"time"
 )
@@ -46,7 +47,7 @@ func calibrate() float64 {
 		}
 		rounds := 0
 		for end = start; end-start < trial; end = time.Since(origin) {
-			ordinaryCost(1, block)
+			runtime.KeepAlive(ordinaryCost(1, block))
 			rounds += block
 		}
 		best = max(best, float64(rounds)/float64(end-start))
