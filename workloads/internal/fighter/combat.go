@@ -81,7 +81,7 @@ func (w *world) applyHits(*game.Frame) {
 		}
 	}
 	for p := range players {
-		w.duel.fighters[p].charge(1)
+		w.duel.fighters[p].charge(meterTrickle)
 	}
 }
 

@@ -17,10 +17,11 @@ const (
 )
 
 const (
-	fullHealth = 1000
-	fullMeter  = 3000
-	walkSpeed  = 5 * cm
-	jumpSpeed  = 15 * cm
+	fullHealth   = 1000
+	fullMeter    = 3000
+	meterTrickle = 2 // a frame, on top of what hits earn
+	walkSpeed    = 5 * cm
+	jumpSpeed    = 15 * cm
 )
 
 type fighter struct {
@@ -103,9 +104,9 @@ func (me *fighter) committed() bool {
 	return me.action == knockedOut
 }
 
-// startMove begins move m. A full meter turns a fireball or a throw into the super.
+// startMove begins move m. A full meter turns any but a light attack into the super.
 func (w *world) startMove(me *fighter, m moveID) {
-	if (m == fireballMove || m == throw) && w.supers && me.meter == fullMeter && w.duel.match.skyBusy == 0 {
+	if m != jab && m != sweep && w.supers && me.meter == fullMeter && w.duel.match.skyBusy == 0 {
 		m, me.meter, w.duel.match.skyBusy = storm, 0, stormCooldown
 	}
 	me.action, me.move, me.clock, me.connected = attacking, m, 0, 0

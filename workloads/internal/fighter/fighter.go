@@ -24,10 +24,11 @@ func Workload() game.Workload {
 			{Name: "supers", Description: "whether a full meter buys the arrow storm", Default: "on", Choices: []string{"on", "off"}},
 			{Name: "arrows", Description: "arrows that a super spawns in one frame", Default: "1024", Min: 1, Max: 8192},
 			{Name: "rubble", Description: "loose stones on the stage", Default: "768", Min: 0, Max: 4096},
-			{Name: "crowd", Description: "animated spectators", Default: "192", Min: 0, Max: 4096},
-			{Name: "petals", Description: "particles on the wind", Default: "8192", Min: 0, Max: 1 << 20},
+			{Name: "crowd", Description: "animated spectators", Default: "320", Min: 0, Max: 4096},
+			{Name: "petals", Description: "particles on the wind", Default: "6144", Min: 0, Max: 1 << 20},
 			{Name: "grass", Description: "blades of grass", Default: "4096", Min: 0, Max: 1 << 20},
-			{Name: "pond", Description: "rows of 256 cells in the pond", Default: "128", Min: 3, Max: 4096},
+			{Name: "eddies", Description: "layers of turbulence in the wind", Default: "1", Min: 0, Max: 4},
+			{Name: "pond", Description: "rows of 256 cells in the pond", Default: "80", Min: 3, Max: 4096},
 		},
 		New: func(setup game.Setup) (game.Game, error) {
 			if setup.Players != players {
@@ -43,7 +44,7 @@ type config struct {
 	seed   uint32
 	supers bool
 
-	arrows, rubble, crowd, petals, grass, pond int
+	arrows, rubble, crowd, petals, grass, eddies, pond int
 }
 
 func configOf(s game.Setup) config {
@@ -55,6 +56,7 @@ func configOf(s game.Setup) config {
 		crowd:  s.Int("crowd"),
 		petals: s.Int("petals"),
 		grass:  s.Int("grass"),
+		eddies: s.Int("eddies"),
 		pond:   s.Int("pond"),
 	}
 }

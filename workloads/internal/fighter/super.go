@@ -9,8 +9,8 @@ import (
 const (
 	stormCooldown = 10 * 60
 	stormRadius   = 5 * one / 2
-	candidates    = 10     // spots tried for each arrow
-	aimTolerance  = 5 * mm // how near its spot an arrow must land
+	candidates    = 8      // spots tried for each arrow
+	aimTolerance  = 3 * cm // how near its spot an arrow must land
 	aimAttempts   = 16
 )
 

@@ -24,8 +24,12 @@ func (w *world) blowWind(f *game.Frame, lo, hi int) {
 	for i := lo; i < hi; i++ {
 		node := vec{fix(i % windWidth), fix(i / windWidth % windHeight), fix(i / (windWidth * windHeight))}
 		at := vec{node.x*(one/3) - drift, node.y * (one / 3), node.z*(one/3) + drift}
-		eddy := noiseGradient(at, w.seed).cross(noiseGradient(at.add(vec{half, half, half}), ^w.seed))
-		w.wind[i] = eddy.scale(gust).add(vec{x: breeze})
+		wind := vec{x: breeze}
+		for layer := range w.eddies { // each half the size and strength of the last
+			eddy := noiseGradient(at, w.seed).cross(noiseGradient(at.add(vec{half, half, half}), ^w.seed))
+			wind, at = wind.add(eddy.scale(gust>>layer)), at.add(at)
+		}
+		w.wind[i] = wind
 	}
 }
 
