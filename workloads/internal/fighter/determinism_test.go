@@ -54,6 +54,9 @@ func TestAnyLegalOrderGivesTheSameState(t *testing.T) {
 	}
 	d := dice(1)
 	for frame := range frames {
+		if frame == frames-intervalFrames-5 { // cover the start of a round too
+			declared.duel.fighters[0].health, shuffled.duel.fighters[0].health = 0, 0
+		}
 		declared.tick(frame, 0, inputs, inputs)
 		pass := game.Pass{Number: frame, Inputs: inputs.Frame(frame), InputSize: game.PadSize}
 		done := make([]bool, len(tasks))

@@ -27,7 +27,7 @@ func (w *world) floorHeight(at vec) fix {
 }
 
 func (w *world) dentFloor(*game.Frame) {
-	if m := &w.duel.match; m.phase == fighting && m.clock == 0 {
+	if w.duel.match.fresh() {
 		clear(w.floor) // raked between rounds
 	}
 	for _, i := range w.impacts.all() {

@@ -57,7 +57,7 @@ func (w *world) gameplayTasks() []game.Task {
 		{Name: "round", After: after("damage"), Priority: urgent, Run: w.judgeRound},
 		{Name: "rubble.collide", After: bothBodies, Priority: soon, Split: over(&w.stones, 8, w.collideStones)},
 		{Name: "rubble.move", After: after("rubble.collide", "damage"), Priority: soon, Split: over(&w.stones, 2, w.moveStones)},
-		{Name: "rubble.grid", After: after("rubble.move"), Priority: soon, Run: w.indexStones},
+		{Name: "rubble.grid", After: after("rubble.move", "round"), Priority: soon, Run: w.indexStones},
 		// The floor changes last, when everything that stands on it is done.
 		{Name: "floor", After: after("rubble.move", "round"), Priority: soon, Run: w.dentFloor},
 	}
@@ -96,7 +96,7 @@ func (w *world) presentationTasks() []game.Task {
 		{Name: "draw.crowd", After: after("camera", "crowd"), When: render, Split: over(&w.crowd, 2, w.drawCrowd)},
 		{Name: "draw.scenery", After: after("camera", "grass", "pond.splash"), When: render, Run: w.drawScenery},
 		{Name: "draw.cloth", After: after("camera", "banners", "cape.p1", "cape.p2"), When: render, Run: w.drawCloth},
-		{Name: "draw.fight", After: after("camera", "sparks", "rubble.move"), When: render, Run: w.drawFight},
+		{Name: "draw.fight", After: after("camera", "sparks", "rubble.grid"), When: render, Run: w.drawFight},
 		{Name: "sound.play", When: game.OnConfirm, Run: w.playSounds},
 	}
 }

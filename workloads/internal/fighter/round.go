@@ -25,6 +25,9 @@ type match struct {
 	skyBusy int32 // frames until another storm may start
 }
 
+// fresh reports whether a round began on this frame.
+func (m *match) fresh() bool { return m.phase == fighting && m.clock == 0 }
+
 func (w *world) initMatch() {
 	for p := range players {
 		w.duel.fighters[p].meter = openingMeter

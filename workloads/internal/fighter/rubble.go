@@ -53,9 +53,13 @@ func (w *world) initRubble() {
 	w.stones = make([]stone, w.rubble)
 	w.contacts = make([]stoneContact, w.rubble)
 	w.stoneGrid.stones = make([]int32, w.rubble)
+	w.strewStones()
+}
+
+func (w *world) strewStones() {
 	for i := range w.stones {
 		d := w.dice(rubbleSeed, i)
-		w.stones[i].pos = d.within(vec{x: stageHalfWidth, z: stageHalfDepth}).add(vec{y: stoneRadius})
+		w.stones[i] = stone{pos: d.within(vec{x: stageHalfWidth, z: stageHalfDepth}).add(vec{y: stoneRadius})}
 	}
 }
 
@@ -120,6 +124,9 @@ func rebound(pos, vel *fix, wall fix) {
 
 // indexStones readies what the next frame needs to know of the stones.
 func (w *world) indexStones(*game.Frame) {
+	if w.duel.match.fresh() {
+		w.strewStones() // or they would all end up heaped against the walls
+	}
 	w.stoneGrid.build(w.stones)
 	w.duel.wading = [players]int32{}
 	for i := range w.contacts {
