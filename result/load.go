@@ -17,6 +17,7 @@ const (
 	maxSeriesBytes  = 2 << 30
 	maxDetailsBytes = 256 << 20
 	maxTicks        = 20_000_000
+	maxColumns      = 1 << 16
 	maxWorkers      = 1 << 16
 	// maxValue is 104 days in nanoseconds. Sums of a tick's figures cannot
 	// overflow below it, and JavaScript holds it exactly.
@@ -39,14 +40,14 @@ func Load(dir string) (*Result, error) {
 		return nil, err
 	}
 
-	path = filepath.Join(dir, seriesFile)
-	f, size, err := open(path, maxSeriesBytes)
-	if err != nil {
-		return nil, incomplete(path, err)
-	}
-	defer f.Close()
-	if r.Series, err = readSeries(path, io.LimitReader(f, size), size, r.Ticks); err != nil {
+	if r.Series, r.Columns, err = loadSeries(filepath.Join(dir, seriesFile), r.Ticks, false); err != nil {
 		return nil, err
+	}
+	for i := range r.Replays {
+		replay := &r.Replays[i]
+		if replay.Series, replay.Columns, err = loadSeries(filepath.Join(dir, replayFile(i)), replay.Ticks, true); err != nil {
+			return nil, err
+		}
 	}
 
 	path = filepath.Join(dir, detailsFile)

@@ -13,6 +13,11 @@ func (r *Result) validateSummary() error {
 	if r.Ticks < 0 || r.Ticks > maxTicks {
 		return fmt.Errorf("ticks is %d: want 0 to %d", r.Ticks, maxTicks)
 	}
+	for i, replay := range r.Replays {
+		if replay.Ticks < 0 || replay.Ticks > maxTicks {
+			return fmt.Errorf("replay %d: ticks is %d: want 0 to %d", i+1, replay.Ticks, maxTicks)
+		}
+	}
 	for i := range r.Incidents {
 		if err := r.validateIncident(&r.Incidents[i]); err != nil {
 			return fmt.Errorf("incident %d: %w", i+1, err)

@@ -15,14 +15,24 @@ const (
 	detailsFile = "details.json"
 )
 
+func replayFile(i int) string { return fmt.Sprintf("ticks-replay-%d.csv", i+1) }
+
 // Write stores r in the folder dir, which it creates if need be, as ticks.csv,
-// details.json and, last, result.json.
+// a ticks-replay-N.csv for each replay, details.json and, last, result.json.
 func (r *Result) Write(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("writing the result: %w", err)
 	}
-	if err := writeFile(filepath.Join(dir, seriesFile), r.writeSeries); err != nil {
+	table := func(name string, series []Tick, columns []Column) error {
+		return writeFile(filepath.Join(dir, name), func(w *bufio.Writer) error { return writeSeries(w, series, columns) })
+	}
+	if err := table(seriesFile, r.Series, r.Columns); err != nil {
 		return err
+	}
+	for i, replay := range r.Replays {
+		if err := table(replayFile(i), replay.Series, replay.Columns); err != nil {
+			return err
+		}
 	}
 	if err := writeFile(filepath.Join(dir, detailsFile), r.writeDetails); err != nil {
 		return err

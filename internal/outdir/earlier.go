@@ -53,6 +53,9 @@ func findEarlier(dir string, manifest []byte) earlier {
 		return earlier{}
 	}
 	files = slices.DeleteFunc(slices.Clone(standardNames), func(name string) bool { return name == profilesDir })
+	for i := range r.Replays {
+		files = append(files, fmt.Sprintf("ticks-replay-%d.csv", i+1))
+	}
 	if r.Slowest != nil {
 		r.Incidents = append(r.Incidents, *r.Slowest)
 	}
