@@ -3,6 +3,8 @@ package report
 import (
 	"io"
 
+	"gonum.org/v1/plot/vg/draw"
+
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
@@ -25,11 +27,8 @@ func writeRestoreChart(w io.Writer, r *result.Result) error {
 	}
 	p := newTickPanel(canvas, r.Series, top, 0)
 	p.area(orange, restore, restore)
-	name := "restore"
-	if budget := r.Settings.Budget; budget > 0 {
-		name += ", typically " + percent(float64(r.Restore.P50)/float64(budget)) + " of the budget"
-	}
-	p.keys = append(p.keys, swatch(name, orange))
+	p.keys = append(p.keys, swatch("restore", orange))
+	p.level("median", r.Restore.P50, draw.LineStyle{Color: blue, Width: 1.2})
 	p.budget(r.Settings.Budget)
 	p.draw()
 	return f.write(w)

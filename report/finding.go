@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 
@@ -47,11 +48,10 @@ func describeIncident(r *result.Result, in result.Incident) finding {
 	if in.Cause == result.CauseSustained {
 		f.Label, f.Summary = "sustained", "an ordinary tick takes "+units.Duration(r.Tick.P50)
 		if in.Task != "" {
-			f.Summary += ", most"
+			f.Summary += ", most" + where(in.Phase, in.Task)
 		}
-	}
-	if in.Task != "" || in.Cause != result.CauseSustained {
-		f.Summary += where(in.Phase, in.Task)
+	} else {
+		f.Summary += cmp.Or(where(in.Phase, in.Task), " on an ordinary tick")
 	}
 	return f
 }

@@ -81,9 +81,13 @@ func (p *tickPanel) budget(budget int64) {
 	if budget <= 0 {
 		return
 	}
-	style := draw.LineStyle{Color: ink, Width: 1.2, Dashes: []vg.Length{5, 3}}
-	name := "budget " + units.Duration(budget)
-	if level := p.unit.of(budget); level <= p.plot.Y.Max {
+	p.level("budget", budget, draw.LineStyle{Color: ink, Width: 1.2, Dashes: []vg.Length{5, 3}})
+}
+
+// level draws a line across the panel.
+func (p *tickPanel) level(name string, ns int64, style draw.LineStyle) {
+	name += " " + units.Duration(ns)
+	if level := p.unit.of(ns); level <= p.plot.Y.Max {
 		p.plot.Add(painter(func(c draw.Canvas, _, y func(float64) vg.Length) {
 			c.StrokeLine2(style, c.Min.X, y(level), c.Max.X, y(level))
 		}))

@@ -29,7 +29,6 @@ const (
 	terminalIncidents  = 5
 	terminalCosts      = 5
 	terminalStackLines = 30
-	labelWidth         = 9
 )
 
 // ANSI attributes.
@@ -45,7 +44,12 @@ const (
 // Terminal writes a summary of r that leads with the verdict. Control
 // characters in r are written as escapes.
 func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
-	s := &screen{TerminalOptions: o}
+	s := &screen{TerminalOptions: o, labelWidth: len("abilities")}
+	found, noted := findings(r, terminalIncidents), remarks(r)
+	for _, f := range found {
+		s.labelWidth = max(s.labelWidth, utf8.RuneCountInString(f.Label))
+	}
+
 	s.line(s.paint(bold, r.Workload), "  ", s.paint(plain, runText(r)))
 	s.line(s.paint(verdictColor(r.Verdict), strings.ToUpper(string(r.Verdict))), "  ", s.paint(plain, r.Reason))
 	s.gap()
@@ -53,7 +57,13 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 	s.gap()
 	s.state(r)
 	s.gap()
-	for _, f := range findings(r, terminalIncidents) {
+	for _, m := range noted {
+		if m.Grave {
+			s.remark(red, m)
+			s.gap()
+		}
+	}
+	for _, f := range found {
 		s.finding(f)
 		s.gap()
 	}
@@ -62,8 +72,10 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 		s.gap()
 	}
 	s.checks(r)
-	for _, m := range remarks(r) {
-		s.remark(m)
+	for _, m := range noted {
+		if !m.Grave {
+			s.remark(yellow, m)
+		}
 	}
 	if o.Dir != "" {
 		s.entry(plain, "report", printable(filepath.Join(o.Dir, pageFile)))
@@ -85,8 +97,9 @@ func verdictColor(v result.Verdict) string {
 // screen gathers the summary. All text reaches it through paint.
 type screen struct {
 	TerminalOptions
-	text   strings.Builder
-	spaced bool // a blank line is due before the next one
+	text       strings.Builder
+	labelWidth int
+	spaced     bool // a blank line is due before the next one
 }
 
 func (s *screen) paint(color, text string) string {
@@ -109,7 +122,7 @@ func (s *screen) line(painted ...string) {
 
 // entry writes a line of text beside a label, which may be empty.
 func (s *screen) entry(color, label, text string) {
-	pad := strings.Repeat(" ", max(labelWidth-utf8.RuneCountInString(label), 0)+2)
+	pad := strings.Repeat(" ", max(s.labelWidth-utf8.RuneCountInString(label), 0)+2)
 	s.line(s.paint(color, label), pad, s.paint(plain, text))
 }
 
@@ -190,11 +203,8 @@ func (s *screen) checks(r *result.Result) {
 	}
 }
 
-func (s *screen) remark(m remark) {
-	color, label := yellow, m.Label
-	if m.Grave {
-		color = red
-	}
+func (s *screen) remark(color string, m remark) {
+	label := m.Label
 	text := strings.TrimSpace(m.Text) + "\n" + m.Stack
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(text)), "\n")
 	if more := len(lines) - terminalStackLines; more > 0 {

@@ -33,7 +33,7 @@ function layOutLanes(detail) {
     let level = 0;
     const at = () => row(zoneRows, span.worker * 8 + level, `zones ${span.worker}`).boxes;
     while (level < 7 && at().at(-1)?.end > span.start) level++;
-    at().push({ ...span, color: "work", name: data.zones[span.index] ?? "unknown", title: "zone", zone: true });
+    at().push({ ...span, color: "muted", name: data.zones[span.index] ?? "unknown", title: "zone", zone: true });
   }
 
   const end = steps.reduce((most, s) => Math.max(most, s.end), 1);
@@ -80,7 +80,7 @@ function largestTasks(layout) {
     if (b.row > 0 && !b.zone && !b.onParts) sums.set(b.name, (sums.get(b.name) ?? 0) + b.end - b.start);
   }
   const top = [...sums].sort((a, b) => b[1] - a[1]).slice(0, 5);
-  return top.length ? "Most work in this tick: " + top.map(([name, ns]) => `${name} ${duration(ns)}`).join(" · ") : "";
+  return top.length ? "Most work in this tick: " + top.map(([name, ns]) => `\u2068${name}\u2069 ${duration(ns)}`).join(" · ") : "";
 }
 
 mount("lanes-chart", (host) => {
