@@ -2,6 +2,7 @@ package report
 
 import (
 	"embed"
+	"encoding/json"
 	"html/template"
 	"io"
 	"io/fs"
@@ -78,7 +79,7 @@ func writePage(w io.Writer, r *result.Result) error {
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, page{
+	p := page{
 		Result:        r,
 		Run:           runText(r),
 		Timings:       timings(r),
@@ -89,7 +90,21 @@ func writePage(w io.Writer, r *result.Result) error {
 		Data:          newPageData(r),
 		Style:         template.CSS(style),
 		Script:        template.JS(script),
-	})
+	}
+	if err := t.Execute(w, p); err != nil {
+		return err
+	}
+
+	// The data bypasses the template, which would hold several copies of its
+	// megabytes. The encoder escapes "<", so no name can end the element.
+	if _, err := io.WriteString(w, `<script type="application/json" id="data">`); err != nil {
+		return err
+	}
+	if err := json.NewEncoder(w).Encode(p.Data); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, "</script>\n</body>\n</html>\n")
+	return err
 }
 
 func concatenate(patterns ...string) (string, error) {

@@ -124,7 +124,9 @@ func packSeries(series []result.Tick, keep []int) pageSeries {
 			kept[tick] = true
 		}
 	}
-	var s pageSeries
+	// Room for the usual figures saves regrowing each column many times.
+	room := func(bytes int) packed { return make(packed, 0, bytes*min(len(series), pageTicks)) }
+	s := pageSeries{room(1), room(1), room(3), room(4), room(4), room(4), room(1), room(4), room(4), room(1)}
 	previous := 0
 	for i, t := range series {
 		if !kept[i] {
@@ -171,7 +173,7 @@ func packDetails(details []result.Detail, wanted []int) []pageDetail {
 }
 
 func packSpans(spans []result.Span, origin int64) packed {
-	var p packed
+	p := make(packed, 0, 8*len(spans))
 	for _, s := range spans {
 		p.add(int64(s.Index), 2*int64(s.Worker)+bit(s.Critical), s.Start-origin, s.End-s.Start)
 	}
