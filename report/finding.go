@@ -50,8 +50,10 @@ func describeIncident(r *result.Result, in result.Incident) finding {
 		if in.Task != "" {
 			f.Summary += ", most" + where(in.Phase, in.Task)
 		}
+	} else if in.Excess <= 0 {
+		f.Summary = "over budget" + where(in.Phase, in.Task)
 	} else {
-		f.Summary += cmp.Or(where(in.Phase, in.Task), " on an ordinary tick")
+		f.Summary += cmp.Or(where(in.Phase, in.Task), " over an ordinary tick")
 	}
 	return f
 }

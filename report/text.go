@@ -79,7 +79,9 @@ func tickRanges(ticks []int) string {
 }
 
 func percent(share float64) string {
-	if share > 0 && share < 0.095 {
+	if share > 0 && share < 0.0005 {
+		return "<0.1%"
+	} else if share > 0 && share < 0.095 {
 		return fmt.Sprintf("%.1f%%", 100*share)
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)

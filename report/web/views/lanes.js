@@ -7,7 +7,7 @@ const phaseColors = { restore: "restore", resimulate: "resimulation", save: "sav
 // layOutLanes turns a tick's detail into rows of boxes.
 function layOutLanes(detail) {
   const steps = detail.steps ?? [];
-  const head = { name: "pass", boxes: [] };
+  const head = { name: "step", boxes: [] };
   const workers = new Map();
   const zoneRows = new Map();
   const row = (rows, key, name) => rows.get(key) ?? rows.set(key, { key, name, boxes: [] }).get(key);
