@@ -17,6 +17,10 @@ type Replay struct {
 	Tick  Stats `json:"tick_ns"`
 	Over  []int `json:"over"` // the ticks over the tick budget
 	Noise Noise `json:"noise"`
+
+	// Series and Columns are as in a Result, and stored in a file of their own.
+	Series  []Tick   `json:"-"`
+	Columns []Column `json:"-"`
 }
 
 // Noise is the evidence that a machine was busy with other work.

@@ -76,6 +76,8 @@ type Result struct {
 	// and of a sample of the others. Both are stored in files of their own.
 	Series  []Tick   `json:"-"`
 	Details []Detail `json:"-"`
+	// Columns has every tick's figures by task, part and zone.
+	Columns []Column `json:"-"`
 }
 
 // Stats summarises a quantity over ticks.

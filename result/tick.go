@@ -23,6 +23,18 @@ type Tick struct {
 	Checksum      uint64 // of the gameplay state after the tick
 }
 
+// Column is one quantity, tick by tick. Its name is one of:
+//
+//	task.NAME, zone.NAME                   time
+//	part.NAME.save, part.NAME.restore      time
+//	part.NAME.bytes                        size in the latest snapshot
+//	allocs, alloc_bytes                    counted only if a budget names them
+//	floor                                  the sum of each step's best time over the run and its replays
+type Column struct {
+	Name   string
+	Values []int64
+}
+
 // Phase is one kind of step in a tick.
 type Phase string
 

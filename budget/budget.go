@@ -1,0 +1,121 @@
+// Package budget judges a result against budgets.
+//
+// A time over its budget fails only once replays in fresh processes have
+// confirmed it, and passes only once they have cleared it. The rule is fixed
+// beforehand, so repeating is no way to shop for a pass.
+package budget
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Budget limits one statistic of one quantity.
+type Budget struct {
+	// Quantity is "tick", "restore", "save", "critical_path", "snapshot_bytes"
+	// or the name of a [result.Column].
+	Quantity string
+	// Stat is taken over the ticks: "max", "p99", "p95", "p90", "p50" or
+	// "mean". Empty is "max".
+	Stat string
+	// Limit is the most that passes: nanoseconds, bytes or allocations.
+	Limit int64
+}
+
+// Name is the budget's key in a config file, and the name of its check.
+func (b Budget) Name() string { return b.Quantity + "." + b.stat() }
+
+func (b Budget) stat() string {
+	if b.Stat == "" {
+		return "max"
+	}
+	return b.Stat
+}
+
+var stats = []string{"max", "p99", "p95", "p90", "p50", "mean"}
+
+// of takes the budget's statistic. A restore is counted only where there is one.
+func (b Budget) of(res *result.Result, values []int64) int64 {
+	if b.Quantity == evidence.Restore || strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, ".restore") {
+		var kept []int64
+		for tick, value := range values {
+			if res.Series[tick].Depth > 0 {
+				kept = append(kept, value)
+			}
+		}
+		values = kept
+	}
+	s := result.Summarize(values)
+	return []int64{s.Max, s.P99, s.P95, s.P90, s.P50, s.Mean}[slices.Index(stats, b.stat())]
+}
+
+func (b Budget) unit() string {
+	switch {
+	case b.Quantity == evidence.Allocs:
+		return "count"
+	case b.Quantity == evidence.AllocBytes, b.Quantity == evidence.SnapshotBytes,
+		strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, ".bytes"):
+		return "bytes"
+	}
+	return "ns"
+}
+
+func (b Budget) counted() bool {
+	return b.Quantity == evidence.Allocs || b.Quantity == evidence.AllocBytes
+}
+
+func (b Budget) format(value int64) string {
+	switch b.unit() {
+	case "count":
+		return units.Count(int(value), "allocation")
+	case "bytes":
+		return units.Bytes(value)
+	}
+	return units.Duration(value)
+}
+
+// check reports a budget on something that res does not have.
+func (b Budget) check(res *result.Result) error {
+	if !slices.Contains(stats, b.stat()) {
+		return fmt.Errorf("budget %s: no statistic %q: %s", b.Name(), b.Stat, suggest.Hint(b.Stat, stats))
+	}
+	if b.unit() == "bytes" && !b.counted() && slices.Contains(res.Abilities, "slots") {
+		return fmt.Errorf("budget %s: %s keeps its snapshots in slots of its own, so their size is not known", b.Name(), res.Workload)
+	}
+	if b.counted() || len(evidence.Of(res, b.Quantity).Runs) > 0 {
+		return nil
+	}
+	kind, name, _ := strings.Cut(b.Quantity, ".")
+	var names []string
+	switch kind {
+	case "task":
+		for _, task := range res.Tasks {
+			names = append(names, task.Name)
+		}
+	case "zone":
+		for _, zone := range res.Zones {
+			names = append(names, zone.Name)
+		}
+	case "part":
+		name = name[:max(0, strings.LastIndex(name, "."))]
+		for _, part := range res.Parts {
+			names = append(names, part.Name)
+		}
+	default:
+		kind, name = "quantity", b.Quantity
+		names = []string{evidence.Tick, evidence.Restore, evidence.Save, evidence.CriticalPath, evidence.SnapshotBytes, evidence.Allocs, evidence.AllocBytes}
+	}
+	switch {
+	case len(names) == 0:
+		return fmt.Errorf("budget %s: %s has no %ss", b.Name(), res.Workload, kind)
+	case slices.Contains(names, name):
+		return fmt.Errorf("budget %s: the result has no column %q", b.Name(), b.Quantity)
+	}
+	return fmt.Errorf("budget %s: %s has no %s %q: %s", b.Name(), res.Workload, kind, name, suggest.Hint(name, names))
+}

@@ -1,0 +1,99 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// spanTimes holds one tick's best time over all runs, by step and then by task
+// or part.
+type spanTimes struct {
+	phases []timing.Phase
+	times  [][]int64
+}
+
+// NameTasks gives each of the game's cases the task or part that holds most of
+// its excess, from the timings of the run and its replays.
+func NameTasks(cases []*Case, l *timing.Layout, paths []string) error {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool {
+		return c.Cause == result.CauseMachine || c.Cause == result.CauseGC
+	})
+	ticks := map[int]*spanTimes{}
+	for _, c := range cases {
+		ticks[c.Tick], ticks[c.Ordinary] = new(spanTimes), new(spanTimes)
+	}
+	for _, path := range paths {
+		err := timing.Read(path, l, func(tick int) bool { return ticks[tick] != nil }, func(tick int, t *timing.Tick) { ticks[tick].fold(l, t) })
+		if err != nil {
+			return err
+		}
+	}
+	for _, c := range cases {
+		c.nameTask(l, ticks[c.Tick], ticks[c.Ordinary])
+	}
+	return nil
+}
+
+func (s *spanTimes) fold(l *timing.Layout, t *timing.Tick) {
+	var spans []scheduler.Span
+	for i, step := range t.Steps {
+		times := make([]int64, l.Width(step.Phase))
+		spans = t.StepSpans(spans[:0], i)
+		for _, span := range spans {
+			times[span.Task] += length(span)
+		}
+		if i == len(s.times) {
+			s.phases, s.times = append(s.phases, step.Phase), append(s.times, times)
+		}
+		for index, time := range times {
+			s.times[i][index] = min(s.times[i][index], time)
+		}
+	}
+}
+
+// mean is the time of a task or part in one step of a phase.
+func (s *spanTimes) mean(phase timing.Phase, index int) int64 {
+	var sum, n int64
+	for i, p := range s.phases {
+		if p == phase {
+			sum, n = sum+s.times[i][index], n+1
+		}
+	}
+	return sum / max(n, 1)
+}
+
+func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
+	type key struct {
+		phase timing.Phase
+		index int
+	}
+	excess := map[key]int64{}
+	var best key
+	for i, phase := range slow.phases {
+		if len(c.Heavy) > 0 && !slices.ContainsFunc(c.Heavy, func(s Step) bool { return s.Index == i }) {
+			continue
+		}
+		for index, time := range slow.times[i] {
+			k := key{phase, index}
+			if phase == timing.Render {
+				k.phase = timing.Resimulate
+			}
+			if excess[k] += time - ordinary.mean(phase, index); excess[k] > excess[best] {
+				best = k
+			}
+		}
+	}
+	if best.phase == timing.Outside {
+		return
+	}
+	if c.Task = l.Name(best.phase, best.index); c.Phase == "" && best.phase.OnParts() {
+		c.Phase = best.phase.Name()
+	}
+	// A task that runs on every pass, and was slow on the first alone.
+	if len(c.Heavy) == 1 && !c.Repeats && c.Phase == result.PhaseRender && l.Tasks[best.index].When == "every" && len(slow.phases) > 2 {
+		c.Cause = result.CauseFirstTime
+	}
+}

@@ -1,0 +1,173 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// spike makes a case of the heavy steps of one frame, or of a burst.
+func (f *Finder) spike(group []heavyStep) *Case {
+	c := &Case{Incident: result.Incident{Cause: result.CauseCode}}
+	for _, h := range group {
+		c.Ticks = append(c.Ticks, h.tick)
+	}
+	peak := slices.MaxFunc(group, byExcess)
+	group = slices.DeleteFunc(slices.Clone(group), func(h heavyStep) bool { return !sameKind(h.Phase, peak.Phase) })
+	// Of a burst's frames, the first that is near its peak is the one to name.
+	frame := group[slices.IndexFunc(group, func(h heavyStep) bool { return h.excess >= peak.excess*6/10 })].Frame
+	if c.Frame = &frame; group[len(group)-1].Frame > frame {
+		c.LastFrame = &group[len(group)-1].Frame
+	}
+
+	own, excess := map[int]int{}, map[int]int64{}
+	var showing []int
+	for _, h := range group {
+		own[h.tick]++
+		excess[h.tick] += h.excess
+		if h.Frame == frame && h.excess >= peak.excess/2 {
+			showing = append(showing, h.tick)
+		}
+	}
+	// The tick to loop is the one least shared with other incidents, and then
+	// the first of the deepest: the sooner, the quicker it is reached.
+	c.Tick = slices.MinFunc(showing, func(a, b int) int {
+		return cmp.Or(cmp.Compare(f.crowd[a]-own[a], f.crowd[b]-own[b]),
+			cmp.Compare(f.res.Series[b].Depth, f.res.Series[a].Depth), cmp.Compare(a, b))
+	})
+	c.Excess = excess[c.Tick]
+	for _, h := range group {
+		if h.tick == c.Tick {
+			if c.Heavy = append(c.Heavy, h.Step); h.Frame == frame {
+				c.Phase = h.Phase.Name()
+			}
+		}
+	}
+	heavy, all := f.passesOf(c.Tick, peak.Phase, frame, peak.excess/2)
+	c.Repeats = all > 1 && heavy*4 >= all*3
+	c.Evidence = fmt.Sprintf("%d of the %d times that this step ran were slow, in the run and its replays", heavy, all)
+	c.Ordinary = f.ordinary(c.Tick, group[0].origin(), group[len(group)-1].origin())
+	return c
+}
+
+// passesOf counts the steps of one kind and frame near a tick, and those of
+// them with at least so much excess.
+func (f *Finder) passesOf(near int, phase timing.Phase, frame int, least int64) (heavy, all int) {
+	usual, reach := f.steps.usualNear(near), f.res.Settings.Rollback+1
+	for tick := max(0, near-reach); tick < min(near+reach+1, len(f.floor)); tick++ {
+		for _, s := range f.steps.of(tick) {
+			if s.frame() == frame && sameKind(s.phase(), phase) {
+				if all++; int64(s.time)-usual[s.phase()] >= least {
+					heavy++
+				}
+			}
+		}
+	}
+	return heavy, all
+}
+
+// ordinary finds the nearest unremarkable tick that touches none of the frames
+// from first to last: an earlier one of equal depth if there is one.
+func (f *Finder) ordinary(slow, first, last int) int {
+	const reach = 300
+	best, bestCost := -1, 0
+	for tick := max(0, slow-reach); tick < min(slow+reach, len(f.floor)); tick++ {
+		usual := f.steps.timeAt(tick, f.steps.usualNear(tick))
+		if tick == slow || f.floor[tick] > usual+max(usual/10, (f.floor[slow]-usual)/10) ||
+			slices.ContainsFunc(f.steps.of(tick), func(s packedStep) bool { return first <= s.frame() && s.frame() <= last+1 }) {
+			continue
+		}
+		cost := slow - tick
+		if tick > slow {
+			cost = reach + tick - slow
+		}
+		difference := f.res.Series[tick].Depth - f.res.Series[slow].Depth
+		if cost += 2 * reach * max(difference, -4*difference); best < 0 || cost < bestCost {
+			best, bestCost = tick, cost
+		}
+	}
+	return best
+}
+
+// typical returns the earliest of the ticks that is close to their median.
+func (f *Finder) typical(ticks []int) int {
+	sorted := slices.SortedFunc(slices.Values(ticks), func(a, b int) int { return cmp.Compare(f.floor[a], f.floor[b]) })
+	median := f.floor[sorted[len(sorted)/2]]
+	return slices.Min(slices.DeleteFunc(sorted, func(tick int) bool {
+		return f.floor[tick] < median*97/100 || f.floor[tick] > median*103/100
+	}))
+}
+
+func (f *Finder) sustained(ticks []int) *Case {
+	c := f.whole(f.typical(ticks))
+	c.Ticks, c.Cause, c.Excess = ticks, result.CauseSustained, max(0, f.floor[c.Tick]-f.budget)
+	c.Evidence = fmt.Sprintf("no one frame stands out: an ordinary tick there takes %s", units.Duration(f.floor[c.Tick]))
+	// If the game was once well within its budget, what grew is the answer.
+	var early []int
+	for tick := 0; tick < c.Tick && len(early) < 20; tick++ {
+		if f.res.Series[tick].Depth == f.res.Series[c.Tick].Depth {
+			early = append(early, tick)
+		}
+	}
+	if len(early) > 0 {
+		if tick := f.typical(early); f.floor[tick] < min(f.budget, f.floor[c.Tick]*2/3) {
+			c.Ordinary, c.Excess = tick, f.floor[c.Tick]-f.floor[tick]
+			c.Evidence += fmt.Sprintf(", against %s at tick %d", units.Duration(f.floor[tick]), tick)
+		}
+	}
+	return c
+}
+
+// gatherGC makes one case of the ticks that the collector slowed. Those that
+// come back in the same place look like spikes, but not on a frame's every
+// pass. A lone one of those is left for its profile to decide.
+func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
+	collecting := func(tick int) bool { return f.res.Series[tick].GC }
+	passing := func(c *Case) bool { return c.Frame != nil && !c.Repeats && collecting(c.Tick) }
+	ticks := take(unconfirmed, collecting)
+	merged := 0
+	for _, c := range cases {
+		if passing(c) {
+			merged++
+		}
+	}
+	if merged > 1 || len(ticks) > 0 {
+		for _, c := range cases {
+			if passing(c) {
+				ticks = append(ticks, c.Ticks...)
+			}
+		}
+		cases = slices.DeleteFunc(cases, passing)
+	}
+	if len(ticks) == 0 {
+		return cases
+	}
+	c := f.whole(f.worst(ticks))
+	c.Ticks, c.Cause = ticks, result.CauseGC
+	c.Excess = f.res.Series[c.Tick].Total - f.steps.timeAt(c.Tick, f.steps.usualNear(c.Tick))
+	c.Evidence = "the garbage collector was at work in these ticks, and took ticks over budget in every replay"
+	return append(cases, c)
+}
+
+func (f *Finder) worst(ticks []int) int {
+	return slices.MaxFunc(ticks, func(a, b int) int { return cmp.Compare(f.res.Series[a].Total, f.res.Series[b].Total) })
+}
+
+func (f *Finder) machine(ticks []int, e evidence.Quantity) *Case {
+	c := f.whole(f.worst(ticks))
+	c.Ticks, c.Cause = ticks, result.CauseMachine
+	f.finish(c)
+	best := e.Best(c.Tick)
+	c.Excess = c.Worst - min(best, f.floor[c.Tick])
+	c.Evidence = fmt.Sprintf("tick %d took %s, and as little as %s in %s", c.Tick, units.Duration(c.Worst),
+		units.Duration(best), units.Count(len(f.res.Replays), "replay"))
+	if waited := f.res.Series[c.Tick].RunQueue; waited > c.Excess/10 {
+		c.Evidence += fmt.Sprintf("; its threads waited %s for a core", units.Duration(waited))
+	}
+	return c
+}

@@ -1,0 +1,89 @@
+package analysis
+
+import (
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// graph is the order among the tasks or parts of one phase.
+type graph struct {
+	before [][]int // by task
+	order  []int   // each task after those before it
+
+	// Scratch for one step, by task.
+	longest []int // its longest span, or -1
+	finish  []int64
+	via     []int
+}
+
+func newGraphs(l *timing.Layout) (graphs [timing.Phases]*graph) {
+	for phase := timing.Restore; phase < timing.Phases; phase++ {
+		n := l.Width(phase)
+		g := &graph{before: make([][]int, n), longest: make([]int, n), finish: make([]int64, n), via: make([]int, n)}
+		for _, e := range l.Edges[phase] {
+			g.before[e.To] = append(g.before[e.To], e.From)
+		}
+		if phase == timing.Restore {
+			for part := range l.Parts { // the fix-up waits for every part
+				g.before[n-1] = append(g.before[n-1], part)
+			}
+		}
+		placed := make([]bool, n)
+		var place func(task int)
+		place = func(task int) {
+			if !placed[task] {
+				placed[task] = true
+				for _, other := range g.before[task] {
+					place(other)
+				}
+				g.order = append(g.order, task)
+			}
+		}
+		for task := range n {
+			place(task)
+		}
+		graphs[phase] = g
+	}
+	return graphs
+}
+
+// criticalPath returns the length of the longest chain of spans in one step,
+// which no number of workers could shorten, and calls mark with the place of
+// each span on it. A split task counts with its longest chunk.
+func (g *graph) criticalPath(spans []scheduler.Span, mark func(span int)) int64 {
+	if len(spans) == 1 {
+		mark(0)
+		return length(spans[0])
+	}
+	for task := range g.longest {
+		g.longest[task] = -1
+	}
+	for i, s := range spans {
+		if best := g.longest[s.Task]; best < 0 || length(s) > length(spans[best]) {
+			g.longest[s.Task] = i
+		}
+	}
+	last := g.order[0]
+	for _, task := range g.order {
+		g.finish[task], g.via[task] = 0, -1
+		for _, other := range g.before[task] {
+			if g.finish[other] > g.finish[task] {
+				g.finish[task], g.via[task] = g.finish[other], other
+			}
+		}
+		if i := g.longest[task]; i >= 0 {
+			g.finish[task] += length(spans[i])
+		}
+		if g.finish[task] > g.finish[last] {
+			last = task
+		}
+	}
+	for task := last; task >= 0; task = g.via[task] {
+		if i := g.longest[task]; i >= 0 {
+			mark(i)
+		}
+	}
+	return g.finish[last]
+}
+
+func length(s scheduler.Span) int64 { return s.End - s.Start }

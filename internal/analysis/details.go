@@ -1,0 +1,79 @@
+package analysis
+
+import (
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// The details of a result hold about this many spans, in at most so many
+// sampled ticks.
+const (
+	detailSpans   = 60_000
+	sampledTicks  = 100
+	incidentTicks = 10
+)
+
+// Details reads from the timings at path the ticks that res's incidents refer
+// to, and an even sample of the rest.
+func Details(path string, l *timing.Layout, res *result.Result) ([]result.Detail, error) {
+	want, graphs := detailed(res), newGraphs(l)
+	var (
+		details []result.Detail
+		spans   []scheduler.Span
+	)
+	err := timing.Read(path, l, func(tick int) bool { return want[tick] }, func(tick int, t *timing.Tick) {
+		d := result.Detail{Tick: tick, Zones: convert(t.ZoneSpans)}
+		for i, step := range t.Steps {
+			spans = t.StepSpans(spans[:0], i)
+			s := result.Step{Phase: step.Phase.Name(), Frame: step.Frame, Spans: convert(spans)}
+			s.Start, s.End = t.Bounds(i)
+			graphs[step.Phase].criticalPath(spans, func(span int) { s.Spans[span].Critical = true })
+			d.Steps = append(d.Steps, s)
+		}
+		details = append(details, d)
+	})
+	return details, err
+}
+
+func detailed(res *result.Result) map[int]bool {
+	perPass := len(res.Parts)
+	for _, task := range res.Tasks {
+		perPass += task.Chunks
+	}
+	room := max(20, detailSpans/(perPass*(res.Settings.Rollback+1)))
+	want := map[int]bool{}
+	add := func(tick int) {
+		if len(want) < room {
+			want[tick] = true
+		}
+	}
+	incidents := res.Incidents
+	if res.Slowest != nil {
+		incidents = append([]result.Incident{*res.Slowest}, incidents...)
+	}
+	for _, incident := range incidents {
+		add(incident.Tick)
+		if incident.Loop != nil && incident.Loop.OrdinaryTick != nil {
+			add(*incident.Loop.OrdinaryTick)
+		}
+	}
+	for _, incident := range incidents[:min(len(incidents), 5)] {
+		for _, tick := range incident.Ticks[:min(len(incident.Ticks), incidentTicks)] {
+			add(tick)
+		}
+	}
+	samples := min(max(room-len(want), 5), sampledTicks, res.Ticks)
+	for i := range samples {
+		want[(2*i+1)*res.Ticks/(2*samples)] = true
+	}
+	return want
+}
+
+func convert(spans []scheduler.Span) []result.Span {
+	converted := make([]result.Span, len(spans))
+	for i, s := range spans {
+		converted[i] = result.Span{Index: int(s.Task), Worker: int(s.Worker), Start: s.Start, End: s.End}
+	}
+	return converted
+}

@@ -1,0 +1,63 @@
+// Package catalog turns what a user typed into a workload.
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/model"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/suggest"
+)
+
+// Catalog is the workloads that a program registered.
+type Catalog []game.Workload
+
+// Check reports the first workload that is badly declared.
+func (c Catalog) Check() error {
+	seen := map[string]bool{}
+	for i, w := range c {
+		switch {
+		case w.Name == "":
+			return fmt.Errorf("workload %d has no Name", i+1)
+		case seen[w.Name]:
+			return fmt.Errorf("two workloads are named %q", w.Name)
+		case w.New == nil:
+			return fmt.Errorf("workload %q has no New function", w.Name)
+		case w.Players < 0 || w.Players > plan.MaxPlayers:
+			return fmt.Errorf("workload %q has %d players: want 0 to %d", w.Name, w.Players, plan.MaxPlayers)
+		case w.InputSize < 0 || w.InputSize > plan.MaxInputSize:
+			return fmt.Errorf("workload %q has an InputSize of %d: want 0 to %d", w.Name, w.InputSize, plan.MaxInputSize)
+		}
+		seen[w.Name] = true
+	}
+	return nil
+}
+
+// IsModel reports whether source names a model file.
+func IsModel(source string) bool { return strings.EqualFold(filepath.Ext(source), ".toml") }
+
+// Find resolves a registered name or the path of a model. An empty source is
+// the first registered workload.
+func (c Catalog) Find(source string) (game.Workload, error) {
+	names := make([]string, len(c))
+	for i, w := range c {
+		if names[i] = w.Name; source == "" || source == w.Name {
+			return w, nil
+		}
+	}
+	if IsModel(source) {
+		return model.Load(source)
+	}
+	if len(c) == 0 {
+		return game.Workload{}, errors.New("this program has no workload of its own: name a model .toml")
+	}
+	if _, err := os.Stat(source); err == nil {
+		return game.Workload{}, fmt.Errorf("%s is not a workload: a model's name ends in .toml, and a recording goes after --inputs", source)
+	}
+	return game.Workload{}, fmt.Errorf("no workload %q: %s", source, suggest.Hint(source, names))
+}

@@ -1,0 +1,103 @@
+package child
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/identity"
+)
+
+// ServeIfChild returns at once unless this process was started as a game
+// process. Then it answers its parent and exits.
+func ServeIfChild(workloads catalog.Catalog) {
+	if len(os.Args) != 4 || os.Args[1] != marker {
+		return
+	}
+	// Ctrl-C reaches the whole foreground group; the parent decides.
+	signal.Ignore(os.Interrupt)
+	// A fatal error then names the goroutine of every task.
+	debug.SetTraceback("all")
+	in, out := inherited(os.Args[2]), inherited(os.Args[3])
+	os.Args = os.Args[:1]
+
+	requests := make(chan request)
+	go func() {
+		// Always reading, so that the end of the parent ends this process even
+		// if the game never returns.
+		for decoder := json.NewDecoder(in); ; {
+			var r request
+			if decoder.Decode(&r) != nil {
+				os.Exit(0)
+			}
+			requests <- r
+		}
+	}()
+	encoder := json.NewEncoder(out)
+	s := &session{workloads: workloads, marked: -1}
+	err := encoder.Encode(hello{protocol, oldestProtocol, identity.Build()})
+	for err == nil {
+		err = encoder.Encode(s.answer(<-requests))
+	}
+	os.Exit(0)
+}
+
+func inherited(number string) *os.File {
+	handle, _ := strconv.ParseUint(number, 10, 64) // a bad one fails on first use
+	return adopt(uintptr(handle))
+}
+
+// refusal is a mistake in how the game was asked for or declared.
+type refusal struct{ error }
+
+func (s *session) answer(r request) *Reply {
+	reply := new(Reply)
+	err := s.dispatch(r, reply)
+	if fault, ok := errors.AsType[*engine.Fault](err); ok {
+		return &Reply{Fault: fault}
+	} else if _, ok := errors.AsType[refusal](err); ok {
+		return &Reply{Refusal: err.Error()}
+	} else if err != nil {
+		reply.Error = err.Error()
+	}
+	if s.engine != nil {
+		s.engine.Park() // another process may be measuring next
+		reply.Next = s.cursor.Tick
+	}
+	return reply
+}
+
+func (s *session) dispatch(r request, reply *Reply) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = &engine.Fault{Panic: true, Message: fmt.Sprint(value), Stack: string(debug.Stack())}
+		}
+	}()
+	switch {
+	case r.Open != nil:
+		return s.open(r.Open, reply)
+	case s.engine == nil:
+		return errors.New("no game is open")
+	case r.Play != nil:
+		return s.play(r.Play, reply)
+	case r.Settle:
+		return s.settle(reply)
+	case r.Loop != nil:
+		return s.loop(r.Loop, reply)
+	case r.Hold != nil:
+		return s.hold(r.Hold)
+	case r.Listen != "":
+		return listen(r.Listen, reply)
+	case r.Profile != "":
+		return s.startProfile(r.Profile)
+	case r.Collect:
+		return s.collect(reply)
+	}
+	return errors.New("the request is unknown to this build")
+}

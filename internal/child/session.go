@@ -1,0 +1,209 @@
+package child
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/flight"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/probe"
+	"github.com/rbbench/rbbench/internal/sampler"
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// session is the game process's side of the conversation.
+type session struct {
+	workloads catalog.Catalog
+	engine    *engine.Engine
+	plans     *plan.List
+	cursor    *plan.Cursor
+	plan      *plan.Plan // the last one run
+	marked    int        // the tick that can be rewound, or -1
+
+	recorder *flight.Recorder
+	logging  bool
+	record   []byte
+	probe    *probe.Probe
+	memory   runtime.MemStats
+
+	stopProfile sampler.Stop
+}
+
+func (s *session) open(o *opening, reply *Reply) (err error) {
+	if s.recorder, err = flight.Open(o.Recorder); err != nil {
+		return err
+	}
+	if s.logging = o.Log != ""; s.logging {
+		if err := s.recorder.LogTo(o.Log); err != nil {
+			return err
+		}
+	}
+	if s.plans, err = mapPlans(o.Plans); err != nil {
+		return refusal{err}
+	}
+	s.cursor = s.plans.Cursor()
+	w, err := s.workloads.Find(o.Source)
+	if err != nil {
+		return refusal{err}
+	}
+	if w.Players != s.plans.Players || w.InputSize != s.plans.InputSize {
+		return refusal{fmt.Errorf("%s takes %d inputs of %d bytes a frame, and the plans hold %d of %d",
+			w.Name, w.Players, w.InputSize, s.plans.Players, s.plans.InputSize)}
+	}
+	setup, err := w.Setup(o.Seed, o.Settings...)
+	if err != nil {
+		return refusal{err}
+	}
+	g, err := w.New(setup)
+	if err == nil && g == nil {
+		return refusal{fmt.Errorf("%s: New returned no game", w.Name)}
+	}
+	if err == nil {
+		s.engine, err = engine.New(g, engine.Options{
+			Workers: o.Workers, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Position: s.recorder.Position(),
+		})
+	}
+	if err != nil {
+		return refusal{fmt.Errorf("%s: %w", w.Name, err)}
+	}
+	s.record = make([]byte, 0, 64<<10)
+	reply.Layout = s.engine.Layout()
+	runtime.GC() // so that set-up's garbage is not collected in the first ticks
+	s.probe = probe.New(scheduler.Now())
+	return nil
+}
+
+// mapPlans keeps the plans off the heap, where they would make the game's
+// collections rarer than they really are.
+func mapPlans(path string) (*plan.List, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := mmap.Map(file, mmap.RDONLY, 0)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return plan.Parse(data)
+}
+
+func (s *session) play(p *Play, reply *Reply) error {
+	s.engine.Wake()
+	s.probe.Read(scheduler.Now())
+	first, start := s.cursor.Tick, scheduler.Now()
+	for s.cursor.Tick < min(p.To, s.plans.Ticks) && !reply.Stopped {
+		var deadline int64
+		if err := s.next(p.StopOver > 0); err != nil {
+			return err
+		}
+		if p.Rate > 0 {
+			deadline = start + int64(float64(s.cursor.Tick-first)*float64(time.Second)/p.Rate)
+			s.waitUntil(deadline)
+		}
+		t, err := s.run(p.Count)
+		if err != nil {
+			return err
+		}
+		t.GC, t.RunQueue = s.probe.Read(t.Start + t.Total())
+		if t.RunQueue, t.Late = min(t.RunQueue, t.Total()), 0; p.Rate > 0 {
+			t.Late = t.Start - deadline
+		}
+		if t.Checksum, err = s.engine.Checksum(); err != nil {
+			return err
+		}
+		if s.logging {
+			s.record = t.Append(s.record[:0])
+			if err := s.recorder.Log(s.record); err != nil {
+				return err
+			}
+		}
+		if p.Times {
+			reply.Times = append(reply.Times, timesOf(t, s.engine.Layout()))
+		}
+		reply.Checksum, reply.Stopped = t.Checksum, p.StopOver > 0 && t.Total() > p.StopOver
+	}
+	return nil
+}
+
+// next moves on to the following plan, and if asked makes it rewindable.
+func (s *session) next(mark bool) error {
+	position := s.recorder.Position()
+	position.Tick, s.marked = int64(s.cursor.Tick), -1
+	s.plan = s.cursor.Next()
+	if !mark {
+		return nil
+	}
+	s.marked = int(position.Tick)
+	return s.engine.Mark(s.plan)
+}
+
+// run executes the current plan. ReadMemStats is the only exact count of
+// allocations, and it stops the world.
+func (s *session) run(count bool) (*timing.Tick, error) {
+	if !count {
+		return s.engine.Run(s.plan)
+	}
+	runtime.ReadMemStats(&s.memory)
+	allocs, bytes := s.memory.Mallocs, s.memory.TotalAlloc
+	t, err := s.engine.Run(s.plan)
+	if err != nil {
+		return nil, err
+	}
+	runtime.ReadMemStats(&s.memory)
+	t.Allocs, t.AllocBytes = int64(s.memory.Mallocs-allocs), int64(s.memory.TotalAlloc-bytes)
+	return t, nil
+}
+
+// waitUntil sleeps, then spins through the last stretch: a sleep overshoots
+// by a millisecond or so. The workers are woken in time to be spinning too.
+func (s *session) waitUntil(deadline int64) {
+	const spin = 2 * time.Millisecond
+	left := func() time.Duration { return time.Duration(deadline - scheduler.Now()) }
+	time.Sleep(left() - spin)
+	s.engine.Wake()
+	s.probe.Read(scheduler.Now()) // what happened while idle is not the tick's
+	for left() > 0 {
+		continue
+	}
+}
+
+func (s *session) settle(reply *Reply) (err error) {
+	if s.cursor.Tick != s.plans.Ticks {
+		return fmt.Errorf("cannot settle at tick %d of %d", s.cursor.Tick, s.plans.Ticks)
+	}
+	if err := s.next(false); err != nil {
+		return err
+	}
+	if _, err := s.engine.Run(s.plan); err != nil {
+		return err
+	}
+	reply.Checksum, err = s.engine.Checksum()
+	return err
+}
+
+func timesOf(t *timing.Tick, layout *timing.Layout) Times {
+	times := Times{Tick: t.Total(), RunQueue: t.RunQueue, Tasks: make([]int64, len(layout.Tasks))}
+	var spans []scheduler.Span
+	for i, step := range t.Steps {
+		switch start, end := t.Bounds(i); step.Phase {
+		case timing.Restore:
+			times.Restore += end - start
+		case timing.Save:
+			times.Save += end - start
+		default:
+			spans = t.StepSpans(spans[:0], i)
+			for _, span := range spans {
+				times.Tasks[span.Task] += span.End - span.Start
+			}
+		}
+	}
+	return times
+}

@@ -1,0 +1,150 @@
+// Package cli is the command line: flags, progress, output and exit codes.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/suggest"
+)
+
+// The exit codes.
+const (
+	exitPass         = 0
+	exitFail         = 1
+	exitUsage        = 2
+	exitInconclusive = 3
+)
+
+// App is one program built on rbbench.
+type App struct {
+	Program        string // its name in messages
+	Workloads      catalog.Catalog
+	Stdout, Stderr io.Writer
+}
+
+// command is one verb of the command line.
+type command struct {
+	name     string
+	operands string // as the usage line shows them
+	min, max int    // how many operands; a max of -1 is any number
+	summary  string
+	examples []string
+	// define declares the flags, and returns what to do once they are parsed.
+	define func(a *App, flags *pflag.FlagSet) action
+}
+
+type action func(ctx context.Context, operands []string) (exit int, err error)
+
+func commands() []command {
+	return []command{runCommand, gateCommand, reportCommand, inspectCommand, listCommand}
+}
+
+// Run carries out a command line, without the program's name, and returns the
+// exit code. The end of ctx is an interrupt.
+func (a *App) Run(ctx context.Context, args []string) int {
+	exit, err := a.dispatch(ctx, args)
+	if err == nil {
+		return exit
+	}
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintf(a.Stderr, "%s: interrupted\n", a.Program)
+		return exitInconclusive
+	}
+	fmt.Fprintf(a.Stderr, "%s: %v\n", a.Program, err)
+	if crash, ok := errors.AsType[*child.Crash](err); ok {
+		fmt.Fprintln(a.Stderr, crash.Stack)
+		return exitFail
+	}
+	return exitUsage
+}
+
+func (a *App) dispatch(ctx context.Context, args []string) (int, error) {
+	if err := a.Workloads.Check(); err != nil {
+		return 0, err
+	}
+	switch {
+	case len(args) == 0:
+		a.usage(a.Stderr)
+		return exitUsage, nil
+	case args[0] == "--version" || args[0] == "version":
+		build := identity.Build()
+		fmt.Fprintln(a.Stdout, "rbbench", build.Version, build.Go)
+		return exitPass, nil
+	case args[0] == "help" && len(args) > 1:
+		args = []string{args[1], "--help"}
+	case args[0] == "help" || args[0] == "--help" || args[0] == "-h":
+		a.usage(a.Stdout)
+		return exitPass, nil
+	}
+	var names []string
+	for _, c := range commands() {
+		if names = append(names, c.name); c.name == args[0] {
+			return a.invoke(ctx, c, args[1:])
+		}
+	}
+	return 0, fmt.Errorf("no command %q: %s", args[0], suggest.Hint(args[0], names))
+}
+
+func (a *App) invoke(ctx context.Context, c command, args []string) (int, error) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags, flags.Usage = false, func() {}
+	flags.SetOutput(io.Discard)
+	act := c.define(a, flags)
+	err := flags.Parse(args)
+	if errors.Is(err, pflag.ErrHelp) {
+		a.help(c, flags)
+		return exitPass, nil
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if name, found := suggest.Closest(unknown.GetSpecifiedName(), names); found {
+			return 0, fmt.Errorf("%w: did you mean --%s?", err, name) //nolint:staticcheck // a question ends in its mark
+		}
+		return 0, fmt.Errorf("%w: see %s %s --help", err, a.Program, c.name)
+	} else if err != nil {
+		return 0, err
+	}
+	if n := flags.NArg(); n < c.min || c.max >= 0 && n > c.max {
+		return 0, fmt.Errorf("got %q: want %s", strings.Join(append([]string{c.name}, flags.Args()...), " "), a.synopsis(c))
+	}
+	return act(ctx, flags.Args())
+}
+
+func (a *App) synopsis(c command) string {
+	return strings.Join(strings.Fields(fmt.Sprint(a.Program, " ", c.name, " ", c.operands, " [flags]")), " ")
+}
+
+func (a *App) usage(w io.Writer) {
+	fmt.Fprintf(w, "%s forces the worst case of rollback netcode on a game, and finds what makes it slow.\n\n", a.Program)
+	fmt.Fprintf(w, "Usage: %s COMMAND [WORKLOAD] [flags]\n\n", a.Program)
+	for _, c := range commands() {
+		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
+	}
+	fmt.Fprintf(w, "\nWORKLOAD is a name from \"%s list\" or a model .toml. \"%[1]s COMMAND --help\" lists the flags.\n", a.Program)
+	fmt.Fprintln(w, "Exit codes: 0 pass, 1 the game failed, 2 bad usage or input, 3 inconclusive.")
+}
+
+func (a *App) help(c command, flags *pflag.FlagSet) {
+	fmt.Fprintf(a.Stdout, "Usage: %s\n\n%s%s.\n\nExamples:\n", a.synopsis(c), strings.ToUpper(c.summary[:1]), c.summary[1:])
+	for _, example := range c.examples {
+		fmt.Fprintf(a.Stdout, "  %s %s\n", a.Program, example)
+	}
+	fmt.Fprintf(a.Stdout, "\nFlags:\n%s", flags.FlagUsagesWrapped(110))
+}
+
+func printJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

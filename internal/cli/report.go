@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/result"
+)
+
+var reportCommand = command{
+	name: "report", operands: "DIR...", min: 1, max: -1,
+	summary:  "render stored results again",
+	examples: []string{"report rbbench-out"},
+	define: func(a *App, flags *pflag.FlagSet) action {
+		asJSON := flags.Bool("json", false, "print the result as JSON; several go in a list named results")
+		return func(_ context.Context, dirs []string) (int, error) {
+			var all struct {
+				Results []*result.Result `json:"results"`
+			}
+			for i := range dirs {
+				dirs[i] = resultDir(dirs[i])
+				res, err := result.Load(dirs[i])
+				if err != nil {
+					return 0, err
+				}
+				all.Results = append(all.Results, res)
+			}
+			for i, res := range all.Results {
+				if err := report.Write(dirs[i], res); err != nil {
+					return 0, err
+				}
+				if *asJSON && len(dirs) > 1 {
+					continue
+				}
+				if i > 0 {
+					fmt.Fprintln(a.Stdout)
+				}
+				if err := a.show(res, dirs[i], *asJSON); err != nil {
+					return 0, err
+				}
+			}
+			if *asJSON && len(dirs) > 1 {
+				return exitPass, printJSON(a.Stdout, all)
+			}
+			return exitPass, nil
+		}
+	},
+}
+
+// resultDir forgives naming result.json in place of its folder.
+func resultDir(path string) string {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Base(path) == "result.json" {
+		return filepath.Dir(path)
+	}
+	return path
+}

@@ -1,0 +1,170 @@
+// Package harness measures a game, confirms what breaks a budget,
+// super-pauses it, and assembles the result.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/result"
+)
+
+// The files of a result folder that the harness writes.
+const (
+	plansFile   = "plans.bin"
+	timingsFile = "timings.bin"
+	modelFile   = "stored-model.toml"
+	profilesDir = "profiles"
+)
+
+// The values of Options.Pause.
+const (
+	PauseReplay = "replay"
+	PauseLive   = "live"
+	PauseOff    = "off"
+)
+
+// DefaultTicks is the length of a run on seeded inputs.
+const DefaultTicks = 600
+
+// Options describe a run. The command line has checked their ranges.
+type Options struct {
+	Source   string
+	Settings []game.Setting
+	Seed     uint64
+	Inputs   string // a recording, or empty for seeded inputs
+	Ticks    int    // 0 for the default
+	Rollback int
+	Rate     float64
+	Workers  int
+	Paced    bool
+	Budgets  []budget.Budget
+
+	Pause     string
+	Incidents int // how many to profile
+}
+
+// Env is what a job needs of the program around it.
+type Env struct {
+	Workloads catalog.Catalog
+	Timeout   time.Duration // for one step of the game
+	Output    io.Writer     // for what the game prints
+	Observer  Observer
+}
+
+// Observer follows a job's progress.
+type Observer interface {
+	// Stage announces work on so many ticks, or of unknown length if 0.
+	Stage(name string, ticks int)
+	Advance(tick int)
+	Notice(text string)
+}
+
+// Job is a run that is ready to start.
+type Job struct {
+	env     Env
+	options Options
+	game    child.Game
+	inputs  plan.Inputs
+	plans   *plan.List
+	res     *result.Result
+	dir     string // of the result
+	scratch string
+}
+
+// Prepare checks everything that can be checked without starting the game,
+// and plans the run.
+func Prepare(env Env, o Options) (*Job, error) {
+	w, err := env.Workloads.Find(o.Source)
+	if err != nil {
+		return nil, err
+	}
+	setup, err := w.Setup(o.Seed, o.Settings...)
+	if err != nil {
+		return nil, err
+	}
+	if !catalog.IsModel(o.Source) {
+		o.Source = w.Name
+	}
+	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Workers: o.Workers}}
+	j.res = &result.Result{Format: result.Format, Workload: w.Name, Settings: result.Settings{
+		Source: o.Source, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
+		Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
+	}}
+	for _, s := range setup.Settings {
+		j.res.Settings.Params = append(j.res.Settings.Params, result.Setting(s))
+	}
+	if err := j.readInputs(w); err != nil {
+		return nil, err
+	}
+	j.plans = plan.Forced(j.inputs, j.res.Settings.Ticks, o.Rollback)
+	return j, nil
+}
+
+// tickBudget returns the limit on the longest tick, or 0.
+func tickBudget(budgets []budget.Budget) int64 {
+	for _, b := range budgets {
+		if b.Name() == evidence.Tick+".max" {
+			return b.Limit
+		}
+	}
+	return 0
+}
+
+func (j *Job) notice(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	j.res.Notices = append(j.res.Notices, text)
+	j.env.Observer.Notice(text)
+}
+
+// store writes into dir what it takes to reach any tick again.
+func (j *Job) store(dir string) (err error) {
+	j.dir, j.game.Plans = dir, filepath.Join(dir, plansFile)
+	if catalog.IsModel(j.game.Source) {
+		text, err := os.ReadFile(j.game.Source)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, modelFile), text, 0o666); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(j.game.Plans, j.plans.Bytes(), 0o666)
+}
+
+// withScratch runs work with a folder for files that are not kept.
+func (j *Job) withScratch(work func() error) (err error) {
+	if j.scratch, err = os.MkdirTemp("", "rbbench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(j.scratch)
+	return work()
+}
+
+// childOptions starts the job's game with nothing logged or shown.
+func (j *Job) childOptions() child.Options {
+	return child.Options{Game: j.game, Timeout: j.env.Timeout, Progress: j.env.Observer.Advance}
+}
+
+// inProcess runs work on a fresh game process.
+func inProcess(ctx context.Context, o child.Options, work func(*child.Process) error) error {
+	p, err := child.Start(ctx, o)
+	if err != nil {
+		return err
+	}
+	err = work(p)
+	if closeErr := p.Close(); closeErr != nil {
+		return closeErr
+	}
+	return err
+}

@@ -1,0 +1,134 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// run is a job under way.
+type run struct {
+	*Job
+	layout *timing.Layout
+	steps  *analysis.Steps // each step's best time so far
+	logs   []string        // the timings of the run and its replays
+	live   map[int]*capture
+}
+
+// Run carries out the job, and leaves its plans, timings and profiles in dir.
+// A crash, a hang, a desync or the end of ctx is not an error: the result
+// says so, and holds what was measured until then.
+func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
+	if err := j.store(dir); err != nil {
+		return nil, err
+	}
+	r, res := &run{Job: j, live: map[int]*capture{}}, j.res
+	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), identity.Build(), identity.Machine()
+	err := j.withScratch(func() error { return r.all(ctx) })
+	if crash, ok := errors.AsType[*child.Crash](err); ok {
+		res.Crash, res.Verdict, res.Reason = &crash.Crash, result.Fail, crash.Error()
+	} else if ctx.Err() != nil && err != nil {
+		if res.Interrupted = true; res.Verdict != result.Fail {
+			res.Verdict, res.Reason = result.Inconclusive, "interrupted after "+units.Count(res.Ticks, "tick")
+		}
+	} else if err != nil {
+		return nil, err
+	}
+	if res.Ticks > 0 {
+		if res.Details, err = analysis.Details(r.logs[0], r.layout, res); err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (r *run) all(ctx context.Context) error {
+	if err := r.measure(ctx); err != nil {
+		return err
+	}
+	// A budget on a zone that the game lacks shows only now.
+	if _, err := budget.Judge(r.res, r.options.Budgets); err != nil {
+		return err
+	}
+	if err := r.verify(ctx); err != nil || r.res.Desync != nil {
+		return err
+	}
+	if err := r.confirm(ctx); err != nil {
+		return err
+	}
+	return r.explain(ctx)
+}
+
+// measure is the timed run.
+func (r *run) measure(ctx context.Context) error {
+	o := r.childOptions()
+	o.Log, o.Output = filepath.Join(r.dir, timingsFile), r.env.Output
+	digest, noise, err := r.timed(ctx, o, func(p *child.Process) error {
+		if err := r.checkNames(p.Layout); err != nil {
+			return err
+		}
+		r.env.Observer.Stage("measuring", r.plans.Ticks)
+		if err := r.playMeasured(ctx, p); err != nil {
+			return err
+		}
+		sum, err := p.Settle(ctx)
+		if err == nil {
+			r.res.FinalChecksum = hex(sum)
+		}
+		return err
+	})
+	if digest != nil {
+		digest.Summarize(r.res)
+		r.res.Noise, r.steps = noise, &digest.Steps
+	}
+	return err
+}
+
+func hex(checksum uint64) string { return fmt.Sprintf("%016x", checksum) }
+
+// verify compares the run with one that never rolled back.
+func (r *run) verify(ctx context.Context) error {
+	o := r.childOptions()
+	o.Game.Plans, o.Log = filepath.Join(r.scratch, plansFile), filepath.Join(r.scratch, timingsFile)
+	if err := os.WriteFile(o.Game.Plans, plan.Straight(r.inputs, r.plans.Ticks).Bytes(), 0o600); err != nil {
+		return err
+	}
+	r.env.Observer.Stage("checking against a straight run", r.plans.Ticks)
+	var final uint64
+	err := inProcess(ctx, o, func(p *child.Process) (err error) {
+		if _, err = p.Play(ctx, child.Play{To: r.plans.Ticks}); err == nil {
+			final, err = p.Settle(ctx)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	first := -1
+	if hex(final) != r.res.FinalChecksum {
+		first = r.plans.Ticks - 1
+	}
+	err = timing.Read(o.Log, r.layout, nil, func(tick int, t *timing.Tick) {
+		if t.Checksum != r.res.Series[tick].Checksum && (first < 0 || tick < first) {
+			first = tick
+		}
+	})
+	if first >= 0 {
+		r.res.Desync = &result.Desync{Frame: first, StraightChecksum: hex(final)}
+		r.res.Verdict = result.Fail
+		r.res.Reason = fmt.Sprintf("desync: after frame %d the state differs from that of a run that never rolled back", first)
+	}
+	return err
+}

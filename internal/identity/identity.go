@@ -1,0 +1,50 @@
+// Package identity describes this build and this machine.
+package identity
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/probe"
+	"github.com/rbbench/rbbench/result"
+)
+
+const module = "github.com/rbbench/rbbench"
+
+// Build describes the running executable, and the variables that steer its
+// runtime.
+func Build() result.Build {
+	b := result.Build{Program: filepath.Base(os.Args[0]), Version: "(devel)", Go: runtime.Version()}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		b.Module = info.Main.Path
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" {
+				b.Version = m.Version
+			}
+		}
+		for _, s := range info.Settings {
+			switch {
+			case s.Key == "vcs.revision":
+				b.Commit = s.Value
+			case s.Key == "vcs.modified":
+				b.Modified = s.Value == "true"
+			case s.Value != "" && !strings.HasPrefix(s.Key, "vcs"):
+				b.Settings = append(b.Settings, result.Setting{Name: s.Key, Value: s.Value})
+			}
+		}
+	}
+	for _, name := range []string{"GOGC", "GOMEMLIMIT", "GOMAXPROCS", "GODEBUG"} {
+		if value := os.Getenv(name); value != "" {
+			b.Settings = append(b.Settings, result.Setting{Name: name, Value: value})
+		}
+	}
+	return b
+}
+
+// Machine describes the computer. It holds nothing that names it.
+func Machine() result.Machine {
+	return result.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: probe.CPUName(), Cores: runtime.NumCPU()}
+}
