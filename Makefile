@@ -1,0 +1,26 @@
+GOLANGCI_LINT ?= golangci-lint
+
+.PHONY: build test lint bench race cross
+
+build:
+	go build -o build/ ./cmd/rbbench
+
+# Set RBBENCH_RECORDINGS to a folder of real recordings to test those too.
+test:
+	go test ./...
+
+lint:
+	$(GOLANGCI_LINT) run ./...
+
+# The speed targets. Run them on an otherwise idle machine.
+bench:
+	go test -run '^$$' -bench . -benchtime 1x ./internal/bench
+
+# The race detector needs a C compiler.
+race:
+	go test -race ./scheduler ./internal/engine
+	go test -race -run Rollback ./workloads/internal/fighter
+
+cross:
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build ./...
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build ./...
