@@ -24,6 +24,9 @@ const poll = 200 * time.Millisecond
 // DefaultTimeout is how long one step of the game may take.
 const DefaultTimeout = 10 * time.Second
 
+// setUpTimeout is long, since loading a game takes what it takes.
+const setUpTimeout = time.Minute
+
 // Options say how to start a game process.
 type Options struct {
 	Executable string // empty for this one
@@ -125,7 +128,11 @@ func (p *Process) launch() (err error) {
 
 func (p *Process) greet(ctx context.Context) error {
 	var h hello
-	err := p.receive(ctx, p.options.Timeout, func() error { return p.decoder.Decode(&h) })
+	timeout := max(p.options.Timeout, setUpTimeout) // what comes before Main is set-up too
+	if p.options.Executable != "" {
+		timeout = max(p.options.Timeout, DefaultTimeout) // it may never answer
+	}
+	err := p.receive(ctx, timeout, func() error { return p.decoder.Decode(&h) })
 	name := p.command.Path
 	if crash, ok := errors.AsType[*Crash](err); ok && p.options.Executable != "" {
 		return &Refusal{fmt.Sprintf("%s is not a build that calls rbbench.Main: %s", name, crash.Message)}
@@ -210,7 +217,7 @@ func (p *Process) call(ctx context.Context, r request) (*Reply, error) {
 	_ = json.NewEncoder(p.requests).Encode(r)
 	timeout := p.options.Timeout
 	if r.Open != nil {
-		timeout = max(timeout, 6*DefaultTimeout) // loading a game takes what it takes
+		timeout = max(timeout, setUpTimeout)
 	}
 	reply := new(Reply)
 	switch err := p.receive(ctx, timeout, func() error { return p.decoder.Decode(reply) }); {
@@ -241,11 +248,11 @@ func (p *Process) receive(ctx context.Context, timeout time.Duration, read func(
 		select {
 		case err := <-done:
 			if err != nil {
-				return cmp.Or(ctx.Err(), error(p.died()))
+				return p.ended(ctx)
 			}
 			return nil
 		case <-p.exited:
-			return cmp.Or(ctx.Err(), error(p.died()))
+			return p.ended(ctx)
 		case <-ctx.Done():
 			p.kill()
 			return ctx.Err()
@@ -261,6 +268,19 @@ func (p *Process) receive(ctx context.Context, timeout time.Duration, read func(
 			}
 		}
 	}
+}
+
+// ended says why the process is gone. A signal to the whole process group may
+// end it just before that signal ends ctx, and is then no crash.
+func (p *Process) ended(ctx context.Context) error {
+	crash := p.died()
+	if p.command.ProcessState.ExitCode() < 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	return cmp.Or(ctx.Err(), error(crash))
 }
 
 func (p *Process) kill() {

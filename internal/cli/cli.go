@@ -62,7 +62,9 @@ func (a *App) Run(ctx context.Context, args []string) int {
 	}
 	fmt.Fprintf(a.Stderr, "%s: %v\n", a.Program, err)
 	if crash, ok := errors.AsType[*child.Crash](err); ok {
-		fmt.Fprintln(a.Stderr, crash.Stack)
+		if crash.Stack != "" {
+			fmt.Fprintln(a.Stderr, crash.Stack)
+		}
 		return exitFail
 	}
 	return exitUsage
