@@ -17,7 +17,7 @@ func writeCriticalPathChart(w io.Writer, r *result.Result) error {
 	if bars := criticalTasks(r); len(bars) > 0 {
 		wide, narrow := f.split()
 		canvas = wide
-		drawBars(narrow, "Tasks most on the critical path", "estimated time on it in a tick, and share of passes", vermilion, bars)
+		drawBars(narrow, "Tasks most on the critical path", "mean time on it in a tick, and share of passes", vermilion, bars)
 	}
 	top := max(largest(r.Series, work), largest(r.Series, total), largest(r.Series, criticalPath))
 	p := newTickPanel(canvas, r.Series, top, r.Settings.Budget)
@@ -31,13 +31,11 @@ func writeCriticalPathChart(w io.Writer, r *result.Result) error {
 }
 
 // criticalTasks ranks the tasks by their time on the critical path. By share
-// alone, a trivial task at the root of the graph would come first. A split
-// task's chunks run side by side, so only one of them counts.
+// alone, a trivial task at the root of the graph would come first.
 func criticalTasks(r *result.Result) []bar {
 	var bars []bar
 	for _, t := range r.Tasks {
-		time := int64(t.Critical * float64(t.Time.Mean) / float64(max(t.Chunks, 1)))
-		bars = append(bars, bar{t.Name, time, units.Duration(time) + ", " + percent(t.Critical)})
+		bars = append(bars, bar{t.Name, t.CriticalTime, units.Duration(t.CriticalTime) + ", " + percent(t.Critical)})
 	}
 	return ranked(bars)
 }

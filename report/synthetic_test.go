@@ -22,7 +22,7 @@ func synthetic(ticks, depth int) *result.Result {
 		Workload: "duel", Verdict: result.Pass, Reason: "no tick over 16.6 ms", Ticks: ticks,
 		FinalChecksum: "9f2c41d07be35a68", Abilities: []string{"tasks", "parts", "zones"},
 		Tasks: []result.Task{
-			{Name: "input", Critical: 1}, {Name: "animation", After: []string{"input"}, Critical: 0.98},
+			{Name: "input", Critical: 1, CriticalTime: 160_000}, {Name: "animation", After: []string{"input"}, Critical: 0.98, CriticalTime: 5_000_000},
 			{Name: "particles", After: []string{"input"}, Critical: 0.02},
 			{Name: "hits", After: []string{"animation", "particles"}, Exclusive: []string{"world"}, Critical: 1},
 		},

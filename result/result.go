@@ -103,6 +103,8 @@ type Task struct {
 	// Critical is the share of its passes, from 0 to 1, in which the task lay
 	// on the critical path.
 	Critical float64 `json:"critical"`
+	// CriticalTime is its mean time on the critical path in a tick.
+	CriticalTime int64 `json:"critical_ns"`
 }
 
 // Part is one piece of the state. A game without parts has one, "state".

@@ -49,7 +49,7 @@ func (f *Finder) spike(group []heavyStep) *Case {
 		}
 	}
 	heavy, all := f.passesOf(c.Tick, peak.Phase, frame, peak.excess/2)
-	c.Repeats = all > 1 && heavy*4 >= all*3
+	c.Repeats, c.once = all > 1 && heavy*4 >= all*3, all > 1 && heavy == 1
 	c.Evidence = fmt.Sprintf("%d of the %d times that this step ran were slow, in the run and its replays", heavy, all)
 	c.Ordinary = f.ordinary(c.Tick, group[0].origin(), group[len(group)-1].origin())
 	return c

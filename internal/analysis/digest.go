@@ -24,7 +24,9 @@ type Run struct {
 	tasks, zones           [][]int64
 	saves, restores, sizes [][]int64
 	zoneNames              []string
-	passes, critical       []int // by task
+	// These are by task.
+	passes, critical []int
+	criticalTime     []int64
 }
 
 // Digest reads the timings at path. ticks is how many to make room for.
@@ -45,7 +47,7 @@ func NewRun(l *timing.Layout, ticks int) *Run {
 	return &Run{
 		Series: make([]result.Tick, 0, ticks), layout: l, graphs: newGraphs(l),
 		tasks: columns(len(l.Tasks)), saves: columns(len(l.Parts)), restores: columns(len(l.Parts)), sizes: columns(len(l.Parts)),
-		passes: make([]int, len(l.Tasks)), critical: make([]int, len(l.Tasks)),
+		passes: make([]int, len(l.Tasks)), critical: make([]int, len(l.Tasks)), criticalTime: make([]int64, len(l.Tasks)),
 	}
 }
 
@@ -103,6 +105,7 @@ func (r *Run) addStep(n int, tick *result.Tick, t *timing.Tick, i int) {
 	tick.CriticalPath += r.graphs[phase].criticalPath(r.spans, func(span int) {
 		if !phase.OnParts() {
 			r.critical[r.spans[span].Task]++
+			r.criticalTime[r.spans[span].Task] += length(r.spans[span])
 		}
 	})
 }
@@ -110,7 +113,9 @@ func (r *Run) addStep(n int, tick *result.Tick, t *timing.Tick, i int) {
 // Columns returns the figures by task, part and zone.
 func (r *Run) Columns() []result.Column {
 	var columns []result.Column
-	add := func(name string, values []int64) { columns = append(columns, result.Column{Name: name, Values: values}) }
+	add := func(name string, values []int64) {
+		columns = append(columns, result.Column{Name: name, Values: values})
+	}
 	for i, task := range r.layout.Tasks {
 		add("task."+task.Name, r.tasks[i])
 	}
@@ -161,6 +166,7 @@ func (r *Run) Summarize(res *result.Result) {
 	res.SnapshotBytes = over(all, func(_ int, t *result.Tick) int64 { return t.SnapshotBytes })
 	for i, task := range r.layout.Tasks {
 		task.Time, task.Critical = result.Summarize(r.tasks[i]), float64(r.critical[i])/float64(max(1, r.passes[i]))
+		task.CriticalTime = r.criticalTime[i] / int64(max(1, res.Ticks))
 		res.Tasks = append(res.Tasks, task)
 	}
 	for i, part := range r.layout.Parts {

@@ -20,6 +20,8 @@ type Case struct {
 	Ordinary int
 	// Repeats says that the frame was heavy on most of its several passes.
 	Repeats bool
+	// once says that it was heavy on just one of them.
+	once bool
 }
 
 // heavyStep is a step that took much longer than is usual for its phase.

@@ -186,7 +186,7 @@ func culprit(functions []*function) *function {
 	}
 	// A new function's excess is known far better than that of its callers.
 	suspects = slices.DeleteFunc(suspects, func(fn *function) bool {
-		return fn.all.excess() <= most/2 && fn.all.score() < clearest
+		return fn.all.excess() < most*2/3 && fn.all.score() < clearest
 	})
 	slices.SortStableFunc(suspects, func(a, b *function) int {
 		return cmp.Compare(b.depth/b.all.time[0], a.depth/a.all.time[0])

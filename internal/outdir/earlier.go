@@ -24,7 +24,7 @@ const (
 // standardNames are what a run is expected to write. They are checked before
 // any work; Commit checks whatever was really staged.
 var standardNames = []string{
-	resultFile, "ticks.csv", "details.json",
+	resultFile, "ticks.csv", "details.json", "plans.bin", "timings.bin", "stored-model.toml",
 	"report.html", "ticks.png", "critical-path.png", "restore.png", profilesDir,
 }
 

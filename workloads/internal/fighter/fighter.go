@@ -22,7 +22,7 @@ func Workload() game.Workload {
 		InputSize:   game.PadSize,
 		Params: []game.Param{
 			{Name: "supers", Description: "whether a full meter buys the arrow storm", Default: "on", Choices: []string{"on", "off"}},
-			{Name: "arrows", Description: "arrows that a super spawns in one frame", Default: "1024", Min: 1, Max: 8192},
+			{Name: "arrows", Description: "arrows that a super spawns in one frame", Default: "1280", Min: 1, Max: 8192},
 			{Name: "rubble", Description: "loose stones on the stage", Default: "768", Min: 0, Max: 4096},
 			{Name: "crowd", Description: "animated spectators", Default: "320", Min: 0, Max: 4096},
 			{Name: "petals", Description: "particles on the wind", Default: "6144", Min: 0, Max: 1 << 20},
