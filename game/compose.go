@@ -39,7 +39,7 @@ func (s Spec) Check() error {
 			return fmt.Errorf("task %q has When %d: want EveryPass, RenderOnly or OnConfirm", t.Name, t.When)
 		}
 	}
-	seen := map[string]bool{}
+	seen, hashed := map[string]bool{}, len(s.Parts) == 0 || s.Checksum != nil
 	for i, p := range s.Parts {
 		switch {
 		case p.Name == "":
@@ -49,7 +49,10 @@ func (s Spec) Check() error {
 		case p.Save == nil || p.Load == nil:
 			return fmt.Errorf("part %q needs Save and Load", p.Name)
 		}
-		seen[p.Name] = true
+		seen[p.Name], hashed = true, hashed || !p.Cosmetic
+	}
+	if !hashed {
+		return errors.New("every part is cosmetic, so the checksum would cover nothing: add a gameplay part or a Checksum")
 	}
 	return nil
 }

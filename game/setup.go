@@ -55,7 +55,11 @@ func (w Workload) Setup(seed uint64, settings ...Setting) (Setup, error) {
 	names := make([]string, len(w.Params))
 	for i, p := range w.Params {
 		names[i] = p.Name
-		setup.Settings = append(setup.Settings, Setting{p.Name, p.Default})
+		value, err := p.check(p.Default)
+		if err != nil {
+			return Setup{}, fmt.Errorf("%s has a bad default: %w", w.Name, err)
+		}
+		setup.Settings = append(setup.Settings, Setting{p.Name, value})
 	}
 	for _, s := range settings {
 		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, s.Name) })
