@@ -118,19 +118,27 @@ func Parse(data []byte) (*List, error) {
 		return nil, fmt.Errorf("the plans have format %d and this rbbench reads up to %d: upgrade it", v, version)
 	}
 	l := &List{Players: word(1), InputSize: word(2), Ticks: word(3), Window: word(4), data: data}
-	if l.Players > MaxPlayers || l.InputSize > MaxInputSize || l.Ticks > MaxTicks || l.Window < 2 || l.Window > MaxDepth+2 {
+	if word(0) < 1 || l.Players > MaxPlayers || l.InputSize > MaxInputSize || l.Ticks > MaxTicks || l.Window < 2 || l.Window > MaxDepth+2 {
 		return nil, errDamaged
 	}
-	c := l.Cursor()
+	c, newest := l.Cursor(), 0
 	for range l.Ticks + 1 {
 		p := c.Next()
-		bad := c.in.Bad || p.Restore < NoRestore || p.ConfirmFrom < 0 || p.ConfirmTo > MaxTicks
+		bad := c.in.Bad || p.Restore < NoRestore || p.Restore > newest ||
+			p.ConfirmFrom < 0 || p.ConfirmFrom > p.ConfirmTo || p.ConfirmTo > MaxTicks
 		for _, pass := range p.Passes {
-			bad = bad || pass.Frame < 0
+			bad = bad || pass.Frame < 0 || pass.Frame >= MaxTicks
+			if pass.Save {
+				newest = max(newest, pass.Frame+1)
+			}
 		}
-		if bad {
+		// A snapshot outside the window would silently load another one.
+		if bad || p.Restore != NoRestore && newest-p.Restore >= l.Window {
 			return nil, errDamaged
 		}
+	}
+	if len(c.in.Data) > 0 {
+		return nil, errDamaged
 	}
 	return l, nil
 }
@@ -159,7 +167,11 @@ func (c *Cursor) Next() *Plan {
 	p.Keep = c.flags() != 0
 	p.Restore, p.ConfirmFrom, p.ConfirmTo = int(in.Int()), int(in.Int()), int(in.Int())
 	p.Passes = p.Passes[:0]
-	for range min(in.Count(), MaxDepth+1) {
+	passes := in.Count()
+	if passes > MaxDepth+1 {
+		in.Bad, passes = true, 0
+	}
+	for range passes {
 		frame, flags := int(in.Int()), c.flags()
 		p.Passes = append(p.Passes, Pass{frame, in.Bytes(c.width), flags&flagNew != 0, flags&flagSave != 0})
 	}

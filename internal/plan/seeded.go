@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/rbbench/rbbench/game"
@@ -36,7 +37,7 @@ const maxPressRate = 6
 // A longer run begins with the inputs of a shorter one.
 func Seeded(seed uint64, frames, players, size int, rate float64) Inputs {
 	in := NewInputs(frames, players, size)
-	shortest := max(2, int(rate+maxPressRate-1)/maxPressRate)
+	shortest := max(2, int(math.Ceil(rate/maxPressRate)))
 	for player := range players {
 		h := hand{random: rand.New(rand.NewPCG(seed, uint64(player))), shortest: shortest}
 		for frame := range frames {

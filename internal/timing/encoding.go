@@ -93,16 +93,25 @@ func readSpans(in *wire.Reader, dst []scheduler.Span) []scheduler.Span {
 // fits reports whether every index in t means something in l.
 func (t *Tick) fits(l *Layout) bool {
 	first := 0
-	for _, step := range t.Steps {
-		if step.Phase == Outside || step.Phase >= Phases {
+	for i, step := range t.Steps {
+		if start, end := t.Bounds(i); step.Phase == Outside || step.Phase >= Phases || end < start {
 			return false
 		}
+		width := l.Width(step.Phase)
+		if step.Phase == Save {
+			width = len(l.Parts) // only a restore has a fix-up
+		}
 		for _, s := range t.Spans[first:step.SpanEnd] {
-			if s.Task < 0 || int(s.Task) >= l.Width(step.Phase) || s.Worker < 0 {
+			if s.Task < 0 || int(s.Task) >= width || s.Worker < 0 {
 				return false
 			}
 		}
 		first = step.SpanEnd
+	}
+	for _, s := range t.ZoneSpans {
+		if s.Task < 0 || int(s.Task) >= len(t.ZoneTimes) || s.Worker < 0 {
+			return false
+		}
 	}
 	return len(t.PartBytes) <= len(l.Parts)
 }
@@ -115,6 +124,11 @@ func Read(path string, l *Layout, want func(tick int) bool, visit func(tick int,
 		return err
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	longest := int(min(maxRecord, info.Size()))
 	in := bufio.NewReaderSize(file, 1<<16)
 	record := make([]byte, len(Magic))
 	if _, err := io.ReadFull(in, record); err != nil || string(record) != Magic {
@@ -130,12 +144,12 @@ func Read(path string, l *Layout, want func(tick int) bool, visit func(tick int,
 			return nil
 		}
 		n := int(binary.LittleEndian.Uint32(length[:]))
-		if err == nil && n <= maxRecord {
+		if err == nil && n <= longest {
 			record = slices.Grow(record[:0], n)[:n]
 			_, err = io.ReadFull(in, record)
 		}
 		wanted := want == nil || want(tick)
-		if err != nil || n > maxRecord || wanted && !t.decode(record, l) {
+		if err != nil || n > longest || wanted && !t.decode(record, l) {
 			return fmt.Errorf("%s is damaged at tick %d", path, tick)
 		}
 		if wanted {
