@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/flight"
@@ -208,7 +209,8 @@ func (e *Engine) simulate(phase timing.Phase, frame int, inputs []byte, confirme
 func (e *Engine) runGraph(g *scheduler.Graph) error {
 	t := &e.tick
 	first := len(t.Spans)
-	t.Spans = append(t.Spans, make([]scheduler.Span, g.Len())...)
+	t.Spans = slices.Grow(t.Spans, g.Len())[:first+g.Len()]
+	clear(t.Spans[first:])
 	if err := e.pool.Run(g, t.Spans[first:]); err != nil {
 		if p, ok := errors.AsType[*scheduler.PanicError](err); ok {
 			return &Fault{Panic: true, Task: p.Task, Message: p.Value, Stack: string(p.Stack)}

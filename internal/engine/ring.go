@@ -56,7 +56,7 @@ func (r *ring) reserve(slot int, least []int) {
 		if part < len(least) {
 			size = max(size, least[part])
 		}
-		if size+size/8 < r.reserved[part] {
+		if size+size/8+2048 < r.reserved[part] { // half of the spare room is left
 			continue
 		}
 		r.reserved[part] = size + size/4 + 4096

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
@@ -38,6 +39,7 @@ func (e *Engine) savePart(worker, part int) {
 func (e *Engine) load(slot, snapshot int) error {
 	e.enter(timing.Restore, snapshot)
 	e.ring.active, e.current = slot, noSlot
+	clear(e.ring.errs)
 	switch g := e.graphs[timing.Restore]; {
 	case g != nil:
 		if err := e.runGraph(g); err != nil {
@@ -104,6 +106,9 @@ func (e *Engine) Checksum() (sum uint64, err error) {
 		}
 		return nil
 	})
+	if fault, ok := errors.AsType[*Fault](err); ok && fault.Task == "" {
+		fault.Task = "checksum"
+	}
 	return sum, err
 }
 

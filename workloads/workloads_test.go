@@ -1,0 +1,71 @@
+package workloads
+
+import (
+	"testing"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/model"
+	"github.com/rbbench/rbbench/internal/plan"
+)
+
+const ticks = 48
+
+// small keeps the runs short. Other parameters stay at their defaults.
+var small = map[string]string{
+	"arrows": "32", "rubble": "24", "crowd": "8", "petals": "64", "grass": "64", "pond": "3", "bodies": "15",
+}
+
+func finalChecksum(t *testing.T, w game.Workload, l *plan.List, workers int) uint64 {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	var settings []game.Setting
+	for _, p := range w.Params {
+		if value, ok := small[p.Name]; ok {
+			settings = append(settings, game.Setting{Name: p.Name, Value: value})
+		}
+	}
+	setup, err := w.Setup(1, settings...)
+	must(err)
+	g, err := w.New(setup)
+	must(err)
+	e, err := engine.New(g, engine.Options{Workers: workers, InputSize: w.InputSize, Window: l.Window})
+	must(err)
+	defer e.Close()
+	for c := l.Cursor(); c.Tick <= l.Ticks; {
+		_, err := e.Run(c.Next())
+		must(err)
+	}
+	sum, err := e.Checksum()
+	must(err)
+	return sum
+}
+
+func TestChecksumFollowsInputsAlone(t *testing.T) {
+	modelled, err := model.Load("../testdata/model.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, w := range append(All(), modelled) {
+		t.Run(w.Name, func(t *testing.T) {
+			in := plan.Seeded(1, ticks, w.Players, w.InputSize, 60)
+			want := finalChecksum(t, w, plan.Straight(in, ticks), 1)
+			for _, depth := range []int{0, 1, 7} {
+				for _, workers := range []int{1, 2, 4} {
+					if got := finalChecksum(t, w, plan.Forced(in, ticks, depth), workers); got != want {
+						t.Errorf("depth %d, %d workers: checksum %x, want %x", depth, workers, got, want)
+					}
+				}
+			}
+			other := plan.Seeded(2, ticks, w.Players, w.InputSize, 60)
+			if finalChecksum(t, w, plan.Straight(other, ticks), 1) == want {
+				t.Error("other inputs give the same checksum")
+			}
+		})
+	}
+}
