@@ -102,6 +102,9 @@ func (a *App) invoke(ctx context.Context, c command, args []string) (int, error)
 	flags.SortFlags, flags.Usage = false, func() {}
 	flags.SetOutput(io.Discard)
 	act := c.define(a, flags)
+	if err := checkDashes(flags, args); err != nil {
+		return 0, err
+	}
 	err := flags.Parse(args)
 	if errors.Is(err, pflag.ErrHelp) {
 		a.help(c, flags)
@@ -121,6 +124,21 @@ func (a *App) invoke(ctx context.Context, c command, args []string) (int, error)
 		return 0, fmt.Errorf("got %q: want %s", strings.Join(append([]string{c.name}, flags.Args()...), " "), a.synopsis(c))
 	}
 	return act(ctx, flags.Args())
+}
+
+// checkDashes refuses a long flag with one dash, as Go's own tools take them:
+// -out=x would otherwise name the folder "ut=x".
+func checkDashes(flags *pflag.FlagSet, args []string) error {
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		flag, _, _ := strings.Cut(arg, "=")
+		if name, dashed := strings.CutPrefix(flag, "-"); dashed && flags.Lookup(name) != nil {
+			return fmt.Errorf("%s needs two dashes: write --%s", flag, name)
+		}
+	}
+	return nil
 }
 
 func (a *App) synopsis(c command) string {

@@ -31,6 +31,7 @@ func TestBadUsageExitsBeforeAnyWork(t *testing.T) {
 		"":                         {"Usage"},
 		"rnu":                      {`"rnu"`, "run"},
 		"run --tick 5":             {"--ticks"},
+		"run -out=x":               {"write --out"},
 		"run --ticks":              {"--ticks"},
 		"run --ticks 0":            {"--ticks", "from 1"},
 		"run --rollback -1":        {"--rollback", "from 0"},
