@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench race cross
+.PHONY: build test lint bench score race cross
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -15,6 +15,10 @@ lint:
 # The speed targets. Run them on an otherwise idle machine.
 bench:
 	go test -run '^$$' -bench . -benchtime 1x ./internal/bench
+
+# Super-pause's score on games with planted faults. It takes about six minutes.
+score:
+	go run ./internal/planted/score
 
 # The race detector needs a C compiler.
 race:

@@ -46,7 +46,11 @@ func describeIncident(r *result.Result, in result.Incident) finding {
 		}
 	}
 	if in.Cause == result.CauseSustained {
-		f.Label, f.Summary = "sustained", "an ordinary tick takes "+units.Duration(r.Tick.P50)
+		ordinary := r.Tick.P50
+		if ordinary <= r.Settings.Budget && in.Tick < len(r.Series) { // over for only part of the run
+			ordinary = r.Series[in.Tick].Total
+		}
+		f.Label, f.Summary = "sustained", "an ordinary tick takes "+units.Duration(ordinary)
 		if in.Task != "" {
 			f.Summary += ", most" + where(in.Phase, in.Task)
 		}

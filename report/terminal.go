@@ -84,6 +84,31 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 	return err
 }
 
+// TerminalIncident writes what looping one of r's ticks found, with the paths
+// of the profiles.
+func TerminalIncident(w io.Writer, r *result.Result, in *result.Incident, o TerminalOptions) error {
+	f := describeIncident(r, *in)
+	if in.Cause == result.CauseCode && in.Frame == nil {
+		f.Slowest, f.Summary = true, "took "+units.Duration(in.Worst)+"; "+in.Evidence
+	}
+	s := &screen{TerminalOptions: TerminalOptions{Color: o.Color}, labelWidth: max(len("profiles"), utf8.RuneCountInString(f.Label))}
+	s.finding(f)
+	if len(in.Stack) > 1 && !f.Spread() {
+		calls := make([]string, len(in.Stack))
+		for i, function := range in.Stack {
+			calls[i] = shortFunction(function)
+		}
+		s.entry(plain, "calls", strings.Join(calls, " > "))
+	}
+	label := "profiles"
+	for _, p := range f.Profiles() {
+		s.entry(plain, label, filepath.Join(o.Dir, p.Path))
+		label = ""
+	}
+	_, err := io.WriteString(w, s.text.String())
+	return err
+}
+
 func verdictColor(v result.Verdict) string {
 	switch v {
 	case result.Pass:

@@ -147,11 +147,15 @@ func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
 	if len(ticks) == 0 {
 		return cases
 	}
+	return append(cases, f.collections(ticks))
+}
+
+func (f *Finder) collections(ticks []int) *Case {
 	c := f.whole(f.worst(ticks))
 	c.Ticks, c.Cause = ticks, result.CauseGC
 	c.Excess = f.res.Series[c.Tick].Total - f.steps.timeAt(c.Tick, f.steps.usualNear(c.Tick))
 	c.Evidence = "the garbage collector was at work in these ticks, and took ticks over budget in every replay"
-	return append(cases, c)
+	return c
 }
 
 func (f *Finder) worst(ticks []int) int {

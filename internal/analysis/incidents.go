@@ -198,16 +198,33 @@ func (f *Finder) passesThrough(tick int, c *Case) bool {
 	})
 }
 
-// Around makes a case of any tick: of its heaviest step if one stands out,
-// and otherwise of the whole.
-func (f *Finder) Around(tick int) *Case {
-	heavy := f.heavyIn(tick)
-	if len(heavy) == 0 {
-		c := f.whole(tick)
-		f.finish(c)
-		return c
+// Reopen makes a case of any tick of a stored result. It takes up the
+// incident that the tick belongs to, or else the step that stands out, or
+// else the whole tick.
+func (f *Finder) Reopen(tick int) *Case {
+	c, heavy := f.whole(tick), f.heavyIn(tick)
+	c.Evidence = "no step of this tick stands out, so it is profiled whole"
+	// An incident's own tick comes first, since incidents may overlap.
+	i := slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return in.Tick == tick })
+	if i < 0 {
+		i = slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return slices.Contains(in.Ticks, tick) })
 	}
-	c := f.spike([]heavyStep{slices.MaxFunc(heavy, byExcess)})
+	if i >= 0 {
+		switch in := f.res.Incidents[i]; {
+		case in.Cause == result.CauseSustained:
+			c, heavy = f.sustained([]int{tick}), nil
+		case in.Cause == result.CauseGC && in.Frame == nil:
+			c, heavy = f.collections([]int{tick}), nil
+		case in.Frame != nil:
+			own := slices.DeleteFunc(slices.Clone(heavy), func(h heavyStep) bool { return h.Frame != *in.Frame })
+			if len(own) > 0 {
+				heavy = own
+			}
+		}
+	}
+	if len(heavy) > 0 {
+		c = f.spike([]heavyStep{slices.MaxFunc(heavy, byExcess)})
+	}
 	f.finish(c)
 	return c
 }

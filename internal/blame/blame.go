@@ -66,9 +66,9 @@ type function struct {
 	name, file      string
 	all, self       tally // with and without the game's functions that it calls
 	lines           map[int64]float64
-	callers         map[string]float64
-	ordinarySamples float64 // anywhere on the ordinary side, kept or not
-	depth           float64 // summed over the slow side, weighted by time
+	callers, usual  map[string]float64 // by caller: the excess, and the ordinary time
+	ordinarySamples float64            // anywhere on the ordinary side, kept or not
+	depth           float64            // summed over the slow side, weighted by time
 }
 
 type ledger struct {
@@ -145,6 +145,7 @@ func (l *ledger) read(side int, s Side) {
 			fn.lines[line.Line] += signed
 			if depth > 0 {
 				fn.callers[stack[depth-1].Function.Name] += signed
+				fn.usual[stack[depth-1].Function.Name] += time * float64(side)
 			}
 			if side == 0 {
 				fn.depth += time * float64(depth)
@@ -156,7 +157,7 @@ func (l *ledger) read(side int, s Side) {
 func (l *ledger) function(f *profile.Function) *function {
 	fn := l.functions[f.Name]
 	if fn == nil {
-		fn = &function{name: f.Name, file: f.Filename, lines: map[int64]float64{}, callers: map[string]float64{}}
+		fn = &function{name: f.Name, file: f.Filename, lines: map[int64]float64{}, callers: map[string]float64{}, usual: map[string]float64{}}
 		l.functions[f.Name] = fn
 	}
 	return fn
@@ -166,7 +167,7 @@ func (l *ledger) function(f *profile.Function) *function {
 // call chain, from a step function that everything passes through to a helper
 // that everything calls, and neither end is of use. The culprit is the
 // innermost one that ordinary ticks do not run or, if they run them all, the
-// one that grew by the largest factor.
+// one that grew by the largest factor, short of any helper that others share.
 func culprit(functions []*function) *function {
 	// Large ordinary costs differ by chance, so only clear excesses compete.
 	var clearest, most float64
@@ -196,9 +197,28 @@ func culprit(functions []*function) *function {
 			return fn
 		}
 	}
-	growth := func(fn *function) float64 { return fn.all.excess() / fn.all.time[0] }
-	best := slices.MaxFunc(suspects, func(a, b *function) int { return cmp.Compare(growth(a), growth(b)) })
-	return suspects[slices.IndexFunc(suspects, func(fn *function) bool { return growth(fn) >= 0.9*growth(best) })]
+	for i := len(suspects) - 2; i >= 0; i-- {
+		if suspects[i].shared() {
+			suspects = suspects[i+1:]
+			break
+		}
+	}
+	// The inverse of growth, which is finite.
+	steadiness := func(fn *function) float64 { return fn.all.time[1] / fn.all.excess() }
+	best := slices.MinFunc(suspects, func(a, b *function) int { return cmp.Compare(steadiness(a), steadiness(b)) })
+	return suspects[slices.IndexFunc(suspects, func(fn *function) bool { return steadiness(fn) <= 1.5*steadiness(best) })]
+}
+
+// shared reports whether ordinary ticks call fn from places that have no part
+// in the excess.
+func (fn *function) shared() bool {
+	var elsewhere float64
+	for caller, time := range fn.usual {
+		if fn.callers[caller] < fn.all.excess()/4 {
+			elsewhere += time
+		}
+	}
+	return elsewhere > fn.all.time[1]/10
 }
 
 // chain follows the callers that brought the most excess.

@@ -45,7 +45,7 @@ func (s *session) target(l *Loop, steps *[][]int64) (superpause.Target, error) {
 	}
 	s.engine.Wake()
 	s.engine.Label(l.Profiler == CPU)
-	s.engine.SkipConfirmation(l.Live)
+	s.engine.SkipConfirmation(!l.Confirm)
 	return superpause.Target{
 		Rewind:   func() error { return s.engine.Rewind(s.plan) },
 		Checksum: s.engine.Checksum,

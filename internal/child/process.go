@@ -186,9 +186,9 @@ func (p *Process) Loop(ctx context.Context, l Loop) (*Reply, error) {
 
 // Hold loops a tick until ctx ends. A debugger may stop the process for as
 // long as it likes.
-func (p *Process) Hold(ctx context.Context, tick int) error {
+func (p *Process) Hold(ctx context.Context, tick int, confirm bool) error {
 	p.options.Timeout = 1<<63 - 1
-	_, err := p.call(ctx, request{Hold: &Loop{Tick: tick, Profiler: CPU}})
+	_, err := p.call(ctx, request{Hold: &Loop{Tick: tick, Profiler: CPU, Confirm: confirm}})
 	return err
 }
 

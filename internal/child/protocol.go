@@ -93,8 +93,9 @@ type Loop struct {
 	Tick     int           `json:"tick"`
 	Duration time.Duration `json:"duration"`
 	Profiler Profiler      `json:"profiler"`
-	// Live says that the run goes on afterwards.
-	Live bool `json:"live,omitempty"`
+	// Confirm loops the confirmation tasks too. They are where a game acts on
+	// the world, so they are left out unless they are what is slow.
+	Confirm bool `json:"confirm,omitempty"`
 }
 
 // Profiler is a kind of profile.

@@ -46,7 +46,7 @@ type command struct {
 type action func(ctx context.Context, operands []string) (exit int, err error)
 
 func commands() []command {
-	return []command{runCommand, gateCommand, reportCommand, inspectCommand, listCommand}
+	return []command{runCommand, gateCommand, pauseCommand, reportCommand, inspectCommand, listCommand}
 }
 
 // Run carries out a command line, without the program's name, and returns the

@@ -126,7 +126,9 @@ func (a *App) show(res *result.Result, dir string, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Stdout, res)
 	}
-	return report.Terminal(a.Stdout, res, report.TerminalOptions{
-		Dir: dir, Program: a.Program, Color: isTerminal(a.Stdout) && os.Getenv("NO_COLOR") == "",
-	})
+	return report.Terminal(a.Stdout, res, a.terminalOptions(dir))
+}
+
+func (a *App) terminalOptions(dir string) report.TerminalOptions {
+	return report.TerminalOptions{Dir: dir, Program: a.Program, Color: isTerminal(a.Stdout) && os.Getenv("NO_COLOR") == ""}
 }

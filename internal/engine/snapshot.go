@@ -169,6 +169,5 @@ func startOf(p *plan.Plan) int {
 }
 
 // SkipConfirmation turns confirmation tasks off or on again. They may act on
-// the world outside the game, so a process that must carry on afterwards does
-// not loop them.
+// the world outside the game, which a loop must not.
 func (e *Engine) SkipConfirmation(skip bool) { e.skipConfirm = skip }

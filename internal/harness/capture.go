@@ -41,6 +41,7 @@ func (s samples) side(keep func(*profile.Sample) bool) blame.Side {
 // capture is what looping one tick has brought so far.
 type capture struct {
 	tick      int
+	confirm   bool // with its confirmation tasks
 	cpu, wall samples
 	// The times are from under the CPU profiler, which disturbs them least.
 	median  int64
@@ -51,7 +52,7 @@ type capture struct {
 // loop adds one round to c. p must have reached c's tick, whose stored
 // checksum is want.
 func (c *capture) loop(ctx context.Context, p *child.Process, l child.Loop, want uint64) error {
-	l.Tick = c.tick
+	l.Tick, l.Confirm = c.tick, c.confirm
 	start := time.Now()
 	reply, err := p.Loop(ctx, l)
 	if err != nil {
@@ -131,25 +132,27 @@ func (s *seeker) loop(ctx context.Context, c *capture, profiler child.Profiler, 
 }
 
 // fresh profiles ticks from first to last, once, in a process that has not run
-// them before.
-func (s *seeker) fresh(ctx context.Context, profiler child.Profiler, first, last int, into *samples) error {
+// them before. It returns what the last one took.
+func (s *seeker) fresh(ctx context.Context, profiler child.Profiler, first, last int, into *samples) (int64, error) {
 	s.close()
 	defer s.close()
 	p, err := s.seek(ctx, first)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if err := p.Profile(ctx, profiler); err != nil {
-		return err
+		return 0, err
 	}
-	if _, err := p.Play(ctx, child.Play{To: last + 1}); err != nil {
-		return err
+	played, err := p.Play(ctx, child.Play{To: last + 1, Times: true})
+	if err != nil {
+		return 0, err
 	}
 	reply, err := p.Collect(ctx)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return into.add(reply.Profile, last+1-first)
+	times := played.Times[last-first]
+	return times.Tick - times.RunQueue, into.add(reply.Profile, last+1-first)
 }
 
 // writeProfile stores p under the result folder, and returns its path there.
@@ -161,9 +164,9 @@ func (j *Job) writeProfile(name string, p *profile.Profile) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(filepath.Join(j.dir, profilesDir), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(j.dir, j.profiles), 0o777); err != nil {
 		return "", err
 	}
-	name = path.Join(profilesDir, name+".pb.gz")
+	name = path.Join(j.profiles, name+".pb.gz")
 	return name, os.WriteFile(filepath.Join(j.dir, name), data, 0o666)
 }

@@ -3,8 +3,6 @@ package harness
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -12,6 +10,7 @@ import (
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/blame"
 	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
@@ -25,26 +24,20 @@ const (
 	// A first-time cost gives one look a process. These bound the looking.
 	freshCap       = 15 * time.Second
 	freshProcesses = 20
+	// comesBack is the share of its excess that a spike must show again.
+	comesBack = 0.4
 )
 
 // detective finds the cause and the culprit of incidents.
 type detective struct {
 	seeker
 	ordinary *capture // the last one looped
-}
-
-// inquiry is one incident being looked into.
-type inquiry struct {
-	*analysis.Case
-	slow, ordinary *capture // the latter is empty if there is no ordinary tick
-	heap           samples
-	// usual holds, for each heavy step, the steps of its phase in the ordinary
-	// tick.
-	usual [][]analysis.Step
+	// unconfirmed says that no replay has shown the spike to be the game's.
+	unconfirmed bool
 }
 
 func (d *detective) investigate(ctx context.Context, c *analysis.Case) error {
-	q := &inquiry{Case: c, slow: &capture{tick: c.Tick}, ordinary: new(capture)}
+	q := &inquiry{Case: c, slow: &capture{tick: c.Tick, confirm: d.confirming(c)}, ordinary: new(capture)}
 	live := d.adoptLive(q)
 	if err := d.loopOrdinary(ctx, q); err != nil {
 		return err
@@ -59,7 +52,7 @@ func (d *detective) investigate(ctx context.Context, c *analysis.Case) error {
 	var err error
 	switch {
 	case c.Cause == result.CauseGC:
-	case len(c.Heavy) > 0 && q.loopExcess() < float64(c.Excess)*0.4:
+	case len(c.Heavy) > 0 && q.loopExcess() < float64(c.Excess)*comesBack:
 		err = d.firstTime(ctx, q)
 	default:
 		err = d.untilFirm(ctx, q, live)
@@ -73,11 +66,18 @@ func (d *detective) investigate(ctx context.Context, c *analysis.Case) error {
 	return d.file(q)
 }
 
+// confirming reports whether a case cannot be understood without looping its
+// confirmation tasks.
+func (r *run) confirming(c *analysis.Case) bool {
+	tick := r.res.Series[c.Tick]
+	return c.Phase == result.PhaseConfirm || len(c.Heavy) == 0 && tick.Confirm > tick.Total/4
+}
+
 // adoptLive makes a tick that was looped live the incident's tick.
 func (d *detective) adoptLive(q *inquiry) bool {
 	for _, tick := range q.Ticks {
 		c := d.live[tick]
-		if c == nil {
+		if c == nil || q.slow.confirm {
 			continue
 		}
 		heavy := d.steps.Matching(tick, q.Heavy)
@@ -96,8 +96,8 @@ func (d *detective) loopOrdinary(ctx context.Context, q *inquiry) error {
 	if q.Ordinary < 0 {
 		return nil
 	}
-	if d.ordinary == nil || d.ordinary.tick != q.Ordinary {
-		c := &capture{tick: q.Ordinary}
+	if d.ordinary == nil || d.ordinary.tick != q.Ordinary || d.ordinary.confirm != q.slow.confirm {
+		c := &capture{tick: q.Ordinary, confirm: q.slow.confirm}
 		if err := d.loop(ctx, c, child.CPU, 2*round); err != nil {
 			return err
 		}
@@ -111,77 +111,6 @@ func (d *detective) loopOrdinary(ctx context.Context, q *inquiry) error {
 		q.usual = append(q.usual, d.steps.In(q.Ordinary, step.Phase))
 	}
 	return nil
-}
-
-// loopExcess is how much longer the heavy steps took in the loop than steps
-// of their kind in the ordinary tick's.
-func (q *inquiry) loopExcess() (excess float64) {
-	for i, step := range q.Heavy {
-		if step.Index >= len(q.slow.steps) { // a confirmation, which a live pause skips
-			return float64(q.Excess)
-		}
-		excess += float64(q.slow.steps[step.Index])
-		if i < len(q.usual) {
-			for _, usual := range q.usual[i] {
-				excess -= float64(q.ordinary.steps[usual.Index]) / float64(len(q.usual[i]))
-			}
-		}
-	}
-	return excess
-}
-
-func labelled(s *profile.Sample) bool { return len(s.Label["phase"]) > 0 }
-
-func in(steps []analysis.Step) func(*profile.Sample) bool {
-	return func(s *profile.Sample) bool {
-		return slices.ContainsFunc(steps, func(step analysis.Step) bool {
-			return s.HasLabel("phase", string(step.Phase.Name())) && s.HasLabel("frame", strconv.Itoa(step.Frame))
-		})
-	}
-}
-
-// computing compares the heavy steps alone with as many ordinary ones. That
-// leaves out the rest of the tick's work, and any other spike in it.
-func (q *inquiry) computing(cpu samples) blame.Finding {
-	if len(q.Heavy) == 0 {
-		return blame.Compare(cpu.side(labelled), q.ordinary.cpu.side(labelled))
-	}
-	var usual []analysis.Step
-	for _, steps := range q.usual {
-		for _, step := range steps {
-			if !slices.Contains(usual, step) {
-				usual = append(usual, step)
-			}
-		}
-	}
-	ordinary := q.ordinary.cpu.side(in(usual))
-	ordinary.Iterations *= float64(len(usual)) / float64(len(q.Heavy))
-	return blame.Compare(cpu.side(in(q.Heavy)), ordinary)
-}
-
-func (q *inquiry) waiting(wall samples, keep func(*profile.Sample) bool) blame.Finding {
-	return blame.Compare(wall.side(keep), q.ordinary.wall.side(keep))
-}
-
-// diagnose says what the excess in some samples consists of, and who caused it.
-func (q *inquiry) diagnose(cpu, wall samples) (result.Cause, blame.Finding) {
-	tasks := q.computing(cpu)
-	unlabelled := func(s *profile.Sample) bool { return !labelled(s) }
-	beside := blame.Compare(cpu.side(unlabelled), q.ordinary.cpu.side(unlabelled))
-	blocked := q.waiting(wall, func(s *profile.Sample) bool { return blame.Blocked(s) && !blame.Collecting(s) })
-	collecting := tasks.Collecting + beside.Collecting + q.waiting(wall, blame.Collecting).Total/2
-	computing := tasks.Total - tasks.Collecting - tasks.SystemCalls
-	helping := beside.Total - beside.Collecting - beside.SystemCalls
-	switch {
-	case collecting > 2*computing && collecting > max(blocked.Total, helping):
-		return result.CauseGC, tasks
-	case computing >= max(blocked.Total, helping)/2:
-		return result.CauseCode, tasks
-	case helping > blocked.Total/2 && q.waiting(wall, blame.OnLock).Total < blocked.Total/2:
-		// The tick waits for goroutines of the game's own, which are busy.
-		return result.CauseCode, beside
-	}
-	return result.CauseBlocked, blocked
 }
 
 // untilFirm loops on until two rounds in a row name the same function beyond
@@ -205,38 +134,6 @@ func (d *detective) untilFirm(ctx context.Context, q *inquiry, live bool) error 
 	}
 }
 
-func (q *inquiry) conclude(cause result.Cause, f blame.Finding) {
-	q.name(f)
-	if len(q.Heavy) == 0 {
-		// The largest costs are of the whole tick, whatever grew.
-		whole := q.slow.cpu.side(nil)
-		if cause == result.CauseBlocked {
-			whole = q.slow.wall.side(nil)
-			q.Evidence += "; most of it is spent waiting"
-		}
-		q.Costs = blame.Compare(whole, blame.Side{}).Costs
-		return
-	}
-	q.Cause = cause
-	q.Evidence = fmt.Sprintf("in a loop the tick takes %s", units.Duration(q.slow.median))
-	if q.ordinary.steps != nil {
-		q.Evidence += fmt.Sprintf(" and ordinary tick %d takes %s", q.Ordinary, units.Duration(q.ordinary.median))
-	}
-	switch cause {
-	case result.CauseBlocked:
-		q.Evidence += fmt.Sprintf("; it waits for %s of that, in a sleep, a lock or I/O", units.Duration(int64(f.Total)))
-	case result.CauseGC:
-		q.Evidence += "; most of the excess is garbage collection"
-	default:
-		q.Evidence += "; the excess is processor time"
-	}
-}
-
-func (q *inquiry) name(f blame.Finding) {
-	q.Function, q.File, q.Line, q.Stack, q.Costs = f.Function, f.File, f.Line, f.Stack, f.Costs
-	q.Loop = &result.Loop{Firm: f.Firm}
-}
-
 // firstTime profiles the tick's first execution in one fresh process after
 // another.
 func (d *detective) firstTime(ctx context.Context, q *inquiry) error {
@@ -247,8 +144,15 @@ func (d *detective) firstTime(ctx context.Context, q *inquiry) error {
 		if profiler == child.Wall {
 			into = &wall
 		}
-		if err := d.fresh(ctx, profiler, q.Tick, q.Tick, into); err != nil {
+		took, err := d.fresh(ctx, profiler, q.Tick, q.Tick, into)
+		if err != nil {
 			return err
+		}
+		if d.unconfirmed && n <= evidence.Quorum && float64(took-q.slow.median) < float64(q.Excess)*comesBack {
+			q.Cause, q.Frame, q.Task, q.Phase, q.Loop = result.CauseMachine, nil, "", "", new(result.Loop)
+			q.Evidence = fmt.Sprintf("it does not come back: the tick now takes %s in a fresh process and %s in a loop",
+				units.Duration(took), units.Duration(q.slow.median))
+			return nil
 		}
 		cause, f := q.diagnose(cpu, wall)
 		if n > 2 && f.Firm && f.Total > float64(q.Excess)/3 || n == freshProcesses || n > 1 && time.Since(start) > freshCap {
@@ -280,7 +184,7 @@ func (d *detective) allocationSites(ctx context.Context, q *inquiry) error {
 	if !q.Repeats {
 		first = max(0, q.Tick-60)
 	}
-	if err := d.fresh(ctx, child.Heap, first, q.Tick, &q.heap); err != nil {
+	if _, err := d.fresh(ctx, child.Heap, first, q.Tick, &q.heap); err != nil {
 		return err
 	}
 	sites := blame.Compare(q.heap.side(nil), blame.Side{})

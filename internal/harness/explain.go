@@ -77,7 +77,6 @@ func (r *run) playMeasured(ctx context.Context, p *child.Process) error {
 		r.live[c.tick], window = c, p.Next+r.options.Rollback
 		r.notice("paused live at tick %d in process %d", c.tick, p.PID())
 		for _, l := range []child.Loop{{Profiler: child.CPU, Duration: 3 * round}, {Profiler: child.Wall, Duration: round}} {
-			l.Live = true
 			if err := c.loop(ctx, p, l, reply.Checksum); err != nil {
 				return r.liveFailure(ctx, c, err)
 			}

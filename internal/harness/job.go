@@ -25,6 +25,7 @@ const (
 	timingsFile = "timings.bin"
 	modelFile   = "stored-model.toml"
 	profilesDir = "profiles"
+	pausedDir   = "paused"
 )
 
 // The values of Options.Pause.
@@ -72,14 +73,15 @@ type Observer interface {
 
 // Job is a run that is ready to start.
 type Job struct {
-	env     Env
-	options Options
-	game    child.Game
-	inputs  plan.Inputs
-	plans   *plan.List
-	res     *result.Result
-	dir     string // of the result
-	scratch string
+	env      Env
+	options  Options
+	game     child.Game
+	inputs   plan.Inputs
+	plans    *plan.List
+	res      *result.Result
+	dir      string // of the result
+	profiles string // the folder in dir for new profiles
+	scratch  string
 }
 
 // Prepare checks everything that can be checked without starting the game,
@@ -129,7 +131,7 @@ func (j *Job) notice(format string, args ...any) {
 
 // store writes into dir what it takes to reach any tick again.
 func (j *Job) store(dir string) (err error) {
-	j.dir, j.game.Plans = dir, filepath.Join(dir, plansFile)
+	j.dir, j.profiles, j.game.Plans = dir, profilesDir, filepath.Join(dir, plansFile)
 	if catalog.IsModel(j.game.Source) {
 		text, err := os.ReadFile(j.game.Source)
 		if err != nil {

@@ -1,0 +1,140 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Stored is a result whose ticks this program can reach again.
+type Stored struct{ run }
+
+// Reopen takes up the result res, which was loaded from dir.
+func Reopen(env Env, dir string, res *result.Result) (*Stored, error) {
+	s := res.Settings
+	j := &Job{env: env, res: res, dir: dir, profiles: pausedDir, options: Options{Rate: s.Rate, Paced: s.Paced, Rollback: s.Rollback}}
+	j.game = child.Game{Source: s.Source, Seed: s.Seed, Workers: s.Workers, Plans: filepath.Join(dir, plansFile)}
+	for _, p := range s.Params {
+		j.game.Settings = append(j.game.Settings, game.Setting(p))
+	}
+	if catalog.IsModel(s.Source) {
+		j.game.Source = filepath.Join(dir, modelFile)
+	}
+	if _, err := env.Workloads.Find(j.game.Source); err != nil {
+		return nil, fmt.Errorf("%s was measured by %s, and this program cannot start its game: %w", dir, res.Build.Program, err)
+	}
+	data, err := os.ReadFile(j.game.Plans)
+	if err != nil {
+		return nil, err
+	}
+	if j.plans, err = plan.Parse(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", j.game.Plans, err)
+	}
+	r := run{Job: j, layout: &timing.Layout{Tasks: res.Tasks, Parts: res.Parts}, logs: []string{filepath.Join(dir, timingsFile)}}
+	digest, err := analysis.Digest(r.logs[0], r.layout, res.Ticks)
+	if err != nil {
+		return nil, err
+	}
+	if len(digest.Series) != res.Ticks || j.plans.Ticks < res.Ticks {
+		return nil, fmt.Errorf("%s: %s and %s are not of the same run as result.json", dir, plansFile, timingsFile)
+	}
+	r.steps = &digest.Steps
+	return &Stored{r}, nil
+}
+
+// DefaultTick is the tick of the worst incident, or else the slowest.
+func (s *Stored) DefaultTick() int {
+	if in := s.res.Incidents; len(in) > 0 && in[0].Cause != result.CauseMachine {
+		return in[0].Tick
+	}
+	if s.res.Ticks == 0 {
+		return 0
+	}
+	if s.res.Slowest != nil {
+		return s.res.Slowest.Tick
+	}
+	return analysis.NewFinder(s.res, s.steps).Slowest().Tick
+}
+
+func (s *Stored) reopen(tick int) (*analysis.Case, error) {
+	if tick >= s.res.Ticks {
+		return nil, fmt.Errorf("%s has %s, counted from 0: there is no tick %d", s.dir, units.Count(s.res.Ticks, "tick"), tick)
+	}
+	c := analysis.NewFinder(s.res, s.steps).Reopen(tick)
+	return c, analysis.NameTasks([]*analysis.Case{c}, s.layout, s.logs)
+}
+
+// Pause loops a tick and names its culprit. The profiles go into a folder of
+// their own in the result's, which is otherwise left as it is.
+func (s *Stored) Pause(ctx context.Context, tick int) (*result.Incident, error) {
+	c, err := s.reopen(tick)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Join(s.dir, s.profiles), 0o777); err != nil {
+		return nil, err
+	}
+	s.env.Observer.Stage(fmt.Sprintf("super-pausing tick %d", tick), 0)
+	d := detective{seeker: seeker{run: &s.run}, unconfirmed: true}
+	defer d.close()
+	return &c.Incident, s.refuse(d.investigate(ctx, c))
+}
+
+// Held is a process that is looping a tick.
+type Held struct {
+	Tick    int    `json:"tick"`
+	PID     int    `json:"pid"`
+	Address string `json:"address,omitempty"` // of the profilers' server
+}
+
+// Hold loops a tick until ctx ends, and calls ready as it begins. If address
+// is set, the process serves its profilers there.
+func (s *Stored) Hold(ctx context.Context, tick int, address string, ready func(Held) error) error {
+	c, err := s.reopen(tick)
+	if err != nil {
+		return err
+	}
+	s.env.Observer.Stage(fmt.Sprintf("replaying to tick %d", tick), tick)
+	k, check := seeker{run: &s.run}, &capture{tick: tick, confirm: s.confirming(c)}
+	defer k.close()
+	if err := k.loop(ctx, check, child.CPU, time.Millisecond); err != nil {
+		return s.refuse(err)
+	}
+	held := Held{Tick: tick, PID: k.process.PID()}
+	if address != "" {
+		if held.Address, err = k.process.Listen(ctx, address); err != nil {
+			return err
+		}
+	}
+	if err := ready(held); err != nil {
+		return err
+	}
+	if err := k.process.Hold(ctx, tick, check.confirm); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// refuse explains a tick that this build does not reproduce.
+func (s *Stored) refuse(err error) error {
+	if _, ok := errors.AsType[*notReproduced](err); !ok {
+		return err
+	}
+	build := s.res.Build.Program
+	if s.res.Build.Commit != "" {
+		build += " at commit " + s.res.Build.Commit
+	}
+	return fmt.Errorf("this build no longer reproduces %s: %w; use the build that measured it (%s), or run again", s.dir, err, build)
+}
