@@ -36,9 +36,11 @@ const NoFrame = -1
 // they call a maths library in a real game, so it is never the answer.
 //
 //go:noinline
-func spend(d time.Duration) {
-	x := uint64(d) | 1
-	for range rounds(d) {
+func spend(d time.Duration) { churn(rounds(d)) }
+
+func churn(rounds int) {
+	x := uint64(rounds) | 1
+	for range rounds {
 		x = mix(x)
 	}
 	keep(x)
@@ -55,12 +57,9 @@ func rounds(d time.Duration) int { return int(float64(d) * roundsPerNanosecond()
 var roundsPerNanosecond = sync.OnceValue(func() float64 {
 	const trial = 20_000
 	best := time.Hour
-	for x := range uint64(200) {
+	for range 200 {
 		start := time.Now()
-		for range trial {
-			x = mix(x + 1)
-		}
-		keep(x)
+		churn(trial)
 		best = min(best, time.Since(start))
 	}
 	return trial / float64(max(best, 1))

@@ -87,7 +87,7 @@ func (s *scorer) suite(games []planted.Game, note string) error {
 				return fmt.Errorf("%s: %w", g.Name, err)
 			}
 			if err := g.Grade(res); err != nil {
-				fmt.Printf("  %s: %v\n", g.Name, err)
+				fmt.Printf("  %s: %v\n  %s\n", g.Name, err, res.Reason)
 			} else {
 				right++
 			}
