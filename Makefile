@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench score race cross
+.PHONY: build test lint bench score calibrate race cross
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -16,9 +16,14 @@ lint:
 bench:
 	go test -run '^$$' -bench . -benchtime 1x ./internal/bench
 
-# Super-pause's score on games with planted faults. It takes about six minutes.
+# Super-pause's score on games with planted faults. It takes about ten minutes.
 score:
 	go run ./internal/planted/score
+
+# How often the gate is right. It goes on where it was stopped; remove
+# build/calibration to start afresh.
+calibrate:
+	go run ./internal/calibrate
 
 # The race detector needs a C compiler.
 race:

@@ -25,6 +25,7 @@ const (
 type Result struct {
 	Format   int     `json:"format"`
 	Workload string  `json:"workload"`
+	Scenario string  `json:"scenario,omitempty"` // its name in the config file
 	Verdict  Verdict `json:"verdict"`
 	Reason   string  `json:"reason"` // one sentence that explains the verdict
 
@@ -57,6 +58,8 @@ type Result struct {
 	Trends  []Trend   `json:"trends,omitempty"`
 	Desync  *Desync   `json:"desync,omitempty"`
 	Crash   *Crash    `json:"crash,omitempty"`
+
+	Comparison *Comparison `json:"comparison,omitempty"`
 
 	// Checks has one entry for each budget.
 	Checks []Check `json:"checks"`

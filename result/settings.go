@@ -28,7 +28,8 @@ type Setting struct {
 
 // Build identifies the program that ran the game.
 type Build struct {
-	Program  string    `json:"program"` // the executable's file name
+	Program  string    `json:"program"`        // the executable's file name
+	Hash     string    `json:"hash,omitempty"` // of the executable
 	Version  string    `json:"rbbench"`
 	Go       string    `json:"go"`
 	Module   string    `json:"module,omitempty"`

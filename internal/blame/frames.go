@@ -82,6 +82,11 @@ func calls(s *profile.Sample, prefixes ...string) bool {
 	})
 }
 
+// Calls reports whether a function is on a sample's stack.
+func Calls(s *profile.Sample, function string) bool {
+	return slices.ContainsFunc(frames(s), func(line profile.Line) bool { return line.Function.Name == function })
+}
+
 // Collecting reports whether a sample is the garbage collector's work, or a
 // wait for it.
 func Collecting(s *profile.Sample) bool {

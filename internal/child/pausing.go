@@ -44,7 +44,7 @@ func (s *session) target(l *Loop, steps *[][]int64) (superpause.Target, error) {
 		}
 	}
 	s.engine.Wake()
-	s.engine.Label(l.Profiler == CPU)
+	s.engine.Label(l.Profiler != Wall)
 	s.engine.SkipConfirmation(!l.Confirm)
 	return superpause.Target{
 		Rewind:   func() error { return s.engine.Rewind(s.plan) },
@@ -125,6 +125,9 @@ func (s *session) startProfile(kind Profiler) (err error) {
 	case CPU:
 		s.engine.Label(true)
 		s.stopProfile, err = sampler.CPU(cpuRate())
+	case FineCPU:
+		s.engine.Label(true)
+		s.stopProfile, err = sampler.FineCPU(cpuRate())
 	case Wall:
 		s.stopProfile = sampler.Wall()
 	case Heap:

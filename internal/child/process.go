@@ -35,6 +35,9 @@ type Options struct {
 	Output     io.Writer // where what the game prints goes; nil for nowhere
 	Timeout    time.Duration
 	Progress   func(tick int) // may be nil
+	// Freeze stops the process between requests, so that not even its garbage
+	// collector or the game's own threads run.
+	Freeze bool
 }
 
 // Process is the parent's handle on a game process.
@@ -114,6 +117,9 @@ func (p *Process) launch() (err error) {
 	command.Stdout, command.Stderr, command.WaitDelay = p.output, p.output, time.Second
 	if err := bequeath(command, childIn, childOut); err != nil {
 		return err
+	}
+	if p.options.Freeze {
+		allowFreezing(command)
 	}
 	if err := command.Start(); err != nil {
 		return &Refusal{err.Error()}
@@ -215,6 +221,10 @@ func (p *Process) Collect(ctx context.Context) (*Reply, error) {
 func (p *Process) call(ctx context.Context, r request) (*Reply, error) {
 	// If the process is dead, receive says how it died.
 	_ = json.NewEncoder(p.requests).Encode(r)
+	if p.options.Freeze {
+		p.freeze(false)
+		defer p.freeze(true)
+	}
 	timeout := p.options.Timeout
 	if r.Open != nil {
 		timeout = max(timeout, setUpTimeout)

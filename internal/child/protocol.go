@@ -85,6 +85,7 @@ type Times struct {
 	Save     int64   `json:"save"`
 	Tasks    []int64 `json:"tasks"`
 	RunQueue int64   `json:"run_queue"`
+	GC       bool    `json:"gc,omitempty"`
 }
 
 // Loop super-pauses the tick that ran last, if the process stopped there, or
@@ -103,9 +104,12 @@ type Profiler string
 
 // The profilers.
 const (
-	CPU  Profiler = "cpu"
-	Wall Profiler = "wall"
-	Heap Profiler = "heap"
+	CPU Profiler = "cpu"
+	// FineCPU samples eight times as fast where Linux allows, to see a change
+	// of a few percent. In a loop it is the same as CPU.
+	FineCPU Profiler = "fine-cpu"
+	Wall    Profiler = "wall"
+	Heap    Profiler = "heap"
 )
 
 // Reply is what a request brought. Most fields stay empty.

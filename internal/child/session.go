@@ -190,7 +190,7 @@ func (s *session) settle(reply *Reply) (err error) {
 }
 
 func timesOf(t *timing.Tick, layout *timing.Layout) Times {
-	times := Times{Tick: t.Total(), RunQueue: t.RunQueue, Tasks: make([]int64, len(layout.Tasks))}
+	times := Times{Tick: t.Total(), RunQueue: t.RunQueue, GC: t.GC, Tasks: make([]int64, len(layout.Tasks))}
 	var spans []scheduler.Span
 	for i, step := range t.Steps {
 		switch start, end := t.Bounds(i); step.Phase {

@@ -121,7 +121,14 @@ func (r *run) replay(ctx context.Context, ticks int) error {
 	replay.Tick = result.Summarize(totals)
 	r.res.Replays = append(r.res.Replays, replay)
 	r.steps.Fold(&digest.Steps)
-	r.setColumn(evidence.Floor, r.steps.Floor())
+	floor := r.steps.Floor()
+	// A stored result has the floor of earlier replays, but not their steps.
+	for _, earlier := range evidence.Of(r.res, evidence.Floor).Runs {
+		for tick, time := range earlier.Values {
+			floor[tick] = min(floor[tick], time)
+		}
+	}
+	r.setColumn(evidence.Floor, floor)
 	return nil
 }
 

@@ -18,7 +18,7 @@ func (r *run) explain(ctx context.Context) error {
 	finder := analysis.NewFinder(r.res, r.steps)
 	cases := finder.Incidents()
 	own := slices.DeleteFunc(slices.Clone(cases), func(c *analysis.Case) bool { return c.Cause == result.CauseMachine })
-	if len(own) == 0 && r.options.Pause != PauseOff {
+	if len(own) == 0 && r.options.Pause != PauseOff && r.options.Base == nil {
 		slowest := finder.Slowest()
 		slowest.Evidence = "the slowest tick, profiled whole"
 		own, r.res.Slowest = []*analysis.Case{slowest}, &slowest.Incident

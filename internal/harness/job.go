@@ -40,6 +40,7 @@ const DefaultTicks = 600
 
 // Options describe a run. The command line has checked their ranges.
 type Options struct {
+	Scenario string
 	Source   string
 	Settings []game.Setting
 	Seed     uint64
@@ -53,6 +54,18 @@ type Options struct {
 
 	Pause     string
 	Incidents int // how many to profile
+
+	Base *Base // another build to compare with, or nil
+}
+
+// Base is the build that a gate compares with.
+type Base struct {
+	Name string // as the user gave it
+	// Path is its executable or, if the workload is a model, may be the other
+	// version of the model.
+	Path      string
+	Threshold float64       // the slowdown that fails, as a fraction
+	MaxTime   time.Duration // for comparing, after which it is inconclusive
 }
 
 // Env is what a job needs of the program around it.
@@ -99,7 +112,7 @@ func Prepare(env Env, o Options) (*Job, error) {
 		o.Source = w.Name
 	}
 	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Workers: o.Workers}}
-	j.res = &result.Result{Format: result.Format, Workload: w.Name, Settings: result.Settings{
+	j.res = &result.Result{Format: result.Format, Workload: w.Name, Scenario: o.Scenario, Settings: result.Settings{
 		Source: o.Source, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
 		Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
 	}}

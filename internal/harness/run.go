@@ -36,6 +36,7 @@ func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
 	}
 	r, res := &run{Job: j, live: map[int]*capture{}}, j.res
 	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), identity.Build(), identity.Machine()
+	res.Build.Hash = identity.Hash()
 	err := j.withScratch(func() error { return r.all(ctx) })
 	if crash, ok := errors.AsType[*child.Crash](err); ok {
 		res.Crash, res.Verdict, res.Reason = &crash.Crash, result.Fail, crash.Error()
@@ -55,6 +56,11 @@ func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
 }
 
 func (r *run) all(ctx context.Context) error {
+	if r.options.Base != nil {
+		if err := r.checkBase(ctx); err != nil {
+			return err
+		}
+	}
 	if err := r.measure(ctx); err != nil {
 		return err
 	}
@@ -68,7 +74,10 @@ func (r *run) all(ctx context.Context) error {
 	if err := r.confirm(ctx); err != nil {
 		return err
 	}
-	return r.explain(ctx)
+	if err := r.explain(ctx); err != nil || r.options.Base == nil {
+		return err
+	}
+	return r.compare(ctx)
 }
 
 // measure is the timed run.

@@ -2,11 +2,15 @@
 package identity
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/rbbench/rbbench/internal/probe"
 	"github.com/rbbench/rbbench/result"
@@ -47,4 +51,19 @@ func Build() result.Build {
 // Machine describes the computer. It holds nothing that names it.
 func Machine() result.Machine {
 	return result.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: probe.CPUName(), Cores: runtime.NumCPU()}
+}
+
+// Hash identifies the running executable by its contents, or is empty.
+func Hash() string {
+	path, _ := os.Executable()
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := xxh3.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%016x", hash.Sum64())
 }

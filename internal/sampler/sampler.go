@@ -23,7 +23,12 @@ type Stop func() (*profile.Profile, error)
 const RateWarning = "runtime: cannot set cpu profile rate until previous profile has finished."
 
 // CPU starts a CPU profile at rate samples a second; 0 is Go's own 100.
-func CPU(rate int) (Stop, error) {
+func CPU(rate int) (Stop, error) { return cpu(rate, func() func() { return nil }) }
+
+// FineCPU is CPU with some 2,000 more samples a second, where Linux allows.
+func FineCPU(rate int) (Stop, error) { return cpu(rate, hasten) }
+
+func cpu(rate int, hasten func() (stop func())) (Stop, error) {
 	var out bytes.Buffer
 	if rate > 0 {
 		runtime.SetCPUProfileRate(rate)
@@ -31,26 +36,30 @@ func CPU(rate int) (Stop, error) {
 	if err := pprof.StartCPUProfile(&out); err != nil {
 		return nil, err
 	}
-	before := probe.CPUTime()
+	stopHastening, before := hasten(), probe.CPUTime()
 	return func() (*profile.Profile, error) {
 		used := probe.CPUTime() - before
+		if stopHastening != nil {
+			stopHastening()
+		}
 		pprof.StopCPUProfile()
 		p, err := profile.Parse(&out)
 		if err != nil {
 			return nil, err
 		}
-		return p, correct(p, used)
+		return p, correct(p, used, stopHastening != nil)
 	}, nil
 }
 
-// correct scales a profile up to the CPU time really used. A kernel whose
-// tick is slower than the sampling rate drops samples without a word.
-func correct(p *profile.Profile, used time.Duration) error {
+// correct scales a profile to the CPU time really used. A kernel whose tick is
+// slower than the sampling rate drops samples without a word, and a hastened
+// profile has more than the runtime reckons with.
+func correct(p *profile.Profile, used time.Duration, hastened bool) error {
 	var samples, sampled int64
 	for _, s := range p.Sample {
 		samples, sampled = samples+s.Value[0], sampled+s.Value[1]
 	}
-	if ratio := float64(used) / float64(sampled); samples >= 30 && ratio > 1.25 {
+	if ratio := float64(used) / float64(sampled); samples >= 30 && ratio > 1.25 || samples > 0 && hastened {
 		return p.ScaleN([]float64{1, ratio})
 	}
 	return nil

@@ -1,0 +1,150 @@
+package harness
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/internal/blame"
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/paired"
+	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	// regressionCap bounds the profiling of a regression, beyond a first round.
+	regressionCap = 12 * time.Second
+	// turn is how many ticks one build plays before the other's turn.
+	turn = 8
+)
+
+// blameRegression names the function and task of a failed comparison from a
+// differential profile.
+func (r *run) blameRegression(ctx context.Context, c *result.Comparison) error {
+	r.env.Observer.Stage("profiling both builds", 0)
+	gather, excess := r.profileRuns, float64(c.Changes[0].Base)*c.Change
+	if len(c.Spikes) > 0 {
+		spike := c.Spikes[0]
+		excess = float64(spike.Head - spike.Base)
+		gather = func(ctx context.Context, d duel, profiler child.Profiler, into *[2]samples) error {
+			return profileTick(ctx, d, spike.Tick, profiler, into)
+		}
+	} else {
+		c.Task = slowestTask(c.Changes, excess)
+	}
+	var (
+		sides    [2]samples
+		f        blame.Finding
+		last     string
+		profiler = child.FineCPU
+	)
+	for start := time.Now(); ; {
+		if err := r.inDuel(ctx, func(d duel) error { return gather(ctx, d, profiler, &sides) }); err != nil {
+			return err
+		}
+		// The timings know the task better than the samples do, and leaving the
+		// other tasks out leaves their noise out.
+		keep := blame.Blocked
+		if profiler != child.Wall {
+			keep = func(s *profile.Sample) bool { return c.Task == "" || !labelled(s) || s.HasLabel("task", c.Task) }
+		}
+		f = blame.Compare(sides[paired.Head].side(keep), sides[paired.Base].side(keep))
+		slowRounds := time.Since(start) > regressionCap/4
+		if f.Firm && (f.Function == last || slowRounds) || time.Since(start) > regressionCap {
+			break
+		}
+		// What takes time but clearly no processor time is waiting.
+		if last = f.Function; profiler != child.Wall && f.Total+3*f.Error < excess/2 {
+			profiler, sides, last = child.Wall, [2]samples{}, ""
+		}
+	}
+	c.Function, c.File, c.Line, c.Costs = f.Function, f.File, f.Line, f.Costs
+	if c.Task == "" {
+		c.Task = taskOf(sides[paired.Head].profile, f.Function)
+	}
+	if !f.Firm && f.Function != "" {
+		r.notice("the function of the regression is a best guess: time ran out before chance was ruled out")
+	}
+	diff, err := blame.Diff(sides[paired.Head].side(nil), sides[paired.Base].side(nil))
+	if err == nil {
+		c.DiffProfile, err = r.writeProfile("head-minus-base", diff)
+	}
+	return err
+}
+
+// slowestTask returns the task that holds most of the excess, if one does.
+func slowestTask(changes []result.Change, excess float64) (task string) {
+	most, all := excess/2, 0.0
+	for _, c := range changes {
+		grew := float64(c.Base) * c.Change
+		if c.Base == 0 || c.Head == 0 {
+			grew = float64(c.Head - c.Base)
+		}
+		if name, ok := strings.CutPrefix(c.Name, "task."); ok {
+			if all += grew; grew > most {
+				task, most = name, grew
+			}
+		}
+	}
+	if all < excess/2 { // work that only moved from one task to another
+		return ""
+	}
+	return task
+}
+
+// taskOf returns the task or part in which a function takes most time.
+func taskOf(p *profile.Profile, function string) string {
+	times := map[string]int64{"": 0}
+	for _, s := range p.Sample {
+		if task := s.Label["task"]; len(task) > 0 && blame.Calls(s, function) {
+			times[task[0]] += s.Value[1]
+		}
+	}
+	return slices.MaxFunc(slices.Sorted(maps.Keys(times)), func(a, b string) int { return int(times[a] - times[b]) })
+}
+
+// profileRuns profiles both builds over the plans, or as many as time allows.
+func (r *run) profileRuns(ctx context.Context, d duel, profiler child.Profiler, into *[2]samples) error {
+	if err := inTurn(func(side int) error { return d[side].Profile(ctx, profiler) }); err != nil {
+		return err
+	}
+	step, played := turn, 0
+	if profiler == child.Wall { // its clock runs on while a process waits its turn
+		step = r.plans.Ticks
+	}
+	for start := time.Now(); played < r.plans.Ticks && time.Since(start) < regressionCap; {
+		played = min(played+step, r.plans.Ticks)
+		err := inTurn(func(side int) error {
+			_, err := d[side].Play(ctx, child.Play{To: played})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return inTurn(func(side int) error {
+		reply, err := d[side].Collect(ctx)
+		if err != nil {
+			return err
+		}
+		return into[side].add(reply.Profile, played)
+	})
+}
+
+// profileTick loops one tick in both builds.
+func profileTick(ctx context.Context, d duel, tick int, profiler child.Profiler, into *[2]samples) error {
+	return inTurn(func(side int) error {
+		if _, err := d[side].Play(ctx, child.Play{To: tick}); err != nil {
+			return err
+		}
+		reply, err := d[side].Loop(ctx, child.Loop{Tick: tick, Duration: 2 * round, Profiler: profiler, Confirm: true})
+		if err != nil {
+			return err
+		}
+		return into[side].add(reply.Profile, reply.Iterations)
+	})
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package sampler
+
+func hasten() (stop func()) { return nil }

@@ -1,0 +1,65 @@
+package result
+
+// Comparison sets this build, the head, against another, the base. Changes are
+// fractions: 0.05 is 5% slower.
+type Comparison struct {
+	Verdict   Verdict `json:"verdict"`
+	Reason    string  `json:"reason"`
+	Threshold float64 `json:"threshold"`
+
+	// Change is that of the tick, between Low and High at 95% confidence.
+	Change float64 `json:"change"`
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+	// Changes has the tick, the restore, the save and then each task.
+	Changes []Change `json:"changes"`
+	// Spikes are the ticks that are much slower in the head alone, worst first.
+	Spikes []Spike `json:"spikes,omitempty"`
+
+	// On failure, the task and function that the excess lies in, and the head's
+	// profile minus the base's, for one tick.
+	Task        string `json:"task,omitempty"`
+	Function    string `json:"function,omitempty"`
+	File        string `json:"file,omitempty"`
+	Line        int    `json:"line,omitempty"`
+	Costs       []Cost `json:"costs,omitempty"`
+	DiffProfile string `json:"diff_profile,omitempty"`
+
+	// Pairs has one entry for each pair of fresh processes.
+	Pairs   []Pair `json:"pairs"`
+	Elapsed int64  `json:"elapsed_ns"`
+
+	Base         string `json:"base"` // as the user named it
+	BaseBuild    Build  `json:"base_build"`
+	BaseChecksum string `json:"base_checksum"`
+	// SameWork is false if the two builds' checksums differ.
+	SameWork bool `json:"same_work"`
+}
+
+// Change is how one quantity differs between the builds.
+type Change struct {
+	Name string `json:"name"` // "tick", "restore", "save" or "task.NAME"
+	// Base and Head are its typical time in a tick. One is 0 for a task that
+	// only the other build has, and then so are the fractions.
+	Base   int64   `json:"base_ns"`
+	Head   int64   `json:"head_ns"`
+	Change float64 `json:"change"`
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+}
+
+// Spike is a row of ticks that the head made much slower.
+type Spike struct {
+	Ticks []int `json:"ticks"`
+	// Tick is the worst of them, and Base and Head its best times.
+	Tick int   `json:"tick"`
+	Base int64 `json:"base_ns"`
+	Head int64 `json:"head_ns"`
+}
+
+// Pair is the tick's typical time in one process of each build.
+type Pair struct {
+	Base   int64   `json:"base_ns"`
+	Head   int64   `json:"head_ns"`
+	Change float64 `json:"change"`
+}
