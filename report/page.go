@@ -24,25 +24,29 @@ const pageIncidents = 100
 
 var pageTemplate = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("page.html").Funcs(template.FuncMap{
-		"duration": units.Duration,
-		"bytes":    units.Bytes,
-		"count":    units.Count,
-		"percent":  percent,
-		"quantity": quantity,
-		"function": shortFunction,
-		"place":    place,
-		"amount":   costAmount,
-		"ranges":   tickRanges,
-		"noise":    noiseText,
-		"join":     strings.Join,
-		"next":     func(i int) int { return i + 1 },
+		"duration":   units.Duration,
+		"bytes":      units.Bytes,
+		"count":      units.Count,
+		"percent":    percent,
+		"quantity":   quantity,
+		"function":   shortFunction,
+		"place":      place,
+		"amount":     costAmount,
+		"ranges":     tickRanges,
+		"noise":      noiseText,
+		"signed":     signedPercent,
+		"timeOrDash": timeOrDash,
+		"join":       strings.Join,
+		"next":       func(i int) int { return i + 1 },
 	}).ParseFS(web, "web/page.html", "web/views/*.html")
 })
 
 // page is what the templates see.
 type page struct {
 	*result.Result
+	Subject       string
 	Run           string
+	Compared      *comparisonView // or nil
 	Timings       []timing
 	Remarks       []remark
 	Findings      []finding
@@ -53,10 +57,11 @@ type page struct {
 	Script        template.JS
 }
 
-// Lead returns the finding for the first screen, or nil.
+// Lead returns the finding for the first screen, or nil. Beside a comparison,
+// the slowest tick's function would read as the guilty one.
 func (p page) Lead() *finding {
 	for i, f := range p.Findings {
-		if f.Cause != result.CauseMachine {
+		if f.Cause != result.CauseMachine && (!f.Slowest || p.Compared == nil) {
 			return &p.Findings[i]
 		}
 	}
@@ -81,6 +86,8 @@ func writePage(w io.Writer, r *result.Result) error {
 	}
 	p := page{
 		Result:        r,
+		Subject:       subject(r),
+		Compared:      newComparisonView(r),
 		Run:           runText(r),
 		Timings:       timings(r),
 		Remarks:       remarks(r),
@@ -90,6 +97,9 @@ func writePage(w io.Writer, r *result.Result) error {
 		Data:          newPageData(r),
 		Style:         template.CSS(style),
 		Script:        template.JS(script),
+	}
+	if warning := workWarning(r); warning != "" {
+		p.Remarks = append(p.Remarks, remark{Label: "warning", Text: warning})
 	}
 	if err := t.Execute(w, p); err != nil {
 		return err

@@ -1,8 +1,9 @@
 // Package report renders a result: as a summary for the terminal, as one
-// self-contained web page, and as charts for a pull request.
+// self-contained web page, as charts for a pull request, and in the formats
+// that CI servers and benchstat read.
 //
-// It reads nothing but the [result.Result] it is given, so a stored result
-// renders the same anywhere.
+// It draws on nothing but the [result.Result] it is given, so a stored result
+// renders the same anywhere. Only [Annotations] looks at the disk, to place files.
 package report
 
 import (
@@ -18,8 +19,8 @@ import (
 const pageFile = "report.html"
 
 // Write renders r into the folder dir as report.html, ticks.png,
-// critical-path.png and restore.png. The page links to the profiles that r
-// names, which belong under dir too.
+// critical-path.png, restore.png, junit.xml, summary.md and bench.txt. The page
+// links to the profiles that r names, which belong under dir too.
 func Write(dir string, r *result.Result) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
@@ -32,6 +33,9 @@ func Write(dir string, r *result.Result) error {
 		{"ticks.png", writeTicksChart},
 		{"critical-path.png", writeCriticalPathChart},
 		{"restore.png", writeRestoreChart},
+		{"junit.xml", func(w io.Writer, r *result.Result) error { return JUnit(w, r) }},
+		{"summary.md", func(w io.Writer, r *result.Result) error { return Markdown(w, r) }},
+		{"bench.txt", writeBench},
 	} {
 		var content bytes.Buffer
 		if err := file.render(&content, r); err != nil {

@@ -57,12 +57,23 @@ func TestFirstScreenNamesTheFunction(t *testing.T) {
 }
 
 func TestNamesStayTextInThePage(t *testing.T) {
-	page := pageText(t, examples["hostile"]())
-	if strings.Contains(page, "<img") || strings.Count(page, "</script>") != 2 {
-		t.Error("a name became markup")
+	for _, name := range []string{"hostile", "hostile-compared"} {
+		page := pageText(t, examples[name]())
+		if strings.Contains(page, "<img") || strings.Count(page, "</script>") != 2 {
+			t.Errorf("%s: a name became markup", name)
+		}
+		if !strings.Contains(page, "波動拳 удар") {
+			t.Errorf("%s: non-Latin text was lost", name)
+		}
 	}
-	if !strings.Contains(page, "波動拳 удар") {
-		t.Error("non-Latin text was lost")
+}
+
+func TestFirstScreenShowsTheComparison(t *testing.T) {
+	header, _, _ := strings.Cut(pageText(t, compared()), "</header>")
+	for _, want := range []string{"ranked (duel)", "5.2% (", ">duel.(*emitter).spawn<", "emitter.go:88", "different work"} {
+		if !strings.Contains(header, want) {
+			t.Errorf("the first screen lacks %q", want)
+		}
 	}
 }
 

@@ -4,10 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
+
+// subject names the workload, after its scenario if it has one.
+func subject(r *result.Result) string {
+	if r.Scenario == "" || r.Scenario == r.Workload {
+		return r.Workload
+	}
+	return r.Scenario + " (" + r.Workload + ")"
+}
 
 // runText says what was run: "600 ticks, rollback 7, 2 workers".
 func runText(r *result.Result) string {
@@ -56,21 +65,11 @@ type remark struct {
 // remarks lists the crash, the desync, and whatever weakens the figures.
 func remarks(r *result.Result) []remark {
 	var list []remark
-	if c := r.Crash; c != nil {
-		when := fmt.Sprintf("at tick %d, frame %d", c.Tick, c.Frame)
-		if c.Tick < 0 {
-			when = "before the first tick"
-		}
-		text := fmt.Sprintf("%s %s%s: %s", cmp.Or(c.Kind, "crash"), when, where(c.Phase, c.Task), c.Message)
-		list = append(list, remark{Label: "crash", Text: text, Grave: true, Stack: c.Stack})
+	if r.Crash != nil {
+		list = append(list, crashRemark(r.Crash))
 	}
-	if d := r.Desync; d != nil {
-		text := fmt.Sprintf("after frame %d the state differs from that of a run without rollback", d.Frame)
-		if d.StraightChecksum != "" {
-			text += ", which ends in " + d.StraightChecksum
-		}
-		text += "\nlook for state that is not saved or restored, and for clocks, map order or races in the step"
-		list = append(list, remark{Label: "desync", Text: text, Grave: true})
+	if r.Desync != nil {
+		list = append(list, desyncRemark(r.Desync))
 	}
 	if r.Interrupted {
 		list = append(list, remark{Label: "stopped", Text: "the run was interrupted, with " + units.Count(r.Ticks, "tick") + " measured"})
@@ -86,6 +85,34 @@ func remarks(r *result.Result) []remark {
 		list = append(list, remark{Label: "notice", Text: text})
 	}
 	return list
+}
+
+func crashRemark(c *result.Crash) remark {
+	when := fmt.Sprintf("at tick %d, frame %d", c.Tick, c.Frame)
+	if c.Tick < 0 {
+		when = "before the first tick"
+	}
+	text := fmt.Sprintf("%s %s%s: %s", cmp.Or(c.Kind, "crash"), when, where(c.Phase, c.Task), c.Message)
+	return remark{Label: "crash", Text: text, Grave: true, Stack: c.Stack}
+}
+
+func desyncRemark(d *result.Desync) remark {
+	text := fmt.Sprintf("after frame %d the state differs from that of a run without rollback", d.Frame)
+	if d.StraightChecksum != "" {
+		text += ", which ends in " + d.StraightChecksum
+	}
+	text += "\nlook for state that is not saved or restored, and for clocks, map order or races in the step"
+	return remark{Label: "desync", Text: text, Grave: true}
+}
+
+// lines returns the text and the top of the stack.
+func (m remark) lines() []string {
+	text := strings.TrimSpace(m.Text) + "\n" + m.Stack
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(text)), "\n")
+	if more := len(lines) - terminalStackLines; more > 0 {
+		lines = append(lines[:terminalStackLines], "… and "+units.Count(more, "more line")+" in the report")
+	}
+	return lines
 }
 
 func noiseText(n result.Noise) string {

@@ -140,6 +140,35 @@ func addIncidents(r *result.Result) {
 	r.Replays = []result.Replay{replay, replay}
 }
 
+// compared makes up a run that is within budget, but slower than its base.
+func compared() *result.Result {
+	r := synthetic(120, 7)
+	r.Scenario, r.Verdict, r.Reason = "ranked", result.Fail, "the tick is 5.2% slower than in origin/main"
+	r.Checks = []result.Check{{Name: "tick.max", Unit: "ns", Limit: r.Settings.Budget, Measured: r.Tick.Max, Verdict: result.Pass}}
+	const spawn = "example.com/games/duel.(*emitter).spawn"
+	r.Comparison = &result.Comparison{
+		Verdict: result.Fail, Reason: r.Reason, Threshold: 0.03, Change: 0.052, Low: 0.041, High: 0.063,
+		Changes: []result.Change{
+			{Name: "tick", Base: 7000 * µs, Head: 7364 * µs, Change: 0.052, Low: 0.041, High: 0.063},
+			{Name: "restore", Base: 115 * µs, Head: 116 * µs, Change: 0.008, Low: -0.02, High: 0.036},
+			{Name: "save", Base: 540 * µs, Head: 538 * µs, Change: -0.004, Low: -0.015, High: 0.007},
+			{Name: "task.input", Base: 2 * µs, Head: 3 * µs, Change: 0.5, Low: -0.05, High: 1.4},
+			{Name: "task.animation", Base: 4800 * µs, Head: 4810 * µs, Change: 0.002, Low: -0.006, High: 0.01},
+			{Name: "task.particles", Base: 3600 * µs, Head: 3960 * µs, Change: 0.1, Low: 0.085, High: 0.115},
+			{Name: "task.hits", Base: 1200 * µs, Head: 1180 * µs, Change: -0.017, Low: -0.03, High: -0.004},
+			{Name: "task.wind", Head: 40 * µs},
+		},
+		Spikes: []result.Spike{{Ticks: []int{40, 41, 42}, Tick: 41, Base: 7 * ms, Head: 11 * ms}},
+		Task:   "particles", Function: spawn, File: "/src/duel/emitter.go", Line: 88, DiffProfile: "profiles/base-diff.pb.gz",
+		Costs:   []result.Cost{{Function: spawn, File: "/src/duel/emitter.go", Line: 88, Time: 340 * µs}},
+		Elapsed: 8400 * ms, Base: "origin/main", BaseBuild: r.Build, BaseChecksum: "00000000deadbeef",
+	}
+	for i := range int64(6) {
+		r.Comparison.Pairs = append(r.Comparison.Pairs, result.Pair{Base: 7000*µs + i*µs, Head: 7364*µs + i*µs, Change: 0.052})
+	}
+	return r
+}
+
 // hostile holds what could break out of HTML, a script, a shell or a terminal.
 const hostile = "</script><img src=x onerror=alert(1)>'\"&\x1b[2J\u202e 波動拳 удар"
 
@@ -156,6 +185,19 @@ var examples = map[string]func() *result.Result{
 		}}
 		return r
 	},
+	"compared": compared,
+	"hostile-compared": func() *result.Result {
+		r := compared()
+		c := r.Comparison
+		for _, s := range []*string{
+			&r.Scenario, &r.Workload, &r.Reason, &r.Machine.CPU, &c.Reason, &c.Task, &c.Function, &c.File, &c.DiffProfile,
+			&c.Base, &c.BaseChecksum, &c.BaseBuild.Program, &c.Changes[1].Name, &c.Costs[0].Function,
+		} {
+			*s = hostile
+		}
+		return r
+	},
+	"empty-comparison": func() *result.Result { return &result.Result{Comparison: &result.Comparison{}} },
 	"crash": func() *result.Result {
 		r := synthetic(0, 7)
 		r.Verdict, r.Reason, r.FinalChecksum, r.Settings.Ticks = result.Fail, "the game panicked", "", 600

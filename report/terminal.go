@@ -50,9 +50,12 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 		s.labelWidth = max(s.labelWidth, utf8.RuneCountInString(f.Label))
 	}
 
-	s.line(s.paint(bold, r.Workload), "  ", s.paint(plain, runText(r)))
+	s.line(s.paint(bold, subject(r)), "  ", s.paint(plain, runText(r)))
 	s.line(s.paint(verdictColor(r.Verdict), strings.ToUpper(string(r.Verdict))), "  ", s.paint(plain, r.Reason))
 	s.gap()
+	if r.Comparison != nil {
+		s.comparison(r)
+	}
 	s.timings(r)
 	s.gap()
 	s.state(r)
@@ -230,12 +233,7 @@ func (s *screen) checks(r *result.Result) {
 
 func (s *screen) remark(color string, m remark) {
 	label := m.Label
-	text := strings.TrimSpace(m.Text) + "\n" + m.Stack
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(text)), "\n")
-	if more := len(lines) - terminalStackLines; more > 0 {
-		lines = append(lines[:terminalStackLines], "… and "+units.Count(more, "more line")+" in the report")
-	}
-	for _, text := range lines {
+	for _, text := range m.lines() {
 		s.entry(color, label, text)
 		label = ""
 	}

@@ -28,6 +28,13 @@ func (r Replay) MarshalJSON() ([]byte, error) {
 	return json.Marshal(fields(r))
 }
 
+// MarshalJSON writes an empty list of changes or pairs as [].
+func (c Comparison) MarshalJSON() ([]byte, error) {
+	type fields Comparison
+	c.Changes, c.Pairs = list(c.Changes), list(c.Pairs)
+	return json.Marshal(fields(c))
+}
+
 func list[T any](s []T) []T {
 	if s == nil {
 		return []T{}

@@ -28,6 +28,11 @@ func (r *Result) validateSummary() error {
 			return fmt.Errorf("slowest: %w", err)
 		}
 	}
+	if r.Comparison != nil {
+		if err := validateProfiles(r.Comparison.DiffProfile); err != nil {
+			return fmt.Errorf("comparison: %w", err)
+		}
+	}
 	return nil
 }
 
@@ -37,7 +42,11 @@ func (r *Result) validateIncident(in *Incident) error {
 			return err
 		}
 	}
-	for _, path := range []string{in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile} {
+	return validateProfiles(in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile)
+}
+
+func validateProfiles(paths ...string) error {
+	for _, path := range paths {
 		// A backslash or colon could leave the folder on Windows, whichever
 		// system wrote the result.
 		if path != "" && (!fs.ValidPath(path) || strings.ContainsAny(path, `\:`)) {

@@ -26,6 +26,7 @@ const (
 var standardNames = []string{
 	resultFile, "ticks.csv", "details.json", "plans.bin", "timings.bin", "stored-model.toml",
 	"report.html", "ticks.png", "critical-path.png", "restore.png", profilesDir,
+	"junit.xml", "summary.md", "bench.txt",
 }
 
 // earlier is the result that a folder already holds.
@@ -61,6 +62,9 @@ func findEarlier(dir string, manifest []byte) earlier {
 	}
 	for _, in := range r.Incidents {
 		files = append(files, in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile)
+	}
+	if r.Comparison != nil {
+		files = append(files, r.Comparison.DiffProfile)
 	}
 	return earlier{found: true, files: local(files)}
 }
