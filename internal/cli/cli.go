@@ -15,6 +15,7 @@ import (
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/identity"
 	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/result"
 )
 
 // The exit codes.
@@ -30,6 +31,9 @@ type App struct {
 	Program        string // its name in messages
 	Workloads      catalog.Catalog
 	Stdout, Stderr io.Writer
+
+	Out    string               // the default of -o, if not rbbench-out
+	Judged func(*result.Result) // if set, is given the result that decided a gate
 }
 
 // command is one verb of the command line.
@@ -46,7 +50,7 @@ type command struct {
 type action func(ctx context.Context, operands []string) (exit int, err error)
 
 func commands() []command {
-	return []command{runCommand, gateCommand, pauseCommand, reportCommand, inspectCommand, listCommand}
+	return []command{runCommand, gateCommand, initCommand, pauseCommand, reportCommand, inspectCommand, listCommand}
 }
 
 // Run carries out a command line, without the program's name, and returns the

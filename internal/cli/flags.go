@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,14 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/budget"
-	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/flight"
-	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/tomlfile"
+	"github.com/rbbench/rbbench/internal/config"
 )
 
 // value is a flag whose errors say what is wanted.
@@ -35,98 +29,127 @@ func (v *value) Set(text string) error {
 }
 
 func whole(into *int, least, most int) *value {
-	return &value{"N", strconv.Itoa(*into), func(text string) (err error) {
-		if *into, err = strconv.Atoi(text); err != nil || *into < least || *into > most {
-			return fmt.Errorf("want a whole number from %d to %d", least, most)
-		}
-		return nil
-	}}
-}
-
-func choice(into *string, choices ...string) *value {
-	return &value{strings.Join(choices, "|"), *into, func(text string) error {
-		if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
-			return fmt.Errorf("want one of %s", strings.Join(choices, ", "))
-		}
-		return nil
-	}}
+	return &value{"N", strconv.Itoa(*into), func(text string) error { return config.Whole(into, text, least, most) }}
 }
 
 func duration(into *time.Duration) *value {
-	return &value{"TIME", into.String(), func(text string) (err error) {
-		if *into, err = tomlfile.ParseDuration(text); err == nil && *into == 0 {
-			return errors.New("want a time above zero")
-		}
-		return err
-	}}
+	return &value{"TIME", into.String(), func(text string) error { return config.Time(into, text) }}
 }
 
-// runFlags are the flags of the commands that measure.
-type runFlags struct {
-	options harness.Options
-	budget  string
-	timeout time.Duration
-	out     string
-	json    bool
+// path is a flag that may not be empty, as it is when a script's variable is
+// unset: a gate would then pass without doing what was asked.
+func path(into *string, kind string) *value {
+	v := &value{kind: kind, text: *into}
+	v.set = func(text string) error {
+		if *into = v.text; text == "" {
+			return errors.New("it is empty: give a value, or leave the flag out")
+		}
+		return nil
+	}
+	return v
 }
 
-func defineRunFlags(flags *pflag.FlagSet) *runFlags {
-	f := &runFlags{timeout: child.DefaultTimeout, options: harness.Options{
-		Rollback: 7, Rate: 60, Seed: 1, Workers: min(runtime.GOMAXPROCS(0), flight.MaxWorkers), Pause: harness.PauseReplay, Incidents: 5,
-	}}
-	o := &f.options
-	flags.Var(whole(&o.Rollback, 0, plan.MaxDepth), "rollback", "frames to resimulate in every tick")
-	flags.Var(whole(&o.Ticks, 1, plan.MaxTicks), "ticks", "length of the run (default 600, or the whole recording)")
-	flags.Var(&value{"HZ", "60", func(text string) (err error) {
-		if o.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(o.Rate >= 1 && o.Rate <= 10000) {
-			return errors.New("want ticks a second, from 1 to 10000")
-		}
-		return nil
-	}}, "rate", "ticks a second")
-	flags.StringVar(&f.budget, "budget", "", "longest `TIME` that a tick may take, or off (default 16.6ms, or one tick at another rate)")
-	flags.Var(whole(&o.Workers, 1, flight.MaxWorkers), "workers", "threads that run tasks and parts")
-	flags.Var(&value{"N", "1", func(text string) (err error) {
-		if o.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
-			return errors.New("want a whole number from 0")
-		}
-		return nil
-	}}, "seed", "seed of the game and of made-up inputs")
-	flags.StringVar(&o.Inputs, "inputs", "", "take the inputs from a recording `FILE`: CSV or Slippi .slp")
-	flags.Var(&value{"KEY=VALUE", "", func(text string) error {
+func pair(kind string, set func(name, value string) error) *value {
+	return &value{kind, "", func(text string) error {
 		name, value, found := strings.Cut(text, "=")
 		if !found || name == "" {
-			return errors.New("want key=value")
+			return errors.New("want " + strings.ToLower(kind))
 		}
-		o.Settings = append(o.Settings, game.Setting{Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)})
-		return nil
-	}}, "set", "set a parameter of the workload; may be repeated")
-	flags.BoolVar(&o.Paced, "paced", false, "start ticks on the clock, as a game does, in place of flat out")
-	flags.Var(choice(&o.Pause, harness.PauseReplay, harness.PauseLive, harness.PauseOff), "pause",
-		"profile slow ticks in a replay, in the process that met them, or not at all")
-	flags.Var(whole(&o.Incidents, 1, 1000), "incidents", "how many of the worst incidents to profile")
-	flags.Var(duration(&f.timeout), "timeout", "how long one step may take before the game counts as hung")
-	flags.StringVarP(&f.out, "out", "o", "rbbench-out", "write the result into `DIR`")
+		return set(strings.TrimSpace(name), strings.TrimSpace(value))
+	}}
+}
+
+func flagName(key config.Key) string { return strings.ReplaceAll(key.Name, "_", "-") }
+
+// defineKeys declares the flags of the config keys in some scopes.
+func defineKeys(flags *pflag.FlagSet, layer *config.Layer, scopes ...config.Scope) {
+	for _, key := range config.Keys {
+		if !slices.Contains(scopes, key.Scope) {
+			continue
+		}
+		flag := flags.VarPF(&value{key.Kind, key.Default, func(text string) error { return layer.Set(key, text) }}, flagName(key), "", key.Usage)
+		if key.Kind == config.KindBool {
+			flag.NoOptDefVal = "true"
+		}
+	}
+	if slices.Contains(scopes, config.Measuring) {
+		flags.Var(pair("KEY=VALUE", func(name, value string) error {
+			layer.SetParameter(name, value)
+			return nil
+		}), "set", "set a parameter of the workload; may be repeated")
+	}
+}
+
+// changedKeys lists the flags of a scope that the command line gave.
+func changedKeys(flags *pflag.FlagSet, scope config.Scope, more ...string) []string {
+	var names []string
+	for _, key := range config.Keys {
+		if key.Scope == scope {
+			names = append(names, flagName(key))
+		}
+	}
+	return slices.DeleteFunc(append(names, more...), func(name string) bool { return !flags.Changed(name) })
+}
+
+var budgetFlags = []struct{ flag, budget, kind, usage string }{
+	{"budget", "tick", "TIME", "longest that a tick may take, or off (default 16.6ms, or one tick at another rate)"},
+	{"budget-p99", "tick.p99", "TIME", "limit on the 99th percentile of the ticks"},
+	{"budget-restore", "restore", "TIME", "longest that a restore may take"},
+	{"budget-save", "save", "TIME", "longest that a tick's saves may take together"},
+	{"budget-critical-path", "critical_path", "TIME", "longest that a tick's critical path may be"},
+	{"budget-snapshot", "snapshot_bytes", "SIZE", "largest that a snapshot may be"},
+	{"budget-allocs", "allocs", "N", "most allocations in a tick"},
+	{"budget-alloc-bytes", "alloc_bytes", "SIZE", "most bytes allocated in a tick"},
+}
+
+// runFlags are the flags of run and gate.
+type runFlags struct {
+	layer     config.Layer
+	config    string
+	scenarios []string
+	out       string
+	json      bool
+	base      baseFlags // of gate only
+}
+
+func (a *App) defineRunFlags(flags *pflag.FlagSet) *runFlags {
+	f := new(runFlags)
+	defineKeys(flags, &f.layer, config.Measuring, config.Watching)
+	for _, b := range budgetFlags {
+		flags.Var(&value{b.kind, "", func(text string) error { return f.layer.SetBudget(b.budget, text) }}, b.flag, b.usage)
+	}
+	flags.Var(pair("BUDGET=LIMIT", f.layer.SetBudget), "limit", "set any budget, as in task.particles.p99=2ms; may be repeated")
+	flags.Var(path(&f.config, "FILE"), "config", "read settings, budgets and scenarios from this file (default "+config.DefaultPath+", if there is one)")
+	flags.StringArrayVar(&f.scenarios, "scenario", nil, "take only the scenario of this `NAME`; may be repeated")
+	f.out = cmp.Or(a.Out, "rbbench-out")
+	flags.VarP(path(&f.out, "DIR"), "out", "o", "write the result into this folder")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	return f
 }
 
-// resolve completes the options once the flags are parsed.
-func (f *runFlags) resolve(operands []string) (harness.Options, error) {
-	o := f.options
+// resolve returns the runs that the flags and the config file ask for.
+func (a *App) resolve(f *runFlags, operands []string) ([]config.Run, error) {
 	if len(operands) > 0 {
-		o.Source = operands[0]
-	}
-	limit := time.Duration(float64(time.Second) / o.Rate)
-	switch {
-	case strings.EqualFold(f.budget, "off"):
-		return o, nil
-	case f.budget != "":
-		if err := duration(&limit).Set(f.budget); err != nil {
-			return o, fmt.Errorf("--budget: %w", err)
+		if filepath.Base(operands[0]) == config.DefaultPath {
+			return nil, fmt.Errorf("%s is not a workload: a config file goes after --config", operands[0])
 		}
-	case o.Rate == 60:
-		limit = 16600 * time.Microsecond
+		f.layer.SetWorkload(operands[0])
 	}
-	o.Budgets = []budget.Budget{{Quantity: evidence.Tick, Limit: int64(limit)}}
-	return o, nil
+	file, err := config.Load(f.config)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := file.Select(a.Workloads, f.scenarios, f.layer)
+	if err != nil {
+		return nil, err
+	}
+	for i := range runs {
+		if err := runs[i].Check(a.Workloads); err != nil {
+			return nil, err
+		}
+		if !f.base.given() {
+			runs[i].DefaultBudget(config.Period(runs[i].Rate))
+		}
+	}
+	return runs, nil
 }

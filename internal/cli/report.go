@@ -18,13 +18,17 @@ var reportCommand = command{
 	examples: []string{"report rbbench-out"},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		asJSON := flags.Bool("json", false, "print the result as JSON; several go in a list named results")
-		return func(_ context.Context, dirs []string) (int, error) {
+		return func(_ context.Context, operands []string) (int, error) {
+			var dirs []string
+			for _, operand := range operands {
+				found, _ := storedDirs(operand)
+				dirs = append(dirs, found...)
+			}
 			var all struct {
 				Results []*result.Result `json:"results"`
 			}
-			for i := range dirs {
-				dirs[i] = resultDir(dirs[i])
-				res, err := result.Load(dirs[i])
+			for _, dir := range dirs {
+				res, err := result.Load(dir)
 				if err != nil {
 					return 0, err
 				}

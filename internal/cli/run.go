@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
+	"github.com/rbbench/rbbench/internal/config"
 	"github.com/rbbench/rbbench/internal/harness"
 	"github.com/rbbench/rbbench/internal/outdir"
 	"github.com/rbbench/rbbench/report"
@@ -23,15 +26,15 @@ var runCommand = command{
 		"run model.toml --json -o out",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
-		f := defineRunFlags(flags)
+		f := a.defineRunFlags(flags)
 		return func(ctx context.Context, operands []string) (int, error) {
-			res, err := a.measure(ctx, f, operands)
+			results, err := a.measure(ctx, f, operands)
 			switch {
 			case err != nil:
 				return 0, err
-			case res.Crash != nil || res.Desync != nil:
+			case slices.ContainsFunc(results, func(res *result.Result) bool { return res.Crash != nil || res.Desync != nil }):
 				return exitFail, nil
-			case res.Interrupted:
+			case results[len(results)-1].Interrupted:
 				return exitInconclusive, nil
 			}
 			return exitPass, nil
@@ -39,60 +42,88 @@ var runCommand = command{
 	},
 }
 
-var gateCommand = command{
-	name: "gate", operands: "[WORKLOAD]", max: 1,
-	summary:  "run, and give the verdict as the exit code",
-	examples: []string{"gate", "gate physics --budget 12ms"},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		f := defineRunFlags(flags)
-		return func(ctx context.Context, operands []string) (int, error) {
-			res, err := a.measure(ctx, f, operands)
-			if err != nil {
-				return 0, err
-			}
-			return exitCode(res.Verdict), nil
-		}
-	},
-}
-
-func exitCode(v result.Verdict) int {
-	switch v {
-	case result.Pass:
-		return exitPass
-	case result.Fail:
-		return exitFail
-	}
-	return exitInconclusive
-}
-
-// measure makes one run, stores it and prints it.
-func (a *App) measure(ctx context.Context, f *runFlags, operands []string) (*result.Result, error) {
-	options, err := f.resolve(operands)
+// measure makes the runs that the command line asks for, stores them and
+// prints them. It returns at least one result.
+func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*result.Result, error) {
+	runs, err := a.resolve(f, operands)
 	if err != nil {
 		return nil, err
 	}
+	if err := f.base.usePath(runs); err != nil {
+		return nil, err
+	}
+	// A lone run checks itself as it starts, unless a build comes first.
+	if len(runs) > 1 || f.base.ref != "" {
+		if err := a.preflight(ctx, runs); err != nil {
+			return nil, err
+		}
+	}
+	scenarios := runs[0].Scenario != ""
+	if scenarios {
+		err = checkCombined(f.out)
+	} else {
+		err = removeCombined(f.out)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stages := make([]*outdir.Stage, len(runs))
+	for i, run := range runs {
+		if stages[i], err = outdir.Prepare(filepath.Join(f.out, run.Scenario)); err != nil {
+			return nil, err
+		}
+		defer stages[i].Discard()
+	}
+	cleanup, err := f.base.useRef(ctx, runs, a.Stderr)
+	defer cleanup()
+	if err != nil {
+		return nil, err
+	}
+
+	var results []*result.Result
+	for i, run := range runs {
+		if scenarios {
+			fmt.Fprintf(a.Stderr, "scenario %s (%d of %d)\n", run.Scenario, i+1, len(runs))
+		}
+		res, dir, err := a.measureOne(ctx, run, stages[i], filepath.Join(f.out, run.Scenario))
+		if err != nil {
+			return nil, run.Explain(err)
+		}
+		if err := a.showOne(res, dir, f.json, scenarios); err != nil {
+			return nil, err
+		}
+		if results = append(results, res); res.Interrupted {
+			break
+		}
+	}
+	if !scenarios {
+		return results, nil
+	}
+	if err := writeCombined(f.out, runs, results); err != nil {
+		return nil, err
+	}
+	return results, a.showScenarios(results, f.json)
+}
+
+func (a *App) env(run config.Run, p *progress) harness.Env {
+	return harness.Env{Workloads: a.Workloads, Timeout: run.Timeout, Output: p, Observer: p}
+}
+
+// measureOne makes one run, and returns where it stored it.
+func (a *App) measureOne(ctx context.Context, run config.Run, stage *outdir.Stage, dir string) (*result.Result, string, error) {
 	progress := a.progress()
 	defer progress.done()
-	job, err := harness.Prepare(harness.Env{Workloads: a.Workloads, Timeout: f.timeout, Output: progress, Observer: progress}, options)
+	job, err := harness.Prepare(a.env(run, progress), run.Options)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	stage, err := outdir.Prepare(f.out)
-	if err != nil {
-		return nil, err
-	}
-	defer stage.Discard()
 	res, err := job.Run(ctx, stage.Dir())
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	progress.Stage("writing the report", 0)
-	dir, err := publish(res, stage, f.out)
-	if err != nil {
-		return nil, err
-	}
-	progress.done()
-	return res, a.show(res, dir, f.json)
+	dir, err = publish(res, stage, dir)
+	return res, dir, err
 }
 
 // publish completes the staged result and moves it into dir, and returns where

@@ -72,6 +72,7 @@ func (c *checker) header(root cursor, expr *unstable.Node) (cursor, error) {
 		return at, c.mismatch(at, "a list of tables")
 	}
 	at.place.elements++
+	at.place.kind = List
 	return at.element(at.place.elements - 1), nil
 }
 
@@ -92,6 +93,10 @@ func (c *checker) follow(at cursor, expr *unstable.Node) (cursor, error) {
 		}
 		if !isTable(at.typ) {
 			return at, c.mismatch(at, "a single table")
+		}
+		if at.place.kind == Value {
+			return at, c.file.errorAt(at.offset, "%s has a value on line %d, so it cannot be a table too: move that value into the table",
+				at.name, c.file.lineAt(at.place.offset))
 		}
 		f, err := c.lookUp(at, part)
 		if err != nil {
@@ -160,6 +165,7 @@ func (c *checker) value(at cursor, node *unstable.Node) error {
 		if !isList(at.typ) {
 			return c.mismatch(at, "a list")
 		}
+		at.place.kind = List
 		for i, items := 0, node.Children(); items.Next(); i++ {
 			if raw := items.Node().Raw; raw.Length > 0 {
 				at.offset = int(raw.Offset)
@@ -185,6 +191,7 @@ func (c *checker) scalar(at cursor, kind unstable.Kind, text string) error {
 		}
 		text = strconv.FormatInt(whole, 10)
 	}
+	at.place.kind, at.place.text = Value, text
 	switch {
 	case readsText(at.typ):
 		if err := target.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err != nil {

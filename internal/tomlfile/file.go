@@ -30,7 +30,10 @@ type File struct {
 type place struct {
 	offset   int
 	children map[string]*place
-	elements int // [[tables]] opened under this key so far
+	elements int      // [[tables]] opened under this key so far
+	order    []string // of the children in the file
+	kind     Kind
+	text     string // of a Value
 }
 
 func (p *place) child(name string, offset int) *place {
@@ -40,7 +43,7 @@ func (p *place) child(name string, offset int) *place {
 			p.children = map[string]*place{}
 		}
 		c = &place{offset: offset}
-		p.children[name] = c
+		p.children[name], p.order = c, append(p.order, name)
 	}
 	return c
 }

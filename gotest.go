@@ -1,0 +1,61 @@
+package rbbench
+
+import (
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/cli"
+	"github.com/rbbench/rbbench/result"
+)
+
+// underTest is what TestMain was given. Its lock makes gates take turns, so
+// that they do not disturb each other's timings.
+var underTest struct {
+	sync.Mutex
+	hooked    bool
+	workloads []game.Workload
+}
+
+// TestMain runs a package's tests, and lets them call [Gate] on the workloads:
+//
+//	func TestMain(m *testing.M) { rbbench.TestMain(m, workload) }
+//
+// The game is measured in copies of the test binary, in which TestMain serves
+// the game and never returns.
+func TestMain(m *testing.M, workloads ...game.Workload) {
+	child.ServeIfChild(workloads)
+	underTest.hooked, underTest.workloads = true, workloads
+	m.Run() // the test binary exits with its code
+}
+
+// Gate runs the gate command with args. It ends the test as failed if the game
+// fails or args are wrong, and as skipped if the verdict is inconclusive.
+// Otherwise it returns the result: the first, if there are scenarios.
+//
+// The result is stored in the test's ArtifactDir, unless args have -o.
+func Gate(t testing.TB, args ...string) *result.Result {
+	t.Helper()
+	underTest.Lock()
+	defer underTest.Unlock()
+	if !underTest.hooked {
+		t.Fatal("rbbench.Gate cannot start the game: add func TestMain(m *testing.M) { rbbench.TestMain(m, workload) } to this package's tests")
+	}
+	var res *result.Result
+	var summary, log strings.Builder
+	app := cli.App{
+		Program: "rbbench", Workloads: underTest.workloads, Stdout: &summary, Stderr: &log,
+		Out: t.ArtifactDir(), Judged: func(r *result.Result) { res = r },
+	}
+	app.Run(t.Context(), append([]string{"gate"}, args...))
+	switch {
+	case res == nil || res.Verdict == result.Fail:
+		t.Fatalf("rbbench gate failed:\n%s%s", &log, &summary)
+	case res.Verdict != result.Pass:
+		t.Skipf("rbbench gate was inconclusive:\n%s%s", &log, &summary)
+	}
+	t.Logf("rbbench gate passed:\n%s", &summary)
+	return res
+}

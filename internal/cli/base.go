@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/internal/baseref"
+	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/model"
+)
+
+// baseFlags name the build that a gate compares with.
+type baseFlags struct{ path, ref, build string }
+
+func (b *baseFlags) define(flags *pflag.FlagSet) {
+	flags.Var(path(&b.path, "PATH"), "base", "compare with another build's executable, or another version of the model")
+	flags.Var(path(&b.ref, "REF"), "base-ref", "compare with this git commit, built in a temporary worktree")
+	flags.Var(path(&b.build, "COMMAND"), "base-build", "how to build --base-ref")
+}
+
+func (b *baseFlags) given() bool { return b.path != "" || b.ref != "" }
+
+func (b *baseFlags) check(flags *pflag.FlagSet) error {
+	switch comparing := changedKeys(flags, config.Comparing); {
+	case b.path != "" && b.ref != "":
+		return errors.New("--base and --base-ref both name the base: give one")
+	case b.build != "" && b.ref == "":
+		return errors.New("--base-build needs --base-ref")
+	case len(comparing) > 0 && !b.given():
+		return fmt.Errorf("--%s needs a build to compare with: add --base or --base-ref", comparing[0])
+	}
+	return nil
+}
+
+func setBase(run *config.Run, name, path string) {
+	run.Base = &harness.Base{Name: name, Path: path, Threshold: run.Threshold, MaxTime: run.MaxTime}
+}
+
+// usePath checks --base, and makes it the base of the runs.
+func (b *baseFlags) usePath(runs []config.Run) error {
+	if b.path == "" {
+		return nil
+	}
+	// In full, so that a bare name is not looked up in PATH.
+	full, err := filepath.Abs(b.path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(full)
+	if err != nil && runtime.GOOS == "windows" {
+		full += ".exe"
+		info, err = os.Stat(full)
+	}
+	switch {
+	case os.IsNotExist(err):
+		return fmt.Errorf("--base: there is no file %s: name the other build's executable, or a git commit with --base-ref", b.path)
+	case err != nil:
+		return fmt.Errorf("--base: %w", err)
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("--base: %s is not a file: name the other build's executable, since both builds run side by side", b.path)
+	case catalog.IsModel(full):
+		if _, err := model.Load(b.path); err != nil {
+			return fmt.Errorf("--base: %w", err)
+		}
+	case runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
+		return fmt.Errorf("--base: %s is not executable: if it is the other build, chmod +x it", b.path)
+	}
+	for i := range runs {
+		if catalog.IsModel(full) && !catalog.IsModel(runs[i].Source) {
+			return runs[i].Explain(fmt.Errorf("--base: %s is a model and the workload is not: name the model to compare with it", b.path))
+		}
+		setBase(&runs[i], b.path, full)
+	}
+	return nil
+}
+
+// useRef builds --base-ref once, fetches each model as it was there, and makes
+// them the bases of the runs. Call cleanup even after an error.
+func (b *baseFlags) useRef(ctx context.Context, runs []config.Run, log io.Writer) (cleanup func(), err error) {
+	var cleanups []func()
+	cleanup = func() {
+		for _, clean := range cleanups {
+			clean()
+		}
+	}
+	if b.ref == "" {
+		return cleanup, nil
+	}
+	built := map[string]string{} // by model; the program is under ""
+	for i := range runs {
+		o := baseref.Options{Ref: b.ref, Command: b.build, Log: log}
+		if catalog.IsModel(runs[i].Source) && b.build == "" {
+			o.Model = runs[i].Source
+		}
+		if built[o.Model] == "" {
+			path, clean, err := baseref.Build(ctx, o)
+			if err != nil {
+				return cleanup, err
+			}
+			built[o.Model], cleanups = path, append(cleanups, clean)
+		}
+		setBase(&runs[i], b.ref, built[o.Model])
+	}
+	return cleanup, nil
+}

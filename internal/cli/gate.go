@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/result"
+)
+
+var gateCommand = command{
+	name: "gate", operands: "[WORKLOAD]", max: 1,
+	summary: "run, and give the verdict as the exit code",
+	examples: []string{
+		"gate",
+		"gate physics --budget 12ms --budget-allocs 0",
+		"gate --base ./old-build --threshold 2%",
+		"gate --base-ref origin/main",
+		"gate --result rbbench-out --limit task.particles.p99=2ms",
+	},
+	define: func(a *App, flags *pflag.FlagSet) action {
+		f := a.defineRunFlags(flags)
+		f.base.define(flags)
+		defineKeys(flags, &f.layer, config.Comparing)
+		var stored string
+		flags.Var(path(&stored, "DIR"), "result", "judge this stored result, or folder of scenarios, in place of a run")
+		return func(ctx context.Context, operands []string) (_ int, err error) {
+			var results []*result.Result
+			if stored != "" {
+				changes := slices.Concat(changedKeys(flags, config.Measuring, "set", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
+				if err = refuseWithResult(changes, operands); err == nil {
+					results, err = a.rejudge(ctx, f, stored)
+				}
+			} else if err = f.base.check(flags); err == nil {
+				results, err = a.measure(ctx, f, operands)
+			}
+			if err != nil {
+				return 0, err
+			}
+			a.tellGitHub(results, f.json)
+			decisive := worst(results)
+			if a.Judged != nil {
+				a.Judged(decisive)
+			}
+			return exitCode(decisive.Verdict), nil
+		}
+	},
+}
+
+func exitCode(v result.Verdict) int {
+	switch v {
+	case result.Pass:
+		return exitPass
+	case result.Fail:
+		return exitFail
+	}
+	return exitInconclusive
+}
+
+// refuseWithResult reports what only a new run could honour.
+func refuseWithResult(flags, operands []string) error {
+	switch {
+	case len(flags) > 0:
+		return fmt.Errorf("--%s needs a new run, and --result takes a stored one as it is: leave out one of them", flags[0])
+	case len(operands) > 0:
+		return fmt.Errorf("a stored result has its own workload: leave out %q or --result", operands[0])
+	}
+	return nil
+}
+
+// rejudge gives stored results new verdicts, and prints them.
+func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.Result, error) {
+	file, err := config.Load(f.config)
+	if err != nil {
+		return nil, err
+	}
+	dirs, scenarios := storedDirs(top)
+	if dirs, err = pickStored(top, dirs, scenarios, f.scenarios); err != nil {
+		return nil, err
+	}
+	results := make([]*result.Result, len(dirs))
+	for i, dir := range dirs {
+		if results[i], err = result.Load(dir); err != nil {
+			return nil, err
+		}
+	}
+	for i, res := range results {
+		run := file.Run(res.Scenario, f.layer)
+		if run.Scenario = res.Scenario; run.Budgeted {
+			run.DefaultBudget(res.Settings.Budget)
+		} else {
+			run.Budgets = harness.StoredBudgets(res)
+		}
+		progress := a.progress()
+		err := harness.Rejudge(ctx, a.env(run, progress), dirs[i], res, run.Budgets)
+		if progress.done(); err != nil {
+			return nil, run.Explain(err)
+		}
+		if scenarios && res.Scenario == "" {
+			res.Scenario = filepath.Base(dirs[i])
+		}
+	}
+	for i, res := range results {
+		if err := a.showOne(res, dirs[i], f.json, scenarios); err != nil {
+			return nil, err
+		}
+	}
+	if !scenarios {
+		return results, nil
+	}
+	return results, a.showScenarios(results, f.json)
+}
+
+// pickStored keeps the folders of the named scenarios, or all if none is named.
+func pickStored(top string, dirs []string, scenarios bool, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return dirs, nil
+	}
+	if !scenarios {
+		return nil, fmt.Errorf("%s is not a folder of scenarios: leave out --scenario", top)
+	}
+	var stored, picked []string
+	for _, dir := range dirs {
+		stored = append(stored, filepath.Base(dir))
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(stored, func(s string) bool { return strings.EqualFold(s, name) })
+		if i < 0 {
+			return nil, fmt.Errorf("%s has no scenario %q: %s", top, name, suggest.Hint(name, stored))
+		}
+		if !slices.Contains(picked, dirs[i]) {
+			picked = append(picked, dirs[i])
+		}
+	}
+	return picked, nil
+}

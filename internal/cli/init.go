@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/result"
+)
+
+var initCommand = command{
+	name: "init", operands: "[WORKLOAD]", max: 1,
+	summary:  "write a starter " + config.DefaultPath + ", with budgets taken from a run",
+	examples: []string{"init", "init fighter --inputs match.slp", "init --result rbbench-out --force"},
+	define: func(a *App, flags *pflag.FlagSet) action {
+		var layer config.Layer
+		stored, target := "", config.DefaultPath
+		defineKeys(flags, &layer, config.Measuring, config.Watching)
+		flags.Var(path(&stored, "DIR"), "result", "take the figures from this stored result, in place of a run")
+		flags.Var(path(&target, "FILE"), "config", "the file to write")
+		force := flags.Bool("force", false, "replace the file if it exists")
+		return func(ctx context.Context, operands []string) (_ int, err error) {
+			if err := checkTarget(target, *force); err != nil {
+				return 0, err
+			}
+			if len(operands) > 0 {
+				layer.SetWorkload(operands[0])
+			}
+			run := new(config.File).Run("", layer)
+			var res *result.Result
+			if stored == "" {
+				res, err = a.sample(ctx, run)
+			} else {
+				res, err = loadSample(stored, flags, operands)
+			}
+			switch {
+			case err != nil:
+				return 0, err
+			case res.Crash != nil || res.Desync != nil || res.Interrupted:
+				fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, oneLine(res.Reason))
+				return exitCode(res.Verdict), nil
+			}
+			// A result has only the recording's name, not its folder.
+			res.Settings.Inputs = cmp.Or(run.Inputs, res.Settings.Inputs)
+			return exitPass, a.writeStarter(target, res, *force)
+		}
+	},
+}
+
+func checkTarget(target string, force bool) error {
+	if info, err := os.Lstat(target); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder: name a file with --config", target)
+	} else if err == nil && !force {
+		return fmt.Errorf("%s exists: replace it with --force, or name another file with --config", target)
+	}
+	if info, err := os.Stat(filepath.Dir(target)); err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder %s: create it, or name another file with --config", filepath.Dir(target))
+	}
+	return nil
+}
+
+// sample makes a run that counts allocations and is not stored.
+func (a *App) sample(ctx context.Context, run config.Run) (*result.Result, error) {
+	run.Pause, run.Budgets = harness.PauseOff, []budget.Budget{{Quantity: evidence.Allocs, Limit: math.MaxInt64}}
+	run.DefaultBudget(config.Period(run.Rate)) // so that replays weed out the machine's spikes
+	progress := a.progress()
+	defer progress.done()
+	job, err := harness.Prepare(a.env(run, progress), run.Options)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "rbbench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	return job.Run(ctx, dir)
+}
+
+func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result.Result, error) {
+	changes := slices.DeleteFunc(changedKeys(flags, config.Measuring, "set"), func(name string) bool { return name == "inputs" })
+	if err := refuseWithResult(changes, operands); err != nil {
+		return nil, err
+	}
+	dirs, _ := storedDirs(stored)
+	if len(dirs) > 1 {
+		return nil, fmt.Errorf("%s holds several scenarios: name one, such as %s", stored, dirs[0])
+	}
+	res, err := result.Load(dirs[0])
+	if err == nil && flags.Changed("inputs") && res.Settings.Inputs == "" {
+		return nil, refuseWithResult([]string{"inputs"}, nil)
+	}
+	return res, err
+}
+
+func (a *App) writeStarter(target string, res *result.Result, force bool) error {
+	w, _ := a.Workloads.Find(res.Settings.Source) // of another program's workload, every parameter is written
+	text, err := config.Starter(target, res, w.Params)
+	if err != nil {
+		return err
+	}
+	if err := checkTarget(target, force); err != nil {
+		return err
+	}
+	if err := os.WriteFile(target, []byte(text), 0o666); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.Program)
+	return nil
+}

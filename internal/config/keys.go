@@ -1,0 +1,154 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/flight"
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/tomlfile"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Key is a setting of a run: both a key of the file and a flag.
+type Key struct {
+	Name    string // the flag has a dash for each underscore
+	Kind    string // what help calls its value; a FILE is relative to the config file
+	Default string
+	Usage   string
+	Scope   Scope
+
+	set    func(r *Run, text string) error
+	stored func(result.Settings) string // its value for a starter file; may be nil
+}
+
+// Scope says what a key bears on.
+type Scope int
+
+// The scopes.
+const (
+	Measuring Scope = iota // what is measured
+	Comparing              // only a gate with a base
+	Watching               // neither, so it may go with a stored result
+)
+
+// The kinds of value that get special treatment.
+const (
+	KindBool = "bool"
+	kindFile = "FILE"
+)
+
+// Keys lists the settings. An entry here is all that a new one needs.
+var Keys = []Key{
+	{
+		Name: "rollback", Kind: "N", Default: "7", Usage: "frames to resimulate in every tick",
+		set:    func(r *Run, text string) error { return Whole(&r.Rollback, text, 0, plan.MaxDepth) },
+		stored: func(s result.Settings) string { return strconv.Itoa(s.Rollback) },
+	}, {
+		Name: "ticks", Kind: "N", Usage: "length of the run (default 600, or the whole recording)",
+		set:    func(r *Run, text string) error { return Whole(&r.Ticks, text, 1, plan.MaxTicks) },
+		stored: func(s result.Settings) string { return strconv.Itoa(s.Ticks) },
+	}, {
+		Name: "rate", Kind: "HZ", Default: "60", Usage: "ticks a second",
+		set: func(r *Run, text string) (err error) {
+			if r.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(r.Rate >= 1 && r.Rate <= 10000) {
+				return errors.New("want ticks a second, from 1 to 10000")
+			}
+			return nil
+		},
+		stored: func(s result.Settings) string { return strconv.FormatFloat(s.Rate, 'f', -1, 64) },
+	}, {
+		Name: "workers", Kind: "N", Default: strconv.Itoa(min(runtime.GOMAXPROCS(0), flight.MaxWorkers)), Usage: "threads that run tasks and parts",
+		set:    func(r *Run, text string) error { return Whole(&r.Workers, text, 1, flight.MaxWorkers) },
+		stored: func(s result.Settings) string { return strconv.Itoa(s.Workers) },
+	}, {
+		Name: "seed", Kind: "N", Default: "1", Usage: "seed of the game and of made-up inputs",
+		set: func(r *Run, text string) (err error) {
+			if r.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+				return errors.New("want a whole number from 0")
+			}
+			return nil
+		},
+		stored: func(s result.Settings) string { return strconv.FormatUint(s.Seed, 10) },
+	}, {
+		Name: "inputs", Kind: kindFile, Usage: "take the inputs from a recording: CSV or Slippi .slp",
+		set:    func(r *Run, text string) error { r.Inputs = text; return nil },
+		stored: func(s result.Settings) string { return s.Inputs },
+	}, {
+		Name: "paced", Kind: KindBool, Default: "false", Usage: "start ticks on the clock, as a game does, in place of flat out",
+		set:    func(r *Run, text string) error { return boolean(&r.Paced, text) },
+		stored: func(s result.Settings) string { return strconv.FormatBool(s.Paced) },
+	}, {
+		Name: "pause", Kind: "replay|live|off", Default: harness.PauseReplay,
+		Usage: "profile slow ticks in a replay, in the process that met them, or not at all",
+		set: func(r *Run, text string) error {
+			return choice(&r.Pause, text, harness.PauseReplay, harness.PauseLive, harness.PauseOff)
+		},
+	}, {
+		Name: "incidents", Kind: "N", Default: "5", Usage: "how many of the worst incidents to profile",
+		set: func(r *Run, text string) error { return Whole(&r.Incidents, text, 1, 1000) },
+	}, {
+		Name: "timeout", Kind: "TIME", Default: child.DefaultTimeout.String(), Scope: Watching,
+		Usage: "how long one step may take before the game counts as hung",
+		set:   func(r *Run, text string) error { return Time(&r.Timeout, text) },
+	}, {
+		Name: "threshold", Kind: "PERCENT", Default: "3%", Scope: Comparing, Usage: "the slowdown against the base that fails",
+		set: func(r *Run, text string) error { return percentage(&r.Threshold, text) },
+	}, {
+		Name: "max_time", Kind: "TIME", Default: "5m", Scope: Comparing, Usage: "how long to compare with the base before giving up as inconclusive",
+		set: func(r *Run, text string) error { return Time(&r.MaxTime, text) },
+	},
+}
+
+// Whole reads a whole number in a range.
+func Whole(into *int, text string, least, most int) (err error) {
+	if *into, err = strconv.Atoi(text); err != nil || *into < least || *into > most {
+		return fmt.Errorf("want a whole number from %d to %d", least, most)
+	}
+	return nil
+}
+
+// Time reads a duration above zero.
+func Time(into *time.Duration, text string) (err error) {
+	if *into, err = tomlfile.ParseDuration(text); err == nil && *into == 0 {
+		return errors.New("want a time above zero")
+	}
+	return err
+}
+
+func choice(into *string, text string, choices ...string) error {
+	if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
+		return fmt.Errorf("want one of %s", strings.Join(choices, ", "))
+	}
+	return nil
+}
+
+func boolean(into *bool, text string) (err error) {
+	if *into, err = strconv.ParseBool(text); err != nil {
+		return errors.New("want true or false")
+	}
+	return nil
+}
+
+// percentage reads "3%" as 0.03. A bare number could be either of those.
+func percentage(into *float64, text string) error {
+	number, marked := strings.CutSuffix(text, "%")
+	v, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	switch {
+	case strings.Contains(number, ","):
+		return errors.New(`it has a comma: write decimals with a point, as in "0.5%"`)
+	case err != nil || !(v >= 0 && v <= 1000):
+		return errors.New(`want a percentage from 0 to 1000, such as "3%"`)
+	case !marked && v != 0:
+		return fmt.Errorf(`a bare number could be a percentage or a fraction: write "%.6g%%" or "%.6g%%"`, v, v*100)
+	}
+	*into = v / 100
+	return nil
+}
