@@ -41,6 +41,7 @@ type Finding struct {
 	// Total is the whole excess. Collecting and SystemCalls are parts of it.
 	Total, Collecting, SystemCalls float64
 	Error                          float64 // the standard error of Total
+	Ordinary                       float64 // all of the ordinary side
 	// Costs charge each sample to the innermost function of the game's.
 	Costs []result.Cost
 }
@@ -84,6 +85,7 @@ func Compare(slow, ordinary Side) Finding {
 	l.read(0, slow)
 	l.read(1, ordinary)
 	f := Finding{Total: l.total.excess(), Collecting: l.collecting.excess(), SystemCalls: l.systemCalls.excess(), Error: math.Sqrt(l.total.variance)}
+	f.Ordinary = l.total.time[1]
 	bySelf := slices.SortedFunc(maps.Values(l.functions), func(a, b *function) int {
 		return cmp.Or(cmp.Compare(b.self.excess(), a.self.excess()), cmp.Compare(a.name, b.name))
 	})

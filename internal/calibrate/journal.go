@@ -21,7 +21,9 @@ type trial struct {
 	Named   bool          `json:"named,omitempty"`   // the right function
 	Samples int           `json:"samples,omitempty"` // pairs of processes
 	Time    time.Duration `json:"time"`
-	Reason  string        `json:"reason,omitempty"`
+	// Comparing is Time without the first run, the profiles and the report.
+	Comparing time.Duration `json:"comparing,omitempty"`
+	Reason    string        `json:"reason,omitempty"`
 }
 
 type journal struct {
@@ -69,6 +71,13 @@ func sortedTimes(trials []trial) []time.Duration {
 }
 
 func medianTime(trials []trial) time.Duration { return sortedTimes(trials)[len(trials)/2] }
+
+func meanComparing(trials []trial) (mean time.Duration) {
+	for _, t := range trials {
+		mean += t.Comparing / time.Duration(len(trials))
+	}
+	return mean
+}
 
 func (j *journal) print(w io.Writer) {
 	fmt.Fprintln(w, "| Case | Trials | Pass | Fail | Inconclusive | Right function | Median time | Longest | benchstat fails |")

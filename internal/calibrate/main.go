@@ -120,7 +120,7 @@ func (r row) run(dir string, j *journal) error {
 	if r.model != "" {
 		return nil
 	}
-	allowed := medianTime(j.of(r.name, gateTool))
+	allowed := meanComparing(j.of(r.name, gateTool))
 	for n := len(j.of(r.name, benchstatTool)); n < min(r.trials, benchstatTrials); n++ {
 		t, err := r.benchstat(dir, n, allowed)
 		if err == nil {

@@ -24,7 +24,7 @@ const (
 
 	ticks           = 120
 	modelTicks      = 40
-	benchstatTrials = 10
+	benchstatTrials = 20
 	guilty          = "main.collide"
 )
 
@@ -49,6 +49,7 @@ func (r row) gate(dir string, n int) (trial, error) {
 		return t, fmt.Errorf("%w\n%s", err, &log)
 	}
 	if t.Reason = res.Reason; res.Comparison != nil {
+		t.Comparing = time.Duration(res.Comparison.Elapsed)
 		t.Named, t.Samples = res.Comparison.Function == guilty, len(res.Comparison.Pairs)
 	}
 	return t, nil
@@ -58,7 +59,7 @@ var significant = regexp.MustCompile(`(?m)^Tick\s.*\s\+([0-9.]+)% \(p=`)
 
 // benchstat does what a team without the gate would, at its best: whole runs
 // of each build in turn, with no report to write, for as long as the gate
-// took. It fails if benchstat finds a significant slowdown over the threshold.
+// took to compare them. It fails if benchstat finds a significant slowdown over the threshold.
 func (r row) benchstat(dir string, n int, allowed time.Duration) (trial, error) {
 	plans := filepath.Join(dir, "plans.bin")
 	if err := os.WriteFile(plans, plan.Forced(plan.Seeded(1, ticks, 2, game.PadSize, 60), ticks, 7).Bytes(), 0o666); err != nil {

@@ -72,8 +72,15 @@ type Play struct {
 	Rate float64 `json:"rate,omitempty"`
 	// StopOver, if set, ends the play after a longer tick, ready to loop it.
 	StopOver int64 `json:"stop_over,omitempty"`
+	// Again runs each tick so many more times, for a profiler.
+	Again int `json:"again,omitempty"`
 	// Count asks for exact allocation counts, which spoil the timings.
 	Count bool `json:"count,omitempty"`
+	// Core, if set, picks the core to start on, and Calm is how long to spin
+	// there first, while the other threads that the request woke go back to
+	// sleep.
+	Core int           `json:"core,omitempty"`
+	Calm time.Duration `json:"calm,omitempty"`
 	// Times asks for the ticks' times in the reply.
 	Times bool `json:"times,omitempty"`
 }

@@ -27,23 +27,14 @@ func ServeIfChild(workloads catalog.Catalog) {
 	in, out := inherited(os.Args[2]), inherited(os.Args[3])
 	os.Args = os.Args[:1]
 
-	requests := make(chan request)
-	go func() {
-		// Always reading, so that the end of the parent ends this process even
-		// if the game never returns.
-		for decoder := json.NewDecoder(in); ; {
-			var r request
-			if decoder.Decode(&r) != nil {
-				os.Exit(0)
-			}
-			requests <- r
-		}
-	}()
-	encoder := json.NewEncoder(out)
+	decoder, encoder := json.NewDecoder(requestsFrom(in)), json.NewEncoder(out)
 	s := &session{workloads: workloads, marked: -1}
 	err := encoder.Encode(hello{protocol, oldestProtocol, identity.Build()})
 	for err == nil {
-		err = encoder.Encode(s.answer(<-requests))
+		var r request
+		if err = decoder.Decode(&r); err == nil {
+			err = encoder.Encode(s.answer(r))
+		}
 	}
 	os.Exit(0)
 }

@@ -96,12 +96,16 @@ func mapPlans(path string) (*plan.List, error) {
 }
 
 func (s *session) play(p *Play, reply *Reply) error {
+	if p.Core > 0 {
+		moveToCore(p.Core)
+	}
 	s.engine.Wake()
+	spinUntil(scheduler.Now() + int64(p.Calm))
 	s.probe.Read(scheduler.Now())
 	first, start := s.cursor.Tick, scheduler.Now()
 	for s.cursor.Tick < min(p.To, s.plans.Ticks) && !reply.Stopped {
 		var deadline int64
-		if err := s.next(p.StopOver > 0); err != nil {
+		if err := s.next(p.StopOver > 0 || p.Again > 0); err != nil {
 			return err
 		}
 		if p.Rate > 0 {
@@ -109,6 +113,11 @@ func (s *session) play(p *Play, reply *Reply) error {
 			s.waitUntil(deadline)
 		}
 		t, err := s.run(p.Count)
+		for i := 0; i < p.Again && err == nil; i++ {
+			if err = s.engine.Rewind(s.plan); err == nil {
+				t, err = s.run(p.Count)
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -166,11 +175,14 @@ func (s *session) run(count bool) (*timing.Tick, error) {
 // by a millisecond or so. The workers are woken in time to be spinning too.
 func (s *session) waitUntil(deadline int64) {
 	const spin = 2 * time.Millisecond
-	left := func() time.Duration { return time.Duration(deadline - scheduler.Now()) }
-	time.Sleep(left() - spin)
+	time.Sleep(time.Duration(deadline-scheduler.Now()) - spin)
 	s.engine.Wake()
 	s.probe.Read(scheduler.Now()) // what happened while idle is not the tick's
-	for left() > 0 {
+	spinUntil(deadline)
+}
+
+func spinUntil(deadline int64) {
+	for scheduler.Now() < deadline {
 		continue
 	}
 }

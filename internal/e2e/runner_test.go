@@ -90,7 +90,7 @@ func (s *sandbox) command(line string, more ...string) *process {
 	s.t.Cleanup(cancel)
 	p := &process{t: s.t, cmd: exec.CommandContext(ctx, s.program, append(strings.Fields(line), more...)...)}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = s.dir, &p.stdout, &p.stderr, 10*time.Second
-	p.cmd.Env = append(os.Environ(), asProgram+"=1", "TMPDIR="+s.temp)
+	p.cmd.Env = append(os.Environ(), asProgram+"=1", "TMPDIR="+s.temp, "GITHUB_STEP_SUMMARY=", "GITHUB_ACTIONS=")
 	return p
 }
 

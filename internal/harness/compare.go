@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"time"
 
@@ -15,8 +16,16 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// maxPairs ends a comparison whose change sits on the threshold.
-const maxPairs = 200
+const (
+	// maxPairs ends a comparison whose change sits on the threshold.
+	maxPairs = 200
+	// calm is how long a side spins before its tick.
+	calm = 100 * time.Microsecond
+)
+
+// anyCore picks the core on which both sides of a pair run. At any moment one
+// core of a shared machine may be much faster than another.
+func anyCore() int { return 1 + rand.IntN(runtime.NumCPU()) }
 
 // duel is a process of each build, indexed by paired.Base and paired.Head.
 // Whichever is not answering a request is stopped.
@@ -158,9 +167,10 @@ func (c *comparer) playPair(ctx context.Context, d duel) error {
 		c.introduce(d)
 	}
 	var pair [2][]paired.Tick
+	core := anyCore()
 	for tick := range c.plans.Ticks {
 		err := inTurn(func(side int) error {
-			reply, err := d[side].Play(ctx, child.Play{To: tick + 1, Times: true})
+			reply, err := d[side].Play(ctx, child.Play{To: tick + 1, Times: true, Core: core, Calm: calm})
 			if err != nil {
 				return err
 			}

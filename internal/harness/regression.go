@@ -19,7 +19,8 @@ const (
 	// regressionCap bounds the profiling of a regression, beyond a first round.
 	regressionCap = 12 * time.Second
 	// turn is how many ticks one build plays before the other's turn.
-	turn = 8
+	turn       = 8
+	maxRepeats = 50
 )
 
 // blameRegression names the function and task of a failed comparison from a
@@ -52,15 +53,24 @@ func (r *run) blameRegression(ctx context.Context, c *result.Comparison) error {
 		if profiler != child.Wall {
 			keep = func(s *profile.Sample) bool { return c.Task == "" || !labelled(s) || s.HasLabel("task", c.Task) }
 		}
-		f = blame.Compare(sides[paired.Head].side(keep), sides[paired.Base].side(keep))
+		head, base := sides[paired.Head].side(keep), sides[paired.Base].side(keep)
+		f = blame.Compare(head, base)
+		// What takes time but clearly no processor time is waiting.
+		if profiler != child.Wall && f.Total+3*f.Error < excess/2 && (excess > f.Ordinary/10 || time.Since(start) > regressionCap/2) {
+			profiler, sides, last = child.Wall, [2]samples{}, ""
+			continue
+		}
+		// The comparison knows a small change far better than the profiles'
+		// totals do, which a stall on one side moves by more.
+		if grew := workChange(c); profiler != child.Wall && len(c.Spikes) == 0 && grew > 0 && grew < 0.25 && f.Ordinary > 0 {
+			head.Iterations *= (f.Ordinary + f.Total) / (f.Ordinary * (1 + grew))
+			f = blame.Compare(head, base)
+		}
 		slowRounds := time.Since(start) > regressionCap/4
 		if f.Firm && (f.Function == last || slowRounds) || time.Since(start) > regressionCap {
 			break
 		}
-		// What takes time but clearly no processor time is waiting.
-		if last = f.Function; profiler != child.Wall && f.Total+3*f.Error < excess/2 {
-			profiler, sides, last = child.Wall, [2]samples{}, ""
-		}
+		last = f.Function
 	}
 	c.Function, c.File, c.Line, c.Costs = f.Function, f.File, f.Line, f.Costs
 	if c.Task == "" {
@@ -96,6 +106,16 @@ func slowestTask(changes []result.Change, excess float64) (task string) {
 	return task
 }
 
+// workChange is the change in the guilty task or, if there is none, the tick.
+func workChange(c *result.Comparison) float64 {
+	for _, change := range c.Changes {
+		if change.Name == "task."+c.Task {
+			return change.Change
+		}
+	}
+	return c.Change
+}
+
 // taskOf returns the task or part in which a function takes most time.
 func taskOf(p *profile.Profile, function string) string {
 	times := map[string]int64{"": 0}
@@ -112,14 +132,16 @@ func (r *run) profileRuns(ctx context.Context, d duel, profiler child.Profiler, 
 	if err := inTurn(func(side int) error { return d[side].Profile(ctx, profiler) }); err != nil {
 		return err
 	}
-	step, played := turn, 0
+	// Stopping a profiler takes a while, so a short match has its ticks repeated.
+	again := int(min(maxRepeats, int64(2*round)/max(1, r.res.Tick.P50*int64(r.plans.Ticks))))
+	step, played, core := max(1, turn/(again+1)), 0, anyCore()
 	if profiler == child.Wall { // its clock runs on while a process waits its turn
 		step = r.plans.Ticks
 	}
 	for start := time.Now(); played < r.plans.Ticks && time.Since(start) < regressionCap; {
 		played = min(played+step, r.plans.Ticks)
 		err := inTurn(func(side int) error {
-			_, err := d[side].Play(ctx, child.Play{To: played})
+			_, err := d[side].Play(ctx, child.Play{To: played, Core: core, Again: again})
 			return err
 		})
 		if err != nil {
@@ -131,7 +153,7 @@ func (r *run) profileRuns(ctx context.Context, d duel, profiler child.Profiler, 
 		if err != nil {
 			return err
 		}
-		return into[side].add(reply.Profile, played)
+		return into[side].add(reply.Profile, played*(again+1))
 	})
 }
 

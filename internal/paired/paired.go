@@ -29,7 +29,7 @@ const (
 	block = 12
 	// negligible is a slowdown, in nanoseconds a tick, that never fails. The
 	// mere layout of an executable moves a tiny tick by that much.
-	negligible = 5_000
+	negligible = 2_000
 )
 
 // The two sides of a pair.
@@ -85,7 +85,7 @@ func (c *Comparison) Add(pair [2][]Tick) {
 	}
 	// When few ticks escape the load, those few are the short ones, and no fair
 	// sample. All are used then, with the wait taken out.
-	if len(usable) < len(pair[Base])/2 {
+	if len(usable) < max(1, len(pair[Base])/4) {
 		usable = usable[:0]
 		for tick := range pair[Base] {
 			usable = append(usable, tick)
@@ -136,7 +136,7 @@ func (c *Comparison) change(quantity int) result.Change {
 	if change.Base == 0 || change.Head == 0 {
 		return change
 	}
-	mean, deviation := stat.MeanStdDev(ratios, nil)
+	mean, uncertainty, freedom := trimmedMean(ratios)
 	if change.Change = math.Expm1(mean); len(ratios) < MinPairs {
 		change.Low, change.High = -1, math.Expm1(maxLogRatio)
 		return change
@@ -144,9 +144,23 @@ func (c *Comparison) change(quantity int) result.Change {
 	// The shares of the risk, (MinPairs-1)/(n(n-1)), add up to 1 over all n.
 	n := float64(len(ratios))
 	share := risk * (MinPairs - 1) / (n * (n - 1))
-	reach := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(1-share/2) * deviation / math.Sqrt(n)
+	reach := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1-share/2) * uncertainty
 	change.Low, change.High = math.Expm1(mean-reach), math.Expm1(min(mean+reach, max(mean, maxLogRatio)))
 	return change
+}
+
+// trimmedMean returns the mean without the highest and lowest sixth, with its
+// standard error and degrees of freedom by Tukey and McLaughlin's method. One
+// pair that met a storm would otherwise take dozens to outweigh.
+func trimmedMean(values []float64) (mean, uncertainty, freedom float64) {
+	slices.Sort(values)
+	n, cut := len(values), len(values)/6
+	kept := float64(n - 2*cut)
+	mean = stat.Mean(values[cut:n-cut], nil)
+	for i := range cut {
+		values[i], values[n-1-i] = values[cut], values[n-1-cut]
+	}
+	return mean, math.Sqrt(stat.Variance(values, nil) * float64(n-1) / (kept * (kept - 1))), kept - 1
 }
 
 // maxLogRatio keeps the top of an interval a finite number.

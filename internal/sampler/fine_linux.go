@@ -3,6 +3,7 @@ package sampler
 import (
 	"os"
 	"strconv"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -17,23 +18,45 @@ const finePeriod = 499_979
 // timer, which the kernel's tick does not cap. It returns nil where
 // perf_event_open is not allowed.
 func hasten() (stop func()) {
-	var events []int
-	stop = func() {
+	events := map[int]int{} // by thread
+	closeAll := func() {
 		for _, fd := range events {
 			unix.Close(fd)
 		}
 	}
+	if addThreads(events); len(events) == 0 {
+		return nil
+	}
+	// The runtime starts threads at any time, and moves goroutines to them.
+	ticker, done := time.NewTicker(20*time.Millisecond), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				addThreads(events)
+			case done <- struct{}{}:
+				return
+			}
+		}
+	}()
+	return func() {
+		<-done
+		ticker.Stop()
+		closeAll()
+	}
+}
+
+func addThreads(events map[int]int) {
 	threads, _ := os.ReadDir("/proc/self/task")
 	for _, entry := range threads {
 		tid, _ := strconv.Atoi(entry.Name())
-		fd, err := signalEvery(tid)
-		if err != nil { // sampling some threads faster than others would mislead
-			stop()
-			return nil
+		if _, known := events[tid]; known {
+			continue
 		}
-		events = append(events, fd)
+		if fd, err := signalEvery(tid); err == nil {
+			events[tid] = fd
+		}
 	}
-	return stop
 }
 
 func signalEvery(tid int) (int, error) {

@@ -19,7 +19,7 @@ var extra = "0" // percent
 const (
 	bodies = 2048
 	// visits is how many bodies each system updates in a frame.
-	visits  = 5000
+	visits  = 7500
 	systems = 4
 )
 
