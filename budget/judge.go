@@ -71,7 +71,7 @@ func (b Budget) judge(res *result.Result, q evidence.Quantity, measured int64) (
 	if low := b.of(res, q.Low()); low > b.Limit {
 		return result.Fail, fmt.Sprintf("%s, and came back at %s or more in %s", breach, b.format(low), replays), 0
 	}
-	glance, reach := b.reach(q.Runs[0])
+	glance, reach := b.glance(q.Runs[0]), len(q.Runs[0].Values)
 	if q.RunsTo(glance) < evidence.Quorum {
 		return result.Inconclusive, breach + ", and replays have not confirmed it", glance
 	}
@@ -89,7 +89,7 @@ func (b Budget) judge(res *result.Result, q evidence.Quantity, measured int64) (
 		doubt = fmt.Sprintf("the machine was too busy to tell in %s (%s): run it again on a quieter one", replays, load(q))
 	case high > b.Limit:
 		doubt = fmt.Sprintf("it came back in only some of %s: the game is on the edge of this budget", replays)
-	case everyRun && !contended:
+	case everyRun:
 		doubt = fmt.Sprintf("each of %s was over too, but in other ticks: look for a timer in the game, or a machine that stalls", replays)
 	default:
 		return result.Pass, fmt.Sprintf("was %s, which did not come back in %s: within %s", b.format(measured), replays, b.format(b.Limit)), 0
@@ -100,30 +100,30 @@ func (b Budget) judge(res *result.Result, q evidence.Quantity, measured int64) (
 	return result.Inconclusive, breach + ", but " + doubt, reach
 }
 
-// reach is how many ticks a replay needs to cover the breach. If nearly every
-// tick is over, a glance at the first of them may do.
-func (b Budget) reach(measured evidence.Run) (glance, reach int) {
+// glance is the length of the first replays. If nearly every tick is over, the
+// first of them may prove it; and a spike, which slows ticks in a row, needs
+// no more than the last one. Only whole runs can clear a breach, though, since
+// what a timer or the collector causes moves from run to run.
+func (b Budget) glance(measured evidence.Run) int {
 	const enough = 60
-	all, over := len(measured.Values), 0
-	if b.stat() != "max" {
-		return all, all
-	}
+	all := len(measured.Values)
+	var over []int
+	spike := false
 	for tick, value := range measured.Values {
-		if value <= b.Limit {
-			continue
-		}
-		if over++; over == enough {
-			glance = tick + 1
-		}
-		// Collections move from run to run.
-		if reach = max(reach, tick+1); measured.Collecting(tick) {
-			reach = all
+		if value > b.Limit {
+			spike = spike || len(over) > 1 && over[len(over)-2] == tick-2
+			over = append(over, tick)
 		}
 	}
-	if glance == 0 || over < all*95/100 {
-		glance = reach
+	switch {
+	case b.stat() != "max":
+		return all
+	case len(over) >= max(enough, all*95/100):
+		return over[enough-1] + 1
+	case spike && !slices.ContainsFunc(over, measured.Collecting):
+		return over[len(over)-1] + 1
 	}
-	return glance, reach
+	return all
 }
 
 // inEveryRun reports whether each run that reaches so far breaks the

@@ -72,6 +72,7 @@ func TestVerdicts(t *testing.T) {
 		{"one lucky replay", slowIf(func(run, tick int) bool { return run != 1 && tick == 50 }), false, "", result.Fail, 4},
 		{"every other run", slowIf(func(run, tick int) bool { return run%2 == 0 && tick == 50 }), false, "", result.Inconclusive, 5},
 		{"stalls in every run", slowIf(func(run, tick int) bool { return tick == 50-run }), false, "", result.Inconclusive, 5},
+		{"a timer, under load", slowIf(func(run, tick int) bool { return tick == 50+9*run }), true, "", result.Inconclusive, 5},
 		{"always over", slowIf(func(_, _ int) bool { return true }), false, "", result.Fail, 2},
 		{"a rare spike under p99", slowIf(func(_, tick int) bool { return tick == 50 }), false, "p99", result.Pass, 0},
 		{"frequent spikes under p99", slowIf(func(_, tick int) bool { return tick%20 == 0 }), false, "p99", result.Fail, 2},

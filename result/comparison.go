@@ -51,10 +51,12 @@ type Change struct {
 // Spike is a row of ticks that the head made much slower.
 type Spike struct {
 	Ticks []int `json:"ticks"`
-	// Tick is the worst of them, and Base and Head its best times.
+	// Tick is the worst of them, and Base and Head its median times.
 	Tick int   `json:"tick"`
 	Base int64 `json:"base_ns"`
 	Head int64 `json:"head_ns"`
+	// Task holds most of the excess.
+	Task string `json:"task,omitempty"`
 }
 
 // Pair is the tick's typical time in one process of each build.

@@ -125,10 +125,10 @@ func (f *Finder) sustained(ticks []int) *Case {
 
 // gatherGC makes one case of the ticks that the collector slowed. Those that
 // come back in the same place look like spikes, but not on a frame's every
-// pass. A lone one of those is left for its profile to decide.
+// pass. If there are just a few, their profiles decide.
 func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
 	collecting := func(tick int) bool { return f.res.Series[tick].GC }
-	passing := func(c *Case) bool { return c.Frame != nil && !c.Repeats && collecting(c.Tick) }
+	passing := func(c *Case) bool { return c.once && collecting(c.Tick) }
 	ticks := take(unconfirmed, collecting)
 	merged := 0
 	for _, c := range cases {
@@ -136,7 +136,7 @@ func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
 			merged++
 		}
 	}
-	if merged > 1 || len(ticks) > 0 {
+	if merged > 2 || len(ticks) > 0 {
 		for _, c := range cases {
 			if passing(c) {
 				ticks = append(ticks, c.Ticks...)

@@ -68,7 +68,7 @@ func (f *Finder) Incidents() []*Case {
 		return nil
 	}
 	e := evidence.Of(f.res, evidence.Tick)
-	low := e.Low()
+	low := e.Returning()
 	var sustained, unconfirmed []int
 	var heavy []heavyStep
 	f.crowd = map[int]int{}

@@ -91,6 +91,18 @@ func (s *session) loop(l *Loop, reply *Reply) error {
 	return nil
 }
 
+// repeat runs the marked tick some more times.
+func (s *session) repeat(p *Play) (err error) {
+	s.engine.SkipConfirmation(!p.Confirm)
+	defer s.engine.SkipConfirmation(false)
+	for i := 0; i < p.Again && err == nil; i++ {
+		if err = s.engine.Rewind(s.plan); err == nil {
+			_, err = s.engine.Run(s.plan)
+		}
+	}
+	return err
+}
+
 func (s *session) hold(l *Loop) error {
 	var steps [][]int64
 	target, err := s.target(l, &steps)

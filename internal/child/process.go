@@ -15,6 +15,7 @@ import (
 	"github.com/rbbench/rbbench/internal/flight"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/superpause"
 )
 
 // poll is how often a waiting parent looks at the flight recorder. It is
@@ -239,7 +240,9 @@ func (p *Process) call(ctx context.Context, r request) (*Reply, error) {
 		return nil, &Refusal{reply.Refusal}
 	}
 	p.Next = reply.Next
-	if reply.Error != "" {
+	if reply.Unrepeatable {
+		return nil, superpause.ErrNotRepeatable
+	} else if reply.Error != "" {
 		return nil, errors.New(reply.Error)
 	}
 	return reply, nil

@@ -72,8 +72,10 @@ type Play struct {
 	Rate float64 `json:"rate,omitempty"`
 	// StopOver, if set, ends the play after a longer tick, ready to loop it.
 	StopOver int64 `json:"stop_over,omitempty"`
-	// Again runs each tick so many more times, for a profiler.
-	Again int `json:"again,omitempty"`
+	// Again runs each tick so many more times, for a profiler; Confirm is as
+	// in a Loop.
+	Again   int  `json:"again,omitempty"`
+	Confirm bool `json:"confirm,omitempty"`
 	// Count asks for exact allocation counts, which spoil the timings.
 	Count bool `json:"count,omitempty"`
 	// Core, if set, picks the core to start on, and Calm is how long to spin
@@ -126,6 +128,9 @@ type Reply struct {
 	Fault   *engine.Fault `json:"fault,omitempty"`
 	// Error is any other failure. The process may still be used.
 	Error string `json:"error,omitempty"`
+
+	// Unrepeatable says that the Error is a loop whose state changed.
+	Unrepeatable bool `json:"unrepeatable,omitempty"`
 
 	Layout   *timing.Layout `json:"layout,omitempty"`
 	Next     int            `json:"next"`              // the tick that would run next

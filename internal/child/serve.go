@@ -12,6 +12,7 @@ import (
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/superpause"
 )
 
 // ServeIfChild returns at once unless this process was started as a game
@@ -55,7 +56,7 @@ func (s *session) answer(r request) *Reply {
 	} else if _, ok := errors.AsType[refusal](err); ok {
 		return &Reply{Refusal: err.Error()}
 	} else if err != nil {
-		reply.Error = err.Error()
+		reply.Error, reply.Unrepeatable = err.Error(), errors.Is(err, superpause.ErrNotRepeatable)
 	}
 	if s.engine != nil {
 		s.engine.Park() // another process may be measuring next

@@ -113,10 +113,8 @@ func (s *session) play(p *Play, reply *Reply) error {
 			s.waitUntil(deadline)
 		}
 		t, err := s.run(p.Count)
-		for i := 0; i < p.Again && err == nil; i++ {
-			if err = s.engine.Rewind(s.plan); err == nil {
-				t, err = s.run(p.Count)
-			}
+		if err == nil && p.Again > 0 {
+			err = s.repeat(p)
 		}
 		if err != nil {
 			return err

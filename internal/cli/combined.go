@@ -29,6 +29,8 @@ type index struct {
 	Format    int      `json:"format"`
 	Scenarios []string `json:"scenarios"`
 	Hashes    []string `json:"sha256"`
+	// Unfinished are the scenarios whose folders an interrupt left as they were.
+	Unfinished []string `json:"unfinished,omitempty"`
 }
 
 func readIndex(dir string) (x index, found bool) {
@@ -77,8 +79,10 @@ func writeCombined(dir string, runs []config.Run, results []*result.Result) erro
 		return err
 	}
 	x := index{Format: result.Format}
-	for _, run := range runs {
-		x.Scenarios = append(x.Scenarios, run.Scenario)
+	for i, run := range runs {
+		if x.Scenarios = append(x.Scenarios, run.Scenario); i >= len(results) || results[i].Interrupted {
+			x.Unfinished = append(x.Unfinished, run.Scenario)
+		}
 	}
 	for _, f := range combinedFiles {
 		var text bytes.Buffer

@@ -91,7 +91,12 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 			return nil, err
 		}
 	}
+	x, _ := readIndex(top)
 	for i, res := range results {
+		if slices.Contains(x.Unfinished, res.Scenario) {
+			res.Interrupted, res.Verdict = true, result.Inconclusive
+			res.Reason = "the last run was interrupted before this scenario finished, so what is stored may be of an earlier build"
+		}
 		run := file.Run(res.Scenario, f.layer)
 		if run.Scenario = res.Scenario; run.Budgeted {
 			run.DefaultBudget(res.Settings.Budget)

@@ -52,8 +52,9 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	if err := f.base.usePath(runs); err != nil {
 		return nil, err
 	}
-	// A lone run checks itself as it starts, unless a build comes first.
-	if len(runs) > 1 || f.base.ref != "" {
+	// A lone run checks itself as it starts, unless a build comes first or the
+	// combined files of scenarios must make way for it.
+	if _, combined := readIndex(f.out); len(runs) > 1 || f.base.ref != "" || combined {
 		if err := a.preflight(ctx, runs); err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -19,7 +20,7 @@ const baseName = "base.exe"
 
 // "versions" has a change that the program named baseName lacks.
 func init() {
-	changes := []string{"none", "slower", "sleep", "spike", "gameplay", "fix"}
+	changes := []string{"none", "slower", "sleep", "spike", "lazy", "gameplay", "fix"}
 	register(game.Workload{
 		Name: "versions", Players: 2, InputSize: 2,
 		Params: []game.Param{{Name: "change", Default: "none", Choices: changes}},
@@ -28,6 +29,7 @@ func init() {
 			if filepath.Base(os.Args[0]) == baseName {
 				change = "before " + change
 			}
+			var once sync.Once
 			if change == "gameplay" {
 				c.sum++
 			}
@@ -37,6 +39,8 @@ func init() {
 					switch {
 					case change == "slower", change == "spike" && f.Number() == 9:
 						auditWorld(change == "spike")
+					case change == "lazy" && f.Number() == 9:
+						once.Do(func() { auditWorld(true) })
 					case change == "sleep":
 						flushLog()
 					case change == "before fix" && f.Number() == 3:
@@ -91,11 +95,11 @@ func TestBaseOfTheSameSpeedPasses(t *testing.T) {
 }
 
 func TestBaseNamesARegression(t *testing.T) {
-	for change, function := range map[string]string{"slower": "auditWorld", "spike": "auditWorld", "sleep": "flushLog"} {
+	for change, function := range map[string]string{"slower": "auditWorld", "spike": "auditWorld", "lazy": "auditWorld", "sleep": "flushLog"} {
 		t.Run(change, func(t *testing.T) {
 			s, _, res := againstBase(t, change, 1)
 			c := res.Comparison
-			if !strings.HasSuffix(c.Function, "."+function) || c.Task != "audit" || (change == "spike") != (c.Low < 1) {
+			if !strings.HasSuffix(c.Function, "."+function) || c.Task != "audit" || (change == "spike" || change == "lazy") && len(c.Spikes) == 0 {
 				t.Errorf("comparison %+v", c)
 			}
 			if _, err := profile.ParseData(s.read(defaultOut, c.DiffProfile)); err != nil {
@@ -113,7 +117,8 @@ func TestBaseThatDoesOtherWork(t *testing.T) {
 }
 
 func TestBaseThatCrashesIsNotTheHeadsFailure(t *testing.T) {
-	_, _, res := againstBase(t, "fix", 3)
+	s, _, res := againstBase(t, "fix", 3)
+	s.run("gate --result", defaultOut).wantExit(3)
 	if wantText(t, res.Reason, "the base", "the old bug"); res.Crash != nil {
 		t.Errorf("crash %+v", res.Crash)
 	}

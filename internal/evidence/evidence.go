@@ -8,6 +8,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -75,7 +76,11 @@ type Quantity struct {
 func Of(res *result.Result, name string) Quantity {
 	var q Quantity
 	add := func(series []result.Tick, columns []result.Column, noise result.Noise) {
-		if values, ok := valuesOf(name, series, columns); ok {
+		values, ok := valuesOf(name, series, columns)
+		if !ok && len(q.Runs) > 0 && strings.HasPrefix(name, "zone.") { // it never opened in this replay
+			values, ok = make([]int64, len(series)), true
+		}
+		if ok {
 			q.Runs = append(q.Runs, Run{values, noise, series})
 		}
 	}
@@ -157,6 +162,16 @@ func (q Quantity) Low() []int64 {
 		}
 	}
 	return low
+}
+
+// Returning is Low without the benefit of the doubt that a contended machine
+// gets: what comes back, though it may be too close to fail a gate on.
+func (q Quantity) Returning() []int64 {
+	q.Runs = slices.Clone(q.Runs)
+	for i := range q.Runs {
+		q.Runs[i].Noise.Contended = false
+	}
+	return q.Low()
 }
 
 // High is, for each tick, its best time, or more if more came back without

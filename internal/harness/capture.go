@@ -140,10 +140,16 @@ func (s *seeker) fresh(ctx context.Context, profiler child.Profiler, first, last
 	if err != nil {
 		return 0, err
 	}
+	return profilePlay(ctx, p, profiler, last+1, into)
+}
+
+// profilePlay profiles the ticks before to, and returns what the last one took.
+func profilePlay(ctx context.Context, p *child.Process, profiler child.Profiler, to int, into *samples) (int64, error) {
 	if err := p.Profile(ctx, profiler); err != nil {
 		return 0, err
 	}
-	played, err := p.Play(ctx, child.Play{To: last + 1, Times: true})
+	ticks := to - p.Next
+	played, err := p.Play(ctx, child.Play{To: to, Times: true})
 	if err != nil {
 		return 0, err
 	}
@@ -151,8 +157,8 @@ func (s *seeker) fresh(ctx context.Context, profiler child.Profiler, first, last
 	if err != nil {
 		return 0, err
 	}
-	times := played.Times[last-first]
-	return times.Tick - times.RunQueue, into.add(reply.Profile, last+1-first)
+	times := played.Times[ticks-1]
+	return times.Tick - times.RunQueue, into.add(reply.Profile, ticks)
 }
 
 // writeProfile stores p under the result folder, and returns its path there.

@@ -98,9 +98,10 @@ func (r *run) compare(ctx context.Context) error {
 		r.env.Observer.Stage(fmt.Sprintf("comparing with the base, pair %d", pairs), r.plans.Ticks)
 		err := r.inDuel(ctx, func(d duel) error { return c.playPair(ctx, d) })
 		if failed, ok := errors.AsType[*baseFailed](err); ok {
-			if r.res.Verdict != result.Fail {
-				r.res.Verdict, r.res.Reason = result.Inconclusive, failed.Error()
+			r.res.Comparison = &result.Comparison{
+				Verdict: result.Inconclusive, Reason: failed.Error(), Threshold: base.Threshold, Base: base.Name, SameWork: true,
 			}
+			includeComparison(r.res)
 			return nil
 		} else if err != nil {
 			return err

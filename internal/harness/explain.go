@@ -10,6 +10,7 @@ import (
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/superpause"
 )
 
 // explain groups the slow ticks into incidents, and super-pauses the worst.
@@ -33,6 +34,11 @@ func (r *run) explain(ctx context.Context) error {
 	}()
 	if err := analysis.NameTasks(own, r.layout, r.logs); err != nil || r.options.Pause == PauseOff {
 		return err
+	}
+	if n := len(cases); n > 0 && cases[n-1].Cause == result.CauseMachine {
+		if err := r.keepLive(cases[n-1]); err != nil {
+			return err
+		}
 	}
 	own = own[:min(len(own), r.options.Incidents)]
 	// In order of ticks, one process can reach them all.
@@ -76,19 +82,42 @@ func (r *run) playMeasured(ctx context.Context, p *child.Process) error {
 		c := &capture{tick: p.Next - 1}
 		r.live[c.tick], window = c, p.Next+r.options.Rollback
 		r.notice("paused live at tick %d in process %d", c.tick, p.PID())
-		for _, l := range []child.Loop{{Profiler: child.CPU, Duration: 3 * round}, {Profiler: child.Wall, Duration: round}} {
-			if err := c.loop(ctx, p, l, reply.Checksum); err != nil {
-				return r.liveFailure(ctx, c, err)
-			}
+		if err := r.pauseLive(ctx, p, c, reply.Checksum); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// liveFailure turns a tick that did not repeat into the desync that it is.
-func (r *run) liveFailure(ctx context.Context, c *capture, err error) error {
-	if _, crashed := errors.AsType[*child.Crash](err); crashed || ctx.Err() != nil {
-		return err
+func (r *run) pauseLive(ctx context.Context, p *child.Process, c *capture, checksum uint64) error {
+	err := c.loop(ctx, p, child.Loop{Profiler: child.CPU, Duration: 3 * round}, checksum)
+	if err == nil {
+		err = c.loop(ctx, p, child.Loop{Profiler: child.Wall, Duration: round}, checksum)
 	}
-	return &child.Crash{Crash: result.Crash{Kind: "error", Tick: c.tick, Frame: c.tick, Message: "the live pause changed its state: " + err.Error()}}
+	_, crashed := errors.AsType[*child.Crash](err)
+	_, changed := errors.AsType[*notReproduced](err)
+	switch {
+	case err == nil || crashed || ctx.Err() != nil:
+		return err
+	case changed || errors.Is(err, superpause.ErrNotRepeatable):
+		return &child.Crash{Crash: result.Crash{Kind: "error", Tick: c.tick, Frame: c.tick, Message: "its state changed in a live pause: " + err.Error()}}
+	}
+	r.live[c.tick] = nil // it still counts as a pause
+	r.notice("tick %d could not be profiled live: %v", c.tick, err)
+	return nil
+}
+
+// keepLive gives the machine's incident the profiles of a tick that stayed
+// slow in a live pause, since no replay can take them again.
+func (r *run) keepLive(c *analysis.Case) (err error) {
+	for _, tick := range c.Ticks {
+		if live := r.live[tick]; live != nil && live.median > r.res.Settings.Budget {
+			c.Evidence += fmt.Sprintf("; tick %d stayed slow while it was looped live, and the profiles are of that", tick)
+			if c.CPUProfile, err = r.writeProfile(fmt.Sprintf("tick-%d-live-cpu", tick), live.cpu.profile); err == nil {
+				c.WallProfile, err = r.writeProfile(fmt.Sprintf("tick-%d-live-wall", tick), live.wall.profile)
+			}
+			break
+		}
+	}
+	return err
 }

@@ -80,6 +80,10 @@ func (q *inquiry) diagnose(cpu, wall samples) (result.Cause, blame.Finding) {
 	computing := tasks.Total - tasks.Collecting - tasks.SystemCalls
 	helping := beside.Total - beside.Collecting - beside.SystemCalls
 	switch {
+	// Waiting and collecting are known for the whole tick only, so they may
+	// belong to another spike in it.
+	case len(q.Heavy) > 0 && computing >= max(q.loopExcess(), float64(q.Excess))/2:
+		return result.CauseCode, tasks
 	case collecting > 2*computing && collecting > max(blocked.Total, helping):
 		return result.CauseGC, tasks
 	case computing >= max(blocked.Total, helping)/2:

@@ -23,20 +23,25 @@ const (
 	maxRepeats = 50
 )
 
+// regression takes the profiles of a failed comparison.
+type regression struct {
+	*run
+	spike   result.Spike
+	confirm bool // the guilty task runs on confirmation, so those are repeated too
+	once    bool // the spike is gone from a tick that has run before
+}
+
 // blameRegression names the function and task of a failed comparison from a
 // differential profile.
 func (r *run) blameRegression(ctx context.Context, c *result.Comparison) error {
 	r.env.Observer.Stage("profiling both builds", 0)
-	gather, excess := r.profileRuns, float64(c.Changes[0].Base)*c.Change
-	if len(c.Spikes) > 0 {
-		spike := c.Spikes[0]
-		excess = float64(spike.Head - spike.Base)
-		gather = func(ctx context.Context, d duel, profiler child.Profiler, into *[2]samples) error {
-			return profileTick(ctx, d, spike.Tick, profiler, into)
-		}
-	} else {
-		c.Task = slowestTask(c.Changes, excess)
+	g := &regression{run: r}
+	gather, excess := g.profileRuns, float64(c.Changes[0].Base)*c.Change
+	if c.Task = slowestTask(c.Changes, excess); len(c.Spikes) > 0 {
+		g.spike = c.Spikes[0]
+		gather, excess, c.Task = g.profileSpike, float64(g.spike.Head-g.spike.Base), g.spike.Task
 	}
+	g.confirm = slices.ContainsFunc(r.res.Tasks, func(t result.Task) bool { return t.Name == c.Task && t.When == "confirm" })
 	var (
 		sides    [2]samples
 		f        blame.Finding
@@ -128,7 +133,7 @@ func taskOf(p *profile.Profile, function string) string {
 }
 
 // profileRuns profiles both builds over the plans, or as many as time allows.
-func (r *run) profileRuns(ctx context.Context, d duel, profiler child.Profiler, into *[2]samples) error {
+func (r *regression) profileRuns(ctx context.Context, d duel, profiler child.Profiler, into *[2]samples) error {
 	if err := inTurn(func(side int) error { return d[side].Profile(ctx, profiler) }); err != nil {
 		return err
 	}
@@ -141,7 +146,7 @@ func (r *run) profileRuns(ctx context.Context, d duel, profiler child.Profiler, 
 	for start := time.Now(); played < r.plans.Ticks && time.Since(start) < regressionCap; {
 		played = min(played+step, r.plans.Ticks)
 		err := inTurn(func(side int) error {
-			_, err := d[side].Play(ctx, child.Play{To: played, Core: core, Again: again})
+			_, err := d[side].Play(ctx, child.Play{To: played, Core: core, Again: again, Confirm: r.confirm})
 			return err
 		})
 		if err != nil {
@@ -157,16 +162,29 @@ func (r *run) profileRuns(ctx context.Context, d duel, profiler child.Profiler, 
 	})
 }
 
-// profileTick loops one tick in both builds.
-func profileTick(ctx context.Context, d duel, tick int, profiler child.Profiler, into *[2]samples) error {
-	return inTurn(func(side int) error {
-		if _, err := d[side].Play(ctx, child.Play{To: tick}); err != nil {
+// profileSpike loops the spike's tick in both builds or, if it does not repeat,
+// profiles its first execution.
+func (r *regression) profileSpike(ctx context.Context, d duel, profiler child.Profiler, into *[2]samples) error {
+	var medians [2]int64
+	err := inTurn(func(side int) error {
+		p, tick := d[side], r.spike.Tick
+		if _, err := p.Play(ctx, child.Play{To: tick}); err != nil {
 			return err
 		}
-		reply, err := d[side].Loop(ctx, child.Loop{Tick: tick, Duration: 2 * round, Profiler: profiler, Confirm: true})
+		if r.once {
+			_, err := profilePlay(ctx, p, profiler, tick+1, &into[side])
+			return err
+		}
+		reply, err := p.Loop(ctx, child.Loop{Tick: tick, Duration: 2 * round, Profiler: profiler, Confirm: r.confirm})
 		if err != nil {
 			return err
 		}
+		medians[side] = reply.Median
 		return into[side].add(reply.Profile, reply.Iterations)
 	})
+	if err != nil || r.once || float64(medians[paired.Head]-medians[paired.Base]) > comesBack*float64(r.spike.Head-r.spike.Base) {
+		return err
+	}
+	r.once, *into = true, [2]samples{}
+	return r.inDuel(ctx, func(d duel) error { return r.profileSpike(ctx, d, profiler, into) })
 }

@@ -8,6 +8,7 @@
 package paired
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -59,9 +60,7 @@ func (t Tick) time(quantity int) float64 {
 type Comparison struct {
 	names     []string
 	threshold float64
-	// estimates is indexed by quantity and then by pair.
-	estimates [][]estimate
-	spikes    spikes
+	pairs     [][2][]Tick
 }
 
 // estimate is one pair's view of one quantity.
@@ -72,43 +71,87 @@ type estimate struct {
 
 // New starts a comparison of the named quantities, the tick first.
 func New(names []string, threshold float64) *Comparison {
-	return &Comparison{names: names, threshold: threshold, estimates: make([][]estimate, len(names))}
+	return &Comparison{names: names, threshold: threshold}
 }
 
 // Add takes in one pair: the same ticks on each side.
-func (c *Comparison) Add(pair [2][]Tick) {
-	var usable []int
+func (c *Comparison) Add(pair [2][]Tick) { c.pairs = append(c.pairs, pair) }
+
+// estimates is indexed by quantity and then by pair.
+//
+// Blocks drop their outliers, so a cost that only some ticks have would be
+// lost among the others. Ticks therefore share a block with their like: in
+// collection, and in how much slower the head was in the other half of the
+// pairs. That order owes nothing to the noise of the pair that it sorts.
+func (c *Comparison) estimates() [][]estimate {
+	var others [2][]float64 // for even and for odd pairs, by tick
+	for half := range others {
+		others[half] = make([]float64, len(c.pairs[0][Base]))
+		for tick := range others[half] {
+			var ratios []float64
+			for i := 1 - half; i < len(c.pairs); i += 2 {
+				ratios = append(ratios, logRatio(c.pairs[i], tick, 0))
+			}
+			if len(ratios) > 0 {
+				others[half][tick] = midMean(ratios)
+			}
+		}
+	}
+	estimates := make([][]estimate, len(c.names))
+	for i, pair := range c.pairs {
+		collecting := func(tick int) (kind int) {
+			for side := range pair {
+				if pair[side][tick].GC {
+					kind |= 1 << side
+				}
+			}
+			return kind
+		}
+		ticks := usable(pair)
+		slices.SortStableFunc(ticks, func(a, b int) int {
+			return cmp.Or(cmp.Compare(collecting(a), collecting(b)), cmp.Compare(others[i%2][a], others[i%2][b]))
+		})
+		for quantity := range estimates {
+			estimates[quantity] = append(estimates[quantity], summarize(pair, ticks, quantity))
+		}
+	}
+	return estimates
+}
+
+// usable lists the ticks in which neither side waited for a core. When few
+// escape the load, those are the short ones and no fair sample, so all are
+// used, with the wait taken out.
+func usable(pair [2][]Tick) []int {
+	var all, undisturbed []int
 	for tick := range pair[Base] {
-		if pair[Base][tick].undisturbed() && pair[Head][tick].undisturbed() {
-			usable = append(usable, tick)
+		if all = append(all, tick); pair[Base][tick].undisturbed() && pair[Head][tick].undisturbed() {
+			undisturbed = append(undisturbed, tick)
 		}
 	}
-	// When few ticks escape the load, those few are the short ones, and no fair
-	// sample. All are used then, with the wait taken out.
-	if len(usable) < max(1, len(pair[Base])/4) {
-		usable = usable[:0]
-		for tick := range pair[Base] {
-			usable = append(usable, tick)
-		}
+	if len(undisturbed) < max(1, len(all)/4) {
+		return all
 	}
-	for quantity := range c.names {
-		c.estimates[quantity] = append(c.estimates[quantity], summarize(pair, usable, quantity))
-	}
-	c.spikes.add(pair)
+	return undisturbed
+}
+
+// resolution is in nanoseconds, and gives a time of zero a ratio.
+const resolution = 20
+
+func logRatio(pair [2][]Tick, tick, quantity int) float64 {
+	return math.Log((pair[Head][tick].time(quantity) + resolution) / (pair[Base][tick].time(quantity) + resolution))
 }
 
 // summarize takes the interquartile mean of each block's tick-by-tick ratios,
 // and weighs the blocks by their time.
 func summarize(pair [2][]Tick, ticks []int, quantity int) estimate {
-	const resolution = 20 // ns, and keeps a time of zero from having no ratio
 	var e estimate
 	var weighted, weights float64
 	blocks := max(1, len(ticks)/block)
 	for b := range blocks {
 		var base, head, ratios []float64
 		for _, tick := range ticks[b*len(ticks)/blocks : (b+1)*len(ticks)/blocks] {
-			x, y := pair[Base][tick].time(quantity), pair[Head][tick].time(quantity)
-			base, head, ratios = append(base, x), append(head, y), append(ratios, math.Log((y+resolution)/(x+resolution)))
+			base, head = append(base, pair[Base][tick].time(quantity)), append(head, pair[Head][tick].time(quantity))
+			ratios = append(ratios, logRatio(pair, tick, quantity))
 		}
 		typical := [2]float64{midMean(base), midMean(head)}
 		weight := math.Sqrt((typical[Base] + resolution) * (typical[Head] + resolution))
@@ -126,13 +169,13 @@ func midMean(values []float64) float64 {
 	return stat.Mean(values[len(values)/4:len(values)-len(values)/4], nil)
 }
 
-// change is a quantity's change over the pairs so far.
-func (c *Comparison) change(quantity int) result.Change {
+// changeOf is a quantity's change over the pairs so far.
+func changeOf(name string, estimates []estimate) result.Change {
 	var ratios, base, head []float64
-	for _, e := range c.estimates[quantity] {
+	for _, e := range estimates {
 		ratios, base, head = append(ratios, e.logRatio), append(base, e.times[Base]), append(head, e.times[Head])
 	}
-	change := result.Change{Name: c.names[quantity], Base: int64(midMean(base)), Head: int64(midMean(head))}
+	change := result.Change{Name: name, Base: int64(midMean(base)), Head: int64(midMean(head))}
 	if change.Base == 0 || change.Head == 0 {
 		return change
 	}
@@ -171,10 +214,11 @@ const maxLogRatio = 10
 // that the two builds' checksums agree.
 func (c *Comparison) Judge(sameWork bool) result.Comparison {
 	r := result.Comparison{Threshold: c.threshold, SameWork: sameWork, Verdict: result.Inconclusive}
-	for quantity := range c.names {
-		r.Changes = append(r.Changes, c.change(quantity))
+	estimates := c.estimates()
+	for quantity, name := range c.names {
+		r.Changes = append(r.Changes, changeOf(name, estimates[quantity]))
 	}
-	for _, e := range c.estimates[0] {
+	for _, e := range estimates[0] {
 		r.Pairs = append(r.Pairs, result.Pair{Base: int64(e.times[Base]), Head: int64(e.times[Head]), Change: math.Expm1(e.logRatio)})
 	}
 	tick := r.Changes[0]
@@ -183,7 +227,7 @@ func (c *Comparison) Judge(sameWork bool) result.Comparison {
 		r.Reason = fmt.Sprintf("%s cannot settle a comparison, which needs %d", units.Count(len(r.Pairs), "pair"), MinPairs)
 		return r
 	}
-	spikes, certain := c.spikes.find(tick, c.threshold, sameWork)
+	spikes, certain := c.spikes(tick, sameWork)
 	if certain {
 		r.Spikes = spikes
 	}

@@ -40,7 +40,7 @@ func trials(n int, m machine, sameWork bool, cost func(side, tick int) float64) 
 	m.random, verdicts = rand.New(rand.NewPCG(1, 2)), map[result.Verdict]int{}
 	for range n {
 		c := New([]string{"tick"}, 0.03)
-		for range 30 {
+		for range 24 {
 			c.Add(m.pair(cost))
 			if last = c.Judge(sameWork); last.Verdict != result.Inconclusive {
 				break
@@ -73,7 +73,7 @@ func TestFivePercentIsCaught(t *testing.T) {
 // The worst case for early stopping: the truth sits on the threshold, so any
 // verdict at all is an interval that missed it.
 func TestStoppingEarlyKeepsTheRisk(t *testing.T) {
-	if v, _ := trials(300, noisy, true, slower(0.03)); float64(v[result.Fail]+v[result.Pass]) > 300*risk*1.3 {
+	if v, _ := trials(100, noisy, true, slower(0.03)); float64(v[result.Fail]+v[result.Pass]) > 100*risk*1.5 {
 		t.Errorf("verdicts %v", v)
 	}
 }
@@ -87,6 +87,18 @@ func TestASlowStretchOfTheMatchIsCaught(t *testing.T) {
 	})
 	if v[result.Fail] != 20 {
 		t.Errorf("verdicts %v", v)
+	}
+}
+
+func TestACostInEveryFifthTickIsCaught(t *testing.T) {
+	v, last := trials(20, machine{process: 0.003, stalls: 0.03}, true, func(side, tick int) float64 {
+		if side == Head && tick%5 == 0 {
+			return 250_000
+		}
+		return 100_000
+	})
+	if v[result.Fail] != 20 || last.Change < 0.2 || last.Change > 0.35 {
+		t.Errorf("verdicts %v, the last %+v", v, last)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -21,42 +22,44 @@ const (
 	spikeRisk = 0.0001
 )
 
-// spikes looks for the few ticks that a typical time would hide.
-type spikes struct {
-	// times is indexed by side, tick and pair.
-	times [2][][]float64
-	gc    []bool // by tick, on either side in any pair
+// across lists one side's time for a tick's quantity in every pair.
+func (c *Comparison) across(side, tick, quantity int) []float64 {
+	times := make([]float64, len(c.pairs))
+	for i, pair := range c.pairs {
+		times[i] = pair[side][tick].time(quantity)
+	}
+	return times
 }
 
-func (s *spikes) add(pair [2][]Tick) {
-	if s.gc == nil {
-		n := len(pair[Base])
-		s.gc, s.times = make([]bool, n), [2][][]float64{make([][]float64, n), make([][]float64, n)}
-	}
-	for side, ticks := range pair {
-		for n, tick := range ticks {
-			s.times[side][n], s.gc[n] = append(s.times[side][n], tick.time(0)), s.gc[n] || tick.GC
+// slowestTask returns the task that holds most of a tick's excess, if one does.
+func (c *Comparison) slowestTask(tick int, excess float64) (task string) {
+	most := excess / 2
+	for quantity, name := range c.names {
+		grew := median(c.across(Head, tick, quantity)) - median(c.across(Base, tick, quantity))
+		if name, ok := strings.CutPrefix(name, "task."); ok && grew > most {
+			task, most = name, grew
 		}
 	}
+	return task
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// find returns the ticks that are much slower in the head than the general
+// spikes returns the few ticks that are much slower in the head than the general
 // change explains, and whether chance is ruled out.
-func (s *spikes) find(general result.Change, threshold float64, sameWork bool) (found []result.Spike, certain bool) {
-	ticks, pairs := len(s.gc), len(s.times[Base][0])
+func (c *Comparison) spikes(general result.Change, sameWork bool) (found []result.Spike, certain bool) {
+	ticks, pairs := len(c.pairs[0][Base]), len(c.pairs)
 	excess, slower := make([]float64, ticks), make([]int, ticks)
 	var strays, gone float64
 	differences := make([]float64, pairs)
 	for tick := range ticks {
-		base, head := s.times[Base][tick], s.times[Head][tick]
+		base, head := c.across(Base, tick, 0), c.across(Head, tick, 0)
 		for pair := range pairs {
 			differences[pair] = head[pair] - base[pair]*(1+max(0, general.Change))
 		}
 		excess[tick] = median(differences)
 		gone = max(gone, -excess[tick])
-		margin := max(max(spikeShare, threshold)*max(median(base), float64(general.Base)), leastSpike)
+		margin := max(max(spikeShare, c.threshold)*max(median(base), float64(general.Base)), leastSpike)
 		for _, d := range differences {
 			if d > margin {
 				slower[tick]++
@@ -72,7 +75,8 @@ func (s *spikes) find(general result.Change, threshold float64, sameWork bool) (
 	for tick := range ticks {
 		// A collection, or an event of a match that went otherwise, may only
 		// have moved here from a tick where the base has it.
-		moved := (s.gc[tick] || !sameWork) && excess[tick] < 2*gone
+		collecting := slices.ContainsFunc(c.pairs, func(pair [2][]Tick) bool { return pair[Base][tick].GC || pair[Head][tick].GC })
+		moved := (collecting || !sameWork) && excess[tick] < 2*gone
 		if 4*slower[tick] < 3*pairs || moved {
 			continue
 		}
@@ -82,9 +86,12 @@ func (s *spikes) find(general result.Change, threshold float64, sameWork bool) (
 		}
 		spike := &found[len(found)-1]
 		if spike.Ticks = append(spike.Ticks, tick); excess[tick] >= excess[spike.Tick] {
-			spike.Tick, spike.Base, spike.Head = tick, int64(median(s.times[Base][tick])), int64(median(s.times[Head][tick]))
+			spike.Tick, spike.Base, spike.Head = tick, int64(median(c.across(Base, tick, 0))), int64(median(c.across(Head, tick, 0)))
 		}
 	}
 	slices.SortStableFunc(found, func(a, b result.Spike) int { return cmp.Compare(excess[b.Tick], excess[a.Tick]) })
+	for i, spike := range found {
+		found[i].Task = c.slowestTask(spike.Tick, excess[spike.Tick])
+	}
 	return found, certain
 }
