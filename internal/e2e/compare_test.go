@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -139,4 +141,32 @@ func withoutForks(work func() error) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return work()
+}
+
+func TestBaseRefComparesAModelWithItsCommittedVersion(t *testing.T) {
+	s := newSandbox(t)
+	git := func(args ...string) string {
+		t.Helper()
+		command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		command.Dir = s.dir
+		out, err := command.CombinedOutput()
+		if errors.Is(err, exec.ErrNotFound) {
+			t.Skip("git is not installed")
+		} else if err != nil {
+			t.Fatalf("git %q: %v\n%s", args, err, out)
+		}
+		return string(out)
+	}
+	git("init")
+	s.write("game.toml", `task = [{name = "physics", cost = "100us"}, {name = "ai", cost = "50us"}]`)
+	git("add", "game.toml")
+	git("commit", "-m", "Add the model")
+	s.write("game.toml", `task = [{name = "physics", cost = "100us"}, {name = "ai", cost = "2ms"}]`)
+	res := decode[result.Result](s.run("gate game.toml --base-ref HEAD --ticks 24 --rollback 1 --workers 1 --json").wantExit(1))
+	if res.Comparison.Task != "ai" || res.Comparison.Base != "HEAD" {
+		t.Errorf("comparison %+v", res.Comparison)
+	}
+	if status := git("status", "--short", "--untracked-files=no"); status != " M game.toml\n" || strings.Count(git("worktree", "list"), "\n") != 1 {
+		t.Errorf("the checkout changed: %s", status)
+	}
 }
