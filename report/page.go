@@ -37,6 +37,7 @@ var pageTemplate = sync.OnceValues(func() (*template.Template, error) {
 		"signed":     signedPercent,
 		"timeOrDash": timeOrDash,
 		"join":       strings.Join,
+		"longest":    longest,
 		"next":       func(i int) int { return i + 1 },
 	}).ParseFS(web, "web/page.html", "web/views/*.html")
 })

@@ -74,6 +74,9 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 		s.entry(plain, "", "and "+units.Count(more, "more incident"))
 		s.gap()
 	}
+	if r.Comparison == nil {
+		s.advice(r)
+	}
 	s.checks(r)
 	for _, m := range noted {
 		if !m.Grave {

@@ -50,6 +50,13 @@ type Result struct {
 	Parts []Part `json:"parts"`
 	Zones []Zone `json:"zones"`
 
+	// Breakdown is the mean tick's. Advice and Scaling are predictions, for a
+	// game with tasks.
+	Breakdown   Breakdown    `json:"breakdown"`
+	Advice      []Advice     `json:"advice,omitempty"`
+	Scaling     []Scaling    `json:"scaling,omitempty"`
+	Competition *Competition `json:"competition,omitempty"`
+
 	// Incidents explain the ticks over budget, worst first.
 	Incidents []Incident `json:"incidents"`
 	// Slowest profiles the slowest tick of a run in which the game has no
@@ -100,6 +107,7 @@ type Task struct {
 	When      string   `json:"when"` // "every", "render" or "confirm"
 	After     []string `json:"after,omitempty"`
 	Exclusive []string `json:"exclusive,omitempty"`
+	Priority  int      `json:"priority,omitempty"`
 	Chunks    int      `json:"chunks"`
 	// Time is the task's work in a tick, summed over passes and chunks.
 	Time Stats `json:"time_ns"`
@@ -108,6 +116,9 @@ type Task struct {
 	Critical float64 `json:"critical"`
 	// CriticalTime is its mean time on the critical path in a tick.
 	CriticalTime int64 `json:"critical_ns"`
+	// Slack is how much longer it could take, in a typical pass, before it
+	// lengthened the critical path.
+	Slack int64 `json:"slack_ns"`
 }
 
 // Part is one piece of the state. A game without parts has one, "state".

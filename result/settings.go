@@ -13,6 +13,7 @@ type Settings struct {
 	FirstFrame int     `json:"first_frame,omitempty"`
 	Ticks      int     `json:"ticks"`
 	Rollback   int     `json:"rollback"`
+	Save       string  `json:"save"` // the strategy: "all", "confirmed" or "speculative"
 	Rate       float64 `json:"rate"`
 	Budget     int64   `json:"budget_ns"` // for the longest tick; 0 is off
 	Workers    int     `json:"workers"`

@@ -12,6 +12,7 @@ type Tick struct {
 	Confirm      int64
 	// CriticalPath is what the tick would take with unlimited workers.
 	CriticalPath int64
+	Breakdown    Breakdown
 	// Work is the time in tasks and parts, summed over workers.
 	Work int64
 	// Late is how long after its deadline a paced tick began.

@@ -7,11 +7,14 @@ import (
 
 // graph is the order among the tasks or parts of one phase.
 type graph struct {
-	before [][]int // by task
-	order  []int   // each task after those before it
+	// before holds, by task, all that must finish first; declared leaves out
+	// what only an exclusive resource puts there.
+	before, declared [][]int
+	order            []int // each task after those before it
 
 	// Scratch for one step, by task.
 	longest []int // its longest span, or -1
+	last    []int // its last span to end, or -1
 	finish  []int64
 	via     []int
 }
@@ -20,13 +23,18 @@ func newGraphs(l *timing.Layout) (graphs [timing.Phases]*graph) {
 	for phase := timing.Restore; phase < timing.Phases; phase++ {
 		n := l.Width(phase)
 		g := &graph{before: make([][]int, n), longest: make([]int, n), finish: make([]int64, n), via: make([]int, n)}
+		g.declared, g.last = make([][]int, n), make([]int, n)
 		for _, e := range l.Edges[phase] {
+			if e.Exclusive == "" {
+				g.declared[e.To] = append(g.declared[e.To], e.From)
+			}
 			g.before[e.To] = append(g.before[e.To], e.From)
 		}
 		if phase == timing.Restore {
 			for part := range l.Parts { // the fix-up waits for every part
 				g.before[n-1] = append(g.before[n-1], part)
 			}
+			g.declared[n-1] = g.before[n-1]
 		}
 		placed := make([]bool, n)
 		var place func(task int)

@@ -102,6 +102,7 @@ func (r *Run) addStep(n int, tick *result.Tick, t *timing.Tick, i int) {
 			r.passes[s.Task]++
 		}
 	}
+	r.graphs[phase].addBreakdown(&tick.Breakdown, r.spans, start, end)
 	tick.CriticalPath += r.graphs[phase].criticalPath(r.spans, func(span int) {
 		if !phase.OnParts() {
 			r.critical[r.spans[span].Task]++
@@ -157,6 +158,12 @@ func (r *Run) Summarize(res *result.Result) {
 	}
 	all := func(*result.Tick) bool { return true }
 	restoring := func(t *result.Tick) bool { return t.Depth > 0 }
+	res.Breakdown = result.Breakdown{
+		Work:          over(all, func(_ int, t *result.Tick) int64 { return t.Breakdown.Work }).Mean,
+		WorkerWait:    over(all, func(_ int, t *result.Tick) int64 { return t.Breakdown.WorkerWait }).Mean,
+		ExclusiveWait: over(all, func(_ int, t *result.Tick) int64 { return t.Breakdown.ExclusiveWait }).Mean,
+		Overhead:      over(all, func(_ int, t *result.Tick) int64 { return t.Breakdown.Overhead }).Mean,
+	}
 	res.Tick = over(all, func(_ int, t *result.Tick) int64 { return t.Total })
 	res.Restore = over(restoring, func(_ int, t *result.Tick) int64 { return t.Restore })
 	res.Resimulation = over(all, func(_ int, t *result.Tick) int64 { return t.Resimulation })

@@ -70,13 +70,17 @@ func forced(ticks int) *plan.List {
 
 // start begins a logged run at depth 7 in a game process.
 func start(b *testing.B, source string, workers, ticks int) *child.Process {
+	return startGame(b, child.Game{Source: source, Workers: workers}, ticks)
+}
+
+func startGame(b *testing.B, g child.Game, ticks int) *child.Process {
 	dir := b.TempDir()
-	plans := filepath.Join(dir, "plans.bin")
-	if err := os.WriteFile(plans, forced(ticks).Bytes(), 0o600); err != nil {
+	g.Seed, g.Plans = 1, filepath.Join(dir, "plans.bin")
+	if err := os.WriteFile(g.Plans, forced(ticks).Bytes(), 0o600); err != nil {
 		b.Fatal(err)
 	}
 	p := must(child.Start(b.Context(), child.Options{
-		Game: child.Game{Source: source, Seed: 1, Workers: workers, Plans: plans}, Log: filepath.Join(dir, "timings.bin"),
+		Game: g, Log: filepath.Join(dir, "timings.bin"),
 	}))
 	b.Cleanup(func() { p.Close() })
 	return p

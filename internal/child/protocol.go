@@ -76,6 +76,9 @@ type Play struct {
 	// in a Loop.
 	Again   int  `json:"again,omitempty"`
 	Confirm bool `json:"confirm,omitempty"`
+	// Compete runs these threads beside the game, each once in a Period.
+	Compete []result.Competitor `json:"compete,omitempty"`
+	Period  time.Duration       `json:"period,omitempty"`
 	// Count asks for exact allocation counts, which spoil the timings.
 	Count bool `json:"count,omitempty"`
 	// Core, if set, picks the core to start on, and Calm is how long to spin

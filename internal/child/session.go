@@ -34,6 +34,7 @@ type session struct {
 	memory   runtime.MemStats
 
 	stopProfile sampler.Stop
+	competitors competitors
 }
 
 func (s *session) open(o *opening, reply *Reply) (err error) {
@@ -96,6 +97,9 @@ func mapPlans(path string) (*plan.List, error) {
 }
 
 func (s *session) play(p *Play, reply *Reply) error {
+	if len(p.Compete) > 0 {
+		defer s.competitors.start(p.Compete, p.Period)()
+	}
 	if p.Core > 0 {
 		moveToCore(p.Core)
 	}

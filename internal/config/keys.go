@@ -52,6 +52,13 @@ var Keys = []Key{
 		set:    func(r *Run, text string) error { return Whole(&r.Rollback, text, 0, plan.MaxDepth) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Rollback) },
 	}, {
+		Name: "save", Kind: "all|confirmed|speculative", Default: string(plan.SaveAll),
+		Usage: "save after every pass, after the confirmed frame only, or also where time allows",
+		set: func(r *Run, text string) error {
+			return choice((*string)(&r.Save), text, string(plan.SaveAll), string(plan.SaveConfirmed), string(plan.SaveSpeculative))
+		},
+		stored: func(s result.Settings) string { return s.Save },
+	}, {
 		Name: "ticks", Kind: "N", Usage: "length of the run (default 600, or the whole recording)",
 		set:    func(r *Run, text string) error { return Whole(&r.Ticks, text, 1, plan.MaxTicks) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Ticks) },
@@ -85,6 +92,10 @@ var Keys = []Key{
 		Name: "paced", Kind: KindBool, Default: "false", Usage: "start ticks on the clock, as a game does, in place of flat out",
 		set:    func(r *Run, text string) error { return boolean(&r.Paced, text) },
 		stored: func(s result.Settings) string { return strconv.FormatBool(s.Paced) },
+	}, {
+		Name: "compete", Kind: "NAME=TIME,...",
+		Usage: "also measure what threads cost the tick that work so long in every period, as in render=6ms,audio=1ms",
+		set:   func(r *Run, text string) error { return competitors(&r.Compete, text) },
 	}, {
 		Name: "pause", Kind: "replay|live|off", Default: harness.PauseReplay,
 		Usage: "profile slow ticks in a replay, in the process that met them, or not at all",
@@ -133,6 +144,23 @@ func choice(into *string, text string, choices ...string) error {
 func boolean(into *bool, text string) (err error) {
 	if *into, err = strconv.ParseBool(text); err != nil {
 		return errors.New("want true or false")
+	}
+	return nil
+}
+
+func competitors(into *[]result.Competitor, text string) error {
+	const most = 64
+	*into = nil
+	for item := range strings.SplitSeq(text, ",") {
+		name, work, found := strings.Cut(item, "=")
+		if name = strings.TrimSpace(name); !found || name == "" || len(*into) == most {
+			return fmt.Errorf("want up to %d threads, each with its work in a period, such as render=6ms,audio=1ms", most)
+		}
+		var d time.Duration
+		if err := Time(&d, strings.TrimSpace(work)); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		*into = append(*into, result.Competitor{Name: name, Work: int64(d)})
 	}
 	return nil
 }

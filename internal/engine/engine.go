@@ -40,6 +40,8 @@ type Engine struct {
 	tick timing.Tick
 	// current is the slot that holds the live state, or noSlot.
 	current int
+	newest  int // the slot that a tick last saved
+	ticks   int // run so far
 	// skipConfirm keeps confirmation tasks from running a second time.
 	skipConfirm bool
 }
@@ -146,10 +148,9 @@ func (e *Engine) Run(p *plan.Plan) (*timing.Tick, error) {
 	}
 	e.leave()
 	e.zones.collect(t, e.workers)
-	if e.current != noSlot {
-		e.ring.sizes(t.PartBytes, e.current)
-		e.ring.reserve(e.current, nil)
-	}
+	e.ring.sizes(t.PartBytes, e.newest)
+	e.ring.reserve(e.newest, nil)
+	e.tune()
 	return t, nil
 }
 
@@ -168,7 +169,8 @@ func (e *Engine) execute(p *plan.Plan) (err error) {
 		e.current = noSlot
 		err = e.simulate(phaseOf(pass), pass.Frame, pass.Inputs, pass.Frame < p.ConfirmTo)
 		if err == nil && pass.Save {
-			err = e.save(e.ring.slot(pass.Frame+1), pass.Frame+1)
+			e.newest = e.ring.slot(pass.Frame + 1)
+			err = e.save(e.newest, pass.Frame+1)
 		}
 	}
 	if g := e.graphs[timing.Confirm]; g != nil && g.Len() > 0 && !e.skipConfirm {

@@ -62,6 +62,25 @@ func (e *Engine) compileTasks() error {
 	return nil
 }
 
+// tune tells the graphs what their tasks cost in the last tick, so that the
+// longest path, or the largest part, starts first. Costs change slowly, so
+// after the first ticks it does that only now and then.
+func (e *Engine) tune() {
+	const every = 16
+	if e.ticks++; e.ticks > every && e.ticks%every != 0 {
+		return
+	}
+	var tuned [timing.Phases]bool
+	first := 0
+	for _, step := range e.tick.Steps {
+		if g := e.graphs[step.Phase]; g != nil && !tuned[step.Phase] {
+			g.Tune(e.tick.Spans[first:step.SpanEnd])
+			tuned[step.Phase] = true
+		}
+		first = step.SpanEnd
+	}
+}
+
 // describe fills in the layout.
 func (e *Engine) describe() {
 	l, s := &e.layout, e.spec
@@ -82,7 +101,7 @@ func (e *Engine) describe() {
 	}
 	when := [...]string{game.EveryPass: "every", game.RenderOnly: "render", game.OnConfirm: "confirm"}
 	for _, t := range s.Tasks {
-		l.Tasks = append(l.Tasks, result.Task{Name: t.Name, When: when[t.When], After: t.After, Exclusive: t.Exclusive, Chunks: t.Chunks()})
+		l.Tasks = append(l.Tasks, result.Task{Name: t.Name, When: when[t.When], After: t.After, Exclusive: t.Exclusive, Priority: t.Priority, Chunks: t.Chunks()})
 	}
 	if len(l.Tasks) == 0 {
 		l.Tasks = []result.Task{{Name: "step", When: when[game.EveryPass], Chunks: 1}}

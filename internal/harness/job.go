@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -47,10 +48,13 @@ type Options struct {
 	Inputs   string // a recording, or empty for seeded inputs
 	Ticks    int    // 0 for the default
 	Rollback int
+	Save     plan.Strategy // empty for all
 	Rate     float64
 	Workers  int
 	Paced    bool
 	Budgets  []budget.Budget
+	// Compete lists threads whose cost to the tick is to be measured.
+	Compete []result.Competitor
 
 	Pause     string
 	Incidents int // how many to profile
@@ -111,10 +115,11 @@ func Prepare(env Env, o Options) (*Job, error) {
 	if !catalog.IsModel(o.Source) {
 		o.Source = w.Name
 	}
+	o.Save = cmp.Or(o.Save, plan.SaveAll)
 	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Workers: o.Workers}}
 	j.res = &result.Result{Format: result.Format, Workload: w.Name, Scenario: o.Scenario, Settings: result.Settings{
 		Source: o.Source, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
-		Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
+		Save: string(o.Save), Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
 	}}
 	for _, s := range setup.Settings {
 		j.res.Settings.Params = append(j.res.Settings.Params, result.Setting(s))
@@ -122,7 +127,7 @@ func Prepare(env Env, o Options) (*Job, error) {
 	if err := j.readInputs(w); err != nil {
 		return nil, err
 	}
-	j.plans = plan.Forced(j.inputs, j.res.Settings.Ticks, o.Rollback)
+	j.plans = plan.ForcedWith(j.inputs, j.res.Settings.Ticks, o.Rollback, o.Save)
 	return j, nil
 }
 

@@ -48,6 +48,9 @@ func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
 		return nil, err
 	}
 	if res.Ticks > 0 {
+		if err := analysis.Advise(r.logs[0], r.layout, res); err != nil {
+			return nil, err
+		}
 		if res.Details, err = analysis.Details(r.logs[0], r.layout, res); err != nil {
 			return nil, err
 		}
@@ -73,6 +76,11 @@ func (r *run) all(ctx context.Context) error {
 	}
 	if err := r.confirm(ctx); err != nil {
 		return err
+	}
+	if len(r.options.Compete) > 0 {
+		if err := r.compete(ctx); err != nil {
+			return err
+		}
 	}
 	if err := r.explain(ctx); err != nil || r.options.Base == nil {
 		return err

@@ -1,0 +1,133 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// model is the scheduler's policy on one graph, without threads: a free worker
+// takes the ready call of highest priority, and then of longest remaining path.
+type model struct {
+	*graph
+	after    [][]int // by task
+	runs     []bool  // by task: it is part of this graph
+	priority []int
+}
+
+// newModels compiles tasks as the engine would, so that dropping an edge or a
+// task moves the exclusive order as it really would.
+func newModels(tasks []result.Task, parts []result.Part) (models [timing.Phases]*model, err error) {
+	declared := make([]scheduler.Task, len(tasks))
+	for i, t := range tasks {
+		declared[i] = scheduler.Task{Name: t.Name, After: t.After, Exclusive: t.Exclusive, Run: func(_, _ int) {}}
+	}
+	compiled, err := scheduler.Compile(declared)
+	if err != nil {
+		return models, err
+	}
+	runsIn := func(phase timing.Phase, task int) bool {
+		if phase.OnParts() {
+			return true
+		}
+		when := tasks[task].When
+		return when == "confirm" == (phase == timing.Confirm) && (when != "render" || phase == timing.Render)
+	}
+	l := &timing.Layout{Tasks: tasks, Parts: parts}
+	for _, phase := range []timing.Phase{timing.Resimulate, timing.Render, timing.Confirm} {
+		l.Edges[phase] = compiled.Only(func(task int) bool { return runsIn(phase, task) }).Edges()
+	}
+	for phase, g := range newGraphs(l) {
+		if g == nil {
+			continue
+		}
+		n := len(g.order)
+		m := &model{graph: g, after: make([][]int, n), runs: make([]bool, n), priority: make([]int, n)}
+		for task := range n {
+			if m.runs[task] = runsIn(timing.Phase(phase), task); !timing.Phase(phase).OnParts() {
+				m.priority[task] = tasks[task].Priority
+			}
+			for _, other := range g.before[task] {
+				m.after[other] = append(m.after[other], task)
+			}
+		}
+		models[phase] = m
+	}
+	return models, nil
+}
+
+// callOverhead is about what the scheduler and its clock add to a call.
+const callOverhead = 100
+
+// simulate returns how long a step takes, given each task's chunks' costs. The
+// task halved, if there is one, takes half its time.
+func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
+	n := len(m.order)
+	cost := func(task, chunk int) int64 {
+		if task == halved {
+			return costs[task][chunk]/2 + callOverhead
+		}
+		return costs[task][chunk] + callOverhead
+	}
+	chunks, path, waiting := make([]int, n), make([]int64, n), make([]int, n)
+	var ready []int
+	for _, task := range slices.Backward(m.order) {
+		if !m.runs[task] || len(costs[task]) == 0 {
+			continue
+		}
+		chunks[task], waiting[task] = len(costs[task]), len(m.before[task])
+		for _, other := range m.after[task] {
+			path[task] = max(path[task], path[other])
+		}
+		var sum int64
+		for chunk := range chunks[task] {
+			sum += cost(task, chunk)
+		}
+		path[task] += sum / int64(chunks[task]) * int64((chunks[task]+workers-1)/workers)
+		if waiting[task] == 0 {
+			ready = append(ready, task)
+		}
+	}
+	type call struct {
+		task int
+		end  int64
+	}
+	var running []call
+	var now int64
+	started, finished := make([]int, n), make([]int, n)
+	for len(ready)+len(running) > 0 {
+		for len(running) < workers && len(ready) > 0 {
+			best := 0
+			for i, task := range ready {
+				if top := ready[best]; m.priority[task] > m.priority[top] || m.priority[task] == m.priority[top] && path[task] > path[top] {
+					best = i
+				}
+			}
+			task := ready[best]
+			running = append(running, call{task, now + cost(task, started[task])})
+			if started[task]++; started[task] == chunks[task] {
+				ready = slices.Delete(ready, best, best+1)
+			}
+		}
+		first := 0
+		for i, c := range running {
+			if c.end < running[first].end {
+				first = i
+			}
+		}
+		task := running[first].task
+		now = running[first].end
+		running = slices.Delete(running, first, first+1)
+		if finished[task]++; finished[task] < chunks[task] {
+			continue
+		}
+		for _, other := range m.after[task] {
+			if waiting[other]--; waiting[other] == 0 && chunks[other] > 0 {
+				ready = append(ready, other)
+			}
+		}
+	}
+	return now
+}
