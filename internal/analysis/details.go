@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
@@ -48,6 +50,7 @@ func detailed(res *result.Result) map[int]bool {
 			want[tick] = true
 		}
 	}
+	add(slices.IndexFunc(res.Series, func(t result.Tick) bool { return t.Total == res.Tick.Max }))
 	incidents := res.Incidents
 	if res.Slowest != nil {
 		incidents = append([]result.Incident{*res.Slowest}, incidents...)
