@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench score calibrate race cross
+.PHONY: build test lint bench bench-peers score calibrate race cross
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -15,6 +15,12 @@ lint:
 # The speed targets. Run them on an otherwise idle machine.
 bench:
 	go test -run '^$$' -bench . -benchtime 1x ./internal/bench
+
+# The scheduler beside oneTBB, Taskflow and channels. docs/scheduler.md says
+# how to install the peers; one that is missing is skipped.
+bench-peers:
+	go build -o build/peers/ ./internal/peers
+	build/peers/peers
 
 # Super-pause's score on games with planted faults. It takes about ten minutes.
 score:

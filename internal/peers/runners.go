@@ -1,0 +1,117 @@
+//go:build unix
+
+package main
+
+import (
+	"strconv"
+	"sync/atomic"
+
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// The idioms of the sides that are written in Go.
+const (
+	untimed  = "untimed"
+	timed    = "timed"
+	crowded  = "crowded" // timed, on 8 workers
+	channels = "channels"
+)
+
+func newRunner(s shape, idiom string) (runner, error) {
+	if idiom == channels {
+		return channelRunner(s), nil
+	}
+	tasks := make([]scheduler.Task, len(s))
+	for i, n := range s {
+		steps := n.steps
+		tasks[i] = scheduler.Task{Name: strconv.Itoa(i), Run: func(_, _ int) { perform(i, steps) }}
+		for _, dep := range n.after {
+			tasks[i].After = append(tasks[i].After, strconv.Itoa(dep))
+		}
+	}
+	g, err := scheduler.Compile(tasks)
+	if err != nil {
+		return runner{}, err
+	}
+	options := scheduler.Options{Workers: workers}
+	if idiom == crowded {
+		options.Workers = 8
+	}
+	pool := scheduler.NewPool(options)
+	var spans []scheduler.Span
+	if idiom != untimed {
+		spans = make([]scheduler.Span, g.Len())
+	}
+	run := func() {
+		if err := pool.Run(g, spans); err != nil {
+			panic(err)
+		}
+	}
+	return runner{run: run, tune: func() { g.Tune(spans) }, rest: pool.Park}, nil
+}
+
+// channelRunner has the caller and a lasting goroutine share a channel of ready
+// tasks. Each keeps one successor for itself.
+func channelRunner(s shape) runner {
+	var roots []int
+	next, arrived := make([][]int, len(s)), make([]atomic.Int32, len(s))
+	for i, n := range s {
+		if len(n.after) == 0 {
+			roots = append(roots, i)
+		}
+		for _, dep := range n.after {
+			next[dep] = append(next[dep], i)
+		}
+	}
+	var sinks int32
+	for _, successors := range next {
+		if len(successors) == 0 {
+			sinks++
+		}
+	}
+	var left atomic.Int32
+	ready, done := make(chan int, len(s)), make(chan struct{}, 1)
+	follow := func(task int) {
+		for task >= 0 {
+			perform(task, s[task].steps)
+			if len(next[task]) == 0 && left.Add(-1) == 0 {
+				done <- struct{}{}
+			}
+			kept := -1
+			for _, to := range next[task] {
+				if need := len(s[to].after); need > 1 && int(arrived[to].Add(1))%need != 0 {
+					continue
+				}
+				if kept < 0 {
+					kept = to
+				} else {
+					ready <- to
+				}
+			}
+			task = kept
+		}
+	}
+	for range workers - 1 {
+		go func() {
+			for task := range ready {
+				follow(task)
+			}
+		}()
+	}
+	run := func() {
+		left.Store(sinks)
+		for _, root := range roots[1:] {
+			ready <- root
+		}
+		follow(roots[0])
+		for {
+			select {
+			case task := <-ready:
+				follow(task)
+			case <-done:
+				return
+			}
+		}
+	}
+	return runner{run: run, tune: func() {}, rest: func() {}}
+}
