@@ -148,7 +148,7 @@ func (w *worker) idle() {
 	// side does the reverse, so one of the two sees the other.
 	p.parked.Add(1)
 	w.parked.Store(true)
-	if w.needed() || p.wakes.Load() != wakes {
+	if w.needed() || p.solo.Load() != 0 || p.wakes.Load() != wakes {
 		w.unpark()
 	}
 	<-w.bell
@@ -168,6 +168,9 @@ func (w *worker) spinForWork() bool {
 	yieldAt := start + yieldEvery
 	for !w.needed() {
 		now := Now()
+		if w.id != 0 && w.watchSolo(now) {
+			break
+		}
 		if now-start >= p.spin || p.resting.Load() {
 			return false
 		}
@@ -180,6 +183,11 @@ func (w *worker) spinForWork() bool {
 				yieldCPU()
 			}
 			yieldAt = Now() + yieldEvery
+			// A yield wakes an idle thread, which may take this goroutine to the
+			// CPU where a sleeping caller will resume. So between runs the gaps grow.
+			if !p.running.Load() {
+				yieldAt += 2 * (now - start)
+			}
 		}
 	}
 	return true

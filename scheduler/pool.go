@@ -50,7 +50,7 @@ type Pool struct {
 	placement      placement
 	_              [cacheLine]byte
 
-	// The caller's alone.
+	// The caller's, but for a glance from a worker that yields.
 	running atomic.Bool
 	_       [cacheLine]byte
 
@@ -63,6 +63,9 @@ type Pool struct {
 
 	ended atomic.Uint64 // the latest run that a worker other than 0 ended
 	_     [cacheLine]byte
+
+	solo atomic.Uint64 // how far the solo run has got; 0 without one
+	_    [cacheLine]byte
 
 	ready readySet
 }
@@ -104,7 +107,7 @@ var (
 )
 
 // Run runs every task of g and returns when all have finished. It allocates
-// nothing. With nil spans no clock is read; otherwise it fills spans[:g.Len()],
+// nothing. With nil spans no call is timed; otherwise it fills spans[:g.Len()],
 // ordered by task index and then chunk.
 //
 // If a task panics or calls [runtime.Goexit], calls that have not started are
@@ -141,20 +144,27 @@ func (p *Pool) Run(g *Graph, spans []Span) error {
 
 	caller := p.workers[0]
 	caller.endedRun = false
-	caller.holding = caller.release(g, g.roots, 0)
 	returned := false
 	defer func() {
 		if !returned { // a task called runtime.Goexit
-			panic(p.finish(g))
+			panic(p.finish(g, 0))
 		}
 	}()
-	err := p.finish(g)
+	var start int64
+	if p.cores > 1 && g.record.due() {
+		caller.runSolo(g, spans)
+	} else {
+		start = Now()
+		caller.holding = caller.release(g, g.roots, 0)
+	}
+	err := p.finish(g, start)
 	returned = true
 	return err
 }
 
-// finish has the caller work until the run is over.
-func (p *Pool) finish(g *Graph) error {
+// finish has the caller work until the run is over. start is 0 unless the run
+// was shared from the start.
+func (p *Pool) finish(g *Graph, start int64) error {
 	caller := p.workers[0]
 	for {
 		caller.work()
@@ -162,6 +172,9 @@ func (p *Pool) finish(g *Graph) error {
 			break
 		}
 		caller.idle()
+	}
+	if start != 0 {
+		g.record.shared(g.Len(), Now()-start)
 	}
 	var err error
 	if p.failure.Load() != nil {

@@ -126,6 +126,9 @@ func TestRunsKeepOrder(t *testing.T) {
 		spans := make([]Span, g.Len())
 		for round = 1; round <= 6; round++ {
 			start := Now()
+			if round%2 == 0 { // whatever the calls cost, so that solos stop at any point
+				g.record = soloRecord{tiny: true}
+			}
 			run(t, p, g, spans)
 			end := Now()
 			if early.Load() != 0 {
@@ -203,6 +206,7 @@ func TestAnyTaskMayPanic(t *testing.T) {
 		}
 		g, p := compile(t, tasks), drawPool(t)
 		defer p.Close()
+		g.record.tiny = rapid.Bool().Draw(t, "solo")
 		var failure *PanicError
 		if err := p.Run(g, nil); !errors.As(err, &failure) || failure.Task != tasks[culprit].Name {
 			t.Fatalf("got %v, want a panic of %s", err, tasks[culprit].Name)

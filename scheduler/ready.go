@@ -27,6 +27,14 @@ func (s *readySet) head(words int) (word int, set uint64) {
 	return 0, 0
 }
 
+// add puts in a task's calls from chunk from up to chunk to.
+func (s *readySet) add(g *Graph, task, from, to int32) {
+	for chunk := from; chunk < to; chunk++ {
+		rank := int(g.first[task] + chunk)
+		s[wordOf(rank)].Or(bitOf(rank))
+	}
+}
+
 // take removes rank from the set, provided its word still equals seen.
 func (s *readySet) take(rank int, seen uint64) bool {
 	return s[wordOf(rank)].CompareAndSwap(seen, seen&^bitOf(rank))

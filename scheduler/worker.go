@@ -13,12 +13,14 @@ type worker struct {
 	pool *Pool
 	id   int
 
-	holding    int   // the rank it has claimed, or noCall
-	unreported int32 // finished calls that share a fanout with the one it holds
-	since      int64 // when it last stopped idling
-	made       int64 // calls made since then
-	reviewAt   int64 // the count at which it considers leaving the run; 0 once it has
-	endedRun   bool  // worker 0 made the run's last call
+	holding    int    // the rank it has claimed, or noCall
+	unreported int32  // finished calls that share a fanout with the one it holds
+	since      int64  // when it last stopped idling
+	made       int64  // calls made since then
+	reviewAt   int64  // the count at which it considers leaving the run; 0 once it has
+	endedRun   bool   // worker 0 made the run's last call
+	sawSolo    uint64 // Pool.solo, as it was at lookedAt
+	lookedAt   int64
 	history    history
 	released   [maxWords]uint64 // calls it has made ready and not yet published
 
@@ -63,14 +65,9 @@ func (w *worker) follow() {
 	p := w.pool
 	g, spans, run := p.graph.Load(), p.spans, p.runs
 	defer func() {
-		if w.holding == noCall {
-			return
+		if w.holding != noCall {
+			w.fail(g, &g.calls[w.holding], recover())
 		}
-		failure := &PanicError{Task: g.nodes[g.calls[w.holding].task].name, Value: "runtime.Goexit was called", Stack: debug.Stack()}
-		if value := recover(); value != nil {
-			failure.Value = fmt.Sprint(value)
-		}
-		p.failure.CompareAndSwap(nil, failure)
 	}()
 	w.history.note(g, run, w.holding)
 	for rank := w.holding; ; {
@@ -114,6 +111,15 @@ func (w *worker) follow() {
 	}
 }
 
+// fail records that a call panicked, or without a value that it left by Goexit.
+func (w *worker) fail(g *Graph, c *call, recovered any) {
+	failure := &PanicError{Task: g.nodes[c.task].name, Value: "runtime.Goexit was called", Stack: debug.Stack()}
+	if recovered != nil {
+		failure.Value = fmt.Sprint(recovered)
+	}
+	w.pool.failure.CompareAndSwap(nil, failure)
+}
+
 // claimSibling takes the next ready call if it has the same successors as the
 // one just made. They must wait for it anyway, so reporting both at once
 // delays nothing and spares the contended gates.
@@ -138,30 +144,49 @@ func (w *worker) claimSibling(g *Graph, out *fanout) bool {
 // release reports finished calls to their successors. Of the calls that become
 // ready it returns one to make inline, or noCall, and publishes the rest.
 func (w *worker) release(g *Graph, out *fanout, finished int32) int {
-	p := w.pool
-	low, high := maxWords, -1
-	for _, s := range out.to {
-		if s.need != finished && !g.gates[s.task].open(finished, s.need) {
-			continue
-		}
-		if s.chunks == 0 {
-			w.endRun()
-			return noCall
-		}
-		rank := int(g.first[s.task])
-		if len(out.to) == 1 && s.chunks == 1 && !p.outranked(g, rank) {
-			return rank
-		}
-		end := rank + int(s.chunks)
-		low, high = min(low, wordOf(rank)), max(high, wordOf(end-1))
-		for ; rank < end; rank++ {
-			w.released[wordOf(rank)] |= bitOf(rank)
-		}
-	}
-	if high < 0 {
+	first := g.nextReady(out.to, 0, finished)
+	if first == len(out.to) {
 		return noCall
 	}
+	s := out.to[first]
+	if s.chunks == 0 {
+		w.endRun()
+		return noCall
+	}
+	second := g.nextReady(out.to, first+1, finished)
+	if rank := int(g.first[s.task]); second == len(out.to) && s.chunks == 1 && !w.pool.outranked(g, rank) {
+		return rank
+	}
+	low, high := w.stage(g, s)
+	for i := second; i < len(out.to); i = g.nextReady(out.to, i+1, finished) {
+		from, to := w.stage(g, out.to[i])
+		low, high = min(low, from), max(high, to)
+	}
+	return w.publish(g, low, high)
+}
 
+// nextReady reports finished calls to the successors from index i on, until one
+// becomes ready. It returns that one's index, or len(to).
+func (g *Graph) nextReady(to []successor, i int, finished int32) int {
+	for i < len(to) && to[i].need != finished && !g.gates[to[i].task].open(finished, to[i].need) {
+		i++
+	}
+	return i
+}
+
+// stage adds a task's calls to w.released and returns the words that they span.
+func (w *worker) stage(g *Graph, s successor) (low, high int) {
+	first := int(g.first[s.task])
+	end := first + int(s.chunks)
+	for rank := first; rank < end; rank++ {
+		w.released[wordOf(rank)] |= bitOf(rank)
+	}
+	return wordOf(first), wordOf(end - 1)
+}
+
+// publish shares the staged calls, but for one that it returns, or noCall.
+func (w *worker) publish(g *Graph, low, high int) int {
+	p := w.pool
 	next := w.history.choose(g, low, w.released[low])
 	if p.outranked(g, next) {
 		next = noCall

@@ -120,13 +120,13 @@ func answerOrder(r runner, tasks int) {
 }
 
 func answerTime(in io.Reader, r runner) error {
-	var warm, samples, batch, steps int
-	var idle time.Duration
+	var samples, batch, steps int
+	var warm, idle time.Duration
 	if _, err := fmt.Fscan(in, &warm, &samples, &batch, &idle, &steps); err != nil {
 		return err
 	}
 	arrived := processCPU()
-	for range warm {
+	for began := time.Now(); time.Since(began) < warm; {
 		r.run()
 		r.tune()
 	}

@@ -98,11 +98,15 @@ type reading struct {
 	cpu  float64 // of the process, for a run and the pause before it
 }
 
-const probeSteps = 20_000
+const (
+	probeSteps = 20_000
+	// warmUp outlasts the spell in which the Go runtime's monitor thread, roused
+	// by the request, interrupts the workers many times a millisecond.
+	warmUp = 8 * time.Millisecond
+)
 
 func (s *side) measure(t *trial, idiom string) (reading, error) {
-	const warm = 4
-	reply, err := s.ask("time "+t.shape+" "+idiom+" "+words([]int{warm * t.batch, t.samples, t.batch, int(t.idle), probeSteps}), 5)
+	reply, err := s.ask("time "+t.shape+" "+idiom+" "+words([]int{int(warmUp), t.samples, t.batch, int(t.idle), probeSteps}), 5)
 	if err != nil {
 		return reading{}, err
 	}

@@ -69,11 +69,11 @@ inline void answerOrder(Runner &runner, size_t tasks) {
 }
 
 inline void answerTime(Runner &runner) {
-  int warm, samples, batch;
-  int64_t idle, probeSteps;
+  int samples, batch;
+  int64_t warm, idle, probeSteps;
   std::cin >> warm >> samples >> batch >> idle >> probeSteps;
   int64_t arrived = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
-  for (int i = 0; i < warm; i++) runner.run();
+  while (warm > 0) warm -= timeOf([&] { runner.run(); });
   std::vector<int64_t> walls(samples), probes(5);
   int64_t cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
   for (auto &wall : walls) {
