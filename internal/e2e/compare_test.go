@@ -55,11 +55,12 @@ func init() {
 }
 
 //go:noinline
-func grind(rounds int) (x uint64) {
+func grind(rounds int) {
+	var x uint64
 	for range rounds {
 		x = (x ^ x>>29 + 1) * 0x9e3779b97f4a7c15
 	}
-	return x
+	runtime.KeepAlive(x)
 }
 
 //go:noinline

@@ -50,7 +50,7 @@ func solveCloth() {
 
 type node struct{ next *node }
 
-var garbage []byte
+var garbage []byte //nolint:unused // the store is what makes each allocation escape
 
 //go:noinline
 func makeParticles() {
