@@ -127,15 +127,20 @@ func (a *App) defineRunFlags(flags *pflag.FlagSet) *runFlags {
 	return f
 }
 
-// resolve returns the runs that the flags and the config file ask for.
-func (a *App) resolve(f *runFlags, operands []string) ([]config.Run, error) {
+// load takes the workload from the operands, and reads the config file.
+func (f *runFlags) load(operands []string) (*config.File, error) {
 	if len(operands) > 0 {
 		if filepath.Base(operands[0]) == config.DefaultPath {
 			return nil, fmt.Errorf("%s is not a workload: a config file goes after --config", operands[0])
 		}
 		f.layer.SetWorkload(operands[0])
 	}
-	file, err := config.Load(f.config)
+	return config.Load(f.config)
+}
+
+// resolve returns the runs that the flags and the config file ask for.
+func (a *App) resolve(f *runFlags, operands []string) ([]config.Run, error) {
+	file, err := f.load(operands)
 	if err != nil {
 		return nil, err
 	}

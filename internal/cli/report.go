@@ -14,13 +14,18 @@ import (
 
 var reportCommand = command{
 	name: "report", operands: "DIR...", min: 1, max: -1,
-	summary:  "render stored results again",
+	summary:  "render stored results, or a sweep, again",
 	examples: []string{"report rbbench-out"},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		asJSON := flags.Bool("json", false, "print the result as JSON; several go in a list named results")
 		return func(_ context.Context, operands []string) (int, error) {
 			var dirs []string
 			for _, operand := range operands {
+				if dir, found := sweepDir(operand); found && len(operands) == 1 {
+					return exitPass, a.reportSweep(dir, *asJSON)
+				} else if found {
+					return 0, fmt.Errorf("%s holds a sweep, which is rendered by itself: name it alone", operand)
+				}
 				found, _ := storedDirs(operand)
 				dirs = append(dirs, found...)
 			}

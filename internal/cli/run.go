@@ -127,8 +127,7 @@ func (a *App) measureOne(ctx context.Context, run config.Run, stage *outdir.Stag
 	return res, dir, err
 }
 
-// publish completes the staged result and moves it into dir, and returns where
-// it went: an interrupted run goes beside a finished one, not over it.
+// publish completes the staged result, commits it, and returns where it went.
 func publish(res *result.Result, stage *outdir.Stage, dir string) (string, error) {
 	if err := res.Write(stage.Dir()); err != nil {
 		return "", err
@@ -136,10 +135,22 @@ func publish(res *result.Result, stage *outdir.Stage, dir string) (string, error
 	if err := report.Write(stage.Dir(), res); err != nil {
 		return "", err
 	}
-	if !res.Interrupted {
-		return dir, stage.Commit()
+	return commit(stage, dir, res.Interrupted)
+}
+
+// holdsFinished reports whether dir has a run or a sweep that was not interrupted.
+func holdsFinished(dir string) bool {
+	if res, err := result.Load(dir); err == nil {
+		return !res.Interrupted
 	}
-	if earlier, err := result.Load(dir); err != nil || earlier.Interrupted {
+	sweep, err := result.LoadSweep(dir)
+	return err == nil && !sweep.Interrupted
+}
+
+// commit moves what is staged into dir, and returns where it went: what was
+// interrupted goes beside a finished result, not over it.
+func commit(stage *outdir.Stage, dir string, interrupted bool) (string, error) {
+	if !interrupted || !holdsFinished(dir) {
 		return dir, stage.Commit()
 	}
 	dir = filepath.Join(dir, "interrupted")

@@ -13,8 +13,8 @@ import (
 )
 
 // Commit moves the staged files into the output folder, in place of the earlier
-// result's, and removes the stage. The old result.json goes first and the new
-// one comes last, so a folder that has one holds a whole result.
+// result's, and removes the stage. The old result.json or sweep.json goes first
+// and the new one comes last, so a folder that has one holds a whole result.
 func (s *Stage) Commit() error {
 	if s.lock == nil {
 		return fmt.Errorf("output folder %s: the result was already committed or discarded", s.name)
@@ -31,7 +31,8 @@ func (s *Stage) commit() error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(staged, resultFile) {
+	summary := summaryOf(staged)
+	if !slices.Contains(staged, summary) {
 		return fmt.Errorf("it is unfinished, with no %s", resultFile)
 	}
 	// A root keeps a link or an edited manifest from reaching other folders.
@@ -61,7 +62,7 @@ func (s *Stage) commit() error {
 		return err
 	}
 	if old.found {
-		for _, name := range slices.Concat([]string{resultFile}, old.files) {
+		for _, name := range slices.Concat([]string{summaryOf(old.files)}, old.files) {
 			if err := removeFile(root, name); err != nil {
 				return err
 			}
@@ -69,7 +70,7 @@ func (s *Stage) commit() error {
 	}
 	from := path.Join(filepath.Base(s.root), filesDir)
 	for _, name := range staged {
-		if name == resultFile {
+		if name == summary {
 			continue
 		}
 		if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
@@ -82,7 +83,7 @@ func (s *Stage) commit() error {
 	if err := writeManifest(manifest, staged); err != nil {
 		return err
 	}
-	return root.Rename(path.Join(from, resultFile), resultFile)
+	return root.Rename(path.Join(from, summary), summary)
 }
 
 func listFiles(dir string) ([]string, error) {

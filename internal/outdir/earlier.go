@@ -16,6 +16,7 @@ import (
 
 const (
 	resultFile  = "result.json"
+	sweepFile   = "sweep.json"
 	profilesDir = "profiles"
 	// manifestFile lists the files of the result, as a JSON array.
 	manifestFile = ".rbbench-files"
@@ -27,6 +28,17 @@ var standardNames = []string{
 	resultFile, "ticks.csv", "details.json", "plans.bin", "timings.bin", "stored-model.toml",
 	"report.html", "ticks.png", "critical-path.png", "restore.png", profilesDir,
 	"junit.xml", "summary.md", "bench.txt",
+}
+
+// sweepNames are what a sweep writes. A sweep and a run replace each other.
+var sweepNames = []string{sweepFile, "sweep.png", "report.html"}
+
+// summaryOf returns the file that marks a set of files as whole.
+func summaryOf(files []string) string {
+	if slices.Contains(files, sweepFile) && !slices.Contains(files, resultFile) {
+		return sweepFile
+	}
+	return resultFile
 }
 
 // earlier is the result that a folder already holds.
@@ -42,7 +54,9 @@ func findEarlier(dir string, manifest []byte) earlier {
 		e := earlier{found: true, listed: true, files: local(files)}
 		// The user may have cleared the result away, and left the hidden
 		// manifest beside a result.json of their own.
-		if _, err := os.Lstat(filepath.Join(dir, resultFile)); err != nil || readResult(dir) != nil || isDamaged(dir) {
+		summary := summaryOf(files)
+		_, err := os.Lstat(filepath.Join(dir, summary))
+		if err != nil || isDamaged(dir, summary) || summary == resultFile && readResult(dir) != nil || summary == sweepFile && holdsSweep(dir) {
 			return e
 		}
 		return earlier{}
@@ -50,7 +64,9 @@ func findEarlier(dir string, manifest []byte) earlier {
 
 	// Copies and CI artifacts often lose hidden files.
 	r := readResult(dir)
-	if r == nil {
+	if r == nil && holdsSweep(dir) {
+		return earlier{found: true, listed: true, files: sweepNames}
+	} else if r == nil {
 		return earlier{}
 	}
 	files = slices.DeleteFunc(slices.Clone(standardNames), func(name string) bool { return name == profilesDir })
@@ -73,21 +89,28 @@ func findEarlier(dir string, manifest []byte) earlier {
 // if rbbench did not write it.
 func readResult(dir string) *result.Result {
 	var r result.Result
-	_ = json.Unmarshal(readSummary(dir), &r) // a field of another type leaves the rest readable
+	_ = json.Unmarshal(readSummary(dir, resultFile), &r) // a field of another type leaves the rest readable
 	if r.Format < 1 || r.Workload == "" || r.Verdict == "" {
 		return nil
 	}
 	return &r
 }
 
-// isDamaged reports whether result.json is a damaged one of ours, which a new
-// run must be able to replace.
-func isDamaged(dir string) bool {
-	return !json.Valid(readSummary(dir))
+// holdsSweep reports whether rbbench wrote dir's sweep.json, in any format.
+func holdsSweep(dir string) bool {
+	var s result.Sweep
+	_ = json.Unmarshal(readSummary(dir, sweepFile), &s) // as in readResult
+	return s.Format >= 1 && s.Workload != "" && s.Answer != ""
 }
 
-func readSummary(dir string) []byte {
-	name := filepath.Join(dir, resultFile)
+// isDamaged reports whether the summary is a damaged one of ours, which a new
+// run must be able to replace.
+func isDamaged(dir, summary string) bool {
+	return !json.Valid(readSummary(dir, summary))
+}
+
+func readSummary(dir, summary string) []byte {
+	name := filepath.Join(dir, summary)
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
@@ -109,6 +132,9 @@ func local(names []string) []string {
 // owns reports whether name may be replaced. Rendering a result again or
 // looping one of its ticks adds files that the manifest does not list.
 func (e earlier) owns(name string) bool {
+	if summaryOf(e.files) == sweepFile || slices.Contains(sweepNames, name) && !slices.Contains(standardNames, name) {
+		return slices.Contains(e.files, name)
+	}
 	top, _, _ := strings.Cut(name, "/")
 	return e.found && (!e.listed || slices.Contains(e.files, name) || slices.Contains(standardNames, top))
 }

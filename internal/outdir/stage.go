@@ -31,7 +31,12 @@ type Stage struct {
 
 // Prepare checks that a result can be written to dir, creating it and its
 // parents, and makes a staging folder. The caller must call Commit or Discard.
-func Prepare(dir string) (*Stage, error) {
+func Prepare(dir string) (*Stage, error) { return prepare(dir, standardNames) }
+
+// PrepareSweep is Prepare for a sweep, which writes other files.
+func PrepareSweep(dir string) (*Stage, error) { return prepare(dir, sweepNames) }
+
+func prepare(dir string, names []string) (*Stage, error) {
 	if dir == "" {
 		return nil, errors.New("the output folder has no name: give one with -o")
 	}
@@ -40,14 +45,14 @@ func Prepare(dir string) (*Stage, error) {
 		return nil, unwritable(dir, err)
 	}
 	s := &Stage{name: dir, dir: abs}
-	if err := s.open(); err != nil {
+	if err := s.open(names); err != nil {
 		s.Discard()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Stage) open() error {
+func (s *Stage) open(names []string) error {
 	for p := s.dir; p != filepath.Dir(p); p = filepath.Dir(p) {
 		if info, err := os.Stat(p); err == nil && !info.IsDir() {
 			return fmt.Errorf("output folder %s: %s is a file: name a folder with -o", s.name, p)
@@ -61,7 +66,7 @@ func (s *Stage) open() error {
 		return unwritable(s.name, err)
 	}
 	manifest, _ := os.ReadFile(filepath.Join(s.dir, manifestFile)) // most folders have none
-	if err := s.checkClashes(findEarlier(s.dir, manifest), standardNames); err != nil {
+	if err := s.checkClashes(findEarlier(s.dir, manifest), names); err != nil {
 		return err
 	}
 	removeStale(s.dir)

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/outdir"
+	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/result"
+)
+
+var sweepCommand = command{
+	name: "sweep", operands: "[WORKLOAD]", max: 1,
+	summary: "measure a game at several values of one setting, and say which fit the budget",
+	examples: []string{
+		"sweep fighter --rollback 0..10",
+		"sweep --workers 1,2,4 --budget 8ms",
+		"sweep --save all,confirmed,speculative",
+		"sweep physics --set bodies=100..500:100 --json",
+	},
+	define: func(a *App, flags *pflag.FlagSet) action {
+		f := a.defineRunFlags(flags)
+		swept := &config.Sweep{Flags: &f.layer}
+		for _, key := range config.Keys {
+			if flag := flags.Lookup(flagName(key)); flag != nil {
+				flag.Value = &value{key.Kind, key.Default, func(text string) error { return swept.Set(key, text) }}
+			}
+		}
+		flags.Lookup("set").Value = pair("KEY=VALUE", swept.SetParameter)
+		flags.Lookup("rollback").DefValue = "0..12, or 7 if another flag is swept"
+		flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
+		// These are accepted, so that a run's command line can be reused, but a sweep has no use for them.
+		for _, name := range []string{"pause", "incidents", "compete", "limit"} {
+			flags.Lookup(name).Hidden = true
+		}
+		for _, b := range budgetFlags {
+			flags.Lookup(b.flag).Hidden = b.budget != "tick"
+		}
+		return func(ctx context.Context, operands []string) (int, error) {
+			res, dir, err := a.sweep(ctx, f, swept, operands)
+			if err == nil {
+				err = a.showSweep(res, dir, f.json)
+			}
+			switch {
+			case err != nil:
+				return 0, err
+			case res.Failed():
+				return exitFail, nil
+			case res.Interrupted:
+				return exitInconclusive, nil
+			}
+			return exitPass, nil
+		}
+	},
+}
+
+// sweep measures and stores a sweep, and returns where it went.
+func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, operands []string) (*result.Sweep, string, error) {
+	progress := a.progress()
+	defer progress.done()
+	job, err := a.prepareSweep(f, swept, operands, progress)
+	if err != nil {
+		return nil, "", err
+	}
+	stage, err := outdir.PrepareSweep(f.out)
+	if err != nil {
+		return nil, "", err
+	}
+	defer stage.Discard()
+	res, err := job.Run(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	progress.Stage("writing the report", 0)
+	if err := errors.Join(res.Write(stage.Dir()), report.WriteSweep(stage.Dir(), res)); err != nil {
+		return nil, "", err
+	}
+	dir, err := commit(stage, f.out, res.Interrupted)
+	if err != nil {
+		return nil, "", err
+	}
+	return res, dir, removeCombined(dir)
+}
+
+func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, p *progress) (*harness.Sweep, error) {
+	if len(f.scenarios) > 1 {
+		return nil, errors.New("a sweep starts from one scenario: give --scenario once")
+	}
+	file, err := f.load(operands)
+	if err != nil {
+		return nil, err
+	}
+	scenario := ""
+	if len(f.scenarios) == 1 {
+		scenario = f.scenarios[0]
+		if _, err := file.Select(a.Workloads, f.scenarios, f.layer); err != nil {
+			return nil, err
+		}
+	}
+	key, values, layers, err := swept.Variants()
+	if err != nil {
+		return nil, err
+	}
+	var envs []harness.Env
+	var options []harness.Options
+	for _, layer := range layers {
+		run := file.Run(scenario, layer)
+		if err := run.Check(a.Workloads); err != nil {
+			return nil, err
+		}
+		run.DefaultBudget(config.Period(run.Rate))
+		envs, options = append(envs, a.env(run, p)), append(options, run.Options)
+	}
+	return harness.PrepareSweep(envs, key, values, options)
+}
+
+func (a *App) showSweep(res *result.Sweep, dir string, asJSON bool) error {
+	if asJSON {
+		return printJSON(a.Stdout, res)
+	}
+	return report.TerminalSweep(a.Stdout, res, a.terminalOptions(dir))
+}
+
+// sweepDir returns the folder of the sweep that a path names, if it names one.
+func sweepDir(path string) (dir string, found bool) {
+	exists := func(names ...string) bool {
+		_, err := os.Stat(filepath.Join(names...))
+		return err == nil
+	}
+	if filepath.Base(path) == "sweep.json" && exists(path) && !exists(path, "sweep.json") {
+		return filepath.Dir(path), true
+	}
+	return path, exists(path, "sweep.json") && !exists(path, "result.json") && !exists(path, indexFile)
+}
+
+func (a *App) reportSweep(dir string, asJSON bool) error {
+	res, err := result.LoadSweep(dir)
+	if err != nil {
+		return err
+	}
+	if err := report.WriteSweep(dir, res); err != nil {
+		return err
+	}
+	return a.showSweep(res, dir, asJSON)
+}

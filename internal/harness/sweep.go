@@ -1,0 +1,291 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	// sweepBlock is how many ticks a variant runs before another's turn.
+	sweepBlock = 16
+	// Every variant runs fullRounds. One in doubt runs up to mostRounds.
+	fullRounds = 2
+	mostRounds = 5
+)
+
+// Sweep is a sweep that is ready to start.
+type Sweep struct {
+	observer Observer
+	variants []*variant
+	res      *result.Sweep
+}
+
+// variant is one value of a sweep and what is known of it so far.
+type variant struct {
+	*Job
+	result.Variant
+	best []sweptTick
+	// unstable says that its final checksum differed between rounds.
+	unstable bool
+}
+
+// sweptTick is one tick's best round.
+type sweptTick struct {
+	tick, restore, save int64
+	// witnesses counts the rounds in which it broke the budget even without its
+	// run-queue delay. The figures keep that delay: it is summed over threads, so
+	// taking it off would flatter a variant with more workers than cores.
+	witnesses int
+}
+
+// silent keeps each variant from repeating the same notice.
+type silent struct{ Observer }
+
+func (silent) Notice(string) {}
+
+// PrepareSweep checks and plans a run for each value of a key.
+func PrepareSweep(envs []Env, key string, values []string, options []Options) (*Sweep, error) {
+	s := &Sweep{observer: envs[0].Observer, res: &result.Sweep{Format: result.SweepFormat, Key: key, Scenario: options[0].Scenario}}
+	for i, o := range options {
+		env := envs[i]
+		env.Observer, o.Pause = silent{env.Observer}, PauseOff
+		j, err := Prepare(env, o)
+		if err != nil {
+			return nil, err
+		}
+		if j.plans.Ticks <= o.Rollback {
+			return nil, fmt.Errorf("a run of %s never reaches depth %d: raise --ticks or lower --rollback", units.Count(j.plans.Ticks, "tick"), o.Rollback)
+		}
+		s.res.Workload = j.res.Workload
+		s.variants = append(s.variants, &variant{Job: j, Variant: result.Variant{Value: values[i], Settings: j.res.Settings}})
+		for _, text := range j.res.Notices {
+			s.notice(text)
+		}
+		for _, b := range o.Budgets {
+			if b.Name() != evidence.Tick+".max" {
+				s.notice("a sweep judges the longest tick alone: use gate for the other budgets")
+			}
+		}
+		if len(o.Compete) > 0 {
+			s.notice("a sweep runs no competing threads: use run for those")
+		}
+	}
+	if key == "rollback" {
+		slices.SortStableFunc(s.variants, func(a, b *variant) int { return cmp.Compare(a.Settings.Rollback, b.Settings.Rollback) })
+	}
+	return s, nil
+}
+
+func (s *Sweep) notice(text string) {
+	if !slices.Contains(s.res.Notices, text) {
+		s.res.Notices = append(s.res.Notices, text)
+		s.observer.Notice(text)
+	}
+}
+
+// Run carries out the sweep. A crash, a desync or the end of ctx is not an
+// error: the result says so, and holds what was measured until then.
+func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
+	res := s.res
+	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), identity.Build(), identity.Machine()
+	res.Build.Hash = identity.Hash()
+	scratch, err := os.MkdirTemp("", "rbbench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	for i, v := range s.variants {
+		v.game.Plans = filepath.Join(scratch, strconv.Itoa(i)+plansFile)
+		if err := os.WriteFile(v.game.Plans, v.plans.Bytes(), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	for round := 0; round < mostRounds && !res.Interrupted; round++ {
+		if err := s.round(ctx, round); err != nil && ctx.Err() == nil {
+			return nil, err
+		} else if err != nil {
+			res.Interrupted = true
+		}
+	}
+	var unstable []string
+	for _, v := range s.variants {
+		if res.Variants = append(res.Variants, v.summarize()); v.unstable {
+			unstable = append(unstable, v.Value)
+		}
+	}
+	answerSweep(res, unstable)
+	return res, nil
+}
+
+// contender is a variant's process in one round.
+type contender struct {
+	*variant
+	process *child.Process
+	end     int // the tick to stop before
+}
+
+// round runs the variants that need it in fresh processes, which take turns.
+func (s *Sweep) round(ctx context.Context, round int) error {
+	var field []*contender
+	defer func() {
+		for _, c := range field {
+			_ = c.process.Close() // it kept no log, so nothing can be lost
+		}
+	}()
+	ticks := 0
+	for _, i := range rand.Perm(len(s.variants)) {
+		c := &contender{variant: s.variants[i], end: s.variants[i].wanted()}
+		if c.end == 0 {
+			continue
+		}
+		o := c.childOptions()
+		if o.Progress, o.Freeze = nil, true; round == 0 && i == 0 {
+			o.Output = c.env.Output
+		}
+		var err error
+		if c.process, err = child.Start(ctx, o); err == nil {
+			field, ticks = append(field, c), max(ticks, c.end)
+		} else if err = c.keepCrash(ctx, err); err != nil {
+			return fmt.Errorf("%s %s: %w", s.res.Key, c.Value, err)
+		}
+	}
+	if len(field) == 0 {
+		return nil
+	}
+	s.observer.Stage(fmt.Sprintf("round %d, %s", round+1, units.Count(len(field), "variant")), ticks)
+	// A block's first tick meets cold caches, so blocks start elsewhere in each round.
+	for to := sweepBlock - round*7%sweepBlock; to < ticks+sweepBlock; to += sweepBlock {
+		core := anyCore()
+		for _, i := range rand.Perm(len(field)) {
+			if err := field[i].keepCrash(ctx, field[i].turn(ctx, to, core)); err != nil {
+				return err
+			}
+		}
+		s.observer.Advance(min(to, ticks))
+	}
+	return nil
+}
+
+// turn plays a block, and ends the variant's round after the last.
+func (c *contender) turn(ctx context.Context, to, core int) error {
+	first := c.process.Next
+	if c.Crash != nil || first >= c.end {
+		return nil
+	}
+	play := c.play(min(to, c.end))
+	play.Times, play.Core, play.Calm = true, core, calm
+	reply, err := c.process.Play(ctx, play)
+	if err != nil {
+		return err
+	}
+	for i, t := range reply.Times {
+		c.fold(first+i, t)
+	}
+	if to < c.end {
+		return nil
+	}
+	if c.end == c.plans.Ticks {
+		sum, err := c.process.Settle(ctx)
+		if err != nil {
+			return err
+		}
+		c.FinalChecksum = cmp.Or(c.FinalChecksum, hex(sum))
+		c.unstable = c.unstable || c.FinalChecksum != hex(sum)
+	}
+	c.Rounds++
+	return nil
+}
+
+// keepCrash takes a crash for the variant's result, and returns other errors.
+func (v *variant) keepCrash(ctx context.Context, err error) error {
+	if crash, ok := errors.AsType[*child.Crash](err); ok && ctx.Err() == nil {
+		v.Crash = &crash.Crash
+		return nil
+	}
+	return err
+}
+
+func (v *variant) fold(tick int, t child.Times) {
+	now := sweptTick{t.Tick, t.Restore, t.Save, 0}
+	if t.Tick-t.RunQueue > v.Settings.Budget {
+		now.witnesses = 1
+	}
+	if tick == len(v.best) {
+		v.best = append(v.best, now)
+		return
+	}
+	best := &v.best[tick]
+	// An extra round only retries breaches, or it would make its variant look faster than the rest.
+	if v.Rounds >= fullRounds && best.tick <= v.Settings.Budget {
+		return
+	}
+	*best = sweptTick{min(best.tick, now.tick), min(best.restore, now.restore), min(best.save, now.save), best.witnesses + now.witnesses}
+}
+
+// breaches counts the ticks over the budget, and those of them with so many
+// witnesses. end follows the last of them.
+func (v *variant) breaches(witnesses int) (over, witnessed, end int) {
+	for tick, t := range v.best {
+		if limit := v.Settings.Budget; limit > 0 && t.tick > limit {
+			if over, end = over+1, tick+1; t.witnesses >= witnesses {
+				witnessed++
+			}
+		}
+	}
+	return over, witnessed, end
+}
+
+func (v *variant) verdict() result.Verdict {
+	const tooManyForChance = 10
+	over, twice, _ := v.breaches(fullRounds)
+	_, thrice, _ := v.breaches(fullRounds + 1)
+	switch {
+	case v.Crash != nil:
+		return result.Fail
+	case v.Settings.Budget == 0:
+		return ""
+	case over == 0 && v.Rounds > 0:
+		return result.Pass
+	case thrice > 0, twice >= max(tooManyForChance, len(v.best)/10):
+		return result.Fail
+	}
+	return result.Inconclusive
+}
+
+// wanted returns how many ticks the variant's next round needs, or 0.
+func (v *variant) wanted() int {
+	if v.Crash == nil && v.Rounds < fullRounds {
+		return v.plans.Ticks
+	}
+	if v.verdict() != result.Inconclusive {
+		return 0
+	}
+	_, _, end := v.breaches(0)
+	return end
+}
+
+func (v *variant) summarize() result.Variant {
+	var ticks, restores, saves []int64
+	for _, t := range v.best {
+		ticks, restores, saves = append(ticks, t.tick), append(restores, t.restore), append(saves, t.save)
+	}
+	out := v.Variant
+	out.Tick, out.Restore, out.Save = result.Summarize(ticks), result.Summarize(restores), result.Summarize(saves)
+	out.Ticks, out.Verdict = len(v.best), v.verdict()
+	out.Over, _, _ = v.breaches(0)
+	return out
+}

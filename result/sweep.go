@@ -1,0 +1,108 @@
+package result
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"time"
+)
+
+// SweepFormat is the version of sweep.json that this release writes.
+const SweepFormat = 1
+
+const (
+	sweepFile   = "sweep.json"
+	maxVariants = 1024
+)
+
+// Sweep is one game measured at several values of one setting.
+type Sweep struct {
+	Format   int    `json:"format"`
+	Workload string `json:"workload"`
+	Scenario string `json:"scenario,omitempty"`
+	// Key is the setting: a config key, or "set." and a parameter's name.
+	Key    string `json:"key"`
+	Answer string `json:"answer"`
+	// Deepest is the deepest rollback whose longest tick fits, and
+	// DeepestOrdinary the deepest at which nine ticks in ten do. They are nil
+	// if there is none, or if the sweep is of another key or has no answer.
+	Deepest         *int `json:"deepest_rollback"`
+	DeepestOrdinary *int `json:"deepest_ordinary_rollback"`
+	// Fastest is the value with the lowest median tick.
+	Fastest string `json:"fastest,omitempty"`
+	// Desync says that checksums differ which must not.
+	Desync      bool      `json:"desync"`
+	Interrupted bool      `json:"interrupted"`
+	Variants    []Variant `json:"variants"`
+	Notices     []string  `json:"notices,omitempty"`
+	Started     time.Time `json:"started"`
+	Build       Build     `json:"build"`
+	Machine     Machine   `json:"machine"`
+}
+
+// Variant is the game at one value of a sweep. Its statistics are in
+// nanoseconds, over each tick's best round.
+type Variant struct {
+	Value    string   `json:"value"`
+	Settings Settings `json:"settings"`
+	Ticks    int      `json:"ticks"`  // how many were measured
+	Rounds   int      `json:"rounds"` // how many were finished
+	Tick     Stats    `json:"tick_ns"`
+	Restore  Stats    `json:"restore_ns"`
+	Save     Stats    `json:"save_ns"`
+	Over     int      `json:"ticks_over_budget"`
+	// Verdict says whether the longest tick fits. It is empty with no budget.
+	Verdict       Verdict `json:"verdict,omitempty"`
+	FinalChecksum string  `json:"final_checksum,omitempty"`
+	Crash         *Crash  `json:"crash,omitempty"`
+}
+
+// Failed reports whether a variant crashed or desynced.
+func (s *Sweep) Failed() bool {
+	for _, v := range s.Variants {
+		if v.Crash != nil {
+			return true
+		}
+	}
+	return s.Desync
+}
+
+// Write stores s as sweep.json in the folder dir, which must exist.
+func (s *Sweep) Write(dir string) error {
+	return writeFile(filepath.Join(dir, sweepFile), func(w *bufio.Writer) error {
+		enc := json.NewEncoder(w)
+		enc.SetIndent("", "  ")
+		return enc.Encode(s)
+	})
+}
+
+// LoadSweep reads the sweep in the folder dir. If there is none, the error
+// matches [io/fs.ErrNotExist].
+func LoadSweep(dir string) (*Sweep, error) {
+	path := filepath.Join(dir, sweepFile)
+	text, err := readFile(path, maxResultBytes)
+	if err != nil {
+		return nil, err
+	}
+	// A field of another type, as a newer format may have, leaves the version readable.
+	s := new(Sweep)
+	switch err := json.Unmarshal(text, s); {
+	case s.Format > SweepFormat:
+		return nil, fmt.Errorf("%s: the sweep has format %d, and this rbbench reads up to %d: use a newer rbbench", path, s.Format, SweepFormat)
+	case err != nil:
+		return nil, jsonError(path, text, err)
+	case s.Format < 1 || s.Key == "":
+		return nil, fmt.Errorf("%s: not an rbbench sweep: name the folder that sweep wrote with -o", path)
+	case len(s.Variants) == 0 || len(s.Variants) > maxVariants:
+		return nil, damaged(path, "it has %d variants, not 1 to %d", len(s.Variants), maxVariants)
+	}
+	for _, v := range s.Variants {
+		for _, ns := range []int64{v.Tick.P50, v.Tick.P99, v.Tick.Max, v.Restore.P50, v.Save.P50, v.Settings.Budget} {
+			if ns < 0 {
+				return nil, damaged(path, "variant %.40q has a time of %d ns", v.Value, ns)
+			}
+		}
+	}
+	return s, nil
+}
