@@ -21,6 +21,18 @@ func (f *Frame) Resimulating() bool { return f.pass.Resimulating }
 // not be rolled back. Gameplay state must not depend on it.
 func (f *Frame) Confirmed() bool { return f.pass.Confirmed }
 
+// Verifying reports whether fenceposts are being compared. It is false in
+// timed runs, so a game can skip the work of computing them.
+func (f *Frame) Verifying() bool { return f.pass.Fencepost != nil }
+
+// Fencepost notes a checksum at a named place inside a step or task. A desync
+// is reported at the first one that differs.
+func (f *Frame) Fencepost(name string, sum uint64) {
+	if f.pass.Fencepost != nil {
+		f.pass.Fencepost(name, sum)
+	}
+}
+
 // Zone starts a named timing inside a step or task. Zones may nest:
 //
 //	defer f.Zone("collision").End()
@@ -56,6 +68,11 @@ type Pass struct {
 	// BeginZone and EndZone receive the game's zones. Set both or neither.
 	BeginZone func(name string) (id int)
 	EndZone   func(id int)
+
+	// These receive the game's fenceposts and effects. Each may be nil.
+	Fencepost   func(name string, sum uint64)
+	StartEffect func(Effect)
+	StopEffect  func(name string, id uint64)
 }
 
 // Frame returns a view that follows later changes to p.

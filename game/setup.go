@@ -28,6 +28,8 @@ type Setting struct {
 type Setup struct {
 	Seed    uint64
 	Players int
+	// Content is the path given to --content, such as a ROM or a level, or "".
+	Content string
 	// Settings has a checked value for every declared Param.
 	Settings []Setting
 }

@@ -10,6 +10,7 @@ package game
 //	SaveSlot(slot int)
 //	LoadSlot(slot int) error
 //	Checksum() uint64
+//	Dump(dst []byte) []byte
 //
 // A game that has no use for Step, Save or Load passes a Spec to [New].
 //
@@ -37,6 +38,10 @@ type Spec struct {
 	// Checksum hashes the live gameplay state, in place of rbbench's hash of
 	// the saved bytes.
 	Checksum func() uint64
+
+	// Dump appends the live gameplay state as text, a "name = value" line for
+	// each field, so that a desync can be shown field by field.
+	Dump func(dst []byte) []byte
 }
 
 // When says on which passes a task runs.
@@ -137,6 +142,9 @@ func SpecOf(g Game) Spec {
 	}
 	if m, ok := g.(interface{ Checksum() uint64 }); ok {
 		s.Checksum = m.Checksum
+	}
+	if m, ok := g.(interface{ Dump([]byte) []byte }); ok {
+		s.Dump = m.Dump
 	}
 	return s
 }

@@ -94,6 +94,7 @@ func (e *Engine) describe() {
 		{e.ring.slots, "slots"},
 		{s.FixUp != nil, "fix-up"},
 		{s.Checksum != nil, "checksum"},
+		{s.Dump != nil, "dump"},
 	} {
 		if ability.found {
 			l.Abilities = append(l.Abilities, ability.name)
