@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/native/dl"
+	"github.com/rbbench/rbbench/internal/native/libretro"
 )
 
 var libraryName = regexp.MustCompile(`(?i)\.(so(\.\d+)*|dylib|dll)$`)
@@ -18,8 +19,21 @@ func IsLibrary(source string) bool { return libraryName.MatchString(source) }
 // Open loads a library, which runs its code, so only a game's process calls
 // it. The goroutine that does so and drives the game must be locked to its thread.
 func Open(path string) (game.Workload, error) {
-	if _, err := dl.Open(path); err != nil {
+	lib, err := dl.Open(path)
+	if err != nil {
 		return game.Workload{}, err
 	}
-	return game.Workload{}, fmt.Errorf("%s: exports no rbbench_entry", path)
+	entry := lib.Symbol(entrySymbol)
+	if entry == 0 {
+		if libretro.Recognise(lib) {
+			return libretro.Workload(lib, path)
+		}
+		return game.Workload{}, fmt.Errorf(`%s: exports no %s and is no libretro core: define it after including rbbench.h, `+
+			`which gives it extern "C" and default visibility (in Rust, #[no_mangle] pub extern "C")`, path, entrySymbol)
+	}
+	w, err := describe(dl.Call(entry), path)
+	if err != nil {
+		return game.Workload{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return w, nil
 }

@@ -1,0 +1,255 @@
+/* rbbench.h: the contract between rbbench and a game in a shared library.
+ *
+ * Define rbbench_entry to return a table with step, save and load, build a
+ * library, and run "rbbench run ./libgame.so". There is nothing to link with.
+ * This is C99 and C++11, for 64-bit systems.
+ *
+ * Rules
+ * - Every field but version may be 0 or NULL, unless it says otherwise.
+ * - Text is UTF-8 and ends in NUL. A list is text with commas: "input, move".
+ * - What rbbench passes is only lent for the call, and bytes are not aligned.
+ * - Tasks and parts run on any of rbbench's threads, several at once. All
+ *   other callbacks run one at a time, on the thread that loaded the library.
+ * - No exception or longjmp may leave a callback.
+ * - Structs only ever grow at the end, and an old library keeps working. One
+ *   built with a newer header works too, unless it fills in a field that this
+ *   rbbench does not know, which is an error.
+ */
+#ifndef RBBENCH_H
+#define RBBENCH_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RBBENCH_ABI 1
+
+/* ---- What rbbench passes to the game ---- */
+
+typedef struct rbbench_setting {
+    const char *name, *value;
+} rbbench_setting;
+
+/* All that may differ between two instances of a game. */
+typedef struct rbbench_setup {
+    uint32_t size; /* of this struct, as rbbench knows it */
+    uint32_t players;
+    uint64_t seed;
+    const char *content;             /* the path given to --content, or NULL */
+    const rbbench_setting *settings; /* a checked value for each param, in order */
+    size_t setting_count;
+} rbbench_setup;
+
+struct rbbench_event;
+
+/* One pass: one simulation of one frame. Use it only on the thread that got
+ * it. Gameplay state must not depend on resimulating, confirmed or verifying. */
+typedef struct rbbench_frame {
+    uint32_t size; /* of this struct, as rbbench knows it */
+    uint32_t players;
+    int64_t number;        /* counted from 0 */
+    const uint8_t *inputs; /* input_size bytes for each player; NULL on confirm */
+    uint32_t input_size;
+    uint8_t resimulating; /* simulated before: cosmetic work may be skipped */
+    uint8_t confirmed;    /* its inputs are final, so it will not be rolled back */
+    uint8_t verifying;    /* fenceposts are being compared; 0 in timed runs */
+    uint8_t reserved;
+    void *host;                                   /* for the functions below */
+    void (*report)(const struct rbbench_event *); /* likewise */
+} rbbench_frame;
+
+/* ---- What the game offers ---- */
+
+/* Writes state to dst and returns its size, at most 1 GiB. If that is more than
+ * capacity, which starts at 0, it writes nothing past capacity, and is called
+ * again with enough room. It returns RBBENCH_FAILED to end the run. */
+typedef size_t (*rbbench_save_fn)(void *context, void *dst, size_t capacity);
+#define RBBENCH_FAILED ((size_t)-1)
+
+/* Restores what was saved. Like every callback that returns text, it returns
+ * NULL for success, or else a message that outlives the call. */
+typedef const char *(*rbbench_load_fn)(void *context, const void *src, size_t size);
+
+/* What users change with --set name=value: one of choices, or else a whole
+ * number if min is below max, or else free text. */
+typedef struct rbbench_param {
+    const char *name, *description, *default_value;
+    const char *choices; /* a list */
+    int64_t min, max;
+} rbbench_param;
+
+enum {
+    RBBENCH_EVERY_PASS = 0,  /* only these tasks may change gameplay state */
+    RBBENCH_RENDER_ONLY = 1, /* on the new frame of each tick */
+    RBBENCH_ON_CONFIRM = 2   /* once a frame, when its inputs become final */
+};
+
+/* A node of a frame's graph. Tasks that are not ordered may run at once. */
+typedef struct rbbench_task {
+    const char *name;
+    void (*run)(void *context, const rbbench_frame *frame);
+    const char *after;     /* a list of tasks that must finish first */
+    const char *exclusive; /* a list of resources; their tasks run as declared */
+    int32_t priority;      /* of the ready tasks, the highest starts first */
+    uint32_t when;
+    /* In place of run: split the indexes below count() into chunks (0 is 8),
+     * and run each from lo up to but not including hi. */
+    size_t (*count)(void *context);
+    void (*run_range)(void *context, const rbbench_frame *frame, size_t lo, size_t hi);
+    size_t chunks;
+    void *context; /* if set, passed in place of the game's */
+} rbbench_task;
+
+/* A piece of the state. Parts are saved and loaded in parallel. */
+typedef struct rbbench_part {
+    const char *name;
+    rbbench_save_fn save;
+    rbbench_load_fn load;
+    void *context;     /* if set, passed in place of the game's */
+    uint64_t cosmetic; /* 1: restored, but left out of the checksum */
+} rbbench_part;
+
+typedef struct rbbench_version {
+    uint32_t abi, game_size, param_size, task_size, part_size, reserved;
+} rbbench_version;
+
+#define RBBENCH_VERSION \
+    {RBBENCH_ABI, sizeof(rbbench_game), sizeof(rbbench_param), sizeof(rbbench_task), sizeof(rbbench_part), 0}
+
+typedef struct rbbench_game {
+    rbbench_version version; /* required: RBBENCH_VERSION */
+    const char *name;        /* NULL: from the file's name */
+    const char *description;
+    uint32_t players;    /* 0 is 2 */
+    uint32_t input_size; /* bytes a player a frame; 0 is the built-in pad's 8 */
+    const rbbench_param *params;
+    size_t param_count;
+
+    /* Starts a game and sets the context that the other callbacks get. It may
+     * also fill in the fields below, which are read after it returns. A game
+     * lasts until its process ends. */
+    const char *(*create)(const rbbench_setup *setup, void **context);
+
+    /* Required, unless tasks, parts or slots take their place. */
+    void (*step)(void *context, const rbbench_frame *frame);
+    rbbench_save_fn save;
+    rbbench_load_fn load;
+
+    const rbbench_task *tasks; /* run in place of step */
+    size_t task_count;
+    const rbbench_part *parts; /* used in place of save and load */
+    size_t part_count;
+
+    /* Runs after every restore, to rebuild what was not saved. */
+    void (*fix_up)(void *context);
+    /* In place of save, load and parts, for a game that keeps its own copies,
+     * numbered from 0. A load may consume its slot. Slots need checksum. */
+    void (*save_slot)(void *context, size_t slot);
+    const char *(*load_slot)(void *context, size_t slot);
+    /* Hashes the live gameplay state, in place of a hash of the saved bytes. */
+    uint64_t (*checksum)(void *context);
+    /* Writes the gameplay state as "name = value" lines, to explain a desync.
+     * Its size counts no NUL, but the second call has room for snprintf's. */
+    rbbench_save_fn dump;
+} rbbench_game;
+
+/* The one symbol that a game defines. The table must outlive the call. */
+#ifdef _WIN32
+__declspec(dllexport)
+#else
+__attribute__((visibility("default")))
+#endif
+const rbbench_game *rbbench_entry(void);
+
+/* ---- What the game may call in step or a task ---- */
+
+/* The built-in input layout, which seeded inputs and recordings use. */
+typedef struct rbbench_pad {
+    uint16_t buttons;
+    int8_t stick_x, stick_y, c_stick_x, c_stick_y; /* right and up are positive */
+    uint8_t trigger, spare;
+} rbbench_pad;
+
+enum {
+    RBBENCH_LEFT = 0x1, RBBENCH_RIGHT = 0x2, RBBENCH_DOWN = 0x4, RBBENCH_UP = 0x8,
+    RBBENCH_Z = 0x10, RBBENCH_R = 0x20, RBBENCH_L = 0x40, RBBENCH_START = 0x1000,
+    RBBENCH_A = 0x100, RBBENCH_B = 0x200, RBBENCH_X = 0x400, RBBENCH_Y = 0x800
+};
+
+/* Reads a player's input as the built-in pad. Missing bytes read as zero. */
+static inline rbbench_pad rbbench_read_pad(const rbbench_frame *f, uint32_t player) {
+    rbbench_pad pad = {0, 0, 0, 0, 0, 0, 0};
+    if (f->inputs && player < f->players)
+        memcpy(&pad, f->inputs + player * f->input_size, f->input_size < sizeof pad ? f->input_size : sizeof pad);
+    return pad;
+}
+
+/* Something that a rollback cannot take back, such as a sound. Ask for it on
+ * every pass of the frame that causes it; rbbench reconciles the timelines. */
+typedef struct rbbench_effect {
+    const char *name; /* name and id are its key */
+    uint64_t id;
+    int32_t frames; /* how long it lasts; 0 is until it is stopped */
+    float at[3];
+    uint64_t confirmed_only; /* 1: held back until its frame is confirmed */
+} rbbench_effect;
+
+enum { RBBENCH_BEGIN_ZONE = 1, RBBENCH_END_ZONE, RBBENCH_FENCEPOST, RBBENCH_START_EFFECT, RBBENCH_STOP_EFFECT };
+
+/* How the functions below reach rbbench. Names are copied. */
+typedef struct rbbench_event {
+    uint32_t size, kind;
+    void *host;
+    const char *name;
+    uint64_t value;               /* a fencepost's sum, or the id to stop */
+    const rbbench_effect *effect; /* to start; value is its size */
+} rbbench_event;
+
+static inline void rbbench_report(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
+                                  const rbbench_effect *effect) {
+    rbbench_event event = {sizeof event, kind, f->host, name, value, effect};
+    f->report(&event);
+}
+
+/* Times what lies between them. Zones nest, and end with the callback at the latest. */
+static inline void rbbench_begin_zone(const rbbench_frame *f, const char *name) {
+    rbbench_report(f, RBBENCH_BEGIN_ZONE, name, 0, NULL);
+}
+static inline void rbbench_end_zone(const rbbench_frame *f) {
+    rbbench_report(f, RBBENCH_END_ZONE, NULL, 0, NULL);
+}
+
+/* Notes a checksum at a named place. A desync is reported at the first that differs. */
+static inline void rbbench_fencepost(const rbbench_frame *f, const char *name, uint64_t sum) {
+    if (f->verifying)
+        rbbench_report(f, RBBENCH_FENCEPOST, name, sum, NULL);
+}
+
+static inline void rbbench_start_effect(const rbbench_frame *f, const rbbench_effect *effect) {
+    rbbench_report(f, RBBENCH_START_EFFECT, NULL, sizeof *effect, effect);
+}
+static inline void rbbench_stop_effect(const rbbench_frame *f, const char *name, uint64_t id) {
+    rbbench_report(f, RBBENCH_STOP_EFFECT, name, id, NULL);
+}
+
+#ifdef __cplusplus
+}
+
+/* A zone that ends with its scope: rbbench_zone zone(frame, "collision"); */
+class rbbench_zone {
+public:
+    rbbench_zone(const rbbench_frame *f, const char *name) : frame(f) { rbbench_begin_zone(f, name); }
+    ~rbbench_zone() { rbbench_end_zone(frame); }
+    rbbench_zone(const rbbench_zone &) = delete;
+    rbbench_zone &operator=(const rbbench_zone &) = delete;
+
+private:
+    const rbbench_frame *frame;
+};
+#endif
+
+#endif
