@@ -1,0 +1,38 @@
+package symbols
+
+import (
+	"path/filepath"
+	"regexp"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+var (
+	// clone matches what compilers add to the pieces and copies of a function.
+	clone = regexp.MustCompile(`(\.(cold|constprop|isra|part|llvm|lto_priv|localalias|__uniq)(\.\d+)*)+$`)
+	rust  = regexp.MustCompile(`^_R|17h[0-9a-f]{16}E`)
+
+	systemLibrary  = regexp.MustCompile(`^(\[vdso]|ld-|libstd-|lib(c|m|mvec|dl|rt|pthread|gcc_s|atomic|unwind|stdc\+\+|c\+\+|c\+\+abi)(\.so|\.musl|-[\d.]+so))`)
+	standardSource = regexp.MustCompile(`^/(usr/include|usr/lib/(gcc|llvm|clang)|rustc/|rust/deps/)|/include/c\+\+/|/rustlib/src/`)
+	standardC      = regexp.MustCompile(`^(std::|__gnu_cxx::|__cxa_|__rust|__rdl_|operator (new|delete))`)
+	// The last choice is a primitive type with a trait of the standard library.
+	standardRust = regexp.MustCompile(`^<*(&|mut |dyn )*(std|core|alloc|hashbrown|compiler_builtins)::|^<[^:]*( as (std|core|alloc)::|>::)`)
+)
+
+// readable demangles a symbol, without the parameters that would make it fill
+// a screen.
+func readable(symbol string) string {
+	return demangle.Filter(clone.ReplaceAllString(symbol, ""),
+		demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.NoClones)
+}
+
+// IsSystem reports whether a library is the runtime of C, C++ or Rust.
+func IsSystem(path string) bool { return systemLibrary.MatchString(filepath.Base(path)) }
+
+// Standard reports whether a frame is of a standard library, though compiled
+// into the game's.
+func (f Frame) Standard() bool {
+	// A C++ game may well have a namespace called core.
+	return f.Function == Stub || standardSource.MatchString(f.File) || standardC.MatchString(f.Function) ||
+		rust.MatchString(f.Symbol) && standardRust.MatchString(f.Function)
+}

@@ -1,0 +1,181 @@
+package symbols
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"debug/elf"
+	"slices"
+	"strings"
+)
+
+// source answers from DWARF. It reads a compilation unit when it is first asked
+// about it, since a large game has thousands. What is damaged is left out.
+type source struct {
+	data  *dwarf.Data
+	code  []unitSpan
+	names map[dwarf.Offset]string // with their scopes, from the units read
+}
+
+type unitSpan struct {
+	span
+	*unit
+}
+
+type unit struct {
+	entry *dwarf.Entry
+	read  bool
+	files []*dwarf.LineFile
+	lines []line
+	calls []call // each before those inlined into it
+}
+
+type line struct {
+	span
+	file   string
+	number int
+}
+
+// call is one stretch of a function, or of an inlined copy of one.
+type call struct {
+	span
+	entry *dwarf.Entry
+}
+
+func readSource(e *elf.File) *source {
+	s := &source{names: map[dwarf.Offset]string{}}
+	var err error
+	if s.data, err = e.DWARF(); err != nil {
+		return s
+	}
+	for r := s.data.Reader(); ; r.SkipChildren() {
+		entry, err := r.Next()
+		if entry == nil || err != nil {
+			break
+		}
+		u := &unit{entry: entry}
+		for _, code := range s.spans(entry) {
+			s.code = append(s.code, unitSpan{code, u})
+		}
+	}
+	slices.SortStableFunc(s.code, byStart)
+	return s
+}
+
+func (s *source) spans(entry *dwarf.Entry) (spans []span) {
+	ranges, _ := s.data.Ranges(entry)
+	for _, r := range ranges {
+		if r[0] != 0 && r[0] < r[1] { // the linker puts what it discards at 0
+			spans = append(spans, span{r[0], r[1]})
+		}
+	}
+	return spans
+}
+
+func (s *source) lookup(address uint64) []Frame {
+	u, ok := find(s.code, address)
+	if !ok {
+		return nil
+	}
+	if !u.read {
+		u.read = true
+		s.readLines(u.unit)
+		s.readCalls(u.unit)
+	}
+	at, _ := find(u.lines, address)
+	var frames []Frame
+	for _, c := range slices.Backward(u.calls) {
+		if !c.holds(address) {
+			continue
+		}
+		function, symbol := s.name(c.entry)
+		frames = append(frames, Frame{function, at.file, at.number, symbol})
+		if c.entry.Tag == dwarf.TagSubprogram {
+			return frames
+		}
+		number, _ := c.entry.Val(dwarf.AttrCallLine).(int64)
+		at = line{number: int(number)}
+		if i, ok := c.entry.Val(dwarf.AttrCallFile).(int64); ok && i >= 0 && i < int64(len(u.files)) && u.files[i] != nil {
+			at.file = u.files[i].Name
+		}
+	}
+	return append(frames, Frame{File: at.file, Line: at.number})
+}
+
+func (s *source) readLines(u *unit) {
+	r, _ := s.data.LineReader(u.entry)
+	if r == nil {
+		return
+	}
+	var last, row dwarf.LineEntry
+	for ; r.Next(&row) == nil; last = row {
+		if last.File != nil && !last.EndSequence && last.Address < row.Address {
+			u.lines = append(u.lines, line{span{last.Address, row.Address}, last.File.Name, last.Line})
+		}
+	}
+	slices.SortStableFunc(u.lines, byStart)
+	u.files = r.Files()
+}
+
+func (s *source) readCalls(u *unit) {
+	r := s.data.Reader()
+	r.Seek(u.entry.Offset)
+	var scopes []string
+	for {
+		entry, err := r.Next()
+		if entry == nil || err != nil {
+			return
+		}
+		name, _ := entry.Val(dwarf.AttrName).(string)
+		scope := ""
+		switch entry.Tag {
+		case 0:
+			scopes = scopes[:max(0, len(scopes)-1)]
+		case dwarf.TagNamespace:
+			scope = cmp.Or(name, "(anonymous namespace)") + "::"
+		case dwarf.TagClassType, dwarf.TagStructType, dwarf.TagUnionType:
+			scope = withoutArguments(cmp.Or(name, "{unnamed}")) + "::"
+		case dwarf.TagSubprogram, dwarf.TagInlinedSubroutine:
+			if name != "" {
+				s.names[entry.Offset] = strings.Join(scopes, "") + withoutArguments(name)
+			}
+			for _, code := range s.spans(entry) {
+				u.calls = append(u.calls, call{code, entry})
+			}
+		}
+		if entry.Children {
+			scopes = append(scopes, scope)
+		}
+		if len(scopes) == 0 {
+			return
+		}
+	}
+}
+
+// withoutArguments drops a template's arguments, as readable does.
+func withoutArguments(name string) string {
+	if i := strings.IndexByte(name, '<'); i > 0 && !strings.HasPrefix(name, "operator") {
+		return name[:i]
+	}
+	return name
+}
+
+// name follows a copy of a function back to its declaration.
+func (s *source) name(entry *dwarf.Entry) (function, symbol string) {
+	const attrMIPSLinkageName = 0x2007 // the usual one before DWARF 4
+	r := s.data.Reader()
+	for hops := 0; entry != nil && hops < 8; hops++ {
+		if linked, ok := cmp.Or(entry.Val(dwarf.AttrLinkageName), entry.Val(attrMIPSLinkageName)).(string); ok {
+			return readable(linked), linked
+		}
+		if name, ok := entry.Val(dwarf.AttrName).(string); ok {
+			function, symbol = cmp.Or(s.names[entry.Offset], name), name
+		}
+		origin, ok := cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset)
+		if !ok {
+			break
+		}
+		r.Seek(origin)
+		entry, _ = r.Next()
+	}
+	return function, symbol
+}
