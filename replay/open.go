@@ -10,7 +10,7 @@ import (
 	"github.com/rbbench/rbbench/internal/textfile"
 )
 
-const wantRecording = "want CSV with a header such as frame,p1,p2, or a Slippi .slp file"
+const wantRecording = "want CSV with a header such as frame,p1,p2, a Slippi .slp file or an FCEUX .fm2 movie"
 
 // Open reads the recording at path, telling its format from its content. A
 // file that was cut short gives its whole passes and a notice. A recording
@@ -27,6 +27,9 @@ func parse(path string, data []byte) (*Recording, error) {
 	if isSlippi(data) {
 		return readSlippi(path, data)
 	}
+	if isFM2(data) {
+		return readFM2(path, data)
+	}
 	for _, f := range foreignFormats {
 		if bytes.HasPrefix(data, []byte(f.magic)) {
 			return nil, fmt.Errorf("%s: is %s", path, f.problem)
@@ -42,6 +45,8 @@ func parse(path string, data []byte) (*Recording, error) {
 		return nil, fmt.Errorf("%s: is binary data of an unknown kind: %s", path, wantRecording)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
+	case isFM2(text): // an editor saved it as UTF-16
+		return readFM2(path, text)
 	}
 	return readCSV(path, text)
 }
@@ -53,5 +58,5 @@ var foreignFormats = []struct{ magic, problem string }{
 	{"\x1f\x8b", "compressed with gzip: unpack it first"},
 	{"\x28\xb5\x2f\xfd", "compressed with zstd: unpack it first"},
 	{"version https://git-lfs", "a Git LFS pointer, not the recording: run git lfs pull"},
-	{"version 3", "an FCEUX movie, which rbbench does not read: " + wantRecording},
+	{"FCM\x1a", "an old FCE Ultra movie: convert it to .fm2 in FCEUX"},
 }

@@ -1,8 +1,8 @@
 // Package replay reads and writes recordings: the inputs of a match, pass by
 // pass, with the rollbacks that happened in it.
 //
-// [Open] reads CSV, which any engine can print from its step function, and
-// Slippi .slp files. [Writer] writes the CSV.
+// [Open] reads CSV, which any engine can print from its step function,
+// Slippi .slp files and FCEUX .fm2 movies. [Writer] writes the CSV.
 package replay
 
 import (
@@ -12,7 +12,7 @@ import (
 
 // Recording is a match as one machine simulated it.
 type Recording struct {
-	Format     string // "csv" or "slippi"
+	Format     string // "csv", "slippi" or "fm2"
 	Version    string // of the format, where it has one
 	Players    int
 	Ports      []int    // each player's port, from 1
