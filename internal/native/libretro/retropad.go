@@ -1,0 +1,107 @@
+package libretro
+
+import (
+	"math"
+
+	"github.com/rbbench/rbbench/game"
+)
+
+const (
+	maxPorts = 8
+
+	deviceJoypad = 1
+	deviceAnalog = 5
+
+	retroButtons = 16
+	joypadMask   = 256 // the id that asks for all buttons at once
+
+	// tiltAsDPad is how far a stick leans before it also presses the d-pad.
+	tiltAsDPad = 48
+)
+
+// The RetroPad's buttons, by id.
+const (
+	retroB = iota
+	retroY
+	retroSelect
+	retroStart
+	retroUp
+	retroDown
+	retroLeft
+	retroRight
+	retroA
+	retroX
+	retroL
+	retroR
+	retroL2
+	retroR2
+)
+
+// The analog device's indexes.
+const (
+	leftStick = iota
+	rightStick
+	analogButtons
+	analogIndexes
+)
+
+var padButtons = [...]game.Buttons{
+	retroB: game.B, retroY: game.Y, retroSelect: game.Z, retroStart: game.Start,
+	retroUp: game.Up, retroDown: game.Down, retroLeft: game.Left, retroRight: game.Right,
+	retroA: game.A, retroX: game.X, retroL: game.L, retroR: game.R,
+}
+
+// retroPad holds the answer to every question about one port.
+type retroPad struct {
+	buttons uint16
+	analog  [analogIndexes][retroButtons]int16
+}
+
+func (r *retroPad) set(p game.Pad) {
+	held := p.Buttons | asDPad(p.Buttons, p.StickX, game.Left, game.Right) | asDPad(p.Buttons, p.StickY, game.Down, game.Up)
+	*r = retroPad{}
+	for id, button := range padButtons {
+		if held&button != 0 {
+			r.buttons |= 1 << id
+			r.analog[analogButtons][id] = math.MaxInt16
+		}
+	}
+	if p.Trigger > math.MaxUint8/2 {
+		r.buttons |= 1 << retroR2
+	}
+	r.analog[analogButtons][retroR2] = int16(int(p.Trigger) * math.MaxInt16 / math.MaxUint8)
+	// libretro's Y axis points down.
+	r.analog[leftStick][0], r.analog[leftStick][1] = axis(p.StickX), -axis(p.StickY)
+	r.analog[rightStick][0], r.analog[rightStick][1] = axis(p.CStickX), -axis(p.CStickY)
+}
+
+// asDPad lets a stick steer games that have only a d-pad. The d-pad wins,
+// since opposite directions at once break many of them.
+func asDPad(held game.Buttons, tilt int8, negative, positive game.Buttons) game.Buttons {
+	switch {
+	case held&(negative|positive) != 0:
+		return 0
+	case tilt <= -tiltAsDPad:
+		return negative
+	case tilt >= tiltAsDPad:
+		return positive
+	}
+	return 0
+}
+
+func axis(tilt int8) int16 {
+	return int16(int(max(tilt, -math.MaxInt8)) * math.MaxInt16 / math.MaxInt8)
+}
+
+func (r *retroPad) read(device, index, id uint32) int16 {
+	device &= 0xff // the rest is a subclass
+	switch {
+	case device == deviceJoypad && id == joypadMask:
+		return int16(r.buttons)
+	case device == deviceJoypad && id < retroButtons:
+		return int16(r.buttons >> id & 1)
+	case device == deviceAnalog && index < analogIndexes && id < retroButtons:
+		return r.analog[index][id]
+	}
+	return 0
+}
