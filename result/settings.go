@@ -2,8 +2,10 @@ package result
 
 // Settings is everything that decided what a run did.
 type Settings struct {
-	// Source is the workload as it was given: a name or the path of a file.
+	// Source is the workload: a name, a model's path as it was given, or a
+	// library's full path.
 	Source    string    `json:"source"`
+	Content   string    `json:"content,omitempty"` // the full path
 	Params    []Setting `json:"params,omitempty"`
 	Seed      uint64    `json:"seed"`
 	Players   int       `json:"players"`
@@ -29,14 +31,16 @@ type Setting struct {
 
 // Build identifies the program that ran the game.
 type Build struct {
-	Program  string    `json:"program"`        // the executable's file name
-	Hash     string    `json:"hash,omitempty"` // of the executable
-	Version  string    `json:"rbbench"`
-	Go       string    `json:"go"`
-	Module   string    `json:"module,omitempty"`
-	Commit   string    `json:"commit,omitempty"`
-	Modified bool      `json:"modified,omitempty"`
-	Settings []Setting `json:"settings,omitempty"` // compiler flags, GOAMD64, GOGC and the like
+	Program string `json:"program"`        // the executable's file name
+	Hash    string `json:"hash,omitempty"` // of the executable
+	// LibraryHash identifies the game, if that is a library.
+	LibraryHash string    `json:"library_hash,omitempty"`
+	Version     string    `json:"rbbench"`
+	Go          string    `json:"go"`
+	Module      string    `json:"module,omitempty"`
+	Commit      string    `json:"commit,omitempty"`
+	Modified    bool      `json:"modified,omitempty"`
+	Settings    []Setting `json:"settings,omitempty"` // compiler flags, GOAMD64, GOGC and the like
 }
 
 // Machine is where a run took place.

@@ -26,7 +26,10 @@ type Options struct {
 	// Model is the path of the workload, if that is a model. Without a Command,
 	// the base is then that file at Ref.
 	Model string
-	Log   io.Writer // for progress and notices; may be nil
+	// Library is the path of the workload, if that is a library. The Command
+	// must then build one.
+	Library string
+	Log     io.Writer // for progress and notices; may be nil
 }
 
 // Build returns the path of the base, which lasts until cleanup is called. By
@@ -74,6 +77,9 @@ func (j *job) make(ctx context.Context, program *debug.BuildInfo) (string, error
 	if j.Ref == "" || strings.HasPrefix(j.Ref, "-") {
 		return "", errors.New("want a branch, tag or commit, such as origin/main; it cannot be empty or start with a dash")
 	}
+	if j.Library != "" && j.Command == "" {
+		return "", fmt.Errorf(`say how to build the library with --base-build, as in 'make libgame.so && cp libgame.so "$%s"'`, outputVariable)
+	}
 	if err := j.resolve(ctx); err != nil {
 		return "", err
 	}
@@ -117,8 +123,8 @@ func (j *job) makeFolders() (out string, err error) {
 	}
 	j.temp, j.tree = temp, filepath.Join(temp, "rbbench-base")
 	name := "base"
-	if j.Model != "" {
-		name = filepath.Base(j.Model)
+	if file := j.Model + j.Library; file != "" {
+		name = filepath.Base(file)
 	} else if runtime.GOOS == "windows" {
 		name += ".exe"
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/model"
+	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/suggest"
 )
@@ -41,6 +42,9 @@ func (c Catalog) Check() error {
 // IsModel reports whether source names a model file.
 func IsModel(source string) bool { return strings.EqualFold(filepath.Ext(source), ".toml") }
 
+// IsFile reports whether source names a model or a library.
+func IsFile(source string) bool { return IsModel(source) || native.IsLibrary(source) }
+
 // Find resolves a registered name or the path of a model. An empty source is
 // the first registered workload.
 func (c Catalog) Find(source string) (game.Workload, error) {
@@ -54,10 +58,10 @@ func (c Catalog) Find(source string) (game.Workload, error) {
 		return model.Load(source)
 	}
 	if len(c) == 0 {
-		return game.Workload{}, errors.New("this program has no workload of its own: name a model .toml")
+		return game.Workload{}, errors.New("this program has no workload of its own: name a model .toml or a library")
 	}
 	if _, err := os.Stat(source); err == nil {
-		return game.Workload{}, fmt.Errorf("%s is not a workload: a model's name ends in .toml, and a recording goes after --inputs", source)
+		return game.Workload{}, fmt.Errorf("%s is not a workload: a model's name ends in .toml and a library's in .so, .dylib or .dll; a recording goes after --inputs, and a ROM after --content", source)
 	}
 	return game.Workload{}, fmt.Errorf("no workload %q: %s", source, suggest.Hint(source, names))
 }

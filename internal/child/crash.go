@@ -72,7 +72,7 @@ func (p *Process) died() *Crash {
 	}
 	c := p.here("exit", p.command.ProcessState.String())
 	if headline, dump := p.output.crash(); headline != "" {
-		c.Message, c.Stack = headline+" ("+c.Message+")", gameStacks(dump)
+		c.Message, c.Stack = headline+" ("+c.Message+")", p.stacks(dump)
 	} else {
 		c.Stack = p.output.lastLines()
 	}
@@ -89,7 +89,7 @@ func (p *Process) hung(timeout time.Duration) *Crash {
 	}
 	p.kill()
 	_, dump := p.output.crash()
-	c.Stack = gameStacks(dump)
+	c.Stack = p.stacks(dump)
 	return c
 }
 

@@ -12,7 +12,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/rbbench/rbbench/internal/flight"
+	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/superpause"
@@ -48,6 +51,8 @@ type Process struct {
 	Next   int // the tick that would run next
 
 	options  Options
+	version  int                // of the protocol
+	code     []*profile.Mapping // a library's process's, to place a crash
 	command  *exec.Cmd
 	requests *os.File
 	replies  *os.File
@@ -66,6 +71,23 @@ func (r *Refusal) Error() string { return r.Reason }
 // Start launches a game process and sets the game up. A failure of the game's,
 // here or later, is a *Crash.
 func Start(ctx context.Context, o Options) (*Process, error) {
+	p, err := connect(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := p.call(ctx, request{Open: &opening{o.Game, p.version, filepath.Join(p.folder, "flight"), o.Log}})
+	if err != nil {
+		_ = p.Close() // the first error is the one to tell
+		return nil, err
+	}
+	if p.Layout = reply.Layout; native.IsLibrary(o.Game.Source) {
+		p.code = codeOf(p.PID())
+	}
+	return p, nil
+}
+
+// connect launches a game process and agrees on a protocol.
+func connect(ctx context.Context, o Options) (*Process, error) {
 	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
 	p := &Process{options: o, output: &output{to: o.Output}, exited: make(chan struct{})}
 	err := p.launch()
@@ -146,16 +168,11 @@ func (p *Process) greet(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	version, err := agree(h)
-	if err != nil {
+	if p.version, err = agree(h); err != nil {
 		return &Refusal{name + ": " + err.Error()}
 	}
 	p.Build = h.Build
-	reply, err := p.call(ctx, request{Open: &opening{p.options.Game, version, filepath.Join(p.folder, "flight"), p.options.Log}})
-	if err == nil {
-		p.Layout = reply.Layout
-	}
-	return err
+	return nil
 }
 
 // agree picks the newest version of the protocol that both sides speak.
@@ -227,7 +244,7 @@ func (p *Process) call(ctx context.Context, r request) (*Reply, error) {
 		defer p.freeze(true)
 	}
 	timeout := p.options.Timeout
-	if r.Open != nil {
+	if r.Open != nil || r.Describe != "" {
 		timeout = max(timeout, setUpTimeout)
 	}
 	reply := new(Reply)

@@ -45,6 +45,8 @@ type request struct {
 	Listen  string   `json:"listen,omitempty"`
 	Profile Profiler `json:"profile,omitempty"`
 	Collect bool     `json:"collect,omitempty"`
+	// Describe is the path of a library.
+	Describe string `json:"describe,omitempty"`
 }
 
 // Game says which game to start, and how.
@@ -52,6 +54,7 @@ type Game struct {
 	Source   string         `json:"source"`
 	Seed     uint64         `json:"seed"`
 	Settings []game.Setting `json:"settings"`
+	Content  string         `json:"content,omitempty"`
 	Workers  int            `json:"workers"`
 	Plans    string         `json:"plans"` // the file's path
 	// Reserve is the largest size that each part is known to reach.
@@ -135,6 +138,7 @@ type Reply struct {
 	// Unrepeatable says that the Error is a loop whose state changed.
 	Unrepeatable bool `json:"unrepeatable,omitempty"`
 
+	Workload *description   `json:"workload,omitempty"`
 	Layout   *timing.Layout `json:"layout,omitempty"`
 	Next     int            `json:"next"`              // the tick that would run next
 	Stopped  bool           `json:"stopped,omitempty"` // by StopOver

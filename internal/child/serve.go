@@ -74,6 +74,8 @@ func (s *session) dispatch(r request, reply *Reply) (err error) {
 	switch {
 	case r.Open != nil:
 		return s.open(r.Open, reply)
+	case r.Describe != "":
+		return s.describe(r.Describe, reply)
 	case s.engine == nil:
 		return errors.New("no game is open")
 	case r.Play != nil:

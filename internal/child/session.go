@@ -21,6 +21,7 @@ import (
 // session is the game process's side of the conversation.
 type session struct {
 	workloads catalog.Catalog
+	native    bool // the game is a library
 	engine    *engine.Engine
 	plans     *plan.List
 	cursor    *plan.Cursor
@@ -50,7 +51,7 @@ func (s *session) open(o *opening, reply *Reply) (err error) {
 		return refusal{err}
 	}
 	s.cursor = s.plans.Cursor()
-	w, err := s.workloads.Find(o.Source)
+	w, err := s.find(o.Source)
 	if err != nil {
 		return refusal{err}
 	}
@@ -62,6 +63,7 @@ func (s *session) open(o *opening, reply *Reply) (err error) {
 	if err != nil {
 		return refusal{err}
 	}
+	setup.Content = o.Content
 	g, err := w.New(setup)
 	if err == nil && g == nil {
 		return refusal{fmt.Errorf("%s: New returned no game", w.Name)}

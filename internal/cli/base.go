@@ -13,16 +13,18 @@ import (
 
 	"github.com/rbbench/rbbench/internal/baseref"
 	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/config"
 	"github.com/rbbench/rbbench/internal/harness"
 	"github.com/rbbench/rbbench/internal/model"
+	"github.com/rbbench/rbbench/internal/native"
 )
 
 // baseFlags name the build that a gate compares with.
 type baseFlags struct{ path, ref, build string }
 
 func (b *baseFlags) define(flags *pflag.FlagSet) {
-	flags.Var(path(&b.path, "PATH"), "base", "compare with another build's executable, or another version of the model")
+	flags.Var(path(&b.path, "PATH"), "base", "compare with another build's executable or library, or another version of the model")
 	flags.Var(path(&b.ref, "REF"), "base-ref", "compare with this git commit, built in a temporary worktree")
 	flags.Var(path(&b.build, "COMMAND"), "base-build", "how to build --base-ref")
 }
@@ -71,12 +73,19 @@ func (b *baseFlags) usePath(runs []config.Run) error {
 		if _, err := model.Load(b.path); err != nil {
 			return fmt.Errorf("--base: %w", err)
 		}
+	case native.IsLibrary(full):
+		if _, err := child.Find(nil, full); err != nil {
+			return fmt.Errorf("--base: %s", err.Error()) // not wrapped: the base's crash is not this game's failure
+		}
 	case runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
 		return fmt.Errorf("--base: %s is not executable: if it is the other build, chmod +x it", b.path)
 	}
 	for i := range runs {
 		if catalog.IsModel(full) && !catalog.IsModel(runs[i].Source) {
 			return runs[i].Explain(fmt.Errorf("--base: %s is a model and the workload is not: name the model to compare with it", b.path))
+		}
+		if native.IsLibrary(full) != native.IsLibrary(runs[i].Source) {
+			return runs[i].Explain(fmt.Errorf("--base: of %s and the workload only one is a library: name both builds, as in gate new/libgame.so --base old/libgame.so", b.path))
 		}
 		setBase(&runs[i], b.path, full)
 	}
@@ -95,20 +104,24 @@ func (b *baseFlags) useRef(ctx context.Context, runs []config.Run, log io.Writer
 	if b.ref == "" {
 		return cleanup, nil
 	}
-	built := map[string]string{} // by model; the program is under ""
+	built := map[string]string{} // by model or library; the program is under ""
 	for i := range runs {
 		o := baseref.Options{Ref: b.ref, Command: b.build, Log: log}
 		if catalog.IsModel(runs[i].Source) && b.build == "" {
 			o.Model = runs[i].Source
 		}
-		if built[o.Model] == "" {
+		if native.IsLibrary(runs[i].Source) {
+			o.Library = runs[i].Source
+		}
+		file := o.Model + o.Library
+		if built[file] == "" {
 			path, clean, err := baseref.Build(ctx, o)
 			if err != nil {
 				return cleanup, err
 			}
-			built[o.Model], cleanups = path, append(cleanups, clean)
+			built[file], cleanups = path, append(cleanups, clean)
 		}
-		setBase(&runs[i], b.ref, built[o.Model])
+		setBase(&runs[i], b.ref, built[file])
 	}
 	return cleanup, nil
 }

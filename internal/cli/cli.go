@@ -155,7 +155,7 @@ func (a *App) usage(w io.Writer) {
 	for _, c := range commands() {
 		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
 	}
-	fmt.Fprintf(w, "\nWORKLOAD is a name from \"%s list\" or a model .toml. \"%[1]s COMMAND --help\" lists the flags.\n", a.Program)
+	fmt.Fprintf(w, "\nWORKLOAD is a name from \"%s list\", a model .toml, a game's shared library or a libretro core.\n\"%[1]s COMMAND --help\" lists the flags.\n", a.Program)
 	fmt.Fprintln(w, "Exit codes: 0 pass, 1 the game failed, 2 bad usage or input, 3 inconclusive.")
 }
 

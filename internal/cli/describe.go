@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/replay"
 )
@@ -78,7 +79,7 @@ var listCommand = command{
 		return func(_ context.Context, operands []string) (int, error) {
 			workloads := a.Workloads
 			if len(operands) > 0 {
-				w, err := a.Workloads.Find(operands[0])
+				w, err := child.Find(a.Workloads, operands[0])
 				if err != nil {
 					return 0, err
 				}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/config"
 	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/harness"
@@ -104,7 +105,7 @@ func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result
 }
 
 func (a *App) writeStarter(target string, res *result.Result, force bool) error {
-	w, _ := a.Workloads.Find(res.Settings.Source) // of another program's workload, every parameter is written
+	w, _ := child.Find(a.Workloads, res.Settings.Source) // of another program's workload, every parameter is written
 	text, err := config.Starter(target, res, w.Params)
 	if err != nil {
 		return err

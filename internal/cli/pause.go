@@ -1,28 +1,32 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
 var pauseCommand = command{
-	name: "pause", operands: "DIR", min: 1, max: 1,
+	name: "pause", operands: "DIR [LIBRARY]", min: 1, max: 2,
 	summary: "loop one tick of a stored result, and name what makes it slow",
 	examples: []string{
 		"pause rbbench-out --tick 312",
 		"pause rbbench-out --hold",
+		"pause artifact/rbbench-out ./libgame.so",
 		"pause rbbench-out --hold --http=127.0.0.1:6060",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
@@ -33,6 +37,8 @@ var pauseCommand = command{
 		address := flags.String("http", "", "with --hold, serve net/http/pprof and fgprof on this loopback `ADDRESS`")
 		flags.Lookup("http").NoOptDefVal = "127.0.0.1:0"
 		flags.Var(duration(&timeout), "timeout", "how long one step may take before the game counts as hung")
+		var content string
+		flags.Var(path(&content, "FILE"), "content", "where the run's content is now, if it has moved")
 		asJSON := flags.Bool("json", false, "print the incident, or the held process, as JSON")
 		return func(ctx context.Context, operands []string) (_ int, err error) {
 			if *address != "" {
@@ -45,6 +51,9 @@ var pauseCommand = command{
 			}
 			dir := resultDir(operands[0])
 			res, err := result.Load(dir)
+			if err == nil {
+				err = relocate(&res.Settings, operands[1:], content)
+			}
 			if err != nil {
 				return 0, err
 			}
@@ -75,6 +84,26 @@ var pauseCommand = command{
 	},
 }
 
+// relocate points a stored run at its library and content on this machine.
+func relocate(s *result.Settings, library []string, content string) (err error) {
+	if len(library) > 0 {
+		if !native.IsLibrary(s.Source) || !native.IsLibrary(library[0]) {
+			return fmt.Errorf("%s cannot stand in for %s: both must be libraries", library[0], s.Source)
+		}
+		if s.Source, err = child.Locate(library[0]); err != nil {
+			return err
+		}
+	}
+	if s.Content = cmp.Or(content, s.Content); s.Content == "" {
+		return nil
+	}
+	if _, err := os.Stat(s.Content); err != nil {
+		return fmt.Errorf("the run's content: %w: say where it is with --content", err)
+	}
+	s.Content, err = filepath.Abs(s.Content)
+	return err
+}
+
 // loopback completes an address, and refuses one that other machines could
 // reach: the profilers have no password.
 func loopback(address string) (string, error) {
@@ -96,7 +125,7 @@ func (a *App) showHeld(h harness.Held, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Stdout, h)
 	}
-	fmt.Fprintf(a.Stdout, "pid %d is looping tick %d until Ctrl-C\n  perf record -g -p %[1]d\n  dlv attach %[1]d\n", h.PID, h.Tick)
+	fmt.Fprintf(a.Stdout, "pid %d is looping tick %d until Ctrl-C\n  perf record -g -p %[1]d\n  dlv attach %[1]d, or gdb -p %[1]d\n", h.PID, h.Tick)
 	if h.Address != "" {
 		fmt.Fprintf(a.Stdout, "  go tool pprof http://%s/debug/pprof/profile?seconds=3\n  go tool pprof http://%[1]s/debug/fgprof?seconds=3\n", h.Address)
 	}

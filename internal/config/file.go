@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/native/libretro"
 	"github.com/rbbench/rbbench/internal/suggest"
 	"github.com/rbbench/rbbench/internal/tomlfile"
 )
@@ -112,7 +113,7 @@ func (f *File) readValue(l *Layer, name string, n tomlfile.Node) error {
 	switch {
 	case n.Kind != tomlfile.Value:
 		return n.Errorf("%s is a list or a table: want one value, and a [[scenario]] for each further one", name)
-	case name == "workload" && catalog.IsModel(text):
+	case name == "workload" && catalog.IsFile(text) && !isInstalledCore(text, f.locate(text)):
 		l.SetWorkload(f.locate(text))
 	case name == "workload":
 		l.SetWorkload(text)
@@ -127,6 +128,17 @@ func (f *File) readValue(l *Layer, name string, n tomlfile.Node) error {
 	}
 	l.place(name, n.Place)
 	return nil
+}
+
+// isInstalledCore reports whether a workload is the bare name of a libretro
+// core that is not beside the config file.
+func isInstalledCore(name, beside string) bool {
+	_, err := os.Stat(beside)
+	if err == nil || name != filepath.Base(name) {
+		return false
+	}
+	_, found := libretro.Locate(name)
+	return found
 }
 
 // locate resolves a path in the file, which may have been written on Windows.

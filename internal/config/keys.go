@@ -85,9 +85,13 @@ var Keys = []Key{
 		},
 		stored: func(s result.Settings) string { return strconv.FormatUint(s.Seed, 10) },
 	}, {
-		Name: "inputs", Kind: kindFile, Usage: "take the inputs from a recording: CSV or Slippi .slp",
+		Name: "inputs", Kind: kindFile, Usage: "take the inputs from a recording: CSV, Slippi .slp or FCEUX .fm2",
 		set:    func(r *Run, text string) error { r.Inputs = text; return nil },
 		stored: func(s result.Settings) string { return s.Inputs },
+	}, {
+		Name: "content", Kind: kindFile, Usage: "what the game is to load, such as a libretro core's ROM",
+		set:    func(r *Run, text string) error { r.Content = text; return nil },
+		stored: func(s result.Settings) string { return s.Content },
 	}, {
 		Name: "paced", Kind: KindBool, Default: "false", Usage: "start ticks on the clock, as a game does, in place of flat out",
 		set:    func(r *Run, text string) error { return boolean(&r.Paced, text) },

@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/harness"
 )
@@ -119,7 +120,7 @@ func (r *Run) DefaultBudget(limit int64) {
 // Check reports, at its line, a workload, parameter or recording that does not
 // exist.
 func (r *Run) Check(workloads catalog.Catalog) error {
-	w, err := workloads.Find(r.Source)
+	w, err := child.Find(workloads, r.Source)
 	if err != nil {
 		return r.at("workload", err)
 	}
@@ -131,6 +132,11 @@ func (r *Run) Check(workloads catalog.Catalog) error {
 	if r.Inputs != "" && r.places["inputs"] != "" {
 		if _, err := os.Stat(r.Inputs); os.IsNotExist(err) {
 			return r.at("inputs", fmt.Errorf("there is no recording %s: paths count from the config file's folder", r.Inputs))
+		}
+	}
+	if r.Content != "" {
+		if _, err := os.Stat(r.Content); os.IsNotExist(err) {
+			return r.at("content", fmt.Errorf("there is no content %s: check the path", r.Content))
 		}
 	}
 	return nil

@@ -108,7 +108,7 @@ func (f *File) Select(workloads catalog.Catalog, names []string, flags Layer) ([
 }
 
 func sameWorkload(a, b string) bool {
-	if a == b || !catalog.IsModel(a) {
+	if a == b || !catalog.IsFile(a) {
 		return a == b
 	}
 	infoA, errA := os.Stat(a)

@@ -29,7 +29,7 @@ const leastHeadroom = 100 * time.Microsecond
 func Starter(path string, res *result.Result, params []game.Param) (_ string, err error) {
 	var b strings.Builder
 	s := res.Settings
-	if catalog.IsModel(s.Source) {
+	if catalog.IsFile(s.Source) {
 		if s.Source, err = relative(path, s.Source); err != nil {
 			return "", fmt.Errorf("%w: run init in the folder that the result was measured from", err)
 		}

@@ -39,7 +39,7 @@ func (e *baseFailed) Error() string { return "the base cannot be compared with: 
 func (r *run) sideOptions(side int) child.Options {
 	o := r.childOptions()
 	o.Progress, o.Freeze = nil, true
-	if side == paired.Base && catalog.IsModel(r.options.Base.Path) {
+	if side == paired.Base && catalog.IsFile(r.options.Base.Path) {
 		o.Game.Source = r.options.Base.Path
 	} else if side == paired.Base {
 		o.Executable = r.options.Base.Path

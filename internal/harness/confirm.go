@@ -3,7 +3,9 @@ package harness
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/probe"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/result"
@@ -67,12 +70,34 @@ func (j *Job) play(to int) child.Play {
 
 // checkNames refuses, before any tick runs, a budget on a task or part that
 // the game lacks. Zones are known only once they have run.
-func (r *run) checkNames(l *timing.Layout) error {
-	empty := result.Result{Workload: r.res.Workload}
+func (j *Job) checkNames(l *timing.Layout) error {
+	empty := result.Result{Workload: j.res.Workload}
 	analysis.NewRun(l, 0).Summarize(&empty)
-	_, err := budget.Judge(&empty, slices.DeleteFunc(slices.Clone(r.options.Budgets), func(b budget.Budget) bool {
+	_, err := budget.Judge(&empty, slices.DeleteFunc(slices.Clone(j.options.Budgets), func(b budget.Budget) bool {
 		return strings.HasPrefix(b.Quantity, "zone.")
 	}))
+	return err
+}
+
+// Preflight sets the game up, if that is needed to learn whether it has the
+// tasks and parts that have budgets.
+func (j *Job) Preflight(ctx context.Context) error {
+	if !slices.ContainsFunc(j.options.Budgets, func(b budget.Budget) bool {
+		return strings.HasPrefix(b.Quantity, "task.") || strings.HasPrefix(b.Quantity, "part.")
+	}) {
+		return nil
+	}
+	err := j.withScratch(func() error {
+		o := j.childOptions()
+		o.Game.Plans = filepath.Join(j.scratch, plansFile)
+		if err := os.WriteFile(o.Game.Plans, plan.Straight(j.inputs, 1).Bytes(), 0o600); err != nil {
+			return err
+		}
+		return inProcess(ctx, o, func(p *child.Process) error { return j.checkNames(p.Layout) })
+	})
+	if _, crashed := errors.AsType[*child.Crash](err); crashed {
+		return nil // that is the run's result, which it will store
+	}
 	return err
 }
 

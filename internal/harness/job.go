@@ -16,6 +16,8 @@ import (
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/result"
 )
@@ -44,6 +46,7 @@ type Options struct {
 	Scenario string
 	Source   string
 	Settings []game.Setting
+	Content  string
 	Seed     uint64
 	Inputs   string // a recording, or empty for seeded inputs
 	Ticks    int    // 0 for the default
@@ -65,8 +68,8 @@ type Options struct {
 // Base is the build that a gate compares with.
 type Base struct {
 	Name string // as the user gave it
-	// Path is its executable or, if the workload is a model, may be the other
-	// version of the model.
+	// Path is its executable, or the other version of a workload that is a
+	// model or a library.
 	Path      string
 	Threshold float64       // the slowdown that fails, as a fraction
 	MaxTime   time.Duration // for comparing, after which it is inconclusive
@@ -104,7 +107,7 @@ type Job struct {
 // Prepare checks everything that can be checked without starting the game,
 // and plans the run.
 func Prepare(env Env, o Options) (*Job, error) {
-	w, err := env.Workloads.Find(o.Source)
+	w, err := child.Find(env.Workloads, o.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -112,13 +115,21 @@ func Prepare(env Env, o Options) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !catalog.IsModel(o.Source) {
+	if native.IsLibrary(o.Source) {
+		o.Source, err = child.Locate(o.Source)
+	} else if !catalog.IsModel(o.Source) {
 		o.Source = w.Name
 	}
+	if o.Content != "" && err == nil {
+		o.Content, err = filepath.Abs(o.Content)
+	}
+	if err != nil {
+		return nil, err
+	}
 	o.Save = cmp.Or(o.Save, plan.SaveAll)
-	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Workers: o.Workers}}
+	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Content: o.Content, Workers: o.Workers}}
 	j.res = &result.Result{Format: result.Format, Workload: w.Name, Scenario: o.Scenario, Settings: result.Settings{
-		Source: o.Source, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
+		Source: o.Source, Content: o.Content, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
 		Save: string(o.Save), Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
 	}}
 	for _, s := range setup.Settings {
@@ -139,6 +150,15 @@ func tickBudget(budgets []budget.Budget) int64 {
 		}
 	}
 	return 0
+}
+
+// build identifies the code that the job runs.
+func (j *Job) build() result.Build {
+	b := identity.Build()
+	if b.Hash = identity.Hash(); native.IsLibrary(j.game.Source) {
+		b.LibraryHash = identity.HashOf(j.game.Source)
+	}
+	return b
 }
 
 func (j *Job) notice(format string, args ...any) {

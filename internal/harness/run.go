@@ -35,8 +35,7 @@ func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
 		return nil, err
 	}
 	r, res := &run{Job: j, live: map[int]*capture{}}, j.res
-	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), identity.Build(), identity.Machine()
-	res.Build.Hash = identity.Hash()
+	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), j.build(), identity.Machine()
 	err := j.withScratch(func() error { return r.all(ctx) })
 	if crash, ok := errors.AsType[*child.Crash](err); ok {
 		res.Crash, res.Verdict, res.Reason = &crash.Crash, result.Fail, crash.Error()

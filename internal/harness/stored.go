@@ -12,6 +12,7 @@ import (
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/internal/units"
@@ -25,14 +26,16 @@ type Stored struct{ run }
 func Reopen(env Env, dir string, res *result.Result) (*Stored, error) {
 	s := res.Settings
 	j := &Job{env: env, res: res, dir: dir, profiles: pausedDir, options: Options{Rate: s.Rate, Paced: s.Paced, Rollback: s.Rollback}}
-	j.game = child.Game{Source: s.Source, Seed: s.Seed, Workers: s.Workers, Plans: filepath.Join(dir, plansFile)}
+	j.game = child.Game{Source: s.Source, Content: s.Content, Seed: s.Seed, Workers: s.Workers, Plans: filepath.Join(dir, plansFile)}
 	for _, p := range s.Params {
 		j.game.Settings = append(j.game.Settings, game.Setting(p))
 	}
 	if catalog.IsModel(s.Source) {
 		j.game.Source = filepath.Join(dir, modelFile)
 	}
-	if _, err := env.Workloads.Find(j.game.Source); err != nil {
+	if _, err := child.Find(env.Workloads, j.game.Source); err != nil && native.IsLibrary(s.Source) {
+		return nil, fmt.Errorf("%s: %w; if it has moved, name it after the folder", dir, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s was measured by %s, and this program cannot start its game: %w", dir, res.Build.Program, err)
 	}
 	data, err := os.ReadFile(j.game.Plans)
@@ -133,7 +136,10 @@ func (s *Stored) refuse(err error) error {
 		return err
 	}
 	build := s.res.Build.Program
-	if s.res.Build.Commit != "" {
+	if s.res.Build.LibraryHash != "" {
+		build = filepath.Base(s.res.Settings.Source) + ", as it was then"
+	}
+	if s.res.Build.Commit != "" && s.res.Build.LibraryHash == "" {
 		build += " at commit " + s.res.Build.Commit
 	}
 	return fmt.Errorf("this build no longer reproduces %s: %w; use the build that measured it (%s), or run again", s.dir, err, build)

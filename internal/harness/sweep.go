@@ -101,8 +101,7 @@ func (s *Sweep) notice(text string) {
 // error: the result says so, and holds what was measured until then.
 func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
 	res := s.res
-	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), identity.Build(), identity.Machine()
-	res.Build.Hash = identity.Hash()
+	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), s.variants[0].build(), identity.Machine()
 	scratch, err := os.MkdirTemp("", "rbbench-")
 	if err != nil {
 		return nil, err

@@ -56,6 +56,11 @@ func Machine() result.Machine {
 // Hash identifies the running executable by its contents, or is empty.
 func Hash() string {
 	path, _ := os.Executable()
+	return HashOf(path)
+}
+
+// HashOf identifies a file by its contents, or is empty.
+func HashOf(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
