@@ -60,7 +60,7 @@ type Capture struct {
 // Loop runs t again and again under a profiler, until the time is up or ctx
 // ends. A process has one CPU profiler, so only one loop runs at a time.
 func Loop(ctx context.Context, t Target, o Options) (*Capture, error) {
-	stop, err := startProfile(o)
+	stop, err := startProfile(ctx, o)
 	if err != nil {
 		return nil, fmt.Errorf("superpause: %w", err)
 	}
@@ -82,7 +82,10 @@ func Loop(ctx context.Context, t Target, o Options) (*Capture, error) {
 	return c, err
 }
 
-func startProfile(o Options) (sampler.Stop, error) {
+func startProfile(ctx context.Context, o Options) (sampler.Stop, error) {
+	if start := sampler.Replacement(ctx); start != nil {
+		return start(), nil
+	}
 	if o.Wall {
 		return sampler.Wall(), nil
 	}

@@ -111,6 +111,7 @@ func (l *ledger) read(side int, s Side) {
 	if s.Profile == nil || s.Iterations <= 0 {
 		return
 	}
+	standard := map[*profile.Function]bool{}
 	for _, sample := range s.Profile.Sample {
 		// CPU, wall and heap profiles all start with a count and an amount.
 		if len(sample.Value) < 2 || sample.Value[0] <= 0 {
@@ -126,7 +127,12 @@ func (l *ledger) read(side int, s Side) {
 				l.systemCalls.add(side, time, count)
 			}
 		}
-		stack := gameFrames(sample)
+		var stack []profile.Line
+		if isNative(sample) {
+			stack = nativeFrames(sample, standard)
+		} else {
+			stack = gameFrames(sample)
+		}
 		seen := map[*function]bool{} // a recursive function counts once, innermost
 		for depth, line := range slices.Backward(stack) {
 			fn := l.function(line.Function)

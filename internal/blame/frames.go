@@ -20,6 +20,7 @@ var harness = []string{
 	module + "game.", module + "scheduler.", module + "superpause.",
 	module + "internal/engine.", module + "internal/child.", module + "internal/sampler.",
 	module + "internal/timing.", module + "internal/probe.", module + "internal/cli.",
+	module + "internal/native.", module + "internal/native/",
 	"github.com/rbbench/rbbench.", "github.com/felixge/fgprof.",
 }
 
@@ -35,6 +36,9 @@ func isHarness(function string) bool {
 }
 
 func isStandard(f *profile.Function) bool {
+	if strings.HasPrefix(f.Name, "github.com/ebitengine/purego") { // as good as cgo
+		return true
+	}
 	end := strings.IndexAny(f.Name, "./")
 	if end < 0 {
 		return strings.HasSuffix(f.Filename, ".s") // such as aeshashbody
@@ -102,13 +106,16 @@ func InSystemCall(s *profile.Sample) bool {
 		"golang.org/x/sys/unix.Syscall")
 }
 
-// Blocked reports whether a wall-clock sample is of a waiting goroutine.
+// Blocked reports whether a wall-clock sample is of a waiting goroutine or thread.
 func Blocked(s *profile.Sample) bool {
-	return calls(s, "runtime.gopark", "runtime.notetsleepg") || InSystemCall(s)
+	return s.HasLabel(StateLabel, Waiting) || calls(s, "runtime.gopark", "runtime.notetsleepg") || InSystemCall(s)
 }
 
 // OnLock reports whether a sample is of a wait for a mutex.
-func OnLock(s *profile.Sample) bool { return calls(s, "sync.(*Mutex).", "sync.(*RWMutex).") }
+func OnLock(s *profile.Sample) bool {
+	return calls(s, "sync.(*Mutex).", "sync.(*RWMutex).", "pthread_mutex_", "__pthread_mutex_", "pthread_rwlock_", "__pthread_rwlock_",
+		"std::sys::sync::mutex::", "<std::sys::sync::mutex::")
+}
 
 // ForcesCollection reports whether a sample is inside a call of runtime.GC.
 func ForcesCollection(s *profile.Sample) bool { return calls(s, "runtime.GC") }
@@ -147,6 +154,9 @@ func WithoutLoop(p *profile.Profile) *profile.Profile {
 func GameOnly(p *profile.Profile) *profile.Profile {
 	wall := IsWall(p)
 	for _, s := range p.Sample {
+		if isNative(s) {
+			continue
+		}
 		own := len(gameFrames(s)) > 0
 		underHarness := slices.ContainsFunc(frames(s), func(l profile.Line) bool { return isHarness(l.Function.Name) })
 		var keep bool

@@ -243,12 +243,12 @@ func (e *Engine) leave() {
 // begin and end bracket a call into the game.
 func (e *Engine) begin(worker, index int) {
 	e.position.Running[worker].Index = int64(index) + 1
-	e.labels.begin(index)
+	e.labels.begin(worker, index)
 }
 
 func (e *Engine) end(worker int) {
 	e.position.Running[worker].Index = 0
-	e.labels.end()
+	e.labels.end(worker)
 }
 
 // catch turns a panic on the calling thread into a Fault.

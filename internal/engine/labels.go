@@ -19,7 +19,27 @@ type labels struct {
 	// task or part.
 	timed bool
 	step  []context.Context
+
+	// A tracer takes the place of the contexts.
+	tracer  Tracer
+	layout  *timing.Layout
+	current stepKey
 }
+
+// Tracer follows the ticks and their calls into the game, for a profiler that
+// cannot see Go's labels. Begin and End are called on the worker's goroutine.
+type Tracer interface {
+	BeginTick()
+	EndTick()
+	Begin(worker int, phase string, frame int, task string)
+	End(worker int)
+}
+
+// Workers is how many workers a Tracer hears of.
+func (e *Engine) Workers() int { return len(e.workers) }
+
+// Trace reports to t until labels are turned off.
+func (e *Engine) Trace(t Tracer) { e.labels = labels{tracer: t, layout: &e.layout} }
 
 type stepKey struct {
 	phase timing.Phase
@@ -37,6 +57,10 @@ func (e *Engine) Label(on bool) {
 }
 
 func (l *labels) prepare(e *Engine, p *plan.Plan) {
+	if l.tracer != nil {
+		l.timed = true
+		l.tracer.BeginTick()
+	}
 	if l.steps == nil {
 		return
 	}
@@ -71,24 +95,32 @@ func (l *labels) build(layout *timing.Layout, phase timing.Phase, frame int) {
 
 func (l *labels) enter(phase timing.Phase, frame int) {
 	if l.timed {
-		l.step = l.steps[stepKey{phase, frame}]
+		l.current = stepKey{phase, frame}
+		l.step = l.steps[l.current]
 	}
 }
 
 func (l *labels) leave() {
 	if l.timed {
-		l.timed, l.step = false, nil
+		if l.timed, l.step = false, nil; l.tracer != nil {
+			l.tracer.EndTick()
+		}
 	}
 }
 
-func (l *labels) begin(index int) {
+func (l *labels) begin(worker, index int) {
 	if l.step != nil {
 		pprof.SetGoroutineLabels(l.step[index])
+	} else if l.timed && l.tracer != nil {
+		phase := l.current.phase
+		l.tracer.Begin(worker, string(phase.Name()), l.current.frame, l.layout.Name(phase, index))
 	}
 }
 
-func (l *labels) end() {
+func (l *labels) end(worker int) {
 	if l.step != nil {
 		pprof.SetGoroutineLabels(context.Background())
+	} else if l.timed && l.tracer != nil {
+		l.tracer.End(worker)
 	}
 }

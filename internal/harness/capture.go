@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -159,6 +160,23 @@ func profilePlay(ctx context.Context, p *child.Process, profiler child.Profiler,
 	}
 	times := played.Times[ticks-1]
 	return times.Tick - times.RunQueue, into.add(reply.Profile, ticks)
+}
+
+// passOnHints tells the user, once, what the profiler says that it missed.
+func (j *Job) passOnHints(all ...samples) {
+	var hints []string
+	for _, s := range all {
+		if s.profile != nil {
+			hints = append(hints, s.profile.Comments...)
+		}
+	}
+	slices.Sort(hints)
+	for _, hint := range slices.Compact(hints) {
+		// A stored result's notices were shown by another command.
+		if j.profiles == pausedDir || !slices.Contains(j.res.Notices, hint) {
+			j.notice("%s", hint)
+		}
+	}
 }
 
 // writeProfile stores p under the result folder, and returns its path there.

@@ -1,8 +1,10 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -63,7 +65,42 @@ func (d *detective) investigate(ctx context.Context, c *analysis.Case) error {
 	if err != nil {
 		return err
 	}
+	if q.Cause != result.CauseMachine && (q.unsampled() && q.Function == "" || blame.IsOffset(q.Function)) {
+		q.Evidence += d.grownZone(q)
+	}
+	d.passOnHints(q.slow.cpu, q.slow.wall)
 	return d.file(q)
+}
+
+// grownZone is the evidence of a tick whose function has no name.
+func (d *detective) grownZone(q *inquiry) string {
+	type zone struct {
+		name       string
+		time, grew int64
+	}
+	var zones []zone
+	var most int64
+	for _, z := range d.res.Zones {
+		times := evidence.Of(d.res, "zone."+z.Name)
+		if len(times.Runs) == 0 {
+			continue
+		}
+		grew := times.Best(q.Tick)
+		if q.Ordinary >= 0 {
+			grew -= times.Best(q.Ordinary)
+		}
+		zones, most = append(zones, zone{z.Name, times.Best(q.Tick), grew}), max(most, grew)
+	}
+	if most <= max(0, q.Excess/4) {
+		return "; no zone holds the excess"
+	}
+	// Zones around the guilty one grow as much as it does, but take longer.
+	zones = slices.DeleteFunc(zones, func(z zone) bool { return z.grew < most*2/3 })
+	z := slices.MinFunc(zones, func(a, b zone) int { return cmp.Compare(a.time, b.time) })
+	if q.Ordinary < 0 {
+		return fmt.Sprintf("; zone %s takes %s", z.name, units.Duration(z.time))
+	}
+	return fmt.Sprintf("; zone %s grew most, by %s", z.name, units.Duration(z.grew))
 }
 
 // confirming reports whether a case cannot be understood without looping its
@@ -120,7 +157,8 @@ func (d *detective) untilFirm(ctx context.Context, q *inquiry, live bool) error 
 	for {
 		cause, f := q.diagnose(q.slow.cpu, q.slow.wall)
 		spent := q.slow.elapsed + q.ordinary.elapsed
-		if live || cause == result.CauseGC || f.Firm && f.Function == last || spent+round > loopCap {
+		hopeless := q.unsampled() && cause != result.CauseBlocked
+		if live || hopeless || cause == result.CauseGC || f.Firm && f.Function == last || spent+round > loopCap {
 			q.conclude(cause, f)
 			return nil
 		}
@@ -155,7 +193,8 @@ func (d *detective) firstTime(ctx context.Context, q *inquiry) error {
 			return nil
 		}
 		cause, f := q.diagnose(cpu, wall)
-		if n > 2 && f.Firm && f.Total > float64(q.Excess)/3 || n == freshProcesses || n > 1 && time.Since(start) > freshCap {
+		hopeless := n > 2 && q.unsampled() && cause != result.CauseBlocked
+		if hopeless || n > 2 && f.Firm && f.Total > float64(q.Excess)/3 || n == freshProcesses || n > 1 && time.Since(start) > freshCap {
 			q.name(f)
 			q.Cause = result.CauseFirstTime
 			q.Evidence = fmt.Sprintf("it comes back in every fresh process, but in a loop the tick takes %s; profiled in %s",

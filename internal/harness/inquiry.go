@@ -37,6 +37,9 @@ func (q *inquiry) loopExcess() (excess float64) {
 	return excess
 }
 
+// unsampled reports whether the game's processor time is out of sight.
+func (q *inquiry) unsampled() bool { return blame.IsUnsampled(q.slow.cpu.profile) }
+
 func labelled(s *profile.Sample) bool { return len(s.Label["phase"]) > 0 }
 
 func in(steps []analysis.Step) func(*profile.Sample) bool {
@@ -80,6 +83,8 @@ func (q *inquiry) diagnose(cpu, wall samples) (result.Cause, blame.Finding) {
 	computing := tasks.Total - tasks.Collecting - tasks.SystemCalls
 	helping := beside.Total - beside.Collecting - beside.SystemCalls
 	switch {
+	case q.unsampled() && blocked.Total < float64(q.Excess)/2:
+		return result.CauseCode, tasks
 	// Waiting and collecting are known for the whole tick only, so they may
 	// belong to another spike in it.
 	case len(q.Heavy) > 0 && computing >= max(q.loopExcess(), float64(q.Excess))/2:
@@ -112,11 +117,13 @@ func (q *inquiry) conclude(cause result.Cause, f blame.Finding) {
 	if q.ordinary.steps != nil {
 		q.Evidence += fmt.Sprintf(" and ordinary tick %d takes %s", q.Ordinary, units.Duration(q.ordinary.median))
 	}
-	switch cause {
-	case result.CauseBlocked:
+	switch {
+	case cause == result.CauseBlocked:
 		q.Evidence += fmt.Sprintf("; it waits for %s of that, in a sleep, a lock or I/O", units.Duration(int64(f.Total)))
-	case result.CauseGC:
+	case cause == result.CauseGC:
 		q.Evidence += "; most of the excess is garbage collection"
+	case q.unsampled():
+		q.Evidence += "; its processor time could not be sampled"
 	default:
 		q.Evidence += "; the excess is processor time"
 	}

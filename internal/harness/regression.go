@@ -65,6 +65,10 @@ func (r *run) blameRegression(ctx context.Context, c *result.Comparison) error {
 			profiler, sides, last = child.Wall, [2]samples{}, ""
 			continue
 		}
+		if blame.IsUnsampled(sides[paired.Head].profile) && f.Total < excess/2 {
+			r.passOnHints(sides[:]...)
+			return nil
+		}
 		// The comparison knows a small change far better than the profiles'
 		// totals do, which a stall on one side moves by more.
 		if grew := workChange(c); profiler != child.Wall && len(c.Spikes) == 0 && grew > 0 && grew < 0.25 && f.Ordinary > 0 {
@@ -76,6 +80,12 @@ func (r *run) blameRegression(ctx context.Context, c *result.Comparison) error {
 			break
 		}
 		last = f.Function
+	}
+	r.passOnHints(sides[:]...)
+	// Offsets move from build to build, which makes old work look new.
+	if blame.IsOffset(f.Function) && f.Excess > 2*max(f.Total, excess) {
+		r.notice("the regression has no function: without names, the two builds' functions cannot be matched")
+		f = blame.Finding{}
 	}
 	c.Function, c.File, c.Line, c.Costs = f.Function, f.File, f.Line, f.Costs
 	if c.Task == "" {

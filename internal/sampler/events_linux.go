@@ -1,0 +1,184 @@
+package sampler
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// ringBytes is what the kernel lets anybody lock for each core.
+	ringBytes = 512 << 10
+	// stackBytes of a thread's stack come with each sample, to be unwound.
+	stackBytes = 8 << 10
+	// unwinds says that stacks are unwound by the libraries' tables. Elsewhere
+	// the kernel's walk of the frame pointers is all there is.
+	unwinds = runtime.GOARCH == "amd64"
+)
+
+// sample is a thread at one moment.
+type sample struct {
+	thread     int
+	when       time.Duration
+	pc, sp, fp uint64   // fp is 0 if it is not known
+	stack      []byte   // from sp up
+	chain      []uint64 // by the frame pointers, starting with pc
+}
+
+// events samples all of this process's threads, as perf_event_open(2) has it.
+// There is an event for each thread on each core, because only such events pass
+// on to the threads that a game starts later.
+type events struct {
+	fds         []int
+	rings       [][]byte // one for each core
+	taken, lost int64
+	record      []byte
+	sample      sample
+}
+
+func openEvents(period int64) (*events, error) {
+	attr := unix.PerfEventAttr{
+		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Sample: uint64(period), Clockid: unix.CLOCK_MONOTONIC,
+		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN,
+		Bits:        unix.PerfBitInherit | unix.PerfBitUseClockID | unix.PerfBitExcludeCallchainKernel,
+	}
+	attr.Size = uint32(unsafe.Sizeof(attr))
+	if unwinds {
+		const bp, sp, ip = 6, 7, 8 // from asm/perf_regs.h
+		attr.Sample_type |= unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER
+		attr.Sample_regs_user, attr.Sample_stack_user = 1<<bp|1<<sp|1<<ip, stackBytes
+	}
+	e, err := openEventsAs(&attr)
+	if err != nil { // without privileges, only time outside the kernel is allowed
+		attr.Bits |= unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv
+		return openEventsAs(&attr)
+	}
+	return e, nil
+}
+
+func openEventsAs(attr *unix.PerfEventAttr) (*events, error) {
+	threads, err := os.ReadDir("/proc/self/task")
+	if err != nil {
+		return nil, err
+	}
+	// The first thread's cores, since a worker's may be fewer.
+	var cores unix.CPUSet
+	if err := unix.SchedGetaffinity(os.Getpid(), &cores); err != nil {
+		return nil, fmt.Errorf("sched_getaffinity: %w", err)
+	}
+	e := new(events)
+	for core := 0; len(e.rings) < cores.Count(); core++ {
+		if !cores.IsSet(core) {
+			continue
+		}
+		if err := e.openCore(attr, core, threads); err != nil {
+			e.close()
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+func (e *events) openCore(attr *unix.PerfEventAttr, core int, threads []os.DirEntry) error {
+	first := len(e.fds)
+	for _, entry := range threads {
+		thread, _ := strconv.Atoi(entry.Name())
+		fd, err := unix.PerfEventOpen(attr, thread, core, -1, unix.PERF_FLAG_FD_CLOEXEC)
+		if errors.Is(err, unix.ESRCH) { // it has ended
+			continue
+		}
+		if e.fds = append(e.fds, fd); err == nil && len(e.fds) == first+1 {
+			err = e.mapRing(fd)
+		} else if err == nil {
+			err = unix.IoctlSetInt(fd, unix.PERF_EVENT_IOC_SET_OUTPUT, e.fds[first])
+		}
+		if err != nil {
+			return fmt.Errorf("perf_event_open: %w", err)
+		}
+	}
+	if len(e.fds) == first {
+		return errors.New("perf_event_open: /proc is of another process namespace")
+	}
+	return nil
+}
+
+// mapRing makes do with less if the user's other profiles have the allowance.
+func (e *events) mapRing(fd int) (err error) {
+	for size := ringBytes; size >= ringBytes/8; size /= 2 {
+		var ring []byte
+		if ring, err = unix.Mmap(fd, 0, os.Getpagesize()+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED); err == nil {
+			e.rings = append(e.rings, ring)
+			return nil
+		}
+	}
+	return fmt.Errorf("no locked memory for its buffer (%s): raise `ulimit -l`", err.Error())
+}
+
+func (e *events) close() {
+	for _, ring := range e.rings {
+		_ = unix.Munmap(ring) // it was mapped
+	}
+	for _, fd := range e.fds {
+		unix.Close(fd)
+	}
+}
+
+// read passes on the new samples. Each is valid during its call.
+func (e *events) read(visit func(*sample)) {
+	for _, ring := range e.rings {
+		page, data := (*unix.PerfEventMmapPage)(unsafe.Pointer(&ring[0])), ring[os.Getpagesize():]
+		for tail, head := page.Data_tail, atomic.LoadUint64(&page.Data_head); tail < head; {
+			record := data[tail%uint64(len(data)):]
+			kind, size := binary.NativeEndian.Uint32(record), int(binary.NativeEndian.Uint16(record[6:]))
+			if size > len(record) { // it wraps round
+				e.record = append(append(e.record[:0], record...), data[:size-len(record)]...)
+				record = e.record
+			}
+			switch body := record[8:size]; kind {
+			case unix.PERF_RECORD_LOST:
+				e.lost += int64(binary.NativeEndian.Uint64(body[8:]))
+			case unix.PERF_RECORD_SAMPLE:
+				if e.taken++; e.sample.parse(body) {
+					visit(&e.sample)
+				}
+			}
+			tail += uint64(size)
+			atomic.StoreUint64(&page.Data_tail, tail)
+		}
+	}
+}
+
+var processID = os.Getpid()
+
+// parse reports whether the sample is of this process, and not of one that the
+// game started.
+func (s *sample) parse(body []byte) bool {
+	process, thread := binary.NativeEndian.Uint32(body), binary.NativeEndian.Uint32(body[4:])
+	next := func() uint64 {
+		body = body[8:]
+		return binary.NativeEndian.Uint64(body)
+	}
+	*s = sample{thread: int(thread), when: time.Duration(next()), chain: s.chain[:0]}
+	for range next() {
+		if address := next(); int64(address) > 0 { // the rest are markers
+			s.chain = append(s.chain, address)
+		}
+	}
+	if unwinds && next() == unix.PERF_SAMPLE_REGS_ABI_64 {
+		s.fp, s.sp, s.pc = next(), next(), next()
+		if size := next(); size > 0 {
+			s.stack = body[8:][:binary.NativeEndian.Uint64(body[8+size:])]
+		}
+	} else if len(s.chain) > 0 {
+		s.pc = s.chain[0]
+	}
+	return int(process) == processID
+}
