@@ -1,0 +1,80 @@
+#include "duel.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+namespace {
+
+const int width = 4000, reach = 40;
+
+struct Duellist { int x, reload, hits; };
+struct Shot { int x, speed, target; };
+
+struct {
+    unsigned random;
+    Duellist duellists[2];
+} match;
+std::vector<Shot> shots; // so snapshots vary in size
+
+void act(int player, int input) {
+    Duellist &self = match.duellists[player];
+    int walk = (input & DUEL_RIGHT ? 12 : 0) - (input & DUEL_LEFT ? 12 : 0);
+    self.x = std::min(std::max(self.x + walk, 0), width);
+    if (self.reload > 0) {
+        self.reload--;
+    } else if (input & DUEL_FIRE) {
+        match.random = match.random * 1664525 + 1013904223;
+        int speed = 30 + (match.random >> 28);
+        shots.push_back({self.x, match.duellists[1 - player].x < self.x ? -speed : speed, 1 - player});
+        self.reload = 5;
+    }
+}
+
+void fly() {
+    size_t flying = 0;
+    for (Shot shot : shots) {
+        shot.x += shot.speed;
+        Duellist &target = match.duellists[shot.target];
+        if (std::abs(shot.x - target.x) < reach)
+            target.hits++;
+        else if (shot.x >= 0 && shot.x <= width)
+            shots[flying++] = shot;
+    }
+    shots.resize(flying);
+}
+
+} // namespace
+
+void duel_init(unsigned seed) {
+    match = {seed, {{width / 4, 0, 0}, {3 * width / 4, 0, 0}}};
+    shots.clear();
+}
+
+void duel_advance(const int inputs[2], int disconnect_flags) {
+    for (int player = 0; player < 2; player++)
+        act(player, disconnect_flags >> player & 1 ? 0 : inputs[player]);
+    fly();
+}
+
+bool duel_save_game_state(unsigned char **buffer, int *len, int *, int) {
+    *len = static_cast<int>(sizeof match + shots.size() * sizeof(Shot));
+    *buffer = static_cast<unsigned char *>(std::malloc(*len));
+    if (!*buffer)
+        return false;
+    std::memcpy(*buffer, &match, sizeof match);
+    std::copy(shots.begin(), shots.end(), reinterpret_cast<Shot *>(*buffer + sizeof match));
+    return true;
+}
+
+bool duel_load_game_state(unsigned char *buffer, int len) {
+    if (len < static_cast<int>(sizeof match))
+        return false;
+    std::memcpy(&match, buffer, sizeof match);
+    shots.resize((len - sizeof match) / sizeof(Shot));
+    std::copy_n(buffer + sizeof match, shots.size() * sizeof(Shot), reinterpret_cast<unsigned char *>(shots.data()));
+    return true;
+}
+
+void duel_free_buffer(void *buffer) { std::free(buffer); }
