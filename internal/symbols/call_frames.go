@@ -37,8 +37,8 @@ func (f *File) callFrames() *callFrames {
 	}
 	commons := map[uint64]*commonEntry{}
 	for all := (cursor{contents(f.elf, ".eh_frame"), section.Addr}); len(all.data) > 0; {
-		start, length := all.address, all.fixed(4)
-		c := cursor{all.take(length), start + 4}
+		start := all.address
+		c := cursor{all.take(all.fixed(4)), start + 4}
 		if back := c.fixed(4); back == 0 {
 			commons[start] = readCommon(&c)
 		} else if common := commons[start+4-back]; common != nil {

@@ -1,0 +1,142 @@
+package symbols
+
+import (
+	"debug/elf"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Line 1 is inlined into line 2, in a private function after an exported one.
+const program = `static inline __attribute__((always_inline)) int inner(volatile int *p) { return *p * *p * 12345; }
+static __attribute__((noinline)) int outer(volatile int *p) { return inner(p); }
+int (*exported(void))(volatile int *) { return outer; }
+`
+
+// build compiles program in a new folder, and returns where outer is.
+func build(t *testing.T) (library string, outer elf.Symbol) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("game.c", []byte(program), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	run(t, "cc -O2 -g -shared -fPIC -Wl,--build-id -o game.so game.c")
+	e, err := elf.Open("game.so")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	all, _ := e.Symbols()
+	outer = all[slices.IndexFunc(all, func(s elf.Symbol) bool { return s.Name == "outer" })]
+	return "game.so", outer
+}
+
+func run(t *testing.T, line string) {
+	t.Helper()
+	words := strings.Fields(line)
+	if _, err := exec.LookPath(words[0]); err != nil || runtime.GOOS != "linux" {
+		t.Skipf("needs Linux and %s", words[0])
+	}
+	if out, err := exec.CommandContext(t.Context(), words[0], words[1:]...).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", line, err, out)
+	}
+}
+
+// describe looks up the second byte of a function.
+func describe(t *testing.T, library string, function elf.Symbol) string {
+	t.Helper()
+	f, err := Open(library)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	text := f.elf.Sections[function.Section]
+	var places []string
+	for _, frame := range f.Lookup(function.Value + 1 - text.Addr + text.Offset) {
+		places = append(places, fmt.Sprintf("%s %s:%d", frame.Function, filepath.Base(frame.File), frame.Line))
+	}
+	return strings.Join(places, ", ")
+}
+
+func TestNamesFollowWhatIsLeftOfTheDebugInformation(t *testing.T) {
+	library, outer := build(t)
+	const full = "inner game.c:1, outer game.c:2"
+	offset := fmt.Sprintf("game.so+%#x .:0", outer.Value)
+	for _, step := range []struct{ command, want string }{
+		{"objcopy --only-keep-debug game.so game.debug", full},
+		{"strip -g game.so", "outer .:0"},
+		{"strip game.so", offset},
+		{"objcopy --add-gnu-debuglink=game.debug game.so", full},
+		{"objcopy -R .note.gnu.build-id game.so", full},
+		{"cc -O0 -g -shared -fPIC -o game.debug game.c", offset}, // of another build
+	} {
+		run(t, step.command)
+		if got := describe(t, library, outer); got != step.want {
+			t.Errorf("after %s: got %q, want %q", step.command, got, step.want)
+		}
+	}
+}
+
+func TestADebugFileIsFoundByBuildID(t *testing.T) {
+	library, outer := build(t)
+	f, err := Open(library)
+	if err != nil {
+		t.Fatal(err)
+	}
+	id, usual := f.BuildID(), debugRoot
+	f.Close()
+	debugRoot = "debug"
+	t.Cleanup(func() { debugRoot = usual })
+	run(t, "mkdir -p debug/.build-id/"+id[:2])
+	run(t, "objcopy --only-keep-debug game.so debug/.build-id/"+id[:2]+"/"+id[2:]+".debug")
+	run(t, "strip game.so")
+	if got := describe(t, library, outer); got != "inner game.c:1, outer game.c:2" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSymbolsAreReadableAndStandardOnesAreKnown(t *testing.T) {
+	for _, c := range []struct {
+		symbol, want string
+		standard     bool
+	}{
+		{"collide.constprop.0.cold", "collide", false},
+		{"_ZN4core5World4stepEi", "core::World::step", false},
+		{"_ZNSt6vectorIiSaIiEE9push_backERKi", "std::vector::push_back", true},
+		{"_ZN4game5world4step17h0123456789abcdefE.llvm.42", "game::world::step", false},
+		{"_ZN4core5slice4sort17h0123456789abcdefE", "core::slice::sort", true},
+		{"_ZN49_$LT$game..Unit$u20$as$u20$core..clone..Clone$GT$5clone17h0123456789abcdefE", "<game::Unit as core::clone::Clone>::clone", false},
+		{"_RNvNtCs1234_4game5world4step", "game::world::step", false},
+	} {
+		f := Frame{Function: readable(c.symbol), Symbol: c.symbol}
+		if f.Function != c.want || f.Standard() != c.standard {
+			t.Errorf("%s is %q, standard %t; want %q, %t", c.symbol, f.Function, f.Standard(), c.want, c.standard)
+		}
+	}
+	if !IsSystem("/lib/libm.so.6") || IsSystem("/games/libmatch.so") {
+		t.Error("want libm to be the system's, and libmatch not")
+	}
+}
+
+func TestUnwindRulesFollowAPrologue(t *testing.T) {
+	common := commonEntry{codeUnit: 1, dataUnit: -8}
+	entry := common.run([]byte{0x0c, rsp, 8, 0x80 | rip, 1}, Rule{}, 0)
+	// push %rbp; mov %rsp,%rbp; and at 20 an early return.
+	code := []byte{0x41, 0x0e, 16, 0x80 | rbp, 2, 0x43, 0x0d, rbp, 0x50, 0x0a, 0x0c, rsp, 8, 0x41, 0x0b}
+	for depth, want := range map[uint64]Rule{
+		0:  {Base: StackPointer, Offset: 8},
+		3:  {Base: StackPointer, Offset: 16, Saved: -16},
+		4:  {Base: FramePointer, Offset: 16, Saved: -16},
+		20: {Base: StackPointer, Offset: 8, Saved: -16},
+		21: {Base: FramePointer, Offset: 16, Saved: -16},
+	} {
+		if got := common.run(code, entry, depth); got != want {
+			t.Errorf("at byte %d: got %+v, want %+v", depth, got, want)
+		}
+	}
+}
