@@ -44,7 +44,7 @@ func (s *session) target(l *Loop, steps *[][]int64) (superpause.Target, error) {
 		}
 	}
 	s.engine.Wake()
-	s.engine.Label(l.Profiler != Wall)
+	s.engine.Label(l.Profiler != Wall && !s.native)
 	s.engine.SkipConfirmation(!l.Confirm)
 	return superpause.Target{
 		Rewind:   func() error { return s.engine.Rewind(s.plan) },
@@ -75,7 +75,11 @@ func (s *session) loop(l *Loop, reply *Reply) error {
 	}
 	defer s.engine.Label(false)
 	defer s.engine.SkipConfirmation(false)
-	c, err := superpause.Loop(context.Background(), target,
+	ctx := context.Background()
+	if s.native {
+		ctx = sampler.Instead(ctx, func() sampler.Stop { return s.profileNative(l.Profiler) })
+	}
+	c, err := superpause.Loop(ctx, target,
 		superpause.Options{Duration: l.Duration, Wall: l.Profiler == Wall, Rate: cpuRate()})
 	if err != nil {
 		return err
@@ -131,8 +135,19 @@ func listen(address string, reply *Reply) error {
 	return nil
 }
 
+// profileNative starts a profile of a game that is a library.
+func (s *session) profileNative(kind Profiler) sampler.Stop {
+	timeline := sampler.NewTimeline(s.engine.Workers())
+	s.engine.Trace(timeline)
+	return sampler.Native(timeline, map[Profiler]sampler.NativeKind{FineCPU: sampler.NativeFineCPU, Wall: sampler.NativeWall}[kind])
+}
+
 // startProfile profiles whatever is played until collect.
 func (s *session) startProfile(kind Profiler) (err error) {
+	if s.native && kind != Heap {
+		s.stopProfile = s.profileNative(kind)
+		return nil
+	}
 	switch kind {
 	case CPU:
 		s.engine.Label(true)
