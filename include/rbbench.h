@@ -5,7 +5,7 @@
  * This is C99 and C++11, for 64-bit systems.
  *
  * Rules
- * - Every field but version may be 0 or NULL, unless it says otherwise.
+ * - Leave unused fields 0 or NULL. Params, tasks and parts need names.
  * - Text is UTF-8 and ends in NUL. A list is text with commas: "input, move".
  * - What rbbench passes is only lent for the call, and bytes are not aligned.
  * - Tasks and parts run on any of rbbench's threads, several at once. All

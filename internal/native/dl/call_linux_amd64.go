@@ -1,6 +1,11 @@
 package dl
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
 
 // purego.SyscallN draws on a sync.Pool, which allocates after each collection
 // and on each new thread, and that would count against the game. So this calls
@@ -24,4 +29,23 @@ func call(fn uintptr, args []uintptr) uintptr {
 	copy(frame.args[:], args)
 	cgocall(trampoline, unsafe.Pointer(&frame))
 	return frame.result
+}
+
+var (
+	// entrance is the address of the assembly that calls receiver from C.
+	entrance uintptr
+	receiver = receive
+	first    atomic.Pointer[func(arg uintptr)]
+)
+
+func receive(arg uintptr) { (*first.Load())(arg) }
+
+// Callback returns a C function void(void *) that calls fn, and allocates
+// nothing. A process can make about 2,000. The first is the fastest: it goes
+// round purego's reflection, and a lock that all threads would share.
+func Callback(fn func(arg uintptr)) uintptr {
+	if first.CompareAndSwap(nil, &fn) {
+		return entrance
+	}
+	return purego.NewCallback(fn)
 }

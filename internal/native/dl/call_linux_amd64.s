@@ -29,3 +29,16 @@ TEXT enterC<>(SB), NOSPLIT, $16
 	MOVQ DX, callFrame_result(AX)
 	XORL AX, AX
 	RET
+
+GLOBL ·entrance(SB), NOPTR|RODATA, $8
+DATA ·entrance(SB)/8, $enterGo<>(SB)
+
+// enterGo is a C function of one argument. It goes on as cgo's exports do, with
+// crosscall2(code of receiver, argument, 0, 0).
+TEXT enterGo<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ DI, SI
+	MOVQ ·receiver(SB), DI
+	MOVQ (DI), DI
+	XORL DX, DX
+	XORL CX, CX
+	JMP  crosscall2(SB)

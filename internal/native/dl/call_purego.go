@@ -17,3 +17,7 @@ func call(fn uintptr, args []uintptr) uintptr {
 	arguments.Put(lent)
 	return result
 }
+
+// Callback returns a C function void(void *) that calls fn, and allocates
+// nothing. A process can make about 2,000.
+func Callback(fn func(arg uintptr)) uintptr { return purego.NewCallback(fn) }

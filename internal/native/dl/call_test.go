@@ -28,9 +28,11 @@ func TestCallPassesSixArgumentsWhileTheStackMoves(t *testing.T) {
 }
 
 func TestCallAndCallbackAllocateNothing(t *testing.T) {
-	var got uintptr
-	fn := Callback(func(arg uintptr) { got = arg })
-	if n := testing.AllocsPerRun(100, func() { Call(fn, 7) }); n != 0 || got != 7 {
-		t.Errorf("%v allocations a call, and the argument was %d", n, got)
+	for _, which := range []string{"first", "later"} {
+		var got uintptr
+		fn := Callback(func(arg uintptr) { got = arg })
+		if n := testing.AllocsPerRun(100, func() { Call(fn, 7) }); n != 0 || got != 7 {
+			t.Errorf("the %s callback made %v allocations, and its argument was %d", which, n, got)
+		}
 	}
 }

@@ -37,8 +37,3 @@ func lookup(handle uintptr, name string) uintptr {
 	address, _ := purego.Dlsym(handle, name) // 0 if missing
 	return address
 }
-
-// Callback returns a C function void(void *) that calls fn. Of purego's
-// callbacks, only one with at most one argument and no result allocates
-// nothing. A process can make about 2,000.
-func Callback(fn func(arg uintptr)) uintptr { return purego.NewCallback(fn) }
