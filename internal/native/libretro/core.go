@@ -28,7 +28,8 @@ type core struct {
 
 	started bool
 	players int
-	silent  bool // resimulated frames need no video or audio
+	unused  [maxPorts]uint16 // by port, the buttons that are never pressed
+	silent  bool             // resimulated frames need no video or audio
 
 	// stateSize is 0 when the core must be asked, which can cost as much as a
 	// save. It is restored with the state, so that a save's length never
@@ -38,7 +39,7 @@ type core struct {
 
 func (c *core) step(f *game.Frame) {
 	for player := range c.players {
-		shared.ports[player].set(f.Pad(player))
+		shared.ports[player].set(f.Pad(player), c.unused[player])
 	}
 	shared.output = fullOutput
 	if c.silent && f.Resimulating() {

@@ -78,6 +78,7 @@ type frontend struct {
 	options        options
 	log            complaints
 	frameTime      frameTimeCallback
+	turbo          [maxPorts]uint16 // by port, a bit for each button
 	quirks         uint64
 	needsNoContent bool
 	askedForGPU    bool
@@ -107,7 +108,7 @@ func (h *frontend) connect(api entryPoints) {
 
 func (h *frontend) answer(command uint32, data unsafe.Pointer) bool {
 	switch command {
-	case setPixelFormat, setPerformanceLevel, setInputDescriptors, setControllerInfo, setSystemAVInfo, setGeometry, getInputBitmasks:
+	case setPixelFormat, setPerformanceLevel, setControllerInfo, setSystemAVInfo, setGeometry, getInputBitmasks:
 		return true
 	case getCanDupe:
 		return put(data, true)
@@ -143,6 +144,8 @@ func (h *frontend) note(command uint32, data unsafe.Pointer) bool {
 		v := (*variable)(data)
 		v.value = uintptr(unsafe.Pointer(h.options.values[dl.View(v.key)]))
 		return v.value != 0
+	case setInputDescriptors:
+		h.turbo = turboButtons((*inputDescriptor)(data))
 	case setSupportNoGame:
 		h.needsNoContent = *(*bool)(data)
 	case setFrameTimeCallback:

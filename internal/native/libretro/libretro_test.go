@@ -90,7 +90,7 @@ func TestStarting(t *testing.T) {
 		{"API_VERSION=2", "T", "", "API version 2: want a build for version 1"},
 		{"NO_UNSERIALIZE", "T", "", "lacks retro_unserialize"},
 		{"PLAIN", "", "", "needs content: name a game's file (.tny, .bin) with --content"},
-		{"PLAIN", "A", "", `game.tny (it said "the cartridge starts with`},
+		{"PLAIN", "A", "", `game.tny (it said`},
 		{"PLAIN", "T", "tiny_fault=gpu", "needs OpenGL"},
 		{"PLAIN", "T", "tiny_fault=no-size", "cannot be rolled back: retro_serialize_size returned 0"},
 		{"PLAIN", "T", "tiny_fault=no-save", "cannot be rolled back: retro_serialize failed"},
@@ -98,8 +98,8 @@ func TestStarting(t *testing.T) {
 		{"PLAIN", "T", "system=nowhere", "not a folder"},
 	} {
 		t.Run(c.define+" "+c.setting, func(t *testing.T) {
-			if runtime.GOOS == "darwin" && c.content == "A" {
-				c.want = "game.tny (it said"
+			if runtime.GOOS == "linux" && c.content == "A" {
+				c.want = `game.tny (it said "the cartridge starts with byte 65")`
 			}
 			_, err := startTiny(t, c.define, c.content, strings.Fields(c.setting)...)
 			if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
@@ -111,7 +111,7 @@ func TestStarting(t *testing.T) {
 
 func TestSavesDependOnlyOnTheInputs(t *testing.T) {
 	c := mustStart(t)
-	first := c.Save(nil)
+	first, asked := c.Save(nil), c.call("tiny_sizes_asked")
 	play := func(buttons game.Buttons, dst []byte) []byte {
 		if err := c.Load(first); err != nil {
 			t.Fatal(err)
@@ -132,8 +132,8 @@ func TestSavesDependOnlyOnTheInputs(t *testing.T) {
 	if bytes.Equal(a, play(game.B, nil)) {
 		t.Error("A and B gave one state")
 	}
-	if n := c.call("tiny_sizes_asked"); n > 4 {
-		t.Errorf("asked for the size %d times, want once at the start and after each frame 0", n)
+	if n := c.call("tiny_sizes_asked") - asked; n != 3 {
+		t.Errorf("asked for the size %d times, want once after each frame 0", n)
 	}
 }
 
@@ -150,13 +150,16 @@ func TestRAMChecksumIgnoresTheRestOfTheState(t *testing.T) {
 }
 
 func TestOnlyResimulatedFramesAreSilent(t *testing.T) {
-	for mode, want := range map[string]int{"silent": 2, "full": 0} {
-		c := mustStart(t, "resimulation="+mode)
+	for mode, want := range map[string]int{
+		"": 2, "resimulation=full": 0, "tiny_fault=saves-output": 0, "tiny_fault=saves-output resimulation=silent": 2,
+	} {
+		c := mustStart(t, strings.Fields(mode)...)
+		before := c.call("tiny_silent_frames")
 		for frame, again := range []bool{false, true, true, false, false} {
 			c.pass.Resimulating = again
 			c.step(frame, game.Pad{})
 		}
-		if got := c.call("tiny_silent_frames"); got != want {
+		if got := c.call("tiny_silent_frames") - before; got != want {
 			t.Errorf("%s: %d silent frames, want %d", mode, got, want)
 		}
 	}
@@ -170,6 +173,7 @@ func TestWhatTheCoreReadsFromThePad(t *testing.T) {
 		want              int
 	}{
 		{game.Pad{Buttons: game.A | game.Z | game.Start}, 1, 0, 256, 1<<8 | 1<<2 | 1<<3},
+		{game.Pad{Buttons: game.X | game.Y}, 1, 0, 256, 1 << 1}, // X is turbo
 		{game.Pad{Buttons: game.B}, 1, 0, 0, 1},
 		{game.Pad{Buttons: game.B}, 1, 0, 8, 0},
 		{game.Pad{StickX: -60, StickY: 127}, 1, 0, 256, 1<<6 | 1<<4},

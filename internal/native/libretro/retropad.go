@@ -2,8 +2,11 @@ package libretro
 
 import (
 	"math"
+	"strings"
+	"unsafe"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/native/dl"
 )
 
 const (
@@ -57,14 +60,18 @@ type retroPad struct {
 	analog  [analogIndexes][retroButtons]int16
 }
 
-func (r *retroPad) set(p game.Pad) {
+// set holds p, less the RetroPad buttons whose bits are in unused.
+func (r *retroPad) set(p game.Pad, unused uint16) {
 	held := p.Buttons | asDPad(p.Buttons, p.StickX, game.Left, game.Right) | asDPad(p.Buttons, p.StickY, game.Down, game.Up)
 	*r = retroPad{}
 	for id, button := range padButtons {
-		if held&button != 0 {
+		if held&button != 0 && unused>>id&1 == 0 {
 			r.buttons |= 1 << id
 			r.analog[analogButtons][id] = math.MaxInt16
 		}
+	}
+	if unused>>retroR2&1 != 0 {
+		p.Trigger = 0
 	}
 	if p.Trigger > math.MaxUint8/2 {
 		r.buttons |= 1 << retroR2
@@ -104,4 +111,22 @@ func (r *retroPad) read(device, index, id uint32) int16 {
 		return r.analog[index][id]
 	}
 	return 0
+}
+
+// inputDescriptor is struct retro_input_descriptor.
+type inputDescriptor struct {
+	port, device, index, id uint32
+	label                   uintptr
+}
+
+// turboButtons finds a core's autofire buttons in a list that ends at an empty
+// label. They are no part of the console, and their timer is often no part of
+// the savestate.
+func turboButtons(d *inputDescriptor) (turbo [maxPorts]uint16) {
+	for ; d.label != 0; d = (*inputDescriptor)(unsafe.Add(unsafe.Pointer(d), unsafe.Sizeof(*d))) {
+		if d.port < maxPorts && d.device == deviceJoypad && strings.Contains(strings.ToLower(dl.View(d.label)), "turbo") {
+			turbo[d.port] |= 1 << d.id
+		}
+	}
+	return turbo
 }

@@ -1,6 +1,7 @@
 package libretro
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,8 @@ import (
 const (
 	maxContentSize = 2 << 30 // of content that a core takes in memory
 	maxBootFrames  = 600     // for a core that cannot save at first
+	trials         = 3
+	trialFrames    = 4
 )
 
 // systemInfo is struct retro_system_info.
@@ -42,7 +45,7 @@ func (c *core) start(setup game.Setup) (game.Game, error) {
 		return nil, errors.New("a libretro core runs one game a process")
 	}
 	c.started = true
-	c.players, c.silent = min(setup.Players, maxPorts), setup.Get(resimulationParam.Name) == "silent"
+	c.players = min(setup.Players, maxPorts)
 	intro, err := parseIntro(setup.Get(introParam.Name))
 	if err != nil {
 		return nil, err
@@ -70,12 +73,23 @@ func (c *core) start(setup game.Setup) (game.Game, error) {
 		dl.Call(c.api.setControllerPortDevice, uintptr(port), deviceJoypad) // some cores ignore input until then
 	}
 	for _, buttons := range intro {
-		shared.ports[0].set(game.Pad{Buttons: buttons})
+		shared.ports[0].set(game.Pad{Buttons: buttons}, 0)
 		c.runFrame()
 	}
-	shared.ports[0].set(game.Pad{})
+	shared.ports[0].set(game.Pad{}, 0)
 	if err := c.checkSavestates(); err != nil {
 		return nil, err
+	}
+	if setup.Get(turboParam.Name) == "off" {
+		c.unused = c.host.turbo
+	}
+	switch setup.Get(resimulationParam.Name) {
+	case "silent":
+		c.silent = true
+	case "auto":
+		if c.silent, err = c.silenceIsExact(); err != nil {
+			return nil, err
+		}
 	}
 	spec := game.Spec{Step: c.step, Save: c.save, Load: c.restore}
 	if setup.Get(checksumParam.Name) == "ram" {
@@ -168,4 +182,39 @@ func (c *core) checkSavestates() error {
 		return fmt.Errorf("the core cannot serialise, so it cannot be rolled back: %w%s: use a core with savestates, or let this one boot first with --set intro=60", err, c.host.log.quote())
 	}
 	return nil
+}
+
+// silenceIsExact finds out whether the core's state is the same without video
+// and audio. One match is enough, since a timestamp can spoil a trial.
+func (c *core) silenceIsExact() (bool, error) {
+	for range trials {
+		if exact, err := c.trySilence(); exact || err != nil {
+			return exact, err
+		}
+	}
+	fmt.Fprintln(os.Stderr, "the core's state differs without video and audio: resimulated frames keep both")
+	return false, nil
+}
+
+// trySilence plays a few frames each way, and returns to where it began.
+func (c *core) trySilence() (bool, error) {
+	start, err := c.trySave(nil)
+	if err != nil {
+		return false, err
+	}
+	var ends [2][]byte
+	for i, output := range []int32{fastSavestates, fullOutput} {
+		shared.output = output
+		for range trialFrames {
+			c.runFrame()
+		}
+		c.stateSize = 0
+		if ends[i], err = c.trySave(nil); err != nil {
+			return false, err
+		}
+		if err := c.restore(start); err != nil {
+			return false, err
+		}
+	}
+	return bytes.Equal(ends[0], ends[1]), nil
 }

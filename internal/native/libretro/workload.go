@@ -31,8 +31,12 @@ var (
 		Description: "what must match: the whole savestate, or the console's main RAM",
 	}
 	resimulationParam = game.Param{
-		Name: "resimulation", Default: "silent", Choices: []string{"silent", "full"},
+		Name: "resimulation", Default: "auto", Choices: []string{"auto", "silent", "full"},
 		Description: "whether the core may skip video and audio on resimulated frames",
+	}
+	turboParam = game.Param{
+		Name: "turbo", Default: "off", Choices: []string{"off", "on"},
+		Description: "whether to press the buttons that the core labels as turbo",
 	}
 	systemParam = game.Param{Name: "system", Description: "the folder that holds the core's BIOS files"}
 )
@@ -59,7 +63,7 @@ func Workload(lib *dl.Library, path string) (game.Workload, error) {
 		Description: strings.Join(strings.Fields(dl.String(c.info.name)+" "+dl.String(c.info.version)), " ") + ", a libretro core",
 		Players:     players,
 		InputSize:   game.PadSize,
-		Params:      append([]game.Param{introParam, checksumParam, resimulationParam, systemParam}, c.host.options.declared...),
+		Params:      append([]game.Param{introParam, checksumParam, resimulationParam, turboParam, systemParam}, c.host.options.declared...),
 		New:         c.start,
 	}, nil
 }

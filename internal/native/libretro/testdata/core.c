@@ -54,7 +54,7 @@ void *retro_get_memory_data(unsigned id) { return id == 2 ? &ram : NULL; }
 size_t retro_get_memory_size(unsigned id) { return id == 2 ? sizeof ram : 0; }
 
 void retro_set_environment(bool (*f)(unsigned, void *)) {
-    struct variable options[] = {{"tiny_fault", "Fault; none|gpu|no-size|no-save|no-load|boots|noisy"}, {NULL, NULL}};
+    struct variable options[] = {{"tiny_fault", "Fault; none|gpu|no-size|no-save|no-load|boots|noisy|saves-output"}, {NULL, NULL}};
     bool no_content = NO_CONTENT;
     environment = f;
     f(16, options);
@@ -70,11 +70,13 @@ bool retro_load_game(const struct game_info *game) {
     struct { void (*callback)(int64_t); int64_t reference; } clock = {on_time, 16667};
     void (*log)(int, const char *, ...);
     uint64_t quirks = has("boots") ? 2 : 0, context[16] = {0};
+    struct { unsigned port, device, index, id; const char *label; } labels[] = {{1, 1, 0, 8, "A"}, {1, 1, 0, 9, "Turbo A"}, {0}};
     const char *folder;
     char path[4096];
     FILE *file;
     if (has("gpu") && !environment(14, context)) return false;
     if (!environment(21, &clock) || !environment(27, &log) || !environment(44, &quirks) || !environment(31, &folder)) return false;
+    environment(11, labels);
     snprintf(path, sizeof path, "%s/tiny.srm", folder);
     if (!(file = fopen(path, "w"))) return false;
     fclose(file);
@@ -97,6 +99,7 @@ void retro_run(void) {
     environment(17, &updated);
     environment(47 | 0x10000, &output);
     silent_frames += (output & 3) == 0;
+    if (has("saves-output")) mix(output);
     poll();
     for (unsigned port = 0; port < 2; port++)
         if (plugged[port] && !updated) mix((uint16_t)input(port, 1, 0, 256));
