@@ -34,11 +34,11 @@ func call(fn uintptr, args []uintptr) uintptr {
 var (
 	// entrance is the address of the assembly that calls receiver from C.
 	entrance uintptr
-	receiver = receive
+	receiver = receive //nolint:unused // the assembly reads it
 	first    atomic.Pointer[func(arg uintptr)]
 )
 
-func receive(arg uintptr) { (*first.Load())(arg) }
+func receive(arg uintptr) { (*first.Load())(arg) } //nolint:unused // called from C
 
 // Callback returns a C function void(void *) that calls fn, and allocates
 // nothing. A process can make about 2,000. The first is the fastest: it goes
