@@ -7,7 +7,7 @@ package libretro
 // is written in assembly, with the C calling convention.
 
 // slowEnvironment takes the commands that the assembly does not answer.
-var slowEnvironment uintptr
+var slowEnvironment uintptr //nolint:unused // read by the assembly
 
 // stubs is filled in by the assembly.
 var stubs callbacks

@@ -29,6 +29,7 @@ type core struct {
 	started bool
 	players int
 	unused  [maxPorts]uint16 // by port, the buttons that are never pressed
+	ramOnly bool             // the rest of the state may differ
 	silent  bool             // resimulated frames need no video or audio
 
 	// stateSize is 0 when the core must be asked, which can cost as much as a

@@ -45,7 +45,7 @@ func (c *core) start(setup game.Setup) (game.Game, error) {
 		return nil, errors.New("a libretro core runs one game a process")
 	}
 	c.started = true
-	c.players = min(setup.Players, maxPorts)
+	c.players, c.ramOnly = min(setup.Players, maxPorts), setup.Get(checksumParam.Name) == "ram"
 	intro, err := parseIntro(setup.Get(introParam.Name))
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (c *core) start(setup game.Setup) (game.Game, error) {
 		}
 	}
 	spec := game.Spec{Step: c.step, Save: c.save, Load: c.restore}
-	if setup.Get(checksumParam.Name) == "ram" {
+	if c.ramOnly {
 		if len(c.ram()) == 0 {
 			return nil, errors.New("the core does not show its main RAM: leave out checksum=ram")
 		}
@@ -211,6 +211,9 @@ func (c *core) trySilence() (bool, error) {
 		c.stateSize = 0
 		if ends[i], err = c.trySave(nil); err != nil {
 			return false, err
+		}
+		if c.ramOnly {
+			ends[i] = bytes.Clone(c.ram())
 		}
 		if err := c.restore(start); err != nil {
 			return false, err
