@@ -40,6 +40,9 @@ func Load(dir string) (*Result, error) {
 		return nil, err
 	}
 
+	if r.Verification != nil {
+		return r, nil
+	}
 	if r.Series, r.Columns, err = loadSeries(filepath.Join(dir, seriesFile), r.Ticks, false); err != nil {
 		return nil, err
 	}

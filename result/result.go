@@ -66,7 +66,8 @@ type Result struct {
 	Desync  *Desync   `json:"desync,omitempty"`
 	Crash   *Crash    `json:"crash,omitempty"`
 
-	Comparison *Comparison `json:"comparison,omitempty"`
+	Comparison   *Comparison   `json:"comparison,omitempty"`
+	Verification *Verification `json:"verification,omitempty"`
 
 	// Checks has one entry for each budget.
 	Checks []Check `json:"checks"`
@@ -134,13 +135,6 @@ type Part struct {
 type Zone struct {
 	Name string `json:"name"`
 	Time Stats  `json:"time_ns"` // summed over a tick
-}
-
-// Desync says that the run did not end in the state of a straight run.
-type Desync struct {
-	// Frame is the first new frame after which the two states differed.
-	Frame            int    `json:"frame"`
-	StraightChecksum string `json:"straight_checksum"`
 }
 
 // Crash says where the game panicked, died or hung.

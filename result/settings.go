@@ -20,7 +20,13 @@ type Settings struct {
 	Budget     int64   `json:"budget_ns"` // for the longest tick; 0 is off
 	Workers    int     `json:"workers"`
 	Paced      bool    `json:"paced"`
-	Pause      string  `json:"pause"` // "replay", "live" or "off"
+	// Recorded says that the rollbacks were the recording's own; Rollback is
+	// then the deepest of them.
+	Recorded bool `json:"recorded,omitempty"`
+	// Ignore lists the fields and byte ranges left out of the checksums.
+	Ignore   []string `json:"ignore,omitempty"`
+	NoVerify bool     `json:"no_verify,omitempty"`
+	Pause    string   `json:"pause"` // "replay", "live" or "off"
 }
 
 // Setting is a named value: a parameter or a build setting.

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -12,6 +13,14 @@ func (r *Result) validateSummary() error {
 	}
 	if r.Ticks < 0 || r.Ticks > maxTicks {
 		return fmt.Errorf("ticks is %d: want 0 to %d", r.Ticks, maxTicks)
+	}
+	if r.Verification != nil && (len(r.Incidents)+len(r.Replays) > 0 || r.Slowest != nil || r.Comparison != nil) {
+		return errors.New("a verification has no timings, so it cannot have incidents, replays or a comparison")
+	}
+	if d := r.Desync; d != nil {
+		if err := validatePaths(append([]string{d.Recording}, d.States...)...); err != nil {
+			return fmt.Errorf("desync: %w", err)
+		}
 	}
 	for i, replay := range r.Replays {
 		if replay.Ticks < 0 || replay.Ticks > maxTicks {
@@ -29,7 +38,7 @@ func (r *Result) validateSummary() error {
 		}
 	}
 	if r.Comparison != nil {
-		if err := validateProfiles(r.Comparison.DiffProfile); err != nil {
+		if err := validatePaths(r.Comparison.DiffProfile); err != nil {
 			return fmt.Errorf("comparison: %w", err)
 		}
 	}
@@ -42,15 +51,15 @@ func (r *Result) validateIncident(in *Incident) error {
 			return err
 		}
 	}
-	return validateProfiles(in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile)
+	return validatePaths(in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile)
 }
 
-func validateProfiles(paths ...string) error {
+func validatePaths(paths ...string) error {
 	for _, path := range paths {
 		// A backslash or colon could leave the folder on Windows, whichever
 		// system wrote the result.
 		if path != "" && (!fs.ValidPath(path) || strings.ContainsAny(path, `\:`)) {
-			return fmt.Errorf("profile %.80q is not a path inside the folder", path)
+			return fmt.Errorf("%.80q is not a path inside the folder", path)
 		}
 	}
 	return nil

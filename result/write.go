@@ -19,10 +19,24 @@ func replayFile(i int) string { return fmt.Sprintf("ticks-replay-%d.csv", i+1) }
 
 // Write stores r in the folder dir, which it creates if need be, as ticks.csv,
 // a ticks-replay-N.csv for each replay, details.json and, last, result.json.
+// A verification has only the last.
 func (r *Result) Write(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("writing the result: %w", err)
 	}
+	if r.Verification == nil {
+		if err := r.writeTimings(dir); err != nil {
+			return err
+		}
+	}
+	return writeFile(filepath.Join(dir, resultFile), func(w *bufio.Writer) error {
+		enc := json.NewEncoder(w)
+		enc.SetIndent("", "  ")
+		return enc.Encode(r)
+	})
+}
+
+func (r *Result) writeTimings(dir string) error {
 	table := func(name string, series []Tick, columns []Column) error {
 		return writeFile(filepath.Join(dir, name), func(w *bufio.Writer) error { return writeSeries(w, series, columns) })
 	}
@@ -34,14 +48,7 @@ func (r *Result) Write(dir string) error {
 			return err
 		}
 	}
-	if err := writeFile(filepath.Join(dir, detailsFile), r.writeDetails); err != nil {
-		return err
-	}
-	return writeFile(filepath.Join(dir, resultFile), func(w *bufio.Writer) error {
-		enc := json.NewEncoder(w)
-		enc.SetIndent("", "  ")
-		return enc.Encode(r)
-	})
+	return writeFile(filepath.Join(dir, detailsFile), r.writeDetails)
 }
 
 // writeDetails encodes a tick at a time, so that the text of the whole file is

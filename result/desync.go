@@ -1,0 +1,103 @@
+package result
+
+// Diagnosis is the kind of mistake behind a desync.
+type Diagnosis string
+
+// The diagnoses.
+const (
+	// UnsavedState is gameplay state that a restore does not bring back.
+	UnsavedState Diagnosis = "unsaved-state"
+	// Nondeterminism is a difference between two runs that do just the same.
+	Nondeterminism Diagnosis = "nondeterminism"
+	// MissingDependency is a result that depends on the order of tasks or parts.
+	MissingDependency Diagnosis = "missing-dependency"
+	// RenderOnlyState is gameplay that depends on whether a frame is rendered,
+	// resimulated or confirmed.
+	RenderOnlyState Diagnosis = "render-only-state"
+	// DifferentBuild is a game that agrees with itself, but not with a recording
+	// or a result that another build or machine made.
+	DifferentBuild Diagnosis = "different-build"
+	// Undiagnosed is a desync that did not come back when it was looked for.
+	Undiagnosed Diagnosis = "undiagnosed"
+)
+
+// Desync says where a run parted from a straight run, and why.
+type Desync struct {
+	// Frame is the first frame whose step gave a different state, and Tick the
+	// tick in which it did.
+	Frame int `json:"frame"`
+	Tick  int `json:"tick"`
+	// Check is the one of a [Verification]'s checks that found it.
+	Check     string    `json:"check,omitempty"`
+	Diagnosis Diagnosis `json:"diagnosis"`
+	Evidence  string    `json:"evidence"` // why it is that, and what to look for
+	// AfterLoad says that the state differed already when the snapshot before
+	// Frame had been loaded. The differences are then of that moment.
+	AfterLoad bool `json:"after_load,omitempty"`
+
+	// Task is the first after which the states differed. For a missing
+	// dependency, it gives another result if it runs before OtherTask.
+	Task      string `json:"task,omitempty"`
+	OtherTask string `json:"other_task,omitempty"`
+	Fencepost string `json:"fencepost,omitempty"` // the first that differed
+
+	Parts []PartDiff `json:"parts,omitempty"`
+	// Fields come from the game's dump. MoreFields counts those left out.
+	Fields     []FieldDiff `json:"fields,omitempty"`
+	MoreFields int         `json:"more_fields,omitempty"`
+
+	// States are the files that hold the two states, and Recording one that
+	// leads to the desync.
+	States    []string `json:"states,omitempty"`
+	Recording string   `json:"recording,omitempty"`
+	// Reproduce is the arguments of a command that finds it again, once
+	// "--inputs" and the path of Recording, if there is one, are added.
+	Reproduce []string `json:"reproduce,omitempty"`
+
+	// StraightChecksum is the straight run's final checksum.
+	StraightChecksum string `json:"straight_checksum"`
+}
+
+// PartDiff is how one part's saved bytes differ. The straight run's are the
+// expected ones.
+type PartDiff struct {
+	Name          string      `json:"name"`
+	ExpectedBytes int         `json:"expected_bytes"`
+	ActualBytes   int         `json:"actual_bytes"`
+	Ranges        []ByteRange `json:"ranges"`
+	MoreRanges    int         `json:"more_ranges,omitempty"`
+}
+
+// ByteRange is the bytes from From up to but not including To. Expected and
+// Actual are the first of them, in hex.
+type ByteRange struct {
+	From     int    `json:"from"`
+	To       int    `json:"to"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+}
+
+// FieldDiff is a field of the dump. A value is "(absent)" where one state
+// lacks the field.
+type FieldDiff struct {
+	Name     string `json:"name"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+}
+
+// Verification lists what verify compared. A result that has one has no
+// timings: its Ticks counts the frames compared, and its Series is empty.
+type Verification struct {
+	Checks []VerifyCheck `json:"checks"`
+}
+
+// VerifyCheck is one way of running the game that must match a straight run.
+type VerifyCheck struct {
+	// Name is "repeat", "order", "rollback", "mispredict", "fresh", "workers"
+	// or "recording".
+	Name string `json:"name"`
+	// Verdict is empty if the check was skipped.
+	Verdict Verdict `json:"verdict,omitempty"`
+	// Reason says what was compared, where it differed, or why it was skipped.
+	Reason string `json:"reason"`
+}
