@@ -44,6 +44,9 @@ func (p *pong) Load(src []byte) error {
 	return err
 }
 
+// Dump is optional: it lets a desync be shown field by field.
+func (p *pong) Dump(dst []byte) []byte { return game.AppendDump(dst, p) }
+
 func main() {
 	rbbench.Main(game.Workload{
 		Name: "pong", Players: 2, InputSize: game.PadSize,

@@ -71,7 +71,7 @@ func (w *world) findStrikes(*game.Frame) {
 	}
 }
 
-func (w *world) applyHits(*game.Frame) {
+func (w *world) applyHits(f *game.Frame) {
 	if w.duel.match.phase != fighting {
 		return
 	}
@@ -80,9 +80,11 @@ func (w *world) applyHits(*game.Frame) {
 			w.applyHit(&w.duel.fighters[1-p], &w.duel.fighters[p], h)
 		}
 	}
+	fencepost(f, "hits applied", &w.duel.fighters)
 	for p := range players {
 		w.duel.fighters[p].charge(meterTrickle)
 	}
+	fencepost(f, "meters charged", &w.duel.fighters)
 }
 
 func (w *world) applyHit(attacker, victim *fighter, h hit) {

@@ -62,5 +62,5 @@ func configOf(s game.Setup) config {
 }
 
 func (w *world) spec() game.Spec {
-	return game.Spec{Tasks: w.tasks(), Parts: w.parts(), FixUp: w.fixUp}
+	return game.Spec{Tasks: w.tasks(), Parts: w.parts(), FixUp: w.fixUp, Dump: w.dump}
 }

@@ -9,7 +9,7 @@ const (
 	pushBoxHeight  = 120 * cm
 )
 
-func (w *world) moveFighters(*game.Frame) {
+func (w *world) moveFighters(f *game.Frame) {
 	for p := range w.duel.fighters {
 		me := &w.duel.fighters[p]
 		me.pos = me.pos.add(me.vel)
@@ -20,7 +20,9 @@ func (w *world) moveFighters(*game.Frame) {
 		}
 		me.pos.x = me.pos.x.clamp(-stageHalfWidth, stageHalfWidth)
 	}
+	fencepost(f, "fighters moved", &w.duel.fighters)
 	separate(&w.duel.fighters[0], &w.duel.fighters[1])
+	fencepost(f, "fighters separated", &w.duel.fighters)
 }
 
 // separate pushes overlapping fighters apart, and never through a wall.

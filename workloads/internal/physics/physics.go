@@ -24,9 +24,17 @@ func Workload() game.Workload {
 		Description: "two players stir a pile of bodies in Box2D, saved and restored exactly",
 		Players:     players,
 		InputSize:   game.PadSize,
-		Params:      []game.Param{{Name: "bodies", Description: "loose bodies in the arena", Default: "200", Min: 10, Max: 5000}},
+		Params: []game.Param{
+			{Name: "bodies", Description: "loose bodies in the arena", Default: "200", Min: 10, Max: 5000},
+			{Name: "snapshot", Description: "what is saved; poses and awake are known to desync", Default: "exact", Choices: []string{"exact", "poses", "awake"}},
+		},
 		New: func(setup game.Setup) (game.Game, error) {
-			return newArena(setup.Seed, setup.Int("bodies")), nil
+			a := newArena(setup.Seed, setup.Int("bodies"))
+			if setup.Get("snapshot") == "poses" {
+				return poseArena{a}, nil
+			}
+			a.awakeOnly = setup.Get("snapshot") == "awake"
+			return a, nil
 		},
 	}
 }
@@ -43,6 +51,9 @@ type arena struct {
 	loose   []looseBody
 	players [players]player
 	spares  [contactKinds][]box2d.B2ContactInterface
+	// awakeOnly makes a known mistake: sleeping bodies are not saved. One that
+	// wakes and is then rolled back goes back to sleep wherever it has got to.
+	awakeOnly bool
 }
 
 func (a *arena) Step(f *game.Frame) {
@@ -52,9 +63,12 @@ func (a *arena) Step(f *game.Frame) {
 	}
 	a.recycle(f.Number())
 	zone.End()
+	a.fencepost(f, "controls")
 
 	library.Lock()
 	defer library.Unlock()
-	defer f.Zone("world step").End()
+	zone = f.Zone("world step")
 	a.world.Step(timeStep, velocityIterations, positionIterations)
+	zone.End()
+	a.fencepost(f, "world step")
 }

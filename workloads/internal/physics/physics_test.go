@@ -130,6 +130,42 @@ func TestEveryControlMovesBodies(t *testing.T) {
 	}
 }
 
+func TestBadSnapshotsLookRightAndThenDiverge(t *testing.T) {
+	for _, kind := range []string{"poses", "awake"} {
+		t.Run(kind, func(t *testing.T) {
+			const depth = 7
+			w := Workload()
+			setup, err := w.Setup(1, game.Setting{Name: "snapshot", Value: kind})
+			if err != nil {
+				t.Fatal(err)
+			}
+			g, err := w.New(setup)
+			if err != nil {
+				t.Fatal(err)
+			}
+			inputs := match(1, 600)
+			for from := 0; from+depth <= len(inputs); from += depth {
+				before := g.Save(nil)
+				play := func() []byte {
+					for frame := from; frame < from+depth; frame++ {
+						step(g, frame, inputs[frame])
+					}
+					return g.Save(nil)
+				}
+				first := play()
+				if load(t, g, before); !bytes.Equal(g.Save(nil), before) {
+					t.Fatalf("frame %d differs straight after the load", from)
+				}
+				if !bytes.Equal(play(), first) {
+					t.Logf("diverged after frame %d", from)
+					return
+				}
+			}
+			t.Error("it never diverged")
+		})
+	}
+}
+
 // The exactness tests prove little unless the scene does all of this.
 func TestSceneStaysBusy(t *testing.T) {
 	a := newArena(1, 60)

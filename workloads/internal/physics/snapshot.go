@@ -53,7 +53,11 @@ func (a *arena) Save(dst []byte) []byte {
 		r.putUint(uint32(p.held))
 	}
 	for _, b := range a.bodies {
-		saveBody(&r, b)
+		if a.awakeOnly && !b.IsAwake() {
+			clear(r.next(bodySize))
+		} else {
+			saveBody(&r, b)
+		}
 	}
 	nodes := a.nodes()
 	for i := range nodes {
@@ -88,7 +92,12 @@ func (a *arena) Load(src []byte) error {
 		a.players[i].held = game.Buttons(r.uint())
 	}
 	for _, b := range a.bodies {
-		loadBody(&r, b)
+		if a.awakeOnly && binary.LittleEndian.Uint32(src[r.at:])&box2d.B2Body_Flags.E_awakeFlag == 0 {
+			r.next(bodySize)
+			b.SetAwake(false)
+		} else {
+			loadBody(&r, b)
+		}
 	}
 	nodes := a.nodes()
 	for i := range nodes {
