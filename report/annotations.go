@@ -25,7 +25,7 @@ func Annotations(w io.Writer, root string, results ...*result.Result) error {
 			if o.name == "comparison" && o.verdict == result.Pass && workWarning(r) != "" {
 				o = outcome{name: o.name, verdict: result.Inconclusive, reason: workWarning(r)}
 			}
-			if o.verdict != result.Pass {
+			if o.verdict != result.Pass && !o.quiet {
 				b.WriteString(annotation(r, o, root))
 			}
 		}

@@ -46,7 +46,7 @@ func TestJUnitCases(t *testing.T) {
 		"duel: tick.max":        {"failed", "duel.(*emitter).spawn (emitter.go:88)"},
 		"duel: determinism":     {"passed"},
 		"duel (2): tick.max":    {"skipped", "the replays disagree"},
-		"duel (2): determinism": {"failed", "after frame 40"},
+		"duel (2): determinism": {"failed", "frame 40 "},
 		"duel (2): completion":  {"skipped", "interrupted"},
 		"duel (3): determinism": {"skipped", "did not finish"},
 		"duel (3): completion":  {"failed", "world.go:40"},

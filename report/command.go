@@ -3,8 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/rbbench/rbbench/result"
 )
 
 // pauseCommand is the command that loops a tick again, for a shell on goos.
@@ -13,6 +16,19 @@ func pauseCommand(goos, program, dir string, tick int) string {
 		dir = "./" + dir // or it would read as a flag
 	}
 	return fmt.Sprintf("%s pause %s --tick %d", shellWord(goos, cmp.Or(program, "rbbench")), shellWord(goos, dir), tick)
+}
+
+// reproduceCommand is the command that finds d again, from the result in dir.
+func reproduceCommand(goos, program, dir string, d *result.Desync) string {
+	words := append([]string{cmp.Or(program, "rbbench")}, d.Reproduce...)
+	if d.Recording != "" {
+		words = append(words, "--inputs", filepath.Join(dir, d.Recording))
+	}
+	words = append(words, "-o", filepath.Join(dir, "reproduced"))
+	for i, word := range words {
+		words[i] = shellWord(goos, word)
+	}
+	return strings.Join(words, " ")
 }
 
 // shellWord quotes s as one argument, if it needs it.

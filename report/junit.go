@@ -46,9 +46,9 @@ type junitMessage struct {
 }
 
 // JUnit writes results as JUnit XML: a suite for each, with a case for each
-// check, the comparison, determinism and completion. An inconclusive case is
-// skipped, with its reason. No two cases share a name, since GitLab would drop
-// one.
+// budget, each of verify's checks, the comparison, determinism and completion.
+// An inconclusive case is skipped, with its reason. No two cases share a name,
+// since GitLab would drop one.
 func JUnit(w io.Writer, results ...*result.Result) error {
 	file, suiteNames, caseNames := junitFile{Name: "rbbench"}, takenNames{}, takenNames{}
 	for _, r := range results {

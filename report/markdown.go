@@ -87,6 +87,9 @@ func culprit(r *result.Result) string {
 func (d *document) result(r *result.Result) {
 	d.block("### %s: %s", verdictWord(r.Verdict), prose(title(r)))
 	d.block("**Reason:** %s", prose(r.Reason))
+	if r.Desync != nil {
+		d.desync(desync{r.Desync, r})
+	}
 	if c := r.Comparison; c != nil && (c.Function != "" || c.Task != "") {
 		d.block("**Slower%s**%s", prose(strings.TrimRight(where("", c.Task), " ")), functionCode(c.Function, c.File, c.Line))
 	}
@@ -109,6 +112,7 @@ func (d *document) result(r *result.Result) {
 	for _, m := range noted[:min(markdownRows, len(noted))] {
 		d.block("**%s:** %s", m.Label, prose(strings.ReplaceAll(m.Text, "\n", "; ")))
 	}
+	d.verification(r)
 	d.checks(r)
 
 	var rows [][]string
@@ -117,6 +121,9 @@ func (d *document) result(r *result.Result) {
 	}
 	d.table("| | p50 | p99 | max |", "|---|--:|--:|--:|", rows)
 	d.block("Workload %s: %s; checksum %s.", prose(r.Workload), runText(r), prose(cmp.Or(r.FinalChecksum, "none")))
+	if len(r.Settings.Ignore) > 0 {
+		d.block("Ignored: %s.", prose(strings.Join(r.Settings.Ignore, ", ")))
+	}
 }
 
 func (d *document) comparison(r *result.Result) {
@@ -176,8 +183,10 @@ func prose(s string) string {
 }
 
 // code writes s as a code span, outside a table.
-func code(s string) string {
-	s = shorten(printable(s), longestName)
+func code(s string) string { return codeSpan(shorten(printable(s), longestName)) }
+
+// codeSpan fences s, which is printable, whole.
+func codeSpan(s string) string {
 	if !strings.Contains(s, "`") {
 		return "`" + s + "`"
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -19,6 +18,9 @@ type outcome struct {
 	file    string // of the guilty function
 	line    int
 	elapsed int64
+	// quiet is for what needs no annotation: it was not asked for, or another
+	// outcome tells of it.
+	quiet bool
 }
 
 // title names a result among others.
@@ -33,10 +35,13 @@ func outcomes(r *result.Result) []outcome {
 	if r.Comparison != nil {
 		list = append(list, comparisonOutcome(r))
 	}
+	for _, c := range verifyChecks(r) {
+		list = append(list, outcome{name: "verify." + c.Name, verdict: c.Verdict, reason: c.Reason, quiet: c.Verdict == "" || r.Desync != nil})
+	}
 	list = append(list, determinism(r), completion(r))
 
 	// The list must never look better than the result's own verdict.
-	if !slices.ContainsFunc(list, func(o outcome) bool { return severity(o.verdict) >= severity(r.Verdict) }) {
+	if !slices.ContainsFunc(list, func(o outcome) bool { return !o.quiet && severity(o.verdict) >= severity(r.Verdict) }) {
 		list = append(list, outcome{name: "verdict", verdict: r.Verdict, reason: r.Reason})
 	}
 	return list
@@ -106,10 +111,16 @@ func comparisonOutcome(r *result.Result) outcome {
 
 func determinism(r *result.Result) outcome {
 	o := outcome{name: "determinism", verdict: result.Pass, reason: "final checksum " + r.FinalChecksum}
-	if r.Desync != nil {
-		o.fail(desyncRemark(r.Desync))
-	} else if !finished(r) {
+	switch {
+	case r.Desync != nil:
+		d := desync{r.Desync, r}
+		o.verdict, o.reason, o.details = result.Fail, d.Headline(), d.details()
+	case r.Settings.NoVerify:
+		o.verdict, o.reason, o.quiet = result.Inconclusive, "not checked, because of --no-verify", true
+	case !finished(r):
 		o.verdict, o.reason = result.Inconclusive, "the run did not finish"
+	case len(r.Settings.Ignore) > 0:
+		o.reason += ", ignoring " + strings.Join(r.Settings.Ignore, ", ")
 	}
 	return o
 }
@@ -119,7 +130,7 @@ func completion(r *result.Result) outcome {
 	if r.Crash != nil {
 		o.fail(crashRemark(r.Crash))
 	} else if r.Interrupted {
-		o.verdict, o.reason = result.Inconclusive, "the run was interrupted, with "+units.Count(r.Ticks, "tick")+" measured"
+		o.verdict, o.reason = result.Inconclusive, interruptionText(r)
 	}
 	return o
 }

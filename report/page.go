@@ -48,6 +48,7 @@ type page struct {
 	Subject       string
 	Run           string
 	Compared      *comparisonView // or nil
+	Desynced      *desync         // or nil
 	Timings       []timing
 	Remarks       []remark
 	Findings      []finding
@@ -98,6 +99,9 @@ func writePage(w io.Writer, r *result.Result) error {
 		Data:          newPageData(r),
 		Style:         template.CSS(style),
 		Script:        template.JS(script),
+	}
+	if r.Desync != nil {
+		p.Desynced = &desync{r.Desync, r}
 	}
 	if warning := workWarning(r); warning != "" {
 		p.Remarks = append(p.Remarks, remark{Label: "warning", Text: warning})

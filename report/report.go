@@ -20,23 +20,28 @@ const pageFile = "report.html"
 
 // Write renders r into the folder dir as report.html, ticks.png,
 // critical-path.png, restore.png, junit.xml, summary.md and bench.txt. The page
-// links to the profiles that r names, which belong under dir too.
+// links to the profiles that r names, which belong under dir too. A result of
+// verify has no timings, so it gets no charts and no bench.txt.
 func Write(dir string, r *result.Result) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	for _, file := range []struct {
 		name   string
+		timed  bool
 		render func(io.Writer, *result.Result) error
 	}{
-		{pageFile, writePage},
-		{"ticks.png", writeTicksChart},
-		{"critical-path.png", writeCriticalPathChart},
-		{"restore.png", writeRestoreChart},
-		{"junit.xml", func(w io.Writer, r *result.Result) error { return JUnit(w, r) }},
-		{"summary.md", func(w io.Writer, r *result.Result) error { return Markdown(w, r) }},
-		{"bench.txt", writeBench},
+		{pageFile, false, writePage},
+		{"ticks.png", true, writeTicksChart},
+		{"critical-path.png", true, writeCriticalPathChart},
+		{"restore.png", true, writeRestoreChart},
+		{"junit.xml", false, func(w io.Writer, r *result.Result) error { return JUnit(w, r) }},
+		{"summary.md", false, func(w io.Writer, r *result.Result) error { return Markdown(w, r) }},
+		{"bench.txt", true, writeBench},
 	} {
+		if file.timed && r.Verification != nil {
+			continue
+		}
 		var content bytes.Buffer
 		if err := file.render(&content, r); err != nil {
 			return fmt.Errorf("rendering %s: %w", file.name, err)

@@ -34,8 +34,12 @@ func TestWriteCopesWithEveryShape(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, name := range []string{"ticks.png", "critical-path.png", "restore.png"} {
-				content, _ := os.ReadFile(filepath.Join(dir, name))
-				if size, err := png.DecodeConfig(bytes.NewReader(content)); err != nil || size.Width != 1760 {
+				content, err := os.ReadFile(filepath.Join(dir, name))
+				if example().Verification != nil {
+					if err == nil {
+						t.Errorf("%s was drawn without timings", name)
+					}
+				} else if size, err := png.DecodeConfig(bytes.NewReader(content)); err != nil || size.Width != 1760 {
 					t.Errorf("%s is %d pixels wide, %v", name, size.Width, err)
 				}
 			}
@@ -57,7 +61,7 @@ func TestFirstScreenNamesTheFunction(t *testing.T) {
 }
 
 func TestNamesStayTextInThePage(t *testing.T) {
-	for _, name := range []string{"hostile", "hostile-compared"} {
+	for _, name := range []string{"hostile", "hostile-compared", "hostile-desynced"} {
 		page := pageText(t, examples[name]())
 		if strings.Contains(page, "<img") || strings.Count(page, "</script>") != 2 {
 			t.Errorf("%s: a name became markup", name)

@@ -20,13 +20,23 @@ func subject(r *result.Result) string {
 
 // runText says what was run: "600 ticks, rollback 7, 2 workers".
 func runText(r *result.Result) string {
-	ticks := units.Count(r.Ticks, "tick")
-	if r.Ticks < r.Settings.Ticks {
-		ticks = fmt.Sprintf("%d of %s", r.Ticks, units.Count(r.Settings.Ticks, "tick"))
+	noun, recorded := "tick", ""
+	if r.Verification != nil {
+		noun = "frame"
 	}
-	text := fmt.Sprintf("%s, rollback %d, %s", ticks, r.Settings.Rollback, units.Count(r.Settings.Workers, "worker"))
+	if r.Settings.Recorded {
+		recorded = "as recorded, up to "
+	}
+	ticks := units.Count(r.Ticks, noun)
+	if r.Ticks < r.Settings.Ticks {
+		ticks = fmt.Sprintf("%d of %s", r.Ticks, units.Count(r.Settings.Ticks, noun))
+	}
+	text := fmt.Sprintf("%s, rollback %s%d, %s", ticks, recorded, r.Settings.Rollback, units.Count(r.Settings.Workers, "worker"))
 	if r.Settings.Paced {
 		text += ", paced"
+	}
+	if r.Settings.NoVerify {
+		text += ", not verified"
 	}
 	return text
 }
@@ -62,17 +72,14 @@ type remark struct {
 	Stack       string // of a crash
 }
 
-// remarks lists the crash, the desync, and whatever weakens the figures.
+// remarks lists the crash, and whatever weakens the figures.
 func remarks(r *result.Result) []remark {
 	var list []remark
 	if r.Crash != nil {
 		list = append(list, crashRemark(r.Crash))
 	}
-	if r.Desync != nil {
-		list = append(list, desyncRemark(r.Desync))
-	}
 	if r.Interrupted {
-		list = append(list, remark{Label: "stopped", Text: "the run was interrupted, with " + units.Count(r.Ticks, "tick") + " measured"})
+		list = append(list, remark{Label: "stopped", Text: interruptionText(r)})
 	}
 	if r.Noise.Contended {
 		text := fmt.Sprintf("the machine was busy (%s), so times may be too long: run again when it is idle", noiseText(r.Noise))
@@ -87,6 +94,13 @@ func remarks(r *result.Result) []remark {
 	return list
 }
 
+func interruptionText(r *result.Result) string {
+	if r.Verification != nil {
+		return "the run was interrupted before every check was done"
+	}
+	return "the run was interrupted, with " + units.Count(r.Ticks, "tick") + " measured"
+}
+
 func crashRemark(c *result.Crash) remark {
 	when := fmt.Sprintf("at tick %d, frame %d", c.Tick, c.Frame)
 	if c.Tick < 0 {
@@ -94,15 +108,6 @@ func crashRemark(c *result.Crash) remark {
 	}
 	text := fmt.Sprintf("%s %s%s: %s", cmp.Or(c.Kind, "crash"), when, where(c.Phase, c.Task), c.Message)
 	return remark{Label: "crash", Text: text, Grave: true, Stack: c.Stack}
-}
-
-func desyncRemark(d *result.Desync) remark {
-	text := fmt.Sprintf("after frame %d the state differs from that of a run without rollback", d.Frame)
-	if d.StraightChecksum != "" {
-		text += ", which ends in " + d.StraightChecksum
-	}
-	text += "\nlook for state that is not saved or restored, and for clocks, map order or races in the step"
-	return remark{Label: "desync", Text: text, Grave: true}
 }
 
 // lines returns the text and the top of the stack.

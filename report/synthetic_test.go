@@ -185,7 +185,10 @@ var examples = map[string]func() *result.Result{
 		}}
 		return r
 	},
-	"compared": compared,
+	"compared":         compared,
+	"verified":         verified,
+	"desynced":         desynced,
+	"hostile-desynced": hostileDesync,
 	"hostile-compared": func() *result.Result {
 		r := compared()
 		c := r.Comparison

@@ -16,7 +16,7 @@ import (
 // TerminalOptions says how [Terminal] writes. The zero value is usable.
 type TerminalOptions struct {
 	// Dir is the result folder as the user names it. Without it, the report's
-	// path and the commands that loop a tick are left out.
+	// path and the commands that loop a tick or reproduce a desync are left out.
 	Dir string
 	// Program is the command that the user ran. It defaults to "rbbench".
 	Program string
@@ -53,6 +53,12 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 	s.line(s.paint(bold, subject(r)), "  ", s.paint(plain, runText(r)))
 	s.line(s.paint(verdictColor(r.Verdict), strings.ToUpper(string(r.Verdict))), "  ", s.paint(plain, r.Reason))
 	s.gap()
+	if r.Desync != nil {
+		s.desync(desync{r.Desync, r})
+		s.gap()
+	}
+	s.verification(r)
+	s.gap()
 	if r.Comparison != nil {
 		s.comparison(r)
 	}
@@ -84,6 +90,9 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 		}
 	}
 	if o.Dir != "" {
+		if r.Desync != nil && len(r.Desync.Reproduce) > 0 {
+			s.entry(plain, "reproduce", reproduceCommand(runtime.GOOS, o.Program, o.Dir, r.Desync))
+		}
 		s.entry(plain, "report", printable(filepath.Join(o.Dir, pageFile)))
 	}
 	_, err := io.WriteString(w, s.text.String())
@@ -171,6 +180,9 @@ func (s *screen) timings(r *result.Result) {
 
 func (s *screen) state(r *result.Result) {
 	s.entry(plain, "checksum", cmp.Or(r.FinalChecksum, "none: the run did not finish"))
+	if len(r.Settings.Ignore) > 0 {
+		s.entry(plain, "ignored", strings.Join(r.Settings.Ignore, ", "))
+	}
 	if r.SnapshotBytes.Max > 0 {
 		size := units.Bytes(r.SnapshotBytes.P50)
 		if most := units.Bytes(r.SnapshotBytes.Max); most != size {
