@@ -138,7 +138,7 @@ func listen(address string, reply *Reply) error {
 // profileNative starts a profile of a game that is a library.
 func (s *session) profileNative(kind Profiler) sampler.Stop {
 	timeline := sampler.NewTimeline(s.engine.Workers())
-	s.engine.Trace(timeline)
+	s.engine.Notify(timeline)
 	return sampler.Native(timeline, map[Profiler]sampler.NativeKind{FineCPU: sampler.NativeFineCPU, Wall: sampler.NativeWall}[kind])
 }
 

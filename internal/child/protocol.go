@@ -37,14 +37,16 @@ type hello struct {
 
 // request has one of its fields set.
 type request struct {
-	Open    *opening `json:"open,omitempty"`
-	Play    *Play    `json:"play,omitempty"`
-	Settle  bool     `json:"settle,omitempty"`
-	Loop    *Loop    `json:"loop,omitempty"`
-	Hold    *Loop    `json:"hold,omitempty"`
-	Listen  string   `json:"listen,omitempty"`
-	Profile Profiler `json:"profile,omitempty"`
-	Collect bool     `json:"collect,omitempty"`
+	Open    *opening  `json:"open,omitempty"`
+	Play    *Play     `json:"play,omitempty"`
+	Settle  bool      `json:"settle,omitempty"`
+	Loop    *Loop     `json:"loop,omitempty"`
+	Hold    *Loop     `json:"hold,omitempty"`
+	Listen  string    `json:"listen,omitempty"`
+	Profile Profiler  `json:"profile,omitempty"`
+	Collect bool      `json:"collect,omitempty"`
+	Trace   *Trace    `json:"trace,omitempty"`
+	Adopt   *adoption `json:"adopt,omitempty"`
 	// Describe is the path of a library.
 	Describe string `json:"describe,omitempty"`
 }
@@ -57,6 +59,7 @@ type Game struct {
 	Content  string         `json:"content,omitempty"`
 	Workers  int            `json:"workers"`
 	Plans    string         `json:"plans"` // the file's path
+	Ignore   []string       `json:"ignore,omitempty"`
 	// Reserve is the largest size that each part is known to reach.
 	Reserve []int `json:"reserve,omitempty"`
 }
@@ -145,6 +148,9 @@ type Reply struct {
 	Checksum uint64         `json:"checksum"`          // of the state now
 	Times    []Times        `json:"times,omitempty"`
 	Address  string         `json:"address,omitempty"`
+
+	Sums       []uint64           `json:"sums,omitempty"`
+	Inspection *engine.Inspection `json:"inspection,omitempty"`
 
 	Profile    []byte `json:"profile,omitempty"`
 	Iterations int    `json:"iterations,omitempty"`

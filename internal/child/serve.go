@@ -80,6 +80,10 @@ func (s *session) dispatch(r request, reply *Reply) (err error) {
 		return errors.New("no game is open")
 	case r.Play != nil:
 		return s.play(r.Play, reply)
+	case r.Trace != nil:
+		return s.trace(r.Trace, reply)
+	case r.Adopt != nil:
+		return s.adopt(r.Adopt, reply)
 	case r.Settle:
 		return s.settle(reply)
 	case r.Loop != nil:

@@ -11,6 +11,7 @@ import (
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/flight"
+	"github.com/rbbench/rbbench/internal/ignore"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/probe"
 	"github.com/rbbench/rbbench/internal/sampler"
@@ -63,6 +64,10 @@ func (s *session) open(o *opening, reply *Reply) (err error) {
 	if err != nil {
 		return refusal{err}
 	}
+	rules, err := ignore.Parse(o.Ignore)
+	if err != nil {
+		return refusal{err}
+	}
 	setup.Content = o.Content
 	g, err := w.New(setup)
 	if err == nil && g == nil {
@@ -70,7 +75,7 @@ func (s *session) open(o *opening, reply *Reply) (err error) {
 	}
 	if err == nil {
 		s.engine, err = engine.New(g, engine.Options{
-			Workers: o.Workers, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Position: s.recorder.Position(),
+			Workers: o.Workers, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules, Position: s.recorder.Position(),
 		})
 	}
 	if err != nil {

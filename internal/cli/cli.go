@@ -50,7 +50,7 @@ type command struct {
 type action func(ctx context.Context, operands []string) (exit int, err error)
 
 func commands() []command {
-	return []command{runCommand, gateCommand, sweepCommand, initCommand, pauseCommand, reportCommand, inspectCommand, listCommand}
+	return []command{runCommand, gateCommand, verifyCommand, soakCommand, sweepCommand, initCommand, pauseCommand, reportCommand, inspectCommand, listCommand}
 }
 
 // Run carries out a command line, without the program's name, and returns the

@@ -110,6 +110,7 @@ type runFlags struct {
 	out       string
 	json      bool
 	base      baseFlags // of gate only
+	verifying bool      // in place of measuring
 }
 
 func (a *App) defineRunFlags(flags *pflag.FlagSet) *runFlags {

@@ -98,6 +98,9 @@ func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result
 		return nil, fmt.Errorf("%s holds several scenarios: name one, such as %s", stored, dirs[0])
 	}
 	res, err := result.Load(dirs[0])
+	if err == nil {
+		err = harness.Timed(dirs[0], res)
+	}
 	if err == nil && flags.Changed("inputs") && res.Settings.Inputs == "" {
 		return nil, refuseWithResult([]string{"inputs"}, nil)
 	}

@@ -86,7 +86,7 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 		if scenarios {
 			fmt.Fprintf(a.Stderr, "scenario %s (%d of %d)\n", run.Scenario, i+1, len(runs))
 		}
-		res, dir, err := a.measureOne(ctx, run, stages[i], filepath.Join(f.out, run.Scenario))
+		res, dir, err := a.measureOne(ctx, run, f.verifying, stages[i], filepath.Join(f.out, run.Scenario))
 		if err != nil {
 			return nil, run.Explain(err)
 		}
@@ -111,14 +111,18 @@ func (a *App) env(run config.Run, p *progress) harness.Env {
 }
 
 // measureOne makes one run, and returns where it stored it.
-func (a *App) measureOne(ctx context.Context, run config.Run, stage *outdir.Stage, dir string) (*result.Result, string, error) {
+func (a *App) measureOne(ctx context.Context, run config.Run, verifying bool, stage *outdir.Stage, dir string) (*result.Result, string, error) {
 	progress := a.progress()
 	defer progress.done()
 	job, err := harness.Prepare(a.env(run, progress), run.Options)
 	if err != nil {
 		return nil, "", err
 	}
-	res, err := job.Run(ctx, stage.Dir())
+	work := job.Run
+	if verifying {
+		work = job.Verify
+	}
+	res, err := work(ctx, stage.Dir())
 	if err != nil {
 		return nil, "", err
 	}
@@ -138,10 +142,13 @@ func publish(res *result.Result, stage *outdir.Stage, dir string) (string, error
 	return commit(stage, dir, res.Interrupted)
 }
 
-// holdsFinished reports whether dir has a run or a sweep that was not interrupted.
+// holdsFinished reports whether dir has a run, a sweep or a soak that was not interrupted.
 func holdsFinished(dir string) bool {
 	if res, err := result.Load(dir); err == nil {
 		return !res.Interrupted
+	}
+	if soak, err := result.LoadSoak(dir); err == nil {
+		return !soak.Interrupted
 	}
 	sweep, err := result.LoadSweep(dir)
 	return err == nil && !sweep.Interrupted

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -35,13 +36,7 @@ var sweepCommand = command{
 		flags.Lookup("set").Value = pair("KEY=VALUE", swept.SetParameter)
 		flags.Lookup("rollback").DefValue = "0..12, or 7 if another flag is swept"
 		flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
-		// These are accepted, so that a run's command line can be reused, but a sweep has no use for them.
-		for _, name := range []string{"pause", "incidents", "compete", "limit"} {
-			flags.Lookup(name).Hidden = true
-		}
-		for _, b := range budgetFlags {
-			flags.Lookup(b.flag).Hidden = b.budget != "tick"
-		}
+		hideTiming(flags, "no-verify")
 		return func(ctx context.Context, operands []string) (int, error) {
 			res, dir, err := a.sweep(ctx, f, swept, operands)
 			if err == nil {
@@ -88,20 +83,23 @@ func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, opera
 	return res, dir, removeCombined(dir)
 }
 
-func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, p *progress) (*harness.Sweep, error) {
+// oneScenario reads the config file for a command that starts from its top level
+// or from one scenario.
+func (a *App) oneScenario(command string, f *runFlags, operands []string) (file *config.File, scenario string, err error) {
 	if len(f.scenarios) > 1 {
-		return nil, errors.New("a sweep starts from one scenario: give --scenario once")
+		return nil, "", fmt.Errorf("a %s starts from one scenario: give --scenario once", command)
 	}
-	file, err := f.load(operands)
+	if file, err = f.load(operands); err != nil || len(f.scenarios) == 0 {
+		return file, "", err
+	}
+	_, err = file.Select(a.Workloads, f.scenarios, f.layer)
+	return file, f.scenarios[0], err
+}
+
+func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, p *progress) (*harness.Sweep, error) {
+	file, scenario, err := a.oneScenario("sweep", f, operands)
 	if err != nil {
 		return nil, err
-	}
-	scenario := ""
-	if len(f.scenarios) == 1 {
-		scenario = f.scenarios[0]
-		if _, err := file.Select(a.Workloads, f.scenarios, f.layer); err != nil {
-			return nil, err
-		}
 	}
 	key, values, layers, err := swept.Variants()
 	if err != nil {

@@ -12,8 +12,10 @@ import (
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/flight"
 	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/ignore"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/tomlfile"
+	"github.com/rbbench/rbbench/internal/verify"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -36,7 +38,8 @@ type Scope int
 const (
 	Measuring Scope = iota // what is measured
 	Comparing              // only a gate with a base
-	Watching               // neither, so it may go with a stored result
+	Verifying              // only verify and soak
+	Watching               // none of those, so it may go with a stored result
 )
 
 // The kinds of value that get special treatment.
@@ -48,9 +51,22 @@ const (
 // Keys lists the settings. An entry here is all that a new one needs.
 var Keys = []Key{
 	{
-		Name: "rollback", Kind: "N", Default: "7", Usage: "frames to resimulate in every tick",
-		set:    func(r *Run, text string) error { return Whole(&r.Rollback, text, 0, plan.MaxDepth) },
-		stored: func(s result.Settings) string { return strconv.Itoa(s.Rollback) },
+		Name: "rollback", Kind: "N|recorded", Default: "7", Usage: "frames to resimulate in every tick, or the rollbacks of --inputs",
+		set: func(r *Run, text string) error {
+			if r.Recorded = strings.EqualFold(text, harness.RollbackRecorded); r.Recorded {
+				return nil
+			}
+			if err := Whole(&r.Rollback, text, 0, plan.MaxDepth); err != nil {
+				return fmt.Errorf("%w, or %s", err, harness.RollbackRecorded)
+			}
+			return nil
+		},
+		stored: func(s result.Settings) string {
+			if s.Recorded {
+				return harness.RollbackRecorded
+			}
+			return strconv.Itoa(s.Rollback)
+		},
 	}, {
 		Name: "save", Kind: "all|confirmed|speculative", Default: string(plan.SaveAll),
 		Usage: "save after every pass, after the confirmed frame only, or also where time allows",
@@ -101,6 +117,28 @@ var Keys = []Key{
 		Usage: "also measure what threads cost the tick that work so long in every period, as in render=6ms,audio=1ms",
 		set:   func(r *Run, text string) error { return competitors(&r.Compete, text) },
 	}, {
+		Name: "ignore", Kind: "FIELD|PART[FROM:TO],...", Usage: "leave fields of the dump, or bytes, out of the comparison of states",
+		set: func(r *Run, text string) error {
+			r.Ignore = list(text)
+			_, err := ignore.Parse(r.Ignore)
+			return err
+		},
+		stored: func(s result.Settings) string { return strings.Join(s.Ignore, ",") },
+	}, {
+		Name: "no_verify", Kind: KindBool, Default: "false", Usage: "measure without checking the run against a straight one",
+		set: func(r *Run, text string) error { return boolean(&r.NoVerify, text) },
+	}, {
+		Name: "skip", Kind: "CHECK,...", Scope: Verifying, Usage: "leave out some of the checks: " + strings.Join(verify.Checks, ", "),
+		set: func(r *Run, text string) error {
+			r.Skip = list(text)
+			for i, name := range r.Skip {
+				if err := choice(&r.Skip[i], name, verify.Checks...); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}, {
 		Name: "pause", Kind: "replay|live|off", Default: harness.PauseReplay,
 		Usage: "profile slow ticks in a replay, in the process that met them, or not at all",
 		set: func(r *Run, text string) error {
@@ -143,6 +181,16 @@ func choice(into *string, text string, choices ...string) error {
 		return fmt.Errorf("want one of %s", strings.Join(choices, ", "))
 	}
 	return nil
+}
+
+// list splits text at commas, and drops empty items.
+func list(text string) (items []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func boolean(into *bool, text string) (err error) {

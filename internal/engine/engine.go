@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/flight"
+	"github.com/rbbench/rbbench/internal/ignore"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/scheduler"
@@ -21,6 +23,7 @@ type Options struct {
 	Window    int // snapshots held at once
 	// Reserve is the largest size each part is known to reach, if any.
 	Reserve []int
+	Ignore  ignore.Rules
 	// Position, if set, is kept up to date for whoever watches the process.
 	Position *flight.Position
 }
@@ -35,7 +38,10 @@ type Engine struct {
 	ring     ring
 	zones    zones
 	labels   labels
+	tracer   tracer
 	position *flight.Position
+	ignore   ignore.Rules
+	dump     []byte
 
 	tick timing.Tick
 	// current is the slot that holds the live state, or noSlot.
@@ -66,7 +72,7 @@ func (f *Fault) Error() string { return f.Task + ": " + f.Message }
 
 // New prepares g and saves snapshot 0.
 func New(g game.Game, o Options) (*Engine, error) {
-	e := &Engine{spec: game.SpecOf(g), position: o.Position, current: noSlot}
+	e := &Engine{spec: game.SpecOf(g), position: o.Position, ignore: o.Ignore, current: noSlot}
 	if err := e.spec.Check(); err != nil {
 		return nil, err
 	}
@@ -74,7 +80,7 @@ func New(g game.Game, o Options) (*Engine, error) {
 		e.position = new(flight.Position)
 	}
 	e.ring.init(e.spec, o.Window)
-	if err := e.compile(); err != nil {
+	if err := cmp.Or(e.checkIgnore(), e.compile()); err != nil {
 		return nil, err
 	}
 	e.describe()
@@ -188,24 +194,27 @@ func phaseOf(pass *plan.Pass) timing.Phase {
 	return timing.Resimulate
 }
 
-func (e *Engine) simulate(phase timing.Phase, frame int, inputs []byte, confirmed bool) error {
+func (e *Engine) simulate(phase timing.Phase, frame int, inputs []byte, confirmed bool) (err error) {
 	for i := range e.workers {
 		pass := &e.workers[i].pass
 		pass.Number, pass.Inputs, pass.Confirmed = frame, inputs, confirmed
 		pass.Resimulating = phase == timing.Resimulate
 	}
 	e.enter(phase, frame)
-	if g := e.graphs[phase]; g != nil {
-		if err := e.runGraph(g); err != nil {
-			return err
-		}
-	} else {
+	switch g := e.graphs[phase]; {
+	case g == nil:
 		e.begin(0, 0)
 		e.spec.Step(e.workers[0].frame)
 		e.end(0)
+	case e.tracer.calls != nil:
+		err = e.runInOrder(phase, frame)
+	default:
+		err = e.runGraph(g)
 	}
-	e.finish(phase, frame)
-	return nil
+	if err == nil {
+		e.finish(phase, frame)
+	}
+	return err
 }
 
 func (e *Engine) runGraph(g *scheduler.Graph) error {

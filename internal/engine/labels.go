@@ -20,26 +20,26 @@ type labels struct {
 	timed bool
 	step  []context.Context
 
-	// A tracer takes the place of the contexts.
-	tracer  Tracer
+	// A listener takes the place of the contexts.
+	listener  Listener
 	layout  *timing.Layout
 	current stepKey
 }
 
-// Tracer follows the ticks and their calls into the game, for a profiler that
+// Listener follows the ticks and their calls into the game, for a profiler that
 // cannot see Go's labels. Begin and End are called on the worker's goroutine.
-type Tracer interface {
+type Listener interface {
 	BeginTick()
 	EndTick()
 	Begin(worker int, phase string, frame int, task string)
 	End(worker int)
 }
 
-// Workers is how many workers a Tracer hears of.
+// Workers is how many workers a Listener hears of.
 func (e *Engine) Workers() int { return len(e.workers) }
 
-// Trace reports to t until labels are turned off.
-func (e *Engine) Trace(t Tracer) { e.labels = labels{tracer: t, layout: &e.layout} }
+// Notify reports to t until labels are turned off.
+func (e *Engine) Notify(t Listener) { e.labels = labels{listener: t, layout: &e.layout} }
 
 type stepKey struct {
 	phase timing.Phase
@@ -57,9 +57,9 @@ func (e *Engine) Label(on bool) {
 }
 
 func (l *labels) prepare(e *Engine, p *plan.Plan) {
-	if l.tracer != nil {
+	if l.listener != nil {
 		l.timed = true
-		l.tracer.BeginTick()
+		l.listener.BeginTick()
 	}
 	if l.steps == nil {
 		return
@@ -102,8 +102,8 @@ func (l *labels) enter(phase timing.Phase, frame int) {
 
 func (l *labels) leave() {
 	if l.timed {
-		if l.timed, l.step = false, nil; l.tracer != nil {
-			l.tracer.EndTick()
+		if l.timed, l.step = false, nil; l.listener != nil {
+			l.listener.EndTick()
 		}
 	}
 }
@@ -111,16 +111,16 @@ func (l *labels) leave() {
 func (l *labels) begin(worker, index int) {
 	if l.step != nil {
 		pprof.SetGoroutineLabels(l.step[index])
-	} else if l.timed && l.tracer != nil {
+	} else if l.timed && l.listener != nil {
 		phase := l.current.phase
-		l.tracer.Begin(worker, string(phase.Name()), l.current.frame, l.layout.Name(phase, index))
+		l.listener.Begin(worker, string(phase.Name()), l.current.frame, l.layout.Name(phase, index))
 	}
 }
 
 func (l *labels) end(worker int) {
 	if l.step != nil {
 		pprof.SetGoroutineLabels(context.Background())
-	} else if l.timed && l.tracer != nil {
-		l.tracer.End(worker)
+	} else if l.timed && l.listener != nil {
+		l.listener.End(worker)
 	}
 }

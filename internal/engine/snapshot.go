@@ -1,11 +1,6 @@
 package engine
 
 import (
-	"errors"
-	"math/bits"
-
-	"github.com/zeebo/xxh3"
-
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/scheduler"
@@ -85,31 +80,6 @@ func (e *Engine) loadPart(worker, part int) {
 		r.errs[part] = err
 	}
 	e.end(worker)
-}
-
-// Checksum hashes the live gameplay state.
-func (e *Engine) Checksum() (sum uint64, err error) {
-	err = e.untimed(func() error {
-		if e.spec.Checksum != nil {
-			sum = e.spec.Checksum()
-			return nil
-		}
-		if e.current == noSlot {
-			if err := e.save(e.ring.scratchSlot(), int(e.position.Frame)+1); err != nil {
-				return err
-			}
-		}
-		for i, part := range e.ring.parts {
-			if !part.Cosmetic {
-				sum = bits.RotateLeft64(sum, 23)*0x9e3779b97f4a7c15 + xxh3.Hash(e.ring.buffers[e.current][i])
-			}
-		}
-		return nil
-	})
-	if fault, ok := errors.AsType[*Fault](err); ok && fault.Task == "" {
-		fault.Task = "checksum"
-	}
-	return sum, err
 }
 
 // Mark is called before p first runs, and lets Rewind undo it any number of

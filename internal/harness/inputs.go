@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -12,28 +13,41 @@ import (
 )
 
 // readInputs settles the run's inputs and its length.
-func (j *Job) readInputs(w game.Workload) error {
+func (j *Job) readInputs(w game.Workload) (err error) {
 	o, s := j.options, &j.res.Settings
-	if o.Inputs == "" {
-		s.Ticks = cmp.Or(o.Ticks, DefaultTicks)
-		if err := checkSize(w, s.Ticks, o.Rollback); err != nil {
+	s.Ticks = cmp.Or(o.Ticks, DefaultTicks)
+	if o.Inputs != "" {
+		if err := j.openRecording(w); err != nil {
 			return err
 		}
-		j.inputs = plan.Seeded(o.Seed, s.Ticks, w.Players, w.InputSize, o.Rate)
-		return nil
 	}
-	recording, err := replay.Open(o.Inputs)
-	if err != nil {
+	if err := checkSize(w, s.Ticks, o.Rollback); err != nil {
 		return err
 	}
-	frames := recording.Inputs()
-	s.Inputs, s.FirstFrame, s.Ticks = filepath.Base(o.Inputs), recording.FirstFrame, cmp.Or(o.Ticks, len(frames))
+	if r := j.recording; r != nil {
+		j.inputs, j.guesses = plan.FromRecording(r, s.Ticks, w.Players, w.InputSize), plan.FromRecording(r, r.Frames(), w.Players, w.InputSize)
+	} else {
+		j.inputs, j.guesses = plan.Seeded(o.Seed, s.Ticks, w.Players, w.InputSize, o.Rate), plan.Seeded(^o.Seed, DefaultTicks, w.Players, w.InputSize, o.Rate)
+	}
+	if o.Given != nil {
+		j.inputs, j.recording = *o.Given, nil
+	}
+	return nil
+}
+
+func (j *Job) openRecording(w game.Workload) (err error) {
+	o, s := j.options, &j.res.Settings
+	if j.recording, err = replay.Open(o.Inputs); err != nil {
+		return err
+	}
+	recording, frames := j.recording, j.recording.Frames()
+	s.Inputs, s.FirstFrame, s.Ticks = filepath.Base(o.Inputs), recording.FirstFrame, cmp.Or(o.Ticks, frames)
 	for _, text := range recording.Notices {
 		j.notice("%s", text)
 	}
-	if s.Ticks > len(frames) {
-		j.notice("%s has %s, so the run stops there and not at --ticks %d", s.Inputs, units.Count(len(frames), "frame"), s.Ticks)
-		s.Ticks = len(frames)
+	if s.Ticks > frames && o.Given == nil {
+		j.notice("%s has %s, so the run stops there and not at --ticks %d", s.Inputs, units.Count(frames, "frame"), s.Ticks)
+		s.Ticks = frames
 	}
 	if recording.Players != w.Players {
 		j.notice("%s has %s and %s takes %d: %s", s.Inputs, units.Count(recording.Players, "player"), w.Name, w.Players,
@@ -43,14 +57,31 @@ func (j *Job) readInputs(w game.Workload) error {
 		j.notice("%s has inputs of %s and %s takes %d: %s", s.Inputs, units.Count(recording.InputSize, "byte"), w.Name, w.InputSize,
 			fitted(recording.InputSize, w.InputSize))
 	}
-	if err := checkSize(w, s.Ticks, o.Rollback); err != nil {
-		return err
+	return nil
+}
+
+// makePlans settles what each tick does.
+func (j *Job) makePlans() error {
+	o, s := &j.options, &j.res.Settings
+	switch {
+	case !o.Recorded:
+		j.plans = plan.ForcedWith(j.inputs, s.Ticks, o.Rollback, o.Save)
+		return nil
+	case j.recording == nil:
+		return errors.New("--rollback recorded needs a recording: name one with --inputs")
+	case o.Save != plan.SaveAll:
+		return fmt.Errorf("--rollback recorded needs --save all, as a recording may go back to any frame: leave out --save %s", o.Save)
 	}
-	j.inputs = plan.NewInputs(s.Ticks, w.Players, w.InputSize)
-	for frame, recorded := range frames[:s.Ticks] {
-		for player := range min(recording.Players, w.Players) {
-			copy(j.inputs.Player(frame, player), recorded[player*recording.InputSize:][:recording.InputSize])
-		}
+	replayed, err := plan.Recorded(j.recording, j.inputs, s.Ticks)
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.Inputs, err)
+	}
+	j.plans, o.Rollback, s.Rollback = replayed.List, replayed.Deepest, replayed.Deepest
+	if replayed.Deepest == 0 {
+		j.notice("%s has no rollbacks, so none is measured: force some with --rollback N", s.Inputs)
+	} else if replayed.Folded > 0 {
+		j.notice("%s has %s with no new frame before the next rollback or the end, which a tick cannot hold: each is joined to what follows it",
+			s.Inputs, units.Count(replayed.Folded, "rollback"))
 	}
 	return nil
 }

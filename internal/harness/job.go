@@ -19,16 +19,19 @@ import (
 	"github.com/rbbench/rbbench/internal/identity"
 	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
 
 // The files of a result folder that the harness writes.
 const (
-	plansFile   = "plans.bin"
-	timingsFile = "timings.bin"
-	modelFile   = "stored-model.toml"
-	profilesDir = "profiles"
-	pausedDir   = "paused"
+	plansFile    = "plans.bin"
+	timingsFile  = "timings.bin"
+	modelFile    = "stored-model.toml"
+	profilesDir  = "profiles"
+	pausedDir    = "paused"
+	straightFile = "straight.csv"
+	desyncDir    = "desync"
 )
 
 // The values of Options.Pause.
@@ -37,6 +40,9 @@ const (
 	PauseLive   = "live"
 	PauseOff    = "off"
 )
+
+// RollbackRecorded is what --rollback takes in place of a depth.
+const RollbackRecorded = "recorded"
 
 // DefaultTicks is the length of a run on seeded inputs.
 const DefaultTicks = 600
@@ -50,7 +56,10 @@ type Options struct {
 	Seed     uint64
 	Inputs   string // a recording, or empty for seeded inputs
 	Ticks    int    // 0 for the default
+	// Given, if set, are the inputs in place of either. It needs Ticks.
+	Given    *plan.Inputs
 	Rollback int
+	Recorded bool          // the recording's own rollbacks, in place of Rollback
 	Save     plan.Strategy // empty for all
 	Rate     float64
 	Workers  int
@@ -58,6 +67,10 @@ type Options struct {
 	Budgets  []budget.Budget
 	// Compete lists threads whose cost to the tick is to be measured.
 	Compete []result.Competitor
+
+	Ignore   []string // fields and byte ranges
+	Skip     []string // checks of a verification
+	NoVerify bool
 
 	Pause     string
 	Incidents int // how many to profile
@@ -93,15 +106,17 @@ type Observer interface {
 
 // Job is a run that is ready to start.
 type Job struct {
-	env      Env
-	options  Options
-	game     child.Game
-	inputs   plan.Inputs
-	plans    *plan.List
-	res      *result.Result
-	dir      string // of the result
-	profiles string // the folder in dir for new profiles
-	scratch  string
+	env       Env
+	options   Options
+	game      child.Game
+	inputs    plan.Inputs
+	guesses   plan.Inputs
+	recording *replay.Recording // or nil
+	plans     *plan.List
+	res       *result.Result
+	dir       string // of the result
+	profiles  string // the folder in dir for new profiles
+	scratch   string
 }
 
 // Prepare checks everything that can be checked without starting the game,
@@ -127,10 +142,11 @@ func Prepare(env Env, o Options) (*Job, error) {
 		return nil, err
 	}
 	o.Save = cmp.Or(o.Save, plan.SaveAll)
-	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Content: o.Content, Workers: o.Workers}}
+	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Content: o.Content, Workers: o.Workers, Ignore: o.Ignore}}
 	j.res = &result.Result{Format: result.Format, Workload: w.Name, Scenario: o.Scenario, Settings: result.Settings{
 		Source: o.Source, Content: o.Content, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
 		Save: string(o.Save), Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
+		Recorded: o.Recorded, Ignore: o.Ignore, NoVerify: o.NoVerify,
 	}}
 	for _, s := range setup.Settings {
 		j.res.Settings.Params = append(j.res.Settings.Params, result.Setting(s))
@@ -138,8 +154,7 @@ func Prepare(env Env, o Options) (*Job, error) {
 	if err := j.readInputs(w); err != nil {
 		return nil, err
 	}
-	j.plans = plan.ForcedWith(j.inputs, j.res.Settings.Ticks, o.Rollback, o.Save)
-	return j, nil
+	return j, j.makePlans()
 }
 
 // tickBudget returns the limit on the longest tick, or 0.

@@ -25,6 +25,9 @@ func StoredBudgets(res *result.Result) (budgets []budget.Budget) {
 // It leaves dir as it is. A breach that the stored replays do not settle is
 // replayed if this is the build and the kind of machine that measured it.
 func Rejudge(ctx context.Context, env Env, dir string, res *result.Result, budgets []budget.Budget) error {
+	if err := Timed(dir, res); err != nil {
+		return err
+	}
 	if res.Crash != nil || res.Desync != nil || res.Interrupted {
 		return nil // no budget changes that verdict
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/identity"
-	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
@@ -35,15 +33,8 @@ func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
 		return nil, err
 	}
 	r, res := &run{Job: j, live: map[int]*capture{}}, j.res
-	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), j.build(), identity.Machine()
-	err := j.withScratch(func() error { return r.all(ctx) })
-	if crash, ok := errors.AsType[*child.Crash](err); ok {
-		res.Crash, res.Verdict, res.Reason = &crash.Crash, result.Fail, crash.Error()
-	} else if ctx.Err() != nil && err != nil {
-		if res.Interrupted = true; res.Verdict != result.Fail {
-			res.Verdict, res.Reason = result.Inconclusive, "interrupted after "+units.Count(res.Ticks, "tick")
-		}
-	} else if err != nil {
+	err := j.conduct(ctx, func() error { return r.all(ctx) })
+	if err != nil {
 		return nil, err
 	}
 	if res.Ticks > 0 {
@@ -55,6 +46,23 @@ func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
 		}
 	}
 	return res, nil
+}
+
+// conduct does a job's work, and makes a crash or an interrupt its result.
+func (j *Job) conduct(ctx context.Context, work func() error) error {
+	res := j.res
+	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), j.build(), identity.Machine()
+	err := j.withScratch(work)
+	if crash, ok := errors.AsType[*child.Crash](err); ok {
+		res.Crash, res.Verdict, res.Reason = &crash.Crash, result.Fail, crash.Error()
+	} else if ctx.Err() != nil && err != nil {
+		if res.Interrupted = true; res.Verdict != result.Fail {
+			res.Verdict, res.Reason = result.Inconclusive, "interrupted after "+units.Count(res.Ticks, "tick")
+		}
+	} else {
+		return err
+	}
+	return nil
 }
 
 func (r *run) all(ctx context.Context) error {
@@ -113,38 +121,3 @@ func (r *run) measure(ctx context.Context) error {
 }
 
 func hex(checksum uint64) string { return fmt.Sprintf("%016x", checksum) }
-
-// verify compares the run with one that never rolled back.
-func (r *run) verify(ctx context.Context) error {
-	o := r.childOptions()
-	o.Game.Plans, o.Log = filepath.Join(r.scratch, plansFile), filepath.Join(r.scratch, timingsFile)
-	if err := os.WriteFile(o.Game.Plans, plan.Straight(r.inputs, r.plans.Ticks).Bytes(), 0o600); err != nil {
-		return err
-	}
-	r.env.Observer.Stage("checking against a straight run", r.plans.Ticks)
-	var final uint64
-	err := inProcess(ctx, o, func(p *child.Process) (err error) {
-		if _, err = p.Play(ctx, child.Play{To: r.plans.Ticks}); err == nil {
-			final, err = p.Settle(ctx)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	first := -1
-	if hex(final) != r.res.FinalChecksum {
-		first = r.plans.Ticks - 1
-	}
-	err = timing.Read(o.Log, r.layout, nil, func(tick int, t *timing.Tick) {
-		if t.Checksum != r.res.Series[tick].Checksum && (first < 0 || tick < first) {
-			first = tick
-		}
-	})
-	if first >= 0 {
-		r.res.Desync = &result.Desync{Frame: first, StraightChecksum: hex(final)}
-		r.res.Verdict = result.Fail
-		r.res.Reason = fmt.Sprintf("desync: after frame %d the state differs from that of a run that never rolled back", first)
-	}
-	return err
-}

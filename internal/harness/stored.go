@@ -22,11 +22,22 @@ import (
 // Stored is a result whose ticks this program can reach again.
 type Stored struct{ run }
 
+// Timed refuses a result that has no timings.
+func Timed(dir string, res *result.Result) error {
+	if res.Verification != nil {
+		return fmt.Errorf("%s holds a verification, which has no timings: name the folder of a run or a gate", dir)
+	}
+	return nil
+}
+
 // Reopen takes up the result res, which was loaded from dir.
 func Reopen(env Env, dir string, res *result.Result) (*Stored, error) {
+	if err := Timed(dir, res); err != nil {
+		return nil, err
+	}
 	s := res.Settings
 	j := &Job{env: env, res: res, dir: dir, profiles: pausedDir, options: Options{Rate: s.Rate, Paced: s.Paced, Rollback: s.Rollback}}
-	j.game = child.Game{Source: s.Source, Content: s.Content, Seed: s.Seed, Workers: s.Workers, Plans: filepath.Join(dir, plansFile)}
+	j.game = child.Game{Source: s.Source, Content: s.Content, Seed: s.Seed, Workers: s.Workers, Ignore: s.Ignore, Plans: filepath.Join(dir, plansFile)}
 	for _, p := range s.Params {
 		j.game.Settings = append(j.game.Settings, game.Setting(p))
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/rbbench/rbbench/game"
 )
@@ -27,6 +28,14 @@ func (in Inputs) Frame(frame int) []byte {
 // Player returns one player's input for a frame.
 func (in Inputs) Player(frame, player int) []byte {
 	return in.Frame(frame)[player*in.Size : (player+1)*in.Size]
+}
+
+// Frames returns how many frames have inputs, if a frame has any.
+func (in Inputs) Frames() int { return len(in.data) / max(1, in.Players*in.Size) }
+
+// Idle reports whether the first frames' inputs are all zero.
+func (in Inputs) Idle(frames int) bool {
+	return !slices.ContainsFunc(in.data[:frames*in.Players*in.Size], func(b byte) bool { return b != 0 })
 }
 
 // maxPressRate is the most presses a second that a person keeps up.

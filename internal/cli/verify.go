@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/internal/config"
+)
+
+var verifyCommand = command{
+	name: "verify", operands: "[WORKLOAD | DIR DIR]", max: 2,
+	summary: "look for a desync, and find its frame, task and field; or compare two stored results",
+	examples: []string{
+		"verify",
+		"verify physics --set snapshot=poses",
+		"verify ./libgame.so --inputs match.csv --rollback recorded",
+		"verify --ignore 'stats.*,world[16:24]'",
+		"verify linux-out windows-out",
+	},
+	define: func(a *App, flags *pflag.FlagSet) action {
+		f := a.defineRunFlags(flags)
+		f.verifying = true
+		defineKeys(flags, &f.layer, config.Verifying)
+		hideTiming(flags, "budget", "no-verify", "paced")
+		return func(ctx context.Context, operands []string) (int, error) {
+			if len(operands) == 2 {
+				return a.verifyResults(operands[0], operands[1], f.json)
+			}
+			results, err := a.measure(ctx, f, operands)
+			if err != nil {
+				return 0, err
+			}
+			a.tellGitHub(results, f.json)
+			return exitCode(worst(results).Verdict), nil
+		}
+	},
+}
+
+// hideTiming hides the flags about profiles and all budgets but the tick's, and
+// more. They are accepted, so that a run's command line can be reused.
+func hideTiming(flags *pflag.FlagSet, more ...string) {
+	for _, b := range budgetFlags[1:] {
+		more = append(more, b.flag)
+	}
+	for _, name := range slices.Concat(more, []string{"pause", "incidents", "compete", "limit"}) {
+		flags.Lookup(name).Hidden = true
+	}
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"errors"
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Checksum hashes the live gameplay state. With fields to ignore that is the
+// rest of the dump, and with bytes to ignore the rest of the bytes, whether or
+// not the game has a checksum of its own.
+func (e *Engine) Checksum() (sum uint64, err error) {
+	mix := func(data []byte) { sum = bits.RotateLeft64(sum, 23)*0x9e3779b97f4a7c15 + xxh3.Hash(data) }
+	err = e.untimed(func() error {
+		switch {
+		case e.ignore.Fields():
+			e.dump = e.spec.Dump(e.dump[:0])
+			for name, value := range e.ignore.Kept(e.dump) {
+				mix(name)
+				mix(value)
+			}
+		case e.spec.Checksum != nil && !e.ignore.Bytes():
+			sum = e.spec.Checksum()
+		default:
+			parts, err := e.liveParts()
+			if err != nil {
+				return err
+			}
+			for i, part := range e.ring.parts {
+				if !part.Cosmetic {
+					mix(e.ignore.Mask(part.Name, parts[i]))
+				}
+			}
+		}
+		return nil
+	})
+	if fault, ok := errors.AsType[*Fault](err); ok && fault.Task == "" {
+		fault.Task = "checksum"
+	}
+	return sum, err
+}
+
+// liveParts lends the live state's bytes.
+func (e *Engine) liveParts() ([][]byte, error) {
+	if e.current == noSlot {
+		if err := e.save(e.ring.scratchSlot(), int(e.position.Frame)+1); err != nil {
+			return nil, err
+		}
+	}
+	return e.ring.buffers[e.current], nil
+}
+
+// checkIgnore refuses rules that the game cannot honour.
+func (e *Engine) checkIgnore() error {
+	var parts []string
+	for _, part := range e.ring.parts {
+		if !e.ring.slots {
+			parts = append(parts, part.Name)
+		}
+	}
+	return e.ignore.Check(parts, e.spec.Dump != nil)
+}

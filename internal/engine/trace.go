@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"sync"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/order"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/timing"
+)
+
+// maxFenceposts bounds those kept from one pass.
+const maxFenceposts = 100_000
+
+// Probe asks for a close look at one step of a traced tick. The restore, if
+// there is one, is step 0, and the passes follow.
+type Probe struct {
+	Step int `json:"step"`
+	// Order, if set, is that step's own.
+	Order []order.Call `json:"order,omitempty"`
+	// Marks asks for fenceposts and, in a pass with an order, for a checksum
+	// after each task.
+	Marks bool `json:"marks,omitempty"`
+	// State asks for the bytes and the dump after the step.
+	State bool `json:"state,omitempty"`
+}
+
+// Inspection is what a Probe found.
+type Inspection struct {
+	Checksum   uint64   `json:"checksum"`
+	Parts      [][]byte `json:"parts,omitempty"` // nil for a game of slots
+	Dump       []byte   `json:"dump,omitempty"`
+	Tasks      []Mark   `json:"tasks,omitempty"`
+	Fenceposts []Mark   `json:"fenceposts,omitempty"`
+}
+
+// Mark is a checksum inside a pass: after a task, or at a fencepost in it.
+type Mark struct {
+	Task int    `json:"task"`
+	Name string `json:"name,omitempty"`
+	Sum  uint64 `json:"sum"`
+}
+
+// tracer is the engine's state during a traced pass.
+type tracer struct {
+	calls   []order.Call // nil to leave the order to the scheduler
+	marking *Inspection
+	mu      sync.Mutex
+}
+
+// Trace executes a plan step by step, untimed, and appends the checksum after
+// each to sums. orderOf, if set, has one thread run each pass in its order.
+// probe may be nil.
+func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe *Probe, sums []uint64) (_ []uint64, found *Inspection, err error) {
+	var steps []plan.Plan
+	if p.Restore != plan.NoRestore {
+		steps = append(steps, plan.Plan{Restore: p.Restore, Keep: p.Keep})
+	}
+	for i := range p.Passes {
+		steps = append(steps, plan.Plan{Restore: plan.NoRestore, Passes: p.Passes[i : i+1], ConfirmFrom: p.ConfirmTo, ConfirmTo: p.ConfirmTo})
+	}
+	for i := range steps {
+		var calls []order.Call
+		if orderOf != nil && len(steps[i].Passes) > 0 {
+			calls = orderOf(steps[i].Passes[0].Frame)
+		}
+		var look Probe
+		if probe != nil && probe.Step == i {
+			look = *probe
+		}
+		seen, err := e.traceStep(&steps[i], calls, look)
+		if err != nil {
+			return nil, nil, err
+		}
+		if sums = append(sums, seen.Checksum); probe != nil && probe.Step == i {
+			found = seen
+		}
+	}
+	_, err = e.Run(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo})
+	return sums, found, err
+}
+
+func (e *Engine) traceStep(step *plan.Plan, calls []order.Call, look Probe) (seen *Inspection, err error) {
+	seen = new(Inspection)
+	if e.tracer.calls = calls; look.Order != nil {
+		e.tracer.calls = look.Order
+	}
+	if look.Marks {
+		e.mark(seen)
+	}
+	_, err = e.Run(step)
+	e.tracer.calls = nil
+	if e.mark(nil); err != nil {
+		return nil, err
+	}
+	if seen.Checksum, err = e.Checksum(); err != nil || !look.State {
+		return seen, err
+	}
+	return seen, e.untimed(func() error {
+		if e.spec.Dump != nil {
+			seen.Dump = e.spec.Dump(nil)
+		}
+		if e.ring.slots {
+			return nil
+		}
+		parts, err := e.liveParts()
+		for _, part := range parts {
+			seen.Parts = append(seen.Parts, bytes.Clone(part))
+		}
+		return err
+	})
+}
+
+// mark sends fenceposts and the tasks' checksums into seen, or with nil nowhere.
+func (e *Engine) mark(seen *Inspection) {
+	e.tracer.marking = seen
+	for i := range e.workers {
+		if e.workers[i].pass.Fencepost = nil; seen == nil {
+			continue
+		}
+		e.workers[i].pass.Fencepost = func(name string, sum uint64) {
+			e.tracer.mu.Lock()
+			defer e.tracer.mu.Unlock()
+			if len(seen.Fenceposts) < maxFenceposts {
+				seen.Fenceposts = append(seen.Fenceposts, Mark{int(e.position.Running[i].Index) - 1, name, sum})
+			}
+		}
+	}
+}
+
+// runInOrder is a pass on this thread alone.
+func (e *Engine) runInOrder(phase timing.Phase, frame int) error {
+	for _, c := range e.tracer.calls {
+		t := &e.spec.Tasks[c.Task]
+		if t.When == game.OnConfirm || t.When == game.RenderOnly && phase != timing.Render {
+			continue
+		}
+		e.begin(0, c.Task)
+		t.RunChunk(e.workers[0].frame, c.Chunk)
+		e.end(0)
+		if seen := e.tracer.marking; seen != nil && c.Chunk == t.Chunks()-1 {
+			sum, err := e.Checksum()
+			if err != nil {
+				return err
+			}
+			seen.Tasks, e.current = append(seen.Tasks, Mark{Task: c.Task, Sum: sum}), noSlot
+			e.enter(phase, frame)
+		}
+	}
+	return nil
+}
+
+// Adopt loads a snapshot that another instance saved.
+func (e *Engine) Adopt(snapshot int, parts [][]byte) error {
+	if e.ring.slots || len(parts) != len(e.ring.parts) {
+		return errors.New("the snapshot does not have this game's parts")
+	}
+	copy(e.ring.buffers[e.ring.rewindSlot()], parts)
+	return e.untimed(func() error { return e.load(e.ring.rewindSlot(), snapshot) })
+}

@@ -1,0 +1,92 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/order"
+	"github.com/rbbench/rbbench/result"
+)
+
+// locate runs both sides again, and looks inside the frame.
+func (v *verifier) locate(ctx context.Context, d *result.Desync, m *mismatch) error {
+	frame, probe := m.frame, engine.Probe{Step: m.step, Marks: true, State: true}
+	if d.AfterLoad {
+		frame, probe.Step = m.frame-1, m.step-1
+	}
+	var expected, actual *engine.Inspection
+	err := retry(func(int) (differ bool, err error) {
+		if expected, err = v.inspect(ctx, v.straight, frame, engine.Probe{Marks: probe.Marks, State: true}); err == nil {
+			actual, err = v.inspect(ctx, m.trial, m.tick, probe)
+		}
+		if _, crashed := asCrash(err); crashed {
+			// A game need not be able to save between its tasks.
+			expected, probe.Marks = nil, false
+			return false, nil
+		}
+		return err == nil && expected.Checksum != actual.Checksum, err
+	})
+	if err != nil || expected == nil || expected.Checksum == actual.Checksum {
+		d.Evidence += "; the two states could not be captured"
+		return err
+	}
+	v.Exhibit.Expected, v.Exhibit.Actual = expected, actual
+	d.Parts = v.diffParts(expected.Parts, actual.Parts)
+	d.Fields, d.MoreFields = v.diffFields(expected.Dump, actual.Dump)
+	if d.AfterLoad {
+		return nil
+	}
+	post, found := firstDifferent(expected.Fenceposts, actual.Fenceposts)
+	d.Fencepost = post.Name
+	if !v.has("tasks") {
+		return nil
+	}
+	if m.check == Order {
+		return v.findPair(ctx, d, m)
+	}
+	if task, differs := firstDifferent(expected.Tasks, actual.Tasks); differs {
+		d.Task = v.Layout.Tasks[task.Task].Name
+	} else if found && post.Task >= 0 {
+		d.Task = v.Layout.Tasks[post.Task].Name
+	}
+	return nil
+}
+
+// firstDifferent returns the first expected mark whose place the other pass has
+// too, but not with that sum. Their order there does not count, as it may have
+// run its tasks in another.
+func firstDifferent(expected, actual []engine.Mark) (engine.Mark, bool) {
+	places, left := map[engine.Mark]bool{}, map[engine.Mark]int{}
+	for _, mark := range actual {
+		left[mark]++
+		places[engine.Mark{Task: mark.Task, Name: mark.Name}] = true
+	}
+	for _, mark := range expected {
+		if left[mark]--; left[mark] < 0 && places[engine.Mark{Task: mark.Task, Name: mark.Name}] {
+			return mark, true
+		}
+	}
+	return engine.Mark{}, false
+}
+
+// findPair narrows a bad order down to the two tasks that lack an edge.
+func (v *verifier) findPair(ctx context.Context, d *result.Desync, m *mismatch) (err error) {
+	early, late := order.Bisect(order.Declared(v.Layout), order.Shuffled(v.Layout, m.shuffle, m.frame), func(calls []order.Call) bool {
+		seen, failed := v.inspect(ctx, m.trial, m.tick, engine.Probe{Order: slices.Clone(calls)})
+		if _, crashed := asCrash(failed); !crashed {
+			err = cmp.Or(err, failed)
+		}
+		return failed != nil || seen.Checksum != v.Sums[m.frame]
+	})
+	switch {
+	case err != nil || early == late:
+	case early.Task == late.Task:
+		d.Task, d.OtherTask = v.Layout.Tasks[early.Task].Name, v.Layout.Tasks[late.Task].Name
+		d.Evidence = "the chunks of one task give another state in another order: each must keep to its own range"
+	default:
+		d.Task, d.OtherTask = v.Layout.Tasks[early.Task].Name, v.Layout.Tasks[late.Task].Name
+	}
+	return err
+}
