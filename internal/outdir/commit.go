@@ -13,7 +13,7 @@ import (
 )
 
 // Commit moves the staged files into the output folder, in place of the earlier
-// result's, and removes the stage. The old result.json or sweep.json goes first
+// result's, and removes the stage. The old summary, such as result.json, goes first
 // and the new one comes last, so a folder that has one holds a whole result.
 func (s *Stage) Commit() error {
 	if s.lock == nil {
@@ -31,7 +31,7 @@ func (s *Stage) commit() error {
 	if err != nil {
 		return err
 	}
-	summary := summaryOf(staged)
+	summary := kindOf(staged).summary
 	if !slices.Contains(staged, summary) {
 		return fmt.Errorf("it is unfinished, with no %s", resultFile)
 	}
@@ -61,8 +61,8 @@ func (s *Stage) commit() error {
 	if err := writeManifest(manifest, slices.Concat(old.files, staged)); err != nil {
 		return err
 	}
-	if old.found {
-		for _, name := range slices.Concat([]string{summaryOf(old.files)}, old.files) {
+	if old.kind != nil {
+		for _, name := range slices.Concat([]string{old.kind.summary}, old.files) {
 			if err := removeFile(root, name); err != nil {
 				return err
 			}

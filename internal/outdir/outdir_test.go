@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/rbbench/rbbench/result"
 )
 
 // files maps the names under a folder to their contents.
@@ -179,5 +182,7 @@ func TestRunsThatFinishTogetherLeaveOneWholeResult(t *testing.T) {
 		})
 	}
 	runs.Wait()
-	expect(t, dir, resultOf(readResult(dir).Workload))
+	var last result.Result
+	check(t, json.Unmarshal(readSummary(dir, resultFile), &last))
+	expect(t, dir, resultOf(last.Workload))
 }

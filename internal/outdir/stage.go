@@ -31,10 +31,13 @@ type Stage struct {
 
 // Prepare checks that a result can be written to dir, creating it and its
 // parents, and makes a staging folder. The caller must call Commit or Discard.
-func Prepare(dir string) (*Stage, error) { return prepare(dir, standardNames) }
+func Prepare(dir string) (*Stage, error) { return prepare(dir, runKind.names()) }
 
 // PrepareSweep is Prepare for a sweep, which writes other files.
-func PrepareSweep(dir string) (*Stage, error) { return prepare(dir, sweepNames) }
+func PrepareSweep(dir string) (*Stage, error) { return prepare(dir, sweepKind.names()) }
+
+// PrepareSoak is Prepare for a soak.
+func PrepareSoak(dir string) (*Stage, error) { return prepare(dir, soakKind.names()) }
 
 func prepare(dir string, names []string) (*Stage, error) {
 	if dir == "" {
