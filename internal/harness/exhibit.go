@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/verify"
 	"github.com/rbbench/rbbench/replay"
@@ -106,6 +107,9 @@ func (j *Job) recordedPasses() iter.Seq[replay.Pass] {
 // verifyArguments spells out the settings that bear on a verification.
 func (j *Job) verifyArguments(recording, rolledBack bool) []string {
 	s := j.res.Settings
+	if full, err := filepath.Abs(s.Source); err == nil && catalog.IsModel(s.Source) {
+		s.Source = full // the report's reader is in another folder
+	}
 	args := []string{"verify", s.Source, "--seed", strconv.FormatUint(s.Seed, 10), "--rollback", strconv.Itoa(s.Rollback)}
 	if rolledBack {
 		args[len(args)-1] = RollbackRecorded
