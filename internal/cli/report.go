@@ -14,11 +14,16 @@ import (
 
 var reportCommand = command{
 	name: "report", operands: "DIR...", min: 1, max: -1,
-	summary:  "render stored results, or a sweep, again",
-	examples: []string{"report rbbench-out"},
+	summary:  "render stored results again, or merge the shards of a soak",
+	examples: []string{"report rbbench-out", "report shard-1 shard-2 -o merged"},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		asJSON := flags.Bool("json", false, "print the result as JSON; several go in a list named results")
+		var out string
+		flags.VarP(path(&out, "DIR"), "out", "o", "write the merged soak into this folder (default "+mergedDir+")")
 		return func(_ context.Context, operands []string) (int, error) {
+			if found, err := a.reportSoaks(operands, out, *asJSON); found || err != nil {
+				return exitPass, err
+			}
 			var dirs []string
 			for _, operand := range operands {
 				if dir, found := sweepDir(operand); found && len(operands) == 1 {

@@ -123,7 +123,7 @@ func diagnose(a, b *match, frame int) (result.Diagnosis, string) {
 	case sameProgram(a.Result, b.Result):
 		return result.Undiagnosed, "the build and the machine are alike: look at the settings that differ, and at files, dates or variables that the game reads"
 	case frame == 0:
-		return result.DifferentBuild, "they differ from the start: look at set-up, and at how the state is laid out (padding, pointers, byte order), before the step itself"
+		return result.DifferentBuild, "they differ from the start: look at floating point (fused multiply-add, fast-math), at set-up, and at how the state is laid out (padding, pointers, byte order)"
 	}
 	return result.DifferentBuild, "look for changed rules, and for floating point: fused multiply-add, fast-math and system maths libraries differ between targets"
 }

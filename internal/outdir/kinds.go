@@ -95,7 +95,7 @@ func recognizeSoak(dir string, summary []byte) (more []string, ours bool) {
 			continue
 		}
 		files, _ := recognizeRun("", readSummary(filepath.Join(dir, f.Dir), resultFile))
-		for _, name := range local(slices.Concat(runKind.files, files, []string{f.Recording})) {
+		for _, name := range local(slices.Concat(runKind.files, files, []string{"inputs.csv"})) {
 			more = append(more, f.Dir+"/"+name)
 		}
 	}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/outdir"
+	"github.com/rbbench/rbbench/internal/soak"
+	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/result"
+)
+
+var soakCommand = command{
+	name: "soak", operands: "[WORKLOAD]", max: 1,
+	summary: "play many seeds, inputs and depths for a time, and keep each desync, crash and spike",
+	examples: []string{
+		"soak",
+		"soak physics --time 10m --budget off",
+		"soak fighter --inputs match.slp --budget 16.6ms",
+		"soak --time 30m --shard 2/8 -o shard-2",
+	},
+	define: func(a *App, flags *pflag.FlagSet) action {
+		o := soak.Options{Time: time.Minute, Shard: 1, Shards: 1}
+		flags.Var(duration(&o.Time), "time", "how long to go on")
+		flags.Var(shard(&o.Shard, &o.Shards), "shard", "take share I of N, from 1; no two shares have a seed in common")
+		f := a.defineRunFlags(flags)
+		defineKeys(flags, &f.layer, config.Verifying)
+		for name, usage := range map[string]string{
+			"rollback":  "the deepest rollback to try",
+			"ticks":     "length of every match (default: they vary)",
+			"seed":      "the first seed",
+			"inputs":    "also play this recording, and matches that start as it does",
+			"budget":    "fail on a tick longer than this; off times nothing (default: report ticks over one period, and pass)",
+			"no-verify": "look only for spikes and crashes",
+			"scenario":  "start from the scenario of this `NAME`, in place of the config file's top level",
+		} {
+			flags.Lookup(name).Usage = usage
+		}
+		flags.Lookup("rollback").Value.(*value).kind = "N"
+		// These are accepted, so that a run's command line can be reused, but a soak has no use for them.
+		for _, name := range []string{"compete", "budget-p99"} {
+			flags.Lookup(name).Hidden = true
+		}
+		return func(ctx context.Context, operands []string) (int, error) {
+			res, dir, err := a.soak(ctx, f, o, operands)
+			if err != nil {
+				return 0, err
+			}
+			return exitCode(res.Verdict), a.showSoak(res, dir, f.json)
+		}
+	},
+}
+
+func shard(index, count *int) *value {
+	return &value{"I/N", "1/1", func(text string) error {
+		i, n, _ := strings.Cut(text, "/")
+		if config.Whole(count, n, 1, soak.MaxShards) != nil || config.Whole(index, i, 1, *count) != nil {
+			return fmt.Errorf("want a share such as 2/8: from 1/N to N/N, with N up to %d", soak.MaxShards)
+		}
+		return nil
+	}}
+}
+
+// soak carries out and stores a soak, and returns where it went.
+func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []string) (*result.Soak, string, error) {
+	file, scenario, err := a.oneScenario("soak", f, operands)
+	if err != nil {
+		return nil, "", err
+	}
+	run := file.Run(scenario, f.layer)
+	if err := run.Check(a.Workloads); err != nil {
+		return nil, "", err
+	}
+	for _, b := range run.Budgets {
+		o.Binding = append(o.Binding, b.Name())
+	}
+	run.DefaultBudget(config.Period(run.Rate))
+	o.Options = run.Options
+
+	progress := a.progress()
+	defer progress.done()
+	job, err := soak.Prepare(a.env(run, progress), o)
+	if err != nil {
+		return nil, "", run.Explain(err)
+	}
+	stage, err := outdir.PrepareSoak(f.out)
+	if err != nil {
+		return nil, "", err
+	}
+	defer stage.Discard()
+	res, err := job.Run(ctx, stage.Dir())
+	if err != nil {
+		return nil, "", run.Explain(err)
+	}
+	dir, err := a.publishSoak(res, stage, f.out)
+	return res, dir, err
+}
+
+func (a *App) publishSoak(res *result.Soak, stage *outdir.Stage, dir string) (string, error) {
+	if err := errors.Join(res.Write(stage.Dir()), report.WriteSoak(stage.Dir(), res)); err != nil {
+		return "", err
+	}
+	dir, err := commit(stage, dir, res.Interrupted)
+	if err != nil {
+		return "", err
+	}
+	return dir, removeCombined(dir)
+}
+
+func (a *App) showSoak(res *result.Soak, dir string, asJSON bool) error {
+	if asJSON {
+		return printJSON(a.Stdout, res)
+	}
+	return report.TerminalSoak(a.Stdout, res, a.terminalOptions(dir))
+}

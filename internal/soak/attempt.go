@@ -1,0 +1,100 @@
+package soak
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/replay"
+	"github.com/rbbench/rbbench/result"
+)
+
+// attempt is one match, verified or timed, with its files in a folder of its own.
+type attempt struct {
+	match
+	timed bool
+	res   *result.Result
+	dir   string
+}
+
+func (a *attempt) broken() bool { return a.res.Crash != nil || a.res.Desync != nil }
+
+// job plays a match from a recording that it writes into dir, just as the
+// command that reproduces a failure will.
+func (s *Soak) job(m match, timed bool, dir string) (*harness.Job, error) {
+	o := s.options.Options
+	o.Seed, o.Rollback, o.Ticks, o.Pause = m.seed, m.depth, m.frames, harness.PauseOff
+	if o.NoVerify = timed; !timed {
+		o.Budgets = nil
+	}
+	var text bytes.Buffer
+	w := replay.NewWriter(&text, replay.WriterOptions{Players: m.inputs.Players, InputSize: m.inputs.Size})
+	if w.Flush() != nil { // no recording can hold this game's inputs
+		o.Given = &m.inputs
+		return harness.Prepare(s.env, o)
+	}
+	for frame := range m.frames {
+		if err := w.Write(replay.Pass{Frame: frame, Inputs: m.inputs.Frame(frame)}); err != nil {
+			return nil, err
+		}
+	}
+	o.Inputs = filepath.Join(dir, "inputs.csv")
+	if err := errors.Join(w.Flush(), os.WriteFile(o.Inputs, text.Bytes(), 0o666)); err != nil {
+		return nil, err
+	}
+	return harness.Prepare(s.env, o)
+}
+
+func (s *Soak) attempt(ctx context.Context, m match, timed bool) (_ *attempt, err error) {
+	a := &attempt{match: m, timed: timed}
+	if a.dir, err = os.MkdirTemp(s.scratch, ""); err != nil {
+		return nil, err
+	}
+	job, err := s.job(m, timed, a.dir)
+	if err != nil {
+		return nil, err
+	}
+	if timed {
+		a.res, err = job.Run(ctx, a.dir)
+	} else {
+		a.res, err = job.Verify(ctx, a.dir)
+	}
+	return a, err
+}
+
+// spikes returns the game's own incidents, if replays confirmed the breach.
+func (a *attempt) spikes() (list []*result.Incident) {
+	if !slices.ContainsFunc(a.res.Checks, func(c result.Check) bool { return c.Name == tickBudget && c.Verdict == result.Fail }) {
+		return nil
+	}
+	for i := range a.res.Incidents {
+		if in := &a.res.Incidents[i]; in.Cause != result.CauseMachine {
+			list = append(list, in)
+		}
+	}
+	return list
+}
+
+// profile names the function of each spike, which is what tells spikes apart.
+// Most matches have none, and so spend no time on profiles.
+func (s *Soak) profile(ctx context.Context, a *attempt) error {
+	spikes := a.spikes()
+	if len(spikes) == 0 || s.options.Pause == harness.PauseOff {
+		return nil
+	}
+	stored, err := harness.Reopen(s.env, a.dir, a.res)
+	if err != nil {
+		return err
+	}
+	for _, in := range spikes[:min(len(spikes), s.options.Incidents)] {
+		// A spike stands without its profile.
+		if profiled, err := stored.Pause(ctx, in.Tick); err == nil && profiled.Cause != result.CauseMachine {
+			*in = *profiled
+		}
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package soak
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/child"
+)
+
+// command is the arguments, but for the inputs, that make an attempt again.
+func (s *Soak) command(a *attempt) []string {
+	o := a.res.Settings
+	args := []string{"verify", o.Source}
+	flag := func(name, value string) { args = append(args, "--"+name, value) }
+	flag("seed", strconv.FormatUint(o.Seed, 10))
+	flag("ticks", strconv.Itoa(o.Ticks))
+	flag("rollback", strconv.Itoa(o.Rollback))
+	flag("workers", strconv.Itoa(o.Workers))
+	if o.Save != "all" {
+		flag("save", o.Save)
+	}
+	if o.Content != "" {
+		flag("content", o.Content)
+	}
+	for _, p := range s.options.Settings {
+		flag("set", p.Name+"="+p.Value)
+	}
+	for _, name := range o.Ignore {
+		flag("ignore", name)
+	}
+	if s.env.Timeout != child.DefaultTimeout {
+		flag("timeout", s.env.Timeout.String())
+	}
+	if !a.timed {
+		return args
+	}
+	args[0] = "gate"
+	if o.Paced {
+		args = append(args, "--paced", "--rate", strconv.FormatFloat(o.Rate, 'f', -1, 64))
+	}
+	if o.Budget == 0 {
+		flag("budget", "off")
+	}
+	for _, c := range a.res.Checks {
+		limit := strconv.FormatInt(c.Limit, 10)
+		switch c.Unit {
+		case "ns":
+			limit = strconv.FormatFloat(float64(c.Limit)/float64(time.Millisecond), 'f', -1, 64) + "ms"
+		case "bytes":
+			limit += "B"
+		}
+		if c.Name == tickBudget {
+			flag("budget", limit)
+		} else {
+			flag("limit", c.Name+"="+limit)
+		}
+	}
+	if s.options.NoVerify {
+		args = append(args, "--no-verify")
+	}
+	return args
+}

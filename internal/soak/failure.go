@@ -1,0 +1,139 @@
+package soak
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+const tickBudget = "tick.max"
+
+// finding is a failure as one attempt shows it.
+type finding struct {
+	result.Failure
+	tick int // the last that it needs
+}
+
+// findings lists the distinct failures of an attempt.
+func (s *Soak) findings(a *attempt) []finding {
+	switch {
+	case a.res.Desync != nil:
+		return []finding{ofDesync(a.res.Desync)}
+	case a.res.Crash != nil:
+		return []finding{ofCrash(a.res.Crash)}
+	}
+	var list []finding
+	add := func(f finding, budget string) {
+		if !slices.ContainsFunc(list, func(g finding) bool { return same(f.Failure, g.Failure) }) {
+			f.Fails = slices.Contains(s.options.Binding, budget)
+			list = append(list, f)
+		}
+	}
+	spikes := a.spikes()
+	for _, in := range spikes {
+		add(ofSpike(in), tickBudget)
+	}
+	for _, c := range a.res.Checks {
+		if c.Verdict == result.Fail && (c.Name != tickBudget || len(spikes) == 0) {
+			add(finding{result.Failure{Kind: result.FailureBudget, Cause: c.Name, Summary: c.Name + ": " + c.Reason, Frame: -1}, a.frames - 1}, c.Name)
+		}
+	}
+	return list
+}
+
+// same reports whether two failures are one fault. A spike that was not
+// profiled passes for any other in its task.
+func same(a, b result.Failure) bool {
+	if a.Kind != b.Kind || a.Task != b.Task {
+		return false
+	}
+	if len(a.Places) == 0 || len(b.Places) == 0 {
+		return a.Cause == b.Cause || a.Kind == result.FailureSpike && a.Task != ""
+	}
+	return (a.Cause == b.Cause || a.Kind == result.FailureSpike) && slices.ContainsFunc(a.Places, func(place string) bool { return slices.Contains(b.Places, place) })
+}
+
+var (
+	// subscript is what makes players[0].x and players[1].x two fields.
+	subscript = regexp.MustCompile(`\[[^\]]*\]`)
+	number    = regexp.MustCompile(`0x[0-9a-fA-F]+|[0-9]+`)
+	// sourceLine is a line of a stack, in Go or in a library.
+	sourceLine = regexp.MustCompile(`[^\s()]+\.\w+:[0-9]+`)
+)
+
+func ofDesync(d *result.Desync) finding {
+	f := finding{result.Failure{Kind: result.FailureDesync, Cause: string(d.Diagnosis), Task: d.Task, Frame: d.Frame, Fails: true}, max(d.Tick, d.Frame)}
+	for _, field := range d.Fields {
+		if name := subscript.ReplaceAllString(field.Name, "[]"); !slices.Contains(f.Places, name) {
+			f.Places = append(f.Places, name)
+		}
+	}
+	if len(f.Places) == 0 {
+		for _, part := range d.Parts {
+			f.Places = append(f.Places, "part "+part.Name)
+		}
+	}
+	if f.Summary = fmt.Sprintf("%s at frame %d", d.Diagnosis, d.Frame); d.Task != "" {
+		f.Summary += " in task " + d.Task
+	}
+	if d.OtherTask != "" {
+		f.Summary += ", against " + d.OtherTask
+	}
+	if n := len(f.Places); n > 0 {
+		if f.Summary += ": " + strings.Join(f.Places[:min(n, 3)], ", "); n > 3 {
+			f.Summary += fmt.Sprintf(" and %d more", n-3)
+		}
+	}
+	return f
+}
+
+func ofCrash(c *result.Crash) finding {
+	f := finding{result.Failure{Kind: result.FailureCrash, Cause: c.Kind, Task: c.Task, Frame: c.Frame, Fails: true}, c.Tick}
+	f.Summary, _, _ = strings.Cut((&child.Crash{Crash: *c}).Error(), "\n")
+	if c.Tick < 0 {
+		f.Frame = -1
+	}
+	if c.Kind == "hang" {
+		return f // it is stopped at any line of its loop
+	}
+	for _, line := range sourceLine.FindAllString(c.Stack, -1) {
+		if !strings.Contains("/"+line, "/runtime/") {
+			f.Places = []string{path.Base(line)} // shards may be built in other folders
+			f.Summary += " (" + f.Places[0] + ")"
+			return f
+		}
+	}
+	headline, _, _ := strings.Cut(c.Message, "\n")
+	f.Places = []string{number.ReplaceAllString(headline, "N")}
+	return f
+}
+
+func ofSpike(in *result.Incident) finding {
+	f := finding{result.Failure{Kind: result.FailureSpike, Cause: string(in.Cause), Frame: *cmp.Or(in.Frame, &in.Tick)}, in.Tick}
+	f.Summary = fmt.Sprintf("a tick of %s at frame %d, cause %s", units.Duration(in.Worst), f.Frame, in.Cause)
+	if spread(f.Failure) {
+		return f
+	}
+	if f.Task = in.Task; in.Task != "" {
+		f.Summary += ", in " + in.Task
+	}
+	if in.Function != "" {
+		f.Summary += ": " + path.Base(in.Function)
+	}
+	if in.Function != "" && in.Loop != nil && in.Loop.Firm {
+		f.Places = []string{in.Function}
+	}
+	return f
+}
+
+// spread reports whether a spike is of the whole match, not of a moment or a task.
+func spread(f result.Failure) bool {
+	return f.Kind == result.FailureSpike && (f.Cause == string(result.CauseSustained) || f.Cause == string(result.CauseGC))
+}

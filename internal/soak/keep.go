@@ -1,0 +1,153 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	// maxFailures bounds the disk that a badly broken game can fill.
+	maxFailures = 50
+	// A failure may be shrunk for a quarter of the soak, up to mostShrinking.
+	mostShrinking = time.Minute
+	// A fault that strikes by chance keeps spareFrames more frames to strike in,
+	// and a smaller match must show it chanceRepeats times running.
+	spareFrames, chanceRepeats = 120, 3
+)
+
+// record counts an attempt's failures, and shrinks and keeps the new ones.
+func (s *Soak) record(ctx context.Context, a *attempt) error {
+	for _, f := range s.findings(a) {
+		i := slices.IndexFunc(s.res.Failures, func(known result.Failure) bool {
+			// A desync whose locating was cut short is most likely one already known.
+			return same(known, f.Failure) || a.res.Interrupted && known.Kind == f.Kind
+		})
+		switch {
+		case i >= 0:
+			s.res.Failures[i].Count++
+		case len(s.res.Failures) >= maxFailures && (!f.Fails || slices.ContainsFunc(s.res.Failures, func(f result.Failure) bool { return f.Fails })):
+			s.notice(fmt.Sprintf("only the first %d distinct failures are kept", maxFailures))
+		default:
+			s.observer.Stage(fmt.Sprintf("new %s: %q", f.Kind, f.Summary), 0)
+			small, shown := s.shrink(ctx, a, f)
+			if err := s.keep(a, small, shown.Failure); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// shrink returns the smallest attempt that showed the same failure in full.
+func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, finding) {
+	if spread(f.Failure) {
+		return a, f
+	}
+	k, needed := shrinker{}, f.tick+1+a.depth
+	if d := a.res.Desync; d != nil && d.Check != "" {
+		spare, repeats := a.depth, 1
+		if d.Diagnosis == result.Nondeterminism || d.Diagnosis == result.MissingDependency || d.Diagnosis == result.Undiagnosed {
+			spare, repeats, k.keepPace = spareFrames, chanceRepeats, true
+		}
+		needed, k.fails = f.tick+1+spare, s.stillDiffers(d.Check, spare, repeats)
+	} else {
+		k.fails = s.stillShows(a.timed, f.Failure)
+	}
+	// Half of what is left is for making the small match's result.
+	bounded, cancel := context.WithTimeout(ctx, min(s.options.Time/4, mostShrinking, time.Until(s.deadline)/2))
+	defer cancel()
+	// Shrinking can slide into another fault. The mere cut is then the fallback.
+	smallest := k.shrink(bounded, a.match, needed)
+	for _, m := range []match{smallest, a.upTo(needed)} {
+		if size(m) == size(a.match) || ctx.Err() != nil {
+			continue
+		}
+		small, err := s.attempt(ctx, m, a.timed)
+		if err != nil || small.res.Interrupted || s.profile(ctx, small) != nil || ctx.Err() != nil {
+			continue
+		}
+		for _, shown := range s.findings(small) {
+			if same(shown.Failure, f.Failure) {
+				return small, shown
+			}
+		}
+	}
+	return a, f
+}
+
+// stillDiffers runs only the check that failed, and does not locate.
+func (s *Soak) stillDiffers(check string, spare, repeats int) func(context.Context, match) (int, bool) {
+	return func(ctx context.Context, m match) (needed int, failed bool) {
+		job, err := s.job(m, false, s.scratch)
+		if err != nil {
+			return 0, false
+		}
+		for range repeats {
+			frame, differs, err := job.Differs(ctx, check)
+			if err != nil || !differs {
+				return 0, false
+			}
+			needed = max(needed, frame+1+spare)
+		}
+		return needed, true
+	}
+}
+
+// stillShows makes the whole attempt again, but takes no profiles.
+func (s *Soak) stillShows(timed bool, f result.Failure) func(context.Context, match) (int, bool) {
+	return func(ctx context.Context, m match) (int, bool) {
+		a, err := s.attempt(ctx, m, timed)
+		if err != nil {
+			return 0, false
+		}
+		defer os.RemoveAll(a.dir)
+		for _, shown := range s.findings(a) {
+			if same(shown.Failure, f) {
+				return shown.tick + 1 + m.depth, true
+			}
+		}
+		return 0, false
+	}
+}
+
+func size(m match) result.MatchSize { return result.MatchSize{Frames: m.frames, Inputs: m.active()} }
+
+// keep stores small as the result folder of a failure that found first showed.
+func (s *Soak) keep(found, small *attempt, f result.Failure) error {
+	f.Count, f.Seed, f.Rollback, f.Style = 1, small.seed, small.depth, small.style
+	f.Found, f.Kept, f.Dir = size(found.match), size(small.match), nextDir(s.res, f.Kind)
+	dir := filepath.Join(s.dir, f.Dir)
+	// A copy, since one match can show several failures.
+	if err := os.CopyFS(dir, os.DirFS(small.dir)); err != nil {
+		return err
+	}
+	if d := small.res.Desync; d != nil && len(d.Reproduce) > 0 {
+		f.Reproduce, f.Recording = d.Reproduce, d.Recording
+	} else {
+		f.Reproduce, f.Recording = s.command(small), small.res.Settings.Inputs
+	}
+	if err := errors.Join(small.res.Write(dir), report.Write(dir, small.res)); err != nil {
+		return err
+	}
+	s.res.Failures = append(s.res.Failures, f)
+	return nil
+}
+
+// nextDir names the folder of one more failure.
+func nextDir(res *result.Soak, kind result.FailureKind) string {
+	n := 1
+	for _, f := range res.Failures {
+		if f.Kind == kind {
+			n++
+		}
+	}
+	return fmt.Sprintf("failures/%s-%d", kind, n)
+}

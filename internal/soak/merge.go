@@ -1,0 +1,109 @@
+package soak
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+// stored is a soak and its folder.
+type stored struct {
+	*result.Soak
+	dir string
+}
+
+// Merge joins the soaks in some folders, and copies into dir the smallest match
+// of each distinct failure.
+func Merge(dirs []string, dir string) (*result.Soak, error) {
+	var parts []stored
+	for _, from := range dirs {
+		part, err := result.LoadSoak(from)
+		if err != nil {
+			return nil, err
+		}
+		if parts = append(parts, stored{part, from}); part.Workload != parts[0].Workload {
+			return nil, fmt.Errorf("%s is a soak of %.80q and %s of %.80q: merge one workload at a time", dirs[0], parts[0].Workload, from, part.Workload)
+		}
+	}
+	// An earlier merge comes before the shards that it holds.
+	slices.SortStableFunc(parts, func(a, b stored) int {
+		return cmp.Or(len(b.Shards)-len(a.Shards), a.Shards[0].Index-b.Shards[0].Index)
+	})
+	res := &result.Soak{Format: result.SoakFormat, Workload: parts[0].Workload, Scenario: parts[0].Scenario, Failures: []result.Failure{}}
+	var sources []string // of each failure's folder
+	for _, part := range parts {
+		if slices.ContainsFunc(part.Shards, func(shard result.Shard) bool { return holds(res, shard) }) {
+			addNotice(res, part.dir+" is left out: it repeats a shard that is already counted")
+			continue
+		}
+		res.Shards = append(res.Shards, part.Shards...)
+		for _, text := range part.Notices {
+			if len(part.MissingShards) == 0 || text != missing(part.Soak) {
+				addNotice(res, text)
+			}
+		}
+		for _, f := range part.Failures {
+			source := filepath.Join(part.dir, f.Dir)
+			i := slices.IndexFunc(res.Failures, func(known result.Failure) bool { return same(known, f) })
+			if i < 0 {
+				f.Dir = nextDir(res, f.Kind)
+				res.Failures, sources = append(res.Failures, f), append(sources, source)
+				continue
+			}
+			known := &res.Failures[i]
+			count, fails := known.Count+f.Count, known.Fails || f.Fails
+			if cmp.Or(f.Kept.Frames-known.Kept.Frames, f.Kept.Inputs-known.Kept.Inputs) < 0 {
+				f.Dir = known.Dir
+				*known, sources[i] = f, source
+			}
+			known.Count, known.Fails = count, fails
+		}
+	}
+	for i, f := range res.Failures {
+		if err := os.CopyFS(filepath.Join(dir, f.Dir), os.DirFS(sources[i])); err != nil {
+			return nil, fmt.Errorf("copying %s: %w; copy the shard's whole folder again", sources[i], err)
+		}
+	}
+	slices.SortStableFunc(res.Shards, func(a, b result.Shard) int { return a.Index - b.Index })
+	checkShards(res)
+	conclude(res)
+	return res, nil
+}
+
+func holds(res *result.Soak, shard result.Shard) bool {
+	return slices.ContainsFunc(res.Shards, func(s result.Shard) bool {
+		return s.Index == shard.Index && s.Started.Equal(shard.Started) && s.Elapsed == shard.Elapsed
+	})
+}
+
+// checkShards says where the shards are not the parts of one whole.
+func checkShards(res *result.Soak) {
+	first := res.Shards[0]
+	for i, s := range res.Shards[1:] {
+		odd := func(how string) {
+			addNotice(res, fmt.Sprintf("shard %d/%d %s shard %d/%d", s.Index, s.Count, how, first.Index, first.Count))
+		}
+		if s.Build.Hash != first.Build.Hash || s.Build.LibraryHash != first.Build.LibraryHash {
+			odd("is from another build than")
+		}
+		a, b := s.Settings, first.Settings
+		if s.Count != first.Count || a.Seed != b.Seed || a.Rollback != b.Rollback || a.Budget != b.Budget || !slices.Equal(a.Params, b.Params) || !slices.Equal(a.Ignore, b.Ignore) {
+			odd("has other settings than")
+		}
+		if before := res.Shards[i]; s.Index == before.Index && s.Count == before.Count && a.Seed == before.Settings.Seed {
+			addNotice(res, fmt.Sprintf("shard %d/%d ran more than once, on the same seeds", s.Index, s.Count))
+		}
+	}
+	for index := 1; index <= first.Count; index++ {
+		if !slices.ContainsFunc(res.Shards, func(s result.Shard) bool { return s.Index == index && s.Count == first.Count }) {
+			res.MissingShards = append(res.MissingShards, index)
+		}
+	}
+	if len(res.MissingShards) > 0 {
+		addNotice(res, missing(res))
+	}
+}

@@ -1,0 +1,188 @@
+// Package soak plays many different matches for a given time, and keeps each
+// distinct desync, crash and spike once, shrunk.
+package soak
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// MaxShards is the most processes that can share a soak.
+const MaxShards = 1024
+
+// Options describe a soak. Of the run's, Seed is the first seed, Rollback the
+// deepest rollback, and Ticks 0 for lengths that vary.
+type Options struct {
+	harness.Options
+	Time          time.Duration
+	Shard, Shards int // from 1
+	// Binding names the budgets whose breach fails the soak.
+	Binding []string
+}
+
+// Soak is a soak that is ready to start.
+type Soak struct {
+	env       harness.Env // for the jobs, which are too many to follow
+	observer  harness.Observer
+	options   Options
+	recording *plan.Inputs
+	res       *result.Soak
+	shard     *result.Shard
+	// dir receives the failures, and scratch the matches under way.
+	dir, scratch string
+	deadline     time.Time
+	// warnings are those that every verified match drew, such as that it proves nothing.
+	warnings []string
+	tickCost time.Duration // of all that is done with a match, by the latest one
+}
+
+// unwatched keeps the stages of single matches off the screen.
+type unwatched struct{}
+
+func (unwatched) Stage(string, int) {}
+func (unwatched) Advance(int)       {}
+func (unwatched) Notice(string)     {}
+
+// Prepare checks everything that can be checked without starting the game.
+func Prepare(env harness.Env, o Options) (*Soak, error) {
+	if o.Recorded {
+		return nil, errors.New("a soak chooses its own rollbacks: give --rollback a number, or use verify for the recorded ones")
+	}
+	s := &Soak{env: env, observer: env.Observer}
+	s.env.Observer, s.env.Output = unwatched{}, io.Discard
+	job, err := harness.Prepare(s.env, o.Options)
+	if err != nil {
+		return nil, err
+	}
+	about := job.Describe()
+	s.res = &result.Soak{Format: result.SoakFormat, Workload: about.Workload, Scenario: o.Scenario, Failures: []result.Failure{}, Shards: []result.Shard{{
+		Index: o.Shard, Count: o.Shards, Styles: map[string]int{}, Depths: map[int]int{},
+		Settings: about.Settings, Build: about.Build, Machine: identity.Machine(),
+	}}}
+	s.shard = &s.res.Shards[0]
+	s.shard.Settings.Ticks = o.Ticks
+	for _, text := range about.Notices {
+		s.notice(text)
+	}
+	if o.Inputs != "" {
+		s.recording = new(job.Inputs())
+	}
+	o.Budgets = slices.DeleteFunc(slices.Clone(o.Budgets), func(b budget.Budget) bool {
+		// A percentile means another thing in a short match, and a zone may not occur in one.
+		unfit := !strings.HasSuffix(b.Name(), ".max") || strings.HasPrefix(b.Quantity, "zone.")
+		if unfit {
+			s.notice(fmt.Sprintf("a soak leaves the budget %s to gate", b.Name()))
+		}
+		return unfit
+	})
+	if o.NoVerify && len(o.Budgets) == 0 {
+		return nil, errors.New("with --no-verify and no budget a soak has nothing to look for: leave out one of them")
+	}
+	s.shard.Budgeted = o.NoVerify || slices.ContainsFunc(o.Budgets, func(b budget.Budget) bool { return slices.Contains(o.Binding, b.Name()) })
+	o.Inputs, o.Compete = "", nil
+	s.options = o
+	return s, nil
+}
+
+func (s *Soak) notice(text string) {
+	if addNotice(s.res, text) {
+		s.observer.Notice(text)
+	}
+}
+
+// Run plays until the time is up, and leaves the failures' folders in dir. The
+// end of ctx is not an error: the result says so, and holds what was found.
+func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
+	start := time.Now()
+	s.shard.Started, s.deadline = start.UTC().Truncate(time.Second), start.Add(s.options.Time)
+	// In the stage, which the next run clears away if this one is killed.
+	s.dir, s.scratch = dir, filepath.Join(dir, "scratch")
+	if err := os.Mkdir(s.scratch, 0o777); err != nil {
+		return nil, err
+	}
+	timed, cancel := context.WithDeadline(ctx, s.deadline)
+	defer cancel()
+	for round := 0; timed.Err() == nil; round++ {
+		if err := s.play(timed, s.match(round)); err != nil && timed.Err() == nil {
+			return nil, err
+		}
+		if err := errors.Join(os.RemoveAll(s.scratch), os.Mkdir(s.scratch, 0o777)); err != nil {
+			return nil, err
+		}
+		if round == 2 && slices.ContainsFunc(s.res.Failures, func(f result.Failure) bool { return f.Kind == result.FailureCrash && f.Frame < 0 && f.Count > round }) {
+			s.notice("the game never got through its set-up, so the soak ended early")
+			break
+		}
+	}
+	s.shard.Elapsed, s.shard.Interrupted = int64(time.Since(start)), ctx.Err() != nil
+	for _, text := range s.warnings {
+		addNotice(s.res, "in every match: "+text)
+	}
+	conclude(s.res)
+	return s.res, os.Remove(s.scratch)
+}
+
+// play verifies one match, times it if it is sound, and deals with what it shows.
+func (s *Soak) play(ctx context.Context, m match) error {
+	s.observer.Stage(fmt.Sprintf("match %d: seed %d, %s inputs, %s, rollback %d; %s left", s.shard.Matches+1, m.seed, m.style,
+		units.Count(m.frames, "tick"), m.depth, time.Until(s.deadline).Round(time.Second)), 0)
+	start := time.Now()
+	var (
+		last    *attempt
+		counted bool
+	)
+	for _, timed := range []bool{false, true} {
+		if timed && len(s.options.Budgets) == 0 || !timed && s.options.NoVerify {
+			continue
+		}
+		var err error
+		if last, err = s.attempt(ctx, m, timed); err != nil || last.res.Interrupted && !last.broken() {
+			return err
+		}
+		if !counted {
+			s.count(last)
+			counted = true
+		}
+		if last.broken() {
+			break
+		}
+		switch {
+		case timed && last.res.Verdict == result.Inconclusive:
+			s.shard.Undecided++
+		case timed:
+			s.shard.Timed++
+		}
+	}
+	if err := s.profile(ctx, last); err != nil {
+		return err
+	}
+	if last.res.Crash == nil {
+		s.tickCost = time.Since(start) / time.Duration(m.frames)
+	}
+	return s.record(ctx, last)
+}
+
+func (s *Soak) count(a *attempt) {
+	if s.shard.Matches == 0 && !a.timed {
+		s.warnings = slices.Clone(a.res.Notices)
+	}
+	s.warnings = slices.DeleteFunc(s.warnings, func(text string) bool { return !slices.Contains(a.res.Notices, text) })
+	s.shard.Matches++
+	s.shard.Ticks += a.frames
+	s.shard.Styles[a.style]++
+	s.shard.Depths[a.depth]++
+}

@@ -1,0 +1,107 @@
+package soak
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/result"
+)
+
+func TestShardsHaveNoSeedInCommonAndVary(t *testing.T) {
+	seen := map[uint64]bool{}
+	for index := 1; index <= 5; index++ {
+		s := &Soak{
+			options: Options{Options: harness.Options{Seed: 10, Rollback: 7, Rate: 60}, Shard: index, Shards: 5},
+			shard:   &result.Shard{Settings: result.Settings{Players: 2, InputSize: 8}},
+		}
+		styles, depths := map[string]bool{}, map[int]bool{}
+		for round := range 20 {
+			m := s.match(round)
+			if seen[m.seed] || m.depth < 1 || m.depth > 7 || m.inputs.Frames() != m.frames {
+				t.Fatalf("shard %d, round %d: seed %d, depth %d", index, round, m.seed, m.depth)
+			}
+			seen[m.seed], styles[m.style], depths[m.depth] = true, true, true
+		}
+		if len(styles) != len(madeUp) || len(depths) < 3 {
+			t.Errorf("shard %d played only %v at %v", index, styles, depths)
+		}
+	}
+}
+
+func TestShrinkingLeavesOnlyWhatTheFaultNeeds(t *testing.T) {
+	m := match{frames: 500, inputs: plan.Seeded(1, 500, 2, 8, 60)}
+	m.inputs.Player(100, 0)[7], m.inputs.Player(400, 1)[7] = 1, 2
+	k := shrinker{fails: func(_ context.Context, m match) (int, bool) {
+		armed := false
+		for frame := range m.frames {
+			if armed && m.inputs.Player(frame, 1)[7] == 2 {
+				return frame + 1, true
+			}
+			armed = armed || m.inputs.Player(frame, 0)[7] == 1
+		}
+		return 0, false
+	}}
+	before := m.bytes()
+	if got := size(k.shrink(t.Context(), m, 401)); got != (result.MatchSize{Frames: 2, Inputs: 2}) {
+		t.Errorf("got %+v", got)
+	}
+	if !bytes.Equal(before, m.bytes()) {
+		t.Error("the original was changed")
+	}
+}
+
+func TestWhatCountsAsOneFailure(t *testing.T) {
+	desync := func(task string, fields ...string) result.Failure {
+		d := &result.Desync{Diagnosis: result.UnsavedState, Task: task}
+		for _, name := range fields {
+			d.Fields = append(d.Fields, result.FieldDiff{Name: name})
+		}
+		return ofDesync(d).Failure
+	}
+	spike := func(function string) result.Failure {
+		return ofSpike(&result.Incident{Cause: result.CauseCode, Task: "fx", Function: function, Loop: &result.Loop{Firm: true}}).Failure
+	}
+	crash := func(line string) result.Failure {
+		return ofCrash(&result.Crash{Kind: "panic", Stack: "\t/go/src/runtime/map.go:1\n\t" + line + " +0x1d"}).Failure
+	}
+	for i, c := range []struct {
+		a, b result.Failure
+		same bool
+	}{
+		{desync("ai", "p[0].x"), desync("ai", "rng", "p[1].x"), true},
+		{desync("ai", "p[0].x"), desync("ai", "p[0].y"), false},
+		{desync("ai", "rng"), desync("fx", "rng"), false},
+		{spike("a"), spike("b"), false},
+		{spike("a"), spike(""), true},
+		{crash("/one/game.go:12"), crash("/two/game.go:12"), true},
+		{crash("/one/game.go:12"), crash("/one/game.go:13"), false},
+	} {
+		if same(c.a, c.b) != c.same {
+			t.Errorf("case %d: %+v and %+v", i, c.a, c.b)
+		}
+	}
+}
+
+func TestAMergePassesOnlyWhenWhole(t *testing.T) {
+	store := func(index int, build string) string {
+		dir := t.TempDir()
+		s := result.Soak{Format: result.SoakFormat, Workload: "w", Shards: []result.Shard{{Index: index, Count: 2, Matches: 3, Build: result.Build{Hash: build}}}}
+		if err := s.Write(dir); err != nil {
+			t.Fatal(err)
+		}
+		return dir
+	}
+	first, second := store(1, "a"), store(2, "b")
+	if res, err := Merge([]string{first, first}, t.TempDir()); err != nil || res.Verdict != result.Inconclusive || res.Matches != 3 {
+		t.Errorf("got %+v, %v", res, err)
+	}
+	res, err := Merge([]string{second, first}, t.TempDir())
+	if err != nil || res.Verdict != result.Pass || res.Matches != 6 || !slices.ContainsFunc(res.Notices, func(n string) bool { return strings.Contains(n, "another build") }) {
+		t.Errorf("got %+v, %v", res, err)
+	}
+}

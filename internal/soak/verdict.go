@@ -1,0 +1,84 @@
+package soak
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/result"
+)
+
+// gravity orders the kinds of failure.
+var gravity = []result.FailureKind{result.FailureCrash, result.FailureDesync, result.FailureSpike, result.FailureBudget}
+
+// addNotice reports whether the notice is new.
+func addNotice(res *result.Soak, text string) bool {
+	known := slices.Contains(res.Notices, text)
+	if !known {
+		res.Notices = append(res.Notices, text)
+	}
+	return !known
+}
+
+// conclude sums the shards, orders the failures and gives the verdict.
+func conclude(res *result.Soak) {
+	untimed, empty := false, false
+	for _, shard := range res.Shards {
+		res.Matches, res.Ticks = res.Matches+shard.Matches, res.Ticks+shard.Ticks
+		res.Interrupted = res.Interrupted || shard.Interrupted
+		empty, untimed = empty || shard.Matches == 0, untimed || shard.Timed == 0 && shard.Budgeted
+	}
+	slices.SortStableFunc(res.Failures, func(a, b result.Failure) int {
+		return cmp.Or(slices.Index(gravity, a.Kind)-slices.Index(gravity, b.Kind), b.Count-a.Count)
+	})
+	played := units.Count(res.Matches, "match")
+	res.Verdict = result.Inconclusive
+	switch failed := tally(res.Failures, true); {
+	case failed != "":
+		res.Verdict, res.Reason = result.Fail, failed+" in "+played
+	case res.Interrupted:
+		res.Reason = "interrupted after " + played
+	case len(res.MissingShards) > 0:
+		res.Reason = "no failure in " + played + ", but " + missing(res)
+	case empty:
+		res.Reason = "the time ran out before a match was finished: raise --time, or lower --ticks"
+	case untimed:
+		res.Reason = "no match got a verdict on its budgets: give the soak more time, or an idle machine"
+	default:
+		res.Verdict, res.Reason = result.Pass, "no failure in "+played
+		if noted := tally(res.Failures, false); noted != "" {
+			res.Reason = fmt.Sprintf("no desync or crash in %s; %s would fail a soak with --budget", played, noted)
+		}
+	}
+}
+
+// tally writes "1 crash, 2 desyncs" for the failures that fail the soak, or the others.
+func tally(failures []result.Failure, fails bool) string {
+	var counts []string
+	for _, kind := range gravity {
+		n := 0
+		for _, f := range failures {
+			if f.Kind == kind && f.Fails == fails {
+				n++
+			}
+		}
+		if noun := strings.Replace(string(kind), "budget", "broken budget", 1); n > 0 {
+			counts = append(counts, units.Count(n, noun))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+func missing(res *result.Soak) string {
+	var numbers []string
+	for _, n := range res.MissingShards {
+		numbers = append(numbers, strconv.Itoa(n))
+	}
+	if len(numbers) == 1 {
+		return fmt.Sprintf("shard %s of %d is missing", numbers[0], res.Shards[0].Count)
+	}
+	return fmt.Sprintf("shards %s of %d are missing", strings.Join(numbers, ", "), res.Shards[0].Count)
+}
