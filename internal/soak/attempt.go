@@ -91,6 +91,10 @@ func (s *Soak) profile(ctx context.Context, a *attempt) error {
 		return err
 	}
 	for _, in := range spikes[:min(len(spikes), s.options.Incidents)] {
+		f := ofSpike(in).Failure
+		if spread(f) && slices.ContainsFunc(s.res.Failures, func(known result.Failure) bool { return same(known, f) }) {
+			continue // no function would tell it from the known one
+		}
 		// A spike stands without its profile.
 		if profiled, err := stored.Pause(ctx, in.Tick); err == nil && profiled.Cause != result.CauseMachine {
 			*in = *profiled

@@ -165,6 +165,8 @@ func (s *Soak) play(ctx context.Context, m match) error {
 			s.shard.Undecided++
 		case timed:
 			s.shard.Timed++
+		case last.res.Verdict == result.Inconclusive && len(s.options.Budgets) == 0:
+			return errors.New("with every check skipped and no budget a soak has nothing to look for: shorten --skip")
 		}
 	}
 	if err := s.profile(ctx, last); err != nil {
