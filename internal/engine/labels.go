@@ -21,9 +21,9 @@ type labels struct {
 	step  []context.Context
 
 	// A listener takes the place of the contexts.
-	listener  Listener
-	layout  *timing.Layout
-	current stepKey
+	listener Listener
+	layout   *timing.Layout
+	current  stepKey
 }
 
 // Listener follows the ticks and their calls into the game, for a profiler that
