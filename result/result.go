@@ -32,7 +32,7 @@ type Result struct {
 	Ticks             int `json:"ticks"` // measured; fewer than planned after a crash or an interrupt
 	Rollbacks         int `json:"rollbacks"`
 	ResimulatedFrames int `json:"resimulated_frames"`
-	NetPauses         int `json:"net_pauses"`
+	NetPauses         int `json:"net_pauses"` // periods in which the game stood still
 	TicksOverBudget   int `json:"ticks_over_budget"`
 	// FinalChecksum is 16 hex digits, or empty if the run did not finish.
 	FinalChecksum string `json:"final_checksum"`
@@ -66,6 +66,7 @@ type Result struct {
 	Desync  *Desync   `json:"desync,omitempty"`
 	Crash   *Crash    `json:"crash,omitempty"`
 
+	Network      *Network      `json:"network,omitempty"`
 	Comparison   *Comparison   `json:"comparison,omitempty"`
 	Verification *Verification `json:"verification,omitempty"`
 

@@ -23,10 +23,20 @@ type Settings struct {
 	// Recorded says that the rollbacks were the recording's own; Rollback is
 	// then the deepest of them.
 	Recorded bool `json:"recorded,omitempty"`
+	// Net is the modelled network, as --net takes it; Rollback is then its window.
+	Net         string       `json:"net,omitempty"`
+	Speculative *Speculative `json:"speculative,omitempty"`
 	// Ignore lists the fields and byte ranges left out of the checksums.
 	Ignore   []string `json:"ignore,omitempty"`
 	NoVerify bool     `json:"no_verify,omitempty"`
 	Pause    string   `json:"pause"` // "replay", "live" or "off"
+}
+
+// Speculative holds the deepest ticks that make each speculative save, or -1
+// for none.
+type Speculative struct {
+	Midpoint int `json:"midpoint"`
+	Last     int `json:"last"`
 }
 
 // Setting is a named value: a parameter or a build setting.

@@ -30,6 +30,7 @@ type Tick struct {
 //	part.NAME.save, part.NAME.restore      time
 //	part.NAME.bytes                        size in the latest snapshot
 //	allocs, alloc_bytes                    counted only if a budget names them
+//	net.NAME                               what a modelled network did; see the Column constants
 //	floor                                  the sum of each step's best time over the run and its replays
 type Column struct {
 	Name   string

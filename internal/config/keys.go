@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/internal/flight"
 	"github.com/rbbench/rbbench/internal/harness"
 	"github.com/rbbench/rbbench/internal/ignore"
+	"github.com/rbbench/rbbench/internal/network"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/tomlfile"
 	"github.com/rbbench/rbbench/internal/verify"
@@ -48,6 +49,9 @@ const (
 	kindFile = "FILE"
 )
 
+// off is the value that lifts a limit or turns a setting off.
+const off = "off"
+
 // Keys lists the settings. An entry here is all that a new one needs.
 var Keys = []Key{
 	{
@@ -71,9 +75,22 @@ var Keys = []Key{
 		Name: "save", Kind: "all|confirmed|speculative", Default: string(plan.SaveAll),
 		Usage: "save after every pass, after the confirmed frame only, or also where time allows",
 		set: func(r *Run, text string) error {
-			return choice((*string)(&r.Save), text, string(plan.SaveAll), string(plan.SaveConfirmed), string(plan.SaveSpeculative))
+			return choice((*string)(&r.Saving.Strategy), text, string(plan.SaveAll), string(plan.SaveConfirmed), string(plan.SaveSpeculative))
 		},
 		stored: func(s result.Settings) string { return s.Save },
+	},
+	speculativeKey("save_midpoint", "half-way", plan.DefaultMidpoint, func(s *plan.Saving) *int { return &s.Midpoint }),
+	speculativeKey("save_last", "after its new frame", plan.DefaultLast, func(s *plan.Saving) *int { return &s.Last }),
+	{
+		Name: "net", Kind: "SPEC",
+		Usage: "roll back as over a network: lan, wifi, intercontinental, or keys such as rtt=200ms,jitter=20ms,loss=2%; --rollback is then the window",
+		set: func(r *Run, text string) (err error) {
+			if r.Net = nil; !strings.EqualFold(text, off) {
+				r.Net, err = network.Parse(text)
+			}
+			return err
+		},
+		stored: func(s result.Settings) string { return s.Net },
 	}, {
 		Name: "ticks", Kind: "N", Usage: "length of the run (default 600, or the whole recording)",
 		set:    func(r *Run, text string) error { return Whole(&r.Ticks, text, 1, plan.MaxTicks) },
@@ -158,6 +175,31 @@ var Keys = []Key{
 		Name: "max_time", Kind: "TIME", Default: "5m", Scope: Comparing, Usage: "how long to compare with the base before giving up as inconclusive",
 		set: func(r *Run, text string) error { return Time(&r.MaxTime, text) },
 	},
+}
+
+// speculativeKey is a threshold of --save speculative.
+func speculativeKey(name, where string, depth int, field func(*plan.Saving) *int) Key {
+	return Key{
+		Name: name, Kind: "N|off", Default: strconv.Itoa(depth), Usage: "under --save speculative, the deepest tick that has time to save " + where,
+		set: func(r *Run, text string) error {
+			if *field(&r.Saving) = -1; strings.EqualFold(text, off) {
+				return nil
+			}
+			if err := Whole(field(&r.Saving), text, 0, plan.MaxDepth); err != nil {
+				return fmt.Errorf("%w, or %s", err, off)
+			}
+			return nil
+		},
+		stored: func(s result.Settings) string {
+			if s.Speculative == nil {
+				return ""
+			}
+			if depth := *field(&plan.Saving{Midpoint: s.Speculative.Midpoint, Last: s.Speculative.Last}); depth >= 0 {
+				return strconv.Itoa(depth)
+			}
+			return off
+		},
+	}
 }
 
 // Whole reads a whole number in a range.

@@ -50,7 +50,7 @@ func parseLimit(key []string, text string) (l limit, err error) {
 	}
 	text = strings.TrimSpace(text)
 	switch q := l.Quantity; {
-	case strings.EqualFold(text, "off"):
+	case strings.EqualFold(text, off):
 		l.off = true
 	case q == evidence.Allocs:
 		if l.Limit, err = strconv.ParseInt(text, 10, 64); err != nil || l.Limit < 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/replay"
+	"github.com/rbbench/rbbench/result"
 )
 
 // readInputs settles the run's inputs and its length.
@@ -64,19 +65,24 @@ func (j *Job) openRecording(w game.Workload) (err error) {
 func (j *Job) makePlans() error {
 	o, s := &j.options, &j.res.Settings
 	switch {
+	case o.Net != nil && o.Recorded:
+		return errors.New("--net and --rollback recorded both say when to roll back: leave one out")
+	case o.Net != nil:
+		return j.planNetwork()
 	case !o.Recorded:
-		j.plans = plan.ForcedWith(j.inputs, s.Ticks, o.Rollback, o.Save)
+		j.plans = plan.ForcedWith(j.inputs, s.Ticks, o.Rollback, o.Saving)
 		return nil
 	case j.recording == nil:
 		return errors.New("--rollback recorded needs a recording: name one with --inputs")
-	case o.Save != plan.SaveAll:
-		return fmt.Errorf("--rollback recorded needs --save all, as a recording may go back to any frame: leave out --save %s", o.Save)
+	case o.Saving.Strategy != plan.SaveAll:
+		return fmt.Errorf("--rollback recorded needs --save all, as a recording may go back to any frame: leave out --save %s", o.Saving.Strategy)
 	}
 	replayed, err := plan.Recorded(j.recording, j.inputs, s.Ticks)
 	if err != nil {
 		return fmt.Errorf("%s: %w", o.Inputs, err)
 	}
 	j.plans, o.Rollback, s.Rollback = replayed.List, replayed.Deepest, replayed.Deepest
+	j.res.Network = &result.Network{Mode: result.NetRecorded}
 	if replayed.Deepest == 0 {
 		j.notice("%s has no rollbacks, so none is measured: force some with --rollback N", s.Inputs)
 	} else if replayed.Folded > 0 {

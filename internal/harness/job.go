@@ -18,6 +18,7 @@ import (
 	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/identity"
 	"github.com/rbbench/rbbench/internal/native"
+	"github.com/rbbench/rbbench/internal/network"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
@@ -60,7 +61,8 @@ type Options struct {
 	Given    *plan.Inputs
 	Rollback int
 	Recorded bool          // the recording's own rollbacks, in place of Rollback
-	Save     plan.Strategy // empty for all
+	Net      *network.Spec // a network whose window is Rollback, or nil
+	Saving   plan.Saving   // with no strategy for all
 	Rate     float64
 	Workers  int
 	Paced    bool
@@ -106,17 +108,19 @@ type Observer interface {
 
 // Job is a run that is ready to start.
 type Job struct {
-	env       Env
-	options   Options
-	game      child.Game
-	inputs    plan.Inputs
-	guesses   plan.Inputs
-	recording *replay.Recording // or nil
-	plans     *plan.List
-	res       *result.Result
-	dir       string // of the result
-	profiles  string // the folder in dir for new profiles
-	scratch   string
+	env        Env
+	options    Options
+	game       child.Game
+	inputs     plan.Inputs
+	guesses    plan.Inputs
+	recording  *replay.Recording // or nil
+	plans      *plan.List
+	netColumns []result.Column
+	forced     *result.Forced // the worst case beside a network, once measured
+	res        *result.Result
+	dir        string // of the result
+	profiles   string // the folder in dir for new profiles
+	scratch    string
 }
 
 // Prepare checks everything that can be checked without starting the game,
@@ -141,13 +145,16 @@ func Prepare(env Env, o Options) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Save = cmp.Or(o.Save, plan.SaveAll)
+	o.Saving.Strategy = cmp.Or(o.Saving.Strategy, plan.SaveAll)
 	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Content: o.Content, Workers: o.Workers, Ignore: o.Ignore}}
 	j.res = &result.Result{Format: result.Format, Workload: w.Name, Scenario: o.Scenario, Settings: result.Settings{
 		Source: o.Source, Content: o.Content, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
-		Save: string(o.Save), Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
+		Save: string(o.Saving.Strategy), Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
 		Recorded: o.Recorded, Ignore: o.Ignore, NoVerify: o.NoVerify,
 	}}
+	if o.Saving.Strategy == plan.SaveSpeculative {
+		j.res.Settings.Speculative = &result.Speculative{Midpoint: o.Saving.Midpoint, Last: o.Saving.Last}
+	}
 	for _, s := range setup.Settings {
 		j.res.Settings.Params = append(j.res.Settings.Params, result.Setting(s))
 	}
@@ -194,8 +201,10 @@ func (j *Job) store(dir string) (err error) {
 			return err
 		}
 	}
-	return os.WriteFile(j.game.Plans, j.plans.Bytes(), 0o666)
+	return j.storePlans()
 }
+
+func (j *Job) storePlans() error { return os.WriteFile(j.game.Plans, j.plans.Bytes(), 0o666) }
 
 // withScratch runs work with a folder for files that are not kept.
 func (j *Job) withScratch(work func() error) (err error) {

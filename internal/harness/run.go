@@ -66,6 +66,12 @@ func (j *Job) conduct(ctx context.Context, work func() error) error {
 }
 
 func (r *run) all(ctx context.Context) error {
+	if err := r.rehearse(ctx, true); err != nil {
+		return err
+	}
+	if err := r.storePlans(); err != nil {
+		return err
+	}
 	if r.options.Base != nil {
 		if err := r.checkBase(ctx); err != nil {
 			return err
@@ -82,6 +88,9 @@ func (r *run) all(ctx context.Context) error {
 		return err
 	}
 	if err := r.confirm(ctx); err != nil {
+		return err
+	}
+	if err := r.besideWorstCase(ctx); err != nil {
 		return err
 	}
 	if len(r.options.Compete) > 0 {
@@ -115,6 +124,7 @@ func (r *run) measure(ctx context.Context) error {
 	})
 	if digest != nil {
 		digest.Summarize(r.res)
+		r.describeNetwork()
 		r.res.Noise, r.steps = noise, &digest.Steps
 	}
 	return err

@@ -29,6 +29,10 @@ func (j *Job) Verify(ctx context.Context, dir string) (*result.Result, error) {
 	res := j.res
 	j.dir, res.Verification = dir, &result.Verification{Checks: []result.VerifyCheck{}}
 	return res, j.conduct(ctx, func() error {
+		if err := j.rehearse(ctx, false); err != nil {
+			return err
+		}
+		res.Network, res.NetPauses = nil, 0 // those describe a timed run
 		report, err := verify.Run(ctx, j.subject())
 		if l := report.Layout; l != nil {
 			res.Tasks, res.Parts, res.Abilities = l.Tasks, l.Parts, l.Abilities
@@ -53,7 +57,9 @@ func (j *Job) Verify(ctx context.Context, dir string) (*result.Result, error) {
 // differs. A crash of the game is a *child.Crash.
 func (j *Job) Differs(ctx context.Context, check string) (frame int, differs bool, err error) {
 	err = j.withScratch(func() (err error) {
-		frame, differs, err = verify.Differs(ctx, j.subject(), check)
+		if err = j.rehearse(ctx, false); err == nil {
+			frame, differs, err = verify.Differs(ctx, j.subject(), check)
+		}
 		return err
 	})
 	return frame, differs, err

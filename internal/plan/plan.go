@@ -26,48 +26,17 @@ type Pass struct {
 	Save   bool
 }
 
-// Strategy says which passes are followed by a save.
-type Strategy string
-
-// The strategies.
-const (
-	SaveAll Strategy = "all"
-	// SaveConfirmed saves only after the confirmed frame, which is all that a
-	// rollback needs.
-	SaveConfirmed Strategy = "confirmed"
-	// SaveSpeculative also saves half-way and after the new frame, in ticks
-	// shallow enough to have the time.
-	SaveSpeculative Strategy = "speculative"
-
-	saveNothing Strategy = "nothing"
-)
-
-// The deepest ticks that have time for each speculative save.
-const (
-	midpointDepth = 5
-	lastDepth     = 3
-)
-
-// saves reports whether the pass at a place in a tick of some depth is saved.
-func (s Strategy) saves(place, depth int, confirmed bool) bool {
-	switch s {
-	case SaveAll:
-		return true
-	case SaveSpeculative:
-		return confirmed || depth <= midpointDepth && place == depth/2 || depth <= lastDepth && place == depth
-	}
-	return s == SaveConfirmed && confirmed
-}
-
 // Forced plans the worst case: tick t resimulates min(t, depth) frames,
 // simulates frame t, saves after every pass and confirms frame t-depth.
-func Forced(in Inputs, ticks, depth int) *List { return ForcedWith(in, ticks, depth, SaveAll) }
+func Forced(in Inputs, ticks, depth int) *List {
+	return ForcedWith(in, ticks, depth, Saving{Strategy: SaveAll})
+}
 
 // Straight plans a run that never saves or restores.
-func Straight(in Inputs, ticks int) *List { return ForcedWith(in, ticks, 0, saveNothing) }
+func Straight(in Inputs, ticks int) *List { return ForcedWith(in, ticks, 0, Saving{}) }
 
 // ForcedWith is Forced under any save strategy.
-func ForcedWith(in Inputs, ticks, depth int, strategy Strategy) *List {
+func ForcedWith(in Inputs, ticks, depth int, saving Saving) *List {
 	b := NewBuilder(in.Players, in.Size)
 	var p Plan
 	for tick := range ticks {
@@ -77,7 +46,7 @@ func ForcedWith(in Inputs, ticks, depth int, strategy Strategy) *List {
 			p.Restore = first
 		}
 		for frame := first; frame <= tick; frame++ {
-			save := strategy.saves(frame-first, tick-first, frame < p.ConfirmTo)
+			save := saving.saves(frame-first, tick-first, p.ConfirmTo-1-first)
 			p.Passes = append(p.Passes, Pass{Frame: frame, Inputs: in.Frame(frame), New: frame == tick, Save: save})
 		}
 		b.Add(&p)

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/rbbench/rbbench/replay"
@@ -101,13 +100,16 @@ func (p *Plan) Resimulate(in Inputs, from, end, confirmTo int) {
 // the frames whose last used inputs were wrong, and confirms the rest.
 func Settling(truth, used Inputs, confirmed, frames int) *Plan {
 	p := &Plan{Restore: NoRestore, ConfirmFrom: confirmed, ConfirmTo: frames}
-	for frame := confirmed; frame < frames; frame++ {
-		if p.Restore == NoRestore && !bytes.Equal(truth.Frame(frame), used.Frame(frame)) {
-			p.Restore = frame
-		}
-		if p.Restore != NoRestore {
-			p.Passes = append(p.Passes, Pass{Frame: frame, Inputs: truth.Frame(frame)})
-		}
+	if wrong := FirstDifference(truth, used, confirmed, frames); wrong < frames {
+		p.correct(truth, wrong)
 	}
 	return p
+}
+
+// correct has a settling plan simulate the frames again from a snapshot.
+func (p *Plan) correct(truth Inputs, snapshot int) {
+	p.Restore = snapshot
+	for frame := snapshot; frame < p.ConfirmTo; frame++ {
+		p.Passes = append(p.Passes, Pass{Frame: frame, Inputs: truth.Frame(frame)})
+	}
 }

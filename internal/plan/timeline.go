@@ -1,0 +1,117 @@
+package plan
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+// Timeline plans the ticks of a machine that predicts inputs and learns the
+// true ones later. It knows which snapshots the machine holds, and so how far
+// back each correction has to go.
+type Timeline struct {
+	Causes result.RollbackCauses
+
+	window  int
+	saving  Saving
+	builder *Builder
+	plan    Plan
+	// held lists the snapshots that are good as far as is known. The first is
+	// the newest that nothing can spoil.
+	held []int
+}
+
+// News is what a machine knows as a tick starts.
+type News struct {
+	// Inputs is its best knowledge of every frame up to the new one.
+	Inputs Inputs
+	// The frames before Known are final.
+	Known int
+	// Wrong is the first frame that was simulated wrongly, and Revisit the
+	// first to simulate again anyway. Each is the new frame if there is none.
+	Wrong, Revisit int
+}
+
+// NewTimeline starts a machine that can go back window frames.
+func NewTimeline(players, inputSize, window int, saving Saving) *Timeline {
+	return &Timeline{window: window, saving: saving, builder: NewBuilder(players, inputSize), held: []int{0}}
+}
+
+// Frame is the next new frame.
+func (t *Timeline) Frame() int { return t.builder.list.Ticks }
+
+// Tick plans the next tick. No more frames than the window, the new one among
+// them, may be predicted. The plan is valid until the following call.
+func (t *Timeline) Tick(n News) *Plan {
+	frame := t.Frame()
+	known, from := min(n.Known, frame+1), frame
+	switch {
+	case n.Wrong < frame:
+		t.Causes.Misprediction++
+		from = t.backTo(min(n.Wrong, n.Revisit))
+	case n.Revisit < frame:
+		t.Causes.RemoteInput++
+		from = t.backTo(n.Revisit)
+	}
+	// Unless this tick passes the confirmed frame and saves it, the next must
+	// still be able to reach the snapshot before it.
+	if base := t.newestUpTo(known); known <= from && frame+1-base > t.window && t.window > 0 {
+		if from == frame {
+			t.Causes.Exhaustion++
+		}
+		from = t.backTo(base)
+	}
+	p := &t.plan
+	*p = Plan{Restore: NoRestore, Passes: p.Passes[:0], ConfirmFrom: p.ConfirmTo}
+	if from < frame {
+		p.Restore = from
+	}
+	for f := from; f <= frame; f++ {
+		save := t.window > 0 && t.saving.saves(f-from, frame-from, known-1-from)
+		if p.Passes = append(p.Passes, Pass{Frame: f, Inputs: n.Inputs.Frame(f), New: f == frame, Save: save}); save {
+			t.held = append(t.held, f+1)
+		}
+	}
+	// A frame is confirmed once no restore can go back before its end.
+	if p.ConfirmTo = known; t.window > 0 {
+		p.ConfirmTo = t.newestUpTo(known)
+		t.held = slices.Delete(t.held, 0, slices.Index(t.held, p.ConfirmTo))
+	}
+	t.builder.Add(p)
+	return p
+}
+
+func (t *Timeline) newestUpTo(frame int) int {
+	i, _ := slices.BinarySearch(t.held, frame+1)
+	return t.held[i-1]
+}
+
+// backTo returns the snapshot to restore for simulating a frame again, and
+// forgets the later ones.
+func (t *Timeline) backTo(frame int) int {
+	snapshot := t.newestUpTo(frame)
+	t.held = t.held[:slices.Index(t.held, snapshot)+1]
+	return snapshot
+}
+
+// Finish ends the run by correcting it from the frame wrong, if that has been
+// simulated, and confirming the rest.
+func (t *Timeline) Finish(truth Inputs, wrong int) *List {
+	p := &Plan{Restore: NoRestore, ConfirmFrom: t.plan.ConfirmTo, ConfirmTo: t.Frame()}
+	if wrong < t.Frame() {
+		p.correct(truth, t.backTo(wrong))
+	}
+	return t.builder.Finish(p)
+}
+
+// FirstDifference returns the first frame from from up to to in which a and b
+// differ, or else to.
+func FirstDifference(a, b Inputs, from, to int) int {
+	for ; from < to; from++ {
+		if !bytes.Equal(a.Frame(from), b.Frame(from)) {
+			return from
+		}
+	}
+	return to
+}
