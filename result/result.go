@@ -67,6 +67,7 @@ type Result struct {
 	Crash   *Crash    `json:"crash,omitempty"`
 
 	Network      *Network      `json:"network,omitempty"`
+	Effects      *Effects      `json:"effects,omitempty"` // nil for a game that asked for none
 	Comparison   *Comparison   `json:"comparison,omitempty"`
 	Verification *Verification `json:"verification,omitempty"`
 

@@ -26,6 +26,7 @@ type Settings struct {
 	// Net is the modelled network, as --net takes it; Rollback is then its window.
 	Net         string       `json:"net,omitempty"`
 	Speculative *Speculative `json:"speculative,omitempty"`
+	Effects     EffectPolicy `json:"effects,omitempty"`
 	// Ignore lists the fields and byte ranges left out of the checksums.
 	Ignore   []string `json:"ignore,omitempty"`
 	NoVerify bool     `json:"no_verify,omitempty"`
