@@ -16,9 +16,10 @@ type exchange struct {
 	// again, whatever the redundancy.
 	patience time.Duration
 
-	acked    int // the other has our inputs before this frame
-	sent     int
-	waiting  time.Duration // since acked last moved, or all was sent again
+	acked int // the other has our inputs before this frame
+	// sent holds, for each frame from acked, when its input first went out, or
+	// else when all last went out again.
+	sent     []time.Duration
 	received int
 	early    map[int]bool // frames beyond a gap
 }
@@ -28,25 +29,27 @@ type exchange struct {
 func newExchange(spec *Spec, period time.Duration, delay int) exchange {
 	return exchange{
 		redundancy: spec.Redundancy, patience: spec.RTT + 2*spec.Jitter + 2*period,
-		acked: delay, sent: delay, received: delay, early: map[int]bool{},
+		acked: delay, received: delay, early: map[int]bool{},
 	}
 }
 
 // pack makes the packet of a peer that has its own inputs before frame to.
 func (x *exchange) pack(now time.Duration, to int) packet {
 	p := packet{from: x.acked, to: to, received: x.received}
-	if x.acked == x.sent || now-x.waiting > x.patience {
-		x.waiting = now
+	if len(x.sent) > 0 && now-x.sent[0] > x.patience {
+		x.sent = x.sent[:0]
 	} else if x.redundancy != All {
 		p.from = max(x.acked, to-1-x.redundancy)
 	}
-	x.sent = to
+	for x.acked+len(x.sent) < to {
+		x.sent = append(x.sent, now)
+	}
 	return p
 }
 
-func (x *exchange) unpack(now time.Duration, p packet) {
+func (x *exchange) unpack(p packet) {
 	if p.received > x.acked {
-		x.acked, x.waiting = p.received, now
+		x.acked, x.sent = p.received, x.sent[p.received-x.acked:]
 	}
 	for frame := max(p.from, x.received); frame < p.to; frame++ {
 		x.early[frame] = true

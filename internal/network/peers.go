@@ -2,7 +2,6 @@ package network
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/rbbench/rbbench/internal/plan"
@@ -81,7 +80,7 @@ func (p *peer) playing() bool { return p.frame < p.Ticks }
 func (p *peer) wake() bool {
 	now := p.next
 	for f, found := p.inbox.receive(now); found; f, found = p.inbox.receive(now) {
-		p.exchange.unpack(now, f.packet)
+		p.exchange.unpack(f.packet)
 		p.sync.hear(f.arrival, f.packet.pulse)
 	}
 	out := p.exchange.pack(now, p.frame+p.delay()+1)
@@ -127,7 +126,7 @@ func (p *peer) outcome() Outcome {
 		Plans: p.timeline.Finish(p.Inputs, p.predictor.firstWrong(len(p.pauses))),
 		Network: result.Network{
 			Mode: p.Spec.Mode, Causes: p.timeline.Causes, Delay: p.delay(), Duration: int64(p.next), Packets: p.inbox.counts,
-			Advantage: result.Summarize(slices.Clone(p.advantages)), Disconnected: p.playing(),
+			Advantage: result.Summarize(p.advantages), Disconnected: p.playing(),
 		},
 		Columns: []result.Column{
 			{Name: result.ColumnPauses, Values: p.pauses},

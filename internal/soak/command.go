@@ -19,6 +19,13 @@ func (s *Soak) command(a *attempt) []string {
 	if o.Save != "all" {
 		flag("save", o.Save)
 	}
+	if t := o.Speculative; t != nil {
+		flag("save-midpoint", threshold(t.Midpoint))
+		flag("save-last", threshold(t.Last))
+	}
+	if o.Net != "" {
+		flag("net", o.Net)
+	}
 	if o.Content != "" {
 		flag("content", o.Content)
 	}
@@ -59,4 +66,11 @@ func (s *Soak) command(a *attempt) []string {
 		args = append(args, "--no-verify")
 	}
 	return args
+}
+
+func threshold(depth int) string {
+	if depth < 0 {
+		return "off"
+	}
+	return strconv.Itoa(depth)
 }
