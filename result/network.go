@@ -24,6 +24,8 @@ type Network struct {
 	Packets   Packets `json:"packets"` // to the measured side
 	// Disconnected says that the match ended early, as its quality stayed too low.
 	Disconnected bool `json:"disconnected,omitempty"`
+	// Client is set for NetClient, which has no delay, advantage or stretch.
+	Client *Client `json:"client,omitempty"`
 }
 
 // NetMode is how the machines of a match keep in step.
