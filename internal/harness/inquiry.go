@@ -42,6 +42,8 @@ func (q *inquiry) unsampled() bool { return blame.IsUnsampled(q.slow.cpu.profile
 
 func labelled(s *profile.Sample) bool { return len(s.Label["phase"]) > 0 }
 
+func unlabelled(s *profile.Sample) bool { return !labelled(s) }
+
 func in(steps []analysis.Step) func(*profile.Sample) bool {
 	return func(s *profile.Sample) bool {
 		return slices.ContainsFunc(steps, func(step analysis.Step) bool {
@@ -76,7 +78,6 @@ func (q *inquiry) waiting(wall samples, keep func(*profile.Sample) bool) blame.F
 // diagnose says what the excess in some samples consists of, and who caused it.
 func (q *inquiry) diagnose(cpu, wall samples) (result.Cause, blame.Finding) {
 	tasks := q.computing(cpu)
-	unlabelled := func(s *profile.Sample) bool { return !labelled(s) }
 	beside := blame.Compare(cpu.side(unlabelled), q.ordinary.cpu.side(unlabelled))
 	blocked := q.waiting(wall, func(s *profile.Sample) bool { return blame.Blocked(s) && !blame.Collecting(s) })
 	collecting := tasks.Collecting + beside.Collecting + q.waiting(wall, blame.Collecting).Total/2
@@ -93,11 +94,26 @@ func (q *inquiry) diagnose(cpu, wall samples) (result.Cause, blame.Finding) {
 		return result.CauseGC, tasks
 	case computing >= max(blocked.Total, helping)/2:
 		return result.CauseCode, tasks
-	case helping > blocked.Total/2 && q.waiting(wall, blame.OnLock).Total < blocked.Total/2:
+	case (helping > blocked.Total/2 || q.woken(cpu) > blocked.Total/10) && q.waiting(wall, blame.OnLock).Total < blocked.Total/2:
 		// The tick waits for goroutines of the game's own, which are busy.
 		return result.CauseCode, beside
 	}
 	return result.CauseBlocked, blocked
+}
+
+// woken is the processor time of a function on the game's own threads that is
+// busier in the slow tick, second for second, than in the ordinary one. On a
+// busy machine that may be a small part of the wait for it.
+func (q *inquiry) woken(cpu samples) float64 {
+	if q.ordinary.median == 0 {
+		return 0
+	}
+	ordinary := q.ordinary.cpu.side(unlabelled)
+	ordinary.Iterations *= float64(q.ordinary.median) / float64(max(1, q.slow.median))
+	if f := blame.Compare(cpu.side(unlabelled), ordinary); f.Firm {
+		return f.Excess
+	}
+	return 0
 }
 
 func (q *inquiry) conclude(cause result.Cause, f blame.Finding) {
