@@ -42,7 +42,7 @@ func TestADesyncFails(t *testing.T) {
 	p := s.run("run --ticks 40 --set fault=desync" + untimed).wantExit(1)
 	wantText(t, p.stdout.String(), "FAIL", "desync")
 	// The faulty frame is first resimulated in the tick after its own.
-	if d := s.load(defaultOut).Desync; d == nil || d.Frame != faultFrame+1 {
-		t.Errorf("got %+v, want frame %d", d, faultFrame+1)
+	if d := s.load(defaultOut).Desync; d == nil || d.Frame != faultFrame || d.Tick != faultFrame+1 {
+		t.Errorf("got %+v, want frame %d in the next tick", d, faultFrame)
 	}
 }
