@@ -20,6 +20,8 @@ type Timeline struct {
 	// held lists the snapshots that are good as far as is known. The first is
 	// the newest that nothing can spoil.
 	held []int
+	// used is a ring of the inputs of each recent frame's last pass.
+	used Inputs
 }
 
 // News is what a machine knows as a tick starts.
@@ -35,7 +37,10 @@ type News struct {
 
 // NewTimeline starts a machine that can go back window frames.
 func NewTimeline(players, inputSize, window int, saving Saving) *Timeline {
-	return &Timeline{window: window, saving: saving, builder: NewBuilder(players, inputSize), held: []int{0}}
+	return &Timeline{
+		window: window, saving: saving, builder: NewBuilder(players, inputSize),
+		held: []int{0}, used: NewInputs(window+1, players, inputSize),
+	}
 }
 
 // Frame is the next new frame.
@@ -49,10 +54,10 @@ func (t *Timeline) Tick(n News) *Plan {
 	switch {
 	case n.Wrong < frame:
 		t.Causes.Misprediction++
-		from = t.backTo(min(n.Wrong, n.Revisit))
+		from = t.newestUpTo(min(n.Wrong, n.Revisit))
 	case n.Revisit < frame:
 		t.Causes.RemoteInput++
-		from = t.backTo(n.Revisit)
+		from = t.newestUpTo(n.Revisit)
 	}
 	// Unless this tick passes the confirmed frame and saves it, the next must
 	// still be able to reach the snapshot before it.
@@ -60,7 +65,7 @@ func (t *Timeline) Tick(n News) *Plan {
 		if from == frame {
 			t.Causes.Exhaustion++
 		}
-		from = t.backTo(base)
+		from = t.newestUpTo(base)
 	}
 	p := &t.plan
 	*p = Plan{Restore: NoRestore, Passes: p.Passes[:0], ConfirmFrom: p.ConfirmTo}
@@ -69,9 +74,7 @@ func (t *Timeline) Tick(n News) *Plan {
 	}
 	for f := from; f <= frame; f++ {
 		save := t.window > 0 && t.saving.saves(f-from, frame-from, known-1-from)
-		if p.Passes = append(p.Passes, Pass{Frame: f, Inputs: n.Inputs.Frame(f), New: f == frame, Save: save}); save {
-			t.held = append(t.held, f+1)
-		}
+		t.pass(Pass{Frame: f, Inputs: n.Inputs.Frame(f), New: f == frame, Save: save})
 	}
 	// A frame is confirmed once no restore can go back before its end.
 	if p.ConfirmTo = known; t.window > 0 {
@@ -87,12 +90,18 @@ func (t *Timeline) newestUpTo(frame int) int {
 	return t.held[i-1]
 }
 
-// backTo returns the snapshot to restore for simulating a frame again, and
-// forgets the later ones.
-func (t *Timeline) backTo(frame int) int {
-	snapshot := t.newestUpTo(frame)
-	t.held = t.held[:slices.Index(t.held, snapshot)+1]
-	return snapshot
+// pass adds to the plan. Only other inputs spoil the later snapshots: those of
+// an exhausted buffer outlast its rollback.
+func (t *Timeline) pass(pass Pass) {
+	t.plan.Passes = append(t.plan.Passes, pass)
+	at, isHeld := slices.BinarySearch(t.held, pass.Frame+1)
+	if used := t.used.Frame(pass.Frame % (t.window + 1)); !bytes.Equal(used, pass.Inputs) {
+		t.held, isHeld = t.held[:at], false
+		copy(used, pass.Inputs)
+	}
+	if pass.Save && !isHeld {
+		t.held = slices.Insert(t.held, at, pass.Frame+1)
+	}
 }
 
 // Finish ends the run by correcting it from the frame wrong, if that has been
@@ -100,7 +109,7 @@ func (t *Timeline) backTo(frame int) int {
 func (t *Timeline) Finish(truth Inputs, wrong int) *List {
 	p := &Plan{Restore: NoRestore, ConfirmFrom: t.plan.ConfirmTo, ConfirmTo: t.Frame()}
 	if wrong < t.Frame() {
-		p.correct(truth, t.backTo(wrong))
+		p.correct(truth, t.newestUpTo(wrong))
 	}
 	return t.builder.Finish(p)
 }
