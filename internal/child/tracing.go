@@ -17,6 +17,8 @@ type Trace struct {
 	Shuffle uint64 `json:"shuffle,omitempty"`
 	// Probe looks into the last of the ticks.
 	Probe *engine.Probe `json:"probe,omitempty"`
+	// Rehearsal, if set, runs in place of any ticks.
+	Rehearsal *rehearsal `json:"rehearsal,omitempty"`
 }
 
 // adoption skips to a tick, and loads the state that another process had there.
@@ -49,6 +51,9 @@ func (s *session) trace(t *Trace, reply *Reply) (err error) {
 		orderOf = func(int) []order.Call { return declared }
 	}
 	s.engine.Wake()
+	if t.Rehearsal != nil {
+		return s.rehearse(t.Rehearsal, orderOf, reply)
+	}
 	for to := min(t.To, s.plans.Ticks+1); s.cursor.Tick < to && err == nil; {
 		if err := s.next(false); err != nil {
 			return err

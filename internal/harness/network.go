@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,7 +28,7 @@ func (j *Job) planNetwork() error {
 	s.Net = o.Net.String()
 	switch {
 	case o.Net.Mode == result.NetClient:
-		return errors.New("mode=client is not built yet")
+		return j.planClient()
 	case o.Net.Mode == result.NetLockstep:
 		o.Rollback, s.Rollback = 0, 0
 	case !o.Net.AnyInput && (s.Players < 2 || s.InputSize == 0):
@@ -54,7 +53,11 @@ func (j *Job) rehearse(ctx context.Context, timed bool) error {
 	if net == nil {
 		return nil
 	}
-	if net.Feedback && timed {
+	if net.Mode == result.NetClient {
+		if err := j.rehearseClient(ctx); err != nil {
+			return err
+		}
+	} else if net.Feedback && timed {
 		costs, err := j.force(ctx, j.res.Settings.Ticks)
 		if err != nil {
 			return err

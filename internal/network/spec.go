@@ -32,6 +32,15 @@ type Spec struct {
 	Feedback   bool
 	Slow       float64 // the other peer's costs, as a multiple of the measured one's
 	Disconnect time.Duration
+
+	Lead, Buffer int  // inputs that a server gathers before it starts, and has room for
+	Adaptive     bool // the client steers its period by the buffer's fill
+	// Tick is the period that the client's own clock gives, or 0 for the right
+	// one. Each is up to Wobble shorter or longer.
+	Tick, Wobble time.Duration
+	Smooth       bool
+	Smoothing    int    // frames over which a smoothed correction is shown
+	Track        string // a number in the game's dump, or empty
 }
 
 // The values that stand for words.
@@ -43,7 +52,10 @@ const (
 // defaultDelay is the input delay of peers that roll back.
 const defaultDelay = 3
 
-var defaults = Spec{Mode: result.NetRollback, Redundancy: All, Delay: Auto, Sync: true, Slow: 1, Disconnect: 5 * time.Second}
+var defaults = Spec{
+	Mode: result.NetRollback, Redundancy: All, Delay: Auto, Sync: true, Slow: 1, Disconnect: 5 * time.Second,
+	Lead: 4, Buffer: 24, Adaptive: true, Smoothing: 6,
+}
 
 // A preset is short for some keys.
 type preset struct{ name, keys string }
@@ -64,7 +76,20 @@ type field struct {
 var (
 	peerModes    = []result.NetMode{result.NetRollback, result.NetLockstep}
 	rollbackMode = peerModes[:1]
+	clientMode   = []result.NetMode{result.NetClient}
 )
+
+// trackKey is the one key whose value keeps its case.
+const trackKey = "track"
+
+func fieldName(into *string) value {
+	return value{func(text string) error {
+		if *into = text; text == "" {
+			return errors.New("want the name of a number in the game's dump")
+		}
+		return nil
+	}, func() string { return *into }}
+}
 
 func (s *Spec) fields() []field {
 	return []field{
@@ -82,6 +107,14 @@ func (s *Spec) fields() []field {
 		{"feedback", peerModes, either(&s.Feedback, "off", "on")},
 		{"slow", peerModes, number(&s.Slow, 0.01, 100)},
 		{"disconnect", nil, duration(&s.Disconnect, 100*time.Millisecond, 10*time.Minute)},
+		{"lead", clientMode, whole(&s.Lead, 1, 600, "")},
+		{"buffer", clientMode, whole(&s.Buffer, 1, 600, "")},
+		{"send", clientMode, either(&s.Adaptive, "fixed", "adaptive")},
+		{"tick", clientMode, duration(&s.Tick, 100*time.Microsecond, 10*time.Second)},
+		{"wobble", clientMode, duration(&s.Wobble, 0, 10*time.Second)},
+		{"correction", clientMode, either(&s.Smooth, "snap", "smooth")},
+		{"smoothing", clientMode, whole(&s.Smoothing, 2, 600, "")},
+		{trackKey, clientMode, fieldName(&s.Track)},
 	}
 }
 
@@ -117,7 +150,11 @@ func Parse(text string) (*Spec, error) {
 		case i < 0 || !isKey:
 			return nil, unknown(name, isKey, fields)
 		}
-		if err := fields[i].set(strings.ToLower(strings.TrimSpace(text))); err != nil {
+		plain := strings.TrimSpace(text)
+		if name != trackKey {
+			plain = strings.ToLower(plain)
+		}
+		if err := fields[i].set(plain); err != nil {
 			return nil, fmt.Errorf("%s is %.40q: %w", name, text, err)
 		}
 		given = append(given, fields[i])
@@ -127,9 +164,19 @@ func Parse(text string) (*Spec, error) {
 
 func (s *Spec) check(given []field) error {
 	for _, f := range given {
-		if f.modes != nil && !slices.Contains(f.modes, s.Mode) {
+		switch {
+		case f.modes == nil || slices.Contains(f.modes, s.Mode):
+		case slices.Equal(f.modes, clientMode):
+			return fmt.Errorf("%s has no meaning with mode=%s: add mode=client, or leave it out", f.name, s.Mode)
+		default:
 			return fmt.Errorf("%s has no meaning with mode=%s: leave it out", f.name, s.Mode)
 		}
+	}
+	if s.Lead > s.Buffer {
+		return fmt.Errorf("a buffer of %d cannot hold a lead of %d: raise buffer or lower lead", s.Buffer, s.Lead)
+	}
+	if s.Smoothing != defaults.Smoothing && !s.Smooth {
+		return errors.New("smoothing counts only with correction=smooth: add that")
 	}
 	if s.Slow != 1 && !s.Feedback {
 		return errors.New("slow scales the measured costs, which count only with feedback=on: add that")

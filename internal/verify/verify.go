@@ -113,7 +113,7 @@ func Measured(ctx context.Context, s Subject, ticks []result.Tick, final uint64)
 	}
 	tick, line := 0, newLineage(s.Plans, s.Inputs)
 	for ; tick < len(ticks); tick++ {
-		if line.next(); line.live && ticks[tick].Checksum != v.Sums[tick] {
+		if line.next(); line.mustMatch(tick) && ticks[tick].Checksum != v.Sums[tick] {
 			break
 		}
 	}
