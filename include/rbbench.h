@@ -189,7 +189,8 @@ static inline rbbench_pad rbbench_read_pad(const rbbench_frame *f, uint32_t play
 }
 
 /* Something that a rollback cannot take back, such as a sound. Ask for it on
- * every pass of the frame that causes it; rbbench reconciles the timelines. */
+ * every pass of the frame that causes it; rbbench reconciles the timelines.
+ * Starting a key again in a later frame stops the effect that has it. */
 typedef struct rbbench_effect {
     const char *name; /* name and id are its key */
     uint64_t id;

@@ -49,6 +49,8 @@ type Process struct {
 	Build  result.Build
 	Layout *timing.Layout
 	Next   int // the tick that would run next
+	// Effects is set by Settle, for a game that has any.
+	Effects *result.Effects
 
 	options  Options
 	version  int                // of the protocol
@@ -200,6 +202,7 @@ func (p *Process) Settle(ctx context.Context) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
+	p.Effects = reply.Effects
 	return reply.Checksum, nil
 }
 

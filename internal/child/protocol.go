@@ -53,13 +53,14 @@ type request struct {
 
 // Game says which game to start, and how.
 type Game struct {
-	Source   string         `json:"source"`
-	Seed     uint64         `json:"seed"`
-	Settings []game.Setting `json:"settings"`
-	Content  string         `json:"content,omitempty"`
-	Workers  int            `json:"workers"`
-	Plans    string         `json:"plans"` // the file's path
-	Ignore   []string       `json:"ignore,omitempty"`
+	Source   string              `json:"source"`
+	Seed     uint64              `json:"seed"`
+	Settings []game.Setting      `json:"settings"`
+	Content  string              `json:"content,omitempty"`
+	Workers  int                 `json:"workers"`
+	Plans    string              `json:"plans"` // the file's path
+	Ignore   []string            `json:"ignore,omitempty"`
+	Effects  result.EffectPolicy `json:"effects,omitempty"`
 	// Reserve is the largest size that each part is known to reach.
 	Reserve []int `json:"reserve,omitempty"`
 }
@@ -148,6 +149,9 @@ type Reply struct {
 	Checksum uint64         `json:"checksum"`          // of the state now
 	Times    []Times        `json:"times,omitempty"`
 	Address  string         `json:"address,omitempty"`
+
+	// Effects comes with settling, if the game has any and the build counts them.
+	Effects *result.Effects `json:"effects,omitempty"`
 
 	Sums       []uint64           `json:"sums,omitempty"`
 	Inspection *engine.Inspection `json:"inspection,omitempty"`

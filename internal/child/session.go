@@ -75,7 +75,8 @@ func (s *session) open(o *opening, reply *Reply) (err error) {
 	}
 	if err == nil {
 		s.engine, err = engine.New(g, engine.Options{
-			Workers: o.Workers, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules, Position: s.recorder.Position(),
+			Workers: o.Workers, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules,
+			Effects: o.Effects, Position: s.recorder.Position(),
 		})
 	}
 	if err != nil {
@@ -206,6 +207,7 @@ func (s *session) settle(reply *Reply) (err error) {
 	if _, err := s.engine.Run(s.plan); err != nil {
 		return err
 	}
+	reply.Effects = s.engine.Effects()
 	reply.Checksum, err = s.engine.Checksum()
 	return err
 }

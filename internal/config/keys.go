@@ -92,6 +92,13 @@ var Keys = []Key{
 		},
 		stored: func(s result.Settings) string { return s.Net },
 	}, {
+		Name: "effects", Kind: "reconcile|confirmed", Default: string(result.EffectsReconcile),
+		Usage: "play sounds and other effects at once and correct them after a rollback, or wait until their frame is confirmed",
+		set: func(r *Run, text string) error {
+			return choice((*string)(&r.Effects), text, string(result.EffectsReconcile), string(result.EffectsConfirmed))
+		},
+		stored: func(s result.Settings) string { return string(s.Effects) },
+	}, {
 		Name: "ticks", Kind: "N", Usage: "length of the run (default 600, or the whole recording)",
 		set:    func(r *Run, text string) error { return Whole(&r.Ticks, text, 1, plan.MaxTicks) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Ticks) },

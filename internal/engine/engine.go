@@ -11,8 +11,10 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/flight"
 	"github.com/rbbench/rbbench/internal/ignore"
+	"github.com/rbbench/rbbench/internal/ledger"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
 )
 
@@ -24,6 +26,9 @@ type Options struct {
 	// Reserve is the largest size each part is known to reach, if any.
 	Reserve []int
 	Ignore  ignore.Rules
+	Effects result.EffectPolicy
+	// Output, if set, plays the effects. They are counted either way.
+	Output ledger.Output
 	// Position, if set, is kept up to date for whoever watches the process.
 	Position *flight.Position
 }
@@ -37,6 +42,7 @@ type Engine struct {
 	workers  []worker
 	ring     ring
 	zones    zones
+	effects  effects
 	labels   labels
 	tracer   tracer
 	position *flight.Position
@@ -54,10 +60,11 @@ type Engine struct {
 
 // worker is what one worker lends to the game.
 type worker struct {
-	pass  game.Pass
-	frame *game.Frame
-	zones workerZones
-	_     [64]byte
+	pass     game.Pass
+	frame    *game.Frame
+	zones    workerZones
+	requests []ledger.Request
+	_        [64]byte
 }
 
 // Fault is a panic in the game or an error that it returned.
@@ -91,11 +98,13 @@ func New(g game.Game, o Options) (*Engine, error) {
 	}
 	e.workers = make([]worker, workers)
 	e.zones.init()
+	e.effects = effects{ledger: ledger.New(o.Effects, o.Output), now: -1}
 	for i := range e.workers {
 		w := &e.workers[i]
 		w.zones.init(&e.zones, i)
 		w.pass = game.Pass{InputSize: o.InputSize, BeginZone: w.zones.begin, EndZone: w.zones.end}
 		w.frame = w.pass.Frame()
+		e.listen(i)
 	}
 	e.reserveRecord(o.Window)
 	if err := e.untimed(func() error { return e.save(0, 0) }); err != nil {
@@ -146,6 +155,15 @@ func (e *Engine) Close() {
 // Run executes one plan. The record is valid until the next call; its
 // checksum and probes are left to the caller.
 func (e *Engine) Run(p *plan.Plan) (*timing.Tick, error) {
+	t, err := e.run(p)
+	if err == nil {
+		e.effects.collect(p, e.workers)
+	}
+	return t, err
+}
+
+// run executes a plan that may be only a piece of a tick.
+func (e *Engine) run(p *plan.Plan) (*timing.Tick, error) {
 	t := &e.tick
 	t.Steps, t.Spans = t.Steps[:0], t.Spans[:0]
 	e.labels.prepare(e, p)

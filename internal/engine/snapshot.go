@@ -104,8 +104,10 @@ func (e *Engine) Mark(p *plan.Plan) error {
 	})
 }
 
-// Rewind prepares for the marked plan to run again.
+// Rewind prepares for the marked plan to run again. The effects that it then
+// asks for are dropped.
 func (e *Engine) Rewind(p *plan.Plan) error {
+	e.effects.rewound = true
 	r := &e.ring
 	return e.untimed(func() error {
 		switch {

@@ -78,7 +78,9 @@ func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe
 			found = seen
 		}
 	}
-	_, err = e.Run(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo})
+	if _, err = e.run(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo}); err == nil {
+		e.effects.collect(p, e.workers)
+	}
 	return sums, found, err
 }
 
@@ -90,7 +92,7 @@ func (e *Engine) traceStep(step *plan.Plan, calls []order.Call, look Probe) (see
 	if look.Marks {
 		e.mark(seen)
 	}
-	_, err = e.Run(step)
+	_, err = e.run(step)
 	e.tracer.calls = nil
 	if e.mark(nil); err != nil {
 		return nil, err

@@ -60,9 +60,10 @@ type Options struct {
 	// Given, if set, are the inputs in place of either. It needs Ticks.
 	Given    *plan.Inputs
 	Rollback int
-	Recorded bool          // the recording's own rollbacks, in place of Rollback
-	Net      *network.Spec // a network whose window is Rollback, or nil
-	Saving   plan.Saving   // with no strategy for all
+	Recorded bool                // the recording's own rollbacks, in place of Rollback
+	Net      *network.Spec       // a network whose window is Rollback, or nil
+	Saving   plan.Saving         // with no strategy for all
+	Effects  result.EffectPolicy // empty to reconcile
 	Rate     float64
 	Workers  int
 	Paced    bool
@@ -146,11 +147,14 @@ func Prepare(env Env, o Options) (*Job, error) {
 		return nil, err
 	}
 	o.Saving.Strategy = cmp.Or(o.Saving.Strategy, plan.SaveAll)
-	j := &Job{env: env, options: o, game: child.Game{Source: o.Source, Seed: o.Seed, Settings: o.Settings, Content: o.Content, Workers: o.Workers, Ignore: o.Ignore}}
+	o.Effects = cmp.Or(o.Effects, result.EffectsReconcile)
+	j := &Job{env: env, options: o, game: child.Game{
+		Source: o.Source, Seed: o.Seed, Settings: o.Settings, Content: o.Content, Workers: o.Workers, Ignore: o.Ignore, Effects: o.Effects,
+	}}
 	j.res = &result.Result{Format: result.Format, Workload: w.Name, Scenario: o.Scenario, Settings: result.Settings{
 		Source: o.Source, Content: o.Content, Seed: o.Seed, Players: w.Players, InputSize: w.InputSize, Rollback: o.Rollback,
 		Save: string(o.Saving.Strategy), Rate: o.Rate, Budget: tickBudget(o.Budgets), Workers: o.Workers, Paced: o.Paced, Pause: o.Pause,
-		Recorded: o.Recorded, Ignore: o.Ignore, NoVerify: o.NoVerify,
+		Recorded: o.Recorded, Effects: o.Effects, Ignore: o.Ignore, NoVerify: o.NoVerify,
 	}}
 	if o.Saving.Strategy == plan.SaveSpeculative {
 		j.res.Settings.Speculative = &result.Speculative{Midpoint: o.Saving.Midpoint, Last: o.Saving.Last}

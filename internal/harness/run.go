@@ -118,7 +118,7 @@ func (r *run) measure(ctx context.Context) error {
 		}
 		sum, err := p.Settle(ctx)
 		if err == nil {
-			r.res.FinalChecksum = hex(sum)
+			r.res.FinalChecksum, r.res.Effects = hex(sum), p.Effects
 		}
 		return err
 	})
@@ -126,6 +126,9 @@ func (r *run) measure(ctx context.Context) error {
 		digest.Summarize(r.res)
 		r.describeNetwork()
 		r.res.Noise, r.steps = noise, &digest.Steps
+	}
+	if r.res.Effects != nil {
+		r.res.Abilities = append(r.res.Abilities, "effects")
 	}
 	return err
 }

@@ -37,7 +37,7 @@ func Reopen(env Env, dir string, res *result.Result) (*Stored, error) {
 	}
 	s := res.Settings
 	j := &Job{env: env, res: res, dir: dir, profiles: pausedDir, options: Options{Rate: s.Rate, Paced: s.Paced, Rollback: s.Rollback}}
-	j.game = child.Game{Source: s.Source, Content: s.Content, Seed: s.Seed, Workers: s.Workers, Ignore: s.Ignore, Plans: filepath.Join(dir, plansFile)}
+	j.game = child.Game{Source: s.Source, Content: s.Content, Seed: s.Seed, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects, Plans: filepath.Join(dir, plansFile)}
 	for _, p := range s.Params {
 		j.game.Settings = append(j.game.Settings, game.Setting(p))
 	}
