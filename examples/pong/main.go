@@ -29,6 +29,8 @@ func (p *pong) Step(f *game.Frame) {
 		if miss := p.Y - p.Paddle[side]; miss < -reach || miss > reach {
 			p.Score[1-side]++
 			p.X = width / 2
+		} else {
+			f.StartEffect(game.Effect{Name: "bounce", Frames: 10}) // optional: rollbacks never double it
 		}
 		p.DX = -p.DX
 	}

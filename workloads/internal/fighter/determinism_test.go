@@ -23,7 +23,7 @@ func TestRollbackAndWorkersChangeNothing(t *testing.T) {
 		straight.tick(frame, 0, truth, truth)
 		want = append(want, straight.snapshot(frame))
 	}
-	if straight.sound.played[stormSound] == 0 {
+	if len(straight.framesOf(stormSound)) == 0 {
 		t.Fatal("the run has no super to roll back")
 	}
 	for _, c := range []struct{ workers, depth int }{{1, 7}, {2, 2}, {4, 1}} {
@@ -34,8 +34,8 @@ func TestRollbackAndWorkersChangeNothing(t *testing.T) {
 				t.Fatalf("%+v: the state differs before frame %d", c, frame)
 			}
 		}
-		if got := d.sound.played[stormSound]; got != straight.sound.played[stormSound] {
-			t.Errorf("%+v: the super sounded %d times", c, got)
+		if got := d.framesOf(stormSound); !slices.Equal(got, straight.framesOf(stormSound)) {
+			t.Errorf("%+v: the super sounded on frames %v", c, got)
 		}
 	}
 }

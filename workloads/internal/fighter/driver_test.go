@@ -26,8 +26,15 @@ type driver struct {
 	passes []game.Pass // one for each worker
 	ring   [ringSize][][]byte
 	slot   int
+	sounds []sounded // of the newest timeline, in order
+	hear   func(game.Effect)
 
-	resimulate, render, confirm, save, load *scheduler.Graph
+	resimulate, render, save, load *scheduler.Graph
+}
+
+type sounded struct {
+	name  string
+	frame int
 }
 
 const ringSize = 9
@@ -38,7 +45,8 @@ func newDriver(tb testing.TB, seed uint64, workers int, settings ...game.Setting
 	if err != nil {
 		tb.Fatal(err)
 	}
-	d := &driver{world: newWorld(configOf(setup)), tb: tb, passes: make([]game.Pass, workers)}
+	d := &driver{world: newWorld(configOf(setup)), tb: tb, passes: make([]game.Pass, workers), sounds: make([]sounded, 0, 4096)}
+	d.hear = func(e game.Effect) { d.sounds = append(d.sounds, sounded{e.Name, d.passes[0].Number}) }
 	options := scheduler.Options{Workers: workers}
 	if _, timed := tb.(*testing.B); !timed {
 		options.Spin = -1
@@ -73,8 +81,7 @@ func newDriver(tb testing.TB, seed uint64, workers int, settings ...game.Setting
 	}
 	all := d.compile(tasks)
 	d.resimulate = all.Only(func(i int) bool { return spec.Tasks[i].When == game.EveryPass })
-	d.render = all.Only(func(i int) bool { return spec.Tasks[i].When != game.OnConfirm })
-	d.confirm = all.Only(func(i int) bool { return spec.Tasks[i].When == game.OnConfirm })
+	d.render = all
 	d.save, d.load = d.compile(saves), d.compile(loads)
 	return d
 }
@@ -88,7 +95,9 @@ func (d *driver) compile(tasks []scheduler.Task) *scheduler.Graph {
 }
 
 func (d *driver) run(g *scheduler.Graph, pass game.Pass) {
-	pass.InputSize = game.PadSize
+	if pass.InputSize, pass.StartEffect = game.PadSize, d.hear; pass.Inputs != nil {
+		d.sounds = slices.DeleteFunc(d.sounds, func(s sounded) bool { return s.frame >= pass.Number })
+	}
 	for i := range d.passes {
 		d.passes[i] = pass
 	}
@@ -115,9 +124,16 @@ func (d *driver) tick(t, depth int, truth, guess plan.Inputs) {
 		d.slot = (frame + 1) % ringSize
 		d.run(d.save, game.Pass{})
 	}
-	if t >= depth {
-		d.run(d.confirm, game.Pass{Number: t - depth, Confirmed: true})
+}
+
+// framesOf lists the frames that asked for a sound.
+func (d *driver) framesOf(sound game.Effect) (frames []int) {
+	for _, s := range d.sounds {
+		if s.name == sound.Name {
+			frames = append(frames, s.frame)
+		}
 	}
+	return frames
 }
 
 // snapshot returns the parts as they were before a recent frame.

@@ -81,7 +81,7 @@ func (w *world) cosmeticTasks() []game.Task {
 		{Name: "pond.rise", After: after("pond.pull"), Split: &game.Split{Len: pondRows, Run: w.raiseWater, Chunks: 4}},
 		{Name: "pond.splash", After: after("pond.rise", "damage"), Run: w.splashPond},
 		{Name: "camera", After: after("round"), Priority: soon, Run: w.followFight},
-		{Name: "sound.queue", After: after("round"), Run: w.queueSounds},
+		{Name: "sound", After: after("round"), Run: w.makeSounds},
 	}
 }
 
@@ -97,7 +97,6 @@ func (w *world) presentationTasks() []game.Task {
 		{Name: "draw.scenery", After: after("camera", "grass", "pond.splash"), When: render, Run: w.drawScenery},
 		{Name: "draw.cloth", After: after("camera", "banners", "cape.p1", "cape.p2"), When: render, Run: w.drawCloth},
 		{Name: "draw.fight", After: after("camera", "sparks", "rubble.grid"), When: render, Run: w.drawFight},
-		{Name: "sound.play", When: game.OnConfirm, Run: w.playSounds},
 	}
 }
 

@@ -150,10 +150,9 @@ func TestSeededPlayersFight(t *testing.T) {
 		d, inputs := newDriver(t, seed, 1, small...), seeded(seed, frames)
 		for frame := range frames {
 			d.run(d.resimulate, game.Pass{Number: frame, Inputs: inputs.Frame(frame)})
-			d.run(d.confirm, game.Pass{Number: frame})
 		}
-		if heard := d.sound.played; heard[stormSound] < 3 || heard[stormSound] > 6 || heard[roundOverSound] == 0 {
-			t.Errorf("seed %d: %d supers and %d rounds in a minute", seed, heard[stormSound], heard[roundOverSound])
+		if supers, knockOuts := len(d.framesOf(stormSound)), len(d.framesOf(knockOutSound)); supers < 3 || supers > 6 || knockOuts == 0 {
+			t.Errorf("seed %d: %d supers and %d knock-outs in a minute", seed, supers, knockOuts)
 		}
 	}
 }
@@ -162,14 +161,10 @@ func TestSeededPlayersFight(t *testing.T) {
 func TestDefaultRunHasOneSuper(t *testing.T) {
 	const frames = 600
 	d, inputs := newDriver(t, 1, 1, lean...), seeded(1, frames)
-	var supers []int
 	for frame := range frames {
 		d.tick(frame, 0, inputs, inputs)
-		if d.sound.queued[frame][stormSound] {
-			supers = append(supers, frame)
-		}
 	}
-	if len(supers) != 1 || supers[0] < 150 || supers[0] > 330 {
+	if supers := d.framesOf(stormSound); len(supers) != 1 || supers[0] < 150 || supers[0] > 330 {
 		t.Errorf("supers on frames %v, want one between 150 and 330", supers)
 	}
 }

@@ -2,40 +2,46 @@ package fighter
 
 import "github.com/rbbench/rbbench/game"
 
-type sound int
-
-const (
-	// The first sounds are those of the impacts, in impactKind's order.
-	stormSound = sound(arrowInFloor) + 1 + iota
-	roundOverSound
-	soundCount
+// Each sound has one voice, so a new one cuts the last of its name short.
+var (
+	impactSounds = [...]game.Effect{
+		cleanHit:      {Name: "hit", Frames: 18},
+		blockedHit:    {Name: "block", Frames: 12},
+		fireballClash: {Name: "clash", Frames: 30},
+		arrowInFloor:  {Name: "arrow", Frames: 6},
+	}
+	stormSound = game.Effect{Name: "storm", Frames: 120}
+	// A round's end must never be announced and then taken back.
+	knockOutSound = game.Effect{Name: "knock-out", Frames: intervalFrames, ConfirmedOnly: true}
+	timeUpSound   = game.Effect{Name: "time up", Frames: intervalFrames, ConfirmedOnly: true}
 )
 
-// soundWindow is how many frames a sound can wait to be confirmed.
-const soundWindow = 1024
-
-// soundtrack holds sounds back until their frame is final, because a sound
-// cannot be taken back. It is not saved: a frame that is simulated again
-// overwrites what it queued.
-type soundtrack struct {
-	queued [soundWindow][soundCount]bool
-	played [soundCount]int // what a mixer would be asked for
-}
-
-func (w *world) queueSounds(f *game.Frame) {
-	var sounds [soundCount]bool
+func (w *world) makeSounds(f *game.Frame) {
+	var made [len(impactSounds)]bool
 	for _, i := range w.impacts.all() {
-		sounds[i.kind] = true
-	}
-	sounds[stormSound] = w.duel.fighters[0].releases(storm) || w.duel.fighters[1].releases(storm)
-	sounds[roundOverSound] = w.duel.match.phase == roundOver && w.duel.match.clock == 0
-	w.sound.queued[f.Number()%soundWindow] = sounds
-}
-
-func (w *world) playSounds(f *game.Frame) {
-	for s, due := range w.sound.queued[f.Number()%soundWindow] {
-		if due {
-			w.sound.played[s]++
+		if !made[i.kind] {
+			made[i.kind] = true
+			f.StartEffect(placed(impactSounds[i.kind], i.at))
 		}
 	}
+	fighters, m := &w.duel.fighters, &w.duel.match
+	for p := range fighters {
+		if fighters[p].releases(storm) {
+			f.StartEffect(placed(stormSound, fighters[p].pos))
+		}
+	}
+	switch {
+	case m.phase != roundOver || m.clock > 0:
+	case fighters[0].health == 0 || fighters[1].health == 0:
+		f.StartEffect(knockOutSound)
+	default:
+		f.StartEffect(timeUpSound)
+	}
+}
+
+func placed(sound game.Effect, at vec) game.Effect {
+	for i, length := range [...]fix{at.x, at.y, at.z} {
+		sound.At[i] = float32(length) / float32(one)
+	}
+	return sound
 }

@@ -25,7 +25,7 @@ func BenchmarkDefaultRun(b *testing.B) {
 			ms := timeTick(parallel, t)
 			parallel.pool.Park()
 			serialMs := timeTick(serial, t)
-			if parallel.sound.queued[t][stormSound] {
+			if slices.Contains(parallel.sounds, sounded{stormSound.Name, t}) {
 				superFrame = t
 			}
 			switch {

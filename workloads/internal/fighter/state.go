@@ -41,7 +41,6 @@ type world struct {
 	capes   [players]cloth
 	banners [bannerCount]cloth
 	drawing drawing
-	sound   soundtrack
 }
 
 // duel is the small, hot part of gameplay.
