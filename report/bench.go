@@ -48,6 +48,14 @@ func benchKeys(r *result.Result) string {
 	if r.Scenario != "" {
 		keys += "/scenario=" + benchWord(r.Scenario)
 	}
+	if r.Settings.Recorded {
+		keys += "/net=recorded"
+	} else if r.Settings.Net != "" {
+		keys += "/net=" + benchWord(strings.NewReplacer("=", "", "%", "pc").Replace(r.Settings.Net))
+	}
+	if savesSome(r.Settings) {
+		keys += "/save=" + benchWord(r.Settings.Save)
+	}
 	if r.Settings.Paced {
 		keys += "/paced=true"
 	}

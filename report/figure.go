@@ -49,14 +49,20 @@ func newFigure(r *result.Result, title, detail string) *figure {
 	image := vgimg.NewWith(vgimg.UseWH(figureWidth, figureHeight), vgimg.UseDPI(figureDPI))
 	c := draw.Crop(draw.New(image), figureMargin, -figureMargin, figureMargin-6, -figureMargin)
 	c.FillText(lettering(16, ink), vg.Point{X: c.Min.X, Y: c.Max.Y - 7}, legible(r.Workload, 48)+": "+title)
-	facts := runText(r)
+	if r.Settings.Net != "" {
+		style := lettering(11, muted)
+		style.XAlign = text.XRight
+		room := c.Size().X - lettering(16, ink).Width(legible(r.Workload, 48)+": "+title) - 24
+		c.FillText(style, vg.Point{X: c.Max.X, Y: c.Max.Y - 8}, fitted(style, "net "+r.Settings.Net, room))
+	}
+	facts := loadText(r)
 	if detail != "" {
 		facts += "  ·  " + detail
 	}
 	if r.FinalChecksum != "" {
 		facts += "  ·  checksum " + legible(r.FinalChecksum, 16)
 	}
-	c.FillText(lettering(11, muted), vg.Point{X: c.Min.X, Y: c.Max.Y - 27}, facts)
+	c.FillText(lettering(11, muted), vg.Point{X: c.Min.X, Y: c.Max.Y - 27}, fitted(lettering(11, muted), facts, c.Size().X))
 	return &figure{image, draw.Crop(c, 0, 0, 0, -46)}
 }
 
@@ -100,6 +106,15 @@ func legible(name string, n int) string {
 		}
 	}
 	return shorten(b.String(), n)
+}
+
+// fitted cuts a line to a width.
+func fitted(style text.Style, line string, width vg.Length) string {
+	n := 240
+	for n > 1 && style.Width(legible(line, n)) > width {
+		n -= max(n/40, 1)
+	}
+	return legible(line, n)
 }
 
 func newPlot(xLabel, yLabel string) *plot.Plot {

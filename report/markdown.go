@@ -90,6 +90,7 @@ func (d *document) result(r *result.Result) {
 	if r.Desync != nil {
 		d.desync(desync{r.Desync, r})
 	}
+	d.sides(r)
 	if c := r.Comparison; c != nil && (c.Function != "" || c.Task != "") {
 		d.block("**Slower%s**%s", prose(strings.TrimRight(where("", c.Task), " ")), functionCode(c.Function, c.File, c.Line))
 	}
@@ -112,6 +113,7 @@ func (d *document) result(r *result.Result) {
 	for _, m := range noted[:min(markdownRows, len(noted))] {
 		d.block("**%s:** %s", m.Label, prose(strings.ReplaceAll(m.Text, "\n", "; ")))
 	}
+	d.network(r)
 	d.verification(r)
 	d.checks(r)
 
@@ -120,7 +122,7 @@ func (d *document) result(r *result.Result) {
 		rows = append(rows, []string{t.Name, units.Duration(t.P50), units.Duration(t.P99), units.Duration(t.Max)})
 	}
 	d.table("| | p50 | p99 | max |", "|---|--:|--:|--:|", rows)
-	d.block("Workload %s: %s; checksum %s.", prose(r.Workload), runText(r), prose(cmp.Or(r.FinalChecksum, "none")))
+	d.block("Workload %s: %s; checksum %s.", prose(r.Workload), prose(runText(r)), prose(cmp.Or(r.FinalChecksum, "none")))
 	if len(r.Settings.Ignore) > 0 {
 		d.block("Ignored: %s.", prose(strings.Join(r.Settings.Ignore, ", ")))
 	}

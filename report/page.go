@@ -49,6 +49,7 @@ type page struct {
 	Run           string
 	Compared      *comparisonView // or nil
 	Desynced      *desync         // or nil
+	Match         *match          // or nil
 	Timings       []timing
 	Remarks       []remark
 	Findings      []finding
@@ -90,6 +91,7 @@ func writePage(w io.Writer, r *result.Result) error {
 		Result:        r,
 		Subject:       subject(r),
 		Compared:      newComparisonView(r),
+		Match:         newMatch(r),
 		Run:           runText(r),
 		Timings:       timings(r),
 		Remarks:       remarks(r),

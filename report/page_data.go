@@ -27,6 +27,7 @@ type pageData struct {
 	Marks   []pageMark   `json:"marks"`
 	Series  pageSeries   `json:"series"`
 	Details []pageDetail `json:"details"`
+	Network *pageNetwork `json:"network,omitempty"`
 }
 
 type pageTask struct {
@@ -78,7 +79,7 @@ type pageStep struct {
 }
 
 func newPageData(r *result.Result) pageData {
-	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Workers: r.Settings.Workers}
+	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Workers: r.Settings.Workers, Network: newPageNetwork(r)}
 	for _, t := range r.Tasks {
 		d.Tasks = append(d.Tasks, pageTask{t.Name, t.Exclusive})
 	}

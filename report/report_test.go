@@ -61,7 +61,7 @@ func TestFirstScreenNamesTheFunction(t *testing.T) {
 }
 
 func TestNamesStayTextInThePage(t *testing.T) {
-	for _, name := range []string{"hostile", "hostile-compared", "hostile-desynced"} {
+	for _, name := range []string{"hostile", "hostile-compared", "hostile-desynced", "hostile-client"} {
 		page := pageText(t, examples[name]())
 		if strings.Contains(page, "<img") || strings.Count(page, "</script>") != 2 {
 			t.Errorf("%s: a name became markup", name)

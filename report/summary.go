@@ -20,18 +20,38 @@ func subject(r *result.Result) string {
 
 // runText says what was run: "600 ticks, rollback 7, 2 workers".
 func runText(r *result.Result) string {
-	noun, recorded := "tick", ""
+	if r.Settings.Net == "" {
+		return loadText(r)
+	}
+	return loadText(r) + ", net " + r.Settings.Net
+}
+
+// rollbackText says how deep a run rolls back.
+func rollbackText(s result.Settings) string {
+	depth := strconv.Itoa(s.Rollback)
+	switch {
+	case s.Recorded:
+		return "rollback as recorded, up to " + depth
+	case s.Net != "" && s.Rollback > 0:
+		return "rollback up to " + depth
+	}
+	return "rollback " + depth
+}
+
+// loadText is runText without the network.
+func loadText(r *result.Result) string {
+	noun := "tick"
 	if r.Verification != nil {
 		noun = "frame"
-	}
-	if r.Settings.Recorded {
-		recorded = "as recorded, up to "
 	}
 	ticks := units.Count(r.Ticks, noun)
 	if r.Ticks < r.Settings.Ticks {
 		ticks = fmt.Sprintf("%d of %s", r.Ticks, units.Count(r.Settings.Ticks, noun))
 	}
-	text := fmt.Sprintf("%s, rollback %s%d, %s", ticks, recorded, r.Settings.Rollback, units.Count(r.Settings.Workers, "worker"))
+	text := fmt.Sprintf("%s, %s, %s", ticks, rollbackText(r.Settings), units.Count(r.Settings.Workers, "worker"))
+	if savesSome(r.Settings) {
+		text += ", save " + r.Settings.Save
+	}
 	if r.Settings.Paced {
 		text += ", paced"
 	}
@@ -40,6 +60,8 @@ func runText(r *result.Result) string {
 	}
 	return text
 }
+
+func savesSome(s result.Settings) bool { return s.Save != "" && s.Save != "all" }
 
 // timing is one row of the table of times.
 type timing struct {

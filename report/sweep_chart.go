@@ -3,6 +3,8 @@ package report
 import (
 	"image/color"
 	"io"
+	"regexp"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -16,17 +18,11 @@ import (
 // neither numbers nor evenly spaced.
 func writeSweepChart(w io.Writer, v sweepView) error {
 	f := newSweepFigure(v)
-	p := newPlot(legible(v.Name, 60), "tick ("+v.unit.name+")")
 	var top, budget int64
-	var marks plot.ConstantTicks
-	n, sameBudget := len(v.Variants), true
-	every := stride(n, 22)
-	for i, variant := range v.Variants {
+	sameBudget := true
+	for _, variant := range v.Variants {
 		top, budget = max(top, variant.Tick.Max), max(budget, variant.Settings.Budget)
 		sameBudget = sameBudget && variant.Settings.Budget == v.Variants[0].Settings.Budget
-		if i%every == 0 {
-			marks = append(marks, plot.Tick{Value: float64(i), Label: legible(variant.Value, 130*every/n)})
-		}
 	}
 	if top == 0 {
 		placard(f.body, "no tick was measured")
@@ -36,8 +32,15 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 	if inView {
 		top = max(top, budget)
 	}
-	p.X.Min, p.X.Max, p.X.Tick.Marker = -0.5, float64(n)-0.5, marks
-	p.Y.Min, p.Y.Max = 0, v.unit.of(top)*1.06
+	canvas, net := f.body, networked(v.Sweep)
+	if net {
+		var narrow draw.Canvas
+		canvas, narrow = f.split()
+		drawNetworkCounts(narrow, v)
+	}
+	p := newVariantPlot(v, v.axisName(), "tick ("+v.unit.name+")", canvas.Size().X)
+	p.Y.Max = v.unit.of(top) * 1.06
+	mean := draw.LineStyle{Color: ink, Width: 2}
 	dashes := draw.LineStyle{Color: ink, Width: 1.2, Dashes: []vg.Length{5, 3}}
 	p.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
 		for _, mark := range (roundMarks{}).Ticks(0, p.Y.Max) {
@@ -51,6 +54,9 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 			bar(orange, variant.Tick.Max)
 			bar(sky, variant.Tick.P99)
 			bar(blue, variant.Tick.P50)
+			if level := y(v.unit.of(variant.Tick.Mean)); net {
+				c.StrokeLine2(mean, x(at-0.4), level, x(at+0.4), level)
+			}
 			if level := y(v.unit.of(variant.Settings.Budget)); inView && !sameBudget {
 				c.StrokeLine2(dashes, x(at-0.5), level, x(at+0.5), level)
 			}
@@ -60,6 +66,9 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 		}
 	}))
 	keys := []key{swatch("p50", blue), swatch("p99", sky), swatch("max", orange)}
+	if net {
+		keys = append(keys, lineKey("mean", mean))
+	}
 	if name := "budget"; budget > 0 {
 		if sameBudget {
 			name += " " + units.Duration(budget)
@@ -69,14 +78,63 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 		}
 		keys = append(keys, lineKey(name, dashes))
 	}
-	p.Draw(drawLegend(f.body, keys))
+	p.Draw(drawLegend(canvas, keys))
 	return f.write(w)
+}
+
+// newVariantPlot marks as many of the variants as a panel of that width has room for.
+func newVariantPlot(v sweepView, xLabel, yLabel string, width vg.Length) *plot.Plot {
+	const axisWidth, letterWidth, longestMark = 45, 6, 16
+	p, n, longest := newPlot(xLabel, yLabel), len(v.Variants), 0
+	values, _ := v.axisValues()
+	for _, value := range values {
+		longest = max(longest, min(utf8.RuneCountInString(value), longestMark))
+	}
+	letters := int((width - axisWidth) / letterWidth)
+	every := stride(n, max(letters/(longest+1), 1))
+	var marks plot.ConstantTicks
+	for i := 0; i < n; i += every {
+		marks = append(marks, plot.Tick{Value: float64(i), Label: legible(values[i], max(letters*every/n, 2))})
+	}
+	p.X.Min, p.X.Max, p.X.Tick.Marker, p.Y.Min = -0.5, float64(n)-0.5, marks, 0
+	return p
+}
+
+var measure = regexp.MustCompile(`^(-?[\d.]+) ?([nuµm]?s|%)$`)
+
+// axisValues takes a unit that all the values share off them.
+func (v sweepView) axisValues() (values []string, unit string) {
+	var numbers []string
+	for _, variant := range v.Variants {
+		values = append(values, variant.Value)
+		if m := measure.FindStringSubmatch(variant.Value); m != nil && (unit == "" || unit == m[2]) {
+			numbers, unit = append(numbers, m[1]), m[2]
+		}
+	}
+	if len(numbers) < len(values) {
+		return values, ""
+	}
+	return numbers, unit
+}
+
+func (v sweepView) axisName() string {
+	name := legible(v.Name, 60)
+	if v.Key == "net.rtt" {
+		name = "round trip"
+	}
+	if _, unit := v.axisValues(); unit != "" {
+		name += " (" + unit + ")"
+	}
+	return name
 }
 
 func newSweepFigure(v sweepView) *figure {
 	image := vgimg.NewWith(vgimg.UseWH(figureWidth, figureHeight), vgimg.UseDPI(figureDPI))
 	c := draw.Crop(draw.New(image), figureMargin, -figureMargin, figureMargin-6, -figureMargin)
 	c.FillText(lettering(16, ink), vg.Point{X: c.Min.X, Y: c.Max.Y - 7}, legible(v.Subject, 48)+": tick time by "+legible(v.Name, 32))
-	c.FillText(lettering(11, muted), vg.Point{X: c.Min.X, Y: c.Max.Y - 27}, legible(v.Run+"  ·  "+v.Answer, 165))
-	return &figure{image, draw.Crop(c, 0, 0, 0, -46)}
+	for i, line := range []string{v.Answer, v.Run} {
+		style := lettering(11, []color.Color{ink, muted}[i])
+		c.FillText(style, vg.Point{X: c.Min.X, Y: c.Max.Y - 27 - 15*vg.Length(i)}, fitted(style, line, c.Size().X))
+	}
+	return &figure{image, draw.Crop(c, 0, 0, 0, -58)}
 }

@@ -185,7 +185,13 @@ var examples = map[string]func() *result.Result{
 		}}
 		return r
 	},
-	"compared":         compared,
+	"compared":       compared,
+	"networked":      peers,
+	"client":         client,
+	"hostile-client": hostileClient,
+	"empty-network": func() *result.Result {
+		return &result.Result{Ticks: 1, Series: make([]result.Tick, 1), Network: &result.Network{Forced: &result.Forced{}, Client: &result.Client{}}, Effects: &result.Effects{}}
+	},
 	"verified":         verified,
 	"desynced":         desynced,
 	"hostile-desynced": hostileDesync,

@@ -62,7 +62,10 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 	if r.Comparison != nil {
 		s.comparison(r)
 	}
+	s.sides(r)
 	s.timings(r)
+	s.gap()
+	s.network(r)
 	s.gap()
 	s.state(r)
 	s.gap()

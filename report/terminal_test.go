@@ -25,7 +25,7 @@ func terminalText(t *testing.T, r *result.Result, o TerminalOptions) string {
 }
 
 func TestTerminalGolden(t *testing.T) {
-	for _, name := range []string{"fail", "one-tick", "depth-0", "crash", "troubled", "compared", "verified", "desynced"} {
+	for _, name := range []string{"fail", "one-tick", "depth-0", "crash", "troubled", "compared", "verified", "desynced", "networked", "client"} {
 		t.Run(name, func(t *testing.T) {
 			got := filepath.ToSlash(terminalText(t, examples[name](), TerminalOptions{Dir: "out"}))
 			path := filepath.Join("testdata", name+".txt")

@@ -2,6 +2,7 @@ package result
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -21,7 +22,8 @@ type Sweep struct {
 	Format   int    `json:"format"`
 	Workload string `json:"workload"`
 	Scenario string `json:"scenario,omitempty"`
-	// Key is the setting: a config key, or "set." and a parameter's name.
+	// Key is the setting: a config key, "set." and a parameter's name, or
+	// "net." and a key of the network.
 	Key    string `json:"key"`
 	Answer string `json:"answer"`
 	// Deepest is the deepest rollback whose longest tick fits, and
@@ -29,6 +31,11 @@ type Sweep struct {
 	// if there is none, or if the sweep is of another key or has no answer.
 	Deepest         *int `json:"deepest_rollback"`
 	DeepestOrdinary *int `json:"deepest_ordinary_rollback"`
+	// FitsUpTo is the last value that fits before any fails, and PausesFrom the
+	// first with a net pause. They are for a sweep of a network that worsens, as
+	// by its round trip.
+	FitsUpTo   string `json:"fits_up_to,omitempty"`
+	PausesFrom string `json:"pauses_from,omitempty"`
 	// Fastest is the value with the lowest median tick.
 	Fastest string `json:"fastest,omitempty"`
 	// Desync says that checksums differ which must not.
@@ -49,9 +56,17 @@ type Variant struct {
 	Ticks    int      `json:"ticks"`  // how many were measured
 	Rounds   int      `json:"rounds"` // how many were finished
 	Tick     Stats    `json:"tick_ns"`
-	Restore  Stats    `json:"restore_ns"`
+	Restore  Stats    `json:"restore_ns"` // over the ticks that restore
 	Save     Stats    `json:"save_ns"`
 	Over     int      `json:"ticks_over_budget"`
+
+	// These are of the whole run as it was planned. Network is nil under
+	// forced rollback, and never has Forced.
+	Rollbacks         int      `json:"rollbacks"`
+	ResimulatedFrames int      `json:"resimulated_frames"`
+	NetPauses         int      `json:"net_pauses"`
+	Network           *Network `json:"network,omitempty"`
+
 	// Verdict says whether the longest tick fits. It is empty with no budget.
 	Verdict       Verdict `json:"verdict,omitempty"`
 	FinalChecksum string  `json:"final_checksum,omitempty"`
@@ -98,10 +113,15 @@ func LoadSweep(dir string) (*Sweep, error) {
 		return nil, damaged(path, "it has %d variants, not 1 to %d", len(s.Variants), maxVariants)
 	}
 	for _, v := range s.Variants {
-		for _, ns := range []int64{v.Tick.P50, v.Tick.P99, v.Tick.Max, v.Restore.P50, v.Save.P50, v.Settings.Budget} {
+		for _, ns := range []int64{v.Tick.Mean, v.Tick.P50, v.Tick.P99, v.Tick.Max, v.Restore.P50, v.Save.P50, v.Settings.Budget} {
 			if ns < 0 {
 				return nil, damaged(path, "variant %.40q has a time of %d ns", v.Value, ns)
 			}
+		}
+		err := validateCounts(count{"ticks", v.Ticks}, count{"ticks_over_budget", v.Over}, count{"rollbacks", v.Rollbacks},
+			count{"resimulated_frames", v.ResimulatedFrames}, count{"net_pauses", v.NetPauses})
+		if err = cmp.Or(err, v.Network.validate()); err != nil {
+			return nil, damaged(path, "variant %.40q: %v", v.Value, err)
 		}
 	}
 	return s, nil

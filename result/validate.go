@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,11 @@ func (r *Result) validateSummary() error {
 	}
 	if r.Ticks < 0 || r.Ticks > maxTicks {
 		return fmt.Errorf("ticks is %d: want 0 to %d", r.Ticks, maxTicks)
+	}
+	counted := validateCounts(count{"rollbacks", r.Rollbacks}, count{"resimulated_frames", r.ResimulatedFrames},
+		count{"net_pauses", r.NetPauses}, count{"ticks_over_budget", r.TicksOverBudget})
+	if err := cmp.Or(counted, r.Network.validate(), r.Effects.validate()); err != nil {
+		return err
 	}
 	if r.Verification != nil && (len(r.Incidents)+len(r.Replays) > 0 || r.Slowest != nil || r.Comparison != nil) {
 		return errors.New("a verification has no timings, so it cannot have incidents, replays or a comparison")
