@@ -23,6 +23,8 @@ var sweepCommand = command{
 		"sweep fighter --rollback 0..10",
 		"sweep --workers 1,2,4 --budget 8ms",
 		"sweep --save all,confirmed,speculative",
+		"sweep --net rtt=0ms..400ms:50ms,jitter=10ms",
+		"sweep --net lan,wifi,intercontinental",
 		"sweep physics --set bodies=100..500:100 --json",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {

@@ -31,6 +31,9 @@ type axis struct {
 
 // Set is like [Layer.Set], but text may hold several values.
 func (s *Sweep) Set(key Key, text string) error {
+	if key.Name == netKey {
+		return s.setNet(key, text)
+	}
 	// A comma may be part of a single value.
 	single := key.set(new(Run), text) == nil
 	if key.Kind == kindFile {
@@ -59,13 +62,21 @@ func (s *Sweep) add(key, text string, single bool, set func(*Layer, string) erro
 	if len(values) == 1 {
 		return set(s.Flags, values[0])
 	}
-	for _, value := range values {
-		if err := set(new(Layer), value); err != nil {
+	return s.addAxis(axis{key, values, set})
+}
+
+func (s *Sweep) addAxis(a axis) error {
+	for _, value := range a.values {
+		if err := a.set(new(Layer), value); err != nil {
 			return fmt.Errorf("%.40s: %w", value, err)
 		}
 	}
-	s.axes = append(s.axes, axis{key, values, set})
+	s.axes = append(s.axes, a)
 	return nil
+}
+
+func severalAxes(a, b string) error {
+	return fmt.Errorf("both %s and %s have several values, and a sweep varies one setting: give the other a single value", a, b)
 }
 
 // Variants returns the swept key, its values, and the flags for each value.
@@ -79,7 +90,7 @@ func (s *Sweep) Variants() (key string, values []string, flags []Layer, err erro
 		}
 	}
 	if len(s.axes) > 1 {
-		return "", nil, nil, fmt.Errorf("both %s and %s have several values, and a sweep varies one setting: give the other a single value", s.axes[0].key, s.axes[1].key)
+		return "", nil, nil, severalAxes(s.axes[0].key, s.axes[1].key)
 	}
 	a := s.axes[0]
 	for _, value := range a.values {
@@ -95,13 +106,15 @@ func (s *Sweep) Variants() (key string, values []string, flags []Layer, err erro
 
 var (
 	wholeRange = regexp.MustCompile(`^(-?\d{1,15}) *\.\. *(-?\d{1,15})(?: *: *(\d{1,15}))?$`)
-	likeARange = regexp.MustCompile(`^-?\d[^/\\]*\.\.|^\.\.\d`)
+	likeARange = regexp.MustCompile(`^-?\.?\d[^/\\]*\.\.|^\.\.\d`)
 )
 
 // parseValues expands a list of values and ranges, without repeats.
-func parseValues(text string) ([]string, error) {
+func parseValues(text string) ([]string, error) { return expand(strings.Split(text, ","), parseRange) }
+
+func expand(items []string, parseRange func(string) ([]string, error)) ([]string, error) {
 	var values []string
-	for item := range strings.SplitSeq(text, ",") {
+	for _, item := range items {
 		item = strings.TrimSpace(item)
 		more := []string{item}
 		if item == "" {
@@ -143,21 +156,34 @@ func parseRange(text string) (values []string, err error) {
 	case step == 0:
 		return nil, fmt.Errorf("%s has a step of 0: want 1 or more", text)
 	}
-	for n := from; n <= to && len(values) <= maxVariants; n += step {
+	for _, n := range steps(from, to, step, m[3] == "") {
 		values = append(values, strconv.FormatInt(n, 10))
-	}
-	if m[3] == "" && (to-from)%step != 0 {
-		values = append(values, strconv.FormatInt(to, 10))
 	}
 	return values, nil
 }
 
-// defaultStep is 1 if the limit allows, or else a round step that cuts the span
-// into at most ten.
+// steps counts from one bound to the other. closed adds the last where the
+// steps would miss it.
+func steps(from, to, step int64, closed bool) (values []int64) {
+	for n := from; n <= to && len(values) <= maxVariants; n += step {
+		values = append(values, n)
+	}
+	if closed && (to-from)%step != 0 {
+		values = append(values, to)
+	}
+	return values
+}
+
+// defaultStep is 1 if the limit allows, or else a round step.
 func defaultStep(span int64) int64 {
 	if span < maxVariants {
 		return 1
 	}
+	return roundStep(span)
+}
+
+// roundStep cuts the span into at most ten.
+func roundStep(span int64) int64 {
 	for power := int64(1); ; power *= 10 {
 		for _, k := range []int64{1, 2, 5} {
 			if span <= 10*k*power {

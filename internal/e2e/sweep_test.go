@@ -5,6 +5,7 @@ import (
 	"image/png"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +40,38 @@ func TestSweepAnswersAndIsStored(t *testing.T) {
 	}
 	s.write(defaultOut+"/sweep.json", "{}")
 	wantText(t, s.run("sweep").wantExit(2).stderr.String(), "sweep.json is not from an rbbench result")
+}
+
+func TestSweepOverLatency(t *testing.T) {
+	s := newSandbox(t)
+	res := decode[result.Sweep](s.run("sweep --net rtt=2s,0ms..400ms:200ms,disconnect=2s --ticks 200 --budget 1m --json").wantExit(0))
+	if want := "the game fits 60 s up to rtt 2s, the most tried; it net-pauses from rtt 400ms, and disconnects from rtt 2s"; res.Answer != want || res.PausesFrom != "400ms" {
+		t.Fatalf("got %q, want %q", res.Answer, want)
+	}
+	near, far, lost := res.Variants[0], res.Variants[1], res.Variants[3]
+	if near.Rollbacks != 0 || far.FinalChecksum != near.FinalChecksum || lost.Ticks >= 200 || lost.FinalChecksum == near.FinalChecksum {
+		t.Errorf("got %+v", res.Variants)
+	}
+	// A variant counts from its plans what a run counts from its ticks.
+	run := decode[result.Result](s.run("run --net rtt=200ms --ticks 200 --json -o one" + untimed).wantExit(0))
+	if far.Rollbacks == 0 || far.Rollbacks != run.Rollbacks || far.ResimulatedFrames != run.ResimulatedFrames ||
+		far.Network.Causes != run.Network.Causes || !slices.Equal(far.Network.Depths, run.Network.Depths) {
+		t.Errorf("the sweep has %+v, and the run %+v", far.Network, run.Network)
+	}
+	wantText(t, s.run("report "+defaultOut).wantExit(0).stdout.String(), res.Answer, "misprediction", "net pauses", "at rtt 2s the match disconnected")
+}
+
+func TestSweepRehearsesEachVariant(t *testing.T) {
+	s := newSandbox(t)
+	const client = " --rollback 20 --ticks 120 --budget off --json --net client,rtt=100ms,redundancy=0,loss="
+	res := decode[result.Sweep](s.run("sweep" + client + "0%,30%").wantExit(0))
+	run := decode[result.Result](s.run("run --pause off" + client + "30%").wantExit(0))
+	if clean, lossy := res.Variants[0], res.Variants[1]; lossy.FinalChecksum == clean.FinalChecksum || lossy.FinalChecksum != run.FinalChecksum ||
+		lossy.Network.Client.CorrectionBytes == nil || lossy.Network.Client.Corrections != run.Network.Client.Corrections {
+		t.Errorf("the sweep has %+v, and the run %+v", lossy.Network.Client, run.Network.Client)
+	}
+	wantText(t, s.run("sweep --net lan,feedback=on --ticks 30 --set fault=none,panic").wantExit(1).stdout.String(), "at fault panic the game panicked")
+	wantEmpty(t, s.temp)
 }
 
 func TestSweepFailsOnACrashOrADesync(t *testing.T) {

@@ -67,7 +67,7 @@ func PrepareSweep(envs []Env, key string, values []string, options []Options) (*
 		if err != nil {
 			return nil, err
 		}
-		if j.plans.Ticks <= o.Rollback {
+		if j.res.Network == nil && j.plans.Ticks <= o.Rollback {
 			return nil, fmt.Errorf("a run of %s never reaches depth %d: raise --ticks or lower --rollback", units.Count(j.plans.Ticks, "tick"), o.Rollback)
 		}
 		s.res.Workload = j.res.Workload
@@ -86,6 +86,8 @@ func PrepareSweep(envs []Env, key string, values []string, options []Options) (*
 	}
 	if key == "rollback" {
 		slices.SortStableFunc(s.variants, func(a, b *variant) int { return cmp.Compare(a.Settings.Rollback, b.Settings.Rollback) })
+	} else if badness := worsening[key]; badness != nil {
+		slices.SortStableFunc(s.variants, func(a, b *variant) int { return cmp.Compare(badness(a.options.Net), badness(b.options.Net)) })
 	}
 	return s, nil
 }
@@ -108,9 +110,11 @@ func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
 	}
 	defer os.RemoveAll(scratch)
 	for i, v := range s.variants {
-		v.game.Plans = filepath.Join(scratch, strconv.Itoa(i)+plansFile)
-		if err := os.WriteFile(v.game.Plans, v.plans.Bytes(), 0o600); err != nil {
-			return nil, err
+		if err := s.plan(ctx, v, filepath.Join(scratch, strconv.Itoa(i))); err != nil && ctx.Err() == nil {
+			return nil, fmt.Errorf("%s %s: %w", res.Key, v.Value, err)
+		} else if err != nil {
+			res.Interrupted = true
+			break
 		}
 	}
 	for round := 0; round < mostRounds && !res.Interrupted; round++ {
@@ -128,6 +132,24 @@ func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
 	}
 	answerSweep(res, unstable)
 	return res, nil
+}
+
+// plan settles a variant's plans, and writes them into a new folder.
+func (s *Sweep) plan(ctx context.Context, v *variant, dir string) error {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	v.scratch, v.game.Plans = dir, filepath.Join(dir, plansFile)
+	if err := v.keepCrash(ctx, v.rehearse(ctx, true)); err != nil {
+		return err
+	}
+	for _, text := range v.res.Notices {
+		// The answer tells of disconnects, for all variants at once.
+		if v.options.Net == nil || text != v.disconnection() {
+			s.notice(text)
+		}
+	}
+	return v.storePlans()
 }
 
 // contender is a variant's process in one round.
@@ -279,10 +301,24 @@ func (v *variant) wanted() int {
 
 func (v *variant) summarize() result.Variant {
 	var ticks, restores, saves []int64
-	for _, t := range v.best {
-		ticks, restores, saves = append(ticks, t.tick), append(restores, t.restore), append(saves, t.save)
+	out, plans, depths := v.Variant, v.plans.Cursor(), make([]int, v.options.Rollback+1)
+	for tick := range v.plans.Ticks {
+		p := plans.Next()
+		depth := len(p.Passes) - 1
+		depths = append(depths, make([]int, max(0, depth+1-len(depths)))...)
+		depths[depth]++
+		out.Rollbacks, out.ResimulatedFrames = out.Rollbacks+min(depth, 1), out.ResimulatedFrames+depth
+		if tick >= len(v.best) {
+			continue
+		}
+		t := v.best[tick]
+		if ticks, saves = append(ticks, t.tick), append(saves, t.save); depth > 0 {
+			restores = append(restores, t.restore)
+		}
 	}
-	out := v.Variant
+	if out.NetPauses, out.Network = v.res.NetPauses, v.res.Network; out.Network != nil {
+		out.Network.Depths = depths
+	}
 	out.Tick, out.Restore, out.Save = result.Summarize(ticks), result.Summarize(restores), result.Summarize(saves)
 	out.Ticks, out.Verdict = len(v.best), v.verdict()
 	out.Over, _, _ = v.breaches(0)

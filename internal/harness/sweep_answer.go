@@ -12,13 +12,17 @@ import (
 )
 
 // neutralKeys must not change gameplay.
-var neutralKeys = []string{"rollback", "workers", "save", "paced"}
+var neutralKeys = []string{"rollback", "workers", "save", "save_midpoint", "save_last", "paced", "effects", "net"}
 
 // answerSweep draws the conclusion from the variants. unstable lists the values
 // whose checksum differed between rounds.
 func answerSweep(s *result.Sweep, unstable []string) {
-	name := strings.TrimPrefix(s.Key, "set.")
-	desync := sweepDesync(s, name, unstable)
+	name := s.Key
+	group, member, isMember := strings.Cut(s.Key, ".")
+	if isMember {
+		name = member
+	}
+	desync := sweepDesync(s, name, slices.Contains(neutralKeys, group), unstable)
 	s.Desync = desync != ""
 	crashed := slices.IndexFunc(s.Variants, func(v result.Variant) bool { return v.Crash != nil })
 	switch {
@@ -34,6 +38,8 @@ func answerSweep(s *result.Sweep, unstable []string) {
 		s.Fastest = fastest.Value
 		speed := fmt.Sprintf("the fastest is %s %s (median tick %s)", name, fastest.Value, units.Duration(fastest.Tick.P50))
 		switch {
+		case slices.ContainsFunc(s.Variants, func(v result.Variant) bool { return v.Settings.Net != "" }):
+			s.Answer = networkAnswer(s, name)
 		case fastest.Settings.Budget == 0:
 			s.Answer = speed
 		case s.Key == "rollback":
@@ -47,17 +53,18 @@ func answerSweep(s *result.Sweep, unstable []string) {
 	}
 }
 
-func sweepDesync(s *result.Sweep, name string, unstable []string) string {
+func sweepDesync(s *result.Sweep, name string, neutral bool, unstable []string) string {
 	if len(unstable) > 0 {
 		return fmt.Sprintf("desync: at %s %s the final checksum differs between two identical runs", name, unstable[0])
 	}
-	if !slices.Contains(neutralKeys, s.Key) {
+	if !neutral {
 		return ""
 	}
 	finished := slices.DeleteFunc(slices.Clone(s.Variants), func(v result.Variant) bool { return v.FinalChecksum == "" })
 	for _, v := range finished {
-		if v.FinalChecksum != finished[0].FinalChecksum {
-			return fmt.Sprintf("desync: the final checksum at %s %s differs from that at %[1]s %[3]s", name, v.Value, finished[0].Value)
+		first := finished[slices.IndexFunc(finished, func(other result.Variant) bool { return sameInputs(v, other) })]
+		if v.FinalChecksum != first.FinalChecksum {
+			return fmt.Sprintf("desync: the final checksum at %s %s differs from that at %[1]s %[3]s", name, v.Value, first.Value)
 		}
 	}
 	return ""
@@ -117,9 +124,13 @@ func fitAnswer(s *result.Sweep, name string) string {
 	}
 }
 
-func valuesWith(s *result.Sweep, verdict result.Verdict) (values []string) {
+func valuesWith(s *result.Sweep, verdict result.Verdict) []string {
+	return valuesWhere(s, func(v result.Variant) bool { return v.Verdict == verdict })
+}
+
+func valuesWhere(s *result.Sweep, holds func(result.Variant) bool) (values []string) {
 	for _, v := range s.Variants {
-		if v.Verdict == verdict {
+		if holds(v) {
 			values = append(values, v.Value)
 		}
 	}
