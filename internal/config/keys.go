@@ -83,7 +83,7 @@ var Keys = []Key{
 	speculativeKey("save_last", "after its new frame", plan.DefaultLast, func(s *plan.Saving) *int { return &s.Last }),
 	{
 		Name: "net", Kind: "SPEC",
-		Usage: "roll back as over a network: lan, wifi, intercontinental, or keys such as rtt=200ms,jitter=20ms,loss=2%; --rollback is then the window",
+		Usage: "roll back as over a network: lan, wifi, intercontinental, or keys such as rtt=200ms,jitter=20ms,loss=2%; add lockstep or client for those; --rollback is then the window",
 		set: func(r *Run, text string) (err error) {
 			if r.Net = nil; !strings.EqualFold(text, off) {
 				r.Net, err = network.Parse(text)

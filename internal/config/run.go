@@ -16,6 +16,7 @@ import (
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/result"
 )
 
 // Layer is what one source says about a run. Its zero value says nothing.
@@ -98,6 +99,9 @@ func resolve(scenario string, layers ...Layer) Run {
 		}
 		r.merge(l.limits)
 		maps.Copy(r.places, l.places)
+	}
+	if _, given := r.places["rollback"]; !given && r.Net != nil && r.Net.Mode == result.NetClient {
+		r.Rollback = r.Net.Buffer // a client replays a whole round trip and its lead
 	}
 	return r
 }

@@ -84,7 +84,7 @@ func TestAClientEndsOnWhatItsServerApplied(t *testing.T) {
 func TestAClientWhoseChecksumMissesStateStillEndsRight(t *testing.T) {
 	s := newSandbox(t)
 	walk(s, 100)
-	res := decode[result.Result](s.run("verify short-sighted --json --inputs inputs.csv --skip mispredict --net client,rtt=50ms").wantExit(0))
+	res := decode[result.Result](s.run("verify short-sighted --json --inputs inputs.csv --skip mispredict --rollback 7 --net client,rtt=50ms").wantExit(0))
 	wantText(t, fmt.Sprint(res.Notices), "the checksum misses some state")
 	wantText(t, fmt.Sprint(res.Notices), "use --rollback 9")
 	wantText(t, s.run("run walkers --net client,track=x[1]").wantExit(2).stderr.String(), `did you mean "X[1]"`)

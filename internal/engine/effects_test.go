@@ -204,11 +204,18 @@ func TestEveryConfirmedEffectIsHeardExactlyOnce(t *testing.T) {
 		m := drawMatch(t)
 		peers := network.Peers(m)
 		guesses := plan.Seeded(m.Seed+1, m.Ticks, 2, game.PadSize, 30)
-		for _, l := range []*plan.List{peers[0].Plans, peers[1].Plans, plan.Mispredicted(m.Inputs, guesses, m.Ticks, m.Window)} {
+		served := network.Connect(m)
+		client, err := served.Plan(network.Oracle{})
+		must(t, err)
+		for i, l := range []*plan.List{client.Plans, peers[0].Plans, peers[1].Plans, plan.Mispredicted(m.Inputs, guesses, m.Ticks, m.Window)} {
+			truth := m.Inputs
+			if i == 0 {
+				truth = served.Applied
+			}
 			for _, policy := range policies {
 				out, counts := listen(t, l, policy, 1, "run")
 				n := cmp.Or(counts, new(result.Effects)).EffectCounts
-				checkHeard(t, out, n, m.Inputs, l.Ticks)
+				checkHeard(t, out, n, truth, l.Ticks)
 				seen.Cancelled, seen.Phantoms, seen.StartedLate = seen.Cancelled|n.Cancelled, seen.Phantoms|n.Phantoms, seen.StartedLate|n.StartedLate
 				seen.DoublesAvoided, seen.Resumed, seen.Moved = seen.DoublesAvoided|n.DoublesAvoided, seen.Resumed|n.Resumed, seen.Moved|n.Moved
 			}
