@@ -84,7 +84,8 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 
 // newVariantPlot marks as many of the variants as a panel of that width has room for.
 func newVariantPlot(v sweepView, xLabel, yLabel string, width vg.Length) *plot.Plot {
-	const axisWidth, letterWidth, longestMark = 45, 6, 16
+	// A longer value is cut short before any is left out.
+	const axisWidth, letterWidth, longestMark = 45, 6, 6
 	p, n, longest := newPlot(xLabel, yLabel), len(v.Variants), 0
 	values, _ := v.axisValues()
 	for _, value := range values {

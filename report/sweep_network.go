@@ -79,7 +79,7 @@ func disconnections(v sweepView) (remarks []remark) {
 // drawNetworkCounts draws each variant's rollbacks, and its net pauses below.
 func drawNetworkCounts(c draw.Canvas, v sweepView) {
 	half := c.Size().Y / 2
-	rollbacks := []countLayer{{"rollbacks", haze, func(v result.Variant) int { return v.Rollbacks }}}
+	rollbacks := []countLayer{{"forced or recorded", haze, func(v result.Variant) int { return v.Rollbacks }}}
 	// Each sum is painted over the larger one before it. What is left of the
 	// first has no cause: it was forced or recorded.
 	for i, c := range slices.Backward(causes(result.RollbackCauses{})) {

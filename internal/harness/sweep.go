@@ -72,9 +72,6 @@ func PrepareSweep(envs []Env, key string, values []string, options []Options) (*
 		}
 		s.res.Workload = j.res.Workload
 		s.variants = append(s.variants, &variant{Job: j, Variant: result.Variant{Value: values[i], Settings: j.res.Settings}})
-		for _, text := range j.res.Notices {
-			s.notice(text)
-		}
 		for _, b := range o.Budgets {
 			if b.Name() != evidence.Tick+".max" {
 				s.notice("a sweep judges the longest tick alone: use gate for the other budgets")
@@ -88,6 +85,15 @@ func PrepareSweep(envs []Env, key string, values []string, options []Options) (*
 		slices.SortStableFunc(s.variants, func(a, b *variant) int { return cmp.Compare(a.Settings.Rollback, b.Settings.Rollback) })
 	} else if badness := worsening[key]; badness != nil {
 		slices.SortStableFunc(s.variants, func(a, b *variant) int { return cmp.Compare(badness(a.options.Net), badness(b.options.Net)) })
+	}
+	told := s.variants
+	if worsening[key] != nil {
+		told = told[len(told)-1:] // advice for the worst network, such as a window, serves them all
+	}
+	for _, v := range told {
+		for _, text := range v.res.Notices {
+			s.notice(text)
+		}
 	}
 	return s, nil
 }
@@ -139,7 +145,7 @@ func (s *Sweep) plan(ctx context.Context, v *variant, dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	v.scratch, v.game.Plans = dir, filepath.Join(dir, plansFile)
+	v.scratch, v.game.Plans, v.res.Notices = dir, filepath.Join(dir, plansFile), nil
 	if err := v.keepCrash(ctx, v.rehearse(ctx, true)); err != nil {
 		return err
 	}
