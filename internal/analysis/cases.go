@@ -167,7 +167,7 @@ func (f *Finder) machine(ticks []int, e evidence.Quantity) *Case {
 	c.Ticks, c.Cause = ticks, result.CauseMachine
 	f.finish(c)
 	best := e.Best(c.Tick)
-	c.Excess = c.Worst - min(best, f.floor[c.Tick])
+	c.Excess = c.Worst - min(best, f.floor[c.Tick], f.steps.timeAt(c.Tick, f.steps.usualNear(c.Tick)))
 	c.Evidence = fmt.Sprintf("tick %d took %s, and as little as %s in %s", c.Tick, units.Duration(c.Worst),
 		units.Duration(best), units.Count(len(f.res.Replays), "replay"))
 	if waited := f.res.Series[c.Tick].RunQueue; waited > c.Excess/10 {
