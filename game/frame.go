@@ -33,6 +33,19 @@ func (f *Frame) Fencepost(name string, sum uint64) {
 	}
 }
 
+// Observe reports a number. For each name, the result keeps how often it was
+// observed in the measured ticks, and the total, mean, least and greatest
+// value. A hit rate is the mean of 0s and 1s, and a count is the total:
+//
+//	f.Observe("objects built", float64(built))
+//
+// Any step or task may call it, in any pass.
+func (f *Frame) Observe(name string, value float64) {
+	if f.pass.Observe != nil {
+		f.pass.Observe(name, value)
+	}
+}
+
 // Zone starts a named timing inside a step or task. Zones may nest:
 //
 //	defer f.Zone("collision").End()
@@ -69,8 +82,10 @@ type Pass struct {
 	BeginZone func(name string) (id int)
 	EndZone   func(id int)
 
-	// These receive the game's fenceposts and effects. Each may be nil.
+	// These receive the game's fenceposts, observations and effects. Each may
+	// be nil.
 	Fencepost   func(name string, sum uint64)
+	Observe     func(name string, value float64)
 	StartEffect func(Effect)
 	StopEffect  func(name string, id uint64)
 }
