@@ -3,12 +3,16 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/child"
@@ -103,20 +107,73 @@ var listCommand = command{
 	},
 }
 
-func (a *App) printWorkloads(workloads []listedWorkload) error {
-	w := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
-	for i, workload := range workloads {
-		if i > 0 {
-			fmt.Fprintln(w)
-		}
-		fmt.Fprintln(w, strings.TrimSpace(fmt.Sprintf("%s (%s)  %s", workload.Name, units.Count(workload.Players, "player"), workload.Description)))
-		for _, p := range workload.Params {
-			values := strings.Join(p.Choices, ", ")
-			if values == "" && p.Min < p.Max {
-				values = fmt.Sprintf("%d to %d", p.Min, p.Max)
-			}
-			fmt.Fprintf(w, "  --set %s=%s\t%s\t%s\n", p.Name, p.Default, values, p.Description)
+// The list's layout, in columns.
+const (
+	narrowestList = 40
+	pipedList     = 80
+	widestList    = 100
+	// widestSetting keeps one long name from pushing every line's values aside.
+	widestSetting    = 36
+	descriptionStart = 6
+)
+
+func (a *App) listWidth() int {
+	if f, ok := a.Stdout.(*os.File); ok {
+		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+			return min(max(width, narrowestList), widestList)
 		}
 	}
-	return w.Flush()
+	return pipedList
+}
+
+// printWorkloads gives each parameter its default and values, and below them its
+// description.
+func (a *App) printWorkloads(workloads []listedWorkload) error {
+	var text strings.Builder
+	width := a.listWidth()
+	for i, workload := range workloads {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		text.WriteString(wrap(fmt.Sprintf("%s (%s)  ", workload.Name, units.Count(workload.Players, "player")), workload.Description, 4, width))
+		column := 0
+		for _, p := range workload.Params {
+			column = max(column, min(utf8.RuneCountInString(p.setting()), widestSetting, width/2))
+		}
+		for _, p := range workload.Params {
+			text.WriteString(wrap(fmt.Sprintf("%-*s", column, p.setting()), p.values(), column, width))
+			if p.Description != "" {
+				text.WriteString(wrap(strings.Repeat(" ", descriptionStart), p.Description, descriptionStart, width))
+			}
+		}
+	}
+	_, err := io.WriteString(a.Stdout, text.String())
+	return err
+}
+
+func (p listedParam) setting() string { return "  --set " + p.Name + "=" + p.Default + "  " }
+
+func (p listedParam) values() string {
+	switch {
+	case len(p.Choices) > 0:
+		return strings.Join(p.Choices, ", ")
+	case p.Min < p.Max:
+		return fmt.Sprintf("%d to %d", p.Min, p.Max)
+	}
+	return "any text"
+}
+
+// wrap writes the words of text after lead, and indents the lines that follow.
+// A word is never broken.
+func wrap(lead, text string, indent, width int) string {
+	var lines strings.Builder
+	line := lead
+	for _, word := range strings.Fields(text) {
+		if used := utf8.RuneCountInString(line); used > indent && used+utf8.RuneCountInString(word) > width {
+			lines.WriteString(strings.TrimRight(line, " ") + "\n")
+			line = strings.Repeat(" ", indent)
+		}
+		line += word + " "
+	}
+	return lines.String() + strings.TrimRight(line, " ") + "\n"
 }
