@@ -199,14 +199,17 @@ typedef struct rbbench_effect {
     uint64_t confirmed_only; /* 1: held back until its frame is confirmed */
 } rbbench_effect;
 
-enum { RBBENCH_BEGIN_ZONE = 1, RBBENCH_END_ZONE, RBBENCH_FENCEPOST, RBBENCH_START_EFFECT, RBBENCH_STOP_EFFECT };
+enum {
+    RBBENCH_BEGIN_ZONE = 1, RBBENCH_END_ZONE, RBBENCH_FENCEPOST, RBBENCH_START_EFFECT, RBBENCH_STOP_EFFECT,
+    RBBENCH_OBSERVE
+};
 
 /* How the functions below reach rbbench. Names are copied. */
 typedef struct rbbench_event {
     uint32_t size, kind;
     void *host;
     const char *name;
-    uint64_t value;               /* a fencepost's sum, or the id to stop */
+    uint64_t value;               /* a fencepost's sum, the id to stop, or a double's bits */
     const rbbench_effect *effect; /* to start; value is its size */
 } rbbench_event;
 
@@ -228,6 +231,14 @@ static inline void rbbench_end_zone(const rbbench_frame *f) {
 static inline void rbbench_fencepost(const rbbench_frame *f, const char *name, uint64_t sum) {
     if (f->verifying)
         rbbench_report(f, RBBENCH_FENCEPOST, name, sum, NULL);
+}
+
+/* Reports a number. The result has each name's count, total, mean, least and
+ * greatest value: a hit rate is the mean of 0s and 1s. */
+static inline void rbbench_observe(const rbbench_frame *f, const char *name, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    rbbench_report(f, RBBENCH_OBSERVE, name, bits, NULL);
 }
 
 static inline void rbbench_start_effect(const rbbench_frame *f, const rbbench_effect *effect) {

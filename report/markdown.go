@@ -122,6 +122,7 @@ func (d *document) result(r *result.Result) {
 		rows = append(rows, []string{t.Name, units.Duration(t.P50), units.Duration(t.P99), units.Duration(t.Max)})
 	}
 	d.table("| | p50 | p99 | max |", "|---|--:|--:|--:|", rows)
+	d.observations(r)
 	d.block("Workload %s: %s; checksum %s.", prose(r.Workload), prose(runText(r)), prose(cmp.Or(r.FinalChecksum, "none")))
 	if len(r.Settings.Ignore) > 0 {
 		d.block("Ignored: %s.", prose(strings.Join(r.Settings.Ignore, ", ")))

@@ -36,6 +36,7 @@ var pageTemplate = sync.OnceValues(func() (*template.Template, error) {
 		"noise":      noiseText,
 		"signed":     signedPercent,
 		"timeOrDash": timeOrDash,
+		"observed":   observedFigures,
 		"join":       strings.Join,
 		"longest":    longest,
 		"next":       func(i int) int { return i + 1 },

@@ -36,6 +36,7 @@ type sweepTable struct {
 	Rows    [][]string
 	Legend  string
 	words   int // how many of the last columns are not figures
+	labels  int // and how many after the first
 }
 
 func newSweepView(s *result.Sweep) (sweepView, error) {
@@ -57,6 +58,7 @@ func newSweepView(s *result.Sweep) (sweepView, error) {
 	}
 	v.unit = unitFor(typical)
 	v.Tables = []sweepTable{timesTable(v)}
+	v.add(differenceTable(v))
 	if networked(s) {
 		v.Tables = append(v.Tables, networkTable(v))
 	}
@@ -79,6 +81,13 @@ func newSweepView(s *result.Sweep) (sweepView, error) {
 		v.Remarks = append(v.Remarks, remark{Label: "notice", Text: text})
 	}
 	return v, nil
+}
+
+// add takes in a table that has rows.
+func (v *sweepView) add(t sweepTable) {
+	if len(t.Rows) > 0 {
+		v.Tables = append(v.Tables, t)
+	}
 }
 
 // timesTable has the mean and the share over budget only for a network, where
@@ -158,6 +167,7 @@ func TerminalSweep(w io.Writer, sweep *result.Sweep, o TerminalOptions) error {
 	if err != nil {
 		return err
 	}
+	v.add(observedTable(v, true))
 	s := &screen{TerminalOptions: o, labelWidth: len("stopped")}
 	s.line(s.paint(verdictColor(v.Tone), v.Answer))
 	s.gap()
@@ -191,7 +201,7 @@ func (s *screen) sweepTable(t sweepTable) {
 	for _, row := range table {
 		var cells []string
 		for i, cell := range row {
-			if pad := strings.Repeat(" ", widths[i]-width(cell)); i == 0 || i >= len(row)-t.words {
+			if pad := strings.Repeat(" ", widths[i]-width(cell)); i <= t.labels || i >= len(row)-t.words {
 				cells = append(cells, cell+pad)
 			} else {
 				cells = append(cells, pad+cell)
@@ -210,6 +220,7 @@ func WriteSweep(dir string, s *result.Sweep) error {
 	if err != nil {
 		return err
 	}
+	v.add(observedTable(v, false))
 	var chart, page bytes.Buffer
 	if err := writeSweepChart(&chart, v); err != nil {
 		return fmt.Errorf("rendering sweep.png: %w", err)

@@ -236,6 +236,7 @@ var examples = map[string]func() *result.Result{
 		r := synthetic(600, 7)
 		in := &r.Incidents[0]
 		r.Crash, r.Notices = &result.Crash{}, []string{hostile}
+		r.Observations = []result.Observation{{Name: hostile}}
 		for _, s := range []*string{
 			&r.Workload, &r.Reason, &r.Tasks[1].Name, &r.Tasks[3].Exclusive[0], &r.Parts[0].Name, &r.Zones[0].Name, &r.Abilities[0],
 			&in.Task, &in.Function, &in.File, &in.Evidence, &in.Stack[0], &in.CPUProfile, &r.Incidents[1].Costs[0].Function,

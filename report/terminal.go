@@ -69,6 +69,8 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 	s.gap()
 	s.state(r)
 	s.gap()
+	s.observations(r)
+	s.gap()
 	for _, m := range noted {
 		if m.Grave {
 			s.remark(red, m)

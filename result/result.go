@@ -49,6 +49,8 @@ type Result struct {
 	Tasks []Task `json:"tasks"`
 	Parts []Part `json:"parts"`
 	Zones []Zone `json:"zones"`
+	// Observations is sorted by name. A run that did not finish has none.
+	Observations []Observation `json:"observations,omitempty"`
 
 	// Breakdown is the mean tick's. Advice and Scaling are predictions, for a
 	// game with tasks.

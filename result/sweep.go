@@ -71,6 +71,27 @@ type Variant struct {
 	Verdict       Verdict `json:"verdict,omitempty"`
 	FinalChecksum string  `json:"final_checksum,omitempty"`
 	Crash         *Crash  `json:"crash,omitempty"`
+
+	// Observations are those of the first round, sorted by name.
+	Observations []Observation `json:"observations,omitempty"`
+	// AgainstFirst is set in a sweep of a parameter with choices, for each later
+	// variant that finished the same ticks as the first.
+	AgainstFirst *Difference `json:"against_first,omitempty"`
+}
+
+// Difference sets a variant's typical tick against that of a sweep's first.
+// Changes are fractions: -0.25 is a quarter less time.
+type Difference struct {
+	// Statistic is "p50", or "mean" over a network.
+	Statistic string  `json:"statistic"`
+	Time      int64   `json:"change_ns"`
+	Change    float64 `json:"change"`
+	// Low and High bound the change, given the noise that the sweep met.
+	// WithinNoise says that 0 lies between them.
+	Low          float64 `json:"low"`
+	High         float64 `json:"high"`
+	WithinNoise  bool    `json:"within_noise"`
+	SameChecksum bool    `json:"same_checksum"`
 }
 
 // Failed reports whether a variant crashed or desynced.
@@ -120,7 +141,7 @@ func LoadSweep(dir string) (*Sweep, error) {
 		}
 		err := validateCounts(count{"ticks", v.Ticks}, count{"ticks_over_budget", v.Over}, count{"rollbacks", v.Rollbacks},
 			count{"resimulated_frames", v.ResimulatedFrames}, count{"net_pauses", v.NetPauses})
-		if err = cmp.Or(err, v.Network.validate()); err != nil {
+		if err = cmp.Or(err, v.Network.validate(), validateObservations(v.Observations)); err != nil {
 			return nil, damaged(path, "variant %.40q: %v", v.Value, err)
 		}
 	}

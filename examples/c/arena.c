@@ -29,15 +29,18 @@ static void steer(World *w, const rbbench_frame *f) {
     }
 }
 
-static void collide(World *w) {
+static int collide(World *w) {
+    int contacts = 0;
     for (Ball *a = w->balls, *end = a + w->count; a < end; a++)
         for (Ball *b = a + 1; b < end; b++) {
             int64_t dx = b->x - a->x, dy = b->y - a->y;
             if (dx * dx + dy * dy < DIAMETER * DIAMETER) {
                 a->vx -= dx / 16, a->vy -= dy / 16;
                 b->vx += dx / 16, b->vy += dy / 16;
+                contacts++;
             }
         }
+    return contacts;
 }
 
 static void glide(int32_t *place, int32_t *speed) {
@@ -71,8 +74,9 @@ static const char *create(const rbbench_setup *setup, void **context) {
 static void step(void *world, const rbbench_frame *f) {
     steer(world, f);
     rbbench_begin_zone(f, "collide");
-    collide(world);
+    int contacts = collide(world);
     rbbench_end_zone(f);
+    rbbench_observe(f, "contacts", contacts);
     move(world);
 }
 

@@ -49,8 +49,10 @@ type Process struct {
 	Build  result.Build
 	Layout *timing.Layout
 	Next   int // the tick that would run next
-	// Effects is set by Settle, for a game that has any.
-	Effects *result.Effects
+	// These are set by Settle, for a game that has any.
+	Effects             *result.Effects
+	Observations        []result.Observation
+	DroppedObservations int // values under names beyond the limit
 
 	options  Options
 	version  int                // of the protocol
@@ -202,7 +204,7 @@ func (p *Process) Settle(ctx context.Context) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	p.Effects = reply.Effects
+	p.Effects, p.Observations, p.DroppedObservations = reply.Effects, reply.Observations, reply.DroppedObservations
 	return reply.Checksum, nil
 }
 

@@ -152,6 +152,9 @@ type Reply struct {
 
 	// Effects comes with settling, if the game has any and the build counts them.
 	Effects *result.Effects `json:"effects,omitempty"`
+	// So do these, which cover the ticks before it.
+	Observations        []result.Observation `json:"observations,omitempty"`
+	DroppedObservations int                  `json:"dropped_observations,omitempty"`
 
 	Sums       []uint64           `json:"sums,omitempty"`
 	Inspection *engine.Inspection `json:"inspection,omitempty"`

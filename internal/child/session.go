@@ -201,6 +201,7 @@ func (s *session) settle(reply *Reply) (err error) {
 	if s.cursor.Tick != s.plans.Ticks {
 		return fmt.Errorf("cannot settle at tick %d of %d", s.cursor.Tick, s.plans.Ticks)
 	}
+	reply.Observations, reply.DroppedObservations = s.engine.Observations()
 	if err := s.next(false); err != nil {
 		return err
 	}

@@ -56,15 +56,18 @@ type Engine struct {
 	ticks   int // run so far
 	// skipConfirm keeps confirmation tasks from running a second time.
 	skipConfirm bool
+
+	observations observations
 }
 
 // worker is what one worker lends to the game.
 type worker struct {
-	pass     game.Pass
-	frame    *game.Frame
-	zones    workerZones
-	requests []ledger.Request
-	_        [64]byte
+	pass         game.Pass
+	frame        *game.Frame
+	zones        workerZones
+	requests     []ledger.Request
+	observations workerObservations
+	_            [64]byte
 }
 
 // Fault is a panic in the game or an error that it returned.
@@ -98,11 +101,13 @@ func New(g game.Game, o Options) (*Engine, error) {
 	}
 	e.workers = make([]worker, workers)
 	e.zones.init()
+	e.observations.init()
 	e.effects = effects{ledger: ledger.New(o.Effects, o.Output), now: -1}
 	for i := range e.workers {
 		w := &e.workers[i]
 		w.zones.init(&e.zones, i)
-		w.pass = game.Pass{InputSize: o.InputSize, BeginZone: w.zones.begin, EndZone: w.zones.end}
+		w.observations.init(&e.observations)
+		w.pass = game.Pass{InputSize: o.InputSize, BeginZone: w.zones.begin, EndZone: w.zones.end, Observe: w.observations.observe}
 		w.frame = w.pass.Frame()
 		e.listen(i)
 	}
@@ -156,7 +161,7 @@ func (e *Engine) Close() {
 // checksum and probes are left to the caller.
 func (e *Engine) Run(p *plan.Plan) (*timing.Tick, error) {
 	t, err := e.run(p)
-	if err == nil {
+	if e.observations.muted = false; err == nil {
 		e.effects.collect(p, e.workers)
 	}
 	return t, err

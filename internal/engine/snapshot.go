@@ -105,9 +105,9 @@ func (e *Engine) Mark(p *plan.Plan) error {
 }
 
 // Rewind prepares for the marked plan to run again. The effects that it then
-// asks for are dropped.
+// asks for are dropped, and so is what it observes.
 func (e *Engine) Rewind(p *plan.Plan) error {
-	e.effects.rewound = true
+	e.effects.rewound, e.observations.muted = true, true
 	r := &e.ring
 	return e.untimed(func() error {
 		switch {

@@ -118,7 +118,10 @@ func (r *run) measure(ctx context.Context) error {
 		}
 		sum, err := p.Settle(ctx)
 		if err == nil {
-			r.res.FinalChecksum, r.res.Effects = hex(sum), p.Effects
+			r.res.FinalChecksum, r.res.Effects, r.res.Observations = hex(sum), p.Effects, p.Observations
+			for _, text := range observationNotices(p) {
+				r.notice("%s", text)
+			}
 		}
 		return err
 	})
@@ -129,6 +132,9 @@ func (r *run) measure(ctx context.Context) error {
 	}
 	if r.res.Effects != nil {
 		r.res.Abilities = append(r.res.Abilities, "effects")
+	}
+	if len(r.res.Observations) > 0 {
+		r.res.Abilities = append(r.res.Abilities, "observations")
 	}
 	return err
 }

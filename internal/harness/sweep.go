@@ -32,13 +32,16 @@ type Sweep struct {
 	observer Observer
 	variants []*variant
 	res      *result.Sweep
+	ofSwitch bool
 }
 
 // variant is one value of a sweep and what is known of it so far.
 type variant struct {
 	*Job
 	result.Variant
-	best []sweptTick
+	best    []sweptTick
+	times   roundTimes // kept only in a sweep of a switch
+	notices []string   // of its observations
 	// unstable says that its final checksum differed between rounds.
 	unstable bool
 }
@@ -80,6 +83,10 @@ func PrepareSweep(envs []Env, key string, values []string, options []Options) (*
 		if len(o.Compete) > 0 {
 			s.notice("a sweep runs no competing threads: use run for those")
 		}
+	}
+	var err error
+	if s.ofSwitch, err = isSwitch(envs[0], options[0].Source, key); err != nil {
+		return nil, err
 	}
 	if key == "rollback" {
 		slices.SortStableFunc(s.variants, func(a, b *variant) int { return cmp.Compare(a.Settings.Rollback, b.Settings.Rollback) })
@@ -135,6 +142,12 @@ func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
 		if res.Variants = append(res.Variants, v.summarize()); v.unstable {
 			unstable = append(unstable, v.Value)
 		}
+		for _, text := range v.notices {
+			s.notice(text)
+		}
+	}
+	if s.ofSwitch {
+		compareWithFirst(s.variants, res.Variants)
 	}
 	answerSweep(res, unstable)
 	return res, nil
@@ -161,8 +174,9 @@ func (s *Sweep) plan(ctx context.Context, v *variant, dir string) error {
 // contender is a variant's process in one round.
 type contender struct {
 	*variant
-	process *child.Process
-	end     int // the tick to stop before
+	process   *child.Process
+	end       int // the tick to stop before
+	keepTimes bool
 }
 
 // round runs the variants that need it in fresh processes, which take turns.
@@ -175,7 +189,7 @@ func (s *Sweep) round(ctx context.Context, round int) error {
 	}()
 	ticks := 0
 	for _, i := range rand.Perm(len(s.variants)) {
-		c := &contender{variant: s.variants[i], end: s.variants[i].wanted()}
+		c := &contender{variant: s.variants[i], end: s.variants[i].wanted(), keepTimes: s.ofSwitch && round < fullRounds}
 		if c.end == 0 {
 			continue
 		}
@@ -220,7 +234,9 @@ func (c *contender) turn(ctx context.Context, to, core int) error {
 		return err
 	}
 	for i, t := range reply.Times {
-		c.fold(first+i, t)
+		if c.fold(first+i, t); c.keepTimes {
+			c.times[c.Rounds] = append(c.times[c.Rounds], t.Tick)
+		}
 	}
 	if to < c.end {
 		return nil
@@ -229,6 +245,9 @@ func (c *contender) turn(ctx context.Context, to, core int) error {
 		sum, err := c.process.Settle(ctx)
 		if err != nil {
 			return err
+		}
+		if c.Rounds == 0 {
+			c.Observations, c.notices = c.process.Observations, observationNotices(c.process)
 		}
 		c.FinalChecksum = cmp.Or(c.FinalChecksum, hex(sum))
 		c.unstable = c.unstable || c.FinalChecksum != hex(sum)

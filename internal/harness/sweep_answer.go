@@ -37,9 +37,13 @@ func answerSweep(s *result.Sweep, unstable []string) {
 		fastest := slices.MinFunc(s.Variants, func(a, b result.Variant) int { return cmp.Compare(a.Tick.P50, b.Tick.P50) })
 		s.Fastest = fastest.Value
 		speed := fmt.Sprintf("the fastest is %s %s (median tick %s)", name, fastest.Value, units.Duration(fastest.Tick.P50))
-		switch {
+		switch bought := switchAnswer(s, name); {
 		case slices.ContainsFunc(s.Variants, func(v result.Variant) bool { return v.Settings.Net != "" }):
-			s.Answer = networkAnswer(s, name)
+			s.Answer = strings.TrimPrefix(bought+"; "+networkAnswer(s, name), "; ")
+		case bought != "" && fastest.Settings.Budget == 0:
+			s.Answer = bought
+		case bought != "":
+			s.Answer = bought + "; " + fitAnswer(s, name)
 		case fastest.Settings.Budget == 0:
 			s.Answer = speed
 		case s.Key == "rollback":

@@ -45,7 +45,9 @@ func networkAnswer(s *result.Sweep, name string) string {
 	default:
 		clauses = append(clauses, fitAnswer(s, name))
 	}
-	if len(clauses) == 0 || s.Key != "rollback" && !strings.HasPrefix(s.Key, "net") {
+	// A switch's answer has already weighed its values against the noise.
+	weighed := switchAnswer(s, name) != ""
+	if !weighed && (len(clauses) == 0 || s.Key != "rollback" && !strings.HasPrefix(s.Key, "net")) {
 		clauses = append(clauses, cheapest(s, name))
 	}
 

@@ -75,6 +75,7 @@ const (
 	fencepost
 	startEffect
 	stopEffect
+	observe
 )
 
 type cEvent struct {

@@ -23,6 +23,7 @@ var (
 	constants = map[string]int{
 		"EVERY_PASS": int(game.EveryPass), "RENDER_ONLY": int(game.RenderOnly), "ON_CONFIRM": int(game.OnConfirm),
 		"BEGIN_ZONE": beginZone, "END_ZONE": endZone, "FENCEPOST": fencepost, "START_EFFECT": startEffect, "STOP_EFFECT": stopEffect,
+		"OBSERVE": observe,
 	}
 	buttons = map[string]game.Buttons{
 		"LEFT": game.Left, "RIGHT": game.Right, "DOWN": game.Down, "UP": game.Up, "Z": game.Z, "R": game.R, "L": game.L,

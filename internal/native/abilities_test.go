@@ -123,9 +123,10 @@ func TestFrame(t *testing.T) {
 		Fencepost:   func(name string, sum uint64) { got = append(got, fmt.Sprint(name, " ", sum)) },
 		StartEffect: func(e game.Effect) { got = append(got, fmt.Sprint(e)) },
 		StopEffect:  func(name string, id uint64) { got = append(got, fmt.Sprint(name, " ", id)) },
+		Observe:     func(name string, value float64) { got = append(got, fmt.Sprint(name, " ", value)) },
 	}
 	g.Step(pass.Frame())
-	want := []string{"zone 0", "zone 1", "flags 710", "{hit 1099511628032 30 [-3 4 200] true}", "hum 9", "left open"}
+	want := []string{"zone 0", "zone 1", "flags 710", "{hit 1099511628032 30 [-3 4 200] true}", "hum 9", "depth -0.1", "left open"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -92,6 +93,8 @@ func report(address uintptr) {
 		l.frame.StartEffect(game.Effect{Name: names.of(e.name), ID: e.id, Frames: int(e.frames), At: e.at, ConfirmedOnly: e.confirmedOnly != 0})
 	case stopEffect:
 		l.frame.StopEffect(names.of(event.name), event.value)
+	case observe:
+		l.frame.Observe(names.of(event.name), math.Float64frombits(event.value))
 	}
 }
 

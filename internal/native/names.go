@@ -16,7 +16,7 @@ const (
 	maxNameBytes = 128 << 10
 )
 
-// names holds the names of zones, fenceposts and effects.
+// names holds the names of zones, fenceposts, observations and effects.
 var names nameTable
 
 // nameTable turns C strings into lasting Go strings. It goes by their text, as

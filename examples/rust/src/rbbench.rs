@@ -125,6 +125,11 @@ impl Frame {
         }
     }
 
+    /// Reports a number: a count is the total of a name's values, and a hit rate their mean.
+    pub fn observe(&self, name: &CStr, value: f64) {
+        self.send(OBSERVE, name, value.to_bits(), None);
+    }
+
     pub fn start_effect(&self, effect: &Effect) {
         self.send(START_EFFECT, c"", size_of_val(effect) as u64, Some(effect));
     }
@@ -176,6 +181,7 @@ const END_ZONE: u32 = 2;
 const FENCEPOST: u32 = 3;
 const START_EFFECT: u32 = 4;
 const STOP_EFFECT: u32 = 5;
+const OBSERVE: u32 = 6;
 
 pub const VERSION: Version = Version {
     abi: 1,

@@ -72,6 +72,7 @@ static void use_frame(void *context, const rbbench_frame *f) {
     rbbench_fencepost(f, "flags", f->number * 100 + f->resimulating * 10 + f->confirmed);
     rbbench_start_effect(f, &(rbbench_effect){"hit", 1ull << 40 | pad.buttons, 30, {pad.stick_x, pad.c_stick_y, pad.trigger}, 1});
     rbbench_stop_effect(f, "hum", 9);
+    rbbench_observe(f, "depth", -0.1);
 }
 
 static void nest_deeply(void *context, const rbbench_frame *f) {

@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+// Limits on what a game observes.
+const (
+	MaxObservations = 256 // names; the values of further ones are dropped
+	longestObserved = 200 // bytes of a name
+	// largestObserved is small enough that no total overflows, which JSON could
+	// not hold.
+	largestObserved = 1e290
+	recentBits      = 8
+)
+
+// observations numbers the names that the game observes. As with zones,
+// everything is allocated up front.
+type observations struct {
+	mu  sync.Mutex
+	ids map[string]int
+	// muted says that the tick has run before, and was counted then.
+	muted bool
+}
+
+func (o *observations) init() { o.ids = make(map[string]int, MaxObservations) }
+
+func (o *observations) id(name string) (id int, found bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if id, found = o.ids[name]; found || len(o.ids) == MaxObservations {
+		return id, found
+	}
+	id = len(o.ids)
+	o.ids[name] = id
+	return id, true
+}
+
+// tally is one worker's figures for one name.
+type tally struct {
+	name            string
+	count, ignored  int
+	total, min, max float64
+}
+
+// workerObservations adds up one worker's values without locking.
+type workerObservations struct {
+	all    *observations
+	byName map[string]*tally
+	// recent goes by a name's address, which spares a constant the hashing of
+	// its text. An entry is only a guess.
+	recent  [1 << recentBits]*tally
+	tallies [MaxObservations]tally
+	dropped int
+}
+
+func (w *workerObservations) init(all *observations) {
+	w.all, w.byName = all, make(map[string]*tally, MaxObservations)
+}
+
+func (w *workerObservations) observe(name string, value float64) {
+	if w.all.muted {
+		return
+	}
+	address := uint64(uintptr(unsafe.Pointer(unsafe.StringData(name))))
+	guess := &w.recent[address*0x9e3779b97f4a7c15>>(64-recentBits)]
+	t := *guess
+	if t == nil || t.name != name {
+		if t = w.find(name); t == nil {
+			w.dropped++
+			return
+		}
+		*guess = t
+	}
+	if !(math.Abs(value) <= largestObserved) { // NaN too
+		t.ignored++
+		return
+	}
+	t.count++
+	t.total += value
+	if value < t.min {
+		t.min = value
+	}
+	if value > t.max {
+		t.max = value
+	}
+}
+
+// find returns nil for a name beyond the limit.
+func (w *workerObservations) find(name string) *tally {
+	if t := w.byName[name]; t != nil {
+		return t
+	}
+	id, found := w.all.id(name)
+	if !found {
+		return nil
+	}
+	t := &w.tallies[id]
+	*t, w.byName[name] = tally{name: name, min: math.Inf(1), max: math.Inf(-1)}, t
+	return t
+}
+
+// Observations sums up, sorted by name, what the game has observed so far.
+// dropped counts the values whose names were beyond MaxObservations.
+func (e *Engine) Observations() (all []result.Observation, dropped int) {
+	sums := map[string]result.Observation{}
+	for i := range e.workers {
+		w := &e.workers[i].observations
+		dropped += w.dropped
+		for j := range w.tallies {
+			if t := &w.tallies[j]; t.count+t.ignored > 0 {
+				name := storedName(t.name)
+				sums[name] = t.addTo(sums[name])
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(sums)) {
+		o := sums[name]
+		if o.Name = name; o.Count > 0 {
+			o.Mean = min(max(o.Total/float64(o.Count), o.Min), o.Max) // rounding could put it outside
+		}
+		all = append(all, o)
+	}
+	return all, dropped
+}
+
+func (t *tally) addTo(o result.Observation) result.Observation {
+	if o.Ignored += t.ignored; t.count == 0 {
+		return o
+	}
+	if o.Count == 0 {
+		o.Min, o.Max = t.min, t.max
+	}
+	o.Count, o.Total, o.Min, o.Max = o.Count+t.count, o.Total+t.total, min(o.Min, t.min), max(o.Max, t.max)
+	return o
+}
+
+// storedName is a name as JSON keeps it, so that no two entries end up alike.
+func storedName(name string) string {
+	if len(name) > longestObserved {
+		name = strings.ToValidUTF8(name[:longestObserved], "") + "…"
+	}
+	return cmp.Or(strings.ToValidUTF8(name, "\ufffd"), "(unnamed)")
+}
