@@ -33,18 +33,9 @@ func (a *arrow) glide() {
 
 func (w *world) initArrows() {
 	w.arrows = make([]arrow, w.config.arrows)
-	w.targets = make([]vec, len(w.arrows))
+	w.targets.spots, w.targets.grid.next = make([]vec, len(w.arrows)), make([]int32, len(w.arrows))
+	w.arrowsLoosed, w.lastVolley.arrows = make(marks, 1), make([]arrow, len(w.arrows))
 	w.liveArrows = make([]int32, 0, len(w.arrows))
-}
-
-// listLiveArrows makes the dense list that spares most frames a walk over the pool.
-func (w *world) listLiveArrows() {
-	w.liveArrows = w.liveArrows[:0]
-	for i := range w.arrows {
-		if w.arrows[i].state != spent {
-			w.liveArrows = append(w.liveArrows, int32(i))
-		}
-	}
 }
 
 // flyArrows runs in chunks, so each arrow changes only itself. landArrows then
@@ -67,6 +58,7 @@ func (w *world) flyArrows(_ *game.Frame, lo, hi int) {
 func (w *world) landArrows(*game.Frame) {
 	var volleys [players]hit
 	live := w.liveArrows[:0]
+	w.arrowsLoosed[0] = 0
 	for _, i := range w.liveArrows {
 		a := &w.arrows[i]
 		switch a.state {
@@ -83,6 +75,9 @@ func (w *world) landArrows(*game.Frame) {
 			}
 		}
 		if a.state != spent {
+			w.arrowsLoosed[0] = 1
+		}
+		if w.listed(a) {
 			live = append(live, i)
 		}
 	}

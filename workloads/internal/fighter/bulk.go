@@ -1,18 +1,11 @@
 package fighter
 
-import (
-	"fmt"
-	"unsafe"
+import "unsafe"
 
-	"github.com/rbbench/rbbench/game"
-)
+// Technique: bulk copies. State that is plain data in flat arrays is saved
+// with one copy an array. per_object.go is the other way.
 
-// bytesOf views *v as bytes. T must have no pointers and no padding.
-func bytesOf[T any](v *T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v))
-}
-
-// bytesOfSlice is bytesOf for the elements of s.
+// bytesOfSlice views s as bytes. T must have no pointers and no padding.
 func bytesOfSlice[T any](s []T) []byte {
 	if len(s) == 0 {
 		return nil
@@ -20,23 +13,13 @@ func bytesOfSlice[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), uintptr(len(s))*unsafe.Sizeof(s[0]))
 }
 
-// gameplayPart saves and loads live with one copy each.
-func gameplayPart(name string, live []byte) game.Part {
-	return game.Part{
-		Name: name,
-		Save: func(dst []byte) []byte { return append(dst, live...) },
-		Load: func(src []byte) error {
-			if len(src) != len(live) {
-				return fmt.Errorf("the snapshot has %d bytes: want %d, from a game with the same parameters", len(src), len(live))
-			}
-			copy(live, src)
-			return nil
-		},
+func (a *archive) copyBytes(live []byte) {
+	switch {
+	case !a.loading:
+		a.data = append(a.data, live...)
+	case len(a.data) < len(live):
+		a.misfit = true
+	default:
+		a.data = a.data[copy(live, a.data):]
 	}
-}
-
-func cosmeticPart(name string, live []byte) game.Part {
-	p := gameplayPart(name, live)
-	p.Cosmetic = true
-	return p
 }

@@ -18,6 +18,6 @@ func (w *world) followFight(f *game.Frame) {
 		c.shake = max(c.shake, fix(i.strength)*mm/4)
 	}
 	want := a.lerp(b, half).add(vec{y: 3 * one / 2, z: 5*one + (a.x-b.x).abs()/2})
-	d := w.dice(f.Number(), len(w.petals)+1)
+	d := w.dice(f.Number(), cameraDice)
 	c.pos = c.pos.lerp(want, one/8).add(d.within(vec{x: c.shake, y: c.shake}))
 }

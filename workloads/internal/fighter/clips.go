@@ -65,7 +65,7 @@ var (
 
 // moveClips is timed from the frame data, so the two cannot disagree.
 var moveClips = func() (clips [moveCount]clip) {
-	for id := jab; id < moveCount; id++ {
+	for id := jab; id <= storm; id++ {
 		m := &moves[id]
 		clips[id] = clip{
 			guardStance.at(0), m.windUp.at(m.startUp / 2), m.strike.at(m.startUp),

@@ -11,8 +11,8 @@ const (
 	bannerSpacing           = 10 * cm
 )
 
-// cloth hangs from its top row. It moves only on the new frame of a tick and
-// is never restored: after a rollback it simply swings to where its owner is.
+// cloth hangs from its top row. If it moves only on the render frame it is
+// never restored: after a rollback it simply swings to where its owner is.
 type cloth struct{ points, last [clothPoints]vec }
 
 func bannerPole(i int) (left, right vec) {
@@ -21,13 +21,13 @@ func bannerPole(i int) (left, right vec) {
 }
 
 func (w *world) initCloth() {
-	for p := range w.capes {
+	for p := range players {
 		at := w.duel.fighters[p].pos.add(vec{y: 140 * cm})
-		w.capes[p].hang(at.sub(vec{z: 18 * cm}), at.add(vec{z: 18 * cm}), capeSpacing)
+		w.cloths[p].hang(at.sub(vec{z: 18 * cm}), at.add(vec{z: 18 * cm}), capeSpacing)
 	}
-	for i := range w.banners {
+	for i := range bannerCount {
 		left, right := bannerPole(i)
-		w.banners[i].hang(left, right, bannerSpacing)
+		w.cloths[players+i].hang(left, right, bannerSpacing)
 	}
 }
 
@@ -69,7 +69,7 @@ func excess(thread vec, length fix) vec {
 }
 
 func (w *world) swingCape(f *game.Frame, p int) {
-	c, b := &w.capes[p], &w.bodies[p]
+	c, b := &w.cloths[p], &w.bodies[p]
 	c.swing(b.joints[leftShoulder], b.joints[rightShoulder], capeSpacing, &w.wind)
 	defer f.Zone("cape.collide").End()
 	for i := clothWidth; i < clothPoints; i++ {
@@ -81,6 +81,6 @@ func (w *world) swingCape(f *game.Frame, p int) {
 func (w *world) swingBanners(_ *game.Frame, lo, hi int) {
 	for i := lo; i < hi; i++ {
 		left, right := bannerPole(i)
-		w.banners[i].swing(left, right, bannerSpacing, &w.wind)
+		w.cloths[players+i].swing(left, right, bannerSpacing, &w.wind)
 	}
 }

@@ -11,10 +11,10 @@ type hit struct {
 	count     int32 // arrows arrive many to a frame
 }
 
-// hitList has room for a strike, every fireball and a volley of arrows.
+// hitList has room for a strike, every fireball, a volley of arrows and a chime.
 type hitList struct {
 	n     int
-	items [maxFireballs + 2]hit
+	items [maxFireballs + 3]hit
 }
 
 func (l *hitList) add(h hit) {
@@ -29,6 +29,7 @@ const (
 	blockedHit
 	fireballClash
 	arrowInFloor
+	chimeOnFloor
 )
 
 // impact is gameplay's notice to the rest of the frame that things collided.
@@ -60,7 +61,7 @@ func (w *world) findStrikes(*game.Frame) {
 	for p := range players {
 		me := &w.duel.fighters[p]
 		m := &moves[me.move]
-		if m.radius == 0 || me.connected != 0 || me.clock < m.startUp || me.clock >= m.startUp+m.active {
+		if me.signal != hitBox || me.connected != 0 {
 			continue
 		}
 		at := w.bodies[p].joints[m.bone]
@@ -106,7 +107,7 @@ func (w *world) applyHit(attacker, victim *fighter, h hit) {
 	victim.move, victim.clock = noMove, 0
 	victim.health = max(victim.health-damage, 0)
 	victim.charge(damage / 2)
-	if h.move != storm {
+	if h.move != storm && h.move != fallingChime {
 		attacker.charge(b.damage)
 	}
 	w.impacts.add(impact{kind, h.at, damage})

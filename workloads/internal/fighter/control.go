@@ -29,6 +29,7 @@ type fighter struct {
 	facing    fix // 1 or -1, unscaled
 	action    action
 	move      moveID
+	signal    signal
 	clock     int32 // frames into the action
 	stun      int32 // frames of it left
 	connected int32 // 1 once this move has hit, so that it hits once
@@ -46,15 +47,12 @@ func (me *fighter) begin(a action) {
 	}
 }
 
-// releases reports whether this is the first active frame of move m.
-func (me *fighter) releases(m moveID) bool { return me.move == m && me.clock == moves[m].startUp }
-
 // control is the fighter's state machine. Of the opponent it reads only the
 // position, which changes later in the frame.
 func (w *world) control(_ *game.Frame, p int) {
 	me, c := &w.duel.fighters[p], &w.duel.inputs[p]
-	me.clock++
-	if me.committed() {
+	me.clock, me.signal = me.clock+1, noSignal
+	if w.committed(p) {
 		return
 	}
 	me.combo = 0
@@ -65,7 +63,7 @@ func (w *world) control(_ *game.Frame, p int) {
 	case w.duel.match.phase != fighting:
 		me.begin(standing)
 	case c.wanted != noMove:
-		w.startMove(me, c.wanted)
+		w.startMove(p, c.wanted)
 		c.wanted = noMove
 	case me.airborne():
 		me.begin(jumping)
@@ -89,14 +87,11 @@ func (w *world) control(_ *game.Frame, p int) {
 
 // committed advances an action that input cannot interrupt, and reports
 // whether there still is one.
-func (me *fighter) committed() bool {
+func (w *world) committed(p int) bool {
+	me := &w.duel.fighters[p]
 	switch me.action {
 	case attacking:
-		m := &moves[me.move]
-		if me.clock < m.startUp+m.active && me.connected == 0 && !me.airborne() {
-			me.vel.x = m.lunge * me.facing
-		}
-		return me.clock < m.frames()
+		return w.attack(p)
 	case hitStun, blockStun:
 		me.stun = max(me.stun-1, 0)
 		return me.stun > 0
@@ -105,9 +100,11 @@ func (me *fighter) committed() bool {
 }
 
 // startMove begins move m. A full meter turns any but a light attack into the super.
-func (w *world) startMove(me *fighter, m moveID) {
+func (w *world) startMove(p int, m moveID) {
+	me := &w.duel.fighters[p]
 	if m != jab && m != sweep && w.supers && me.meter == fullMeter && w.duel.match.skyBusy == 0 {
 		m, me.meter, w.duel.match.skyBusy = storm, 0, stormCooldown
 	}
 	me.action, me.move, me.clock, me.connected = attacking, m, 0, 0
+	w.fibers[p] = moves[m].script()
 }

@@ -55,9 +55,6 @@ func (w *world) animateCrowd(_ *game.Frame, lo, hi int) {
 
 		glance := turn(vec{y: one}, int((fight.x-s.seat.x)*4/one))
 		s.joints.place(&s.pose, s.seat, glance.mul(towardsStage))
-		s.joints.reach(leftHand, s.seat.add(vec{20 * cm, 105 * cm, 35 * cm}), vec{y: -one})
-		s.joints.reach(leftFoot, s.seat.add(vec{12 * cm, 5 * cm, 0}), vec{z: one})
-		s.joints.reach(rightFoot, s.seat.add(vec{-12 * cm, 5 * cm, 0}), vec{z: one})
 		s.swingLantern()
 	}
 }

@@ -43,9 +43,14 @@ func TestRollbackAndWorkersChangeNothing(t *testing.T) {
 // The race detector sees only the schedules that happen. This runs the tasks in
 // random orders that the graph allows, so that a missing edge changes the result.
 func TestAnyLegalOrderGivesTheSameState(t *testing.T) {
+	for _, preset := range presets {
+		t.Run(preset, func(t *testing.T) { testOrders(t, with("eddies=1", "preset="+preset)) })
+	}
+}
+
+func testOrders(t *testing.T, gusty []game.Setting) {
 	const frames = stormFrames
 	inputs := seeded(1, frames)
-	gusty := append(slices.Clone(small), game.Setting{Name: "eddies", Value: "1"})
 	declared, shuffled := newDriver(t, 1, 1, gusty...), newDriver(t, 1, 1, gusty...)
 	tasks := shuffled.tasks()
 	before := make([][]int, len(tasks))
@@ -58,7 +63,7 @@ func TestAnyLegalOrderGivesTheSameState(t *testing.T) {
 			declared.duel.fighters[0].health, shuffled.duel.fighters[0].health = 0, 0
 		}
 		declared.tick(frame, 0, inputs, inputs)
-		pass := game.Pass{Number: frame, Inputs: inputs.Frame(frame), InputSize: game.PadSize}
+		pass := game.Pass{Number: frame, Inputs: inputs.Frame(frame), InputSize: game.PadSize, Confirmed: true}
 		done := make([]bool, len(tasks))
 		var run func(i int)
 		run = func(i int) {
@@ -69,7 +74,7 @@ func TestAnyLegalOrderGivesTheSameState(t *testing.T) {
 			for _, j := range before[i] {
 				run(j)
 			}
-			for chunk := tasks[i].Chunks() - 1; chunk >= 0; chunk-- {
+			for chunk := tasks[i].Chunks() - 1; chunk >= 0 && tasks[i].When != game.OnConfirm; chunk-- {
 				tasks[i].RunChunk(pass.Frame(), chunk)
 			}
 		}
@@ -92,23 +97,23 @@ func TestGameplayIgnoresCosmetics(t *testing.T) {
 	inputs := seeded(1, frames)
 	bare := slices.Clone(small)
 	for _, p := range Workload().Params {
-		if slices.ContainsFunc(lean, func(s game.Setting) bool { return s.Name == p.Name }) {
+		if p.Name != "chimes" && slices.ContainsFunc(lean, func(s game.Setting) bool { return s.Name == p.Name }) {
 			bare = append(bare, game.Setting{Name: p.Name, Value: strconv.Itoa(p.Min)})
 		}
 	}
 	a, b := newDriver(t, 1, 1, small...), newDriver(t, 1, 1, bare...)
 	for frame := range frames {
 		a.tick(frame, 0, inputs, inputs)
-		b.scene, b.sparks = scene{}, sparkPool{}
+		b.scene = scene{}
 		b.run(b.resimulate, game.Pass{Number: frame, Inputs: inputs.Frame(frame), Resimulating: true})
 	}
-	if !bytes.Equal(a.gameplay(), b.gameplay()) {
+	if a.checksum() != b.checksum() {
 		t.Error("gameplay depends on cosmetic state or on the kind of pass")
 	}
 }
 
 func TestEveryInputBitShows(t *testing.T) {
-	play := func(bit int) []byte {
+	play := func(bit int) uint64 {
 		d, inputs := newDriver(t, 1, 1, small...), seeded(1, 4)
 		if bit >= 0 {
 			inputs.Frame(1)[bit/8] ^= 1 << (bit % 8)
@@ -116,29 +121,38 @@ func TestEveryInputBitShows(t *testing.T) {
 		for frame := range 4 {
 			d.tick(frame, 0, inputs, inputs)
 		}
-		return d.gameplay()
+		return d.checksum()
 	}
 	unchanged := play(-1)
 	for bit := range players * game.PadSize * 8 {
-		if bytes.Equal(play(bit), unchanged) {
+		if play(bit) == unchanged {
 			t.Errorf("bit %d changes nothing", bit)
 		}
 	}
 }
 
-func TestTicksDoNotAllocate(t *testing.T) {
+func TestTicksAllocateOnlyWithoutThePool(t *testing.T) {
 	const frames = stormFrames
 	inputs := seeded(1, frames)
-	// AllocsPerRun calls twice, and each call needs a game that is new.
-	drivers := []*driver{newDriver(t, 1, 1, small...), newDriver(t, 1, 1, small...)}
-	allocations := testing.AllocsPerRun(1, func() {
-		for frame := range frames {
-			drivers[0].tick(frame, 1, inputs, inputs)
+	for setting, allocates := range map[string]bool{"preset=partway": false, "preset=shipped": false, "pool=off": true} {
+		// AllocsPerRun calls twice, and each call needs a game that is new.
+		drivers := []*driver{newDriver(t, 1, 1, with(setting)...), newDriver(t, 1, 1, with(setting)...)}
+		for _, d := range drivers { // the engine grows its buffers between ticks
+			for _, parts := range d.ring {
+				for i := range parts {
+					parts[i] = slices.Grow(parts[i], 128<<10)
+				}
+			}
 		}
-		drivers = drivers[1:]
-	})
-	if allocations != 0 {
-		t.Errorf("%v allocations in %d ticks", allocations, frames)
+		allocations := testing.AllocsPerRun(1, func() {
+			for frame := range frames {
+				drivers[0].tick(frame, 1, inputs, inputs)
+			}
+			drivers = drivers[1:]
+		})
+		if allocations > 0 != allocates {
+			t.Errorf("%s: %v allocations in %d ticks", setting, allocations, frames)
+		}
 	}
 }
 
@@ -157,7 +171,7 @@ func TestSavedTypesArePlainData(t *testing.T) {
 			t.Errorf("%s is a %s, want 32-bit integers", path, typ)
 		}
 	}
-	for _, v := range []any{duel{}, arrow{}, stone{}, scene{}, sparkPool{}, spectator{}, blade{}, waterCell{}} {
+	for _, v := range []any{duel{}, arrow{}, stone{}, scene{}, fiber{}, cue{}, particle{}, cloth{}, spectator{}, blade{}, waterCell{}} {
 		check(reflect.TypeOf(v).Name(), reflect.TypeOf(v))
 	}
 }

@@ -15,11 +15,11 @@ const (
 
 func (w *world) initDrawing() {
 	w.drawing = drawing{
-		petals:  make([]vec, len(w.petals)),
+		petals:  make([]vec, w.petals),
 		crowd:   make([]vec, len(w.crowd)*spectatorPoints),
-		scenery: make([]vec, 0, len(w.grass)+len(w.pond)/pondMeshStep),
+		scenery: make([]vec, 0, len(w.grass)+len(w.pond)/pondMeshStep+len(w.chimes)*chainLinks),
 		cloth:   make([]vec, 0, (players+bannerCount)*clothPoints),
-		fight:   make([]vec, 0, players*int(boneCount)+maxFireballs+maxSparks+len(w.arrows)+len(w.stones)),
+		fight:   make([]vec, 0, players*int(boneCount)+maxFireballs+sparkSlots*systemSize+len(w.arrows)+len(w.stones)),
 	}
 }
 
@@ -40,8 +40,10 @@ func (c *camera) appendAll(list, points []vec) []vec {
 }
 
 func (w *world) drawPetals(_ *game.Frame, lo, hi int) {
-	for i := lo; i < hi; i++ {
-		w.drawing.petals[i] = w.scene.camera.project(w.petals[i].pos)
+	for slot := lo; slot < hi; slot++ {
+		for i, p := range w.systems.slots[slot].live() {
+			w.drawing.petals[slot*systemSize+i] = w.scene.camera.project(p.pos)
+		}
 	}
 }
 
@@ -65,16 +67,17 @@ func (w *world) drawScenery(*game.Frame) {
 		x, z := fix(i%pondWidth)*pondCellSize, fix(i/pondWidth)*pondCellSize/2
 		list = append(list, c.project(vec{x - skyHalfWidth, w.pond[i].height, -skyHalfDepth - z}))
 	}
+	for i := range w.chimes {
+		links := w.shownChime(i)
+		list = c.appendAll(list, links[:])
+	}
 	w.drawing.scenery = list
 }
 
 func (w *world) drawCloth(*game.Frame) {
 	c, list := &w.scene.camera, w.drawing.cloth[:0]
-	for i := range w.capes {
-		list = c.appendAll(list, w.capes[i].points[:])
-	}
-	for i := range w.banners {
-		list = c.appendAll(list, w.banners[i].points[:])
+	for i := range w.cloths {
+		list = c.appendAll(list, w.cloths[i].points[:])
 	}
 	w.drawing.cloth = list
 }
@@ -82,7 +85,7 @@ func (w *world) drawCloth(*game.Frame) {
 func (w *world) drawFight(*game.Frame) {
 	c, list := &w.scene.camera, w.drawing.fight[:0]
 	for p := range w.bodies {
-		list = c.appendAll(list, w.bodies[p].joints[:])
+		list = c.appendAll(list, w.shown[p][:])
 	}
 	for _, b := range w.duel.fireballs {
 		if b.life > 0 {
@@ -90,14 +93,21 @@ func (w *world) drawFight(*game.Frame) {
 		}
 	}
 	for _, i := range w.liveArrows {
-		list = append(list, c.project(w.arrows[i].pos))
+		if a := &w.arrows[i]; a.state != spent {
+			list = append(list, c.project(a.pos))
+		}
 	}
 	for i := range w.stones {
 		list = append(list, c.project(w.stones[i].pos))
 	}
-	for i := range w.sparks.items {
-		if s := &w.sparks.items[i]; s.life > 0 {
-			list = append(list, c.project(s.pos))
+	for _, s := range w.systems.slots[w.systems.gusts:] {
+		if s == nil {
+			continue
+		}
+		for _, p := range s.live() {
+			if p.life > 0 {
+				list = append(list, c.project(p.pos))
+			}
 		}
 	}
 	w.drawing.fight = list

@@ -2,6 +2,7 @@ package fighter
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
@@ -13,7 +14,7 @@ import (
 var (
 	lean = []game.Setting{
 		{Name: "crowd", Value: "3"}, {Name: "petals", Value: "64"}, {Name: "grass", Value: "32"},
-		{Name: "eddies", Value: "0"}, {Name: "pond", Value: "4"},
+		{Name: "eddies", Value: "0"}, {Name: "pond", Value: "4"}, {Name: "chimes", Value: "32"},
 	}
 	small = append([]game.Setting{{Name: "arrows", Value: "96"}, {Name: "rubble", Value: "48"}}, lean...)
 )
@@ -29,7 +30,10 @@ type driver struct {
 	sounds []sounded // of the newest timeline, in order
 	hear   func(game.Effect)
 
-	resimulate, render, save, load *scheduler.Graph
+	observed map[string][]float64 // if not nil
+	observe  func(string, float64)
+
+	resimulate, render, confirm, save, load *scheduler.Graph
 }
 
 type sounded struct {
@@ -47,6 +51,11 @@ func newDriver(tb testing.TB, seed uint64, workers int, settings ...game.Setting
 	}
 	d := &driver{world: newWorld(configOf(setup)), tb: tb, passes: make([]game.Pass, workers), sounds: make([]sounded, 0, 4096)}
 	d.hear = func(e game.Effect) { d.sounds = append(d.sounds, sounded{e.Name, d.passes[0].Number}) }
+	d.observe = func(name string, value float64) {
+		if d.observed != nil {
+			d.observed[name] = append(d.observed[name], value)
+		}
+	}
 	options := scheduler.Options{Workers: workers}
 	if _, timed := tb.(*testing.B); !timed {
 		options.Spin = -1
@@ -81,7 +90,8 @@ func newDriver(tb testing.TB, seed uint64, workers int, settings ...game.Setting
 	}
 	all := d.compile(tasks)
 	d.resimulate = all.Only(func(i int) bool { return spec.Tasks[i].When == game.EveryPass })
-	d.render = all
+	d.render = all.Only(func(i int) bool { return spec.Tasks[i].When != game.OnConfirm })
+	d.confirm = all.Only(func(i int) bool { return spec.Tasks[i].When == game.OnConfirm })
 	d.save, d.load = d.compile(saves), d.compile(loads)
 	return d
 }
@@ -95,7 +105,7 @@ func (d *driver) compile(tasks []scheduler.Task) *scheduler.Graph {
 }
 
 func (d *driver) run(g *scheduler.Graph, pass game.Pass) {
-	if pass.InputSize, pass.StartEffect = game.PadSize, d.hear; pass.Inputs != nil {
+	if pass.InputSize, pass.StartEffect, pass.Observe = game.PadSize, d.hear, d.observe; pass.Inputs != nil {
 		d.sounds = slices.DeleteFunc(d.sounds, func(s sounded) bool { return s.frame >= pass.Number })
 	}
 	for i := range d.passes {
@@ -124,6 +134,9 @@ func (d *driver) tick(t, depth int, truth, guess plan.Inputs) {
 		d.slot = (frame + 1) % ringSize
 		d.run(d.save, game.Pass{})
 	}
+	if t >= depth {
+		d.run(d.confirm, game.Pass{Number: t - depth, Confirmed: true})
+	}
 }
 
 // framesOf lists the frames that asked for a sound.
@@ -139,13 +152,14 @@ func (d *driver) framesOf(sound game.Effect) (frames []int) {
 // snapshot returns the parts as they were before a recent frame.
 func (d *driver) snapshot(frame int) []byte { return slices.Concat(d.ring[frame%ringSize]...) }
 
-func (d *driver) gameplay() (state []byte) {
-	for _, p := range d.parts() {
-		if !p.Cosmetic {
-			state = p.Save(state)
-		}
+// with is the small game under more settings, given as name=value.
+func with(settings ...string) []game.Setting {
+	all := slices.Clone(small)
+	for _, s := range settings {
+		name, value, _ := strings.Cut(s, "=")
+		all = append(all, game.Setting{Name: name, Value: value})
 	}
-	return state
+	return all
 }
 
 func seeded(seed uint64, frames int) plan.Inputs {

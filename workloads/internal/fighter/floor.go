@@ -2,7 +2,7 @@ package fighter
 
 import "github.com/rbbench/rbbench/game"
 
-// The floor is a height map of sand that blows dent. Feet, stones and arrows
+// The floor is a height map of sand that blows dent. Stones and arrows
 // rest on it, so it is gameplay.
 const (
 	floorCellsPerMetre = 32
@@ -11,7 +11,9 @@ const (
 	deepestDent        = -6 * cm
 )
 
-func (w *world) initFloor() { w.floor = make([]fix, floorWidth*floorDepth) }
+func (w *world) initFloor() {
+	w.floor, w.dentedRows = make([]fix, floorWidth*floorDepth), make(marks, floorDepth)
+}
 
 // floorCell returns the cell under a point, or the nearest one.
 func floorCell(at vec) (x, z int, tx, tz fix) {
@@ -29,11 +31,13 @@ func (w *world) floorHeight(at vec) fix {
 func (w *world) dentFloor(*game.Frame) {
 	if w.duel.match.fresh() {
 		clear(w.floor) // raked between rounds
+		clear(w.dentedRows)
 	}
 	for _, i := range w.impacts.all() {
 		cx, cz, _, _ := floorCell(i.at)
 		r := 2 + int(min(i.strength, 120))/8
 		for z := max(cz-r, 0); z < min(cz+r, floorDepth); z++ {
+			w.dentedRows[z] = 1
 			for x := max(cx-r, 0); x < min(cx+r, floorWidth); x++ {
 				if inside := r*r - (x-cx)*(x-cx) - (z-cz)*(z-cz); inside > 0 {
 					h := &w.floor[z*floorWidth+x]

@@ -1,5 +1,10 @@
 package fighter
 
+import "github.com/rbbench/rbbench/game"
+
+// Technique: gameplay drives the picture, and never reads it. Boxes follow the
+// animated skeleton, and IK adjusts a copy, so it can be left out of any pass.
+
 // reach is two-bone inverse kinematics: it moves the hand or foot end towards
 // target, and bends the elbow or knee towards pole. A limb's two bones are of
 // one length, so the middle joint lies square to the line between the others.
@@ -16,12 +21,26 @@ func (j *joints) reach(end bone, target, pole vec) {
 }
 
 // plantFeet puts on the floor each foot that the animation left near it.
-func (w *world) plantFeet(j *joints, facing fix) {
+func (w *world) plantFeet(_ *game.Frame, p int) {
+	j, me := &w.shown[p], &w.duel.fighters[p]
+	if *j = w.bodies[p].joints; me.airborne() {
+		return
+	}
 	const ankle, lifted = 5 * cm, 15 * cm
 	for _, foot := range [...]bone{leftFoot, rightFoot} {
 		if at := j[foot]; at.y < lifted {
 			at.y = w.floorHeight(at) + ankle
-			j.reach(foot, at, vec{x: facing * one})
+			j.reach(foot, at, vec{x: me.facing * one})
 		}
+	}
+}
+
+// steadyCrowd puts each spectator's feet on the step and a hand on the rail.
+func (w *world) steadyCrowd(_ *game.Frame, lo, hi int) {
+	for i := lo; i < hi; i++ {
+		s := &w.crowd[i]
+		s.joints.reach(leftHand, s.seat.add(vec{20 * cm, 105 * cm, 35 * cm}), vec{y: -one})
+		s.joints.reach(leftFoot, s.seat.add(vec{12 * cm, 5 * cm, 0}), vec{z: one})
+		s.joints.reach(rightFoot, s.seat.add(vec{-12 * cm, 5 * cm, 0}), vec{z: one})
 	}
 }

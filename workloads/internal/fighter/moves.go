@@ -11,6 +11,7 @@ const (
 	throw
 	fireballMove
 	storm
+	fallingChime // nobody's move, but it has a blow
 	moveCount
 )
 
@@ -72,6 +73,7 @@ var moves = [moveCount]move{
 		windUp: stance{drop: 10 * cm, twist: 50, leftArm: limb{-10, 80}, rightArm: limb{-30, 80}, leftLeg: frontLeg, rightLeg: backLeg},
 		strike: stance{drop: 10 * cm, lean: 15, leftArm: limb{90, 0}, rightArm: limb{90, 0}, leftLeg: frontLeg, rightLeg: backLeg},
 	},
+	fallingChime: {blow: blow{damage: 20, stun: 8}},
 	storm: {
 		startUp: 20, active: 1, recovery: 25,
 		blow:   blow{damage: 4, stun: 10}, // each arrow's

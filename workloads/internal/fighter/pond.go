@@ -38,7 +38,7 @@ func (w *world) raiseWater(_ *game.Frame, lo, hi int) {
 
 // splashPond adds a raindrop, and a ripple from the bank for each impact.
 func (w *world) splashPond(f *game.Frame) {
-	d := w.dice(f.Number(), len(w.petals))
+	d := w.dice(f.Number(), pondDice)
 	w.pondRow(1 + d.below(w.config.pond-2))[1+d.below(pondWidth-2)].vel -= 4 * cm
 	for _, i := range w.impacts.all() {
 		x := ((i.at.x + skyHalfWidth) / pondCellSize).clamp(1, pondWidth-2)

@@ -20,9 +20,14 @@ func (w *world) dice(frame, object int) dice {
 // Frames before the first, which seed each subsystem's starting state.
 const (
 	rubbleSeed = -1 - iota
-	petalSeed
 	crowdSeed
 	grassSeed
+)
+
+// The objects that roll dice on every frame.
+const (
+	pondDice = iota
+	cameraDice
 )
 
 // below returns a number from 0 up to but not including n.

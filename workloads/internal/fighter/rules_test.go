@@ -150,6 +150,7 @@ func TestSeededPlayersFight(t *testing.T) {
 		d, inputs := newDriver(t, seed, 1, small...), seeded(seed, frames)
 		for frame := range frames {
 			d.run(d.resimulate, game.Pass{Number: frame, Inputs: inputs.Frame(frame)})
+			d.run(d.confirm, game.Pass{Number: frame})
 		}
 		if supers, knockOuts := len(d.framesOf(stormSound)), len(d.framesOf(knockOutSound)); supers < 3 || supers > 6 || knockOuts == 0 {
 			t.Errorf("seed %d: %d supers and %d knock-outs in a minute", seed, supers, knockOuts)

@@ -67,15 +67,11 @@ func (j *joints) place(p *pose, at vec, heading quat) {
 	}
 }
 
-func (w *world) placeSkeleton(f *game.Frame, p int) {
+func (w *world) placeSkeleton(_ *game.Frame, p int) {
 	me, b := &w.duel.fighters[p], &w.bodies[p]
 	heading := noTurn
 	if me.facing < 0 {
 		heading = aboutFace
 	}
 	b.joints.place(&w.duel.poses[p], me.pos, heading)
-	if !me.airborne() {
-		defer f.Zone("ik").End()
-		w.plantFeet(&b.joints, me.facing)
-	}
 }

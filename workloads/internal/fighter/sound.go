@@ -2,6 +2,11 @@ package fighter
 
 import "github.com/rbbench/rbbench/game"
 
+// Technique: sound through the effect ledger. A game that plays a sound from
+// its step plays it again on every pass of that frame. One that asks the ledger
+// is heard once, and corrected after a misprediction. What must never be taken
+// back, such as a knock-out, waits until its frame is confirmed.
+
 // Each sound has one voice, so a new one cuts the last of its name short.
 var (
 	impactSounds = [...]game.Effect{
@@ -9,9 +14,9 @@ var (
 		blockedHit:    {Name: "block", Frames: 12},
 		fireballClash: {Name: "clash", Frames: 30},
 		arrowInFloor:  {Name: "arrow", Frames: 6},
+		chimeOnFloor:  {Name: "chime", Frames: 60},
 	}
-	stormSound = game.Effect{Name: "storm", Frames: 120}
-	// A round's end must never be announced and then taken back.
+	stormSound    = game.Effect{Name: "storm", Frames: 120}
 	knockOutSound = game.Effect{Name: "knock-out", Frames: intervalFrames, ConfirmedOnly: true}
 	timeUpSound   = game.Effect{Name: "time up", Frames: intervalFrames, ConfirmedOnly: true}
 )
@@ -21,21 +26,29 @@ func (w *world) makeSounds(f *game.Frame) {
 	for _, i := range w.impacts.all() {
 		if !made[i.kind] {
 			made[i.kind] = true
-			f.StartEffect(placed(impactSounds[i.kind], i.at))
+			w.play(f, placed(impactSounds[i.kind], i.at))
 		}
 	}
 	fighters, m := &w.duel.fighters, &w.duel.match
 	for p := range fighters {
 		if fighters[p].releases(storm) {
-			f.StartEffect(placed(stormSound, fighters[p].pos))
+			w.play(f, placed(stormSound, fighters[p].pos))
 		}
 	}
 	switch {
 	case m.phase != roundOver || m.clock > 0:
 	case fighters[0].health == 0 || fighters[1].health == 0:
-		f.StartEffect(knockOutSound)
+		w.play(f, knockOutSound)
 	default:
-		f.StartEffect(timeUpSound)
+		w.play(f, timeUpSound)
+	}
+}
+
+func (w *world) play(f *game.Frame, sound game.Effect) {
+	if sound.ConfirmedOnly = sound.ConfirmedOnly && w.confirmedKnockOut; w.ledger || sound.ConfirmedOnly {
+		f.StartEffect(sound)
+	} else {
+		f.Observe("sounds played directly", 1)
 	}
 }
 

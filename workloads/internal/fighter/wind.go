@@ -20,6 +20,9 @@ type windField [windWidth * windHeight * windDepth]vec
 // blowWind adds eddies to a breeze. The cross product of two gradients has no
 // divergence, so what rides on it does not bunch up.
 func (w *world) blowWind(f *game.Frame, lo, hi int) {
+	if !w.particlesDue(f) && min(w.environment, w.cloth, w.scenery) != game.EveryPass {
+		return // nothing in this pass feels it
+	}
 	drift := fix(f.Number()%(noisePeriod*128)) * (one / 128)
 	for i := lo; i < hi; i++ {
 		node := vec{fix(i % windWidth), fix(i / windWidth % windHeight), fix(i / (windWidth * windHeight))}
