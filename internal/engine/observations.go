@@ -55,9 +55,12 @@ type tally struct {
 type workerObservations struct {
 	all    *observations
 	byName map[string]*tally
-	// recent goes by a name's address, which spares a constant the hashing of
-	// its text. An entry is only a guess.
-	recent  [1 << recentBits]*tally
+	// recent goes by a name's address and length, so a constant's text is never
+	// read again. Holding the name keeps its address from being reused.
+	recent [1 << recentBits]struct {
+		name  string
+		tally *tally
+	}
 	tallies [MaxObservations]tally
 	dropped int
 }
@@ -70,17 +73,17 @@ func (w *workerObservations) observe(name string, value float64) {
 	if w.all.muted {
 		return
 	}
-	address := uint64(uintptr(unsafe.Pointer(unsafe.StringData(name))))
-	guess := &w.recent[address*0x9e3779b97f4a7c15>>(64-recentBits)]
-	t := *guess
-	if t == nil || t.name != name {
+	address := unsafe.StringData(name)
+	seen := &w.recent[uint64(uintptr(unsafe.Pointer(address)))*0x9e3779b97f4a7c15>>(64-recentBits)]
+	t := seen.tally
+	if t == nil || unsafe.StringData(seen.name) != address || len(seen.name) != len(name) {
 		if t = w.find(name); t == nil {
 			w.dropped++
 			return
 		}
-		*guess = t
+		seen.name, seen.tally = name, t
 	}
-	if !(math.Abs(value) <= largestObserved) { // NaN too
+	if !(value >= -largestObserved && value <= largestObserved) { // NaN too
 		t.ignored++
 		return
 	}

@@ -127,10 +127,15 @@ func TestObservingAllocatesNothing(t *testing.T) {
 }
 
 func BenchmarkObserve(b *testing.B) {
-	f := start(b, stateless(), forced(1, 0), 1).workers[0].frame
 	names := [...]string{"particle cache hits", "objects built", "objects reused", "contacts"}
-	b.ReportAllocs()
-	for i := 0; b.Loop(); i++ {
-		f.Observe(names[i%len(names)], float64(i&1))
+	measure := func(f *game.Frame) func(*testing.B) {
+		return func(b *testing.B) {
+			b.ReportAllocs()
+			for i := 0; b.Loop(); i++ {
+				f.Observe(names[i%len(names)], float64(i&1))
+			}
+		}
 	}
+	b.Run("empty-hook", measure((&game.Pass{Observe: func(string, float64) {}}).Frame()))
+	b.Run("engine", measure(start(b, stateless(), forced(1, 0), 1).workers[0].frame))
 }
