@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"io"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"gonum.org/v1/plot"
@@ -133,9 +134,27 @@ func newSweepFigure(v sweepView) *figure {
 	image := vgimg.NewWith(vgimg.UseWH(figureWidth, figureHeight), vgimg.UseDPI(figureDPI))
 	c := draw.Crop(draw.New(image), figureMargin, -figureMargin, figureMargin-6, -figureMargin)
 	c.FillText(lettering(16, ink), vg.Point{X: c.Min.X, Y: c.Max.Y - 7}, legible(v.Subject, 48)+": tick time by "+legible(v.Name, 32))
-	for i, line := range []string{v.Answer, v.Run} {
-		style := lettering(11, []color.Color{ink, muted}[i])
+	lines := append(answerLines(shorten(v.Answer, longestText), c.Size().X), v.Run)
+	for i, line := range lines {
+		style := lettering(11, ink)
+		if i == len(lines)-1 {
+			style = lettering(11, muted)
+		}
 		c.FillText(style, vg.Point{X: c.Min.X, Y: c.Max.Y - 27 - 15*vg.Length(i)}, fitted(style, line, c.Size().X))
 	}
-	return &figure{image, draw.Crop(c, 0, 0, 0, -58)}
+	return &figure{image, draw.Crop(c, 0, 0, 0, -28-15*vg.Length(len(lines)))}
+}
+
+// answerLines gives the clauses that do not fit in width a second line.
+func answerLines(answer string, width vg.Length) []string {
+	style := lettering(11, ink)
+	for end := len(answer); end > 0; end = strings.LastIndex(answer[:end], "; ") {
+		if style.Width(answer[:end]+";") > width {
+			continue
+		} else if end == len(answer) {
+			break
+		}
+		return []string{answer[:end+1], answer[end+2:]}
+	}
+	return []string{answer}
 }
