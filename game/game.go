@@ -26,4 +26,15 @@ type Workload struct {
 	InputSize   int     // bytes a player a frame
 	Params      []Param // what --set may change
 	New         func(Setup) (Game, error)
+
+	// PlayersParam names the one of Params, if any, that sets the number of
+	// players. It is a whole number whose default is Players.
+	PlayersParam string
+	// Rate is the game's ticks a second, and so the default of --rate and of
+	// the budget. 0 is 60.
+	Rate float64
+	// NoRollback says that the game never rolls back in play, as a server does
+	// not. It is then timed at depth 0 by default. Determinism is still checked
+	// under rollback, so Save and Load must work.
+	NoRollback bool
 }

@@ -27,7 +27,7 @@ type Setting struct {
 // Setup is all that may differ between two instances of a game.
 type Setup struct {
 	Seed    uint64
-	Players int
+	Players int // Workload.Players, or the value of its PlayersParam
 	// Content is the path given to --content, such as a ROM or a level, or "".
 	Content string
 	// Settings has a checked value for every declared Param.
@@ -76,6 +76,9 @@ func (w Workload) Setup(seed uint64, settings ...Setting) (Setup, error) {
 			return Setup{}, err
 		}
 		setup.Settings[i].Value = value
+	}
+	if w.PlayersParam != "" {
+		setup.Players = setup.Int(w.PlayersParam)
 	}
 	return setup, nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rbbench/rbbench/game"
@@ -13,6 +15,12 @@ import (
 	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/suggest"
+)
+
+// The range of a rate, in ticks a second.
+const (
+	MinRate = 1
+	MaxRate = 10000
 )
 
 // Catalog is the workloads that a program registered.
@@ -33,8 +41,31 @@ func (c Catalog) Check() error {
 			return fmt.Errorf("workload %q has %d players: want 0 to %d", w.Name, w.Players, plan.MaxPlayers)
 		case w.InputSize < 0 || w.InputSize > plan.MaxInputSize:
 			return fmt.Errorf("workload %q has an InputSize of %d: want 0 to %d", w.Name, w.InputSize, plan.MaxInputSize)
+		case w.Rate != 0 && !(w.Rate >= MinRate && w.Rate <= MaxRate):
+			return fmt.Errorf("workload %q has a Rate of %g: want ticks a second from %d to %d, or 0 for 60", w.Name, w.Rate, MinRate, MaxRate)
+		}
+		if err := checkPlayersParam(w); err != nil {
+			return fmt.Errorf("workload %q has the PlayersParam %q: %w", w.Name, w.PlayersParam, err)
 		}
 		seen[w.Name] = true
+	}
+	return nil
+}
+
+func checkPlayersParam(w game.Workload) error {
+	if w.PlayersParam == "" {
+		return nil
+	}
+	i := slices.IndexFunc(w.Params, func(p game.Param) bool { return p.Name == w.PlayersParam })
+	if i < 0 {
+		return errors.New("want the Name of one of its Params")
+	}
+	p := w.Params[i]
+	if len(p.Choices) > 0 || p.Min < 0 || p.Min >= p.Max || p.Max > plan.MaxPlayers {
+		return fmt.Errorf("give that parameter no Choices, and a Min below its Max, both from 0 to %d", plan.MaxPlayers)
+	}
+	if p.Default != strconv.Itoa(w.Players) {
+		return fmt.Errorf("its default is %q and Players is %d: make them the same", p.Default, w.Players)
 	}
 	return nil
 }

@@ -150,8 +150,11 @@ func (a *App) resolve(f *runFlags, operands []string) ([]config.Run, error) {
 		return nil, err
 	}
 	for i := range runs {
-		if err := runs[i].Check(a.Workloads); err != nil {
+		if err := runs[i].Settle(a.Workloads); err != nil {
 			return nil, err
+		}
+		if !f.verifying {
+			runs[i].ForTiming()
 		}
 		if !f.base.given() {
 			runs[i].DefaultBudget(config.Period(runs[i].Rate))

@@ -72,6 +72,10 @@ func checkTarget(target string, force bool) error {
 
 // sample makes a run that counts allocations and is not stored.
 func (a *App) sample(ctx context.Context, run config.Run) (*result.Result, error) {
+	if err := run.Settle(a.Workloads); err != nil {
+		return nil, err
+	}
+	run.ForTiming()
 	run.Pause, run.Budgets = harness.PauseOff, []budget.Budget{{Quantity: evidence.Allocs, Limit: math.MaxInt64}}
 	run.DefaultBudget(config.Period(run.Rate)) // so that replays weed out the machine's spikes
 	progress := a.progress()
@@ -109,7 +113,7 @@ func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result
 
 func (a *App) writeStarter(target string, res *result.Result, force bool) error {
 	w, _ := child.Find(a.Workloads, res.Settings.Source) // of another program's workload, every parameter is written
-	text, err := config.Starter(target, res, w.Params)
+	text, err := config.Starter(target, res, w)
 	if err != nil {
 		return err
 	}

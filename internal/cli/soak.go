@@ -74,14 +74,14 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 		return nil, "", err
 	}
 	run := file.Run(scenario, f.layer)
-	if err := run.Check(a.Workloads); err != nil {
+	if err := run.Settle(a.Workloads); err != nil {
 		return nil, "", err
 	}
 	for _, b := range run.Budgets {
 		o.Binding = append(o.Binding, b.Name())
 	}
 	run.DefaultBudget(config.Period(run.Rate))
-	o.Options = run.Options
+	o.Options, o.TimeStraight = run.Options, run.TimeStraight
 
 	progress := a.progress()
 	defer progress.done()

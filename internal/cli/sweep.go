@@ -36,7 +36,7 @@ var sweepCommand = command{
 			}
 		}
 		flags.Lookup("set").Value = pair("KEY=VALUE", swept.SetParameter)
-		flags.Lookup("rollback").DefValue = "0..12, or 7 if another flag is swept"
+		flags.Lookup("rollback").DefValue = "0..12, or as in run if another flag is swept"
 		flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
 		hideTiming(flags, "no-verify")
 		return func(ctx context.Context, operands []string) (int, error) {
@@ -111,9 +111,10 @@ func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, 
 	var options []harness.Options
 	for _, layer := range layers {
 		run := file.Run(scenario, layer)
-		if err := run.Check(a.Workloads); err != nil {
+		if err := run.Settle(a.Workloads); err != nil {
 			return nil, err
 		}
+		run.ForTiming()
 		run.DefaultBudget(config.Period(run.Rate))
 		envs, options = append(envs, a.env(run, p)), append(options, run.Options)
 	}

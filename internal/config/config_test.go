@@ -49,6 +49,28 @@ func TestDefaultsAreValid(t *testing.T) {
 	}
 }
 
+func TestAWorkloadsOwnDefaults(t *testing.T) {
+	server := catalog.Catalog{{Name: "server", Rate: 30, NoRollback: true}, {Name: "plain"}}
+	for text, want := range map[string]string{
+		"":                        "30 Hz, verified at 7, timed at 0",
+		"workload = 'plain'":      "60 Hz, verified at 7, timed at 7",
+		"rate = 60\nrollback = 7": "60 Hz, verified at 7, timed at 7",
+		"rollback = 0":            "30 Hz, verified at 0, timed at 0",
+		"net = 'wifi'":            "30 Hz, verified at 7, timed at 7",
+		"net = 'off'":             "30 Hz, verified at 7, timed at 0",
+	} {
+		r := mustLoad(t, text).Run("", Layer{})
+		if err := r.Settle(server); err != nil {
+			t.Fatal(err)
+		}
+		verified := r.Rollback
+		r.ForTiming()
+		if got := fmt.Sprintf("%g Hz, verified at %d, timed at %d", r.Rate, verified, r.Rollback); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestBudgets(t *testing.T) {
 	const scenario = "\n[[scenario]]\nname='s'\n"
 	for text, want := range map[string]string{
@@ -100,7 +122,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		f, err := load(t, text)
 		if err == nil {
 			r := f.Run("", Layer{})
-			err = r.Check(workloads)
+			err = r.Settle(workloads)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
@@ -159,7 +181,7 @@ func TestStarterKeepsAwkwardValues(t *testing.T) {
 	res := &result.Result{Series: []result.Tick{{Total: 30e6}}, Settings: result.Settings{
 		Source: `a "b"`, Seed: 1<<64 - 1, Ticks: 1, Rate: 59.94, Workers: 1, Params: []result.Setting{{Name: "x.y", Value: "\\\n\x7f"}},
 	}}
-	text, err := Starter(DefaultPath, res, nil)
+	text, err := Starter(DefaultPath, res, game.Workload{})
 	if err != nil {
 		t.Fatal(err)
 	}

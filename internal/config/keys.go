@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/flight"
 	"github.com/rbbench/rbbench/internal/harness"
@@ -55,7 +56,7 @@ const off = "off"
 // Keys lists the settings. An entry here is all that a new one needs.
 var Keys = []Key{
 	{
-		Name: "rollback", Kind: "N|recorded", Default: "7", Usage: "frames to resimulate in every tick, or the rollbacks of --inputs",
+		Name: "rollback", Kind: "N|recorded", Default: "7", Usage: "frames to resimulate in every tick, or the rollbacks of --inputs; a server is timed at 0 by default",
 		set: func(r *Run, text string) error {
 			if r.Recorded = strings.EqualFold(text, harness.RollbackRecorded); r.Recorded {
 				return nil
@@ -103,10 +104,10 @@ var Keys = []Key{
 		set:    func(r *Run, text string) error { return Whole(&r.Ticks, text, 1, plan.MaxTicks) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Ticks) },
 	}, {
-		Name: "rate", Kind: "HZ", Default: "60", Usage: "ticks a second",
+		Name: "rate", Kind: "HZ", Default: "60", Usage: "ticks a second; a workload may have a default of its own",
 		set: func(r *Run, text string) (err error) {
-			if r.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(r.Rate >= 1 && r.Rate <= 10000) {
-				return errors.New("want ticks a second, from 1 to 10000")
+			if r.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(r.Rate >= catalog.MinRate && r.Rate <= catalog.MaxRate) {
+				return fmt.Errorf("want ticks a second, from %d to %d", catalog.MinRate, catalog.MaxRate)
 			}
 			return nil
 		},

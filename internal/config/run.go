@@ -1,5 +1,6 @@
-// Package config settles what a run does, from the defaults, rbbench.toml, one
-// of its scenarios and the flags, each of which beats the one before.
+// Package config settles what a run does, from the defaults, the workload's own,
+// rbbench.toml, one of its scenarios and the flags, each of which beats the one
+// before.
 package config
 
 import (
@@ -73,6 +74,8 @@ type Run struct {
 	Threshold float64
 	MaxTime   time.Duration
 
+	// TimeStraight says that the game is to be timed with no rollback.
+	TimeStraight bool
 	// Budgeted says that the user set or lifted some budget.
 	Budgeted    bool
 	tickSettled bool
@@ -121,13 +124,32 @@ func (r *Run) DefaultBudget(limit int64) {
 	}
 }
 
-// Check reports, at its line, a workload, parameter or recording that does not
-// exist.
-func (r *Run) Check(workloads catalog.Catalog) error {
+// adopt takes the workload's own defaults for what no layer has set.
+func (r *Run) adopt(w game.Workload) {
+	if _, given := r.places["rate"]; !given && w.Rate != 0 {
+		r.Rate = w.Rate
+	}
+	// Over a network, the depth is the window, which 0 would shut.
+	_, given := r.places["rollback"]
+	r.TimeStraight = w.NoRollback && !given && r.Net == nil
+}
+
+// ForTiming drops the default rollback of a game that never rolls back in play.
+// The commands that check determinism keep it.
+func (r *Run) ForTiming() {
+	if r.TimeStraight {
+		r.Rollback = 0
+	}
+}
+
+// Settle finds the workload and takes its defaults. It reports, at its line, a
+// workload, parameter or recording that does not exist.
+func (r *Run) Settle(workloads catalog.Catalog) error {
 	w, err := child.Find(workloads, r.Source)
 	if err != nil {
 		return r.at("workload", err)
 	}
+	r.adopt(w)
 	for _, s := range r.Settings {
 		if _, err := w.Setup(r.Seed, s); err != nil {
 			return r.at(parameterKey(s.Name), err)

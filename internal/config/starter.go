@@ -25,8 +25,8 @@ const leastHeadroom = 100 * time.Microsecond
 
 // Starter returns the text of a config file, to be saved at path, that repeats
 // the run of res under budgets that it passes. It leaves out the parameters
-// that have the defaults in params.
-func Starter(path string, res *result.Result, params []game.Param) (_ string, err error) {
+// that have the defaults of w.
+func Starter(path string, res *result.Result, w game.Workload) (_ string, err error) {
 	var b strings.Builder
 	s := res.Settings
 	if catalog.IsFile(s.Source) {
@@ -40,6 +40,9 @@ func Starter(path string, res *result.Result, params []game.Param) (_ string, er
 			continue
 		}
 		text := key.stored(s)
+		if key.Name == "rollback" && text == "0" && w.NoRollback && s.Net == "" {
+			continue // written down, it would keep verify and soak from rolling back
+		}
 		if key.Kind == kindFile {
 			if text, err = relative(path, text); err != nil {
 				return "", fmt.Errorf("%w: name it with --%s", err, key.Name)
@@ -52,7 +55,7 @@ func Starter(path string, res *result.Result, params []game.Param) (_ string, er
 	}
 	b.WriteString("\n# The workload's parameters.\n[set]\n")
 	for _, p := range s.Params {
-		if !slices.ContainsFunc(params, func(d game.Param) bool { return d.Name == p.Name && d.Default == p.Value }) {
+		if !slices.ContainsFunc(w.Params, func(d game.Param) bool { return d.Name == p.Name && d.Default == p.Value }) {
 			fmt.Fprintf(&b, "%s = %s\n", quoteKey(p.Name), quote(p.Value))
 		}
 	}

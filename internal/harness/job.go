@@ -135,6 +135,7 @@ func Prepare(env Env, o Options) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.Players = setup.Players // a parameter may have set it
 	if native.IsLibrary(o.Source) {
 		o.Source, err = child.Locate(o.Source)
 	} else if !catalog.IsModel(o.Source) {

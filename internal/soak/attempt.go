@@ -50,6 +50,9 @@ func (s *Soak) job(m match, timed bool, dir string) (*harness.Job, error) {
 }
 
 func (s *Soak) attempt(ctx context.Context, m match, timed bool) (_ *attempt, err error) {
+	if timed && s.options.TimeStraight {
+		m.depth = 0
+	}
 	a := &attempt{match: m, timed: timed}
 	if a.dir, err = os.MkdirTemp(s.scratch, ""); err != nil {
 		return nil, err

@@ -30,6 +30,8 @@ type Options struct {
 	harness.Options
 	Time          time.Duration
 	Shard, Shards int // from 1
+	// TimeStraight times matches with no rollback, and only verifies them with it.
+	TimeStraight bool
 	// Binding names the budgets whose breach fails the soak.
 	Binding []string
 }
