@@ -13,7 +13,22 @@ const ticks = 48
 
 // small keeps the runs short. Other parameters stay at their defaults.
 var small = map[string]string{
-	"arrows": "32", "rubble": "24", "crowd": "8", "petals": "64", "grass": "64", "pond": "3", "bodies": "15",
+	"arrows": "32", "rubble": "24", "crowd": "8", "petals": "64", "grass": "64", "pond": "3", "bodies": "15", "players": "6",
+}
+
+func smallSetup(t *testing.T, w game.Workload) game.Setup {
+	t.Helper()
+	var settings []game.Setting
+	for _, p := range w.Params {
+		if value, ok := small[p.Name]; ok {
+			settings = append(settings, game.Setting{Name: p.Name, Value: value})
+		}
+	}
+	setup, err := w.Setup(1, settings...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return setup
 }
 
 func finalChecksum(t *testing.T, w game.Workload, l *plan.List, workers int) uint64 {
@@ -24,15 +39,7 @@ func finalChecksum(t *testing.T, w game.Workload, l *plan.List, workers int) uin
 			t.Fatal(err)
 		}
 	}
-	var settings []game.Setting
-	for _, p := range w.Params {
-		if value, ok := small[p.Name]; ok {
-			settings = append(settings, game.Setting{Name: p.Name, Value: value})
-		}
-	}
-	setup, err := w.Setup(1, settings...)
-	must(err)
-	g, err := w.New(setup)
+	g, err := w.New(smallSetup(t, w))
 	must(err)
 	e, err := engine.New(g, engine.Options{Workers: workers, InputSize: w.InputSize, Window: l.Window})
 	must(err)
@@ -53,7 +60,8 @@ func TestChecksumFollowsInputsAlone(t *testing.T) {
 	}
 	for _, w := range append(All(), modelled) {
 		t.Run(w.Name, func(t *testing.T) {
-			in := plan.Seeded(1, ticks, w.Players, w.InputSize, 60)
+			players := smallSetup(t, w).Players
+			in := plan.Seeded(1, ticks, players, w.InputSize, 60)
 			want := finalChecksum(t, w, plan.Straight(in, ticks), 1)
 			for _, depth := range []int{0, 1, 7} {
 				for _, workers := range []int{1, 2, 4} {
@@ -62,7 +70,7 @@ func TestChecksumFollowsInputsAlone(t *testing.T) {
 					}
 				}
 			}
-			other := plan.Seeded(2, ticks, w.Players, w.InputSize, 60)
+			other := plan.Seeded(2, ticks, players, w.InputSize, 60)
 			if finalChecksum(t, w, plan.Straight(other, ticks), 1) == want {
 				t.Error("other inputs give the same checksum")
 			}
