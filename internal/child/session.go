@@ -56,13 +56,13 @@ func (s *session) open(o *opening, reply *Reply) (err error) {
 	if err != nil {
 		return refusal{err}
 	}
-	if w.Players != s.plans.Players || w.InputSize != s.plans.InputSize {
-		return refusal{fmt.Errorf("%s takes %d inputs of %d bytes a frame, and the plans hold %d of %d",
-			w.Name, w.Players, w.InputSize, s.plans.Players, s.plans.InputSize)}
-	}
 	setup, err := w.Setup(o.Seed, o.Settings...)
 	if err != nil {
 		return refusal{err}
+	}
+	if setup.Players != s.plans.Players || w.InputSize != s.plans.InputSize {
+		return refusal{fmt.Errorf("%s takes %d inputs of %d bytes a frame, and the plans hold %d of %d",
+			w.Name, setup.Players, w.InputSize, s.plans.Players, s.plans.InputSize)}
 	}
 	rules, err := ignore.Parse(o.Ignore)
 	if err != nil {
