@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench bench-peers score calibrate race cross
+.PHONY: build test lint bench bench-peers score calibrate tutorial race cross
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -30,6 +30,10 @@ score:
 # build/calibration to start afresh.
 calibrate:
 	go run ./internal/calibrate
+
+# The figures of docs/tutorial.md and docs/fighter.md. It takes about ten minutes.
+tutorial:
+	go run ./internal/tutorial
 
 # The race detector needs a C compiler.
 race:

@@ -14,6 +14,9 @@ func adviceText(a result.Advice) string {
 	case "twice-as-fast":
 		return fmt.Sprintf("make %s twice as fast", a.Task)
 	case "render-only":
+		if len(a.With) > 0 {
+			return fmt.Sprintf("run %s and %s on the render frame only, if they are cosmetic", a.Task, strings.Join(a.With, ", "))
+		}
 		return fmt.Sprintf("run %s on the render frame only, if it is cosmetic", a.Task)
 	case "remove-edge":
 		return fmt.Sprintf("stop %s waiting for %s", a.Task, a.After)

@@ -18,6 +18,8 @@ type Advice struct {
 	// "remove-exclusive".
 	Change string `json:"change"`
 	Task   string `json:"task,omitempty"`
+	// With lists the tasks that need Task, and become render-only with it.
+	With []string `json:"with,omitempty"`
 	// After is the dependency to remove from Task, and Resource the exclusive
 	// to remove from all tasks.
 	After    string `json:"after,omitempty"`

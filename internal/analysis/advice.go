@@ -12,6 +12,8 @@ import (
 const (
 	bestAdvice = 5
 	maxScaling = 16
+	// A task that more than this many others need is hardly cosmetic.
+	mostFollowers = 1
 	// These bound the work on a large graph: the calls that one prediction
 	// replays, and the tasks, by their work, for which changes are tried.
 	replayedCalls = 12_000
@@ -119,7 +121,7 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 	try := func(advice result.Advice, change func(t *result.Task)) {
 		tasks := slices.Clone(res.Tasks)
 		for i := range tasks {
-			if advice.Task == "" || advice.Task == tasks[i].Name {
+			if advice.Task == "" || advice.Task == tasks[i].Name || slices.Contains(advice.With, tasks[i].Name) {
 				change(&tasks[i])
 			}
 		}
@@ -133,11 +135,12 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 		return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return s == item })
 	}
 	var resources []string
+	everyPass := len(slices.DeleteFunc(slices.Clone(res.Tasks), func(t result.Task) bool { return t.When != "every" }))
 	for _, i := range a.heaviest() {
 		task := res.Tasks[i]
 		note(result.Advice{Change: "twice-as-fast", Task: task.Name}, unchanged, i)
-		if task.When == "every" && !a.feedsEveryPass(task.Name) {
-			try(result.Advice{Change: "render-only", Task: task.Name}, func(t *result.Task) { t.When = "render" })
+		if with := a.followers(task.Name); task.When == "every" && len(with) <= mostFollowers && len(with)+1 < everyPass {
+			try(result.Advice{Change: "render-only", Task: task.Name, With: with}, func(t *result.Task) { t.When = "render" })
 		}
 		for _, other := range task.After[:min(len(task.After), 8)] {
 			try(result.Advice{Change: "remove-edge", Task: task.Name, After: other}, func(t *result.Task) { t.After = without(t.After, other) })
@@ -153,10 +156,18 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 	return err
 }
 
-// feedsEveryPass reports whether a task of every pass needs this one, which
-// therefore cannot leave the resimulated passes on its own.
-func (a *adviser) feedsEveryPass(name string) bool {
-	return slices.ContainsFunc(a.res.Tasks, func(t result.Task) bool { return t.When == "every" && slices.Contains(t.After, name) })
+// followers lists the tasks of every pass that need this one, however
+// indirectly, and so would have to leave the resimulated passes with it.
+func (a *adviser) followers(name string) []string {
+	found := []string{name}
+	for i := 0; i < len(found) && i <= mostFollowers; i++ {
+		for _, t := range a.res.Tasks {
+			if t.When == "every" && slices.Contains(t.After, found[i]) && !slices.Contains(found, t.Name) {
+				found = append(found, t.Name)
+			}
+		}
+	}
+	return found[1:]
 }
 
 func (a *adviser) heaviest() []int {

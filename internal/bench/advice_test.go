@@ -60,7 +60,7 @@ func follow(tasks []modelTask, a result.Advice) []modelTask {
 		switch t := &tasks[i]; {
 		case a.Change == "remove-exclusive" && t.exclusive == a.Resource:
 			t.exclusive = ""
-		case t.name != a.Task:
+		case t.name != a.Task && !slices.Contains(a.With, t.name):
 		case a.Change == "twice-as-fast":
 			t.cost /= 2
 		case a.Change == "render-only":
@@ -83,7 +83,11 @@ func changedFighter() game.Workload {
 		t := &spec.Tasks[slices.IndexFunc(spec.Tasks, func(t game.Task) bool { return t.Name == s.Get("task") })]
 		switch whole := t.Split; {
 		case s.Get("change") == "render-only":
-			t.When = game.RenderOnly
+			for i := range spec.Tasks {
+				if other := &spec.Tasks[i]; other == t || other.When == game.EveryPass && slices.Contains(other.After, t.Name) {
+					other.When = game.RenderOnly
+				}
+			}
 		case s.Get("change") == "twice-as-fast" && whole != nil:
 			t.Split = &game.Split{Len: func() int { return whole.Len() / 2 }, Run: whole.Run, Chunks: whole.Chunks}
 		default:

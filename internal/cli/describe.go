@@ -62,6 +62,8 @@ type listedWorkload struct {
 	Description string        `json:"description"`
 	Players     int           `json:"players"`
 	InputSize   int           `json:"input_size"`
+	Rate        float64       `json:"rate,omitempty"`
+	NoRollback  bool          `json:"no_rollback,omitempty"`
 	Params      []listedParam `json:"params"`
 }
 
@@ -93,7 +95,7 @@ var listCommand = command{
 				Workloads []listedWorkload `json:"workloads"`
 			}{[]listedWorkload{}}
 			for _, w := range workloads {
-				listed := listedWorkload{w.Name, w.Description, w.Players, w.InputSize, []listedParam{}}
+				listed := listedWorkload{w.Name, w.Description, w.Players, w.InputSize, w.Rate, w.NoRollback, []listedParam{}}
 				for _, p := range w.Params {
 					listed.Params = append(listed.Params, listedParam(p))
 				}
@@ -135,7 +137,14 @@ func (a *App) printWorkloads(workloads []listedWorkload) error {
 		if i > 0 {
 			text.WriteByte('\n')
 		}
-		text.WriteString(wrap(fmt.Sprintf("%s (%s)  ", workload.Name, units.Count(workload.Players, "player")), workload.Description, 4, width))
+		facts := units.Count(workload.Players, "player")
+		if workload.Rate > 0 {
+			facts += fmt.Sprintf(", %g Hz", workload.Rate)
+		}
+		if workload.NoRollback {
+			facts += ", no rollback"
+		}
+		text.WriteString(wrap(fmt.Sprintf("%s (%s)  ", workload.Name, facts), workload.Description, 4, width))
 		column := 0
 		for _, p := range workload.Params {
 			column = max(column, min(utf8.RuneCountInString(p.setting()), widestSetting, width/2))

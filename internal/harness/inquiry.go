@@ -125,6 +125,13 @@ func (q *inquiry) conclude(cause result.Cause, f blame.Finding) {
 			whole = q.slow.wall.side(nil)
 			q.Evidence += "; most of it is spent waiting"
 		}
+		// With nothing to compare with, the function to name is the costliest task's.
+		if q.ordinary.steps == nil && cause == result.CauseCode {
+			inTask := blame.Compare(q.slow.cpu.side(func(s *profile.Sample) bool { return s.HasLabel("task", q.Task) }), blame.Side{})
+			if inTask.Function != "" {
+				q.name(inTask)
+			}
+		}
 		q.Costs = blame.Compare(whole, blame.Side{}).Costs
 		return
 	}
