@@ -10,6 +10,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/rbbench/rbbench/internal/filelock"
 )
 
 // Commit moves the staged files into the output folder, in place of the earlier
@@ -47,7 +49,7 @@ func (s *Stage) commit() error {
 		return err
 	}
 	defer manifest.Close()
-	_ = lock(manifest, true) // runs that finish together take turns, where the file system allows
+	_ = filelock.Lock(manifest, true) // runs that finish together take turns, where the file system allows
 	text, err := io.ReadAll(manifest)
 	if err != nil {
 		return err

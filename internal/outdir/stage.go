@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/filelock"
 )
 
 const (
@@ -83,7 +85,7 @@ func (s *Stage) open(names []string) error {
 	}
 	// The text tells other runs that the lock was taken. A file system without
 	// locks leaves the file empty, and the stage is then judged by its age.
-	if lock(s.lock, true) == nil {
+	if filelock.Lock(s.lock, true) == nil {
 		if _, err := fmt.Fprintln(s.lock, os.Getpid()); err != nil {
 			return unwritable(s.name, err)
 		}
@@ -133,7 +135,7 @@ func stale(stage string) bool {
 	if f, err := os.OpenFile(filepath.Join(stage, lockFile), os.O_RDWR, 0); err == nil {
 		defer f.Close()
 		if info, err := f.Stat(); err == nil && info.Size() > 0 {
-			return lock(f, false) == nil
+			return filelock.Lock(f, false) == nil
 		}
 	}
 	info, err := os.Stat(stage)

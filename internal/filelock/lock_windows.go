@@ -1,4 +1,4 @@
-package outdir
+package filelock
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// lock takes an exclusive lock on f that lasts until f is closed.
-func lock(f *os.File, wait bool) error {
+// Lock takes an exclusive lock on f that lasts until f is closed.
+func Lock(f *os.File, wait bool) error {
 	flags := uint32(windows.LOCKFILE_EXCLUSIVE_LOCK)
 	if !wait {
 		flags |= windows.LOCKFILE_FAIL_IMMEDIATELY

@@ -1,6 +1,6 @@
 //go:build unix
 
-package outdir
+package filelock
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lock takes an exclusive lock on f that lasts until f is closed.
-func lock(f *os.File, wait bool) error {
+// Lock takes an exclusive lock on f that lasts until f is closed.
+func Lock(f *os.File, wait bool) error {
 	how := unix.LOCK_EX
 	if !wait {
 		how |= unix.LOCK_NB
