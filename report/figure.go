@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -31,6 +31,8 @@ var (
 	haze  = color.Gray{0xcc}
 	rule  = color.Gray{0xe6}
 )
+
+var budgetLine = draw.LineStyle{Color: ink, Width: 1.2, Dashes: []vg.Length{5, 3}}
 
 const (
 	figureWidth  vg.Length = 880
@@ -66,6 +68,36 @@ func newFigure(r *result.Result, title, detail string) *figure {
 	return &figure{image, draw.Crop(c, 0, 0, 0, -46)}
 }
 
+// newHeadedFigure puts an answer, and what was run, under the title.
+func newHeadedFigure(title, answer, run string) *figure {
+	image := vgimg.NewWith(vgimg.UseWH(figureWidth, figureHeight), vgimg.UseDPI(figureDPI))
+	c := draw.Crop(draw.New(image), figureMargin, -figureMargin, figureMargin-6, -figureMargin)
+	c.FillText(lettering(16, ink), vg.Point{X: c.Min.X, Y: c.Max.Y - 7}, fitted(lettering(16, ink), title, c.Size().X))
+	lines := append(answerLines(shorten(answer, longestText), c.Size().X), run)
+	for i, line := range lines {
+		style := lettering(11, ink)
+		if i == len(lines)-1 {
+			style = lettering(11, muted)
+		}
+		c.FillText(style, vg.Point{X: c.Min.X, Y: c.Max.Y - 27 - 15*vg.Length(i)}, fitted(style, line, c.Size().X))
+	}
+	return &figure{image, draw.Crop(c, 0, 0, 0, -28-15*vg.Length(len(lines)))}
+}
+
+// answerLines gives the clauses that do not fit in width a second line.
+func answerLines(answer string, width vg.Length) []string {
+	style := lettering(11, ink)
+	for end := len(answer); end > 0; end = max(strings.LastIndex(answer[:end], "; "), strings.LastIndex(answer[:end], ": ")) {
+		if style.Width(answer[:end]+";") > width {
+			continue
+		} else if end == len(answer) {
+			break
+		}
+		return []string{answer[:end+1], answer[end+2:]}
+	}
+	return []string{answer}
+}
+
 // split divides the body between a wide panel and a narrow one.
 func (f *figure) split() (wide, narrow draw.Canvas) {
 	width := f.body.Size().X
@@ -84,39 +116,6 @@ func placard(c draw.Canvas, reason string) {
 	c.FillText(style, c.Center(), reason)
 }
 
-func lettering(size vg.Length, c color.Color) text.Style {
-	return text.Style{
-		Color:   c,
-		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		YAlign:  text.YCenter,
-		Handler: text.Plain{Fonts: font.DefaultCache},
-	}
-}
-
-// legible fits a user's name in n characters, and escapes those that the font
-// lacks, which would all be drawn as the same box.
-func legible(name string, n int) string {
-	face := font.DefaultCache.Lookup(lettering(10, ink).Font, 10).Face
-	var b strings.Builder
-	for _, r := range printable(shorten(name, n)) {
-		if glyph, err := face.GlyphIndex(nil, r); err != nil || glyph == 0 {
-			b.WriteString(escape(r))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return shorten(b.String(), n)
-}
-
-// fitted cuts a line to a width.
-func fitted(style text.Style, line string, width vg.Length) string {
-	n := 240
-	for n > 1 && style.Width(legible(line, n)) > width {
-		n -= max(n/40, 1)
-	}
-	return legible(line, n)
-}
-
 func newPlot(xLabel, yLabel string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
@@ -124,11 +123,18 @@ func newPlot(xLabel, yLabel string) *plot.Plot {
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = lettering(11, muted).Font, muted
 		axis.Tick.Label.Font, axis.Tick.Label.Color = lettering(10, muted).Font, muted
+		axis.Label.TextStyle.Handler, axis.Tick.Label.Handler = lettering(11, muted).Handler, lettering(10, muted).Handler
 		axis.Color, axis.Tick.Color = haze, haze
 		axis.Label.Padding, axis.Tick.Length, axis.Padding = 6, 4, 0
 		axis.Tick.Marker = roundMarks{}
 	}
 	return p
+}
+
+func levelGrid() *plotter.Grid {
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = nil, rule
+	return grid
 }
 
 // roundMarks marks an axis at multiples of 1, 2 or 5 times a power of ten.

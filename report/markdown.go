@@ -71,17 +71,23 @@ func (d *document) overview(results []*result.Result) {
 	d.table("| Scenario | Verdict | Reason | Function |", "|---|---|---|---|", rows)
 }
 
-// culprit names the function that most accounts for the verdict, or is empty.
-func culprit(r *result.Result) string {
-	if r.Comparison != nil && r.Comparison.Function != "" {
-		return comparison{r.Comparison}.Culprit()
+// guilty returns the function that most accounts for the verdict, in full and
+// as it is shown with its place. Both are empty if there is none.
+func guilty(r *result.Result) (function, shown string) {
+	if c := r.Comparison; c != nil && c.Function != "" {
+		return c.Function, comparison{c}.Culprit()
 	}
 	for _, in := range r.Incidents {
 		if in.Function != "" {
-			return functionAt(in.Function, in.File, in.Line)
+			return in.Function, functionAt(in.Function, in.File, in.Line)
 		}
 	}
-	return ""
+	return "", ""
+}
+
+func culprit(r *result.Result) string {
+	_, shown := guilty(r)
+	return shown
 }
 
 func (d *document) result(r *result.Result) {

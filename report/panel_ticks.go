@@ -5,7 +5,6 @@ import (
 	"image/color"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -38,9 +37,7 @@ func newTickPanel(c draw.Canvas, series []result.Tick, top, budget int64) *tickP
 	p.plot.X.Min, p.plot.X.Max = 0, float64(len(series))
 	p.plot.X.Tick.Marker = roundMarks{least: 1}
 	p.plot.Y.Min, p.plot.Y.Max = 0, 1.1*p.unit.of(max(top, 1))
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, rule
-	p.plot.Add(grid)
+	p.plot.Add(levelGrid())
 	return p
 }
 
@@ -81,7 +78,7 @@ func (p *tickPanel) budget(budget int64) {
 	if budget <= 0 {
 		return
 	}
-	p.level("budget", budget, draw.LineStyle{Color: ink, Width: 1.2, Dashes: []vg.Length{5, 3}})
+	p.level("budget", budget, budgetLine)
 }
 
 // level draws a line across the panel.

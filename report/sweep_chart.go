@@ -4,13 +4,11 @@ import (
 	"image/color"
 	"io"
 	"regexp"
-	"strings"
 	"unicode/utf8"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/rbbench/rbbench/internal/units"
 )
@@ -18,7 +16,7 @@ import (
 // writeSweepChart draws a bar for each variant: bars, since values need be
 // neither numbers nor evenly spaced.
 func writeSweepChart(w io.Writer, v sweepView) error {
-	f := newSweepFigure(v)
+	f := newHeadedFigure(legible(v.Subject, 48)+": tick time by "+legible(v.Name, 32), v.Answer, v.Run)
 	var top, budget int64
 	sameBudget := true
 	for _, variant := range v.Variants {
@@ -42,7 +40,6 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 	p := newVariantPlot(v, v.axisName(), "tick ("+v.unit.name+")", canvas.Size().X)
 	p.Y.Max = v.unit.of(top) * 1.06
 	mean := draw.LineStyle{Color: ink, Width: 2}
-	dashes := draw.LineStyle{Color: ink, Width: 1.2, Dashes: []vg.Length{5, 3}}
 	p.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
 		for _, mark := range (roundMarks{}).Ticks(0, p.Y.Max) {
 			c.StrokeLine2(draw.LineStyle{Color: rule, Width: 0.6}, c.Min.X, y(mark.Value), c.Max.X, y(mark.Value))
@@ -59,11 +56,11 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 				c.StrokeLine2(mean, x(at-0.4), level, x(at+0.4), level)
 			}
 			if level := y(v.unit.of(variant.Settings.Budget)); inView && !sameBudget {
-				c.StrokeLine2(dashes, x(at-0.5), level, x(at+0.5), level)
+				c.StrokeLine2(budgetLine, x(at-0.5), level, x(at+0.5), level)
 			}
 		}
 		if level := y(v.unit.of(budget)); inView && sameBudget {
-			c.StrokeLine2(dashes, c.Min.X, level, c.Max.X, level)
+			c.StrokeLine2(budgetLine, c.Min.X, level, c.Max.X, level)
 		}
 	}))
 	keys := []key{swatch("p50", blue), swatch("p99", sky), swatch("max", orange)}
@@ -77,7 +74,7 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 		if !inView {
 			name += ", far above"
 		}
-		keys = append(keys, lineKey(name, dashes))
+		keys = append(keys, lineKey(name, budgetLine))
 	}
 	p.Draw(drawLegend(canvas, keys))
 	return f.write(w)
@@ -128,33 +125,4 @@ func (v sweepView) axisName() string {
 		name += " (" + unit + ")"
 	}
 	return name
-}
-
-func newSweepFigure(v sweepView) *figure {
-	image := vgimg.NewWith(vgimg.UseWH(figureWidth, figureHeight), vgimg.UseDPI(figureDPI))
-	c := draw.Crop(draw.New(image), figureMargin, -figureMargin, figureMargin-6, -figureMargin)
-	c.FillText(lettering(16, ink), vg.Point{X: c.Min.X, Y: c.Max.Y - 7}, legible(v.Subject, 48)+": tick time by "+legible(v.Name, 32))
-	lines := append(answerLines(shorten(v.Answer, longestText), c.Size().X), v.Run)
-	for i, line := range lines {
-		style := lettering(11, ink)
-		if i == len(lines)-1 {
-			style = lettering(11, muted)
-		}
-		c.FillText(style, vg.Point{X: c.Min.X, Y: c.Max.Y - 27 - 15*vg.Length(i)}, fitted(style, line, c.Size().X))
-	}
-	return &figure{image, draw.Crop(c, 0, 0, 0, -28-15*vg.Length(len(lines)))}
-}
-
-// answerLines gives the clauses that do not fit in width a second line.
-func answerLines(answer string, width vg.Length) []string {
-	style := lettering(11, ink)
-	for end := len(answer); end > 0; end = strings.LastIndex(answer[:end], "; ") {
-		if style.Width(answer[:end]+";") > width {
-			continue
-		} else if end == len(answer) {
-			break
-		}
-		return []string{answer[:end+1], answer[end+2:]}
-	}
-	return []string{answer}
 }

@@ -31,14 +31,11 @@ const byteOrderMark = "\ufeff"
 // result, and that no profile's path leaves the folder. If there is no result,
 // the error matches [fs.ErrNotExist].
 func Load(dir string) (*Result, error) {
-	path := filepath.Join(dir, resultFile)
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		path, dir = dir, filepath.Dir(dir)
-	}
-	r, err := loadSummary(path)
+	r, err := LoadSummary(dir)
 	if err != nil {
 		return nil, err
 	}
+	dir = filepath.Dir(summaryPath(dir))
 
 	if r.Verification != nil {
 		return r, nil
@@ -53,7 +50,7 @@ func Load(dir string) (*Result, error) {
 		}
 	}
 
-	path = filepath.Join(dir, detailsFile)
+	path := filepath.Join(dir, detailsFile)
 	text, err := readFile(path, maxDetailsBytes)
 	if err != nil {
 		return nil, incomplete(path, err)
@@ -67,7 +64,17 @@ func Load(dir string) (*Result, error) {
 	return r, nil
 }
 
-func loadSummary(path string) (*Result, error) {
+func summaryPath(dir string) string {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return dir
+	}
+	return filepath.Join(dir, resultFile)
+}
+
+// LoadSummary is [Load] for result.json alone, which is quick however long the
+// run was. The result has no Series, Columns or Details.
+func LoadSummary(dir string) (*Result, error) {
+	path := summaryPath(dir)
 	text, err := readFile(path, maxResultBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w: name the folder that run or gate wrote with -o", path, fs.ErrNotExist)

@@ -1,5 +1,7 @@
 package result
 
+import "time"
+
 // Settings is everything that decided what a run did.
 type Settings struct {
 	// Source is the workload: a name, a model's path as it was given, or a
@@ -56,6 +58,7 @@ type Build struct {
 	Go          string    `json:"go"`
 	Module      string    `json:"module,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
+	Committed   time.Time `json:"committed,omitzero"`
 	Modified    bool      `json:"modified,omitempty"`
 	Settings    []Setting `json:"settings,omitempty"` // compiler flags, GOAMD64, GOGC and the like
 }

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -14,56 +16,88 @@ import (
 
 var reportCommand = command{
 	name: "report", operands: "DIR...", min: 1, max: -1,
-	summary:  "render stored results again, or merge the shards of a soak",
-	examples: []string{"report rbbench-out", "report shard-1 shard-2 -o merged"},
+	summary:  "render a result again, show the trend of many, or merge the shards of a soak",
+	examples: []string{"report rbbench-out", "report history -o trend", "report monday tuesday --json", "report shard-1 shard-2 -o merged"},
 	define: func(a *App, flags *pflag.FlagSet) action {
-		asJSON := flags.Bool("json", false, "print the result as JSON; several go in a list named results")
+		asJSON := flags.Bool("json", false, "print the result or the trend as JSON; a gate's scenarios go in a list named results")
 		var out string
-		flags.VarP(path(&out, "DIR"), "out", "o", "write the merged soak into this folder (default "+mergedDir+")")
-		return func(_ context.Context, operands []string) (int, error) {
-			if found, err := a.reportSoaks(operands, out, *asJSON); found || err != nil {
-				return exitPass, err
-			}
-			var dirs []string
-			for _, operand := range operands {
-				if dir, found := sweepDir(operand); found && len(operands) == 1 {
-					return exitPass, a.reportSweep(dir, *asJSON)
-				} else if found {
-					return 0, fmt.Errorf("%s holds a sweep, which is rendered by itself: name it alone", operand)
-				}
-				found, _ := storedDirs(operand)
-				dirs = append(dirs, found...)
-			}
-			var all struct {
-				Results []*result.Result `json:"results"`
-			}
-			for _, dir := range dirs {
-				res, err := result.Load(dir)
-				if err != nil {
-					return 0, err
-				}
-				all.Results = append(all.Results, res)
-			}
-			for i, res := range all.Results {
-				if err := report.Write(dirs[i], res); err != nil {
-					return 0, err
-				}
-				if *asJSON && len(dirs) > 1 {
-					continue
-				}
-				if i > 0 {
-					fmt.Fprintln(a.Stdout)
-				}
-				if err := a.show(res, dirs[i], *asJSON); err != nil {
-					return 0, err
-				}
-			}
-			if *asJSON && len(dirs) > 1 {
-				return exitPass, printJSON(a.Stdout, all)
-			}
-			return exitPass, nil
+		flags.VarP(path(&out, "DIR"), "out", "o", "the folder for a trend (default "+trendDir+") or a merged soak (default "+mergedDir+")")
+		return func(ctx context.Context, operands []string) (int, error) {
+			return exitPass, a.report(ctx, operands, out, *asJSON)
 		}
 	},
+}
+
+func (a *App) report(ctx context.Context, operands []string, out string, asJSON bool) error {
+	found := findResults(operands)
+	// A soak that lies among results does not make the folder one of shards.
+	among := slices.ContainsFunc(found.results, func(dir string) bool { return holds(dir, "result.json") })
+	for _, operand := range operands {
+		if soaks := soakDirs(operand, cmp.Or(out, mergedDir)); len(soaks) > 0 && (!among || holds(operand, "soak.json")) {
+			_, err := a.reportSoaks(operands, out, asJSON)
+			return err
+		}
+	}
+	for _, operand := range operands {
+		if dir, sweep := sweepDir(operand); sweep && len(operands) > 1 {
+			return fmt.Errorf("%s holds a sweep, which is rendered by itself: name it alone", operand)
+		} else if sweep && out != "" {
+			return inPlace(operand)
+		} else if sweep {
+			return a.reportSweep(dir, asJSON)
+		}
+	}
+
+	only := resultDir(operands[0])
+	if _, gate := readIndex(only); len(operands) == 1 && (gate || holds(only, "result.json")) {
+		if out != "" {
+			return inPlace(operands[0])
+		}
+		dirs, _ := storedDirs(operands[0])
+		return a.renderAgain(dirs, asJSON)
+	}
+	if len(found.results) == 0 {
+		return fmt.Errorf("%s holds no result of a run or a gate: name the folders that they wrote with -o, or one that holds those", operands[0])
+	} else if len(found.results) == 1 && out == "" {
+		return a.renderAgain(found.results, asJSON)
+	}
+	return a.reportTrend(ctx, found, out, asJSON)
+}
+
+func inPlace(operand string) error {
+	return fmt.Errorf("%s is rendered where it lies, and -o is for a trend or merged soaks: leave -o out, or name more results", operand)
+}
+
+// renderAgain loads every result before it writes to any.
+func (a *App) renderAgain(dirs []string, asJSON bool) error {
+	var all struct {
+		Results []*result.Result `json:"results"`
+	}
+	for _, dir := range dirs {
+		res, err := result.Load(dir)
+		if err != nil {
+			return err
+		}
+		all.Results = append(all.Results, res)
+	}
+	for i, res := range all.Results {
+		if err := report.Write(dirs[i], res); err != nil {
+			return err
+		}
+		if asJSON && len(dirs) > 1 {
+			continue
+		}
+		if i > 0 {
+			fmt.Fprintln(a.Stdout)
+		}
+		if err := a.show(res, dirs[i], asJSON); err != nil {
+			return err
+		}
+	}
+	if asJSON && len(dirs) > 1 {
+		return printJSON(a.Stdout, all)
+	}
+	return nil
 }
 
 // resultDir forgives naming result.json in place of its folder.

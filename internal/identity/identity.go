@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -33,6 +34,8 @@ func Build() result.Build {
 			switch {
 			case s.Key == "vcs.revision":
 				b.Commit = s.Value
+			case s.Key == "vcs.time":
+				b.Committed, _ = time.Parse(time.RFC3339, s.Value) // or it stays unknown
 			case s.Key == "vcs.modified":
 				b.Modified = s.Value == "true"
 			case s.Value != "" && !strings.HasPrefix(s.Key, "vcs"):

@@ -33,7 +33,7 @@ var (
 		summary: resultFile,
 		files: []string{
 			resultFile, "ticks.csv", "details.json", "plans.bin", "timings.bin", "stored-model.toml", "straight.csv",
-			"report.html", "ticks.png", "critical-path.png", "restore.png", "junit.xml", "summary.md", "bench.txt",
+			"report.html", "ticks.png", "critical-path.png", "restore.png", "junit.xml", "summary.md", "bench.txt", "trace.json",
 		},
 		folders:   []string{"profiles", "desync"},
 		recognize: recognizeRun,
