@@ -3,6 +3,7 @@ package report
 import (
 	"embed"
 	"encoding/json"
+	"fmt"
 	"html/template"
 	"io"
 	"io/fs"
@@ -53,7 +54,7 @@ type page struct {
 	Match         *match          // or nil
 	Timings       []timing
 	Remarks       []remark
-	Findings      []finding
+	Findings      []card
 	Unlisted      int // incidents beyond pageIncidents
 	CriticalTasks []bar
 	Data          pageData
@@ -61,9 +62,24 @@ type page struct {
 	Script        template.JS
 }
 
+// card is a finding on the page.
+type card struct {
+	finding
+	ID     string
+	Flames flameSet
+}
+
+// LeadingTicks lists the profiled tick and then the first of the others, whose
+// lanes lead to this card.
+func (c card) LeadingTicks() string {
+	const most = 64
+	ticks := append([]int{c.Tick}, c.Ticks[:min(most, len(c.Ticks))]...)
+	return strings.Trim(fmt.Sprint(ticks), "[]")
+}
+
 // Lead returns the finding for the first screen, or nil. Beside a comparison,
 // the slowest tick's function would read as the guilty one.
-func (p page) Lead() *finding {
+func (p page) Lead() *card {
 	for i, f := range p.Findings {
 		if f.Cause != result.CauseMachine && (!f.Slowest || p.Compared == nil) {
 			return &p.Findings[i]
@@ -75,7 +91,8 @@ func (p page) Lead() *finding {
 // Command loops a tick from inside the result folder, wherever that is now.
 func (p page) Command(tick int) string { return pauseCommand(p.Machine.OS, p.Build.Program, ".", tick) }
 
-func writePage(w io.Writer, r *result.Result) error {
+// writePage draws flame graphs from the profiles in folder.
+func writePage(w io.Writer, r *result.Result, folder fs.FS) error {
 	t, err := pageTemplate()
 	if err != nil {
 		return err
@@ -96,13 +113,19 @@ func writePage(w io.Writer, r *result.Result) error {
 		Run:           runText(r),
 		Timings:       timings(r),
 		Remarks:       remarks(r),
-		Findings:      findings(r, pageIncidents),
 		Unlisted:      max(len(r.Incidents)-pageIncidents, 0),
 		CriticalTasks: criticalTasks(r),
 		Data:          newPageData(r),
-		Style:         template.CSS(style),
-		Script:        template.JS(script),
 	}
+	flames := flameDrawer{folder: folder}
+	if p.Compared != nil {
+		p.Compared.Flames = flames.comparison(r.Comparison)
+	}
+	for i, f := range findings(r, pageIncidents) {
+		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f)})
+	}
+	p.Data.Flames = flames.stacks
+	p.Style, p.Script = template.CSS(flames.style()+style), template.JS(flames.script()+script)
 	if r.Desync != nil {
 		p.Desynced = &desync{r.Desync, r}
 	}

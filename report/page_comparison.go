@@ -25,6 +25,7 @@ type comparisonView struct {
 	UnlistedSpikes int
 	UnlistedTasks  int
 	ProfileURL     string
+	Flames         flameSet
 }
 
 type intervalRow struct {

@@ -28,10 +28,13 @@ type pageData struct {
 	Series  pageSeries   `json:"series"`
 	Details []pageDetail `json:"details"`
 	Network *pageNetwork `json:"network,omitempty"`
+	// Flames has the stacks of each flame graph, packed until it is opened.
+	Flames [][]byte `json:"flames,omitempty"`
 }
 
 type pageTask struct {
 	Name      string   `json:"name"`
+	After     []int    `json:"after,omitempty"` // places in the list of tasks
 	Exclusive []string `json:"exclusive,omitempty"`
 }
 
@@ -80,9 +83,7 @@ type pageStep struct {
 
 func newPageData(r *result.Result) pageData {
 	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Workers: r.Settings.Workers, Network: newPageNetwork(r)}
-	for _, t := range r.Tasks {
-		d.Tasks = append(d.Tasks, pageTask{t.Name, t.Exclusive})
-	}
+	d.Tasks = packTasks(r.Tasks)
 	for _, p := range r.Parts {
 		d.Parts = append(d.Parts, p.Name)
 	}
@@ -107,6 +108,23 @@ func newPageData(r *result.Result) pageData {
 	}
 	d.Series = packSeries(r.Series, shown)
 	return d
+}
+
+func packTasks(tasks []result.Task) []pageTask {
+	places := make(map[string]int, len(tasks))
+	for i, t := range tasks {
+		places[t.Name] = i
+	}
+	list := make([]pageTask, len(tasks))
+	for i, t := range tasks {
+		list[i] = pageTask{Name: t.Name, Exclusive: t.Exclusive}
+		for _, name := range t.After {
+			if place, ok := places[name]; ok {
+				list[i].After = append(list[i].After, place)
+			}
+		}
+	}
+	return list
 }
 
 // packSeries keeps every tick of a run that fits. Of a longer one, it keeps the

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/rbbench/rbbench/result"
 )
@@ -19,7 +20,7 @@ import (
 func pageText(t *testing.T, r *result.Result) string {
 	t.Helper()
 	var b strings.Builder
-	if err := writePage(&b, r); err != nil {
+	if err := writePage(&b, r, fstest.MapFS{}); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()

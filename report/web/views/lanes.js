@@ -85,7 +85,8 @@ function largestTasks(layout) {
 
 mount("lanes-chart", (host) => {
   const select = document.getElementById("lanes-tick");
-  let layout;
+  let detail, layout;
+  const announce = (step) => dispatchEvent(new CustomEvent("lanes", { detail: { detail, step } }));
   const top = (row) => 4 + row * (laneHeight + laneGap);
 
   const chart = new Chart(host, {
@@ -132,18 +133,20 @@ mount("lanes-chart", (host) => {
     choose(i) {
       const { start, end } = layout.boxes[i].step ?? layout.boxes[i];
       chart.show(start, end);
+      if (layout.boxes[i].step) announce(layout.boxes[i].step);
     },
   });
 
   function show(wanted) {
     const distance = (d) => Math.abs(d.tick - wanted);
-    const detail = data.details.reduce((best, d) => (distance(d) < distance(best) ? d : best));
+    detail = data.details.reduce((best, d) => (distance(d) < distance(best) ? d : best));
     layout = layOutLanes(detail);
     select.value = detail.tick;
     document.getElementById("lanes-note").textContent =
       detail.tick === wanted ? "" : `The spans of tick ${wanted} were not kept. This is the nearest tick that has them.`;
     document.getElementById("lanes-largest").textContent = largestTasks(layout);
     chart.reset(layout.end, top(layout.rows.length) + 22);
+    announce();
   }
 
   for (const { tick } of data.details) {
