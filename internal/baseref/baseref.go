@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+
+	"github.com/rbbench/rbbench/internal/tempdir"
 )
 
 // outputVariable names the file that a custom command must write.
@@ -47,7 +49,8 @@ type job struct {
 	root    string // of the user's checkout, without links
 	cwd     string // likewise
 	commit  string
-	temp    string
+	folder  *tempdir.Dir
+	temp    string   // its path, without links
 	tree    string   // the counterpart of root
 	records []string // the folders in which git lists our worktrees
 	missing []string // submodules that could not be checked out
@@ -58,7 +61,7 @@ func build(ctx context.Context, o Options, program *debug.BuildInfo) (string, fu
 	if j.Log == nil {
 		j.Log = io.Discard
 	}
-	cleanup := func() { _ = os.RemoveAll(j.temp) }
+	cleanup := func() { _ = j.folder.Remove() }
 	path, err := j.make(ctx, program)
 	// The files may outlive the records, so a gate that is killed later leaves
 	// nothing in the repository.
@@ -114,10 +117,10 @@ func (j *job) make(ctx context.Context, program *debug.BuildInfo) (string, error
 
 // makeFolders returns the path that the base will have.
 func (j *job) makeFolders() (out string, err error) {
-	if j.temp, err = os.MkdirTemp("", "rbbench-base-"); err != nil {
+	if j.folder, err = tempdir.Make(); err != nil {
 		return "", err
 	}
-	temp, err := realPath(j.temp)
+	temp, err := realPath(j.folder.Path)
 	if err != nil {
 		return "", err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/flight"
 	"github.com/rbbench/rbbench/internal/native"
+	"github.com/rbbench/rbbench/internal/tempdir"
 	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/superpause"
@@ -62,7 +63,7 @@ type Process struct {
 	replies  *os.File
 	decoder  *json.Decoder
 	output   *output
-	folder   string
+	folder   *tempdir.Dir
 	recorder *flight.Recorder
 	exited   chan struct{}
 }
@@ -79,7 +80,7 @@ func Start(ctx context.Context, o Options) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply, err := p.call(ctx, request{Open: &opening{o.Game, p.version, filepath.Join(p.folder, "flight"), o.Log}})
+	reply, err := p.call(ctx, request{Open: &opening{o.Game, p.version, filepath.Join(p.folder.Path, "flight"), o.Log}})
 	if err != nil {
 		_ = p.Close() // the first error is the one to tell
 		return nil, err
@@ -106,10 +107,10 @@ func connect(ctx context.Context, o Options) (*Process, error) {
 }
 
 func (p *Process) launch() (err error) {
-	if p.folder, err = os.MkdirTemp("", "rbbench-"); err != nil {
+	if p.folder, err = tempdir.Make(); err != nil {
 		return err
 	}
-	if p.recorder, err = flight.Open(filepath.Join(p.folder, "flight")); err != nil {
+	if p.recorder, err = flight.Open(filepath.Join(p.folder.Path, "flight")); err != nil {
 		return err
 	}
 	p.recorder.Position().Tick = -1
@@ -341,5 +342,5 @@ func (p *Process) Close() (err error) {
 		err = errors.Join(err, p.recorder.Close())
 		p.recorder = nil
 	}
-	return errors.Join(err, os.RemoveAll(p.folder))
+	return errors.Join(err, p.folder.Remove())
 }

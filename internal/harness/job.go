@@ -20,6 +20,7 @@ import (
 	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/network"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/tempdir"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
@@ -212,11 +213,13 @@ func (j *Job) store(dir string) (err error) {
 func (j *Job) storePlans() error { return os.WriteFile(j.game.Plans, j.plans.Bytes(), 0o666) }
 
 // withScratch runs work with a folder for files that are not kept.
-func (j *Job) withScratch(work func() error) (err error) {
-	if j.scratch, err = os.MkdirTemp("", "rbbench-"); err != nil {
+func (j *Job) withScratch(work func() error) error {
+	scratch, err := tempdir.Make()
+	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(j.scratch)
+	defer func() { _ = scratch.Remove() }()
+	j.scratch = scratch.Path
 	return work()
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/tempdir"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
@@ -117,13 +118,13 @@ func (s *Sweep) notice(text string) {
 func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
 	res := s.res
 	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), s.variants[0].build(), identity.Machine()
-	scratch, err := os.MkdirTemp("", "rbbench-")
+	scratch, err := tempdir.Make()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = scratch.Remove() }()
 	for i, v := range s.variants {
-		if err := s.plan(ctx, v, filepath.Join(scratch, strconv.Itoa(i))); err != nil && ctx.Err() == nil {
+		if err := s.plan(ctx, v, filepath.Join(scratch.Path, strconv.Itoa(i))); err != nil && ctx.Err() == nil {
 			return nil, fmt.Errorf("%s %s: %w", res.Key, v.Value, err)
 		} else if err != nil {
 			res.Interrupted = true
