@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -12,19 +14,35 @@ import (
 
 // pauseCommand is the command that loops a tick again, for a shell on goos.
 func pauseCommand(goos, program, dir string, tick int) string {
-	if strings.HasPrefix(dir, "-") {
-		dir = "./" + dir // or it would read as a flag
-	}
-	return fmt.Sprintf("%s pause %s --tick %d", shellWord(goos, cmp.Or(program, "rbbench")), shellWord(goos, dir), tick)
+	return commandLine(goos, named(program), pauseArguments(dir, tick))
 }
 
 // reproduceCommand is the command that finds d again, from the result in dir.
 func reproduceCommand(goos, program, dir string, d *result.Desync) string {
-	words := append([]string{cmp.Or(program, "rbbench")}, d.Reproduce...)
-	if d.Recording != "" {
-		words = append(words, "--inputs", filepath.Join(dir, d.Recording))
+	return commandLine(goos, named(program), reproduceArguments(dir, d))
+}
+
+func named(program string) []string { return []string{cmp.Or(program, "rbbench")} }
+
+func pauseArguments(dir string, tick int) []string {
+	if strings.HasPrefix(dir, "-") {
+		dir = "./" + dir // or it would read as a flag
 	}
-	words = append(words, "-o", filepath.Join(dir, "reproduced"))
+	return []string{"pause", dir, "--tick", strconv.Itoa(tick)}
+}
+
+func reproduceArguments(dir string, d *result.Desync) []string {
+	args := slices.Clone(d.Reproduce)
+	if d.Recording != "" {
+		args = append(args, "--inputs", filepath.Join(dir, d.Recording))
+	}
+	return append(args, "-o", filepath.Join(dir, "reproduced"))
+}
+
+// commandLine writes the words that start a program and its arguments for a
+// shell on goos.
+func commandLine(goos string, start, args []string) string {
+	words := slices.Concat(start, args)
 	for i, word := range words {
 		words[i] = shellWord(goos, word)
 	}

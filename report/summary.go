@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rbbench/rbbench/internal/network"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
@@ -23,8 +24,11 @@ func runText(r *result.Result) string {
 	if r.Settings.Net == "" {
 		return loadText(r)
 	}
-	return loadText(r) + ", net " + r.Settings.Net
+	return loadText(r) + ", " + netText(r.Settings.Net)
 }
+
+// netText names a stored spec of a network, by its preset if it has one.
+func netText(spec string) string { return "net " + network.Abbreviate(spec) }
 
 // rollbackText says how deep a run rolls back.
 func rollbackText(s result.Settings) string {

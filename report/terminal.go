@@ -18,10 +18,20 @@ type TerminalOptions struct {
 	// Dir is the result folder as the user names it. Without it, the report's
 	// path and the commands that loop a tick or reproduce a desync are left out.
 	Dir string
-	// Program is the command that the user ran. It defaults to "rbbench".
+	// Program is the name of the user's program. It defaults to "rbbench".
 	Program string
+	// Command is the words that start it, such as "./mygame", or "go", "run"
+	// and ".". It defaults to Program.
+	Command []string
 	// Color allows ANSI colours.
 	Color bool
+}
+
+func (o TerminalOptions) start() []string {
+	if len(o.Command) > 0 {
+		return o.Command
+	}
+	return named(o.Program)
 }
 
 // What the terminal has room for. The page has the rest.
@@ -96,7 +106,7 @@ func Terminal(w io.Writer, r *result.Result, o TerminalOptions) error {
 	}
 	if o.Dir != "" {
 		if r.Desync != nil && len(r.Desync.Reproduce) > 0 {
-			s.entry(plain, "reproduce", reproduceCommand(runtime.GOOS, o.Program, o.Dir, r.Desync))
+			s.entry(plain, "reproduce", commandLine(runtime.GOOS, o.start(), reproduceArguments(o.Dir, r.Desync)))
 		}
 		s.entry(plain, "report", printable(filepath.Join(o.Dir, pageFile)))
 	}
@@ -225,7 +235,7 @@ func (s *screen) finding(f finding) {
 		}
 	}
 	if s.Dir != "" && f.Repeatable() {
-		lines = append(lines, pauseCommand(runtime.GOOS, s.Program, s.Dir, f.Tick))
+		lines = append(lines, commandLine(runtime.GOOS, s.start(), pauseArguments(s.Dir, f.Tick)))
 	}
 	for _, text := range lines {
 		if text != "" {

@@ -37,9 +37,13 @@ func shorten(s string, n int) string {
 	return s
 }
 
-// shortFunction drops the import path before a function's package name. Type
-// arguments may hold slashes of their own.
+// shortFunction drops the import path before a function's package name, and
+// writes Go's type arguments as its tracebacks do. Those of other languages may
+// hold slashes of their own.
 func shortFunction(name string) string {
+	if from, to := strings.Index(name, "[go.shape."), strings.LastIndexByte(name, ']'); from >= 0 && to > from {
+		name = name[:from] + "[...]" + name[to+1:]
+	}
 	end := strings.IndexAny(name, "([<")
 	if end < 0 {
 		end = len(name)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/verify"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
@@ -111,8 +112,16 @@ func (j *Job) verifyArguments(recording, rolledBack bool) []string {
 		s.Source = full // the report's reader is in another folder
 	}
 	args := []string{"verify", s.Source, "--seed", strconv.FormatUint(s.Seed, 10), "--rollback", strconv.Itoa(s.Rollback)}
-	if rolledBack {
+	// A recording's rollbacks need every pass saved. Under another strategy the
+	// same settings bring the same rollbacks about again.
+	if all := s.Save == string(plan.SaveAll); all && rolledBack {
 		args[len(args)-1] = RollbackRecorded
+	} else if !all && s.Net != "" {
+		args = append(args, "--net", s.Net)
+	}
+	args = append(args, "--workers", strconv.Itoa(s.Workers), "--save", s.Save)
+	if t := s.Speculative; t != nil {
+		args = append(args, "--save-midpoint", depthOrOff(t.Midpoint), "--save-last", depthOrOff(t.Last))
 	}
 	if !recording {
 		args = append(args, "--ticks", strconv.Itoa(s.Ticks))
@@ -130,4 +139,11 @@ func (j *Job) verifyArguments(recording, rolledBack bool) []string {
 		args = append(args, "--skip", strings.Join(j.options.Skip, ","))
 	}
 	return args
+}
+
+func depthOrOff(depth int) string {
+	if depth < 0 {
+		return "off"
+	}
+	return strconv.Itoa(depth)
 }

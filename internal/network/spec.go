@@ -200,13 +200,14 @@ func unknown(name string, isKey bool, fields []field) error {
 	case name[0] >= '0' && name[0] <= '9':
 		return fmt.Errorf("%.40q has no key: write one before it, as in rtt=200ms, and decimals with a point", name)
 	}
-	if meant, found := suggest.Closest(name, presetNames()); found {
+	if meant, found := suggest.Closest(name, Presets()); found {
 		return fmt.Errorf("%.40q is not a preset: did you mean %q?", name, meant)
 	}
 	return fmt.Errorf("%.40q is not a preset: %s", name, wantSpec())
 }
 
-func presetNames() (names []string) {
+// Presets lists the names that stand for some keys.
+func Presets() (names []string) {
 	for _, p := range presets {
 		names = append(names, p.name)
 	}
@@ -214,7 +215,7 @@ func presetNames() (names []string) {
 }
 
 func wantSpec() string {
-	return "want " + strings.Join(presetNames(), ", ") + ", or keys such as rtt=200ms,jitter=20ms,loss=2%"
+	return "want " + strings.Join(Presets(), ", ") + ", or keys such as rtt=200ms,jitter=20ms,loss=2%"
 }
 
 func current(fields []field) (items []string) {

@@ -50,3 +50,24 @@ func TestABadSpecNamesTheKeyAndTheCure(t *testing.T) {
 		}
 	}
 }
+
+func TestASpecThatStartsFromAPresetIsNamedAfterIt(t *testing.T) {
+	for text, want := range map[string]string{
+		"lan": "lan", "wifi": "wifi", "intercontinental": "intercontinental",
+		"wifi,loss=10%":          "wifi,loss=10%",
+		"client,wifi,rtt=60ms":   "wifi,mode=client,rtt=60ms",
+		"rtt=90ms,jitter=25ms":   "rtt=90ms,jitter=25ms",
+		"rtt=200ms,jitter=500us": "rtt=200ms,jitter=500us",
+	} {
+		s, err := Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Abbreviate(s.String()); got != want {
+			t.Errorf("%s is shown as %s, want %s", text, got, want)
+		}
+	}
+	if later := "rtt=1ms,warp=9"; Abbreviate(later) != later {
+		t.Errorf("a later version's spec is shown as %s", Abbreviate(later))
+	}
+}
