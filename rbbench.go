@@ -28,6 +28,7 @@ func Main(workloads ...game.Workload) {
 	context.AfterFunc(ctx, stop)
 	app := cli.App{
 		Program:   strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"),
+		Command:   cli.Invocation(),
 		Workloads: workloads, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
 	os.Exit(app.Run(ctx, os.Args[1:]))

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/identity"
 	"github.com/rbbench/rbbench/internal/suggest"
 	"github.com/rbbench/rbbench/result"
 )
@@ -28,7 +28,8 @@ const (
 
 // App is one program built on rbbench.
 type App struct {
-	Program        string // its name in messages
+	Program        string   // its name in messages
+	Command        []string // the words that start it again; Program if there are none
 	Workloads      catalog.Catalog
 	Stdout, Stderr io.Writer
 
@@ -42,7 +43,7 @@ type command struct {
 	operands string // as the usage line shows them
 	min, max int    // how many operands; a max of -1 is any number
 	summary  string
-	examples []string
+	examples []string // each may end in " # " and its purpose
 	// define declares the flags, and returns what to do once they are parsed.
 	define func(a *App, flags *pflag.FlagSet) action
 }
@@ -50,7 +51,10 @@ type command struct {
 type action func(ctx context.Context, operands []string) (exit int, err error)
 
 func commands() []command {
-	return []command{runCommand, gateCommand, verifyCommand, soakCommand, sweepCommand, initCommand, pauseCommand, reportCommand, inspectCommand, listCommand}
+	return []command{
+		runCommand, gateCommand, verifyCommand, soakCommand, sweepCommand, initCommand,
+		pauseCommand, reportCommand, inspectCommand, listCommand, completionCommand(), versionCommand,
+	}
 }
 
 // Run carries out a command line, without the program's name, and returns the
@@ -82,13 +86,13 @@ func (a *App) dispatch(ctx context.Context, args []string) (int, error) {
 	case len(args) == 0:
 		a.usage(a.Stderr)
 		return exitUsage, nil
-	case args[0] == "--version" || args[0] == "version":
-		build := identity.Build()
-		fmt.Fprintln(a.Stdout, "rbbench", build.Version, build.Go)
-		return exitPass, nil
-	case args[0] == "help" && len(args) > 1:
+	case isCompletionRequest(args):
+		return exitPass, a.complete(args)
+	case args[0] == "--version" || args[0] == "-version":
+		args = []string{versionCommand.name}
+	case args[0] == "help" && len(args) > 1 && !isHelp(args[1]):
 		args = []string{args[1], "--help"}
-	case args[0] == "help" || args[0] == "--help" || args[0] == "-h":
+	case isHelp(args[0]):
 		a.usage(a.Stdout)
 		return exitPass, nil
 	}
@@ -101,31 +105,46 @@ func (a *App) dispatch(ctx context.Context, args []string) (int, error) {
 	return 0, fmt.Errorf("no command %q: %s", args[0], suggest.Hint(args[0], names))
 }
 
-func (a *App) invoke(ctx context.Context, c command, args []string) (int, error) {
+func isHelp(arg string) bool { return slices.Contains([]string{"help", "--help", "-help", "-h"}, arg) }
+
+// flagsOf declares a command's flags afresh.
+func (a *App) flagsOf(c command) (*pflag.FlagSet, action) {
 	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	flags.SortFlags, flags.Usage = false, func() {}
 	flags.SetOutput(io.Discard)
-	act := c.define(a, flags)
+	return flags, c.define(a, flags)
+}
+
+// parse reads a command's arguments. The error is pflag.ErrHelp if they ask for that.
+func (a *App) parse(c command, flags *pflag.FlagSet, args []string) error {
 	if err := checkDashes(flags, args); err != nil {
-		return 0, err
+		return err
 	}
 	err := flags.Parse(args)
-	if errors.Is(err, pflag.ErrHelp) {
-		a.help(c, flags)
-		return exitPass, nil
-	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		flags.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 		if name, found := suggest.Closest(unknown.GetSpecifiedName(), names); found {
-			return 0, fmt.Errorf("%w: did you mean --%s?", err, name) //nolint:staticcheck // a question ends in its mark
+			return fmt.Errorf("%w: did you mean --%s?", err, name) //nolint:staticcheck // a question ends in its mark
 		}
-		return 0, fmt.Errorf("%w: see %s %s --help", err, a.Program, c.name)
+		return fmt.Errorf("%w: see %s %s --help", err, a.called(), c.name)
 	} else if err != nil {
-		return 0, err
+		return err
 	}
 	if n := flags.NArg(); n < c.min || c.max >= 0 && n > c.max {
-		return 0, fmt.Errorf("got %q: want %s", strings.Join(append([]string{c.name}, flags.Args()...), " "), a.synopsis(c))
+		return fmt.Errorf("got %q: want %s", strings.Join(append([]string{c.name}, flags.Args()...), " "), a.synopsis(c))
+	}
+	return nil
+}
+
+func (a *App) invoke(ctx context.Context, c command, args []string) (int, error) {
+	flags, act := a.flagsOf(c)
+	switch err := a.parse(c, flags, args); {
+	case errors.Is(err, pflag.ErrHelp):
+		a.help(c, flags)
+		return exitPass, nil
+	case err != nil:
+		return 0, err
 	}
 	return act(ctx, flags.Args())
 }
@@ -143,28 +162,6 @@ func checkDashes(flags *pflag.FlagSet, args []string) error {
 		}
 	}
 	return nil
-}
-
-func (a *App) synopsis(c command) string {
-	return strings.Join(strings.Fields(fmt.Sprint(a.Program, " ", c.name, " ", c.operands, " [flags]")), " ")
-}
-
-func (a *App) usage(w io.Writer) {
-	fmt.Fprintf(w, "%s forces the worst case of rollback netcode on a game, and finds what makes it slow.\n\n", a.Program)
-	fmt.Fprintf(w, "Usage: %s COMMAND [WORKLOAD] [flags]\n\n", a.Program)
-	for _, c := range commands() {
-		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
-	}
-	fmt.Fprintf(w, "\nWORKLOAD is a name from \"%s list\", a model .toml, a game's shared library or a libretro core.\n\"%[1]s COMMAND --help\" lists the flags.\n", a.Program)
-	fmt.Fprintln(w, "Exit codes: 0 pass, 1 the game failed, 2 bad usage or input, 3 inconclusive.")
-}
-
-func (a *App) help(c command, flags *pflag.FlagSet) {
-	fmt.Fprintf(a.Stdout, "Usage: %s\n\n%s%s.\n\nExamples:\n", a.synopsis(c), strings.ToUpper(c.summary[:1]), c.summary[1:])
-	for _, example := range c.examples {
-		fmt.Fprintf(a.Stdout, "  %s %s\n", a.Program, example)
-	}
-	fmt.Fprintf(a.Stdout, "\nFlags:\n%s", flags.FlagUsagesWrapped(110))
 }
 
 func printJSON[T any](w io.Writer, value T) error {

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/child"
@@ -22,8 +20,11 @@ import (
 
 var inspectCommand = command{
 	name: "inspect", operands: "FILE", min: 1, max: 1,
-	summary:  "describe a recording",
-	examples: []string{"inspect match.slp", "inspect inputs.csv --json"},
+	summary: "describe a recording",
+	examples: []string{
+		"inspect match.slp # its players, frames and depths of rollback",
+		"inspect inputs.csv --json # the same, for a script",
+	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		asJSON := flags.Bool("json", false, "print the figures as JSON")
 		return func(_ context.Context, operands []string) (int, error) {
@@ -78,8 +79,11 @@ type listedParam struct {
 
 var listCommand = command{
 	name: "list", operands: "[WORKLOAD]", max: 1,
-	summary:  "list the workloads and their parameters",
-	examples: []string{"list", "list model.toml --json"},
+	summary: "list the workloads and their parameters",
+	examples: []string{
+		"list # with the values that --set takes",
+		"list model.toml --json # of a model or a library, for a script",
+	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		asJSON := flags.Bool("json", false, "print the list as JSON")
 		return func(_ context.Context, operands []string) (int, error) {
@@ -111,28 +115,16 @@ var listCommand = command{
 
 // The list's layout, in columns.
 const (
-	narrowestList = 40
-	pipedList     = 80
-	widestList    = 100
 	// widestSetting keeps one long name from pushing every line's values aside.
 	widestSetting    = 36
 	descriptionStart = 6
 )
 
-func (a *App) listWidth() int {
-	if f, ok := a.Stdout.(*os.File); ok {
-		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
-			return min(max(width, narrowestList), widestList)
-		}
-	}
-	return pipedList
-}
-
 // printWorkloads gives each parameter its default and values, and below them its
 // description.
 func (a *App) printWorkloads(workloads []listedWorkload) error {
 	var text strings.Builder
-	width := a.listWidth()
+	width := textWidth(a.Stdout)
 	for i, workload := range workloads {
 		if i > 0 {
 			text.WriteByte('\n')
@@ -170,19 +162,4 @@ func (p listedParam) values() string {
 		return fmt.Sprintf("%d to %d", p.Min, p.Max)
 	}
 	return "any text"
-}
-
-// wrap writes the words of text after lead, and indents the lines that follow.
-// A word is never broken.
-func wrap(lead, text string, indent, width int) string {
-	var lines strings.Builder
-	line := lead
-	for _, word := range strings.Fields(text) {
-		if used := utf8.RuneCountInString(line); used > indent && used+utf8.RuneCountInString(word) > width {
-			lines.WriteString(strings.TrimRight(line, " ") + "\n")
-			line = strings.Repeat(" ", indent)
-		}
-		line += word + " "
-	}
-	return lines.String() + strings.TrimRight(line, " ") + "\n"
 }

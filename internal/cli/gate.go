@@ -17,13 +17,13 @@ import (
 
 var gateCommand = command{
 	name: "gate", operands: "[WORKLOAD]", max: 1,
-	summary: "run, and give the verdict as the exit code",
+	summary: "run, and fail on a broken budget or a slowdown against a base",
 	examples: []string{
-		"gate",
-		"gate physics --budget 12ms --budget-allocs 0",
-		"gate --base ./old-build --threshold 2%",
-		"gate --base-ref origin/main",
-		"gate --result rbbench-out --limit task.particles.p99=2ms",
+		"gate # judge by rbbench.toml, or else by one period for each tick",
+		"gate --budget 12ms --budget-allocs 0 # fail on a longer tick, or on any allocation",
+		"gate --base-ref origin/main # fail if this build is slower than that commit's",
+		"gate --base ./old-build --threshold 2% # the same, against a build that you have",
+		"gate --result rbbench-out --limit task.particles.p99=2ms # judge a stored result by another budget",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		f := a.defineRunFlags(flags)

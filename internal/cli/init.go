@@ -16,13 +16,18 @@ import (
 	"github.com/rbbench/rbbench/internal/config"
 	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/tempdir"
 	"github.com/rbbench/rbbench/result"
 )
 
 var initCommand = command{
 	name: "init", operands: "[WORKLOAD]", max: 1,
-	summary:  "write a starter " + config.DefaultPath + ", with budgets taken from a run",
-	examples: []string{"init", "init fighter --inputs match.slp", "init --result rbbench-out --force"},
+	summary: "write a starter " + config.DefaultPath + ", with budgets taken from a run",
+	examples: []string{
+		"init # from a run of the first workload",
+		"init ./libgame.so --inputs match.csv # from a run of a library, on a recording",
+		"init --result rbbench-out --force # from a stored result, over the file that is there",
+	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		var layer config.Layer
 		stored, target := "", config.DefaultPath
@@ -84,12 +89,12 @@ func (a *App) sample(ctx context.Context, run config.Run) (*result.Result, error
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "rbbench-")
+	dir, err := tempdir.Make()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	return job.Run(ctx, dir)
+	defer func() { _ = dir.Remove() }()
+	return job.Run(ctx, dir.Path)
 }
 
 func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result.Result, error) {
@@ -123,6 +128,6 @@ func (a *App) writeStarter(target string, res *result.Result, force bool) error 
 	if err := os.WriteFile(target, []byte(text), 0o666); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.Program)
+	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.called())
 	return nil
 }

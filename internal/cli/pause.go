@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/spf13/pflag"
 
@@ -24,10 +25,10 @@ var pauseCommand = command{
 	name: "pause", operands: "DIR [LIBRARY]", min: 1, max: 2,
 	summary: "loop one tick of a stored result, and name what makes it slow",
 	examples: []string{
-		"pause rbbench-out --tick 312",
-		"pause rbbench-out --hold",
-		"pause artifact/rbbench-out ./libgame.so",
-		"pause rbbench-out --hold --http=127.0.0.1:6060",
+		"pause rbbench-out --tick 312 # profile that tick",
+		"pause rbbench-out --hold # loop the worst tick for perf or a debugger",
+		"pause rbbench-out --hold --http=127.0.0.1:6060 # the same, for go tool pprof",
+		"pause artifact/rbbench-out ./libgame.so # a result from CI, with this machine's copy of the library",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		var tick int
@@ -69,7 +70,7 @@ var pauseCommand = command{
 			if *hold {
 				return exitPass, stored.Hold(ctx, tick, *address, func(h harness.Held) error {
 					progress.done()
-					return a.showHeld(h, *asJSON)
+					return a.showHeld(h, native.IsLibrary(res.Settings.Source), *asJSON)
 				})
 			}
 			incident, err := stored.Pause(ctx, tick)
@@ -121,13 +122,36 @@ func loopback(address string) (string, error) {
 	return parsed.String(), nil
 }
 
-func (a *App) showHeld(h harness.Held, asJSON bool) error {
+func (a *App) showHeld(h harness.Held, library, asJSON bool) error {
+	if library && h.Address != "" {
+		a.progress().Notice("the profilers at " + h.Address + " see only Go code, not the library's: pause without --hold profiles that")
+	}
 	if asJSON {
 		return printJSON(a.Stdout, h)
 	}
-	fmt.Fprintf(a.Stdout, "pid %d is looping tick %d until Ctrl-C\n  perf record -g -p %[1]d\n  dlv attach %[1]d, or gdb -p %[1]d\n", h.PID, h.Tick)
-	if h.Address != "" {
-		fmt.Fprintf(a.Stdout, "  go tool pprof http://%s/debug/pprof/profile?seconds=3\n  go tool pprof http://%[1]s/debug/fgprof?seconds=3\n", h.Address)
+	fmt.Fprintf(a.Stdout, "pid %d is looping tick %d until Ctrl-C\n", h.PID, h.Tick)
+	for _, hint := range attachHints(runtime.GOOS, library) {
+		fmt.Fprintf(a.Stdout, "  "+hint+"\n", h.PID)
+	}
+	if h.Address != "" && !library {
+		fmt.Fprintf(a.Stdout, "  go tool pprof -seconds 3 http://%s/debug/pprof/profile\n  go tool pprof -seconds 3 http://%[1]s/debug/fgprof\n", h.Address)
 	}
 	return nil
+}
+
+// attachHints are the commands that profile or debug the process with id %d.
+func attachHints(goos string, library bool) []string {
+	switch {
+	case goos == "windows" && library:
+		return []string{"windbg -p %d"}
+	case goos == "windows":
+		return []string{"dlv attach %d"}
+	case goos == "darwin" && library:
+		return []string{"sample %d 3", "lldb -p %d"}
+	case goos == "darwin":
+		return []string{"sample %d 3", "dlv attach %d"}
+	case library: // which may have no frame pointers
+		return []string{"perf record --call-graph dwarf -p %d", "gdb -p %d"}
+	}
+	return []string{"perf record -g -p %d", "dlv attach %d"}
 }

@@ -20,10 +20,12 @@ var runCommand = command{
 	name: "run", operands: "[WORKLOAD]", max: 1,
 	summary: "measure a game under forced rollback, profile its slow ticks and write a report",
 	examples: []string{
-		"run",
-		"run physics --rollback 4 --ticks 1200",
-		"run fighter --inputs match.slp --paced",
-		"run model.toml --json -o out",
+		"run # 600 ticks that each roll back 7 frames; then open rbbench-out/report.html",
+		"run --rollback 4 --ticks 1200 --budget 8ms # another depth, length and budget",
+		"run --net wifi # the rollbacks that players meet on a poor line",
+		"run --inputs match.slp --paced # a recorded match's inputs, at the game's own pace",
+		"run fighter --set preset=shipped # a workload by name, with one of its parameters",
+		"run ./libgame.so --json -o out # a C, C++ or Rust game, with the result for a script",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		f := a.defineRunFlags(flags)
@@ -158,7 +160,7 @@ func holdsFinished(dir string) bool {
 // interrupted goes beside a finished result, not over it.
 func commit(stage *outdir.Stage, dir string, interrupted bool) (string, error) {
 	if !interrupted || !holdsFinished(dir) {
-		return dir, stage.Commit()
+		return dir, replace(stage, dir)
 	}
 	dir = filepath.Join(dir, "interrupted")
 	beside, err := outdir.Prepare(dir)
@@ -169,7 +171,15 @@ func commit(stage *outdir.Stage, dir string, interrupted bool) (string, error) {
 	if err := os.CopyFS(beside.Dir(), os.DirFS(stage.Dir())); err != nil {
 		return "", err
 	}
-	return dir, beside.Commit()
+	return dir, replace(beside, dir)
+}
+
+func replace(stage *outdir.Stage, dir string) error {
+	if err := stage.Commit(); err != nil {
+		return err
+	}
+	harness.ForgetPauses(dir)
+	return nil
 }
 
 func (a *App) show(res *result.Result, dir string, asJSON bool) error {
@@ -180,5 +190,5 @@ func (a *App) show(res *result.Result, dir string, asJSON bool) error {
 }
 
 func (a *App) terminalOptions(dir string) report.TerminalOptions {
-	return report.TerminalOptions{Dir: dir, Program: a.Program, Color: isTerminal(a.Stdout) && os.Getenv("NO_COLOR") == ""}
+	return report.TerminalOptions{Dir: dir, Program: a.Program, Command: a.Command, Color: inColor(a.Stdout)}
 }

@@ -20,10 +20,10 @@ var soakCommand = command{
 	name: "soak", operands: "[WORKLOAD]", max: 1,
 	summary: "play many seeds, inputs and depths for a time, and keep each desync, crash and spike",
 	examples: []string{
-		"soak",
-		"soak physics --time 10m --budget off",
-		"soak fighter --inputs match.slp --budget 16.6ms",
-		"soak --time 30m --shard 2/8 -o shard-2",
+		"soak # for a minute",
+		"soak --time 10m --budget off # look only for desyncs and crashes",
+		"soak --inputs match.slp --budget 16.6ms # also play a recording, and fail on a spike",
+		"soak --time 30m --shard 2/8 -o shard-2 # one of eight CI jobs; report merges them",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		o := soak.Options{Time: time.Minute, Shard: 1, Shards: 1}

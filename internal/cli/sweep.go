@@ -20,12 +20,12 @@ var sweepCommand = command{
 	name: "sweep", operands: "[WORKLOAD]", max: 1,
 	summary: "measure a game at several values of one setting, and say which fit the budget",
 	examples: []string{
-		"sweep fighter --rollback 0..10",
-		"sweep --workers 1,2,4 --budget 8ms",
-		"sweep --save all,confirmed,speculative",
-		"sweep --net rtt=0ms..400ms:50ms,jitter=10ms",
-		"sweep --net lan,wifi,intercontinental",
-		"sweep physics --set bodies=100..500:100 --json",
+		"sweep --rollback 0..10 # the deepest rollback that fits",
+		"sweep --workers 1,2,4 --budget 8ms # how many threads it takes",
+		"sweep --save all,confirmed,speculative # what each save strategy costs",
+		"sweep --net rtt=0ms..400ms:50ms,jitter=10ms # the longest round trip that fits",
+		"sweep --net lan,wifi,intercontinental # the preset networks",
+		"sweep physics --set bodies=100..500:100 --json # a parameter, in steps of 100",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		f := a.defineRunFlags(flags)

@@ -13,11 +13,11 @@ var verifyCommand = command{
 	name: "verify", operands: "[WORKLOAD | DIR DIR]", max: 2,
 	summary: "look for a desync, and find its frame, task and field; or compare two stored results",
 	examples: []string{
-		"verify",
-		"verify physics --set snapshot=poses",
-		"verify ./libgame.so --inputs match.csv --rollback recorded",
-		"verify --ignore 'stats.*,world[16:24]'",
-		"verify linux-out windows-out",
+		"verify # make every check of determinism",
+		"verify physics --set snapshot=poses # see what a desync looks like",
+		"verify ./libgame.so --inputs match.csv --rollback recorded # with the rollbacks of a recorded match",
+		"verify --ignore 'stats.*,world[16:24]' # leave out state that may differ",
+		"verify linux-out windows-out # find the first frame in which two stored results differ",
 	},
 	define: func(a *App, flags *pflag.FlagSet) action {
 		f := a.defineRunFlags(flags)

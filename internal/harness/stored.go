@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/rbbench/rbbench/game"
@@ -105,6 +107,28 @@ func (s *Stored) Pause(ctx context.Context, tick int) (*result.Incident, error) 
 	defer d.close()
 	return &c.Incident, s.refuse(d.investigate(ctx, c))
 }
+
+// ForgetPauses removes the profiles that Pause left in dir, for when another
+// result has taken the place of theirs.
+func ForgetPauses(dir string) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	if info, err := root.Lstat(pausedDir); err != nil || !info.IsDir() {
+		return
+	}
+	entries, _ := fs.ReadDir(root.FS(), pausedDir)
+	for _, e := range entries {
+		if e.Type().IsRegular() && pausedProfile.MatchString(e.Name()) {
+			_ = root.Remove(filepath.Join(pausedDir, e.Name())) // no reason to lose the new result
+		}
+	}
+	_ = root.Remove(pausedDir) // fails, as it should, if the user keeps files there
+}
+
+var pausedProfile = regexp.MustCompile(`^tick-\d+(-frame-\d+)?-(cpu|wall|diff|heap)\.pb\.gz$`)
 
 // Held is a process that is looping a tick.
 type Held struct {

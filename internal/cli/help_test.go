@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/workloads"
+)
+
+func printed(t *testing.T, a App, args ...string) string {
+	t.Helper()
+	var out strings.Builder
+	a.Stdout, a.Stderr = &out, &out
+	if exit := a.Run(t.Context(), args); exit != exitPass {
+		t.Fatalf("%q: exit %d\n%s", args, exit, &out)
+	}
+	return out.String()
+}
+
+func ours() App { return App{Program: "rbbench", Workloads: workloads.All()} }
+
+// theirs is a user's program.
+func theirs() App {
+	return App{Program: "tug", Command: []string{"go", "run", "."}, Workloads: []game.Workload{{
+		Name: "rope", New: func(game.Setup) (game.Game, error) { return nil, nil },
+		Params: []game.Param{{Name: "knots", Default: "3", Min: 1, Max: 9}, {Name: "grip", Default: "firm", Choices: []string{"firm", "loose"}}},
+	}}}
+}
+
+func TestEveryExampleParses(t *testing.T) {
+	a := ours()
+	examples := slices.Clone(firstExamples)
+	for _, c := range commands() {
+		if examples = append(examples, c.examples...); len(c.examples) == 0 {
+			t.Errorf("%s has no examples", c.name)
+		}
+	}
+	for _, example := range examples {
+		words := strings.Fields(strings.ReplaceAll(example, "'", ""))
+		if end := slices.IndexFunc(words, func(word string) bool { return word == "#" || word == "|" || word == ">" }); end >= 0 {
+			words = words[:end]
+		}
+		if isHelp(words[0]) {
+			printed(t, a, words...)
+			continue
+		}
+		i := slices.IndexFunc(commands(), func(c command) bool { return c.name == words[0] })
+		if i < 0 {
+			t.Fatalf("%q names no command", example)
+		}
+		c := commands()[i]
+		flags, _ := a.flagsOf(c)
+		if err := a.parse(c, flags, words[1:]); err != nil {
+			t.Errorf("%q: %v", example, err)
+		}
+		w, err := a.Workloads.Find(flags.Arg(0))
+		if err == nil && flags.NArg() > 0 && !slices.Contains(builtIn, w.Name) {
+			t.Errorf("%q would be shown by programs that lack %s", example, w.Name)
+		}
+		if at := slices.Index(words, "--set"); at >= 0 {
+			name, _, _ := strings.Cut(words[at+1], "=")
+			if !slices.ContainsFunc(w.Params, func(p game.Param) bool { return p.Name == name }) {
+				t.Errorf("%q sets a parameter that %q lacks", example, w.Name)
+			}
+		}
+	}
+}
+
+func TestHelpListsEachFlagOnceInEightyColumns(t *testing.T) {
+	a := ours()
+	all := printed(t, a, "--help")
+	for _, c := range commands() {
+		text := printed(t, a, c.name, "--help")
+		all += text
+		flags, _ := a.flagsOf(c)
+		flags.VisitAll(func(f *pflag.Flag) {
+			entries := strings.NewReplacer("-"+f.Shorthand+", ", "", "[=", " ").Replace(text)
+			if n := strings.Count(entries, "\n  --"+f.Name+" "); (n == 1) == f.Hidden || n > 1 {
+				t.Errorf("%s lists --%s %d times", c.name, f.Name, n)
+			}
+		})
+	}
+	for line := range strings.Lines(all) {
+		if len(line) > 80+len("\n") || strings.Contains(line, "true|false") {
+			t.Errorf("the help has the line %q", line)
+		}
+	}
+}
+
+func TestHelpSpeaksOfTheUsersProgram(t *testing.T) {
+	text := printed(t, theirs(), "run", "--help")
+	if !strings.Contains(text, "\n  go run . run --net wifi\n") || !strings.Contains(text, "rope (the default)") || strings.Contains(text, "fighter") {
+		t.Error(text)
+	}
+}
+
+func TestVersion(t *testing.T) {
+	commit := []debug.BuildSetting{{Key: "vcs.revision", Value: "0123456789abcdef"}}
+	const madeUp = "v0.0.0-20260102030405-0123456789ab+dirty"
+	for want, info := range map[string]*debug.BuildInfo{
+		"rbbench (devel)":                      {},
+		"rbbench v1.2.0":                       {Main: debug.Module{Path: module, Version: "v1.2.0"}},
+		"rbbench v1.2.0 (commit 0123456789ab)": {Main: debug.Module{Path: module, Version: "v1.2.0"}, Settings: commit},
+		"rbbench " + madeUp:                    {Main: debug.Module{Path: module, Version: madeUp}, Settings: commit},
+		"tug v3.0.0 (commit 0123456789ab)\nrbbench v1.2.0": {
+			Main: debug.Module{Path: "tug", Version: "v3.0.0"}, Settings: commit, Deps: []*debug.Module{{Path: module, Version: "v1.2.0"}},
+		},
+		"tug (devel)\nrbbench (devel) from ../rbbench": {
+			Deps: []*debug.Module{{Path: module, Version: "v1.2.0", Replace: &debug.Module{Path: "../rbbench"}}},
+		},
+	} {
+		if got := versionText("tug", info); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+)
+
+// builtToRun matches where go run and go tool put an executable: in a folder
+// that is gone afterwards, or in the build cache.
+var builtToRun = regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)/[^/]+$`)
+
+// Invocation returns the words that start this program again from the working
+// folder. It must be called on the main goroutine.
+func Invocation() []string {
+	typed := os.Args[0]
+	if info, ok := debug.ReadBuildInfo(); ok && builtToRun.MatchString(filepath.ToSlash(typed)) {
+		return goRun(info, mainFile())
+	}
+	// Some shells pass the full path of what they found in PATH.
+	if name := filepath.Base(typed); filepath.IsAbs(typed) {
+		if found, err := exec.LookPath(name); err == nil && found == typed {
+			return []string{strings.TrimSuffix(name, ".exe")}
+		}
+	}
+	return []string{typed}
+}
+
+// mainFile is the source file of main.main, as the compiler knew it.
+func mainFile() string {
+	var calls [64]uintptr
+	for frames := runtime.CallersFrames(calls[:runtime.Callers(0, calls[:])]); ; {
+		if f, more := frames.Next(); f.Function == "main.main" {
+			return filepath.FromSlash(f.File)
+		} else if !more {
+			return ""
+		}
+	}
+}
+
+// goRun is the go command that builds and runs a program whose main function is
+// in file.
+func goRun(info *debug.BuildInfo, file string) []string {
+	words := []string{"go", "run"}
+	for _, s := range info.Settings {
+		if s.Key == "-tags" {
+			words = append(words, s.Key, s.Value)
+		}
+	}
+	listed := info.Path == "command-line-arguments" // go run was given files
+	switch {
+	case info.Main.Sum != "": // from the module cache
+		return append(words, info.Path+"@"+info.Main.Version)
+	case !filepath.IsAbs(file) && listed: // under -trimpath
+		return append(words, filepath.Base(file))
+	case !filepath.IsAbs(file):
+		return append(words, info.Path)
+	case listed && !slices.ContainsFunc(siblings(file), isSource):
+		return append(words, fromHere(file))
+	}
+	return append(words, fromHere(filepath.Dir(file)))
+}
+
+func siblings(file string) (names []string) {
+	entries, _ := os.ReadDir(filepath.Dir(file)) // none is as good a guess as any
+	for _, e := range entries {
+		if e.Name() != filepath.Base(file) {
+			names = append(names, e.Name())
+		}
+	}
+	return names
+}
+
+func isSource(name string) bool {
+	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
+}
+
+// fromHere writes a path so that the go command does not take it for an import path.
+func fromHere(path string) string {
+	cwd, _ := os.Getwd() // without it, Rel fails
+	rel, err := filepath.Rel(cwd, path)
+	switch {
+	case err != nil:
+		return path
+	case rel == "." || !filepath.IsLocal(rel) || isSource(rel):
+		return filepath.ToSlash(rel)
+	}
+	return "./" + filepath.ToSlash(rel)
+}
