@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench bench-peers score calibrate tutorial race cross
+.PHONY: build test lint bench bench-peers score calibrate tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -44,3 +44,11 @@ cross:
 	CGO_ENABLED=0 go build ./...
 	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build ./...
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build ./...
+
+# The release archives, in dist/. TARGETS=linux/amd64 makes only that one.
+dist:
+	go run ./internal/dist $(TARGETS)
+
+# Uses this machine's archive, go install and the README from outside the checkout.
+release-check:
+	.ci/release-check
