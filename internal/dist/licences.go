@@ -86,11 +86,11 @@ func legalFiles(module fs.FS, dir, into string) (files []file, err error) {
 		return nil, err
 	}
 	for _, e := range entries {
-		if !legalName.MatchString(e.Name()) || path.Ext(e.Name()) == ".go" {
+		if !legalName.MatchString(e.Name()) {
 			continue
 		}
 		err := fs.WalkDir(module, path.Join(dir, e.Name()), func(name string, e fs.DirEntry, err error) error {
-			if err != nil || e.IsDir() {
+			if err != nil || e.IsDir() || path.Ext(name) == ".go" {
 				return err
 			}
 			data, err := fs.ReadFile(module, name)
