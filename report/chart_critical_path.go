@@ -25,7 +25,7 @@ func writeCriticalPathChart(w io.Writer, r *result.Result) error {
 	p.keys = append(p.keys, swatch("total work", haze))
 	p.line("tick", blue, total)
 	p.line("critical path", vermilion, criticalPath)
-	p.budget(r.Settings.Budget)
+	p.budget("budget", r.Settings.Budget)
 	p.draw()
 	return f.write(w)
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
@@ -25,13 +26,28 @@ func writeRestoreChart(w io.Writer, r *result.Result) error {
 		canvas = wide
 		drawBars(narrow, "Parts slowest to restore", "median time and size", orange, bars)
 	}
-	p := newTickPanel(canvas, r.Series, top, 0)
+	own := restoreBudget(r)
+	p := newTickPanel(canvas, r.Series, top, own)
 	p.area(orange, restore, restore)
 	p.keys = append(p.keys, swatch("restore", orange))
 	p.level("median", r.Restore.P50, draw.LineStyle{Color: blue, Width: 1.2})
-	p.budget(r.Settings.Budget)
+	if own > 0 {
+		p.budget("restore budget", own)
+	} else {
+		p.budget("tick budget", r.Settings.Budget)
+	}
 	p.draw()
 	return f.write(w)
+}
+
+// restoreBudget is the limit on the longest restore, or 0.
+func restoreBudget(r *result.Result) int64 {
+	for _, c := range r.Checks {
+		if c.Name == evidence.Restore+".max" {
+			return c.Limit
+		}
+	}
+	return 0
 }
 
 func restoredParts(r *result.Result) []bar {

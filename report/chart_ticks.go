@@ -51,7 +51,7 @@ func writeTicksChart(w io.Writer, r *result.Result) error {
 		}, total)
 		p.keys = slices.Insert(p.keys, 0, swatch(l.name, l.fill))
 	}
-	p.budget(r.Settings.Budget)
+	p.budget("budget", r.Settings.Budget)
 	markIncidents(p, r)
 	p.draw()
 	return f.write(w)

@@ -38,8 +38,10 @@ const (
 	figureWidth  vg.Length = 880
 	figureHeight vg.Length = 400
 	figureMargin vg.Length = 18
-	figureDPI              = 144
 )
+
+// figureDPI is lowered only by fuzzing, whose time would all go into pixels.
+var figureDPI = 144
 
 // figure is one PNG: a heading over one or two panels.
 type figure struct {
@@ -60,6 +62,9 @@ func newFigure(r *result.Result, title, detail string) *figure {
 	facts := loadText(r)
 	if detail != "" {
 		facts += "  ·  " + detail
+	}
+	if r.Noise.Contended { // a picture travels without the report's warning
+		facts += "  ·  the machine was busy"
 	}
 	if r.FinalChecksum != "" {
 		facts += "  ·  checksum " + legible(r.FinalChecksum, 16)
@@ -152,8 +157,8 @@ func (m roundMarks) Ticks(from, to float64) []plot.Tick {
 	}
 	decimals := max(int(math.Ceil(-math.Log10(step)-1e-9)), 0)
 	var marks []plot.Tick
-	for i := math.Ceil(from / step); i*step <= to; i++ {
-		marks = append(marks, plot.Tick{Value: i * step, Label: strconv.FormatFloat(i*step, 'f', decimals, 64)})
+	for i := int(math.Ceil(from / step)); float64(i)*step <= to; i++ {
+		marks = append(marks, plot.Tick{Value: float64(i) * step, Label: strconv.FormatFloat(float64(i)*step, 'f', decimals, 64)})
 	}
 	return marks
 }

@@ -74,11 +74,10 @@ func lineKey(name string, style draw.LineStyle) key {
 	return key{name, func(c draw.Canvas, at vg.Point) { c.StrokeLine2(style, at.X, at.Y, at.X+sampleWidth, at.Y) }}
 }
 
-func (p *tickPanel) budget(budget int64) {
-	if budget <= 0 {
-		return
+func (p *tickPanel) budget(name string, budget int64) {
+	if budget > 0 {
+		p.level(name, budget, budgetLine)
 	}
-	p.level("budget", budget, budgetLine)
 }
 
 // level draws a line across the panel.

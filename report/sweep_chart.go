@@ -52,6 +52,9 @@ func writeSweepChart(w io.Writer, v sweepView) error {
 			bar(orange, variant.Tick.Max)
 			bar(sky, variant.Tick.P99)
 			bar(blue, variant.Tick.P50)
+			if level := y(v.unit.of(variant.Tick.Max)); variant.Tick.Max > 0 { // in a short run, p99 would hide it
+				fillBox(c, orange, x(at-0.32), level-1.5, x(at+0.32), level)
+			}
 			if level := y(v.unit.of(variant.Tick.Mean)); net {
 				c.StrokeLine2(mean, x(at-0.4), level, x(at+0.4), level)
 			}

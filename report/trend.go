@@ -198,12 +198,20 @@ func labelPoints(points []trendPoint) {
 	}
 	for i := range points {
 		p := &points[i]
-		if p.label = shorten(strings.Join(paths[i], "/"), 40); p.Commit != "" && !oneCommit {
+		if p.label = shortenMiddle(strings.Join(paths[i], "/"), 24); p.Commit != "" && !oneCommit {
 			if p.label = p.Commit[:min(len(p.Commit), shortCommit)]; p.Modified {
 				p.label += "+"
 			}
 		}
 	}
+}
+
+// shortenMiddle keeps both ends of a folder's name, as either may tell it apart.
+func shortenMiddle(name string, n int) string {
+	if runes := []rune(name); len(runes) > n {
+		return string(runes[:n/2]) + "…" + string(runes[len(runes)-(n-1)/2:])
+	}
+	return name
 }
 
 func markDifferences(points []trendPoint) {

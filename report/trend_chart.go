@@ -41,7 +41,7 @@ func trendChart(s trendSeries) image.Image {
 // newTrendPlot names as many results as width has room for, counting back from
 // the latest.
 func newTrendPlot(s trendSeries, xLabel, yLabel string, width vg.Length) *plot.Plot {
-	const axisWidth, gap, longest = 45, 14, 14
+	const axisWidth, gap, longest = 45, 14, 24
 	p, n := newPlot(xLabel, yLabel), len(s.Results)
 	markWidth := p.X.Tick.Label.Width(legible(s.Results[n-1].label, longest)) * 1.1
 	every := stride(n, max(int((width-axisWidth-markWidth/2)/(markWidth+gap)), 1))

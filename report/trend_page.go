@@ -25,7 +25,7 @@ const (
 // How many series are drawn in the picture, and on the page.
 const (
 	pictureSeries = 4
-	chartedSeries = 24
+	chartedSeries = 12
 )
 
 // trendPageView is what the template sees.
@@ -64,26 +64,27 @@ func WriteTrend(dir string, t *Trend) error {
 	}
 	view := trendPageView{Verdict: v.Verdict, Answer: v.Answer, Caveat: trendCaveat, Proof: proofCommand("", v.Series[0]), Style: template.CSS(style)}
 	var charts []image.Image
-	for i, s := range v.Series {
+	for _, s := range v.Series {
 		section := newTrendSection(dir, s)
-		if i < chartedSeries {
+		if len(charts) < chartedSeries && len(timedPoints(s.Results)) > 0 {
 			chart := trendChart(s)
 			var encoded bytes.Buffer
 			if err := png.Encode(&encoded, chart); err != nil {
 				return err
 			}
 			section.Chart = template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes()))
-			if i < pictureSeries {
-				charts = append(charts, chart)
-			}
+			charts = append(charts, chart)
 		}
 		view.Sections = append(view.Sections, section)
+	}
+	if len(charts) == 0 {
+		charts = append(charts, trendChart(v.Series[0])) // or an earlier picture would stay
 	}
 
 	var page, picture bytes.Buffer
 	layout, err := template.ParseFS(web, "web/trend.html")
 	if err == nil {
-		err = errors.Join(layout.Execute(&page, view), png.Encode(&picture, stacked(charts)))
+		err = errors.Join(layout.Execute(&page, view), png.Encode(&picture, stacked(charts[:min(len(charts), pictureSeries)])))
 	}
 	if err == nil {
 		err = os.MkdirAll(dir, 0o777)

@@ -16,6 +16,7 @@ const (
 	maxResultBytes  = 64 << 20
 	maxSeriesBytes  = 2 << 30
 	maxDetailsBytes = 256 << 20
+	maxLineBytes    = 16 << 20
 	maxTicks        = 20_000_000
 	maxColumns      = 1 << 16
 	maxWorkers      = 1 << 16

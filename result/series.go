@@ -2,6 +2,7 @@ package result
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -55,6 +56,22 @@ type seriesReader struct {
 	columns []Column
 }
 
+// shortLines fails on a line without an end, which a CSV reader would hold whole.
+type shortLines struct {
+	io.Reader
+	length int
+}
+
+func (s *shortLines) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	if s.length += n; bytes.IndexByte(p[:n], '\n') >= 0 {
+		s.length = 0
+	} else if s.length > maxLineBytes {
+		return 0, fmt.Errorf("a line is over the limit of %d MiB", maxLineBytes>>20)
+	}
+	return n, err
+}
+
 // loadSeries reads a file that must hold so many ticks, or else none if mayBeEmpty.
 func loadSeries(path string, ticks int, mayBeEmpty bool) ([]Tick, []Column, error) {
 	f, size, err := open(path, maxSeriesBytes)
@@ -62,7 +79,7 @@ func loadSeries(path string, ticks int, mayBeEmpty bool) ([]Tick, []Column, erro
 		return nil, nil, incomplete(path, err)
 	}
 	defer f.Close()
-	s := seriesReader{path: path, rows: csv.NewReader(io.LimitReader(f, size))}
+	s := seriesReader{path: path, rows: csv.NewReader(&shortLines{Reader: io.LimitReader(f, size)})}
 	s.rows.ReuseRecord = true
 	if err := s.readHeader(); err != nil {
 		return nil, nil, err

@@ -1,0 +1,180 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rbbench/rbbench/replay"
+	"github.com/rbbench/rbbench/result"
+)
+
+// These tests hold every release to what the first one stored. If one fails,
+// mend the reader: the samples are never made again.
+
+func newSandboxOfSamples(t *testing.T) *sandbox {
+	t.Helper()
+	s := newSandbox(t)
+	if err := os.CopyFS(s.dir, os.DirFS(inRepository(t, "testdata/formats/1"))); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// leaves lists the values in a JSON text by their paths.
+func leaves(t *testing.T, text []byte) map[string]string {
+	t.Helper()
+	found := map[string]string{}
+	var walk func(path string, value json.RawMessage)
+	walk = func(path string, value json.RawMessage) {
+		var object map[string]json.RawMessage
+		var list []json.RawMessage
+		switch {
+		case json.Unmarshal(value, &object) == nil:
+			for key, member := range object {
+				walk(path+"."+key, member)
+			}
+		case json.Unmarshal(value, &list) == nil:
+			for i, item := range list {
+				walk(fmt.Sprintf("%s[%d]", path, i), item)
+			}
+		default:
+			found[path] = string(value)
+		}
+	}
+	if walk("", text); len(found) < 20 {
+		t.Fatalf("too little in %.200s", text)
+	}
+	return found
+}
+
+func wantWhole(t *testing.T, name string, stored, read []byte) {
+	t.Helper()
+	got := leaves(t, read)
+	for path, want := range leaves(t, stored) {
+		if got[path] != want && path != ".format" {
+			t.Errorf("%s: %s was stored as %s, and reads as %q", name, path, want, got[path])
+		}
+	}
+}
+
+func TestFormat1RendersWhole(t *testing.T) {
+	s := newSandboxOfSamples(t)
+	for _, c := range []struct {
+		summary string
+		page    []string
+	}{
+		{"run/result.json", []string{"model.spikeCost", "0da288449380f5c2", "rtt=80ms"}},
+		{"gate/result.json", []string{"main.(*duel).collide", "95.0%", ">hit<"}},
+		{"verify/result.json", []string{"unsaved state", "Sum"}},
+		{"sweep/sweep.json", []string{"up to rtt 60ms"}},
+		{"soak/soak.json", []string{"unsaved-state at frame 5: Sum"}},
+		{"soak/failures/desync-1/result.json", []string{"unsaved state"}},
+	} {
+		dir := filepath.Dir(c.summary)
+		wantWhole(t, c.summary, s.read(c.summary), []byte(s.run("report --json", dir).wantExit(0).stdout.String()))
+		wantText(t, string(s.read(dir, "report.html")), c.page...)
+	}
+	wantText(t, s.run("report run gate verify").wantExit(0).stdout.String(), "b12830b", "2026-03-02", "+95.0%", "model.spikeCost")
+}
+
+func TestFormat1KeepsEveryTick(t *testing.T) {
+	s := newSandboxOfSamples(t)
+	run, gate := s.load("run"), s.load("gate")
+	if tick := run.Series[9]; tick.Depth != 3 || tick.Total != 6890254 || tick.Checksum != 0x81fdd4d04a2e5774 || len(run.Replays[1].Series) == 0 {
+		t.Errorf("tick 9 is %+v", tick)
+	}
+	if !gate.Build.Committed.Equal(time.Date(2026, 3, 2, 10, 0, 0, 0, time.UTC)) || gate.Effects.Heard != 4 || gate.Network.Client.Corrections != 7 {
+		t.Errorf("got %+v, %+v and %+v", gate.Build, gate.Effects, gate.Network.Client)
+	}
+	columns := func(text []byte) map[string]string {
+		all, rows := map[string]string{}, readCSV(t, text)
+		for _, row := range rows[1:] {
+			for i, cell := range row {
+				all[rows[0][i]] += cell + ","
+			}
+		}
+		return all
+	}
+	for dir, res := range map[string]*result.Result{"run": run, "gate": gate} {
+		if err := res.Write(s.path("again")); err != nil {
+			t.Fatal(err)
+		}
+		wantWhole(t, dir+"/details.json", s.read(dir, "details.json"), s.read("again", "details.json"))
+		tables, _ := filepath.Glob(s.path(dir, "ticks*.csv"))
+		for _, table := range tables {
+			name := filepath.Base(table)
+			got := columns(s.read("again", name))
+			for column, want := range columns(s.read(dir, name)) {
+				if got[column] != want {
+					t.Errorf("%s/%s: %s was stored as %s, and reads as %q", dir, name, column, want, got[column])
+				}
+			}
+		}
+	}
+}
+
+// The pause replays the stored plans on the stored model, and holds it to the
+// stored checksums.
+func TestFormat1Pauses(t *testing.T) {
+	s := newSandboxOfSamples(t)
+	wantText(t, s.run("pause run").wantExit(0).stdout.String(), "frame 8", "in task physics")
+}
+
+func TestFormat1InputsPlayTheSame(t *testing.T) {
+	s := newSandboxOfSamples(t)
+	s.run("run --config inputs/rbbench.toml").wantExit(0)
+	for scenario, checksum := range map[string]string{"seeded": "91437baba3aae5f3", "recorded": "332d148bfa5bb5a8"} {
+		if res := s.load(defaultOut, scenario); res.FinalChecksum != checksum || res.Ticks != 20 || len(res.Tasks) != 7 || len(res.Checks) != 5 {
+			t.Errorf("%s: checksum %s after %d ticks, with %d tasks and the checks %+v", scenario, res.FinalChecksum, res.Ticks, len(res.Tasks), res.Checks)
+		}
+	}
+	recording, errOwn := replay.Open(s.path("inputs", "recording.csv"))
+	straight, errStraight := replay.Open(s.path("run", "straight.csv"))
+	_, errDesync := replay.Open(s.path("verify", "desync", "inputs.csv"))
+	if err := errors.Join(errOwn, errStraight, errDesync); err != nil {
+		t.Fatal(err)
+	}
+	if stats := recording.Stats(); stats.Frames != 24 || stats.Rollbacks != 1 || !recording.Passes[7].HasConfirmed || recording.Passes[7].Confirmed != 5 {
+		t.Errorf("got %+v", stats)
+	}
+	if last := straight.Passes[13]; last.Checksum != 0x0da288449380f5c2 {
+		t.Errorf("the straight run ends with %+v", last)
+	}
+}
+
+func TestADamagedOrNewerResultIsRefused(t *testing.T) {
+	s := newSandboxOfSamples(t)
+	for _, summary := range []string{"run/result.json", "sweep/sweep.json", "soak/soak.json"} {
+		dir, whole := filepath.Dir(summary), string(s.read(summary))
+		refused := func(wants ...string) {
+			t.Helper()
+			wantText(t, s.run("report", dir).wantExit(2).stderr.String(), append(wants, filepath.Base(summary))...)
+			if dir == "run" {
+				wantText(t, s.run("report gate run").wantExit(2).stderr.String(), wants...)
+			}
+		}
+		s.write(summary, strings.Replace(whole, `"format": 1`, `"format": 99, "workload": []`, 1))
+		refused("format 99", "use a newer rbbench")
+		s.write(summary, whole[:len(whole)/2])
+		refused("damaged: copy the whole folder again")
+		if err := os.Truncate(s.path(summary), 65<<20); err != nil {
+			t.Fatal(err)
+		}
+		refused("limit of 64 MiB")
+		if _, err := os.Stat(s.path(dir, "report.html")); err == nil {
+			t.Errorf("%s was rendered", dir)
+		}
+	}
+	for _, name := range []string{"details.json", "ticks.csv"} { // the second is read first
+		if err := os.Truncate(s.path("gate", name), 257<<20); err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, s.run("report gate").wantExit(2).stderr.String(), name, "over the limit")
+	}
+}
