@@ -203,8 +203,9 @@ func fillBox(c draw.Canvas, fill color.Color, x0, y0, x1, y1 vg.Length) {
 // painter makes a [plot.Plotter] of a function.
 type painter func(c draw.Canvas, x, y func(float64) vg.Length)
 
-// Plot implements [plot.Plotter].
+// Plot implements [plot.Plotter]. It holds heights to the axis, since filling
+// a shape that reaches far beyond the picture takes for ever.
 func (paint painter) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
-	paint(c, x, y)
+	paint(c, x, func(v float64) vg.Length { return y(min(max(v, p.Y.Min), p.Y.Max)) })
 }

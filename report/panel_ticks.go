@@ -49,7 +49,7 @@ func budgetInView(top, budget int64) bool { return budget > 0 && budget/8 <= top
 func (p *tickPanel) outline(picks []int, m metric, x, y func(float64) vg.Length) []vg.Point {
 	points := make([]vg.Point, 0, 2*len(picks)+2)
 	for column, tick := range picks {
-		top := y(min(p.unit.of(max(m(&p.series[tick]), 0)), p.plot.Y.Max))
+		top := y(p.unit.of(m(&p.series[tick])))
 		from, to := column*p.step, min((column+1)*p.step, len(p.series))
 		points = append(points, vg.Point{X: x(float64(from)), Y: top}, vg.Point{X: x(float64(to)), Y: top})
 	}

@@ -30,7 +30,7 @@ func trendAnswer(series []trendSeries) string {
 		}
 	}
 	if worst.Verdict != result.Pass {
-		return fmt.Sprintf("%d of %d series; %s: %s", alike, len(series), worst.subject, worst.Answer)
+		return fmt.Sprintf("in %d of %d series; %s: %s", alike, len(series), worst.subject, worst.Answer)
 	}
 	text := fmt.Sprintf("the latest result passes in all %d series", len(series))
 	for _, s := range series {
@@ -138,6 +138,7 @@ func seriesNotices(points []trendPoint) (notices []string) {
 	}
 	notice("the machine changes at %s: times before and after cannot be compared", func(p *trendPoint) bool { return p.differs(otherMachine) })
 	notice("the Go version or build settings change at %s, which can move times", func(p *trendPoint) bool { return p.differs(otherToolchain) })
+	notice("the game gains or loses parameters at %s", func(p *trendPoint) bool { return p.differs(otherParams) })
 	notice("the checksum changes at %s: the game does other work from there on", func(p *trendPoint) bool { return p.differs(otherChecksum) })
 	notice("the machine was busy at %s, so times there may be too long", func(p *trendPoint) bool { return p.Busy })
 	notice("the run did not finish at %s, so its times are left out", func(p *trendPoint) bool { return !p.Timed && p.run.Verification == nil })
@@ -181,6 +182,9 @@ func describeSeries(series []trendSeries) {
 		if s.Speculative != nil {
 			facts = append(facts, fmt.Sprintf("speculative depths %d and %d", s.Speculative.Midpoint, s.Speculative.Last))
 		}
+		for _, p := range s.Params {
+			facts = append(facts, p.Name+"="+p.Value)
+		}
 		return facts
 	}
 	shared := map[string][]string{}
@@ -203,9 +207,6 @@ func describeSeries(series []trendSeries) {
 			if file != "" {
 				facts = append(facts, place(file, 0))
 			}
-		}
-		for _, p := range s.Settings.Params {
-			facts = append(facts, p.Name+"="+p.Value)
 		}
 		facts = append(facts, slices.DeleteFunc(lesser(s.Settings), func(fact string) bool { return slices.Contains(shared[s.subject], fact) })...)
 		s.run = strings.Join(facts, ", ")

@@ -68,7 +68,7 @@ func addTrendLine(p *plot.Plot, s trendSeries, stroke color.Color, isTime bool, 
 			if !point.Timed {
 				continue
 			}
-			at := vg.Point{X: x(float64(i)), Y: y(min(max(value(point), 0), p.Y.Max))}
+			at := vg.Point{X: x(float64(i)), Y: y(value(point))}
 			if before != nil {
 				c.StrokeLine2(draw.LineStyle{Color: stroke, Width: 1.2}, before.X, before.Y, at.X, at.Y)
 			}

@@ -83,6 +83,18 @@ func TestTrendKeepsUnlikeSettingsApart(t *testing.T) {
 	}
 }
 
+func TestTrendOutlivesANewParameter(t *testing.T) {
+	series := history(4, func(i int, r *result.Result) {
+		if i > 0 {
+			r.Settings.Params = append([]result.Setting{{Name: "wind", Value: fmt.Sprint(i == 2)}}, r.Settings.Params...)
+		}
+	}).view().Series
+	if len(series) != 2 || !slices.Equal(labels(series[0]), []string{"c000000", "c000001", "c000003"}) || !series[0].Results[1].differs(otherParams) ||
+		!strings.HasSuffix(series[1].run, "workers, wind=true") {
+		t.Errorf("got %+v", series)
+	}
+}
+
 func TestTrendNeverCriesWolf(t *testing.T) {
 	text := trendTerminal(t, history(6, func(i int, r *result.Result) { r.Tick = flat(int64(1+i) * 2 * ms) }))
 	if !strings.HasPrefix(text, "PASS  all 6 results pass\n") || strings.Contains(text, "%") || strings.Contains(text, "notice") ||
