@@ -120,7 +120,11 @@ func (m match) pauses() string {
 	if n := m.r.NetPauses; n > 0 {
 		text = units.Count(n, "net pause")
 		if rate := m.r.Settings.Rate; rate > 0 {
-			length := func(periods int) string { return units.Duration(int64(float64(periods) * 1e9 / rate)) }
+			period := 1e9 / rate
+			if m.Client != nil { // it has a clock of its own
+				period = float64(m.Client.SendPeriod.P50)
+			}
+			length := func(periods int) string { return units.Duration(int64(float64(periods) * period)) }
 			text += fmt.Sprintf(": the game stood still for %s in all, and at most %s at a time", length(n), length(m.LongestPause))
 		}
 	}

@@ -49,6 +49,8 @@ type Shard struct {
 	// in which the machine was too busy for one.
 	Timed     int `json:"timed"`
 	Undecided int `json:"undecided"`
+	// Disconnected counts the matches that a network ended early.
+	Disconnected int `json:"disconnected,omitempty"`
 	// Budgeted says that a pass depends on the timings.
 	Budgeted    bool  `json:"budgeted"`
 	Elapsed     int64 `json:"elapsed_ns"`

@@ -52,7 +52,7 @@ var initCommand = command{
 			switch {
 			case err != nil:
 				return 0, err
-			case res.Crash != nil || res.Desync != nil || res.Interrupted:
+			case res.Crash != nil || res.Desync != nil || res.Interrupted || harness.Disconnected(res):
 				fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, oneLine(res.Reason))
 				return exitCode(res.Verdict), nil
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/evidence"
 	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -32,6 +33,10 @@ type Layer struct {
 type assignment struct {
 	key  Key
 	text string
+}
+
+func (a assignment) recorded() bool {
+	return a.key.Name == "rollback" && strings.EqualFold(a.text, harness.RollbackRecorded)
 }
 
 // Set checks a key's value and keeps it.
@@ -93,6 +98,9 @@ func resolve(scenario string, layers ...Layer) Run {
 	for _, l := range layers {
 		if l.workload != "" {
 			r.Source = l.workload
+		}
+		if slices.ContainsFunc(l.values, assignment.recorded) {
+			r.Net, r.Saving.Strategy = nil, plan.SaveAll // it could not run under an earlier layer's
 		}
 		for _, a := range l.values {
 			_ = a.key.set(&r, a.text) // checked by Layer.Set

@@ -61,6 +61,13 @@ func TestADisconnectIsInconclusive(t *testing.T) {
 	s := newSandbox(t)
 	res := decode[result.Result](s.run("gate --json --net rtt=2s" + untimed).wantExit(3))
 	wantText(t, res.Reason, "disconnected after "+strconv.Itoa(res.Ticks)+" of 600 ticks")
+	s.run("gate --result " + defaultOut + " --budget 1s").wantExit(3)
+	s.run("init --result " + defaultOut).wantExit(3)
+	wantText(t, s.run("verify --net rtt=2s").wantExit(3).stdout.String(), "disconnected")
+	soak := decode[result.Soak](s.run("soak --json --net rtt=2s --ticks 3000 --time 2s --budget off").wantExit(3))
+	if soak.Ticks > soak.Matches*300 || soak.Shards[0].Disconnected != soak.Matches {
+		t.Errorf("%d ticks in %d matches: %s", soak.Ticks, soak.Matches, soak.Reason)
+	}
 	wantText(t, s.run("run --net lockstep,delay=0,loss=100%").wantExit(2).stderr.String(), "disconnects before the first frame")
 	wantText(t, s.run("run --net lan --rollback recorded").wantExit(2).stderr.String(), "leave one out")
 }
@@ -78,4 +85,15 @@ func TestAMispredictedSpikeIsPausedExactly(t *testing.T) {
 		t.Errorf("paused %+v", in)
 	}
 	wantText(t, in.Function, "chargeUp")
+}
+
+func TestANetworkWithoutRollbacksHidesNoDesync(t *testing.T) {
+	s := newSandbox(t)
+	s.write("rbbench.toml", "net = 'lan'\nsave = 'confirmed'\nticks = 60\n[set]\nfault = 'desync'\n")
+	wantText(t, s.run("run"+untimed).wantExit(0).stderr.String(), "nothing rolls back")
+	found := decode[result.Result](s.run("verify --json --skip mispredict,fresh").wantExit(1)).Desync
+	again := decode[result.Result](s.run("", append(found.Reproduce, "--json", "-o", "again", "--inputs", s.path(defaultOut, found.Recording))...).wantExit(1)).Desync
+	if found.Check != "rollback" || found.Frame != faultFrame || again.Frame != faultFrame {
+		t.Errorf("found %+v, and then %+v", found, again)
+	}
 }

@@ -22,7 +22,9 @@ import (
 // planClient plans a client's match as if every wrong input changed the state.
 func (j *Job) planClient() error {
 	m := j.match()
-	if need := m.ClientWindow(); m.Window < need {
+	if need := m.ClientWindow(); need > plan.MaxDepth {
+		j.notice("a client would need a window of %d frames, and the limit is %d, so it pauses and its inputs come late: lower rtt, lead or --rate", need, plan.MaxDepth)
+	} else if m.Window < need {
 		j.notice("--rollback %d is too small a window for a client's round trip and lead, so it may pause and its inputs come late: use --rollback %d or more", m.Window, need)
 	}
 	o, err := network.Connect(m).Plan(network.Oracle{})

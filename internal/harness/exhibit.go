@@ -119,10 +119,7 @@ func (j *Job) verifyArguments(recording, rolledBack bool) []string {
 	} else if !all && s.Net != "" {
 		args = append(args, "--net", s.Net)
 	}
-	args = append(args, "--workers", strconv.Itoa(s.Workers), "--save", s.Save)
-	if t := s.Speculative; t != nil {
-		args = append(args, "--save-midpoint", depthOrOff(t.Midpoint), "--save-last", depthOrOff(t.Last))
-	}
+	args = append(append(args, "--workers", strconv.Itoa(s.Workers)), SaveFlags(s)...)
 	if !recording {
 		args = append(args, "--ticks", strconv.Itoa(s.Ticks))
 	}
@@ -139,6 +136,14 @@ func (j *Job) verifyArguments(recording, rolledBack bool) []string {
 		args = append(args, "--skip", strings.Join(j.options.Skip, ","))
 	}
 	return args
+}
+
+// SaveFlags spells out a run's save strategy.
+func SaveFlags(s result.Settings) []string {
+	if t := s.Speculative; t != nil {
+		return []string{"--save", s.Save, "--save-midpoint", depthOrOff(t.Midpoint), "--save-last", depthOrOff(t.Last)}
+	}
+	return []string{"--save", s.Save}
 }
 
 func depthOrOff(depth int) string {

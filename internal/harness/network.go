@@ -17,6 +17,8 @@ import (
 // mostForcedTicks bounds the worst case that is run only to be shown.
 const mostForcedTicks = 1800
 
+const noRollbacks = "nothing rolls back on this network, so no restore is measured: leave out --net to force rollbacks"
+
 func (j *Job) match() network.Match {
 	o := j.options
 	return network.Match{Spec: o.Net, Seed: o.Seed, Inputs: j.inputs, Ticks: j.res.Settings.Ticks, Rate: o.Rate, Window: o.Rollback, Saving: o.Saving}
@@ -71,14 +73,27 @@ func (j *Job) rehearse(ctx context.Context, timed bool) error {
 		j.notice("nothing is timed here, so feedback=on has no effect")
 	}
 	if j.res.Network.Disconnected {
-		j.notice("%s", j.disconnection())
+		j.notice("%s, as it stood still for half of %s", disconnection(j.plans.Ticks, j.res), units.Duration(int64(net.Disconnect)))
+	} else if timed && net.Mode != result.NetLockstep && j.plans.Deepest() == 0 {
+		j.notice(noRollbacks)
 	}
 	return nil
 }
 
-func (j *Job) disconnection() string {
-	return fmt.Sprintf("the match disconnected after %d of %s, as it stood still for half of %s",
-		j.plans.Ticks, units.Count(j.res.Settings.Ticks, "tick"), units.Duration(int64(j.options.Net.Disconnect)))
+func disconnection(ticks int, res *result.Result) string {
+	return fmt.Sprintf("the match disconnected after %d of %s", ticks, units.Count(res.Settings.Ticks, "tick"))
+}
+
+// Disconnected reports whether a result's network ended its match early.
+func Disconnected(res *result.Result) bool {
+	return res.Settings.Net != "" && res.Ticks < res.Settings.Ticks && !res.Interrupted && res.Crash == nil && res.Desync == nil
+}
+
+// doubtDisconnect keeps part of a match from passing for the whole.
+func doubtDisconnect(res *result.Result) {
+	if res.Verdict == result.Pass && Disconnected(res) {
+		res.Verdict, res.Reason = result.Inconclusive, disconnection(res.Ticks, res)
+	}
 }
 
 // force times the game's first ticks at the full depth.
@@ -137,8 +152,6 @@ func (j *Job) besideWorstCase(ctx context.Context) (err error) {
 	if j.forced == nil && j.options.Rollback > 0 {
 		_, err = j.force(ctx, min(j.plans.Ticks, mostForcedTicks))
 	}
-	if n.Forced = j.forced; n.Disconnected && j.res.Verdict == result.Pass {
-		j.res.Verdict, j.res.Reason = result.Inconclusive, j.disconnection()
-	}
+	n.Forced = j.forced
 	return err
 }

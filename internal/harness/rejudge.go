@@ -36,6 +36,7 @@ func Rejudge(ctx context.Context, env Env, dir string, res *result.Result, budge
 		return err
 	}
 	res.Verdict, res.Reason, res.Checks = j.Verdict, j.Reason, j.Checks
+	defer doubtDisconnect(res)
 	defer includeComparison(res)
 	if limit := tickBudget(budgets); limit != res.Settings.Budget {
 		// Incidents explain the ticks over one budget.
@@ -44,6 +45,9 @@ func Rejudge(ctx context.Context, env Env, dir string, res *result.Result, budge
 			if limit > 0 && t.Total > limit {
 				res.TicksOverBudget++
 			}
+		}
+		if res.Network != nil {
+			res.Network.Forced = nil // its ticks are not kept, so they cannot be counted again
 		}
 		res.Incidents = slices.DeleteFunc(res.Incidents, func(in result.Incident) bool { return limit == 0 || in.Worst <= limit })
 	}

@@ -60,6 +60,7 @@ func (j *Job) conduct(ctx context.Context, work func() error) error {
 			res.Verdict, res.Reason = result.Inconclusive, "interrupted after "+units.Count(res.Ticks, "tick")
 		}
 	} else {
+		doubtDisconnect(res)
 		return err
 	}
 	return nil

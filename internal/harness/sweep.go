@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rbbench/rbbench/internal/child"
@@ -164,8 +165,8 @@ func (s *Sweep) plan(ctx context.Context, v *variant, dir string) error {
 		return err
 	}
 	for _, text := range v.res.Notices {
-		// The answer tells of disconnects, for all variants at once.
-		if v.options.Net == nil || text != v.disconnection() {
+		// The table tells of these, for all variants at once.
+		if text != noRollbacks && !strings.HasPrefix(text, disconnection(v.plans.Ticks, v.res)) {
 			s.notice(text)
 		}
 	}

@@ -44,6 +44,14 @@ type List struct {
 // Bytes returns the encoded list.
 func (l *List) Bytes() []byte { return l.data }
 
+// Deepest returns the most frames that a tick resimulates.
+func (l *List) Deepest() (depth int) {
+	for c := l.Cursor(); c.Tick < l.Ticks; {
+		depth = max(depth, len(c.Next().Passes)-1)
+	}
+	return depth
+}
+
 // Builder encodes plans.
 type Builder struct {
 	list   List

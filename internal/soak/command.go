@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/harness"
 )
 
 // command is the arguments, but for the inputs, that make an attempt again.
@@ -16,15 +17,12 @@ func (s *Soak) command(a *attempt) []string {
 	flag("ticks", strconv.Itoa(o.Ticks))
 	flag("rollback", strconv.Itoa(o.Rollback))
 	flag("workers", strconv.Itoa(o.Workers))
-	if o.Save != "all" {
-		flag("save", o.Save)
-	}
-	if t := o.Speculative; t != nil {
-		flag("save-midpoint", threshold(t.Midpoint))
-		flag("save-last", threshold(t.Last))
-	}
+	args = append(args, harness.SaveFlags(o)...)
 	if o.Net != "" {
 		flag("net", o.Net)
+	}
+	if o.Net != "" || o.Paced {
+		flag("rate", strconv.FormatFloat(o.Rate, 'f', -1, 64))
 	}
 	if o.Content != "" {
 		flag("content", o.Content)
@@ -43,7 +41,7 @@ func (s *Soak) command(a *attempt) []string {
 	}
 	args[0] = "gate"
 	if o.Paced {
-		args = append(args, "--paced", "--rate", strconv.FormatFloat(o.Rate, 'f', -1, 64))
+		args = append(args, "--paced")
 	}
 	if o.Budget == 0 {
 		flag("budget", "off")
@@ -66,11 +64,4 @@ func (s *Soak) command(a *attempt) []string {
 		args = append(args, "--no-verify")
 	}
 	return args
-}
-
-func threshold(depth int) string {
-	if depth < 0 {
-		return "off"
-	}
-	return strconv.Itoa(depth)
 }

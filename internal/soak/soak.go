@@ -163,6 +163,8 @@ func (s *Soak) play(ctx context.Context, m match) error {
 			break
 		}
 		switch {
+		case harness.Disconnected(last.res) && last.res.Verdict == result.Inconclusive:
+			s.notice("the network disconnected in some matches, and only what came before was checked")
 		case timed && last.res.Verdict == result.Inconclusive:
 			s.shard.Undecided++
 		case timed:
@@ -186,7 +188,10 @@ func (s *Soak) count(a *attempt) {
 	}
 	s.warnings = slices.DeleteFunc(s.warnings, func(text string) bool { return !slices.Contains(a.res.Notices, text) })
 	s.shard.Matches++
-	s.shard.Ticks += a.frames
+	if s.shard.Ticks += a.frames; harness.Disconnected(a.res) {
+		s.shard.Ticks -= a.frames - a.res.Ticks
+		s.shard.Disconnected++
+	}
 	s.shard.Styles[a.style]++
-	s.shard.Depths[a.depth]++
+	s.shard.Depths[a.res.Settings.Rollback]++
 }

@@ -25,9 +25,10 @@ func addNotice(res *result.Soak, text string) bool {
 
 // conclude sums the shards, orders the failures and gives the verdict.
 func conclude(res *result.Soak) {
-	untimed, empty := false, false
+	untimed, empty, disconnected := false, false, 0
 	for _, shard := range res.Shards {
 		res.Matches, res.Ticks = res.Matches+shard.Matches, res.Ticks+shard.Ticks
+		disconnected += shard.Disconnected
 		res.Interrupted = res.Interrupted || shard.Interrupted
 		empty, untimed = empty || shard.Matches == 0, untimed || shard.Timed == 0 && shard.Budgeted
 	}
@@ -45,6 +46,8 @@ func conclude(res *result.Soak) {
 		res.Reason = "no failure in " + played + ", but " + missing(res)
 	case empty:
 		res.Reason = "the time ran out before a match was finished: raise --time, or lower --ticks"
+	case disconnected == res.Matches:
+		res.Reason = "every match disconnected: give --net a better network"
 	case untimed:
 		res.Reason = "no match got a verdict on its budgets: give the soak more time, or an idle machine"
 	default:

@@ -45,8 +45,11 @@ func (s shell) techniqueTable(page string) (string, error) {
 }
 
 func (s shell) sweep(preset, name string, choices []string, ticks int) ([]result.Variant, error) {
-	_, err := s.run(fmt.Sprintf("rbbench sweep fighter --budget off --ticks %d --set preset=%s --set %s=%s -o sweep", ticks, preset, name, strings.Join(choices, ",")))
-	if err != nil {
+	command := fmt.Sprintf("rbbench sweep fighter --budget off --ticks %d --set preset=%s --set %s=%s -o sweep", ticks, preset, name, strings.Join(choices, ","))
+	if name == "particles" {
+		command += " --set cache=off" // or it would override the mode
+	}
+	if _, err := s.run(command); err != nil {
 		return nil, err
 	}
 	sweep, err := result.LoadSweep(filepath.Join(s.dir, "sweep"))

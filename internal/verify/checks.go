@@ -64,7 +64,11 @@ func (v *verifier) design(check string) (o *outcome, err error) {
 	case (check == Rollback || check == Mispredict) && v.Depth == 0:
 		return skip("there is no rollback")
 	case check == Rollback:
-		return one("rollbacks of up to "+units.Count(v.Depth, "frame"), v.Plans)
+		plans := v.Plans
+		if plans.Deepest() == 0 { // as on a quick network, which would leave nothing to check
+			plans = plan.Forced(v.Inputs, v.Frames, v.Depth)
+		}
+		return one("rollbacks of up to "+units.Count(plans.Deepest(), "frame"), plans)
 	case check == Mispredict && v.Inputs.Players*v.Inputs.Size == 0:
 		return skip("the game has no inputs")
 	case check == Mispredict:

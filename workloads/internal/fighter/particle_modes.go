@@ -20,9 +20,10 @@ const (
 	untracked
 )
 
-// particlesDue reports whether a pass moves the particles.
+// particlesDue reports whether a pass moves the particles. The cache leaves them
+// ahead of every resimulated frame, whatever the mode.
 func (w *world) particlesDue(f *game.Frame) bool {
-	return !f.Resimulating() || w.particles == always || w.particles == predictive && f.Confirmed()
+	return !f.Resimulating() || !w.cache && (w.particles == always || w.particles == predictive && f.Confirmed())
 }
 
 // spawning says which passes start and end systems, and moving which may move them.
@@ -42,8 +43,7 @@ func (w *world) moveSystems(f *game.Frame, slots []*system) {
 	}
 	next := int32(f.Number()) + 1
 	for _, s := range slots {
-		// One that was not restored is already beyond a resimulated frame.
-		if s != nil && (s.clock < next || !f.Resimulating()) {
+		if s != nil {
 			w.advance(s, max(next-s.clock, 1))
 			s.clock = next
 		}
