@@ -95,6 +95,7 @@ func mouseLeadsToTheFlameGraph(t *testing.T, tab *browser.Tab) {
 
 	tab.Click(flame + "[data-difference]")
 	awaitText(tab, flame+".caption", "Tick 312 minus ordinary tick 300")
+	wantWords(t, tab.Text(flame+".separator"), "13ms more, 0ns less")
 	tab.Click(flame + ".all")
 	tab.Await(fmt.Sprintf(`document.querySelector(%q) && document.querySelector(%q)`, flame+".positive", flame+".negative"))
 

@@ -125,6 +125,15 @@ func (f finding) Doubt() string {
 	return "the function is a best guess: time ran out before chance was ruled out"
 }
 
+// Fleeting warns that the slowest tick was far quicker in the loop that was
+// profiled, or is empty.
+func (f finding) Fleeting() string {
+	if !f.Slowest || f.Loop == nil || f.Loop.Median <= 0 || f.Loop.Median > f.Worst/2 {
+		return ""
+	}
+	return fmt.Sprintf("in a loop this tick takes only %s, so its profile does not explain the rest", units.Duration(f.Loop.Median))
+}
+
 // LoopText describes the super-pause, or is empty.
 func (f finding) LoopText() string {
 	if f.Loop == nil {

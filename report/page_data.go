@@ -91,14 +91,15 @@ func newPageData(r *result.Result) pageData {
 		d.Zones = append(d.Zones, z.Name)
 	}
 	var shown []int
-	for _, f := range findings(r, pageIncidents) {
+	found := findings(r, pageIncidents)
+	for _, f := range found {
 		shown = append(shown, f.Tick)
 		if !f.Slowest {
 			d.Marks = append(d.Marks, pageMark{f.Tick, f.Label})
 		}
 	}
 	if len(shown) > 0 {
-		d.First = shown[0]
+		d.First = shown[max(slices.IndexFunc(found, finding.Repeatable), 0)]
 	} else if len(r.Series) > 0 {
 		d.First = peaks(r.Series, len(r.Series), total)[0]
 	}

@@ -58,8 +58,10 @@ func takeApart(page string) (stacks []byte, v Viewer, err error) {
 	if json.NewDecoder(strings.NewReader(call)).Decode(&data) != nil || v.Script == "" || v.Style == "" {
 		return nil, Viewer{}, errUnknownPage
 	}
-	// Few fonts have the arrow that pprof writes in a difference.
-	v.Script = "const " + strings.TrimSpace(units) + "\n" + strings.ReplaceAll(v.Script, "🠆", "→")
+	// In a difference, pprof's "losses 🠆 gains" reads as before and after, and
+	// few fonts have that arrow.
+	v.Script = strings.Replace(v.Script, `percentText(from) + " 🠆 " + percentText(to)`, `unitText(to) + " more, " + unitText(from) + " less"`, 1)
+	v.Script = "const " + strings.TrimSpace(units) + "\n" + v.Script
 	return data, v, nil
 }
 

@@ -1,14 +1,10 @@
 // The task graph of one pass of the chosen tick.
 
-const nodeHeight = 24;
-const rowPitch = 42;
-
 function edgeShape({ points, critical, exclusive }) {
-  const top = (point) => point.row * rowPitch;
-  let d = `M${points[0].x} ${top(points[0]) + nodeHeight}`;
+  let d = `M${points[0].x} ${points[0].y + nodeHeight}`;
   points.slice(1).forEach((point, i) => {
-    const between = top(point) - (rowPitch - nodeHeight) / 2;
-    d += `C${points[i].x} ${between + 3} ${point.x} ${between - 3} ${point.x} ${top(point)}`;
+    const between = (points[i].y + nodeHeight + point.y) / 2;
+    d += `C${points[i].x} ${between} ${point.x} ${between} ${point.x} ${point.y}`;
     if (i < points.length - 2) d += `v${nodeHeight}`;
   });
   const shape = document.createElementNS("http://www.w3.org/2000/svg", "path");
@@ -47,7 +43,7 @@ mount("graph", (section) => {
     if (!node) return;
     const left = node.box.offsetLeft - host.parentNode.scrollLeft;
     const beside = left + node.width + 12 + tip.offsetWidth < room() ? left + node.width + 12 : left - 12 - tip.offsetWidth;
-    Object.assign(tip.style, { left: `${Math.max(beside, 0)}px`, top: `${node.box.offsetTop + (beside < 0 ? rowPitch : 0)}px` });
+    Object.assign(tip.style, { left: `${Math.max(beside, 0)}px`, top: `${node.box.offsetTop + (beside < 0 ? nodeHeight + 6 : 0)}px` });
   }
 
   function draw() {
@@ -65,9 +61,9 @@ mount("graph", (section) => {
     host.replaceChildren(lines, ...graph.nodes.map((node) => node.box));
     for (const node of graph.nodes) node.width = node.box.offsetWidth;
 
-    const { rows, width } = layOutGraph(graph.nodes, graph.edges, drawnIn);
-    Object.assign(host.style, { width: `${width}px`, height: `${Math.max(rows - 1, 0) * rowPitch + nodeHeight}px` });
-    for (const node of graph.nodes) Object.assign(node.box.style, { left: `${Math.round(node.x - node.width / 2)}px`, top: `${node.row * rowPitch}px` });
+    const { width, height } = layOutGraph(graph.nodes, graph.edges, drawnIn);
+    Object.assign(host.style, { width: `${width}px`, height: `${height}px` });
+    for (const node of graph.nodes) Object.assign(node.box.style, { left: `${Math.round(node.x - node.width / 2)}px`, top: `${node.y}px` });
     for (const edge of graph.edges.toSorted((a, b) => a.critical - b.critical)) lines.append((edge.shape = edgeShape(edge)));
     point(null);
   }
