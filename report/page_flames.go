@@ -75,8 +75,14 @@ func (d *flameDrawer) draw(function string, whole bool, graphs ...flameGraph) fl
 	if function != "" {
 		set.Function = flame.Name(function)
 	}
+	var err error
 	for _, g := range slices.DeleteFunc(graphs, func(g flameGraph) bool { return g.path == "" }) {
-		if err := d.add(&g); err != nil {
+		// A difference follows the profile that it was taken from. If that one is
+		// empty, it would show the slow tick as quicker in everything.
+		if g.Difference && errors.Is(err, flame.ErrNoSamples) {
+			continue
+		}
+		if err = d.add(&g); err != nil {
 			set.Problems = append(set.Problems, fmt.Sprintf("No flame graph of %s: the profile %v.", g.path, err))
 		} else {
 			set.Graphs = append(set.Graphs, g)

@@ -85,6 +85,15 @@ func TestCauseChoosesTheFirstFlameGraph(t *testing.T) {
 	}
 }
 
+func TestEmptyProfileHasNoDifference(t *testing.T) {
+	r := profiled()
+	folder, in := profilesOf(t, r), r.Incidents[0]
+	folder[in.CPUProfile] = encodeProfile(t, "")
+	if set := (&flameDrawer{folder: folder}).finding(finding{Incident: in}); len(set.Graphs) != 1 || set.Graphs[0].Difference || len(set.Problems) != 1 {
+		t.Errorf("got %+v; want the wall clock alone, and one note", set)
+	}
+}
+
 func TestUnreadableProfilesLeaveNotes(t *testing.T) {
 	r, outside := profiled(), t.TempDir()
 	in, dir := &r.Incidents[0], filepath.Join(outside, "result")

@@ -20,6 +20,9 @@ import (
 // super-pause holds about a thousandth of this.
 const maxProfile = 16 << 20
 
+// ErrNoSamples is [Draw]'s error for a sound profile with nothing in it.
+var ErrNoSamples = errors.New("has no samples of the game")
+
 // Graph is one profile, ready to draw.
 type Graph struct {
 	// Stacks is the gzipped JSON that the viewer draws.
@@ -47,7 +50,7 @@ func Draw(folder fs.FS, path string, iterations int) (Graph, error) {
 	calls := newTree(p)
 	small := calls.profile(max(iterations, 1))
 	if len(small.Sample) == 0 {
-		return Graph{}, errors.New("has no samples of the game")
+		return Graph{}, ErrNoSamples
 	}
 	stacks, viewer, err := render(small)
 	if err != nil {
