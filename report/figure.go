@@ -57,7 +57,7 @@ func newFigure(r *result.Result, title, detail string) *figure {
 		style := lettering(11, muted)
 		style.XAlign = text.XRight
 		room := c.Size().X - lettering(16, ink).Width(legible(r.Workload, 48)+": "+title) - 24
-		c.FillText(style, vg.Point{X: c.Max.X, Y: c.Max.Y - 8}, fitted(style, "net "+r.Settings.Net, room))
+		c.FillText(style, vg.Point{X: c.Max.X, Y: c.Max.Y - 8}, fitted(style, netText(r.Settings), room))
 	}
 	facts := loadText(r)
 	if detail != "" {

@@ -33,7 +33,7 @@ type failureView struct {
 }
 
 // newSoakView writes commands for a shell in which the soak's folder is dir.
-func newSoakView(s *result.Soak, program, dir string) (soakView, error) {
+func newSoakView(s *result.Soak, start []string, dir string) (soakView, error) {
 	if len(s.Shards) == 0 {
 		return soakView{}, fmt.Errorf("the soak of %q has no shards", s.Workload)
 	}
@@ -66,13 +66,16 @@ func newSoakView(s *result.Soak, program, dir string) (soakView, error) {
 	if undecided > 0 {
 		v.Remarks = append(v.Remarks, fmt.Sprintf("the machine was too busy to judge the times of %s", units.Count(undecided, "match")))
 	}
+	if start == nil {
+		start = named(s.Shards[0].Build.Program)
+	}
 	for _, f := range s.Failures {
 		extent := fmt.Sprintf("in %d of %s; kept: seed %d, rollback %d, %s with %s", f.Count, units.Count(s.Matches, "match"),
 			f.Seed, f.Rollback, units.Count(f.Kept.Frames, "frame"), units.Count(f.Kept.Inputs, "input"))
 		if f.Kept != f.Found {
 			extent += fmt.Sprintf(", shrunk from %d with %d", f.Found.Frames, f.Found.Inputs)
 		}
-		v.Found = append(v.Found, failureView{f, extent, failureCommand(cmp.Or(program, s.Shards[0].Build.Program), dir, f)})
+		v.Found = append(v.Found, failureView{f, extent, failureCommand(start, dir, f)})
 	}
 	return v, nil
 }
@@ -80,23 +83,19 @@ func newSoakView(s *result.Soak, program, dir string) (soakView, error) {
 // Time writes a length of time to the second.
 func (soakView) Time(ns int64) string { return time.Duration(ns).Round(time.Second).String() }
 
-func failureCommand(program, dir string, f result.Failure) string {
-	words := slices.Concat([]string{cmp.Or(program, "rbbench")}, f.Reproduce)
+func failureCommand(start []string, dir string, f result.Failure) string {
+	words := slices.Clone(f.Reproduce)
 	if f.Recording != "" {
 		words = append(words, "--inputs", filepath.Join(dir, f.Dir, f.Recording))
 	}
 	// In the default folder, its result would replace the soak.
-	words = append(words, "-o", "rbbench-repro")
-	for i, word := range words {
-		words[i] = shellWord(runtime.GOOS, word)
-	}
-	return strings.Join(words, " ")
+	return commandLine(runtime.GOOS, start, append(words, "-o", "rbbench-repro"))
 }
 
 // TerminalSoak writes a soak's verdict, and each failure with the command that
 // shows it again.
 func TerminalSoak(w io.Writer, soak *result.Soak, o TerminalOptions) error {
-	v, err := newSoakView(soak, o.Program, o.Dir)
+	v, err := newSoakView(soak, o.start(), o.Dir)
 	if err != nil {
 		return err
 	}
@@ -133,7 +132,7 @@ func TerminalSoak(w io.Writer, soak *result.Soak, o TerminalOptions) error {
 // WriteSoak renders s as report.html and soak.md in the folder dir, which must
 // exist. The page links to the failures' folders under dir.
 func WriteSoak(dir string, s *result.Soak) error {
-	v, err := newSoakView(s, "", "")
+	v, err := newSoakView(s, nil, "")
 	if err != nil {
 		return err
 	}

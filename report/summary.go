@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/network"
 	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/result"
 )
@@ -24,11 +23,11 @@ func runText(r *result.Result) string {
 	if r.Settings.Net == "" {
 		return loadText(r)
 	}
-	return loadText(r) + ", " + netText(r.Settings.Net)
+	return loadText(r) + ", " + netText(r.Settings)
 }
 
 // netText names a stored spec of a network, by its preset if it has one.
-func netText(spec string) string { return "net " + network.Abbreviate(spec) }
+func netText(s result.Settings) string { return "net " + cmp.Or(s.NetPreset, s.Net) }
 
 // rollbackText says how deep a run rolls back.
 func rollbackText(s result.Settings) string {

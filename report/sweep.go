@@ -148,7 +148,7 @@ func sweepRun(s *result.Sweep) string {
 		if o.Paced {
 			facts = append(facts, "paced")
 		}
-		net := strings.Split(o.Net, ",")
+		net := strings.Split(cmp.Or(o.NetPreset, o.Net), ",")
 		if i == 0 {
 			shared, sharedNet = facts, slices.Clone(net)
 		}

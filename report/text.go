@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rbbench/rbbench/internal/units"
 )
 
 // printable spells out, as Go escapes, the characters that a terminal would
@@ -41,9 +43,7 @@ func shorten(s string, n int) string {
 // writes Go's type arguments as its tracebacks do. Those of other languages may
 // hold slashes of their own.
 func shortFunction(name string) string {
-	if from, to := strings.Index(name, "[go.shape."), strings.LastIndexByte(name, ']'); from >= 0 && to > from {
-		name = name[:from] + "[...]" + name[to+1:]
-	}
+	name = units.Function(name)
 	end := strings.IndexAny(name, "([<")
 	if end < 0 {
 		end = len(name)

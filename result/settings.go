@@ -26,7 +26,9 @@ type Settings struct {
 	// then the deepest of them.
 	Recorded bool `json:"recorded,omitempty"`
 	// Net is the modelled network, as --net takes it; Rollback is then its window.
-	Net         string       `json:"net,omitempty"`
+	Net string `json:"net,omitempty"`
+	// NetPreset is the same as a preset and the keys that differ, if that is shorter.
+	NetPreset   string       `json:"net_preset,omitempty"`
 	Speculative *Speculative `json:"speculative,omitempty"`
 	Effects     EffectPolicy `json:"effects,omitempty"`
 	// Ignore lists the fields and byte ranges left out of the checksums.

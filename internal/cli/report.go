@@ -34,8 +34,7 @@ func (a *App) report(ctx context.Context, operands []string, out string, asJSON 
 	among := slices.ContainsFunc(found.results, func(dir string) bool { return holds(dir, "result.json") })
 	for _, operand := range operands {
 		if soaks := soakDirs(operand, cmp.Or(out, mergedDir)); len(soaks) > 0 && (!among || holds(operand, "soak.json")) {
-			_, err := a.reportSoaks(operands, out, asJSON)
-			return err
+			return a.reportSoaks(operands, out, asJSON)
 		}
 	}
 	for _, operand := range operands {

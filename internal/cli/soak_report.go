@@ -26,10 +26,6 @@ func sameDir(a, b string) bool {
 // soakDirs returns the soaks that a path stands for: itself, or the folders in
 // it other than out, as downloaded artifacts lie.
 func soakDirs(path, out string) (dirs []string) {
-	holds := func(dir, name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	}
 	if filepath.Base(path) == "soak.json" && !holds(path, "soak.json") {
 		path = filepath.Dir(path)
 	}
@@ -48,8 +44,8 @@ func soakDirs(path, out string) (dirs []string) {
 	return dirs
 }
 
-// reportSoaks renders a soak again or merges several, if the operands name any.
-func (a *App) reportSoaks(operands []string, out string, asJSON bool) (found bool, err error) {
+// reportSoaks renders a soak again or merges several. Some operand must name one.
+func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	var dirs, others []string
 	for _, operand := range operands {
 		soaks := soakDirs(operand, cmp.Or(out, mergedDir))
@@ -58,28 +54,24 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) (found boo
 		}
 	}
 	switch {
-	case len(dirs) == 0 && out != "":
-		return false, fmt.Errorf("-o names the folder for merged soaks, and %s holds no soak.json: name the folders that soak wrote, or leave -o out", operands[0])
-	case len(dirs) == 0:
-		return false, nil
 	case len(others) > 0:
-		return true, fmt.Errorf("%s holds no soak.json, so it cannot be merged with the soak in %s: leave it out", others[0], dirs[0])
+		return fmt.Errorf("%s holds no soak.json, so it cannot be merged with the soak in %s: leave it out", others[0], dirs[0])
 	case len(dirs) == 1 && out == "" && (sameDir(dirs[0], operands[0]) || filepath.Base(operands[0]) == "soak.json"):
 		res, err := result.LoadSoak(dirs[0])
 		if err == nil {
 			err = report.WriteSoak(dirs[0], res)
 		}
 		if err != nil {
-			return true, err
+			return err
 		}
-		return true, a.showSoak(res, dirs[0], asJSON)
+		return a.showSoak(res, dirs[0], asJSON)
 	}
 	if out = cmp.Or(out, mergedDir); slices.ContainsFunc(dirs, func(dir string) bool { return sameDir(dir, out) }) {
-		return true, fmt.Errorf("the merged soak would replace %s, which is one of its parts: name another folder with -o", out)
+		return fmt.Errorf("the merged soak would replace %s, which is one of its parts: name another folder with -o", out)
 	}
 	stage, err := outdir.PrepareSoak(out)
 	if err != nil {
-		return true, err
+		return err
 	}
 	defer stage.Discard()
 	res, err := soak.Merge(dirs, stage.Dir())
@@ -87,7 +79,7 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) (found boo
 		out, err = a.publishSoak(res, stage, out)
 	}
 	if err != nil {
-		return true, err
+		return err
 	}
-	return true, a.showSoak(res, out, asJSON)
+	return a.showSoak(res, out, asJSON)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/internal/units"
 )
 
 // These bound a graph, whatever its profile. pprof writes out each call with
@@ -124,10 +126,7 @@ func owner(s *profile.Sample) string {
 // Name is what a graph calls a function. The shapes of Go's type arguments run
 // to hundreds of characters, and are left out.
 func Name(function string) string {
-	if from, to := strings.Index(function, "[go.shape."), strings.LastIndexByte(function, ']'); from >= 0 && to > from {
-		function = function[:from] + "[…]" + function[to+1:]
-	}
-	return cmp.Or(cut(strings.Replace(function, "[...]", "[…]", 1)), "(unnamed)")
+	return cmp.Or(cut(strings.Replace(units.Function(function), "[...]", "[…]", 1)), "(unnamed)")
 }
 
 func cut(s string) string {

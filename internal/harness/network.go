@@ -27,7 +27,9 @@ func (j *Job) match() network.Match {
 // planNetwork plans a match as far as that can be done without the game.
 func (j *Job) planNetwork() error {
 	o, s := &j.options, &j.res.Settings
-	s.Net = o.Net.String()
+	if s.Net = o.Net.String(); network.Abbreviate(s.Net) != s.Net {
+		s.NetPreset = network.Abbreviate(s.Net)
+	}
 	switch {
 	case o.Net.Mode == result.NetClient:
 		return j.planClient()

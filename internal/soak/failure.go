@@ -125,7 +125,7 @@ func ofSpike(in *result.Incident) finding {
 		f.Summary += ", in " + in.Task
 	}
 	if in.Function != "" {
-		f.Summary += ": " + path.Base(in.Function)
+		f.Summary += ": " + path.Base(units.Function(in.Function))
 	}
 	if in.Function != "" && in.Loop != nil && in.Loop.Firm {
 		f.Places = []string{in.Function}
