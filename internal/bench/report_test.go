@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/browser"
-	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/internal/render"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -41,7 +41,7 @@ func BenchmarkLongReport(b *testing.B) {
 	tab, page := browser.Start(b), filepath.Join(dir, "report.html")
 	for b.Loop() {
 		began := time.Now()
-		must(0, report.Write(dir, res))
+		must(0, render.Write(dir, res))
 		b.ReportMetric(time.Since(began).Seconds(), "write-s")
 		b.ReportMetric(float64(must(os.Stat(page)).Size())/1e6, "page-MB")
 

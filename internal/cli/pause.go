@@ -17,7 +17,7 @@ import (
 	"github.com/rbbench/rbbench/internal/harness"
 	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/internal/render"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -80,7 +80,7 @@ var pauseCommand = command{
 			if *asJSON {
 				return exitPass, printJSON(a.Stdout, incident)
 			}
-			return exitPass, report.TerminalIncident(a.Stdout, res, incident, a.terminalOptions(filepath.Clean(dir)))
+			return exitPass, render.TerminalIncident(a.Stdout, res, incident, a.terminalOptions(filepath.Clean(dir)))
 		}
 	},
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/outdir"
+	"github.com/rbbench/rbbench/internal/render"
 	"github.com/rbbench/rbbench/internal/units"
-	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -89,7 +89,7 @@ func (a *App) reportTrend(ctx context.Context, found *search, out string, asJSON
 	if err := outdir.CheckTrend(out); err != nil {
 		return err
 	}
-	var trend report.Trend
+	var trend render.Trend
 	for _, dir := range found.results {
 		res, err := result.LoadSummary(dir)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -100,11 +100,11 @@ func (a *App) reportTrend(ctx context.Context, found *search, out string, asJSON
 	if others := found.others; len(others) > 0 {
 		a.progress().Notice(fmt.Sprintf("a trend takes no sweep or soak: left out %s, such as %q", units.Count(len(others), "folder"), others[0]))
 	}
-	if err := report.WriteTrend(out, &trend); err != nil {
+	if err := render.WriteTrend(out, &trend); err != nil {
 		return err
 	}
 	if asJSON {
 		return printJSON(a.Stdout, &trend)
 	}
-	return report.TerminalTrend(a.Stdout, &trend, a.terminalOptions(out))
+	return render.TerminalTrend(a.Stdout, &trend, a.terminalOptions(out))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/rbbench/rbbench/internal/config"
 	"github.com/rbbench/rbbench/internal/harness"
 	"github.com/rbbench/rbbench/internal/outdir"
-	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/internal/render"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -138,7 +138,7 @@ func publish(res *result.Result, stage *outdir.Stage, dir string) (string, error
 	if err := res.Write(stage.Dir()); err != nil {
 		return "", err
 	}
-	if err := report.Write(stage.Dir(), res); err != nil {
+	if err := render.Write(stage.Dir(), res); err != nil {
 		return "", err
 	}
 	return commit(stage, dir, res.Interrupted)
@@ -186,9 +186,9 @@ func (a *App) show(res *result.Result, dir string, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Stdout, res)
 	}
-	return report.Terminal(a.Stdout, res, a.terminalOptions(dir))
+	return render.Terminal(a.Stdout, res, a.terminalOptions(dir))
 }
 
-func (a *App) terminalOptions(dir string) report.TerminalOptions {
-	return report.TerminalOptions{Dir: dir, Program: a.Program, Command: a.Command, Color: inColor(a.Stdout)}
+func (a *App) terminalOptions(dir string) render.TerminalOptions {
+	return render.TerminalOptions{Dir: dir, Program: a.Program, Command: a.Command, Color: inColor(a.Stdout)}
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rbbench/rbbench/internal/config"
 	"github.com/rbbench/rbbench/internal/outdir"
+	"github.com/rbbench/rbbench/internal/render"
 	"github.com/rbbench/rbbench/internal/soak"
-	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -103,7 +103,7 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 }
 
 func (a *App) publishSoak(res *result.Soak, stage *outdir.Stage, dir string) (string, error) {
-	if err := errors.Join(res.Write(stage.Dir()), report.WriteSoak(stage.Dir(), res)); err != nil {
+	if err := errors.Join(res.Write(stage.Dir()), render.WriteSoak(stage.Dir(), res)); err != nil {
 		return "", err
 	}
 	dir, err := commit(stage, dir, res.Interrupted)
@@ -117,5 +117,5 @@ func (a *App) showSoak(res *result.Soak, dir string, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Stdout, res)
 	}
-	return report.TerminalSoak(a.Stdout, res, a.terminalOptions(dir))
+	return render.TerminalSoak(a.Stdout, res, a.terminalOptions(dir))
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/outdir"
+	"github.com/rbbench/rbbench/internal/render"
 	"github.com/rbbench/rbbench/internal/soak"
-	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -59,7 +59,7 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	case len(dirs) == 1 && out == "" && (sameDir(dirs[0], operands[0]) || filepath.Base(operands[0]) == "soak.json"):
 		res, err := result.LoadSoak(dirs[0])
 		if err == nil {
-			err = report.WriteSoak(dirs[0], res)
+			err = render.WriteSoak(dirs[0], res)
 		}
 		if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 
 // Each example is built by the command in its opening comment.
 func TestCExamples(t *testing.T) {
-	for _, source := range []string{"../../examples/c/arena.c", "../../examples/ggpo/adapter.cpp"} {
+	for _, source := range []string{"../../examples/c/crowd.c", "../../examples/ggpo/adapter.cpp"} {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			args := strings.Fields(string(regexp.MustCompile(`(cc|c\+\+) -shared .*`).Find(must(os.ReadFile(source)))))
 			path := filepath.Join(t.TempDir(), args[len(args)-1])
@@ -36,7 +36,7 @@ func TestRustExample(t *testing.T) {
 
 func TestGuidesQuoteTheExamples(t *testing.T) {
 	var examples string
-	for _, name := range []string{"c/arena.c", "ggpo/adapter.cpp", "rust/src/lib.rs", "rust/Cargo.toml", "rust/.cargo/config.toml"} {
+	for _, name := range []string{"c/crowd.c", "ggpo/adapter.cpp", "rust/src/lib.rs", "rust/Cargo.toml", "rust/.cargo/config.toml"} {
 		examples += string(must(os.ReadFile("../../examples/" + name)))
 	}
 	for _, guide := range []string{"c.md", "rust.md"} {

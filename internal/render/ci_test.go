@@ -1,0 +1,165 @@
+package render
+
+import (
+	"encoding/xml"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+func TestJUnitCases(t *testing.T) {
+	odd := examples["hostile-compared"]()
+	odd.Scenario += "\x00\xff\ufffe"
+	odd.Checks = append(odd.Checks, odd.Checks[0], result.Check{Name: "comparison", Verdict: result.Pass})
+	unexplained := synthetic(1, 7)
+	unexplained.Verdict = result.Fail
+	var b strings.Builder
+	if err := JUnit(&b, examples["fail"](), examples["troubled"](), examples["crash"](), unexplained, compared(), odd, odd); err != nil {
+		t.Fatal(err)
+	}
+	var file junitFile
+	if err := xml.Unmarshal([]byte(b.String()), &file); err != nil {
+		t.Fatal(err)
+	}
+	cases, failures := map[string]string{}, 0
+	for _, suite := range file.Suites {
+		for _, c := range suite.Cases {
+			cases[c.Name] = "passed"
+			if c.Failure != nil {
+				cases[c.Name] = "failed " + c.Failure.Text
+				failures++
+			} else if c.Skipped != nil {
+				cases[c.Name] = "skipped " + c.Skipped.Message
+			}
+		}
+	}
+	if len(cases) != file.Tests || failures != file.Failures {
+		t.Errorf("%d names and %d failures, but the file counts %+v", len(cases), failures, file.junitCounts)
+	}
+	for name, want := range map[string][2]string{
+		"duel: tick.max":        {"failed", "duel.(*emitter).spawn (emitter.go:88)"},
+		"duel: determinism":     {"passed"},
+		"duel (2): tick.max":    {"skipped", "the replays disagree"},
+		"duel (2): determinism": {"failed", "frame 40 "},
+		"duel (2): completion":  {"skipped", "interrupted"},
+		"duel (3): determinism": {"skipped", "did not finish"},
+		"duel (3): completion":  {"failed", "world.go:40"},
+		"duel (4): verdict":     {"failed"},
+		"ranked: comparison":    {"failed", "different work"},
+	} {
+		if got := cases[name]; !strings.HasPrefix(got, want[0]) || !strings.Contains(got, want[1]) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func markdownText(t *testing.T, results ...*result.Result) string {
+	t.Helper()
+	var b strings.Builder
+	if err := Markdown(&b, results...); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func TestMarkdownLeadsWithTheAnswer(t *testing.T) {
+	const want = "### ❌ FAIL: ranked\n\n**Reason:** the tick is 5.2% slower than in origin/main\n\n" +
+		"**Slower in task particles**: `duel.(*emitter).spawn` at `emitter.go:88`\n"
+	if got := markdownText(t, compared()); !strings.HasPrefix(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+	if got := markdownText(t, synthetic(1, 7), compared()); !strings.HasPrefix(got, "## rbbench: ❌ FAIL") || strings.Index(got, "PASS") < strings.Index(got, "ranked") {
+		t.Errorf("the failure is not first:\n%s", got)
+	}
+}
+
+func TestMarkdownKeepsTextAsText(t *testing.T) {
+	r := compared()
+	r.Reason, r.Comparison.Function = "<b>|*a*\n# [x](http://y) www.z :+1:", "`a``"
+	got := markdownText(t, r)
+	for _, want := range []string{`\<b\>\|\*a\*\\n\# \[x\](http\://y) www\.z \:+1\:`, "``` `a`` ```"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %s in\n%s", want, got)
+		}
+	}
+}
+
+func TestMarkdownStaysSmall(t *testing.T) {
+	long := strings.Repeat("😀", 2000)
+	r := compared()
+	r.Scenario, r.Reason, r.Comparison.Function = long, long, long
+	r.Checks, r.Notices = slices.Repeat([]result.Check{{Name: long, Reason: long}}, 500), slices.Repeat([]string{long}, 500)
+	if size := len(markdownText(t, slices.Repeat([]*result.Result{r}, 500)...)); size > 512<<10 {
+		t.Errorf("%d bytes", size)
+	}
+}
+
+func TestAnnotations(t *testing.T) {
+	root := t.TempDir()
+	file := filepath.Join(root, "duel", "a,b.go")
+	if err := os.Mkdir(filepath.Dir(file), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(file, nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	const at = "file=duel/a%2Cb.go,line=88,"
+	for name, place := range map[string]string{file: at, "example.com/games/duel/a,b.go": at, root + "-other/a.go": "", "runtime/proc.go": ""} {
+		r := compared()
+		r.Scenario, r.Build.Module = "a::b", "example.com/games/duel"
+		r.Comparison.File, r.Comparison.Reason = name, "5%\n::stop"
+		var b strings.Builder
+		if err := Annotations(&b, root, synthetic(1, 7), r); err != nil {
+			t.Fatal(err)
+		}
+		want := "::error " + place + `title=rbbench a%3A%3Ab%3A comparison::5%25\n::stop%0Aslower in task particles`
+		if got := b.String(); !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 1 {
+			t.Errorf("%s: got %q, want one line from %q", name, got, want)
+		}
+	}
+}
+
+func TestBenchstatPutsTwoCommitsInOneTable(t *testing.T) {
+	var files []string
+	for i, commit := range []string{"old", "new"} {
+		r := compared()
+		r.Scenario, r.Build.Commit, r.Build.Hash = "ranked 1/v-2", commit, commit
+		r.Columns = []result.Column{{Name: "allocs", Values: []int64{0, 1 + int64(i)}}}
+		r.Replays = append(slices.Repeat([]result.Replay{{Ticks: r.Ticks, Tick: r.Tick, Series: r.Series}}, 5), result.Replay{Ticks: 3})
+		var b strings.Builder
+		if err := writeBench(&b, r); err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join(t.TempDir(), "bench.txt")
+		if err := os.WriteFile(path, []byte(b.String()), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, commit+"="+path)
+	}
+	benchstat := func(args ...string) string {
+		out, err := exec.Command("go", append([]string{"tool", "benchstat", "-format=csv"}, args...)...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return string(out)
+	}
+
+	out := benchstat(files...)
+	for _, unit := range []string{"tick-p50-sec", "tick-p99-sec", "tick-max-sec", "restore-p50-sec", "save-p50-sec", "critical-path-p50-sec", "snapshot-B", "allocs/tick"} {
+		if heading := fmt.Sprintf(",%s,CI,%[1]s,CI,vs base,P\nRun/workload=duel/scenario=ranked_1_v-2/depth=7/workers=2,", unit); strings.Count(out, heading) != 1 {
+			t.Errorf("want one table of %s for both commits:\n%s", unit, out)
+		}
+	}
+	if !strings.Contains(out, "p=1.000 n=6") || !strings.Contains(out, "+100.00%") {
+		t.Errorf("want six repeats, and twice the allocations:\n%s", out)
+	}
+	if out := benchstat("-filter=.name:Pair", "-col=/build", files[0]); !strings.Contains(out, "+5.20%") {
+		t.Errorf("the pairs do not show the change:\n%s", out)
+	}
+}
