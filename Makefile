@@ -40,10 +40,10 @@ race:
 	go test -race ./scheduler ./internal/engine
 	go test -race -run Rollback ./workloads/internal/fighter
 
+# Only whether it compiles matters here, and that is quicker unoptimised.
 cross:
-	CGO_ENABLED=0 go build ./...
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build ./...
-	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build ./...
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build -gcflags='all=-N -l' ./cmd/... ./examples/... ./report
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build -gcflags='all=-N -l' ./cmd/... ./examples/... ./report
 
 # The release archives, in dist/. TARGETS=linux/amd64 makes only that one.
 dist:
