@@ -161,6 +161,18 @@ func TestIncidents(t *testing.T) {
 		}, want: []string{"sustained step, 295 ticks"}},
 		"growing": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts(), int64(f)*ms/100) },
 			want: []string{"sustained step, 207 ticks"}},
+		"a long collection in the same place": {
+			more: func(_, tick int, p timing.Phase, _ int) int64 {
+				return when(!p.OnParts() && tick >= 100 && tick < 250, 3*ms)
+			},
+			collecting: func(_, tick int) bool { return tick >= 100 && tick < 250 },
+			want:       []string{"gc , 150 ticks"},
+		},
+		"always over, with collections": {
+			more:       func(_, _ int, p timing.Phase, _ int) int64 { return when(!p.OnParts(), 2*ms) },
+			collecting: func(_, tick int) bool { return tick%3 == 2 },
+			want:       []string{"sustained step, 295 ticks"},
+		},
 		"collections that wander": {
 			more: func(run, tick int, p timing.Phase, _ int) int64 {
 				return when(p == timing.Render && tick%50 == 20+run, 20*ms)

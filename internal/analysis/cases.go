@@ -50,6 +50,7 @@ func (f *Finder) spike(group []heavyStep) *Case {
 	}
 	heavy, all := f.passesOf(c.Tick, peak.Phase, frame, peak.excess/2)
 	c.Repeats, c.once = all > 1 && heavy*4 >= all*3, all > 1 && heavy == 1
+	c.seldom = all > 1 && !c.Repeats
 	c.Evidence = fmt.Sprintf("%d of the %d times that this step ran were slow, in the run and its replays", heavy, all)
 	c.Ordinary = f.ordinary(c.Tick, group[0].origin(), group[len(group)-1].origin())
 	return c
@@ -128,7 +129,7 @@ func (f *Finder) sustained(ticks []int) *Case {
 // pass. If there are just a few, their profiles decide.
 func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
 	collecting := func(tick int) bool { return f.res.Series[tick].GC }
-	passing := func(c *Case) bool { return c.once && collecting(c.Tick) }
+	passing := func(c *Case) bool { return c.seldom && collecting(c.Tick) }
 	ticks := take(unconfirmed, collecting)
 	merged := 0
 	for _, c := range cases {
@@ -148,6 +149,18 @@ func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
 		return cases
 	}
 	return append(cases, f.collections(ticks))
+}
+
+// fitsBetweenCollections reports whether nine in ten of the ticks in which the
+// collector was idle are within the budget. The first ones are too shallow to tell.
+func (f *Finder) fitsBetweenCollections() bool {
+	var idle []int64
+	for _, t := range f.res.Series[min(f.res.Settings.Rollback, len(f.res.Series)):] {
+		if !t.GC {
+			idle = append(idle, t.Total)
+		}
+	}
+	return len(idle) > 0 && result.Summarize(idle).P90 <= f.budget
 }
 
 func (f *Finder) collections(ticks []int) *Case {

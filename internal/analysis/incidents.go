@@ -20,8 +20,9 @@ type Case struct {
 	Ordinary int
 	// Repeats says that the frame was heavy on most of its several passes.
 	Repeats bool
-	// once says that it was heavy on just one of them.
-	once bool
+	// once says that it was heavy on just one of them, and seldom that it was
+	// on too few to repeat.
+	once, seldom bool
 }
 
 // heavyStep is a step that took much longer than is usual for its phase.
@@ -97,6 +98,11 @@ func (f *Finder) Incidents() []*Case {
 			cases = append(cases, c)
 		}
 	}
+	recurringGC := e.RecurringGC(f.budget)
+	if recurringGC && f.fitsBetweenCollections() {
+		// One long collection slows so many ticks that they look like the usual ones.
+		unconfirmed = append(unconfirmed, take(&sustained, func(tick int) bool { return f.res.Series[tick].GC })...)
+	}
 	if len(sustained) > 0 {
 		// A game that sits on its budget is over in different ticks each time.
 		sustained = append(sustained, take(&unconfirmed, func(tick int) bool {
@@ -107,7 +113,7 @@ func (f *Finder) Incidents() []*Case {
 	for _, c := range cases {
 		c.Ticks = append(c.Ticks, take(&unconfirmed, func(tick int) bool { return f.passesThrough(tick, c) })...)
 	}
-	if e.RecurringGC(f.budget) {
+	if recurringGC {
 		cases = f.gatherGC(cases, &unconfirmed)
 	}
 	for _, c := range cases {
