@@ -14,26 +14,26 @@ lint:
 
 # The speed targets. Run them on an otherwise idle machine.
 bench:
-	go test -run '^$$' -bench . -benchtime 1x ./internal/bench
+	go test -run '^$$' -bench . -benchtime 1x ./test/bench
 
 # The scheduler beside oneTBB, Taskflow and channels. docs/scheduler.md says
 # how to install the peers; one that is missing is skipped.
 bench-peers:
-	go build -o build/peers/ ./internal/peers
+	go build -o build/peers/ ./tools/peers
 	build/peers/peers
 
 # Super-pause's score on games with planted faults. It takes about ten minutes.
 score:
-	go run ./internal/planted/score
+	go run ./tools/planted/score
 
 # How often the gate is right. It goes on where it was stopped; remove
 # build/calibration to start afresh.
 calibrate:
-	go run ./internal/calibrate
+	go run ./tools/calibrate
 
 # The figures of docs/tutorial.md and docs/fighter.md. It takes about ten minutes.
 tutorial:
-	go run ./internal/tutorial
+	go run ./tools/tutorial
 
 # The race detector needs a C compiler.
 race:
@@ -47,7 +47,7 @@ cross:
 
 # The release archives, in dist/. TARGETS=linux/amd64 makes only that one.
 dist:
-	go run ./internal/dist $(TARGETS)
+	go run ./tools/dist $(TARGETS)
 
 # Uses this machine's archive, go install and the README from outside the checkout.
 release-check:

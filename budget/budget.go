@@ -10,9 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/suggest"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -42,7 +40,7 @@ var stats = []string{"max", "p99", "p95", "p90", "p50", "mean"}
 
 // of takes the budget's statistic. A restore is counted only where there is one.
 func (b Budget) of(res *result.Result, values []int64) int64 {
-	if b.Quantity == evidence.Restore || strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, ".restore") {
+	if b.Quantity == Restore || strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, ".restore") {
 		var kept []int64
 		for tick, value := range values {
 			if res.Series[tick].Depth > 0 {
@@ -57,9 +55,9 @@ func (b Budget) of(res *result.Result, values []int64) int64 {
 
 func (b Budget) unit() string {
 	switch {
-	case b.Quantity == evidence.Allocs:
+	case b.Quantity == Allocs:
 		return "count"
-	case b.Quantity == evidence.AllocBytes, b.Quantity == evidence.SnapshotBytes,
+	case b.Quantity == AllocBytes, b.Quantity == SnapshotBytes,
 		strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, ".bytes"):
 		return "bytes"
 	}
@@ -67,28 +65,28 @@ func (b Budget) unit() string {
 }
 
 func (b Budget) counted() bool {
-	return b.Quantity == evidence.Allocs || b.Quantity == evidence.AllocBytes
+	return b.Quantity == Allocs || b.Quantity == AllocBytes
 }
 
 func (b Budget) format(value int64) string {
 	switch b.unit() {
 	case "count":
-		return units.Count(int(value), "allocation")
+		return wording.Count(int(value), "allocation")
 	case "bytes":
-		return units.Bytes(value)
+		return wording.Bytes(value)
 	}
-	return units.Duration(value)
+	return wording.Duration(value)
 }
 
 // check reports a budget on something that res does not have.
 func (b Budget) check(res *result.Result) error {
 	if !slices.Contains(stats, b.stat()) {
-		return fmt.Errorf("budget %s: no statistic %q: %s", b.Name(), b.Stat, suggest.Hint(b.Stat, stats))
+		return fmt.Errorf("budget %s: no statistic %q: %s", b.Name(), b.Stat, wording.Hint(b.Stat, stats))
 	}
 	if b.unit() == "bytes" && !b.counted() && slices.Contains(res.Abilities, "slots") {
 		return fmt.Errorf("budget %s: %s keeps its snapshots in slots of its own, so their size is not known", b.Name(), res.Workload)
 	}
-	if b.counted() || len(evidence.Of(res, b.Quantity).Runs) > 0 {
+	if b.counted() || len(EvidenceOf(res, b.Quantity).runs) > 0 {
 		return nil
 	}
 	kind, name, _ := strings.Cut(b.Quantity, ".")
@@ -109,7 +107,7 @@ func (b Budget) check(res *result.Result) error {
 		}
 	default:
 		kind, name = "quantity", b.Quantity
-		names = []string{evidence.Tick, evidence.Restore, evidence.Save, evidence.CriticalPath, evidence.SnapshotBytes, evidence.Allocs, evidence.AllocBytes}
+		names = []string{Tick, Restore, Save, CriticalPath, SnapshotBytes, Allocs, AllocBytes}
 	}
 	switch {
 	case len(names) == 0:
@@ -117,5 +115,5 @@ func (b Budget) check(res *result.Result) error {
 	case slices.Contains(names, name):
 		return fmt.Errorf("budget %s: the result has no column %q", b.Name(), b.Quantity)
 	}
-	return fmt.Errorf("budget %s: %s has no %s %q: %s", b.Name(), res.Workload, kind, name, suggest.Hint(name, names))
+	return fmt.Errorf("budget %s: %s has no %s %q: %s", b.Name(), res.Workload, kind, name, wording.Hint(name, names))
 }

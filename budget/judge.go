@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -28,18 +27,18 @@ type Judgement struct {
 // Judge applies budgets to the timings in res. It leaves aside crashes and
 // desyncs. It is an error to budget for something that the game does not have.
 func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
-	j := Judgement{Verdict: result.Pass, Reason: "within " + units.Count(len(budgets), "budget")}
+	j := Judgement{Verdict: result.Pass, Reason: "within " + wording.Count(len(budgets), "budget")}
 	for _, b := range budgets {
 		if err := b.check(res); err != nil {
 			return Judgement{}, err
 		}
 		c := result.Check{Name: b.Name(), Unit: b.unit(), Limit: b.Limit}
-		q := evidence.Of(res, b.Quantity)
-		if len(q.Runs) == 0 {
+		q := EvidenceOf(res, b.Quantity)
+		if len(q.runs) == 0 {
 			c.Verdict, c.Reason, j.CountAllocations = result.Inconclusive, "allocations were not counted", true
 		} else {
 			var replay int
-			c.Measured = b.of(res, q.Runs[0].Values)
+			c.Measured = b.of(res, q.runs[0].Values)
 			c.Verdict, c.Reason, replay = b.judge(res, q, c.Measured)
 			j.ReplayTicks = max(j.ReplayTicks, replay)
 		}
@@ -56,7 +55,7 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 
 // judge returns the verdict on one budget, and the length of the replay that
 // could change it.
-func (b Budget) judge(res *result.Result, q evidence.Quantity, measured int64) (result.Verdict, string, int) {
+func (b Budget) judge(res *result.Result, q Evidence, measured int64) (result.Verdict, string, int) {
 	if measured <= b.Limit {
 		return result.Pass, fmt.Sprintf("is %s, within %s", b.format(measured), b.format(b.Limit)), 0
 	}
@@ -67,25 +66,25 @@ func (b Budget) judge(res *result.Result, q evidence.Quantity, measured int64) (
 		}
 		return result.Fail, breach, 0
 	}
-	replays := units.Count(len(q.Runs)-1, "replay")
-	if low := b.of(res, q.Low()); low > b.Limit {
+	replays := wording.Count(len(q.runs)-1, "replay")
+	if low := b.of(res, q.low()); low > b.Limit {
 		return result.Fail, fmt.Sprintf("%s, and came back at %s or more in %s", breach, b.format(low), replays), 0
 	}
-	glance, reach := b.glance(q.Runs[0]), len(q.Runs[0].Values)
-	if q.RunsTo(glance) < evidence.Quorum {
+	glance, reach := b.glance(q.runs[0]), len(q.runs[0].Values)
+	if q.RunsTo(glance) < Quorum {
 		return result.Inconclusive, breach + ", and replays have not confirmed it", glance
 	}
-	if q.RunsTo(reach) < evidence.Quorum {
+	if q.RunsTo(reach) < Quorum {
 		return result.Inconclusive, breach + ", and replays have not confirmed it", reach
 	}
 	everyRun := b.inEveryRun(res, q, reach)
 	if everyRun && q.RecurringGC(b.Limit) {
 		return result.Fail, fmt.Sprintf("%s, and garbage collection took it over again in %s", breach, replays), 0
 	}
-	contended := slices.ContainsFunc(q.Runs, func(r evidence.Run) bool { return r.Noise.Contended })
+	contended := slices.ContainsFunc(q.runs, func(r timedRun) bool { return r.Noise.Contended })
 	var doubt string
 	switch high := b.of(res, q.High()); {
-	case contended && (high > b.Limit || q.SuspectedGC(b.Limit)):
+	case contended && (high > b.Limit || q.suspectedGC(b.Limit)):
 		doubt = fmt.Sprintf("the machine was too busy to tell in %s (%s): run it again on a quieter one", replays, load(q))
 	case high > b.Limit:
 		doubt = fmt.Sprintf("it came back in only some of %s: the game is on the edge of this budget", replays)
@@ -104,7 +103,7 @@ func (b Budget) judge(res *result.Result, q evidence.Quantity, measured int64) (
 // first of them may prove it; and a spike, which slows ticks in a row, needs
 // no more than the last one. Only whole runs can clear a breach, though, since
 // what a timer or the collector causes moves from run to run.
-func (b Budget) glance(measured evidence.Run) int {
+func (b Budget) glance(measured timedRun) int {
 	const enough = 60
 	all := len(measured.Values)
 	var over []int
@@ -120,7 +119,7 @@ func (b Budget) glance(measured evidence.Run) int {
 		return all
 	case len(over) >= max(enough, all*95/100):
 		return over[enough-1] + 1
-	case spike && !slices.ContainsFunc(over, measured.Collecting):
+	case spike && !slices.ContainsFunc(over, measured.collecting):
 		return over[len(over)-1] + 1
 	}
 	return all
@@ -128,11 +127,11 @@ func (b Budget) glance(measured evidence.Run) int {
 
 // inEveryRun reports whether each run that reaches so far breaks the
 // budget without excuse.
-func (b Budget) inEveryRun(res *result.Result, q evidence.Quantity, reach int) bool {
-	for _, r := range q.Runs {
+func (b Budget) inEveryRun(res *result.Result, q Evidence, reach int) bool {
+	for _, r := range q.runs {
 		values := make([]int64, len(r.Values))
 		for tick := range values {
-			values[tick] = r.Unexcused(tick)
+			values[tick] = r.unexcused(tick)
 		}
 		if len(values) >= reach && b.of(res, values) <= b.Limit {
 			return false
@@ -141,9 +140,9 @@ func (b Budget) inEveryRun(res *result.Result, q evidence.Quantity, reach int) b
 	return true
 }
 
-func load(q evidence.Quantity) string {
+func load(q Evidence) string {
 	var worst result.Noise
-	for _, r := range q.Runs {
+	for _, r := range q.runs {
 		worst.RunQueue, worst.Steal = max(worst.RunQueue, r.Noise.RunQueue), max(worst.Steal, r.Noise.Steal)
 	}
 	return fmt.Sprintf("run-queue delay up to %.0f%% of the time, steal up to %.0f%%", 100*worst.RunQueue, 100*worst.Steal)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 const (
@@ -154,7 +154,7 @@ func (h *header) nameColumns(cells []string) error {
 		}
 	}
 	if h.frame == noColumn {
-		if near, ok := suggest.Closest("frame", unknown); ok {
+		if near, ok := wording.Closest("frame", unknown); ok {
 			return fmt.Errorf(`no column is named "frame": rename %.40q`, near)
 		}
 		return errors.New(`no column is named "frame": want a header such as frame,p1,p2`)
@@ -176,7 +176,7 @@ func (h *header) noteIgnored(names []string) {
 	const listed = 8
 	for _, name := range names[:min(len(names), listed)] {
 		hint := "the known ones are frame, p1, p2 and so on, confirmed and checksum"
-		if near, ok := suggest.Closest(name, []string{"confirmed", "checksum"}); ok {
+		if near, ok := wording.Closest(name, []string{"confirmed", "checksum"}); ok {
 			hint = fmt.Sprintf("did you mean %q?", near)
 		}
 		h.notices = append(h.notices, fmt.Sprintf("column %.40q is ignored: %s", name, hint))

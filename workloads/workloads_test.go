@@ -5,8 +5,8 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/model"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/source/model"
 )
 
 const ticks = 48

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
 )

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/timing"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -107,7 +107,7 @@ func (f *Finder) typical(ticks []int) int {
 func (f *Finder) sustained(ticks []int) *Case {
 	c := f.whole(f.typical(ticks))
 	c.Ticks, c.Cause, c.Excess = ticks, result.CauseSustained, max(0, f.floor[c.Tick]-f.budget)
-	c.Evidence = fmt.Sprintf("no one frame stands out: an ordinary tick there takes %s", units.Duration(f.floor[c.Tick]))
+	c.Evidence = fmt.Sprintf("no one frame stands out: an ordinary tick there takes %s", wording.Duration(f.floor[c.Tick]))
 	// If the game was once well within its budget, what grew is the answer.
 	var early []int
 	for tick := 0; tick < c.Tick && len(early) < 20; tick++ {
@@ -118,7 +118,7 @@ func (f *Finder) sustained(ticks []int) *Case {
 	if len(early) > 0 {
 		if tick := f.typical(early); f.floor[tick] < min(f.budget, f.floor[c.Tick]*2/3) {
 			c.Ordinary, c.Excess = tick, f.floor[c.Tick]-f.floor[tick]
-			c.Evidence += fmt.Sprintf(", against %s at tick %d", units.Duration(f.floor[tick]), tick)
+			c.Evidence += fmt.Sprintf(", against %s at tick %d", wording.Duration(f.floor[tick]), tick)
 		}
 	}
 	return c
@@ -175,16 +175,16 @@ func (f *Finder) worst(ticks []int) int {
 	return slices.MaxFunc(ticks, func(a, b int) int { return cmp.Compare(f.res.Series[a].Total, f.res.Series[b].Total) })
 }
 
-func (f *Finder) machine(ticks []int, e evidence.Quantity) *Case {
+func (f *Finder) machine(ticks []int, e budget.Evidence) *Case {
 	c := f.whole(f.worst(ticks))
 	c.Ticks, c.Cause = ticks, result.CauseMachine
 	f.finish(c)
 	best := e.Best(c.Tick)
 	c.Excess = c.Worst - min(best, f.floor[c.Tick], f.steps.timeAt(c.Tick, f.steps.usualNear(c.Tick)))
-	c.Evidence = fmt.Sprintf("tick %d took %s, and as little as %s in %s", c.Tick, units.Duration(c.Worst),
-		units.Duration(best), units.Count(len(f.res.Replays), "replay"))
+	c.Evidence = fmt.Sprintf("tick %d took %s, and as little as %s in %s", c.Tick, wording.Duration(c.Worst),
+		wording.Duration(best), wording.Count(len(f.res.Replays), "replay"))
 	if waited := f.res.Series[c.Tick].RunQueue; waited > c.Excess/10 {
-		c.Evidence += fmt.Sprintf("; its threads waited %s for a core", units.Duration(waited))
+		c.Evidence += fmt.Sprintf("; its threads waited %s for a core", wording.Duration(waited))
 	}
 	return c
 }

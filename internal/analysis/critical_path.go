@@ -1,7 +1,7 @@
 package analysis
 
 import (
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/scheduler"
 )
 

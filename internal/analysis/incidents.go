@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -68,7 +68,7 @@ func (f *Finder) Incidents() []*Case {
 	if f.res.TicksOverBudget == 0 {
 		return nil
 	}
-	e := evidence.Of(f.res, evidence.Tick)
+	e := budget.EvidenceOf(f.res, budget.Tick)
 	low := e.Returning()
 	var sustained, unconfirmed []int
 	var heavy []heavyStep
@@ -78,7 +78,7 @@ func (f *Finder) Incidents() []*Case {
 		switch {
 		case t.Total <= f.budget:
 		// Replays stop early only once a run is plainly over.
-		case low[tick] <= f.budget && e.RunsTo(tick+1) >= evidence.Quorum:
+		case low[tick] <= f.budget && e.RunsTo(tick+1) >= budget.Quorum:
 			unconfirmed = append(unconfirmed, tick)
 		case always || f.steps.timeAt(tick, f.steps.usualNear(tick)) > f.budget:
 			sustained = append(sustained, tick)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 )
 
 // Steps holds the time of every step of a run. Folding replays in leaves each

@@ -19,8 +19,8 @@ const (
 var harness = []string{
 	module + "game.", module + "scheduler.", module + "superpause.",
 	module + "internal/engine.", module + "internal/child.", module + "internal/sampler.",
-	module + "internal/timing.", module + "internal/probe.", module + "internal/cli.",
-	module + "internal/native.", module + "internal/native/",
+	module + "internal/engine/timing.", module + "internal/machine.", module + "internal/cli.",
+	module + "internal/source/native.", module + "internal/source/dl.", module + "internal/source/libretro.",
 	"github.com/rbbench/rbbench.", "github.com/felixge/fgprof.",
 }
 

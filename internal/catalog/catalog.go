@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/model"
-	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/internal/source/model"
+	"github.com/rbbench/rbbench/internal/source/native"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // The range of a rate, in ticks a second.
@@ -94,5 +94,5 @@ func (c Catalog) Find(source string) (game.Workload, error) {
 	if _, err := os.Stat(source); err == nil {
 		return game.Workload{}, fmt.Errorf("%s is not a workload: a model's name ends in .toml and a library's in .so, .dylib or .dll; a recording goes after --inputs, and a ROM after --content", source)
 	}
-	return game.Workload{}, fmt.Errorf("no workload %q: %s", source, suggest.Hint(source, names))
+	return game.Workload{}, fmt.Errorf("no workload %q: %s", source, wording.Hint(source, names))
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/catalog"
-	"github.com/rbbench/rbbench/internal/native"
-	"github.com/rbbench/rbbench/internal/native/libretro"
+	"github.com/rbbench/rbbench/internal/source/libretro"
+	"github.com/rbbench/rbbench/internal/source/native"
 )
 
 // description is a workload without its code.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/rbbench/rbbench/internal/flight"
-	"github.com/rbbench/rbbench/internal/native"
-	"github.com/rbbench/rbbench/internal/tempdir"
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/engine/flight"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/source/native"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/superpause"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/ignore"
-	"github.com/rbbench/rbbench/internal/order"
+	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/engine/order"
 	"github.com/rbbench/rbbench/internal/plan"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/superpause"
 )
 
@@ -30,7 +30,7 @@ func ServeIfChild(workloads catalog.Catalog) {
 
 	decoder, encoder := json.NewDecoder(requestsFrom(in)), json.NewEncoder(out)
 	s := &session{workloads: workloads, marked: -1}
-	err := encoder.Encode(hello{protocol, oldestProtocol, identity.Build()})
+	err := encoder.Encode(hello{protocol, oldestProtocol, machine.Build()})
 	for err == nil {
 		var r request
 		if err = decoder.Decode(&r); err == nil {

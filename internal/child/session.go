@@ -10,12 +10,12 @@ import (
 
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/flight"
-	"github.com/rbbench/rbbench/internal/ignore"
+	"github.com/rbbench/rbbench/internal/engine/flight"
+	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/probe"
 	"github.com/rbbench/rbbench/internal/sampler"
-	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/scheduler"
 )
 
@@ -32,7 +32,7 @@ type session struct {
 	recorder *flight.Recorder
 	logging  bool
 	record   []byte
-	probe    *probe.Probe
+	probe    *machine.Probe
 	memory   runtime.MemStats
 
 	stopProfile sampler.Stop
@@ -85,7 +85,7 @@ func (s *session) open(o *opening, reply *Reply) (err error) {
 	s.record = make([]byte, 0, 64<<10)
 	reply.Layout = s.engine.Layout()
 	runtime.GC() // so that set-up's garbage is not collected in the first ticks
-	s.probe = probe.New(scheduler.Now())
+	s.probe = machine.NewProbe(scheduler.Now())
 	return nil
 }
 

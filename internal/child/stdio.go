@@ -3,7 +3,7 @@ package child
 import (
 	"cmp"
 
-	"github.com/rbbench/rbbench/internal/native/dl"
+	"github.com/rbbench/rbbench/internal/source/dl"
 )
 
 // printByLine has a library's C runtime flush standard output at each newline.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/order"
+	"github.com/rbbench/rbbench/internal/engine/order"
 )
 
 // Trace runs the ticks before To, untimed, and brings the checksum after every

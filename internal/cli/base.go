@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/baseref"
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/model"
-	"github.com/rbbench/rbbench/internal/native"
+	"github.com/rbbench/rbbench/internal/source/baseref"
+	"github.com/rbbench/rbbench/internal/source/model"
+	"github.com/rbbench/rbbench/internal/source/native"
 )
 
 // baseFlags name the build that a gate compares with.

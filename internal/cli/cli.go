@@ -14,7 +14,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -102,7 +102,7 @@ func (a *App) dispatch(ctx context.Context, args []string) (int, error) {
 			return a.invoke(ctx, c, args[1:])
 		}
 	}
-	return 0, fmt.Errorf("no command %q: %s", args[0], suggest.Hint(args[0], names))
+	return 0, fmt.Errorf("no command %q: %s", args[0], wording.Hint(args[0], names))
 }
 
 func isHelp(arg string) bool { return slices.Contains([]string{"help", "--help", "-help", "-h"}, arg) }
@@ -124,7 +124,7 @@ func (a *App) parse(c command, flags *pflag.FlagSet, args []string) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		flags.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		if name, found := suggest.Closest(unknown.GetSpecifiedName(), names); found {
+		if name, found := wording.Closest(unknown.GetSpecifiedName(), names); found {
 			return fmt.Errorf("%w: did you mean --%s?", err, name) //nolint:staticcheck // a question ends in its mark
 		}
 		return fmt.Errorf("%w: see %s %s --help", err, a.called(), c.name)

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/config"
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -21,7 +21,7 @@ const indexFile = "scenarios.json"
 var combinedFiles = []struct {
 	name  string
 	write func(io.Writer, ...*result.Result) error
-}{{"junit.xml", render.JUnit}, {"summary.md", render.Markdown}}
+}{{"junit.xml", report.JUnit}, {"summary.md", report.Markdown}}
 
 // index tells the latest run's scenarios from older folders beside them, and
 // the combined files from a user's of the same name.

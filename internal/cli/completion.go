@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 var shells = []string{"bash", "zsh", "fish", "powershell"}
@@ -57,7 +57,7 @@ func (a *App) script(shell string) (_ string, err error) {
 	case "powershell", "pwsh":
 		err = root.GenPowerShellCompletionWithDesc(&text)
 	default:
-		err = fmt.Errorf("no shell %q: %s", shell, suggest.Hint(shell, shells))
+		err = fmt.Errorf("no shell %q: %s", shell, wording.Hint(shell, shells))
 	}
 	return flagPrefix.Replace(text.String()), err
 }

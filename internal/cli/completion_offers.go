@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/config"
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/native"
-	"github.com/rbbench/rbbench/internal/network"
+	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/internal/plan/network"
+	"github.com/rbbench/rbbench/internal/source/native"
 	"github.com/rbbench/rbbench/internal/verify"
 )
 
@@ -73,7 +73,7 @@ func (a *App) valueOffer(line partialLine, flag, kind, word string) (o offer) {
 		o.add(listed, verify.Checks, "")
 	case flag == "limit":
 		o.add("", []string{
-			evidence.Tick, evidence.Restore, evidence.Save, evidence.CriticalPath, evidence.SnapshotBytes, evidence.Allocs, evidence.AllocBytes,
+			budget.Tick, budget.Restore, budget.Save, budget.CriticalPath, budget.SnapshotBytes, budget.Allocs, budget.AllocBytes,
 		}, "=")
 		o.add("", []string{"task", "zone", "part"}, ".")
 	case word == "" && (flag == "budget" || strings.HasPrefix(kind, "N|")):

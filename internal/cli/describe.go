@@ -14,7 +14,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/replay"
 )
 
@@ -46,14 +46,14 @@ var inspectCommand = command{
 func (a *App) printStats(s replay.Stats) error {
 	w := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "format\t%s\n", strings.TrimSpace(s.Format+" "+s.Version))
-	fmt.Fprintf(w, "players\t%d, with %s of input each\n", s.Players, units.Count(s.InputSize, "byte"))
+	fmt.Fprintf(w, "players\t%d, with %s of input each\n", s.Players, wording.Count(s.InputSize, "byte"))
 	fmt.Fprintf(w, "frames\t%d, numbered from %d in the file\n", s.Frames, s.FirstFrame)
-	fmt.Fprintf(w, "rollbacks\t%d, which resimulate %s\n", s.Rollbacks, units.Count(s.ResimulatedFrames, "frame"))
+	fmt.Fprintf(w, "rollbacks\t%d, which resimulate %s\n", s.Rollbacks, wording.Count(s.ResimulatedFrames, "frame"))
 	for _, depth := range slices.Sorted(maps.Keys(s.Depths)) {
 		fmt.Fprintf(w, "  depth %d\t%d\n", depth, s.Depths[depth])
 	}
 	for _, port := range s.Ports {
-		fmt.Fprintf(w, "port %d\t%s\n", port, units.Count(s.ButtonChanges[port], "button change"))
+		fmt.Fprintf(w, "port %d\t%s\n", port, wording.Count(s.ButtonChanges[port], "button change"))
 	}
 	return w.Flush()
 }
@@ -129,7 +129,7 @@ func (a *App) printWorkloads(workloads []listedWorkload) error {
 		if i > 0 {
 			text.WriteByte('\n')
 		}
-		facts := units.Count(workload.Players, "player")
+		facts := wording.Count(workload.Players, "player")
 		if workload.Rate > 0 {
 			facts += fmt.Sprintf(", %g Hz", workload.Rate)
 		}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -138,7 +138,7 @@ func pickStored(top string, dirs []string, scenarios bool, names []string) ([]st
 	for _, name := range names {
 		i := slices.IndexFunc(stored, func(s string) bool { return strings.EqualFold(s, name) })
 		if i < 0 {
-			return nil, fmt.Errorf("%s has no scenario %q: %s", top, name, suggest.Hint(name, stored))
+			return nil, fmt.Errorf("%s has no scenario %q: %s", top, name, wording.Hint(name, stored))
 		}
 		if !slices.Contains(picked, dirs[i]) {
 			picked = append(picked, dirs[i])

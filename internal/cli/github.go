@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -28,7 +28,7 @@ func (a *App) tellGitHub(results []*result.Result, asJSON bool) {
 	if asJSON {
 		w = a.Stderr
 	}
-	if err := render.Annotations(w, os.Getenv("GITHUB_WORKSPACE"), results...); err != nil {
+	if err := report.Annotations(w, os.Getenv("GITHUB_WORKSPACE"), results...); err != nil {
 		a.progress().Notice(fmt.Sprint("the annotations were not written: ", err))
 	}
 }
@@ -47,7 +47,7 @@ func appendSummary(path string, results []*result.Result) (err error) {
 	if info.Size() > 0 {
 		b.WriteString("\n\n") // or the heading would join another tool's last line
 	}
-	if err := render.Markdown(&b, results...); err != nil {
+	if err := report.Markdown(&b, results...); err != nil {
 		return err
 	}
 	text := b.Bytes()

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/cli/config"
 )
 
 // flagGroup is a heading of a command's help, and the flags under it.

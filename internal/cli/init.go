@@ -13,10 +13,9 @@ import (
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/config"
-	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/tempdir"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -81,7 +80,7 @@ func (a *App) sample(ctx context.Context, run config.Run) (*result.Result, error
 		return nil, err
 	}
 	run.ForTiming()
-	run.Pause, run.Budgets = harness.PauseOff, []budget.Budget{{Quantity: evidence.Allocs, Limit: math.MaxInt64}}
+	run.Pause, run.Budgets = harness.PauseOff, []budget.Budget{{Quantity: budget.Allocs, Limit: math.MaxInt64}}
 	run.DefaultBudget(config.Period(run.Rate)) // so that replays weed out the machine's spikes
 	progress := a.progress()
 	defer progress.done()

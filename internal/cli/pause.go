@@ -15,9 +15,8 @@ import (
 
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/native"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/internal/source/native"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -80,7 +79,7 @@ var pauseCommand = command{
 			if *asJSON {
 				return exitPass, printJSON(a.Stdout, incident)
 			}
-			return exitPass, render.TerminalIncident(a.Stdout, res, incident, a.terminalOptions(filepath.Clean(dir)))
+			return exitPass, a.printer(filepath.Clean(dir)).Incident(a.Stdout, res, incident)
 		}
 	},
 }

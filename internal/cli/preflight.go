@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // progress shows a job's stages on standard error: as a bar on a terminal,
@@ -36,7 +36,7 @@ func (p *progress) Stage(name string, ticks int) {
 			progressbar.OptionSetWidth(24), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionSetSpinnerChangeInterval(0))
 	case ticks > 0:
-		fmt.Fprintf(p.w, "%s (%s)\n", name, units.Count(ticks, "tick"))
+		fmt.Fprintf(p.w, "%s (%s)\n", name, wording.Count(ticks, "tick"))
 	default:
 		fmt.Fprintln(p.w, name)
 	}

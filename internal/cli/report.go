@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -80,7 +80,7 @@ func (a *App) renderAgain(dirs []string, asJSON bool) error {
 		all.Results = append(all.Results, res)
 	}
 	for i, res := range all.Results {
-		if err := render.Write(dirs[i], res); err != nil {
+		if err := report.Write(dirs[i], res); err != nil {
 			return err
 		}
 		if asJSON && len(dirs) > 1 {

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/outdir"
-	"github.com/rbbench/rbbench/internal/render"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -77,7 +77,7 @@ func (s *search) add(dir string) {
 func findResults(operands []string) *search {
 	s := &search{seen: map[string]bool{}}
 	for _, operand := range operands {
-		if dir := resultDir(operand); !s.walk(dir, searchDepth) && !outdir.HoldsTrend(dir) {
+		if dir := resultDir(operand); !s.walk(dir, searchDepth) && !store.HoldsTrend(dir) {
 			s.add(dir)
 		}
 	}
@@ -86,10 +86,10 @@ func findResults(operands []string) *search {
 
 func (a *App) reportTrend(ctx context.Context, found *search, out string, asJSON bool) error {
 	out = cmp.Or(out, trendDir)
-	if err := outdir.CheckTrend(out); err != nil {
+	if err := store.CheckTrend(out); err != nil {
 		return err
 	}
-	var trend render.Trend
+	var trend report.Trend
 	for _, dir := range found.results {
 		res, err := result.LoadSummary(dir)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -98,13 +98,13 @@ func (a *App) reportTrend(ctx context.Context, found *search, out string, asJSON
 		trend.Add(dir, res)
 	}
 	if others := found.others; len(others) > 0 {
-		a.progress().Notice(fmt.Sprintf("a trend takes no sweep or soak: left out %s, such as %q", units.Count(len(others), "folder"), others[0]))
+		a.progress().Notice(fmt.Sprintf("a trend takes no sweep or soak: left out %s, such as %q", wording.Count(len(others), "folder"), others[0]))
 	}
-	if err := render.WriteTrend(out, &trend); err != nil {
+	if err := report.WriteTrend(out, &trend); err != nil {
 		return err
 	}
 	if asJSON {
 		return printJSON(a.Stdout, &trend)
 	}
-	return render.TerminalTrend(a.Stdout, &trend, a.terminalOptions(out))
+	return a.printer(out).Trend(a.Stdout, &trend)
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/outdir"
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -70,9 +70,9 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	if err != nil {
 		return nil, err
 	}
-	stages := make([]*outdir.Stage, len(runs))
+	stages := make([]*store.Stage, len(runs))
 	for i, run := range runs {
-		if stages[i], err = outdir.Prepare(filepath.Join(f.out, run.Scenario)); err != nil {
+		if stages[i], err = store.Prepare(filepath.Join(f.out, run.Scenario)); err != nil {
 			return nil, err
 		}
 		defer stages[i].Discard()
@@ -113,7 +113,7 @@ func (a *App) env(run config.Run, p *progress) harness.Env {
 }
 
 // measureOne makes one run, and returns where it stored it.
-func (a *App) measureOne(ctx context.Context, run config.Run, verifying bool, stage *outdir.Stage, dir string) (*result.Result, string, error) {
+func (a *App) measureOne(ctx context.Context, run config.Run, verifying bool, stage *store.Stage, dir string) (*result.Result, string, error) {
 	progress := a.progress()
 	defer progress.done()
 	job, err := harness.Prepare(a.env(run, progress), run.Options)
@@ -134,11 +134,11 @@ func (a *App) measureOne(ctx context.Context, run config.Run, verifying bool, st
 }
 
 // publish completes the staged result, commits it, and returns where it went.
-func publish(res *result.Result, stage *outdir.Stage, dir string) (string, error) {
+func publish(res *result.Result, stage *store.Stage, dir string) (string, error) {
 	if err := res.Write(stage.Dir()); err != nil {
 		return "", err
 	}
-	if err := render.Write(stage.Dir(), res); err != nil {
+	if err := report.Write(stage.Dir(), res); err != nil {
 		return "", err
 	}
 	return commit(stage, dir, res.Interrupted)
@@ -158,12 +158,12 @@ func holdsFinished(dir string) bool {
 
 // commit moves what is staged into dir, and returns where it went: what was
 // interrupted goes beside a finished result, not over it.
-func commit(stage *outdir.Stage, dir string, interrupted bool) (string, error) {
+func commit(stage *store.Stage, dir string, interrupted bool) (string, error) {
 	if !interrupted || !holdsFinished(dir) {
 		return dir, replace(stage, dir)
 	}
 	dir = filepath.Join(dir, "interrupted")
-	beside, err := outdir.Prepare(dir)
+	beside, err := store.Prepare(dir)
 	if err != nil {
 		return "", err
 	}
@@ -174,7 +174,7 @@ func commit(stage *outdir.Stage, dir string, interrupted bool) (string, error) {
 	return dir, replace(beside, dir)
 }
 
-func replace(stage *outdir.Stage, dir string) error {
+func replace(stage *store.Stage, dir string) error {
 	if err := stage.Commit(); err != nil {
 		return err
 	}
@@ -186,9 +186,9 @@ func (a *App) show(res *result.Result, dir string, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Stdout, res)
 	}
-	return render.Terminal(a.Stdout, res, a.terminalOptions(dir))
+	return a.printer(dir).Result(a.Stdout, res)
 }
 
-func (a *App) terminalOptions(dir string) render.TerminalOptions {
-	return render.TerminalOptions{Dir: dir, Program: a.Program, Command: a.Command, Color: inColor(a.Stdout)}
+func (a *App) printer(dir string) report.Printer {
+	return report.Printer{Dir: dir, Program: a.Program, Command: a.Command, Color: inColor(a.Stdout)}
 }

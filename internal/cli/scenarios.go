@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -41,7 +41,7 @@ func (a *App) showScenarios(results []*result.Result, asJSON bool) error {
 			alike++
 		}
 	}
-	tally := fmt.Sprintf("%d of %s", alike, units.Count(len(results), "scenario"))
+	tally := fmt.Sprintf("%d of %s", alike, wording.Count(len(results), "scenario"))
 	if asJSON {
 		reason := tally + " passed"
 		if decisive.Verdict != result.Pass {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/config"
-	"github.com/rbbench/rbbench/internal/outdir"
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/soak"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -89,7 +89,7 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 	if err != nil {
 		return nil, "", run.Explain(err)
 	}
-	stage, err := outdir.PrepareSoak(f.out)
+	stage, err := store.PrepareSoak(f.out)
 	if err != nil {
 		return nil, "", err
 	}
@@ -102,8 +102,8 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 	return res, dir, err
 }
 
-func (a *App) publishSoak(res *result.Soak, stage *outdir.Stage, dir string) (string, error) {
-	if err := errors.Join(res.Write(stage.Dir()), render.WriteSoak(stage.Dir(), res)); err != nil {
+func (a *App) publishSoak(res *result.Soak, stage *store.Stage, dir string) (string, error) {
+	if err := errors.Join(res.Write(stage.Dir()), report.WriteSoak(stage.Dir(), res)); err != nil {
 		return "", err
 	}
 	dir, err := commit(stage, dir, res.Interrupted)
@@ -117,5 +117,5 @@ func (a *App) showSoak(res *result.Soak, dir string, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Stdout, res)
 	}
-	return render.TerminalSoak(a.Stdout, res, a.terminalOptions(dir))
+	return a.printer(dir).Soak(a.Stdout, res)
 }

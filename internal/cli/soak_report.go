@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/outdir"
-	"github.com/rbbench/rbbench/internal/render"
 	"github.com/rbbench/rbbench/internal/soak"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -59,7 +59,7 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	case len(dirs) == 1 && out == "" && (sameDir(dirs[0], operands[0]) || filepath.Base(operands[0]) == "soak.json"):
 		res, err := result.LoadSoak(dirs[0])
 		if err == nil {
-			err = render.WriteSoak(dirs[0], res)
+			err = report.WriteSoak(dirs[0], res)
 		}
 		if err != nil {
 			return err
@@ -69,7 +69,7 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	if out = cmp.Or(out, mergedDir); slices.ContainsFunc(dirs, func(dir string) bool { return sameDir(dir, out) }) {
 		return fmt.Errorf("the merged soak would replace %s, which is one of its parts: name another folder with -o", out)
 	}
-	stage, err := outdir.PrepareSoak(out)
+	stage, err := store.PrepareSoak(out)
 	if err != nil {
 		return err
 	}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/outdir"
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -65,7 +65,7 @@ func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, opera
 	if err != nil {
 		return nil, "", err
 	}
-	stage, err := outdir.PrepareSweep(f.out)
+	stage, err := store.PrepareSweep(f.out)
 	if err != nil {
 		return nil, "", err
 	}
@@ -75,7 +75,7 @@ func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, opera
 		return nil, "", err
 	}
 	progress.Stage("writing the report", 0)
-	if err := errors.Join(res.Write(stage.Dir()), render.WriteSweep(stage.Dir(), res)); err != nil {
+	if err := errors.Join(res.Write(stage.Dir()), report.WriteSweep(stage.Dir(), res)); err != nil {
 		return nil, "", err
 	}
 	dir, err := commit(stage, f.out, res.Interrupted)
@@ -125,7 +125,7 @@ func (a *App) showSweep(res *result.Sweep, dir string, asJSON bool) error {
 	if asJSON {
 		return printJSON(a.Stdout, res)
 	}
-	return render.TerminalSweep(a.Stdout, res, a.terminalOptions(dir))
+	return a.printer(dir).Sweep(a.Stdout, res)
 }
 
 // sweepDir returns the folder of the sweep that a path names, if it names one.
@@ -145,7 +145,7 @@ func (a *App) reportSweep(dir string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	if err := render.WriteSweep(dir, res); err != nil {
+	if err := report.WriteSweep(dir, res); err != nil {
 		return err
 	}
 	return a.showSweep(res, dir, asJSON)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/config"
+	"github.com/rbbench/rbbench/internal/cli/config"
 )
 
 var verifyCommand = command{

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/rbbench/rbbench/internal/crosscheck"
+	"github.com/rbbench/rbbench/internal/verify/crosscheck"
 )
 
 // verifyResults compares the frames of two stored results.

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/ledger"
+	"github.com/rbbench/rbbench/internal/engine/ledger"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/result"
 )

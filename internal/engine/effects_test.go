@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/ledger"
-	"github.com/rbbench/rbbench/internal/network"
+	"github.com/rbbench/rbbench/internal/engine/ledger"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/result"
 )
 

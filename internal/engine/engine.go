@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/flight"
-	"github.com/rbbench/rbbench/internal/ignore"
-	"github.com/rbbench/rbbench/internal/ledger"
+	"github.com/rbbench/rbbench/internal/engine/flight"
+	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/engine/ledger"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
 )

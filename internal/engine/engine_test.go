@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 )
 
 func saveNothing(dst []byte) []byte { return dst }

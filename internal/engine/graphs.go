@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
 )

@@ -6,8 +6,8 @@ import (
 	"runtime/pprof"
 	"strconv"
 
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
 )
 
 // labels marks profile samples with the phase, frame and task they fall in.

@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/scheduler"
 )
 

@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/order"
+	"github.com/rbbench/rbbench/internal/engine/order"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
 )
 
 // maxFenceposts bounds those kept from one pass.

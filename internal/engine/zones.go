@@ -3,7 +3,7 @@ package engine
 import (
 	"sync"
 
-	"github.com/rbbench/rbbench/internal/timing"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/scheduler"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/ignore"
-	"github.com/rbbench/rbbench/internal/network"
+	"github.com/rbbench/rbbench/internal/engine/ignore"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/suggest"
+	"github.com/rbbench/rbbench/internal/plan/network"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // planClient plans a client's match as if every wrong input changed the state.
@@ -118,7 +118,7 @@ func (j *Job) checkTracked(dump []byte) error {
 	}
 	const listed = 8
 	hint := "it has none, so leave track out"
-	if meant, found := suggest.Closest(field, numbers); found {
+	if meant, found := wording.Closest(field, numbers); found {
 		hint = fmt.Sprintf("did you mean %q?", meant)
 	} else if len(numbers) > 0 {
 		hint = "want one such as " + strings.Join(numbers[:min(len(numbers), listed)], ", ")

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/paired"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -23,11 +23,13 @@ const (
 	calm = 100 * time.Microsecond
 )
 
+const baseSide, headSide = 0, 1
+
 // anyCore picks the core on which both sides of a pair run. At any moment one
 // core of a shared machine may be much faster than another.
 func anyCore() int { return 1 + rand.IntN(runtime.NumCPU()) }
 
-// duel is a process of each build, indexed by paired.Base and paired.Head.
+// duel is a process of each build, indexed by baseSide and headSide.
 // Whichever is not answering a request is stopped.
 type duel [2]*child.Process
 
@@ -39,9 +41,9 @@ func (e *baseFailed) Error() string { return "the base cannot be compared with: 
 func (r *run) sideOptions(side int) child.Options {
 	o := r.childOptions()
 	o.Progress, o.Freeze = nil, true
-	if side == paired.Base && catalog.IsFile(r.options.Base.Path) {
+	if side == baseSide && catalog.IsFile(r.options.Base.Path) {
 		o.Game.Source = r.options.Base.Path
-	} else if side == paired.Base {
+	} else if side == baseSide {
 		o.Executable = r.options.Base.Path
 	}
 	return o
@@ -51,7 +53,7 @@ func (r *run) sideOptions(side int) child.Options {
 func inTurn(do func(side int) error) error {
 	first := rand.IntN(2)
 	for _, side := range [2]int{first, 1 - first} {
-		if err := do(side); err != nil && side == paired.Base && !errors.Is(err, context.Canceled) {
+		if err := do(side); err != nil && side == baseSide && !errors.Is(err, context.Canceled) {
 			return &baseFailed{err}
 		} else if err != nil {
 			return err
@@ -82,7 +84,7 @@ func (r *run) inDuel(ctx context.Context, work func(duel) error) error {
 
 // checkBase refuses a base that cannot start the game, before any measuring.
 func (r *run) checkBase(ctx context.Context) error {
-	err := inProcess(ctx, r.sideOptions(paired.Base), func(*child.Process) error { return nil })
+	err := inProcess(ctx, r.sideOptions(baseSide), func(*child.Process) error { return nil })
 	if err != nil && ctx.Err() == nil {
 		return &baseFailed{err}
 	}
@@ -106,18 +108,18 @@ func (r *run) compare(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		if verdict = c.stats.Judge(c.checksums[paired.Base] == c.checksums[paired.Head]); verdict.Verdict != result.Inconclusive {
+		if verdict = c.stats.Judge(c.checksums[baseSide] == c.checksums[headSide]); verdict.Verdict != result.Inconclusive {
 			break
 		}
-		if pairs == maxPairs || pairs >= paired.MinPairs && time.Since(start) > base.MaxTime {
-			verdict.Reason += fmt.Sprintf(", after %s in %s", units.Count(pairs, "pair"), units.Duration(int64(time.Since(start))))
+		if pairs == maxPairs || pairs >= budget.MinPairs && time.Since(start) > base.MaxTime {
+			verdict.Reason += fmt.Sprintf(", after %s in %s", wording.Count(pairs, "pair"), wording.Duration(int64(time.Since(start))))
 			if c.waited > c.total/10 {
 				verdict.Reason += fmt.Sprintf(" on a busy machine (run-queue delay %d%% of the time)", 100*c.waited/c.total)
 			}
 			break
 		}
 	}
-	verdict.Base, verdict.BaseBuild, verdict.BaseChecksum = base.Name, c.baseBuild, hex(c.checksums[paired.Base])
+	verdict.Base, verdict.BaseBuild, verdict.BaseChecksum = base.Name, c.baseBuild, hex(c.checksums[baseSide])
 	verdict.Elapsed, r.res.Comparison = int64(time.Since(start)), &verdict
 	if !verdict.SameWork {
 		r.notice("the checksums of the two builds differ (%s in the base, %s here), so they do different work",
@@ -137,7 +139,7 @@ func (r *run) compare(ctx context.Context) error {
 // comparer plays pairs and feeds the statistics.
 type comparer struct {
 	*run
-	stats *paired.Comparison
+	stats *budget.Pairs
 	names []string
 	// places maps each side's tasks to the comparison's quantities.
 	places        [2][]int
@@ -148,8 +150,8 @@ type comparer struct {
 
 // introduce matches the two builds' tasks by name.
 func (c *comparer) introduce(d duel) {
-	c.names, c.baseBuild = []string{"tick", "restore", "save"}, d[paired.Base].Build
-	for _, side := range []int{paired.Head, paired.Base} {
+	c.names, c.baseBuild = []string{"tick", "restore", "save"}, d[baseSide].Build
+	for _, side := range []int{headSide, baseSide} {
 		for _, task := range d[side].Layout.Tasks {
 			place := slices.Index(c.names, "task."+task.Name)
 			if place < 0 {
@@ -158,7 +160,7 @@ func (c *comparer) introduce(d duel) {
 			c.places[side] = append(c.places[side], place)
 		}
 	}
-	c.stats = paired.New(c.names, c.options.Base.Threshold)
+	c.stats = budget.NewPairs(c.names, c.options.Base.Threshold)
 }
 
 // playPair has the two processes take each tick in turn, so that both meet the
@@ -167,7 +169,7 @@ func (c *comparer) playPair(ctx context.Context, d duel) error {
 	if c.stats == nil {
 		c.introduce(d)
 	}
-	var pair [2][]paired.Tick
+	var pair [2][]budget.PairedTick
 	core := anyCore()
 	for tick := range c.plans.Ticks {
 		err := inTurn(func(side int) error {
@@ -188,19 +190,19 @@ func (c *comparer) playPair(ctx context.Context, d duel) error {
 			c.env.Observer.Advance(tick)
 		}
 	}
-	c.stats.Add(pair)
+	c.stats.Add(pair[baseSide], pair[headSide])
 	return inTurn(func(side int) (err error) {
 		c.checksums[side], err = d[side].Settle(ctx)
 		return err
 	})
 }
 
-func (c *comparer) convert(side int, t child.Times) paired.Tick {
+func (c *comparer) convert(side int, t child.Times) budget.PairedTick {
 	times := make([]int64, len(c.names))
 	copy(times, []int64{t.Tick, t.Restore, t.Save})
 	for task, time := range t.Tasks {
 		times[c.places[side][task]] = time
 	}
 	c.total, c.waited = c.total+t.Tick, c.waited+t.RunQueue
-	return paired.Tick{Times: times, RunQueue: t.RunQueue, GC: t.GC}
+	return budget.PairedTick{Times: times, RunQueue: t.RunQueue, GC: t.GC}
 }

@@ -14,10 +14,9 @@ import (
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/evidence"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/probe"
-	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -31,16 +30,16 @@ const (
 // The digest is nil if the game never started.
 func (r *run) timed(ctx context.Context, o child.Options, work func(*child.Process) error) (*analysis.Run, result.Noise, error) {
 	var (
-		noise  = result.Noise{Known: probe.RunQueueKnown()}
+		noise  = result.Noise{Known: machine.RunQueueKnown()}
 		layout *timing.Layout
 	)
 	err := inProcess(ctx, o, func(p *child.Process) error {
 		layout = p.Layout
-		start, steal := time.Now(), probe.Steal()
+		start, steal := time.Now(), machine.Steal()
 		err := work(p)
 		// Steal is counted in hundredths of a second, so a short run has none
 		// or a great deal.
-		noise.Steal = float64(probe.Steal()-steal) / float64(max(time.Since(start), 250*time.Millisecond))
+		noise.Steal = float64(machine.Steal()-steal) / float64(max(time.Since(start), 250*time.Millisecond))
 		return err
 	})
 	if layout == nil {
@@ -148,12 +147,12 @@ func (r *run) replay(ctx context.Context, ticks int) error {
 	r.steps.Fold(&digest.Steps)
 	floor := r.steps.Floor()
 	// A stored result has the floor of earlier replays, but not their steps.
-	for _, earlier := range evidence.Of(r.res, evidence.Floor).Runs {
-		for tick, time := range earlier.Values {
+	if earlier := budget.EvidenceOf(r.res, budget.Floor); earlier.RunsTo(0) > 0 {
+		for tick, time := range earlier.High() {
 			floor[tick] = min(floor[tick], time)
 		}
 	}
-	r.setColumn(evidence.Floor, floor)
+	r.setColumn(budget.Floor, floor)
 	return nil
 }
 
@@ -173,7 +172,7 @@ func (r *run) countAllocations(ctx context.Context) error {
 		o.Game.Reserve = append(o.Game.Reserve, int(part.Bytes.Max))
 	}
 	allocs, bytes := make([]int64, r.plans.Ticks), make([]int64, r.plans.Ticks)
-	for n := range evidence.Quorum {
+	for n := range budget.Quorum {
 		o.Log = filepath.Join(r.scratch, fmt.Sprintf("count-%d.bin", n))
 		r.env.Observer.Stage("counting allocations", r.plans.Ticks)
 		err := inProcess(ctx, o, func(p *child.Process) error {
@@ -197,7 +196,7 @@ func (r *run) countAllocations(ctx context.Context) error {
 			break
 		}
 	}
-	r.setColumn(evidence.Allocs, allocs)
-	r.setColumn(evidence.AllocBytes, bytes)
+	r.setColumn(budget.Allocs, allocs)
+	r.setColumn(budget.AllocBytes, bytes)
 	return nil
 }

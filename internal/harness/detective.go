@@ -9,11 +9,11 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/blame"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -81,8 +81,8 @@ func (d *detective) grownZone(q *inquiry) string {
 	var zones []zone
 	var most int64
 	for _, z := range d.res.Zones {
-		times := evidence.Of(d.res, "zone."+z.Name)
-		if len(times.Runs) == 0 {
+		times := budget.EvidenceOf(d.res, "zone."+z.Name)
+		if times.RunsTo(0) == 0 {
 			continue
 		}
 		grew := times.Best(q.Tick)
@@ -98,9 +98,9 @@ func (d *detective) grownZone(q *inquiry) string {
 	zones = slices.DeleteFunc(zones, func(z zone) bool { return z.grew < most*2/3 })
 	z := slices.MinFunc(zones, func(a, b zone) int { return cmp.Compare(a.time, b.time) })
 	if q.Ordinary < 0 {
-		return fmt.Sprintf("; zone %s takes %s", z.name, units.Duration(z.time))
+		return fmt.Sprintf("; zone %s takes %s", z.name, wording.Duration(z.time))
 	}
-	return fmt.Sprintf("; zone %s grew most, by %s", z.name, units.Duration(z.grew))
+	return fmt.Sprintf("; zone %s grew most, by %s", z.name, wording.Duration(z.grew))
 }
 
 // confirming reports whether a case cannot be understood without looping its
@@ -186,10 +186,10 @@ func (d *detective) firstTime(ctx context.Context, q *inquiry) error {
 		if err != nil {
 			return err
 		}
-		if d.unconfirmed && n <= evidence.Quorum && float64(took-q.slow.median) < float64(q.Excess)*comesBack {
+		if d.unconfirmed && n <= budget.Quorum && float64(took-q.slow.median) < float64(q.Excess)*comesBack {
 			q.Cause, q.Frame, q.Task, q.Phase, q.Loop = result.CauseMachine, nil, "", "", new(result.Loop)
 			q.Evidence = fmt.Sprintf("it does not come back: the tick now takes %s in a fresh process and %s in a loop",
-				units.Duration(took), units.Duration(q.slow.median))
+				wording.Duration(took), wording.Duration(q.slow.median))
 			return nil
 		}
 		cause, f := q.diagnose(cpu, wall)
@@ -198,7 +198,7 @@ func (d *detective) firstTime(ctx context.Context, q *inquiry) error {
 			q.name(f)
 			q.Cause = result.CauseFirstTime
 			q.Evidence = fmt.Sprintf("it comes back in every fresh process, but in a loop the tick takes %s; profiled in %s",
-				units.Duration(q.slow.median), units.Count(n, "process"))
+				wording.Duration(q.slow.median), wording.Count(n, "process"))
 			if cause == result.CauseGC {
 				q.Cause, q.Evidence = cause, q.Evidence+", where most of the excess is garbage collection"
 			}
@@ -237,7 +237,7 @@ func (d *detective) allocationSites(ctx context.Context, q *inquiry) error {
 		return nil
 	}
 	q.name(sites)
-	q.Evidence += fmt.Sprintf("; the game allocates %s a tick", units.Bytes(int64(sites.Total)))
+	q.Evidence += fmt.Sprintf("; the game allocates %s a tick", wording.Bytes(int64(sites.Total)))
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
@@ -47,15 +47,15 @@ func (j *Job) openRecording(w game.Workload) (err error) {
 		j.notice("%s", text)
 	}
 	if s.Ticks > frames && o.Given == nil {
-		j.notice("%s has %s, so the run stops there and not at --ticks %d", s.Inputs, units.Count(frames, "frame"), s.Ticks)
+		j.notice("%s has %s, so the run stops there and not at --ticks %d", s.Inputs, wording.Count(frames, "frame"), s.Ticks)
 		s.Ticks = frames
 	}
 	if recording.Players != w.Players {
-		j.notice("%s has %s and %s takes %d: %s", s.Inputs, units.Count(recording.Players, "player"), w.Name, w.Players,
+		j.notice("%s has %s and %s takes %d: %s", s.Inputs, wording.Count(recording.Players, "player"), w.Name, w.Players,
 			fitted(recording.Players, w.Players))
 	}
 	if recording.InputSize != w.InputSize {
-		j.notice("%s has inputs of %s and %s takes %d: %s", s.Inputs, units.Count(recording.InputSize, "byte"), w.Name, w.InputSize,
+		j.notice("%s has inputs of %s and %s takes %d: %s", s.Inputs, wording.Count(recording.InputSize, "byte"), w.Name, w.InputSize,
 			fitted(recording.InputSize, w.InputSize))
 	}
 	return nil
@@ -87,7 +87,7 @@ func (j *Job) makePlans() error {
 		j.notice("%s has no rollbacks, so none is measured: force some with --rollback N", s.Inputs)
 	} else if replayed.Folded > 0 {
 		j.notice("%s has %s with no new frame before the next rollback or the end, which a tick cannot hold: each is joined to what follows it",
-			s.Inputs, units.Count(replayed.Folded, "rollback"))
+			s.Inputs, wording.Count(replayed.Folded, "rollback"))
 	}
 	return nil
 }
@@ -103,7 +103,7 @@ func checkSize(w game.Workload, ticks, depth int) error {
 	const perPass = 5 // bytes beside the inputs
 	if size := int64(ticks) * int64(depth+1) * int64(w.Players*w.InputSize+perPass); size > plan.MaxBytes {
 		return fmt.Errorf("%d ticks at depth %d need %s of plans, and the limit is %s: lower --ticks or --rollback",
-			ticks, depth, units.Bytes(size), units.Bytes(plan.MaxBytes))
+			ticks, depth, wording.Bytes(size), wording.Bytes(plan.MaxBytes))
 	}
 	return nil
 }

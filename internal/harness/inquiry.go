@@ -9,7 +9,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/blame"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -136,13 +136,13 @@ func (q *inquiry) conclude(cause result.Cause, f blame.Finding) {
 		return
 	}
 	q.Cause = cause
-	q.Evidence = fmt.Sprintf("in a loop the tick takes %s", units.Duration(q.slow.median))
+	q.Evidence = fmt.Sprintf("in a loop the tick takes %s", wording.Duration(q.slow.median))
 	if q.ordinary.steps != nil {
-		q.Evidence += fmt.Sprintf(" and ordinary tick %d takes %s", q.Ordinary, units.Duration(q.ordinary.median))
+		q.Evidence += fmt.Sprintf(" and ordinary tick %d takes %s", q.Ordinary, wording.Duration(q.ordinary.median))
 	}
 	switch {
 	case cause == result.CauseBlocked:
-		q.Evidence += fmt.Sprintf("; it waits for %s of that, in a sleep, a lock or I/O", units.Duration(int64(f.Total)))
+		q.Evidence += fmt.Sprintf("; it waits for %s of that, in a sleep, a lock or I/O", wording.Duration(int64(f.Total)))
 	case cause == result.CauseGC:
 		q.Evidence += "; most of the excess is garbage collection"
 	case q.unsampled():

@@ -15,12 +15,11 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/identity"
-	"github.com/rbbench/rbbench/internal/native"
-	"github.com/rbbench/rbbench/internal/network"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/tempdir"
+	"github.com/rbbench/rbbench/internal/plan/network"
+	"github.com/rbbench/rbbench/internal/source/native"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
@@ -173,7 +172,7 @@ func Prepare(env Env, o Options) (*Job, error) {
 // tickBudget returns the limit on the longest tick, or 0.
 func tickBudget(budgets []budget.Budget) int64 {
 	for _, b := range budgets {
-		if b.Name() == evidence.Tick+".max" {
+		if b.Name() == budget.Tick+".max" {
 			return b.Limit
 		}
 	}
@@ -182,9 +181,9 @@ func tickBudget(budgets []budget.Budget) int64 {
 
 // build identifies the code that the job runs.
 func (j *Job) build() result.Build {
-	b := identity.Build()
-	if b.Hash = identity.Hash(); native.IsLibrary(j.game.Source) {
-		b.LibraryHash = identity.HashOf(j.game.Source)
+	b := machine.Build()
+	if b.Hash = machine.Hash(); native.IsLibrary(j.game.Source) {
+		b.LibraryHash = machine.HashOf(j.game.Source)
 	}
 	return b
 }

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/network"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/plan/network"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -75,7 +75,7 @@ func (j *Job) rehearse(ctx context.Context, timed bool) error {
 		j.notice("nothing is timed here, so feedback=on has no effect")
 	}
 	if j.res.Network.Disconnected {
-		j.notice("%s, as it stood still for half of %s", disconnection(j.plans.Ticks, j.res), units.Duration(int64(net.Disconnect)))
+		j.notice("%s, as it stood still for half of %s", disconnection(j.plans.Ticks, j.res), wording.Duration(int64(net.Disconnect)))
 	} else if timed && net.Mode != result.NetLockstep && j.plans.Deepest() == 0 {
 		j.notice(noRollbacks)
 	}
@@ -83,7 +83,7 @@ func (j *Job) rehearse(ctx context.Context, timed bool) error {
 }
 
 func disconnection(ticks int, res *result.Result) string {
-	return fmt.Sprintf("the match disconnected after %d of %s", ticks, units.Count(res.Settings.Ticks, "tick"))
+	return fmt.Sprintf("the match disconnected after %d of %s", ticks, wording.Count(res.Settings.Ticks, "tick"))
 }
 
 // Disconnected reports whether a result's network ended its match early.

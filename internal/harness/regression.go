@@ -11,7 +11,6 @@ import (
 
 	"github.com/rbbench/rbbench/internal/blame"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/paired"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -58,14 +57,14 @@ func (r *run) blameRegression(ctx context.Context, c *result.Comparison) error {
 		if profiler != child.Wall {
 			keep = func(s *profile.Sample) bool { return c.Task == "" || !labelled(s) || s.HasLabel("task", c.Task) }
 		}
-		head, base := sides[paired.Head].side(keep), sides[paired.Base].side(keep)
+		head, base := sides[headSide].side(keep), sides[baseSide].side(keep)
 		f = blame.Compare(head, base)
 		// What takes time but clearly no processor time is waiting.
 		if profiler != child.Wall && f.Total+3*f.Error < excess/2 && (excess > f.Ordinary/10 || time.Since(start) > regressionCap/2) {
 			profiler, sides, last = child.Wall, [2]samples{}, ""
 			continue
 		}
-		if blame.IsUnsampled(sides[paired.Head].profile) && f.Total < excess/2 {
+		if blame.IsUnsampled(sides[headSide].profile) && f.Total < excess/2 {
 			r.passOnHints(sides[:]...)
 			return nil
 		}
@@ -89,12 +88,12 @@ func (r *run) blameRegression(ctx context.Context, c *result.Comparison) error {
 	}
 	c.Function, c.File, c.Line, c.Costs = f.Function, f.File, f.Line, f.Costs
 	if c.Task == "" {
-		c.Task = taskOf(sides[paired.Head].profile, f.Function)
+		c.Task = taskOf(sides[headSide].profile, f.Function)
 	}
 	if !f.Firm && f.Function != "" {
 		r.notice("the function of the regression is a best guess: time ran out before chance was ruled out")
 	}
-	diff, err := blame.Diff(sides[paired.Head].side(nil), sides[paired.Base].side(nil))
+	diff, err := blame.Diff(sides[headSide].side(nil), sides[baseSide].side(nil))
 	if err == nil {
 		c.DiffProfile, err = r.writeProfile("head-minus-base", diff)
 	}
@@ -192,7 +191,7 @@ func (r *regression) profileSpike(ctx context.Context, d duel, profiler child.Pr
 		medians[side] = reply.Median
 		return into[side].add(reply.Profile, reply.Iterations)
 	})
-	if err != nil || r.once || float64(medians[paired.Head]-medians[paired.Base]) > comesBack*float64(r.spike.Head-r.spike.Base) {
+	if err != nil || r.once || float64(medians[headSide]-medians[baseSide]) > comesBack*float64(r.spike.Head-r.spike.Base) {
 		return err
 	}
 	r.once, *into = true, [2]samples{}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/budget"
-	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -55,7 +55,7 @@ func Rejudge(ctx context.Context, env Env, dir string, res *result.Result, budge
 		return nil
 	}
 	stored, err := Reopen(env, dir, res)
-	if err == nil && (res.Build.Hash != identity.Hash() || res.Machine != identity.Machine()) {
+	if err == nil && (res.Build.Hash != machine.Hash() || res.Machine != machine.Describe()) {
 		err = errors.New("it was measured by another build or on another kind of machine")
 	}
 	if err != nil {

@@ -10,9 +10,9 @@ import (
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/identity"
-	"github.com/rbbench/rbbench/internal/timing"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -51,13 +51,13 @@ func (j *Job) Run(ctx context.Context, dir string) (*result.Result, error) {
 // conduct does a job's work, and makes a crash or an interrupt its result.
 func (j *Job) conduct(ctx context.Context, work func() error) error {
 	res := j.res
-	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), j.build(), identity.Machine()
+	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), j.build(), machine.Describe()
 	err := j.withScratch(work)
 	if crash, ok := errors.AsType[*child.Crash](err); ok {
 		res.Crash, res.Verdict, res.Reason = &crash.Crash, result.Fail, crash.Error()
 	} else if ctx.Err() != nil && err != nil {
 		if res.Interrupted = true; res.Verdict != result.Fail {
-			res.Verdict, res.Reason = result.Inconclusive, "interrupted after "+units.Count(res.Ticks, "tick")
+			res.Verdict, res.Reason = result.Inconclusive, "interrupted after "+wording.Count(res.Ticks, "tick")
 		}
 	} else {
 		doubtDisconnect(res)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // observationNotices says what a settled process left out of its observations.
@@ -25,7 +25,7 @@ func observationNotices(p *child.Process) (notices []string) {
 	}
 	names := fmt.Sprintf("%.40q", spoiled[0])
 	if len(spoiled) > 1 {
-		names += " and " + units.Count(len(spoiled)-1, "other name")
+		names += " and " + wording.Count(len(spoiled)-1, "other name")
 	}
 	return append(notices, "the game observed NaN, an infinity or a value beyond ±1e290 under "+names+": the figures leave those out")
 }

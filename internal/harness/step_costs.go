@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
 )
 
 // stepCosts holds each frame's best time in each phase of a forced run.

@@ -14,10 +14,10 @@ import (
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/catalog"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/native"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/source/native"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -86,7 +86,7 @@ func (s *Stored) DefaultTick() int {
 
 func (s *Stored) reopen(tick int) (*analysis.Case, error) {
 	if tick >= s.res.Ticks {
-		return nil, fmt.Errorf("%s has %s, counted from 0: there is no tick %d", s.dir, units.Count(s.res.Ticks, "tick"), tick)
+		return nil, fmt.Errorf("%s has %s, counted from 0: there is no tick %d", s.dir, wording.Count(s.res.Ticks, "tick"), tick)
 	}
 	c := analysis.NewFinder(s.res, s.steps).Reopen(tick)
 	return c, analysis.NameTasks([]*analysis.Case{c}, s.layout, s.logs)

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/evidence"
-	"github.com/rbbench/rbbench/internal/identity"
-	"github.com/rbbench/rbbench/internal/tempdir"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -52,12 +52,12 @@ func PrepareSweep(envs []Env, key string, values []string, options []Options) (*
 			return nil, err
 		}
 		if j.res.Network == nil && j.plans.Ticks <= o.Rollback {
-			return nil, fmt.Errorf("a run of %s never reaches depth %d: raise --ticks or lower --rollback", units.Count(j.plans.Ticks, "tick"), o.Rollback)
+			return nil, fmt.Errorf("a run of %s never reaches depth %d: raise --ticks or lower --rollback", wording.Count(j.plans.Ticks, "tick"), o.Rollback)
 		}
 		s.res.Workload = j.res.Workload
 		s.variants = append(s.variants, &variant{Job: j, Variant: result.Variant{Value: values[i], Settings: j.res.Settings}})
 		for _, b := range o.Budgets {
-			if b.Name() != evidence.Tick+".max" {
+			if b.Name() != budget.Tick+".max" {
 				s.notice("a sweep judges the longest tick alone: use gate for the other budgets")
 			}
 		}
@@ -97,7 +97,7 @@ func (s *Sweep) notice(text string) {
 // error: the result says so, and holds what was measured until then.
 func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
 	res := s.res
-	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), s.variants[0].build(), identity.Machine()
+	res.Started, res.Build, res.Machine = time.Now().UTC().Truncate(time.Second), s.variants[0].build(), machine.Describe()
 	scratch, err := tempdir.Make()
 	if err != nil {
 		return nil, err
@@ -188,7 +188,7 @@ func (s *Sweep) round(ctx context.Context, round int) error {
 	if len(field) == 0 {
 		return nil
 	}
-	s.observer.Stage(fmt.Sprintf("round %d, %s", round+1, units.Count(len(field), "variant")), ticks)
+	s.observer.Stage(fmt.Sprintf("round %d, %s", round+1, wording.Count(len(field), "variant")), ticks)
 	// A block's first tick meets cold caches, so blocks start elsewhere in each round.
 	for to := sweepBlock - round*7%sweepBlock; to < ticks+sweepBlock; to += sweepBlock {
 		core := anyCore()

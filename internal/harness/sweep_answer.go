@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -36,7 +36,7 @@ func answerSweep(s *result.Sweep, unstable []string) {
 	default:
 		fastest := slices.MinFunc(s.Variants, func(a, b result.Variant) int { return cmp.Compare(a.Tick.P50, b.Tick.P50) })
 		s.Fastest = fastest.Value
-		speed := fmt.Sprintf("the fastest is %s %s (median tick %s)", name, fastest.Value, units.Duration(fastest.Tick.P50))
+		speed := fmt.Sprintf("the fastest is %s %s (median tick %s)", name, fastest.Value, wording.Duration(fastest.Tick.P50))
 		switch bought := switchAnswer(s, name); {
 		case slices.ContainsFunc(s.Variants, func(v result.Variant) bool { return v.Settings.Net != "" }):
 			s.Answer = strings.TrimPrefix(bought+"; "+networkAnswer(s, name), "; ")
@@ -97,7 +97,7 @@ func deepestAnswer(s *result.Sweep) string {
 		}
 		return fmt.Sprint(n)
 	}
-	budget := units.Duration(limit)
+	budget := wording.Duration(limit)
 	text := fmt.Sprintf("no rollback fits %s, not even %s", budget, s.Variants[0].Value)
 	if s.Deepest != nil {
 		text = fmt.Sprintf("the deepest rollback that fits %s is %s", budget, depth(*s.Deepest))
@@ -114,7 +114,7 @@ func deepestAnswer(s *result.Sweep) string {
 
 func fitAnswer(s *result.Sweep, name string) string {
 	limit := s.Variants[0].Settings.Budget
-	budget := units.Duration(limit)
+	budget := wording.Duration(limit)
 	if slices.ContainsFunc(s.Variants, func(v result.Variant) bool { return v.Settings.Budget != limit }) {
 		budget = "its budget"
 	}

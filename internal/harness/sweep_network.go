@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/network"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/plan/network"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -76,7 +76,7 @@ func fitsUpTo(s *result.Sweep, name string) string {
 		}
 	}
 	first, last := s.Variants[0], s.Variants[len(s.Variants)-1]
-	budget := units.Duration(first.Settings.Budget)
+	budget := wording.Duration(first.Settings.Budget)
 	text := fmt.Sprintf("the game fits %s up to %s %s", budget, name, s.FitsUpTo)
 	switch {
 	case s.FitsUpTo == last.Value:
@@ -103,11 +103,11 @@ func fitsUpTo(s *result.Sweep, name string) string {
 func cheapest(s *result.Sweep, name string) string {
 	worst := slices.MinFunc(s.Variants, func(a, b result.Variant) int { return cmp.Compare(a.Tick.Max, b.Tick.Max) })
 	mean := slices.MinFunc(s.Variants, func(a, b result.Variant) int { return cmp.Compare(a.Tick.Mean, b.Tick.Mean) })
-	text := fmt.Sprintf("%s %s has the best longest tick (%s) and ", name, worst.Value, units.Duration(worst.Tick.Max))
+	text := fmt.Sprintf("%s %s has the best longest tick (%s) and ", name, worst.Value, wording.Duration(worst.Tick.Max))
 	if mean.Value != worst.Value {
 		text += name + " " + mean.Value + " "
 	}
-	return text + fmt.Sprintf("the best mean (%s)", units.Duration(mean.Tick.Mean))
+	return text + fmt.Sprintf("the best mean (%s)", wording.Duration(mean.Tick.Mean))
 }
 
 // among names some of a sweep's values, briefly if they run to one of its ends.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -112,9 +112,9 @@ func switchAnswer(s *result.Sweep, name string) string {
 		case d.WithinNoise:
 			alike = append(alike, v.Value)
 		case d.Time < 0:
-			clauses = append(clauses, fmt.Sprintf("%s saves %s (%.1f%%)", v.Value, units.Duration(-d.Time), -100*d.Change))
+			clauses = append(clauses, fmt.Sprintf("%s saves %s (%.1f%%)", v.Value, wording.Duration(-d.Time), -100*d.Change))
 		default:
-			clauses = append(clauses, fmt.Sprintf("%s costs %s more (%.1f%%)", v.Value, units.Duration(d.Time), 100*d.Change))
+			clauses = append(clauses, fmt.Sprintf("%s costs %s more (%.1f%%)", v.Value, wording.Duration(d.Time), 100*d.Change))
 		}
 		if !v.AgainstFirst.SameChecksum {
 			parted = append(parted, v.Value)
@@ -129,5 +129,5 @@ func switchAnswer(s *result.Sweep, name string) string {
 	}
 	ns, statistic := typical(first, first.Tick)
 	return fmt.Sprintf("against %s %s (%s tick %s), %s; %s",
-		name, first.Value, strings.Replace(statistic, "p50", "median", 1), units.Duration(ns), strings.Join(clauses, ", "), checksums)
+		name, first.Value, strings.Replace(statistic, "p50", "median", 1), wording.Duration(ns), strings.Join(clauses, ", "), checksums)
 }

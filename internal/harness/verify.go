@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/units"
 	"github.com/rbbench/rbbench/internal/verify"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -42,7 +42,7 @@ func (j *Job) Verify(ctx context.Context, dir string) (*result.Result, error) {
 		}
 		res.Verification.Checks = append(res.Verification.Checks, report.Checks...)
 		made := slices.DeleteFunc(report.Checks, func(c result.VerifyCheck) bool { return c.Verdict == "" })
-		res.Verdict, res.Reason = result.Pass, fmt.Sprintf("%s match a straight run in %s", units.Count(res.Ticks, "frame"), units.Count(len(made), "check"))
+		res.Verdict, res.Reason = result.Pass, fmt.Sprintf("%s match a straight run in %s", wording.Count(res.Ticks, "frame"), wording.Count(len(made), "check"))
 		if len(made) == 0 {
 			res.Verdict, res.Reason = result.Inconclusive, "every check was skipped"
 		}

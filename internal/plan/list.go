@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rbbench/rbbench/internal/wire"
+	"github.com/rbbench/rbbench/internal/plan/wire"
 )
 
 // Limits on a list. They are far above real use, and bound the memory that a

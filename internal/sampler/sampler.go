@@ -12,7 +12,7 @@ import (
 	"github.com/felixge/fgprof"
 	"github.com/google/pprof/profile"
 
-	"github.com/rbbench/rbbench/internal/probe"
+	"github.com/rbbench/rbbench/internal/machine"
 )
 
 // Stop ends a profile and returns it.
@@ -36,9 +36,9 @@ func cpu(rate int, hasten func() (stop func())) (Stop, error) {
 	if err := pprof.StartCPUProfile(&out); err != nil {
 		return nil, err
 	}
-	stopHastening, before := hasten(), probe.CPUTime()
+	stopHastening, before := hasten(), machine.CPUTime()
 	return func() (*profile.Profile, error) {
-		used := probe.CPUTime() - before
+		used := machine.CPUTime() - before
 		if stopHastening != nil {
 			stopHastening()
 		}

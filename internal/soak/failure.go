@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -117,7 +117,7 @@ func ofCrash(c *result.Crash) finding {
 
 func ofSpike(in *result.Incident) finding {
 	f := finding{result.Failure{Kind: result.FailureSpike, Cause: string(in.Cause), Frame: *cmp.Or(in.Frame, &in.Tick)}, in.Tick}
-	f.Summary = fmt.Sprintf("a tick of %s at frame %d, cause %s", units.Duration(in.Worst), f.Frame, in.Cause)
+	f.Summary = fmt.Sprintf("a tick of %s at frame %d, cause %s", wording.Duration(in.Worst), f.Frame, in.Cause)
 	if spread(f.Failure) {
 		return f
 	}
@@ -125,7 +125,7 @@ func ofSpike(in *result.Incident) finding {
 		f.Summary += ", in " + in.Task
 	}
 	if in.Function != "" {
-		f.Summary += ": " + path.Base(units.Function(in.Function))
+		f.Summary += ": " + path.Base(wording.Function(in.Function))
 	}
 	if in.Function != "" && in.Loop != nil && in.Loop.Firm {
 		f.Places = []string{in.Function}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rbbench/rbbench/internal/render"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -134,7 +134,7 @@ func (s *Soak) keep(found, small *attempt, f result.Failure) error {
 	} else {
 		f.Reproduce, f.Recording = s.command(small), small.res.Settings.Inputs
 	}
-	if err := errors.Join(small.res.Write(dir), render.Write(dir, small.res)); err != nil {
+	if err := errors.Join(small.res.Write(dir), report.Write(dir, small.res)); err != nil {
 		return err
 	}
 	s.res.Failures = append(s.res.Failures, f)

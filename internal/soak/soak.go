@@ -15,9 +15,9 @@ import (
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/identity"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -73,7 +73,7 @@ func Prepare(env harness.Env, o Options) (*Soak, error) {
 	about := job.Describe()
 	s.res = &result.Soak{Format: result.SoakFormat, Workload: about.Workload, Scenario: o.Scenario, Failures: []result.Failure{}, Shards: []result.Shard{{
 		Index: o.Shard, Count: o.Shards, Styles: map[string]int{}, Depths: map[int]int{},
-		Settings: about.Settings, Build: about.Build, Machine: identity.Machine(),
+		Settings: about.Settings, Build: about.Build, Machine: machine.Describe(),
 	}}}
 	s.shard = &s.res.Shards[0]
 	s.shard.Settings.Ticks = o.Ticks
@@ -141,7 +141,7 @@ func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
 // play verifies one match, times it if it is sound, and deals with what it shows.
 func (s *Soak) play(ctx context.Context, m match) error {
 	s.observer.Stage(fmt.Sprintf("match %d: seed %d, %s inputs, %s, rollback %d; %s left", s.shard.Matches+1, m.seed, m.style,
-		units.Count(m.frames, "tick"), m.depth, time.Until(s.deadline).Round(time.Second)), 0)
+		wording.Count(m.frames, "tick"), m.depth, time.Until(s.deadline).Round(time.Second)), 0)
 	start := time.Now()
 	var (
 		last    *attempt

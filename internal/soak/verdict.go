@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -35,7 +35,7 @@ func conclude(res *result.Soak) {
 	slices.SortStableFunc(res.Failures, func(a, b result.Failure) int {
 		return cmp.Or(slices.Index(gravity, a.Kind)-slices.Index(gravity, b.Kind), b.Count-a.Count)
 	})
-	played := units.Count(res.Matches, "match")
+	played := wording.Count(res.Matches, "match")
 	res.Verdict = result.Inconclusive
 	switch failed := tally(res.Failures, true); {
 	case failed != "":
@@ -69,7 +69,7 @@ func tally(failures []result.Failure, fails bool) string {
 			}
 		}
 		if noun := strings.Replace(string(kind), "budget", "broken budget", 1); n > 0 {
-			counts = append(counts, units.Count(n, noun))
+			counts = append(counts, wording.Count(n, noun))
 		}
 	}
 	return strings.Join(counts, ", ")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/units"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -68,7 +68,7 @@ func (v *verifier) design(check string) (o *outcome, err error) {
 		if plans.Deepest() == 0 { // as on a quick network, which would leave nothing to check
 			plans = plan.Forced(v.Inputs, v.Frames, v.Depth)
 		}
-		return one("rollbacks of up to "+units.Count(plans.Deepest(), "frame"), plans)
+		return one("rollbacks of up to "+wording.Count(plans.Deepest(), "frame"), plans)
 	case check == Mispredict && v.Inputs.Players*v.Inputs.Size == 0:
 		return skip("the game has no inputs")
 	case check == Mispredict:
@@ -78,7 +78,7 @@ func (v *verifier) design(check string) (o *outcome, err error) {
 	case check == Fresh && len(v.handoffs) == 0:
 		return skip("the run is too short")
 	case check == Fresh:
-		return &outcome{what: units.Count(len(v.handoffs), "snapshot") + " loaded into fresh processes", trials: v.handoffs}, nil
+		return &outcome{what: wording.Count(len(v.handoffs), "snapshot") + " loaded into fresh processes", trials: v.handoffs}, nil
 	case check == Workers && !v.has("tasks") && len(v.Layout.Parts) < 2:
 		return skip("the game has nothing to run in parallel")
 	case check == Workers:
@@ -93,7 +93,7 @@ func (v *verifier) design(check string) (o *outcome, err error) {
 	case len(v.Child.Game.Ignore) > 0:
 		return skip("--ignore changes the checksums")
 	}
-	return &outcome{what: "the recording's " + units.Count(len(v.recordedSums()), "checksum"), first: v.againstRecording()}, nil
+	return &outcome{what: "the recording's " + wording.Count(len(v.recordedSums()), "checksum"), first: v.againstRecording()}, nil
 }
 
 func (v *verifier) shuffled(n int) trial {
@@ -114,7 +114,7 @@ func (v *verifier) makeChecks(ctx context.Context) (outcomes map[string]*outcome
 		}
 		trials = append(trials, outcomes[check].trials...)
 	}
-	v.Stage("comparing "+units.Count(len(trials), "run")+" with it", 0)
+	v.Stage("comparing "+wording.Count(len(trials), "run")+" with it", 0)
 	found, errs := make([]*mismatch, len(trials)), make([]error, len(trials))
 	var running sync.WaitGroup
 	cores := make(chan struct{}, runtime.NumCPU())

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/order"
+	"github.com/rbbench/rbbench/internal/engine/order"
 	"github.com/rbbench/rbbench/result"
 )
 

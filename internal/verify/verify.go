@@ -12,9 +12,9 @@ import (
 
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/ignore"
+	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/timing"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )

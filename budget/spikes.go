@@ -1,0 +1,97 @@
+package budget
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	// A spike adds this share of a tick, and at least leastSpike nanoseconds,
+	// in three pairs of every four.
+	spikeShare = 0.25
+	leastSpike = 200_000
+	// spikePairs is the fewest pairs that can prove one.
+	spikePairs = 6
+	// spikeRisk bounds the chance that noise made it, over all ticks.
+	spikeRisk = 0.0001
+)
+
+// across lists one side's time for a tick's quantity in every pair.
+func (c *Pairs) across(side, tick, quantity int) []float64 {
+	times := make([]float64, len(c.pairs))
+	for i, pair := range c.pairs {
+		times[i] = pair[side][tick].time(quantity)
+	}
+	return times
+}
+
+// slowestTask returns the task that holds most of a tick's excess, if one does.
+func (c *Pairs) slowestTask(tick int, excess float64) (task string) {
+	most := excess / 2
+	for quantity, name := range c.names {
+		grew := median(c.across(headSide, tick, quantity)) - median(c.across(baseSide, tick, quantity))
+		if name, ok := strings.CutPrefix(name, "task."); ok && grew > most {
+			task, most = name, grew
+		}
+	}
+	return task
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// spikes returns the few ticks that are much slower in the head than the general
+// change explains, and whether chance is ruled out.
+func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spike, certain bool) {
+	ticks, pairs := len(c.pairs[0][baseSide]), len(c.pairs)
+	excess, slower := make([]float64, ticks), make([]int, ticks)
+	var strays, gone float64
+	differences := make([]float64, pairs)
+	for tick := range ticks {
+		base, head := c.across(baseSide, tick, 0), c.across(headSide, tick, 0)
+		for pair := range pairs {
+			differences[pair] = head[pair] - base[pair]*(1+max(0, general.Change))
+		}
+		excess[tick] = median(differences)
+		gone = max(gone, -excess[tick])
+		margin := max(max(spikeShare, c.threshold)*max(median(base), float64(general.Base)), leastSpike)
+		for _, d := range differences {
+			if d > margin {
+				slower[tick]++
+			}
+			if math.Abs(d-excess[tick]) > margin {
+				strays++
+			}
+		}
+	}
+	// How often noise makes one side look slower is known from the differences
+	// that stray from their tick's median, in either direction.
+	chance := distuv.Binomial{N: float64(pairs), P: min(0.5, (strays/2+1)/float64(ticks*(pairs-1)+1))}
+	for tick := range ticks {
+		// A collection, or an event of a match that went otherwise, may only
+		// have moved here from a tick where the base has it.
+		collecting := slices.ContainsFunc(c.pairs, func(pair [2][]PairedTick) bool { return pair[baseSide][tick].GC || pair[headSide][tick].GC })
+		moved := (collecting || !sameWork) && excess[tick] < 2*gone
+		if 4*slower[tick] < 3*pairs || moved {
+			continue
+		}
+		certain = certain || pairs >= spikePairs && float64(ticks)*chance.Survival(float64(slower[tick]-1)) < spikeRisk
+		if n := len(found); n == 0 || found[n-1].Ticks[len(found[n-1].Ticks)-1] != tick-1 {
+			found = append(found, result.Spike{Tick: tick})
+		}
+		spike := &found[len(found)-1]
+		if spike.Ticks = append(spike.Ticks, tick); excess[tick] >= excess[spike.Tick] {
+			spike.Tick, spike.Base, spike.Head = tick, int64(median(c.across(baseSide, tick, 0))), int64(median(c.across(headSide, tick, 0)))
+		}
+	}
+	slices.SortStableFunc(found, func(a, b result.Spike) int { return cmp.Compare(excess[b.Tick], excess[a.Tick]) })
+	for i, spike := range found {
+		found[i].Task = c.slowestTask(spike.Tick, excess[spike.Tick])
+	}
+	return found, certain
+}

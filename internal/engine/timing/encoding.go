@@ -1,0 +1,159 @@
+package timing
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/plan/wire"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+// Magic opens a file of timings and holds its version. Each tick follows as a
+// little-endian 32-bit length and that many bytes of varints.
+const Magic = "rbtimings 1\n"
+
+const maxRecord = 256 << 20
+
+// Append encodes t onto dst.
+func (t *Tick) Append(dst []byte) []byte {
+	at := len(dst)
+	dst = append(dst, 0, 0, 0, 0)
+	var gc int64
+	if t.GC {
+		gc = 1
+	}
+	dst = wire.Append(dst, int64(t.Checksum), t.Late, t.RunQueue, gc, t.Allocs, t.AllocBytes)
+	dst = wire.Append(dst, len(t.Steps))
+	var last Step
+	for _, s := range t.Steps {
+		dst = wire.Append(dst, int64(s.Phase), int64(s.Frame-last.Frame), s.End-last.End, int64(s.SpanEnd-last.SpanEnd))
+		last = s
+	}
+	dst = appendSpans(appendSpans(dst, t.Spans, t.Start), t.ZoneSpans, t.Start)
+	dst = wire.Append(wire.Append(dst, len(t.ZoneTimes)), t.ZoneTimes...)
+	dst = wire.Append(wire.Append(dst, len(t.PartBytes)), t.PartBytes...)
+	dst = wire.Append(dst, len(t.NewZones))
+	for _, name := range t.NewZones {
+		dst = append(wire.Append(dst, len(name)), name...)
+	}
+	binary.LittleEndian.PutUint32(dst[at:], uint32(len(dst)-at-4))
+	return dst
+}
+
+func appendSpans(dst []byte, spans []scheduler.Span, last int64) []byte {
+	dst = wire.Append(dst, len(spans))
+	for _, s := range spans {
+		dst = wire.Append(dst, int64(s.Task), int64(s.Chunk), int64(s.Worker), s.Start-last, s.End-s.Start)
+		last = s.Start
+	}
+	return dst
+}
+
+// decode fills t from a record, reusing its memory.
+func (t *Tick) decode(record []byte, l *Layout) bool {
+	in := &wire.Reader{Data: record}
+	t.Checksum, t.Late, t.RunQueue, t.GC = uint64(in.Int()), in.Int(), in.Int(), in.Int() != 0
+	t.Allocs, t.AllocBytes = in.Int(), in.Int()
+	t.Steps = t.Steps[:0]
+	var s Step
+	for range in.Count() {
+		s = Step{Phase(in.Int()), s.Frame + int(in.Int()), s.End + in.Int(), s.SpanEnd + in.Count()}
+		t.Steps = append(t.Steps, s)
+	}
+	t.Spans, t.ZoneSpans = readSpans(in, t.Spans[:0]), readSpans(in, t.ZoneSpans[:0])
+	t.ZoneTimes, t.PartBytes, t.NewZones = t.ZoneTimes[:0], t.PartBytes[:0], t.NewZones[:0]
+	for range in.Count() {
+		t.ZoneTimes = append(t.ZoneTimes, in.Int())
+	}
+	for range in.Count() {
+		t.PartBytes = append(t.PartBytes, int(in.Int()))
+	}
+	for range in.Count() {
+		t.NewZones = append(t.NewZones, string(in.Bytes(in.Count())))
+	}
+	return !in.Bad && s.SpanEnd == len(t.Spans) && t.fits(l)
+}
+
+func readSpans(in *wire.Reader, dst []scheduler.Span) []scheduler.Span {
+	var start int64
+	for range in.Count() {
+		s := scheduler.Span{Task: int32(in.Int()), Chunk: int16(in.Int()), Worker: int16(in.Int())}
+		start += in.Int()
+		s.Start, s.End = start, start+in.Int()
+		dst = append(dst, s)
+	}
+	return dst
+}
+
+// fits reports whether every index in t means something in l.
+func (t *Tick) fits(l *Layout) bool {
+	first := 0
+	for i, step := range t.Steps {
+		if start, end := t.Bounds(i); step.Phase == Outside || step.Phase >= Phases || end < start {
+			return false
+		}
+		width := l.Width(step.Phase)
+		if step.Phase == Save {
+			width = len(l.Parts) // only a restore has a fix-up
+		}
+		for _, s := range t.Spans[first:step.SpanEnd] {
+			if s.Task < 0 || int(s.Task) >= width || s.Worker < 0 {
+				return false
+			}
+		}
+		first = step.SpanEnd
+	}
+	for _, s := range t.ZoneSpans {
+		if s.Task < 0 || int(s.Task) >= len(t.ZoneTimes) || s.Worker < 0 {
+			return false
+		}
+	}
+	return len(t.PartBytes) <= len(l.Parts)
+}
+
+// Read calls visit for each tick in the file for which want returns true; a
+// nil want takes all. The Tick is only lent.
+func Read(path string, l *Layout, want func(tick int) bool, visit func(tick int, t *Tick)) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	longest := int(min(maxRecord, info.Size()))
+	in := bufio.NewReaderSize(file, 1<<16)
+	record := make([]byte, len(Magic))
+	if _, err := io.ReadFull(in, record); err != nil || string(record) != Magic {
+		return fmt.Errorf("%s does not hold timings that this rbbench reads", path)
+	}
+	var (
+		t      Tick
+		length [4]byte
+	)
+	for tick := 0; ; tick++ {
+		_, err := io.ReadFull(in, length[:])
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		n := int(binary.LittleEndian.Uint32(length[:]))
+		if err == nil && n <= longest {
+			record = slices.Grow(record[:0], n)[:n]
+			_, err = io.ReadFull(in, record)
+		}
+		wanted := want == nil || want(tick)
+		if err != nil || n > longest || wanted && !t.decode(record, l) {
+			return fmt.Errorf("%s is damaged at tick %d", path, tick)
+		}
+		if wanted {
+			visit(tick, &t)
+		}
+	}
+}

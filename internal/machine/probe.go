@@ -1,0 +1,54 @@
+package machine
+
+import "runtime/metrics"
+
+// interval is the least time between readings. They cost some microseconds,
+// and a shorter tick has nothing to explain.
+const interval = 200_000
+
+// Probe follows this process from tick to tick.
+type Probe struct {
+	samples        [3]metrics.Sample
+	cycles, pauses uint64
+	marking        bool
+	threads        threads
+	last           int64
+}
+
+// NewProbe starts a probe at the time now, in nanoseconds.
+func NewProbe(now int64) *Probe {
+	p := &Probe{last: now - interval}
+	p.samples[0].Name = "/gc/cycles/total:gc-cycles"
+	p.samples[1].Name = "/sched/pauses/total/gc:seconds"
+	p.samples[2].Name = "/sched/threads/total:threads"
+	p.Read(now)
+	p.marking = false
+	return p
+}
+
+// Read says whether the collector has been at work, and how long this
+// process's busy threads have waited for a core, since the last reading.
+func (p *Probe) Read(now int64) (gc bool, runQueue int64) {
+	elapsed := now - p.last
+	if elapsed < interval {
+		return p.marking, 0
+	}
+	p.last = now
+	metrics.Read(p.samples[:])
+	cycles := p.samples[0].Value.Uint64()
+	var pauses uint64
+	for _, n := range p.samples[1].Value.Float64Histogram().Counts {
+		pauses += n
+	}
+	gc = p.marking || pauses != p.pauses || cycles != p.cycles
+	if pauses != p.pauses {
+		// A cycle stops the world as marking begins and again as it ends.
+		stops := pauses - p.pauses
+		if p.marking {
+			stops++
+		}
+		p.marking = stops > 2*(cycles-p.cycles)
+	}
+	p.cycles, p.pauses = cycles, pauses
+	return gc, p.threads.delay(int(p.samples[2].Value.Uint64()), elapsed)
+}

@@ -1,0 +1,127 @@
+package machine
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// threads follows /proc/self/task/*/schedstat, whose first two fields are the
+// nanoseconds that a thread has run and has waited on a run queue.
+type threads struct {
+	known   map[string]bool
+	list    []thread
+	count   int
+	elapsed int64
+	buffer  [96]byte
+}
+
+type thread struct {
+	fd          int
+	ran, waited int64
+	ranInAll    int64
+}
+
+// delay sums the new waiting of the threads that do real work. The runtime's
+// monitor thread also waits whenever all cores are busy, but holds up nothing.
+func (t *threads) delay(count int, elapsed int64) (delay int64) {
+	if count != t.count {
+		t.count = count
+		t.discover()
+	}
+	t.elapsed += elapsed
+	for i := range t.list {
+		th := &t.list[i]
+		ran, waited := t.read(th.fd)
+		if ran < th.ran {
+			continue // the thread has ended
+		}
+		th.ranInAll += ran - th.ran
+		// A running thread's time is brought up to date only every few
+		// milliseconds, hence the second test.
+		if ran-th.ran > max(interval, elapsed/20) || th.ranInAll > t.elapsed/10 {
+			delay += waited - th.waited
+		}
+		th.ran, th.waited = ran, waited
+	}
+	return delay
+}
+
+func (t *threads) discover() {
+	first := t.known == nil
+	if first {
+		t.known = map[string]bool{}
+	}
+	entries, _ := os.ReadDir("/proc/self/task") // without /proc there is no evidence
+	for _, entry := range entries {
+		if t.known[entry.Name()] {
+			continue
+		}
+		fd, err := unix.Open("/proc/self/task/"+entry.Name()+"/schedstat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if err != nil {
+			continue
+		}
+		t.known[entry.Name()] = true
+		th := thread{fd: fd}
+		if first {
+			th.ran, th.waited = t.read(fd)
+		}
+		t.list = append(t.list, th)
+	}
+}
+
+func (t *threads) read(fd int) (ran, waited int64) {
+	n, _ := unix.Pread(fd, t.buffer[:], 0)
+	var fields [2]int64
+	field := 0
+	for _, c := range t.buffer[:max(n, 0)] {
+		if c != ' ' {
+			fields[field] = fields[field]*10 + int64(c-'0')
+		} else if field++; field == len(fields) {
+			break
+		}
+	}
+	return fields[0], fields[1]
+}
+
+// RunQueueKnown reports whether this system tells run-queue delay.
+func RunQueueKnown() bool {
+	stat, err := os.ReadFile("/proc/self/schedstat")
+	// A kernel that keeps no count prints zeros.
+	return err == nil && string(bytes.TrimSpace(stat)) != "0 0 0"
+}
+
+// Steal returns the time since boot for which the hypervisor kept a core from
+// this machine, averaged over the cores.
+func Steal() time.Duration {
+	stat, _ := os.ReadFile("/proc/stat")
+	line, _, _ := strings.Cut(string(stat), "\n")
+	fields, cores := strings.Fields(line), strings.Count(string(stat), "\ncpu")
+	if len(fields) < 9 || cores == 0 {
+		return 0
+	}
+	hundredths, _ := strconv.ParseInt(fields[8], 10, 64)
+	return time.Duration(hundredths) * 10 * time.Millisecond / time.Duration(cores)
+}
+
+// CPUTime returns the processor time that this process has used.
+func CPUTime() time.Duration {
+	var ts unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &ts) // cannot fail for this clock
+	return time.Duration(ts.Nano())
+}
+
+// CPUName returns the processor's model.
+func CPUName() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	for line := range strings.Lines(string(info)) {
+		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}

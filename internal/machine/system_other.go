@@ -1,0 +1,24 @@
+//go:build !linux
+
+package machine
+
+import (
+	"os"
+	"time"
+)
+
+type threads struct{}
+
+func (threads) delay(int, int64) int64 { return 0 }
+
+// RunQueueKnown reports whether this system tells run-queue delay.
+func RunQueueKnown() bool { return false }
+
+// Steal is known on Linux only.
+func Steal() time.Duration { return 0 }
+
+// CPUTime is known on Linux only.
+func CPUTime() time.Duration { return 0 }
+
+// CPUName returns the processor's model where the environment gives it.
+func CPUName() string { return os.Getenv("PROCESSOR_IDENTIFIER") }

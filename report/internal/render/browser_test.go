@@ -1,0 +1,236 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/test/browser"
+)
+
+// One browser serves all of these, as starting one takes longest.
+func TestPageInChromium(t *testing.T) {
+	t.Parallel()
+	tab := browser.Start(t)
+	for _, check := range []func(*testing.T, *browser.Tab){
+		faultsAreSeen, mouseLeadsToTheFlameGraph, keysLeadToTheFlameGraph, flameGraphLoadsWhenOpened, comparisonHasAFlameGraph,
+		taskGraphFollowsThePass, largeTaskGraphIsCut, namesStayText, networkChartsAnswerTheKeyboard, oddShapesOpen,
+	} {
+		check(t, tab)
+	}
+}
+
+func open(t *testing.T, tab *browser.Tab, r *result.Result) {
+	t.Helper()
+	var page bytes.Buffer
+	if err := writePage(&page, r, profilesOf(t, r)); err != nil {
+		t.Fatal(err)
+	}
+	openText(t, tab, page.Bytes())
+}
+
+func openText(t *testing.T, tab *browser.Tab, page []byte) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), pageFile)
+	if err := os.WriteFile(path, page, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	tab.Open(path)
+}
+
+func count(tab *browser.Tab, selector string) int {
+	return browser.Get(tab, chromedp.Evaluate[int](fmt.Sprintf("document.querySelectorAll(%q).length", selector)))
+}
+
+// awaitFocus waits until the keyboard is on an element that is on the screen.
+func awaitFocus(tab *browser.Tab, selector string) {
+	tab.Await(fmt.Sprintf(`document.activeElement.matches(%q) && ((r) => r.top >= 0 && r.top < innerHeight)(document.activeElement.getBoundingClientRect())`, selector))
+}
+
+func awaitText(tab *browser.Tab, selector, text string) {
+	tab.Await(fmt.Sprintf(`document.querySelector(%q)?.textContent.includes(%q)`, selector, text))
+}
+
+// The other checks rely on this one: a clean record has to mean something.
+func faultsAreSeen(t *testing.T, tab *browser.Tab) {
+	openText(t, tab, []byte(`<img src="beside.png"><script>console.warn(1); missing()</script>`))
+	wantWords(t, strings.Join(tab.Faults(), "\n"), "asked for file:", "called console.warning", "threw ReferenceError")
+	openText(t, tab, nil)
+	tab.Faults()
+}
+
+func mouseLeadsToTheFlameGraph(t *testing.T, tab *browser.Tab) {
+	const flame = "#incident-1 .flame "
+	open(t, tab, profiled())
+	tab.Click("header .ways a")
+	awaitFocus(tab, "#incident-1 summary")
+
+	tab.Click("#incident-2 [data-tick]")
+	awaitText(tab, "#lanes-tick :checked", "450: ")
+	tab.Click("#incident-1 [data-tick]")
+	awaitFocus(tab, "#lanes-tick")
+	// These figures come from the packed series and spans, so both were decoded.
+	wantWords(t, tab.Text("#lanes-tick :checked, #lanes-largest"), "312: 20.8 ms, incident (frame 312)", "\u2068particles\u2069 17.3 ms")
+
+	tab.Click("#lanes-flame")
+	awaitFocus(tab, flame+".stacks")
+	wantWords(t, tab.Text(flame+".hilite"), "spawn")
+	wantWords(t, tab.Text(flame+".separator"), "13ms")
+	if text := tab.Text(flame + ".boxtext"); !strings.Contains(text, "task particles") || strings.Contains(text, "animate") {
+		t.Errorf("the graph did not open on the guilty function alone:\n%s", text)
+	}
+
+	tab.Click(flame + ".all")
+	awaitText(tab, flame+".stacks", "animate")
+	tab.Click(flame + ".hilite")
+	awaitText(tab, flame+".separator", "13ms")
+
+	tab.Click(flame + "[data-difference]")
+	awaitText(tab, flame+".caption", "Tick 312 minus ordinary tick 300")
+	wantWords(t, tab.Text(flame+".separator"), "13ms more, 0ns less")
+	tab.Click(flame + ".all")
+	tab.Await(fmt.Sprintf(`document.querySelector(%q) && document.querySelector(%q)`, flame+".positive", flame+".negative"))
+
+	tab.Click(flame + "input")
+	tab.Press("anim")
+	awaitText(tab, flame+".hilite", "animat")
+}
+
+func keysLeadToTheFlameGraph(t *testing.T, tab *browser.Tab) {
+	const flame = "#incident-1 .flame "
+	tabTo := func(selector string) {
+		for n := 0; count(tab, selector+":focus") == 0; n++ {
+			if tab.Press(kb.Tab); n > 40 {
+				t.Fatalf("Tab does not reach %s", selector)
+			}
+		}
+	}
+	open(t, tab, profiled())
+	tabTo("header .ways a")
+	tab.Press(kb.Enter)
+	awaitFocus(tab, "#incident-1 summary")
+	tabTo("#incident-1 [data-tick]")
+	tab.Press(kb.Enter)
+	awaitFocus(tab, "#lanes-tick")
+	tab.Press(kb.Tab + kb.Enter)
+	awaitFocus(tab, flame+".stacks")
+
+	tab.Press(kb.ArrowDown)
+	wantWords(t, tab.Text(flame+".reading"), "duel.(*emitter).spawn", "emitter.go", "self 11ms")
+	tab.Press(kb.ArrowDown + kb.Enter)
+	awaitText(tab, flame+".separator", "2ms")
+	tab.Press(kb.Escape)
+	awaitText(tab, flame+".stacks", "animate")
+}
+
+func flameGraphLoadsWhenOpened(t *testing.T, tab *browser.Tab) {
+	r := profiled()
+	r.Incidents = slices.Repeat(r.Incidents[:1], 4)
+	open(t, tab, r)
+	awaitText(tab, "#incident-3 .stacks", "spawn")
+	if count(tab, "#incident-4 .boxbg, #incident-4 [aria-pressed]") > 0 {
+		t.Error("a closed incident's graph was loaded")
+	}
+	tab.Click("#incident-4 summary")
+	awaitText(tab, "#incident-4 .stacks", "spawn")
+}
+
+func comparisonHasAFlameGraph(t *testing.T, tab *browser.Tab) {
+	open(t, tab, compared())
+	tab.Click("header [data-flame]")
+	awaitFocus(tab, "#comparison .stacks")
+	wantWords(t, tab.Text("#comparison .hilite"), "spawn")
+}
+
+func taskGraphFollowsThePass(t *testing.T, tab *browser.Tab) {
+	r := profiled()
+	r.Tasks[3].After = []string{"input", "animation", "particles"}
+	open(t, tab, r)
+	for _, pass := range []struct{ phase, path string }{{"render", "input\nparticles\nhits"}, {"resimulate", "input\nanimation\nhits"}} {
+		tab.Click("#graph [data-phase=" + pass.phase + "]")
+		if path := tab.Text(".node.critical span"); path != pass.path {
+			t.Errorf("the %s pass's critical path is %q, want %q", pass.phase, path, pass.path)
+		}
+	}
+	// The edge from input to hits is implied by the others.
+	if edges, critical, exclusive := count(tab, "#graph path"), count(tab, "#graph path.critical"), tab.Text(".node.exclusive span"); edges != 4 || critical != 2 || exclusive != "hits" {
+		t.Errorf("%d edges, %d of them critical, and exclusive %q; want 4, 2 and hits", edges, critical, exclusive)
+	}
+	tab.Click("#graph [data-phase=render]")
+	wantWords(t, tab.Text(".node"), "particles14 ms")
+	tab.Do(chromedp.Focus(chromedp.CSS("#graph-chart")))
+	tab.Press(kb.ArrowDown + kb.ArrowDown + kb.ArrowDown)
+	wantWords(t, tab.Text("#graph .tip"), "hits", "on the critical path", "exclusiveworld")
+}
+
+func largeTaskGraphIsCut(t *testing.T, tab *browser.Tab) {
+	const tasks = 5000
+	r := synthetic(1, 0)
+	step := result.Step{Phase: result.PhaseRender, End: tasks * ms}
+	r.Tasks = nil
+	for i := range tasks {
+		task := result.Task{Name: fmt.Sprint("t", i)}
+		if i >= 50 {
+			task.After = []string{fmt.Sprint("t", i-50), fmt.Sprint("t", i/50*50-1-i*7%50)}
+		}
+		r.Tasks = append(r.Tasks, task)
+		step.Spans = append(step.Spans, result.Span{Index: i, Start: int64(i) * ms, End: int64(i)*ms + int64(i*37%997)*µs, Critical: i%50 == 0})
+	}
+	r.Details[0].Steps = []result.Step{step}
+	open(t, tab, r)
+	wantWords(t, tab.Text("#graph-note"), "100 largest and critical tasks of 5000")
+	tab.Await(`[...document.querySelectorAll(".node")].map((node) => node.getBoundingClientRect()).every((a, i, all) =>
+		a.width > 0 && all.slice(0, i).every((b) => a.top !== b.top || a.left >= b.right || b.left >= a.right))`)
+}
+
+func namesStayText(t *testing.T, tab *browser.Tab) {
+	r := examples["hostile"]()
+	r.Tasks[2].Name, r.Incidents[0].CPUProfile = hostile+"2", "profiles/<img src=x>'\"波.pb.gz"
+	open(t, tab, r)
+	tab.Click("header [data-flame]")
+	awaitFocus(tab, "#incident-1 .stacks")
+	tab.Press(kb.ArrowDown)
+	for _, selector := range []string{"h1", ".culprit code", ".node span", "#lanes-largest", ".hilite .boxtext", ".reading .name"} {
+		wantWords(t, tab.Text(selector), "<img src=x onerror=alert(1)>'\"&", "波動拳 удар")
+	}
+	wantWords(t, tab.Text(".reading .file"), "<img src=x onerror=alert(1)>")
+	if images, charts := count(tab, "img"), count(tab, "canvas"); images != 0 || charts != 4 {
+		t.Errorf("%d names became images, and %d charts were drawn; want 0 and 4", images, charts)
+	}
+	if count(tab, `#tasks [aria-sort="descending"]`) != 1 {
+		t.Error("the task table was not sorted")
+	}
+}
+
+func networkChartsAnswerTheKeyboard(t *testing.T, tab *browser.Tab) {
+	// No real run has both a peer's columns and a client's, but one page is quicker.
+	r := client()
+	r.Columns = append(r.Columns, peers().Columns...)
+	open(t, tab, r)
+	var tips strings.Builder
+	for i := range count(tab, "#network canvas") {
+		tab.Do(chromedp.Focus(chromedp.JSPath(fmt.Sprintf(`document.querySelectorAll("#network canvas")[%d]`, i))))
+		tab.Press(kb.End)
+		tips.WriteString(tab.Text("#network .tip"))
+	}
+	wantWords(t, tips.String(), "resimulated frames3", "stood still before the tick2", "ahead of the other peer-1.8", "frame stretched2 ms",
+		"fill0", "underrunyes", "bytes of state changed48", "simulated value moved1.5")
+}
+
+func oddShapesOpen(t *testing.T, tab *browser.Tab) {
+	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced"} {
+		open(t, tab, examples[name]())
+		tab.Await(`document.querySelector("#sections a")`)
+		for _, fault := range tab.Faults() {
+			t.Errorf("%s: the page %s", name, fault)
+		}
+	}
+}

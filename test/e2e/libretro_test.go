@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rbbench/rbbench/internal/source/libretro"
+	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	nestopiaCore = "nestopia_libretro.so"
+	efpROM       = "/usr/share/nes/efp.nes"
+	runNestopia  = "run " + nestopiaCore + " --json --content " + efpROM + untimed
+)
+
+func nestopiaSandbox(t *testing.T) *sandbox {
+	t.Helper()
+	_, found := libretro.Locate(nestopiaCore)
+	if _, err := os.Stat(efpROM); err != nil || !found {
+		t.Skip("needs Debian's libretro-nestopia and efp")
+	}
+	return newSandbox(t)
+}
+
+func TestLibretroGuide(t *testing.T) {
+	s := nestopiaSandbox(t)
+	guide, err := os.ReadFile(inRepository(t, "docs/libretro.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ran := 0
+	for line := range strings.Lines(string(guide)) {
+		line, ok := strings.CutPrefix(line, "rbbench ")
+		if !ok || !strings.Contains(line, nestopiaCore) {
+			continue
+		}
+		ran++
+		line, comment, _ := strings.Cut(line, "#")
+		var more []string
+		if before, movie, ok := strings.Cut(line, "--inputs "); ok {
+			line, more = before, []string{"--inputs", inRepository(t, strings.TrimSpace(movie))}
+		}
+		switch {
+		case strings.HasPrefix(line, "list"):
+			wantText(t, s.run(line).wantExit(0).stdout.String(), "nestopia_favored_system", "intro")
+		case strings.Contains(comment, "fails"):
+			wantText(t, s.run(line+" --ticks 160"+untimed).wantExit(1).stdout.String(), "desync")
+		default:
+			res := decode[result.Result](s.run(line+" --json --ticks 100"+untimed, more...).wantExit(0))
+			if res.Ticks != 100 || res.ResimulatedFrames < 600 || res.Desync != nil {
+				t.Errorf("%s: %d ticks, %d resimulated frames, desync %+v", line, res.Ticks, res.ResimulatedFrames, res.Desync)
+			}
+		}
+	}
+	if ran == 0 {
+		t.Error("the guide has no commands")
+	}
+	wantEmpty(t, s.temp)
+}
+
+// The pad is idle for the last 30 frames and only RAM is hashed, so a
+// difference is the game's and not a latched button.
+func TestNestopiaRespondsToInput(t *testing.T) {
+	s := nestopiaSandbox(t)
+	play := func(pad string) string {
+		idle := strings.Repeat("|0|........|||\n", 30)
+		s.write("movie.fm2", "version 3\nport0 1\n"+idle+strings.Repeat(fmt.Sprintf("|0|%s|||\n", pad), 10)+idle)
+		return decode[result.Result](s.run(runNestopia + " --rollback 2 --set intro=60 --set checksum=ram --inputs movie.fm2").wantExit(0)).FinalChecksum
+	}
+	if idle, a, again := play("........"), play(".......A"), play(".......A"); idle == a || a != again {
+		t.Errorf("idle ends in %s, and A in %s and %s: want A to differ from idle, and to repeat", idle, a, again)
+	}
+}
+
+func TestNestopiaPlaysARealMovie(t *testing.T) {
+	movie, s := filepath.Join(recordings(t), "smb.fm2"), nestopiaSandbox(t)
+	res := decode[result.Result](s.run(runNestopia+" --ticks 200 --inputs", movie).wantExit(0))
+	if res.Ticks != 200 || res.Desync != nil {
+		t.Errorf("%d ticks, desync %+v", res.Ticks, res.Desync)
+	}
+}
+
+func TestCoreWithoutUsableContent(t *testing.T) {
+	s := nestopiaSandbox(t)
+	s.write("notes.txt", "not a cartridge")
+	wantText(t, s.run("run "+nestopiaCore).wantExit(2).stderr.String(), "needs content", ".nes", "--content")
+	wantText(t, s.run("run "+nestopiaCore+" --content notes.txt").wantExit(2).stderr.String(), "rejected", "notes.txt")
+	wantEmpty(t, s.temp)
+}
