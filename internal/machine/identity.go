@@ -17,8 +17,6 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-const module = "github.com/rbbench/rbbench"
-
 // Build describes the running executable, and the variables that steer its
 // runtime.
 func Build() result.Build {
@@ -26,7 +24,7 @@ func Build() result.Build {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		b.Module = info.Main.Path
 		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Version != "" {
+			if m.Path == Module && m.Version != "" {
 				b.Version = m.Version
 			}
 		}
