@@ -13,12 +13,36 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
+// A score is an excess in standard errors.
 const (
-	// firmScore is the excess, in standard errors, that rules out chance among
-	// the few hundred functions of a profile.
+	// firmScore rules out chance among the few hundred functions of a profile.
 	firmScore = 4
-	maxCosts  = 8
+
+	// A finding lists maxCosts functions at most, and none below the largest
+	// divided by minorCostDivisor, so that stray samples do not fill the list.
+	maxCosts, minorCostDivisor = 8, 50
+
+	// Large ordinary costs differ by chance, so a suspect needs a firm score or
+	// this share of the best one.
+	suspectScoreShare = 0.5
+	// A suspect holds majorityNum/majorityDen of the largest excess. Being over
+	// half, that keeps one call chain, and not functions side by side.
+	majorityNum, majorityDen = 2, 3
+	// Functions whose growth is within this factor of the largest count as tied,
+	// and the innermost wins, so that noise does not pick its caller instead.
+	growthTie = 1.5
+
+	// A caller that brings less than bystanderShare of a function's excess has no
+	// part in it. If such callers take over 1/helperDivisor of its ordinary time,
+	// the function is a common helper, whose name would not say what got slower.
+	bystanderShare, helperDivisor = 0.25, 10
 )
+
+// The sides, as indexes.
+const slowSide, ordinarySide = 0, 1
+
+// sign is how each side counts towards the excess.
+var sign = [2]float64{slowSide: 1, ordinarySide: -1}
 
 // Side is one of the two profiles.
 type Side struct {
@@ -36,7 +60,7 @@ type Finding struct {
 	Line     int
 	Stack    []string
 	Excess   float64 // in Function and what it calls
-	Firm     bool
+	Firm     bool    // chance does not explain Excess
 
 	// Total is the whole excess. Collecting and SystemCalls are parts of it.
 	Total, Collecting, SystemCalls float64
@@ -48,18 +72,17 @@ type Finding struct {
 
 // tally is the time in one place, on the slow side and the ordinary side.
 type tally struct {
-	time, samples [2]float64
-	variance      float64
+	time     [2]float64
+	variance float64
 }
 
 func (t *tally) add(side int, time, samples float64) {
 	t.time[side] += time
-	t.samples[side] += samples
 	// Sample counts are taken as Poisson, which errs on the safe side.
 	t.variance += time * time / samples
 }
 
-func (t *tally) excess() float64 { return t.time[0] - t.time[1] }
+func (t *tally) excess() float64 { return t.time[slowSide] - t.time[ordinarySide] }
 
 func (t *tally) score() float64 { return t.excess() / math.Sqrt(t.variance) }
 
@@ -73,7 +96,8 @@ type function struct {
 	depth           float64            // summed over the slow side, weighted by time
 }
 
-type ledger struct {
+// tallies is the time of both sides, by function and in all.
+type tallies struct {
 	functions                      map[string]*function
 	total, collecting, systemCalls tally
 }
@@ -81,33 +105,33 @@ type ledger struct {
 // Compare finds what the slow side does beyond the ordinary one. Against an
 // empty side, it names the largest cost.
 func Compare(slow, ordinary Side) Finding {
-	l := ledger{functions: map[string]*function{}}
-	l.read(0, slow)
-	l.read(1, ordinary)
-	f := Finding{Total: l.total.excess(), Collecting: l.collecting.excess(), SystemCalls: l.systemCalls.excess(), Error: math.Sqrt(l.total.variance)}
-	f.Ordinary = l.total.time[1]
-	bySelf := slices.SortedFunc(maps.Values(l.functions), func(a, b *function) int {
+	t := tallies{functions: map[string]*function{}}
+	t.read(slowSide, slow)
+	t.read(ordinarySide, ordinary)
+	f := Finding{Total: t.total.excess(), Collecting: t.collecting.excess(), SystemCalls: t.systemCalls.excess(), Error: math.Sqrt(t.total.variance)}
+	f.Ordinary = t.total.time[ordinarySide]
+	bySelf := slices.SortedFunc(maps.Values(t.functions), func(a, b *function) int {
 		return cmp.Or(cmp.Compare(b.self.excess(), a.self.excess()), cmp.Compare(a.name, b.name))
 	})
 	for _, fn := range bySelf[:min(len(bySelf), maxCosts)] {
-		if excess := fn.self.excess(); excess > 0 && excess >= bySelf[0].self.excess()/50 {
+		if excess := fn.self.excess(); excess > 0 && excess >= bySelf[0].self.excess()/minorCostDivisor {
 			f.Costs = append(f.Costs, result.Cost{Function: fn.name, File: fn.file, Line: int(largest(fn.lines)), Time: int64(excess)})
 		}
 	}
 	if len(f.Costs) == 0 {
 		return f
 	}
-	guilty, share := bySelf[0], &bySelf[0].self
+	blamed, share := bySelf[0], &bySelf[0].self
 	if ordinary.Profile != nil {
-		guilty = culprit(bySelf)
-		share = &guilty.all
+		blamed = culprit(bySelf)
+		share = &blamed.all
 	}
-	f.Function, f.File, f.Line = guilty.name, guilty.file, int(largest(guilty.lines))
-	f.Excess, f.Firm, f.Stack = share.excess(), share.score() >= firmScore, l.chain(guilty)
+	f.Function, f.File, f.Line = blamed.name, blamed.file, int(largest(blamed.lines))
+	f.Excess, f.Firm, f.Stack = share.excess(), share.score() >= firmScore, t.chain(blamed)
 	return f
 }
 
-func (l *ledger) read(side int, s Side) {
+func (t *tallies) read(side int, s Side) {
 	if s.Profile == nil || s.Iterations <= 0 {
 		return
 	}
@@ -120,11 +144,11 @@ func (l *ledger) read(side int, s Side) {
 		count, time := float64(sample.Value[0]), float64(sample.Value[1])/s.Iterations
 		kept := s.Keep == nil || s.Keep(sample)
 		if kept {
-			l.total.add(side, time, count)
+			t.total.add(side, time, count)
 			if Collecting(sample) {
-				l.collecting.add(side, time, count)
+				t.collecting.add(side, time, count)
 			} else if InSystemCall(sample) {
-				l.systemCalls.add(side, time, count)
+				t.systemCalls.add(side, time, count)
 			}
 		}
 		var stack []profile.Line
@@ -135,12 +159,12 @@ func (l *ledger) read(side int, s Side) {
 		}
 		seen := map[*function]bool{} // a recursive function counts once, innermost
 		for depth, line := range slices.Backward(stack) {
-			fn := l.function(line.Function)
+			fn := t.function(line.Function)
 			if seen[fn] {
 				continue
 			}
 			seen[fn] = true
-			if side == 1 {
+			if side == ordinarySide {
 				fn.ordinarySamples += count
 			}
 			if !kept {
@@ -150,24 +174,24 @@ func (l *ledger) read(side int, s Side) {
 			if depth == len(stack)-1 {
 				fn.self.add(side, time, count)
 			}
-			signed := time * float64(1-2*side)
+			signed := time * sign[side]
 			fn.lines[line.Line] += signed
 			if depth > 0 {
 				fn.callers[stack[depth-1].Function.Name] += signed
 				fn.usual[stack[depth-1].Function.Name] += time * float64(side)
 			}
-			if side == 0 {
+			if side == slowSide {
 				fn.depth += time * float64(depth)
 			}
 		}
 	}
 }
 
-func (l *ledger) function(f *profile.Function) *function {
-	fn := l.functions[f.Name]
+func (t *tallies) function(f *profile.Function) *function {
+	fn := t.functions[f.Name]
 	if fn == nil {
 		fn = &function{name: f.Name, file: f.Filename, lines: map[int64]float64{}, callers: map[string]float64{}, usual: map[string]float64{}}
-		l.functions[f.Name] = fn
+		t.functions[f.Name] = fn
 	}
 	return fn
 }
@@ -178,15 +202,14 @@ func (l *ledger) function(f *profile.Function) *function {
 // innermost one that ordinary ticks do not run or, if they run them all, the
 // one that grew by the largest factor, short of any helper that others share.
 func culprit(functions []*function) *function {
-	// Large ordinary costs differ by chance, so only clear excesses compete.
-	var clearest, most float64
+	var bestScore, most float64
 	for _, fn := range functions {
 		if fn.all.excess() > 0 {
-			clearest = max(clearest, fn.all.score())
+			bestScore = max(bestScore, fn.all.score())
 		}
 	}
 	suspects := slices.DeleteFunc(slices.Clone(functions), func(fn *function) bool {
-		return fn.all.excess() <= 0 || fn.all.score() < min(clearest/2, firmScore)
+		return fn.all.excess() <= 0 || fn.all.score() < min(bestScore*suspectScoreShare, firmScore)
 	})
 	if len(suspects) == 0 {
 		return functions[0]
@@ -196,46 +219,48 @@ func culprit(functions []*function) *function {
 	}
 	// A new function's excess is known far better than that of its callers.
 	suspects = slices.DeleteFunc(suspects, func(fn *function) bool {
-		return fn.all.excess() < most*2/3 && fn.all.score() < clearest
+		return fn.all.excess() < most*majorityNum/majorityDen && fn.all.score() < bestScore
 	})
+	// Innermost first.
 	slices.SortStableFunc(suspects, func(a, b *function) int {
-		return cmp.Compare(b.depth/b.all.time[0], a.depth/a.all.time[0])
+		return cmp.Compare(b.depth/b.all.time[slowSide], a.depth/a.all.time[slowSide])
 	})
 	for _, fn := range suspects {
 		if fn.ordinarySamples == 0 {
 			return fn
 		}
 	}
+	// Drop the outermost common helper, and all that it calls.
 	for i := len(suspects) - 2; i >= 0; i-- {
-		if suspects[i].shared() {
+		if suspects[i].isCommonHelper() {
 			suspects = suspects[i+1:]
 			break
 		}
 	}
 	// The inverse of growth, which is finite.
-	steadiness := func(fn *function) float64 { return fn.all.time[1] / fn.all.excess() }
+	steadiness := func(fn *function) float64 { return fn.all.time[ordinarySide] / fn.all.excess() }
 	best := slices.MinFunc(suspects, func(a, b *function) int { return cmp.Compare(steadiness(a), steadiness(b)) })
-	return suspects[slices.IndexFunc(suspects, func(fn *function) bool { return steadiness(fn) <= 1.5*steadiness(best) })]
+	return suspects[slices.IndexFunc(suspects, func(fn *function) bool { return steadiness(fn) <= growthTie*steadiness(best) })]
 }
 
-// shared reports whether ordinary ticks call fn from places that have no part
+// isCommonHelper reports whether ordinary ticks call fn from places that have no part
 // in the excess.
-func (fn *function) shared() bool {
+func (fn *function) isCommonHelper() bool {
 	var elsewhere float64
 	for caller, time := range fn.usual {
-		if fn.callers[caller] < fn.all.excess()/4 {
+		if fn.callers[caller] < fn.all.excess()*bystanderShare {
 			elsewhere += time
 		}
 	}
-	return elsewhere > fn.all.time[1]/10
+	return elsewhere > fn.all.time[ordinarySide]/helperDivisor
 }
 
 // chain follows the callers that brought the most excess.
-func (l *ledger) chain(fn *function) []string {
+func (t *tallies) chain(fn *function) []string {
 	var names []string
 	for fn != nil && !slices.Contains(names, fn.name) {
 		names = append(names, fn.name)
-		fn = l.functions[largest(fn.callers)]
+		fn = t.functions[largest(fn.callers)]
 	}
 	slices.Reverse(names)
 	return names
@@ -256,12 +281,12 @@ func largest[K cmp.Ordered](values map[K]float64) (key K) {
 // iteration. Subtracting the totals would compare the lengths of the loops.
 func Diff(slow, ordinary Side) (*profile.Profile, error) {
 	var scaled []*profile.Profile
-	for i, s := range []Side{slow, ordinary} {
+	for side, s := range []Side{slow, ordinary} {
 		p := s.Profile.Copy()
 		// Sample counts mean nothing once scaled, so only the time stays.
 		p.SampleType, p.DurationNanos = p.SampleType[1:2], 0
 		for _, sample := range p.Sample {
-			sample.Value = []int64{int64(float64(1-2*i) * float64(sample.Value[1]) / s.Iterations)}
+			sample.Value = []int64{int64(sign[side] * float64(sample.Value[1]) / s.Iterations)}
 			delete(sample.Label, "frame")
 		}
 		scaled = append(scaled, p)
