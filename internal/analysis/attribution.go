@@ -93,7 +93,7 @@ func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
 		c.Phase = best.phase.Name()
 	}
 	// A task that runs on every pass, and was slow on the first alone.
-	if c.once && c.Phase == result.PhaseRender && l.Tasks[best.index].When == "every" {
+	if c.heavyOnce() && c.Phase == result.PhaseRender && l.Tasks[best.index].When == "every" {
 		c.Cause = result.CauseFirstTime
 	}
 }

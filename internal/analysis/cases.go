@@ -48,10 +48,8 @@ func (f *Finder) spike(group []heavyStep) *Case {
 			}
 		}
 	}
-	heavy, all := f.passesOf(c.Tick, peak.Phase, frame, peak.excess/2)
-	c.Repeats, c.once = all > 1 && heavy*4 >= all*3, all > 1 && heavy == 1
-	c.seldom = all > 1 && !c.Repeats
-	c.Evidence = fmt.Sprintf("%d of the %d times that this step ran were slow, in the run and its replays", heavy, all)
+	c.heavyPasses, c.passes = f.passesOf(c.Tick, peak.Phase, frame, peak.excess/2)
+	c.Evidence = fmt.Sprintf("%d of the %d times that this step ran were slow, in the run and its replays", c.heavyPasses, c.passes)
 	c.Ordinary = f.ordinary(c.Tick, group[0].origin(), group[len(group)-1].origin())
 	return c
 }
@@ -129,7 +127,7 @@ func (f *Finder) sustained(ticks []int) *Case {
 // pass. If there are just a few, their profiles decide.
 func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
 	collecting := func(tick int) bool { return f.res.Series[tick].GC }
-	passing := func(c *Case) bool { return c.seldom && collecting(c.Tick) }
+	passing := func(c *Case) bool { return c.seldomHeavy() && collecting(c.Tick) }
 	ticks := take(unconfirmed, collecting)
 	merged := 0
 	for _, c := range cases {

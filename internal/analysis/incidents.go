@@ -18,12 +18,18 @@ type Case struct {
 	Heavy []Step
 	// Ordinary is a tick to compare with, or -1.
 	Ordinary int
-	// Repeats says that the frame was heavy on most of its several passes.
-	Repeats bool
-	// once says that it was heavy on just one of them, and seldom that it was
-	// on too few to repeat.
-	once, seldom bool
+	// For a spike: how often its step ran, and how often it was heavy.
+	passes, heavyPasses int
 }
+
+// Repeats reports whether the frame was heavy on most of its several passes.
+func (c *Case) Repeats() bool { return c.passes > 1 && c.heavyPasses*4 >= c.passes*3 }
+
+// seldomHeavy reports whether the frame had several passes, and too few were heavy to repeat.
+func (c *Case) seldomHeavy() bool { return c.passes > 1 && !c.Repeats() }
+
+// heavyOnce reports whether just one of the frame's several passes was heavy.
+func (c *Case) heavyOnce() bool { return c.passes > 1 && c.heavyPasses == 1 }
 
 // heavyStep is a step that took much longer than is usual for its phase.
 type heavyStep struct {
@@ -199,7 +205,7 @@ func (f *Finder) lasts(group []heavyStep) bool {
 
 // passesThrough reports whether a tick has one of a case's heavy steps.
 func (f *Finder) passesThrough(tick int, c *Case) bool {
-	return c.Repeats && slices.ContainsFunc(f.steps.of(tick), func(s packedStep) bool {
+	return c.Repeats() && slices.ContainsFunc(f.steps.of(tick), func(s packedStep) bool {
 		return sameKind(s.phase(), c.Heavy[0].Phase) && s.frame() == *c.Frame
 	})
 }

@@ -72,7 +72,7 @@ func (s *session) adopt(a *adoption, reply *Reply) (err error) {
 		s.cursor.Next()
 	}
 	s.recorder.Position().Tick = int64(a.Tick)
-	if err := s.engine.Adopt(a.Tick, a.Parts); err != nil {
+	if err := s.engine.LoadState(a.Tick, a.Parts); err != nil {
 		return err
 	}
 	reply.Checksum, err = s.engine.Checksum()

@@ -154,8 +154,8 @@ func (e *Engine) runInOrder(phase timing.Phase, frame int) error {
 	return nil
 }
 
-// Adopt loads a snapshot that another instance saved.
-func (e *Engine) Adopt(snapshot int, parts [][]byte) error {
+// LoadState loads a snapshot that another instance saved.
+func (e *Engine) LoadState(snapshot int, parts [][]byte) error {
 	if e.ring.slots || len(parts) != len(e.ring.parts) {
 		return errors.New("the snapshot does not have this game's parts")
 	}

@@ -220,7 +220,7 @@ func (d *detective) firstTime(ctx context.Context, q *inquiry) error {
 // or else in the second that leads up to the slow tick.
 func (d *detective) allocationSites(ctx context.Context, q *inquiry) error {
 	first := q.Tick
-	if !q.Repeats {
+	if !q.Repeats() {
 		first = max(0, q.Tick-60)
 	}
 	if _, err := d.fresh(ctx, child.Heap, first, q.Tick, &q.heap); err != nil {
