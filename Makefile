@@ -16,7 +16,7 @@ lint:
 bench:
 	go test -run '^$$' -bench . -benchtime 1x ./test/bench
 
-# The scheduler beside oneTBB, Taskflow and channels. docs/scheduler.md says
+# The scheduler beside oneTBB, Taskflow and channels. docs/reference/scheduler.md says
 # how to install the peers; one that is missing is skipped.
 bench-peers:
 	go build -o build/peers/ ./tools/peers
@@ -31,7 +31,7 @@ score:
 calibrate:
 	go run ./tools/calibrate
 
-# The figures of docs/tutorial.md and docs/fighter.md. It takes about ten minutes.
+# The figures of docs/guides/tutorial.md and docs/reference/fighter.md. It takes about ten minutes.
 tutorial:
 	go run ./tools/tutorial
 

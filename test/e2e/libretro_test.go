@@ -28,7 +28,7 @@ func nestopiaSandbox(t *testing.T) *sandbox {
 
 func TestLibretroGuide(t *testing.T) {
 	s := nestopiaSandbox(t)
-	guide, err := os.ReadFile(inRepository(t, "docs/libretro.md"))
+	guide, err := os.ReadFile(inRepository(t, "docs/guides/libretro.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

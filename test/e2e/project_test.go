@@ -58,7 +58,13 @@ func TestImportsRunDownTheArchitecture(t *testing.T) {
 }
 
 func TestTheDocsLinkToWhatExists(t *testing.T) {
-	pages, err := filepath.Glob(inRepository(t, "docs/*.md"))
+	var pages []string
+	err := filepath.WalkDir(inRepository(t, "docs"), func(path string, _ os.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			pages = append(pages, path)
+		}
+		return err
+	})
 	if err != nil || len(pages) == 0 {
 		t.Fatalf("no pages: %v", err)
 	}

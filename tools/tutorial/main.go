@@ -1,4 +1,4 @@
-// Command tutorial measures the figures in docs/tutorial.md and docs/fighter.md
+// Command tutorial measures the figures in docs/guides/tutorial.md and docs/reference/fighter.md
 // again. Run it from the repository's root, on an otherwise idle machine.
 package main
 
@@ -33,17 +33,17 @@ func run(only string) error {
 	}
 	s := shell{dir}
 	if only != "techniques" {
-		if err := rewrite("docs/tutorial.md", s.transcripts); err != nil {
+		if err := rewrite("docs/guides/tutorial.md", s.transcripts); err != nil {
 			return err
 		}
-		if err := s.copyPictures("docs/tutorial.md"); err != nil {
+		if err := s.copyPictures("docs/guides/tutorial.md"); err != nil {
 			return err
 		}
 	}
 	if only == "tutorial" {
 		return nil
 	}
-	return rewrite("docs/fighter.md", s.techniqueTable)
+	return rewrite("docs/reference/fighter.md", s.techniqueTable)
 }
 
 // rewrite leaves the page as it was unless all of it could be measured.

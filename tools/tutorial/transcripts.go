@@ -31,7 +31,7 @@ func (s shell) transcripts(page string) (string, error) {
 	return b.String(), nil
 }
 
-var picture = regexp.MustCompile(`\((img/tutorial-(\w+)\.png)\)`)
+var picture = regexp.MustCompile(`\((\.\./img/tutorial-(\w+)\.png)\)`)
 
 // copyPictures fetches each img/tutorial-DIR.png that a page shows from the
 // ticks.png of the result DIR.

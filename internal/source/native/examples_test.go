@@ -40,7 +40,7 @@ func TestGuidesQuoteTheExamples(t *testing.T) {
 		examples += string(must(os.ReadFile("../../../examples/" + name)))
 	}
 	for _, guide := range []string{"c.md", "rust.md"} {
-		page := string(must(os.ReadFile("../../../docs/" + guide)))
+		page := string(must(os.ReadFile("../../../docs/guides/" + guide)))
 		blocks := regexp.MustCompile("(?s)```(?:c|cpp|rust|toml)\r?\n(.*?)```").FindAllStringSubmatch(page, -1)
 		if len(blocks) == 0 {
 			t.Errorf("%s has no code", guide)
