@@ -105,7 +105,8 @@ func (b *Tab) Faults() []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	faults := b.faults
-	if b.faults = nil; err != nil {
+	b.faults = nil
+	if err != nil {
 		faults = append(faults, "does not answer: "+err.Error())
 	}
 	return faults

@@ -10,17 +10,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/fixture"
+
 	"github.com/rbbench/rbbench/result"
 )
 
 func TestJUnitCases(t *testing.T) {
-	odd := examples["hostile-compared"]()
+	odd := fixture.Examples["hostile-compared"]()
 	odd.Scenario += "\x00\xff\ufffe"
 	odd.Checks = append(odd.Checks, odd.Checks[0], result.Check{Name: "comparison", Verdict: result.Pass})
-	unexplained := synthetic(1, 7)
+	unexplained := fixture.Run(1, 7)
 	unexplained.Verdict = result.Fail
 	var b strings.Builder
-	if err := JUnit(&b, examples["fail"](), examples["troubled"](), examples["crash"](), unexplained, compared(), odd, odd); err != nil {
+	if err := JUnit(&b, fixture.Examples["fail"](), fixture.Examples["troubled"](), fixture.Examples["crash"](), unexplained, fixture.Compared(), odd, odd); err != nil {
 		t.Fatal(err)
 	}
 	var file junitFile
@@ -71,16 +73,16 @@ func markdownText(t *testing.T, results ...*result.Result) string {
 func TestMarkdownLeadsWithTheAnswer(t *testing.T) {
 	const want = "### ❌ FAIL: ranked\n\n**Reason:** the tick is 5.2% slower than in origin/main\n\n" +
 		"**Slower in task particles**: `duel.(*emitter).spawn` at `emitter.go:88`\n"
-	if got := markdownText(t, compared()); !strings.HasPrefix(got, want) {
+	if got := markdownText(t, fixture.Compared()); !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%s", got)
 	}
-	if got := markdownText(t, synthetic(1, 7), compared()); !strings.HasPrefix(got, "## rbbench: ❌ FAIL") || strings.Index(got, "PASS") < strings.Index(got, "ranked") {
+	if got := markdownText(t, fixture.Run(1, 7), fixture.Compared()); !strings.HasPrefix(got, "## rbbench: ❌ FAIL") || strings.Index(got, "PASS") < strings.Index(got, "ranked") {
 		t.Errorf("the failure is not first:\n%s", got)
 	}
 }
 
 func TestMarkdownKeepsTextAsText(t *testing.T) {
-	r := compared()
+	r := fixture.Compared()
 	r.Reason, r.Comparison.Function = "<b>|*a*\n# [x](http://y) www.z :+1:", "`a``"
 	got := markdownText(t, r)
 	for _, want := range []string{`\<b\>\|\*a\*\\n\# \[x\](http\://y) www\.z \:+1\:`, "``` `a`` ```"} {
@@ -92,7 +94,7 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 
 func TestMarkdownStaysSmall(t *testing.T) {
 	long := strings.Repeat("😀", 2000)
-	r := compared()
+	r := fixture.Compared()
 	r.Scenario, r.Reason, r.Comparison.Function = long, long, long
 	r.Checks, r.Notices = slices.Repeat([]result.Check{{Name: long, Reason: long}}, 500), slices.Repeat([]string{long}, 500)
 	if size := len(markdownText(t, slices.Repeat([]*result.Result{r}, 500)...)); size > 512<<10 {
@@ -111,11 +113,11 @@ func TestAnnotations(t *testing.T) {
 	}
 	const at = "file=duel/a%2Cb.go,line=88,"
 	for name, place := range map[string]string{file: at, "example.com/games/duel/a,b.go": at, root + "-other/a.go": "", "runtime/proc.go": ""} {
-		r := compared()
+		r := fixture.Compared()
 		r.Scenario, r.Build.Module = "a::b", "example.com/games/duel"
 		r.Comparison.File, r.Comparison.Reason = name, "5%\n::stop"
 		var b strings.Builder
-		if err := Annotations(&b, root, synthetic(1, 7), r); err != nil {
+		if err := Annotations(&b, root, fixture.Run(1, 7), r); err != nil {
 			t.Fatal(err)
 		}
 		want := "::error " + place + `title=rbbench a%3A%3Ab%3A comparison::5%25\n::stop%0Aslower in task particles`
@@ -128,7 +130,7 @@ func TestAnnotations(t *testing.T) {
 func TestBenchstatPutsTwoCommitsInOneTable(t *testing.T) {
 	var files []string
 	for i, commit := range []string{"old", "new"} {
-		r := compared()
+		r := fixture.Compared()
 		r.Scenario, r.Build.Commit, r.Build.Hash = "ranked 1/v-2", commit, commit
 		r.Columns = []result.Column{{Name: "allocs", Values: []int64{0, 1 + int64(i)}}}
 		r.Replays = append(slices.Repeat([]result.Replay{{Ticks: r.Ticks, Tick: r.Tick, Series: r.Series}}, 5), result.Replay{Ticks: 3})

@@ -7,6 +7,8 @@ import (
 	"io"
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/fixture"
+
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -21,7 +23,7 @@ func TestEveryChartKeepsASpikeOfOneTick(t *testing.T) {
 		"tick":          {writeCriticalPathChart, result.Tick{Total: 10 * ms}, blue},
 		"save":          {writeTicksChart, result.Tick{Total: 10 * ms, Save: 10 * ms}, teal},
 	} {
-		r := spiky(100_000, 0)
+		r := fixture.Spiky(100_000, 0)
 		r.Series[0], r.Series[54_321] = r.Series[1], c.spike
 		var b bytes.Buffer
 		if err := c.write(&b, r); err != nil {

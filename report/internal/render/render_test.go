@@ -13,8 +13,16 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/fixture"
 
 	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	µs = int64(time.Microsecond)
+	ms = int64(time.Millisecond)
 )
 
 func pageText(t *testing.T, r *result.Result) string {
@@ -27,7 +35,7 @@ func pageText(t *testing.T, r *result.Result) string {
 }
 
 func TestWriteCopesWithEveryShape(t *testing.T) {
-	for name, example := range examples {
+	for name, example := range fixture.Examples {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := filepath.Join(t.ArtifactDir(), "new")
@@ -53,7 +61,7 @@ func TestWriteCopesWithEveryShape(t *testing.T) {
 }
 
 func TestFirstScreenNamesTheFunction(t *testing.T) {
-	header, _, _ := strings.Cut(pageText(t, examples["fail"]()), "</header>")
+	header, _, _ := strings.Cut(pageText(t, fixture.Examples["fail"]()), "</header>")
 	for _, want := range []string{">fail<", "9 ticks over 16.6 ms", ">duel.(*emitter).spawn<", "emitter.go:88", "9f2c41d07be35a68"} {
 		if !strings.Contains(header, want) {
 			t.Errorf("the first screen lacks %q", want)
@@ -62,7 +70,7 @@ func TestFirstScreenNamesTheFunction(t *testing.T) {
 }
 
 func TestFirstScreenDoubtsASlowestTickThatLoopsQuickly(t *testing.T) {
-	r := examples["depth-0"]()
+	r := fixture.Examples["depth-0"]()
 	for median, want := range map[int64]bool{r.Slowest.Worst / 10: true, r.Slowest.Worst * 9 / 10: false} {
 		r.Slowest.Loop = &result.Loop{Median: median}
 		if header, _, _ := strings.Cut(pageText(t, r), "</header>"); strings.Contains(header, "does not explain the rest") != want {
@@ -73,7 +81,7 @@ func TestFirstScreenDoubtsASlowestTickThatLoopsQuickly(t *testing.T) {
 
 func TestNamesStayTextInThePage(t *testing.T) {
 	for _, name := range []string{"hostile", "hostile-compared", "hostile-desynced", "hostile-client"} {
-		page := pageText(t, examples[name]())
+		page := pageText(t, fixture.Examples[name]())
 		if strings.Contains(page, "<img") || strings.Count(page, "</script>") != 2 {
 			t.Errorf("%s: a name became markup", name)
 		}
@@ -84,7 +92,7 @@ func TestNamesStayTextInThePage(t *testing.T) {
 }
 
 func TestFirstScreenShowsTheComparison(t *testing.T) {
-	header, _, _ := strings.Cut(pageText(t, compared()), "</header>")
+	header, _, _ := strings.Cut(pageText(t, fixture.Compared()), "</header>")
 	for _, want := range []string{"ranked (duel)", "5.2% (", ">duel.(*emitter).spawn<", "emitter.go:88", "different work"} {
 		if !strings.Contains(header, want) {
 			t.Errorf("the first screen lacks %q", want)
@@ -92,20 +100,10 @@ func TestFirstScreenShowsTheComparison(t *testing.T) {
 	}
 }
 
-// spiky is a long, level run in which one tick is far slower.
-func spiky(ticks, spike int) *result.Result {
-	r := &result.Result{Ticks: ticks, Series: make([]result.Tick, ticks)}
-	for i := range r.Series {
-		r.Series[i] = result.Tick{Total: ms, Resimulation: ms}
-	}
-	r.Series[spike] = result.Tick{Total: 10 * ms, Resimulation: 10 * ms}
-	return r
-}
-
 func TestChartKeepsASpikeOfOneTick(t *testing.T) {
 	for _, spike := range []int{0, 54_321, 99_999} {
 		var b bytes.Buffer
-		if err := writeTicksChart(&b, spiky(100_000, spike)); err != nil {
+		if err := writeTicksChart(&b, fixture.Spiky(100_000, spike)); err != nil {
 			t.Fatal(err)
 		}
 		img, err := png.Decode(&b)
@@ -136,7 +134,7 @@ func unpack(p packed) (values []int64) {
 }
 
 func TestThinnedPageKeepsSpikes(t *testing.T) {
-	r := spiky(3*pageTicks, 123_457)
+	r := fixture.Spiky(3*pageTicks, 123_457)
 	r.Series[123_458].Restore = 5 * µs
 	s := packSeries(r.Series, nil)
 	gaps, at := unpack(s.Gap), slices.Index(unpack(s.Resimulation), 10*ms)
@@ -150,7 +148,7 @@ func TestThinnedPageKeepsSpikes(t *testing.T) {
 }
 
 func TestPageKeepsTheIncidentsSpansFirst(t *testing.T) {
-	r := synthetic(600, 7)
+	r := fixture.Run(600, 7)
 	r.Details[len(r.Details)-1].Tick = 99_999
 	r.Incidents[1].Tick = 99_999
 	for tick := range 5000 {
@@ -163,7 +161,7 @@ func TestPageKeepsTheIncidentsSpansFirst(t *testing.T) {
 }
 
 func BenchmarkLongRun(b *testing.B) {
-	r, dir := synthetic(100_000, 7), b.ArtifactDir()
+	r, dir := fixture.Run(100_000, 7), b.ArtifactDir()
 	b.ReportAllocs()
 	for b.Loop() {
 		if err := Write(dir, r); err != nil {

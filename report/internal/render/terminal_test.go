@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/fixture"
+
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -27,7 +29,7 @@ func terminalText(t *testing.T, r *result.Result, o TerminalOptions) string {
 func TestTerminalGolden(t *testing.T) {
 	for _, name := range []string{"fail", "one-tick", "depth-0", "crash", "troubled", "compared", "verified", "desynced", "networked", "client"} {
 		t.Run(name, func(t *testing.T) {
-			got := filepath.ToSlash(terminalText(t, examples[name](), TerminalOptions{Dir: "out"}))
+			got := filepath.ToSlash(terminalText(t, fixture.Examples[name](), TerminalOptions{Dir: "out"}))
 			path := filepath.Join("testdata", name+".txt")
 			if *update {
 				if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
@@ -47,8 +49,8 @@ func TestTerminalGolden(t *testing.T) {
 
 func TestTerminalAddsOnlyItsOwnControls(t *testing.T) {
 	colors := regexp.MustCompile("\x1b\\[[0-9;]+m")
-	for name, example := range examples {
-		o := TerminalOptions{Dir: hostile, Program: hostile}
+	for name, example := range fixture.Examples {
+		o := TerminalOptions{Dir: fixture.Hostile, Program: fixture.Hostile}
 		plain := terminalText(t, example(), o)
 		if strings.ContainsAny(plain, "\x1b\u202e\t\r") {
 			t.Errorf("%s: a control character got through:\n%q", name, plain)
@@ -65,7 +67,7 @@ func TestPauseCommandSurvivesTheShell(t *testing.T) {
 	if err != nil || runtime.GOOS == "windows" {
 		t.Skip("needs bash")
 	}
-	for dir, want := range map[string]string{"out": "", "my out": "", "it's $HOME; `x` *": "", "~": "", "-o": "./-o", "a\nb\\\xff'": "", hostile: ""} {
+	for dir, want := range map[string]string{"out": "", "my out": "", "it's $HOME; `x` *": "", "~": "", "-o": "./-o", "a\nb\\\xff'": "", fixture.Hostile: ""} {
 		if want == "" {
 			want = dir
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/fixture"
+
 	"pgregory.net/rapid"
 
 	"github.com/rbbench/rbbench/result"
@@ -45,7 +47,7 @@ func readTrace(t rapid.TB, r *result.Result) (tracks map[string][]traceEvent, si
 }
 
 func TestTraceHasATrackForEachWorker(t *testing.T) {
-	r := synthetic(600, 7)
+	r := fixture.Run(600, 7)
 	tracks, _ := readTrace(t, r)
 	for track, wants := range map[string][]string{
 		"ticks":     {"tick 0", "tick 312", "restore", "resimulate", "save", "render"},
@@ -76,7 +78,7 @@ func TestTraceHasATrackForEachWorker(t *testing.T) {
 
 func TestTraceNestsWhateverTheZonesDo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := synthetic(1, 0)
+		r := fixture.Run(1, 0)
 		for range rapid.IntRange(0, 30).Draw(t, "zones") {
 			start := rapid.Int64Range(-10, 60).Draw(t, "start")
 			r.Details[0].Zones = append(r.Details[0].Zones, result.Span{Start: 20*µs + start, End: 20*µs + start + rapid.Int64Range(0, 40).Draw(t, "length")})
@@ -86,7 +88,7 @@ func TestTraceNestsWhateverTheZonesDo(t *testing.T) {
 }
 
 func TestTraceIsBoundedAndKeepsIncidents(t *testing.T) {
-	r := synthetic(600, 7)
+	r := fixture.Run(600, 7)
 	r.Tasks[1].Name = strings.Repeat("<", 5000)
 	for tick := range 1000 {
 		r.Details = slices.Insert(r.Details, 0, result.Detail{Tick: tick % 300, Steps: r.Details[len(r.Details)-1].Steps})

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/fixture"
+
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -18,7 +20,7 @@ import (
 // opposite order, and lets edit change them.
 func history(n int, edit func(i int, r *result.Result)) *Trend {
 	var trend Trend
-	base := synthetic(20, 7)
+	base := fixture.Run(20, 7)
 	for i := range n {
 		r := *base
 		r.Build.Commit, r.Build.Committed = fmt.Sprintf("c%06d-and-the-rest", i), base.Started.AddDate(0, 0, i-n)
@@ -96,7 +98,7 @@ func TestTrendOutlivesANewParameter(t *testing.T) {
 }
 
 func TestTrendNeverCriesWolf(t *testing.T) {
-	text := trendTerminal(t, history(6, func(i int, r *result.Result) { r.Tick = flat(int64(1+i) * 2 * ms) }))
+	text := trendTerminal(t, history(6, func(i int, r *result.Result) { r.Tick = fixture.Flat(int64(1+i) * 2 * ms) }))
 	if !strings.HasPrefix(text, "PASS  all 6 results pass\n") || strings.Contains(text, "%") || strings.Contains(text, "notice") ||
 		!strings.Contains(text, "cannot prove a change") || !strings.Contains(text, "rbbench gate duel --base-ref c000000") {
 		t.Errorf("times that rose sixfold in separate runs gave\n%s", text)
@@ -108,13 +110,13 @@ func eventful(i int, r *result.Result) {
 	r.Tick = result.Stats{P50: 7*ms + int64(i*i%7)*200*µs, P99: 9*ms + int64(i*i%5)*400*µs, Max: 11*ms + int64(i%3)*ms}
 	r.Comparison = &result.Comparison{Verdict: result.Pass, Change: 0.002, Low: -0.01, High: 0.012, SameWork: true, Pairs: make([]result.Pair, 6)}
 	if i == 2 {
-		r.Verdict, r.Reason, r.Comparison = result.Fail, compared().Reason, compared().Comparison
+		r.Verdict, r.Reason, r.Comparison = result.Fail, fixture.Compared().Reason, fixture.Compared().Comparison
 	}
 	if i == 3 {
 		r.Verdict, r.Reason, r.Interrupted, r.FinalChecksum, r.Noise.Contended = result.Inconclusive, "interrupted", true, "", true
 	}
 	if i >= 4 {
-		r.FinalChecksum, r.SnapshotBytes = "0000000000000001", flat(3<<20)
+		r.FinalChecksum, r.SnapshotBytes = "0000000000000001", fixture.Flat(3<<20)
 	}
 	if i >= 6 {
 		r.Verdict, r.Reason, r.Tick.Max, r.Machine.CPU = result.Fail, "9 ticks over 16.6 ms", 22*ms, "Other CPU"
@@ -147,8 +149,8 @@ func TestTrendSaysWhatIsKnown(t *testing.T) {
 func TestWriteTrendCopesWithEveryShape(t *testing.T) {
 	t.Parallel()
 	trend, dir := history(8, eventful), t.ArtifactDir()
-	for name, example := range examples {
-		trend.Add(hostile+name, example())
+	for name, example := range fixture.Examples {
+		trend.Add(fixture.Hostile+name, example())
 	}
 	if err := WriteTrend(dir, trend); err != nil {
 		t.Fatal(err)
@@ -172,8 +174,8 @@ func TestWriteTrendCopesWithEveryShape(t *testing.T) {
 
 func TestTrendChartKeepsASpikeOfOneCommit(t *testing.T) {
 	chart := trendChart(history(2000, func(i int, r *result.Result) {
-		if r.Tick, r.Restore, r.SnapshotBytes, r.Settings.Budget = flat(ms), flat(0), flat(0), 0; i == 1234 {
-			r.Tick = flat(10 * ms)
+		if r.Tick, r.Restore, r.SnapshotBytes, r.Settings.Budget = fixture.Flat(ms), fixture.Flat(0), fixture.Flat(0), 0; i == 1234 {
+			r.Tick = fixture.Flat(10 * ms)
 		}
 	}).view().Series[0])
 	if !rowHasBlue(chart, chart.Bounds().Dy()/2) {

@@ -1,19 +1,27 @@
-package render
+package browser_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/fixture"
+	"github.com/rbbench/rbbench/report"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/test/browser"
+)
+
+const (
+	µs = int64(time.Microsecond)
+	ms = int64(time.Millisecond)
 )
 
 // One browser serves all of these, as starting one takes longest.
@@ -30,16 +38,19 @@ func TestPageInChromium(t *testing.T) {
 
 func open(t *testing.T, tab *browser.Tab, r *result.Result) {
 	t.Helper()
-	var page bytes.Buffer
-	if err := writePage(&page, r, profilesOf(t, r)); err != nil {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, fixture.Profiles(t, r)); err != nil {
 		t.Fatal(err)
 	}
-	openText(t, tab, page.Bytes())
+	if err := report.Write(dir, r); err != nil {
+		t.Fatal(err)
+	}
+	tab.Open(filepath.Join(dir, "report.html"))
 }
 
 func openText(t *testing.T, tab *browser.Tab, page []byte) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), pageFile)
+	path := filepath.Join(t.TempDir(), "page.html")
 	if err := os.WriteFile(path, page, 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -62,14 +73,14 @@ func awaitText(tab *browser.Tab, selector, text string) {
 // The other checks rely on this one: a clean record has to mean something.
 func faultsAreSeen(t *testing.T, tab *browser.Tab) {
 	openText(t, tab, []byte(`<img src="beside.png"><script>console.warn(1); missing()</script>`))
-	wantWords(t, strings.Join(tab.Faults(), "\n"), "asked for file:", "called console.warning", "threw ReferenceError")
+	fixture.WantWords(t, strings.Join(tab.Faults(), "\n"), "asked for file:", "called console.warning", "threw ReferenceError")
 	openText(t, tab, nil)
 	tab.Faults()
 }
 
 func mouseLeadsToTheFlameGraph(t *testing.T, tab *browser.Tab) {
 	const flame = "#incident-1 .flame "
-	open(t, tab, profiled())
+	open(t, tab, fixture.Profiled())
 	tab.Click("header .ways a")
 	awaitFocus(tab, "#incident-1 summary")
 
@@ -78,12 +89,12 @@ func mouseLeadsToTheFlameGraph(t *testing.T, tab *browser.Tab) {
 	tab.Click("#incident-1 [data-tick]")
 	awaitFocus(tab, "#lanes-tick")
 	// These figures come from the packed series and spans, so both were decoded.
-	wantWords(t, tab.Text("#lanes-tick :checked, #lanes-largest"), "312: 20.8 ms, incident (frame 312)", "\u2068particles\u2069 17.3 ms")
+	fixture.WantWords(t, tab.Text("#lanes-tick :checked, #lanes-largest"), "312: 20.8 ms, incident (frame 312)", "\u2068particles\u2069 17.3 ms")
 
 	tab.Click("#lanes-flame")
 	awaitFocus(tab, flame+".stacks")
-	wantWords(t, tab.Text(flame+".hilite"), "spawn")
-	wantWords(t, tab.Text(flame+".separator"), "13ms")
+	fixture.WantWords(t, tab.Text(flame+".hilite"), "spawn")
+	fixture.WantWords(t, tab.Text(flame+".separator"), "13ms")
 	if text := tab.Text(flame + ".boxtext"); !strings.Contains(text, "task particles") || strings.Contains(text, "animate") {
 		t.Errorf("the graph did not open on the guilty function alone:\n%s", text)
 	}
@@ -95,7 +106,7 @@ func mouseLeadsToTheFlameGraph(t *testing.T, tab *browser.Tab) {
 
 	tab.Click(flame + "[data-difference]")
 	awaitText(tab, flame+".caption", "Tick 312 minus ordinary tick 300")
-	wantWords(t, tab.Text(flame+".separator"), "13ms more, 0ns less")
+	fixture.WantWords(t, tab.Text(flame+".separator"), "13ms more, 0ns less")
 	tab.Click(flame + ".all")
 	tab.Await(fmt.Sprintf(`document.querySelector(%q) && document.querySelector(%q)`, flame+".positive", flame+".negative"))
 
@@ -108,12 +119,13 @@ func keysLeadToTheFlameGraph(t *testing.T, tab *browser.Tab) {
 	const flame = "#incident-1 .flame "
 	tabTo := func(selector string) {
 		for n := 0; count(tab, selector+":focus") == 0; n++ {
-			if tab.Press(kb.Tab); n > 40 {
+			tab.Press(kb.Tab)
+			if n > 40 {
 				t.Fatalf("Tab does not reach %s", selector)
 			}
 		}
 	}
-	open(t, tab, profiled())
+	open(t, tab, fixture.Profiled())
 	tabTo("header .ways a")
 	tab.Press(kb.Enter)
 	awaitFocus(tab, "#incident-1 summary")
@@ -124,7 +136,7 @@ func keysLeadToTheFlameGraph(t *testing.T, tab *browser.Tab) {
 	awaitFocus(tab, flame+".stacks")
 
 	tab.Press(kb.ArrowDown)
-	wantWords(t, tab.Text(flame+".reading"), "duel.(*emitter).spawn", "emitter.go", "self 11ms")
+	fixture.WantWords(t, tab.Text(flame+".reading"), "duel.(*emitter).spawn", "emitter.go", "self 11ms")
 	tab.Press(kb.ArrowDown + kb.Enter)
 	awaitText(tab, flame+".separator", "2ms")
 	tab.Press(kb.Escape)
@@ -132,7 +144,7 @@ func keysLeadToTheFlameGraph(t *testing.T, tab *browser.Tab) {
 }
 
 func flameGraphLoadsWhenOpened(t *testing.T, tab *browser.Tab) {
-	r := profiled()
+	r := fixture.Profiled()
 	r.Incidents = slices.Repeat(r.Incidents[:1], 4)
 	open(t, tab, r)
 	awaitText(tab, "#incident-3 .stacks", "spawn")
@@ -144,14 +156,14 @@ func flameGraphLoadsWhenOpened(t *testing.T, tab *browser.Tab) {
 }
 
 func comparisonHasAFlameGraph(t *testing.T, tab *browser.Tab) {
-	open(t, tab, compared())
+	open(t, tab, fixture.Compared())
 	tab.Click("header [data-flame]")
 	awaitFocus(tab, "#comparison .stacks")
-	wantWords(t, tab.Text("#comparison .hilite"), "spawn")
+	fixture.WantWords(t, tab.Text("#comparison .hilite"), "spawn")
 }
 
 func taskGraphFollowsThePass(t *testing.T, tab *browser.Tab) {
-	r := profiled()
+	r := fixture.Profiled()
 	r.Tasks[3].After = []string{"input", "animation", "particles"}
 	open(t, tab, r)
 	for _, pass := range []struct{ phase, path string }{{"render", "input\nparticles\nhits"}, {"resimulate", "input\nanimation\nhits"}} {
@@ -165,15 +177,15 @@ func taskGraphFollowsThePass(t *testing.T, tab *browser.Tab) {
 		t.Errorf("%d edges, %d of them critical, and exclusive %q; want 4, 2 and hits", edges, critical, exclusive)
 	}
 	tab.Click("#graph [data-phase=render]")
-	wantWords(t, tab.Text(".node"), "particles14 ms")
+	fixture.WantWords(t, tab.Text(".node"), "particles14 ms")
 	tab.Do(chromedp.Focus(chromedp.CSS("#graph-chart")))
 	tab.Press(kb.ArrowDown + kb.ArrowDown + kb.ArrowDown)
-	wantWords(t, tab.Text("#graph .tip"), "hits", "on the critical path", "exclusiveworld")
+	fixture.WantWords(t, tab.Text("#graph .tip"), "hits", "on the critical path", "exclusiveworld")
 }
 
 func largeTaskGraphIsCut(t *testing.T, tab *browser.Tab) {
 	const tasks = 5000
-	r := synthetic(1, 0)
+	r := fixture.Run(1, 0)
 	step := result.Step{Phase: result.PhaseRender, End: tasks * ms}
 	r.Tasks = nil
 	for i := range tasks {
@@ -186,22 +198,22 @@ func largeTaskGraphIsCut(t *testing.T, tab *browser.Tab) {
 	}
 	r.Details[0].Steps = []result.Step{step}
 	open(t, tab, r)
-	wantWords(t, tab.Text("#graph-note"), "100 largest and critical tasks of 5000")
+	fixture.WantWords(t, tab.Text("#graph-note"), "100 largest and critical tasks of 5000")
 	tab.Await(`[...document.querySelectorAll(".node")].map((node) => node.getBoundingClientRect()).every((a, i, all) =>
 		a.width > 0 && all.slice(0, i).every((b) => a.top !== b.top || a.left >= b.right || b.left >= a.right))`)
 }
 
 func namesStayText(t *testing.T, tab *browser.Tab) {
-	r := examples["hostile"]()
-	r.Tasks[2].Name, r.Incidents[0].CPUProfile = hostile+"2", "profiles/<img src=x>'\"波.pb.gz"
+	r := fixture.Examples["hostile"]()
+	r.Tasks[2].Name, r.Incidents[0].CPUProfile = fixture.Hostile+"2", "profiles/<img src=x>'\"波.pb.gz"
 	open(t, tab, r)
 	tab.Click("header [data-flame]")
 	awaitFocus(tab, "#incident-1 .stacks")
 	tab.Press(kb.ArrowDown)
 	for _, selector := range []string{"h1", ".culprit code", ".node span", "#lanes-largest", ".hilite .boxtext", ".reading .name"} {
-		wantWords(t, tab.Text(selector), "<img src=x onerror=alert(1)>'\"&", "波動拳 удар")
+		fixture.WantWords(t, tab.Text(selector), "<img src=x onerror=alert(1)>'\"&", "波動拳 удар")
 	}
-	wantWords(t, tab.Text(".reading .file"), "<img src=x onerror=alert(1)>")
+	fixture.WantWords(t, tab.Text(".reading .file"), "<img src=x onerror=alert(1)>")
 	if images, charts := count(tab, "img"), count(tab, "canvas"); images != 0 || charts != 4 {
 		t.Errorf("%d names became images, and %d charts were drawn; want 0 and 4", images, charts)
 	}
@@ -212,8 +224,8 @@ func namesStayText(t *testing.T, tab *browser.Tab) {
 
 func networkChartsAnswerTheKeyboard(t *testing.T, tab *browser.Tab) {
 	// No real run has both a peer's columns and a client's, but one page is quicker.
-	r := client()
-	r.Columns = append(r.Columns, peers().Columns...)
+	r := fixture.Client()
+	r.Columns = append(r.Columns, fixture.Peers().Columns...)
 	open(t, tab, r)
 	var tips strings.Builder
 	for i := range count(tab, "#network canvas") {
@@ -221,13 +233,13 @@ func networkChartsAnswerTheKeyboard(t *testing.T, tab *browser.Tab) {
 		tab.Press(kb.End)
 		tips.WriteString(tab.Text("#network .tip"))
 	}
-	wantWords(t, tips.String(), "resimulated frames3", "stood still before the tick2", "ahead of the other peer-1.8", "frame stretched2 ms",
+	fixture.WantWords(t, tips.String(), "resimulated frames3", "stood still before the tick2", "ahead of the other peer-1.8", "frame stretched2 ms",
 		"fill0", "underrunyes", "bytes of state changed48", "simulated value moved1.5")
 }
 
 func oddShapesOpen(t *testing.T, tab *browser.Tab) {
 	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced"} {
-		open(t, tab, examples[name]())
+		open(t, tab, fixture.Examples[name]())
 		tab.Await(`document.querySelector("#sections a")`)
 		for _, fault := range tab.Faults() {
 			t.Errorf("%s: the page %s", name, fault)
