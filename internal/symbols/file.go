@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 )
 
 // Stub is the name of the linker's jumps to other libraries.
@@ -33,11 +34,11 @@ type File struct {
 	closer io.Closer
 
 	// The rest is read when it is first needed.
-	debug   *elf.File // a separate debug file, or nil
-	named   bool
-	symbols []symbol
-	source  *source
-	frames  *callFrames
+	debug       *elf.File // a separate debug file, or nil
+	symbolsRead bool
+	symbols     []symbol
+	source      *source
+	callFrames  func() []frameEntry
 }
 
 // span is a range of addresses, without its end.
@@ -86,7 +87,9 @@ func Read(name string, image io.ReaderAt) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &File{path: name, elf: e}, nil
+	f := &File{path: name, elf: e}
+	f.callFrames = sync.OnceValue(f.readCallFrames)
+	return f, nil
 }
 
 // Close releases the library and its debug file.
@@ -122,7 +125,8 @@ func (f *File) Lookup(fileOffset uint64) []Frame {
 		return []Frame{outer}
 	}
 	// A symbol has the whole name, where DWARF may have only its last part.
-	if last := &frames[len(frames)-1]; outer.Symbol != "" || last.Function == "" {
+	last := &frames[len(frames)-1]
+	if outer.Symbol != "" || last.Function == "" {
 		last.Function, last.Symbol = outer.Function, outer.Symbol
 	}
 	return frames
@@ -140,7 +144,7 @@ func (f *File) Function(fileOffset uint64) Frame {
 	if f.inStub(address) {
 		return Frame{Function: Stub, Symbol: Stub}
 	}
-	if entry, ok := find(f.callFrames().entries, address); ok {
+	if entry, ok := find(f.callFrames(), address); ok {
 		address = entry.start
 	}
 	return Frame{Function: fmt.Sprintf("%s+%#x", filepath.Base(f.path), address)}
@@ -153,10 +157,11 @@ func (f *File) inStub(address uint64) bool {
 }
 
 func (f *File) readSymbols() {
-	if f.named {
+	if f.symbolsRead {
 		return
 	}
-	f.named, f.debug = true, f.openDebugFile()
+	f.symbolsRead = true
+	f.debug = f.openDebugFile()
 	// Any of the tables may be missing. Exported names come first, so that they
 	// win over their private aliases.
 	all, _ := f.elf.DynamicSymbols()

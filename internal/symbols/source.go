@@ -162,8 +162,9 @@ func withoutArguments(name string) string {
 // name follows a copy of a function back to its declaration.
 func (s *source) name(entry *dwarf.Entry) (function, symbol string) {
 	const attrMIPSLinkageName = 0x2007 // the usual one before DWARF 4
+	const maxHops = 8                  // a real chain has two or three; a damaged one may loop
 	r := s.data.Reader()
-	for hops := 0; entry != nil && hops < 8; hops++ {
+	for hops := 0; entry != nil && hops < maxHops; hops++ {
 		if linked, ok := cmp.Or(entry.Val(dwarf.AttrLinkageName), entry.Val(attrMIPSLinkageName)).(string); ok {
 			return readable(linked), linked
 		}

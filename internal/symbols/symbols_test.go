@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"os/exec"
@@ -123,11 +124,50 @@ func TestSymbolsAreReadableAndStandardOnesAreKnown(t *testing.T) {
 	}
 }
 
+const functionStart = 0x1000
+
+// ehFrame returns a section that gives one function these instructions.
+func ehFrame(instructions ...byte) []byte {
+	le := binary.LittleEndian
+	// Version 1, code in bytes and data in words. On entry, the return address is on top of the stack.
+	common := []byte{0, 0, 0, 0, 1, 0, 1, 0x78, rip, 0x0c, rsp, 8, 0x80 | rip, 1}
+	section := append(le.AppendUint32(nil, uint32(len(common))), common...)
+	function := le.AppendUint32(nil, uint32(len(section)+4))
+	function = le.AppendUint64(le.AppendUint64(function, functionStart), 32)
+	function = append(function, instructions...)
+	return append(le.AppendUint32(section, uint32(len(function))), function...)
+}
+
+func ruleIn(section []byte, depth uint64) Rule {
+	entry, ok := find(parseCallFrames(section, binary.LittleEndian, 0x2000), functionStart+depth)
+	if !ok {
+		return Rule{}
+	}
+	return entry.ruleAt(functionStart + depth)
+}
+
+func TestTheFirstFunctionOfAThreadHasNoCaller(t *testing.T) {
+	if got := ruleIn(ehFrame(0x07, rip), 1); got.Base != Outermost {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestDamagedUnwindRulesAreUnknown(t *testing.T) {
+	for name, section := range map[string][]byte{
+		"a state restored and never remembered": ehFrame(0x0b),
+		"an unknown instruction":                ehFrame(0x30),
+		"an operand cut short":                  ehFrame(0x0e, 0x80),
+		"a common entry cut short":              {7, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0x80},
+	} {
+		if got := ruleIn(section, 1); got != (Rule{}) {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
 func TestUnwindRulesFollowAPrologue(t *testing.T) {
-	common := commonEntry{codeUnit: 1, dataUnit: -8}
-	entry := common.run([]byte{0x0c, rsp, 8, 0x80 | rip, 1}, Rule{}, 0)
 	// push %rbp; mov %rsp,%rbp; and at 20 an early return.
-	code := []byte{0x41, 0x0e, 16, 0x80 | rbp, 2, 0x43, 0x0d, rbp, 0x50, 0x0a, 0x0c, rsp, 8, 0x41, 0x0b}
+	section := ehFrame(0x41, 0x0e, 16, 0x80|rbp, 2, 0x43, 0x0d, rbp, 0x50, 0x0a, 0x0c, rsp, 8, 0x41, 0x0b)
 	for depth, want := range map[uint64]Rule{
 		0:  {Base: StackPointer, Offset: 8},
 		3:  {Base: StackPointer, Offset: 16, Saved: -16},
@@ -135,7 +175,8 @@ func TestUnwindRulesFollowAPrologue(t *testing.T) {
 		20: {Base: StackPointer, Offset: 8, Saved: -16},
 		21: {Base: FramePointer, Offset: 16, Saved: -16},
 	} {
-		if got := common.run(code, entry, depth); got != want {
+		want.Depth = depth
+		if got := ruleIn(section, depth); got != want {
 			t.Errorf("at byte %d: got %+v, want %+v", depth, got, want)
 		}
 	}

@@ -1,6 +1,10 @@
 package symbols
 
-import "debug/elf"
+import (
+	"debug/elf"
+
+	"github.com/go-delve/delve/pkg/dwarf/frame"
+)
 
 // Base is the register from which a frame is found.
 type Base uint8
@@ -25,6 +29,9 @@ type Rule struct {
 	Depth uint64
 }
 
+// wordSize is the bytes in an address. Only 64-bit libraries are loaded.
+const wordSize = 8
+
 // DWARF's numbers for the registers of x86-64.
 const (
 	rbp = 6
@@ -39,92 +46,32 @@ func (f *File) Unwind(fileOffset uint64) Rule {
 		return Rule{}
 	}
 	if f.inStub(address) {
-		return Rule{Base: StackPointer, Offset: 8}
+		return Rule{Base: StackPointer, Offset: wordSize}
 	}
-	entry, ok := find(f.callFrames().entries, address)
+	entry, ok := find(f.callFrames(), address)
 	if !ok {
 		return Rule{}
 	}
-	depth := address - entry.start
-	rule := entry.common.run(entry.program, entry.common.run(entry.common.program, Rule{}, depth), depth)
-	rule.Depth = depth
-	return rule
+	return entry.ruleAt(address)
 }
 
-// run follows DWARF's call frame instructions, from a function's start to so
-// many bytes into it.
-func (e *commonEntry) run(program []byte, initial Rule, depth uint64) Rule {
-	var (
-		c          = cursor{data: program}
-		rule       = initial
-		remembered []Rule
-	)
-	save := func(register uint64, offset int64) {
-		if register == rbp {
-			rule.Saved = offset
-		}
+// ruleAt follows the function's rules as far as an address. Damaged ones give
+// an Unknown base.
+func (e frameEntry) ruleAt(address uint64) Rule {
+	defer func() { _ = recover() }() // the interpreter panics at some damage
+	row, err := e.rules.EstablishFrame(address)
+	if err != nil {
+		return Rule{}
 	}
-	base := func(register uint64) {
-		rule.Base = map[uint64]Base{rsp: StackPointer, rbp: FramePointer}[register]
+	if returnTo, given := row.Regs[rip]; given && returnTo.Rule == frame.RuleUndefined {
+		return Rule{Base: Outermost}
 	}
-	for at := uint64(0); len(c.data) > 0 && at <= depth; {
-		op := c.fixed(1)
-		operand := op & 0x3f
-		if op >= 0x40 {
-			op -= operand
-		}
-		switch op {
-		case 0x00: // nop
-		case 0x40: // advance_loc
-			at += operand * e.codeUnit
-		case 0x02, 0x03, 0x04: // advance_loc1, 2 and 4
-			at += c.fixed(1<<(op-2)) * e.codeUnit
-		case 0x80: // offset
-			save(operand, int64(c.unsigned())*e.dataUnit)
-		case 0x05: // offset_extended
-			save(c.unsigned(), int64(c.unsigned())*e.dataUnit)
-		case 0x11: // offset_extended_sf
-			save(c.unsigned(), c.signed()*e.dataUnit)
-		case 0xc0: // restore
-			save(operand, initial.Saved)
-		case 0x06, 0x08: // restore_extended, same_value
-			save(c.unsigned(), initial.Saved)
-		case 0x07: // undefined
-			if c.unsigned() == rip {
-				return Rule{Base: Outermost}
-			}
-		case 0x0a: // remember_state
-			remembered = append(remembered, rule)
-		case 0x0b: // restore_state
-			if n := len(remembered) - 1; n >= 0 {
-				rule, remembered = remembered[n], remembered[:n]
-			}
-		case 0x0c: // def_cfa
-			base(c.unsigned())
-			rule.Offset = int64(c.unsigned())
-		case 0x12: // def_cfa_sf
-			base(c.unsigned())
-			rule.Offset = c.signed() * e.dataUnit
-		case 0x0d: // def_cfa_register
-			base(c.unsigned())
-		case 0x0e: // def_cfa_offset
-			rule.Offset = int64(c.unsigned())
-		case 0x13: // def_cfa_offset_sf
-			rule.Offset = c.signed() * e.dataUnit
-		case 0x0f: // def_cfa_expression
-			c.take(c.unsigned())
-			rule.Base = Unknown
-		case 0x10, 0x16: // expression, val_expression
-			c.unsigned()
-			c.take(c.unsigned())
-		case 0x09, 0x14, 0x15: // register, val_offset, val_offset_sf
-			c.unsigned()
-			c.unsigned()
-		case 0x2e: // GNU_args_size
-			c.unsigned()
-		default:
-			return Rule{}
-		}
+	rule := Rule{Offset: row.CFA.Offset, Depth: address - e.start}
+	if row.CFA.Rule == frame.RuleCFA {
+		rule.Base = map[uint64]Base{rsp: StackPointer, rbp: FramePointer}[row.CFA.Reg]
+	}
+	if saved := row.Regs[rbp]; saved.Rule == frame.RuleOffset {
+		rule.Saved = saved.Offset
 	}
 	return rule
 }
