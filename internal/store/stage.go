@@ -19,6 +19,9 @@ const (
 	stagePrefix = ".rbbench-stage-"
 	lockFile    = "lock"
 	filesDir    = "files"
+
+	// staleAge judges a stage on a file system without locks. No run lasts so long.
+	staleAge = 7 * 24 * time.Hour
 )
 
 // Stage is a hidden folder in which a result is put together. It lies inside
@@ -80,15 +83,8 @@ func (s *Stage) open(names []string) error {
 	if s.root, err = os.MkdirTemp(s.dir, stagePrefix); err != nil {
 		return unwritable(s.name, err)
 	}
-	if s.lock, err = os.Create(filepath.Join(s.root, lockFile)); err != nil {
+	if s.lock, err = filelock.Hold(filepath.Join(s.root, lockFile)); err != nil {
 		return unwritable(s.name, err)
-	}
-	// The text tells other runs that the lock was taken. A file system without
-	// locks leaves the file empty, and the stage is then judged by its age.
-	if filelock.Lock(s.lock, true) == nil {
-		if _, err := fmt.Fprintln(s.lock, os.Getpid()); err != nil {
-			return unwritable(s.name, err)
-		}
 	}
 	if err := os.Mkdir(s.Dir(), 0o777); err != nil {
 		return unwritable(s.name, err)
@@ -132,14 +128,11 @@ func stale(stage string) bool {
 	if err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != lockFile && e.Name() != filesDir }) {
 		return false
 	}
-	if f, err := os.OpenFile(filepath.Join(stage, lockFile), os.O_RDWR, 0); err == nil {
-		defer f.Close()
-		if info, err := f.Stat(); err == nil && info.Size() > 0 {
-			return filelock.Lock(f, false) == nil
-		}
+	if abandoned, known := filelock.Abandoned(filepath.Join(stage, lockFile)); known {
+		return abandoned
 	}
 	info, err := os.Stat(stage)
-	return err == nil && time.Since(info.ModTime()) > 7*24*time.Hour
+	return err == nil && time.Since(info.ModTime()) > staleAge
 }
 
 func unwritable(dir string, err error) error {

@@ -4,7 +4,6 @@ package tempdir
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,10 +13,8 @@ import (
 )
 
 const (
-	prefix = "rbbench-"
-	// lockFile is locked while the folder is in use. It stays empty until the
-	// lock is taken, and on a file system without locks.
-	lockFile = ".rbbench-lock"
+	prefix   = "rbbench-"
+	lockFile = ".rbbench-lock" // held while the folder is in use
 )
 
 // Dir is a temporary folder.
@@ -35,14 +32,11 @@ func Make() (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dir{Path: path}
-	if d.lock, err = os.Create(filepath.Join(path, lockFile)); err == nil && filelock.Lock(d.lock, false) == nil {
-		_, err = fmt.Fprintln(d.lock, os.Getpid())
-	}
+	lock, err := filelock.Hold(filepath.Join(path, lockFile))
 	if err != nil {
-		return nil, errors.Join(err, d.Remove())
+		return nil, errors.Join(err, os.RemoveAll(path))
 	}
-	return d, nil
+	return &Dir{Path: path, lock: lock}, nil
 }
 
 // Remove removes the folder and all in it. It may be called again, and on nil.
@@ -60,18 +54,9 @@ func removeAbandoned() {
 		if !e.IsDir() || !strings.HasPrefix(e.Name(), prefix) {
 			continue
 		}
-		if path := filepath.Join(os.TempDir(), e.Name()); abandoned(path) {
+		path := filepath.Join(os.TempDir(), e.Name())
+		if abandoned, _ := filelock.Abandoned(filepath.Join(path, lockFile)); abandoned {
 			_ = os.RemoveAll(path) // another user's may not be ours to remove
 		}
 	}
-}
-
-func abandoned(dir string) bool {
-	f, err := os.OpenFile(filepath.Join(dir, lockFile), os.O_RDWR, 0)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	return err == nil && info.Size() > 0 && filelock.Lock(f, false) == nil
 }
