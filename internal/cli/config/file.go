@@ -40,10 +40,12 @@ func Load(path string) (*File, error) {
 	}
 	// A newer file's other keys may well be unknown, so its format comes first.
 	if n, found := lookUp(root, "format"); found {
-		if v, err := strconv.Atoi(n.Text); err != nil || v < 1 {
+		version, err := strconv.Atoi(n.Text)
+		if err != nil || version < 1 {
 			return nil, n.Errorf("format is %.40q: want %d", n.Text, format)
-		} else if v > format {
-			return nil, n.Errorf("format %d is newer than this release reads (%d): upgrade rbbench", v, format)
+		}
+		if version > format {
+			return nil, n.Errorf("format %d is newer than this release reads (%d): upgrade rbbench", version, format)
 		}
 	}
 	f := &File{path: path}
@@ -77,13 +79,14 @@ func keyNames() []string {
 	return names
 }
 
-// readLayer reads a table, but for the keys that are the caller's own.
-func (f *File) readLayer(l *Layer, table tomlfile.Node, own ...string) error {
+// readLayer reads a table into l. It skips callerKeys, which the caller reads.
+func (f *File) readLayer(l *Layer, table tomlfile.Node, callerKeys ...string) error {
+	known := append(keyNames(), callerKeys...)
 	seen := map[string]bool{}
 	for _, n := range table.Children {
 		name := fold(n.Key)
 		var err error
-		switch known := append(keyNames(), own...); {
+		switch {
 		case !slices.Contains(known, name):
 			if _, near := wording.Closest(name, known); !near && slices.Contains(quantities, name) {
 				return n.Errorf("unknown key %q: a budget goes under [budget], or [scenario.budget]", n.Key)
@@ -91,7 +94,7 @@ func (f *File) readLayer(l *Layer, table tomlfile.Node, own ...string) error {
 			return n.Errorf("unknown key %.60q: %s", n.Key, wording.Hint(n.Key, known))
 		case seen[name] && n.Kind == tomlfile.Value:
 			return n.Errorf("%s is given twice: give it only once", name)
-		case slices.Contains(own, name):
+		case slices.Contains(callerKeys, name):
 		case name == "set":
 			err = l.readParameters(n)
 		case name == "budget" && n.Kind == tomlfile.Value:
@@ -101,9 +104,10 @@ func (f *File) readLayer(l *Layer, table tomlfile.Node, own ...string) error {
 		default:
 			err = f.readValue(l, name, n)
 		}
-		if seen[name] = true; err != nil {
+		if err != nil {
 			return err
 		}
+		seen[name] = true
 	}
 	return nil
 }
@@ -143,7 +147,8 @@ func isInstalledCore(name, beside string) bool {
 
 // locate resolves a path in the file, which may have been written on Windows.
 func (f *File) locate(path string) string {
-	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); filepath.IsAbs(path) {
+	path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(filepath.Dir(f.path), path)

@@ -13,23 +13,27 @@ import (
 )
 
 // Whole reads a whole number in a range.
-func Whole(into *int, text string, least, most int) (err error) {
-	if *into, err = strconv.Atoi(text); err != nil || *into < least || *into > most {
+func Whole(into *int, text string, least, most int) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > most {
 		return fmt.Errorf("want a whole number from %d to %d", least, most)
 	}
+	*into = n
 	return nil
 }
 
 // Time reads a duration above zero.
 func Time(into *time.Duration, text string) (err error) {
-	if *into, err = tomlfile.ParseDuration(text); err == nil && *into == 0 {
+	*into, err = tomlfile.ParseDuration(text)
+	if err == nil && *into == 0 {
 		return errors.New("want a time above zero")
 	}
 	return err
 }
 
 func choice(into *string, text string, choices ...string) error {
-	if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
+	*into = strings.ToLower(text)
+	if !slices.Contains(choices, *into) {
 		return fmt.Errorf("want one of %s", strings.Join(choices, ", "))
 	}
 	return nil
@@ -38,7 +42,8 @@ func choice(into *string, text string, choices ...string) error {
 // list splits text at commas, and drops empty items.
 func list(text string) (items []string) {
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
@@ -57,7 +62,8 @@ func competitors(into *[]result.Competitor, text string) error {
 	*into = nil
 	for item := range strings.SplitSeq(text, ",") {
 		name, work, found := strings.Cut(item, "=")
-		if name = strings.TrimSpace(name); !found || name == "" || len(*into) == most {
+		name = strings.TrimSpace(name)
+		if !found || name == "" || len(*into) == most {
 			return fmt.Errorf("want up to %d threads, each with its work in a period, such as render=6ms,audio=1ms", most)
 		}
 		var d time.Duration
@@ -69,18 +75,9 @@ func competitors(into *[]result.Competitor, text string) error {
 	return nil
 }
 
-// percentage reads "3%" as 0.03. A bare number could be either of those.
+// percentage reads "3%" as 0.03.
 func percentage(into *float64, text string) error {
-	number, marked := strings.CutSuffix(text, "%")
-	v, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	switch {
-	case strings.Contains(number, ","):
-		return errors.New(`it has a comma: write decimals with a point, as in "0.5%"`)
-	case err != nil || !(v >= 0 && v <= 1000):
-		return errors.New(`want a percentage from 0 to 1000, such as "3%"`)
-	case !marked && v != 0:
-		return fmt.Errorf(`a bare number could be a percentage or a fraction: write "%.6g%%" or "%.6g%%"`, v, v*100)
-	}
-	*into = v / 100
-	return nil
+	percent, err := tomlfile.ParsePercent(text, 0, 1000)
+	*into = percent / 100
+	return err
 }

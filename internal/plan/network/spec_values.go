@@ -20,7 +20,8 @@ type value struct {
 
 func word[T ~string](into *T, choices ...T) value {
 	return value{func(text string) error {
-		if *into = T(text); slices.Contains(choices, *into) {
+		*into = T(text)
+		if slices.Contains(choices, *into) {
 			return nil
 		}
 		var names []string
@@ -31,13 +32,17 @@ func word[T ~string](into *T, choices ...T) value {
 	}, func() string { return string(*into) }}
 }
 
+// either reads one of two words. Where they are off and on, false and true do too.
 func either(into *bool, no, yes string) value {
 	return value{func(text string) error {
 		if b, err := strconv.ParseBool(text); err == nil && yes == "on" {
 			*into = b
-		} else if *into = text == yes; !*into && text != no {
+			return nil
+		}
+		if text != no && text != yes {
 			return fmt.Errorf("want %s or %s", no, yes)
 		}
+		*into = text == yes
 		return nil
 	}, func() string {
 		if *into {
@@ -49,7 +54,8 @@ func either(into *bool, no, yes string) value {
 
 func duration(into *time.Duration, least, most time.Duration) value {
 	return value{func(text string) (err error) {
-		if *into, err = tomlfile.ParseDuration(text); err == nil && (*into < least || *into > most) {
+		*into, err = tomlfile.ParseDuration(text)
+		if err == nil && (*into < least || *into > most) {
 			return fmt.Errorf("want a time from %s to %s", least, most)
 		}
 		return err
@@ -59,9 +65,12 @@ func duration(into *time.Duration, least, most time.Duration) value {
 // whole reads a number or, if special is not empty, that word for -1.
 func whole(into *int, least, most int, special string) value {
 	return value{func(text string) (err error) {
-		if *into, err = strconv.Atoi(text); text == special && special != "" {
+		if special != "" && text == special {
 			*into = -1
-		} else if err != nil || *into < least || *into > most {
+			return nil
+		}
+		*into, err = strconv.Atoi(text)
+		if err != nil || *into < least || *into > most {
 			return errors.New(strings.TrimSuffix(fmt.Sprintf("want a whole number from %d to %d, or %s", least, most, special), ", or "))
 		}
 		return nil
@@ -75,22 +84,20 @@ func whole(into *int, least, most int, special string) value {
 
 func number(into *float64, least, most float64) value {
 	return value{func(text string) (err error) {
-		if *into, err = strconv.ParseFloat(text, 64); err != nil || !(*into >= least && *into <= most) {
+		*into, err = strconv.ParseFloat(text, 64)
+		if err != nil || !(*into >= least && *into <= most) {
 			return fmt.Errorf("want a number from %g to %g", least, most)
 		}
 		return nil
 	}, func() string { return strconv.FormatFloat(*into, 'f', -1, 64) }}
 }
 
-// percentage reads "2%" as 0.02. A bare number could be either of those.
+// percentage reads "2%" as 0.02.
 func percentage(into *float64, least, most float64) value {
 	const grain = 1e6 // so that a spec's text reads back as the same spec
 	return value{func(text string) error {
-		digits, marked := strings.CutSuffix(text, "%")
-		if number(into, least, most).set(strings.TrimSpace(digits)) != nil || !marked && *into != 0 {
-			return fmt.Errorf("want a percentage from %g%% to %g%%, with its sign, as in 0.5%%", least, most)
-		}
-		*into = math.Round(*into*grain) / (100 * grain)
-		return nil
+		percent, err := tomlfile.ParsePercent(text, least, most)
+		*into = math.Round(percent*grain) / (100 * grain)
+		return err
 	}, func() string { return strconv.FormatFloat(math.Round(*into*100*grain)/grain, 'f', -1, 64) + "%" }}
 }

@@ -1,10 +1,12 @@
 package tomlfile
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -87,6 +89,21 @@ func ParseDuration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf(`%.40q is not a duration: want a number and a unit (ns, us, ms, s, m, h), such as "16.6ms"`, text)
 	}
 	return d, nil
+}
+
+// ParsePercent reads "3%" as 3, within bounds. Only zero may go without the sign.
+func ParsePercent(text string, least, most float64) (float64, error) {
+	number, hasSign := strings.CutSuffix(text, "%")
+	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	switch {
+	case strings.Contains(number, ","):
+		return 0, errors.New(`it has a comma: write decimals with a point, as in "0.5%"`)
+	case err != nil || math.IsNaN(percent) || percent < least || percent > most:
+		return 0, fmt.Errorf(`want a percentage from %g%% to %g%%, such as "3%%"`, least, most)
+	case !hasSign && percent != 0:
+		return 0, fmt.Errorf(`a bare number could be a percentage or a fraction: write "%.6g%%" or "%.6g%%", with its sign`, percent, percent*100)
+	}
+	return percent, nil
 }
 
 var sizeUnits = map[string]int64{

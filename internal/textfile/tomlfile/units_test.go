@@ -42,3 +42,19 @@ func TestParseSize(t *testing.T) {
 		}
 	}
 }
+
+func TestParsePercent(t *testing.T) {
+	for text, want := range map[string]float64{"3%": 3, "0.5 %": 0.5, "0": 0, "-50%": -50, "100%": 100} {
+		if got, err := ParsePercent(text, -50, 100); got != want || err != nil {
+			t.Errorf("ParsePercent(%q) = %v, %v; want %v", text, got, err, want)
+		}
+	}
+	const bounds = "from -50% to 100%"
+	for text, want := range map[string]string{
+		"": bounds, "-51%": bounds, "101%": bounds, "NaN%": bounds, "0,5%": "with a point", "0.03": `write "0.03%" or "3%"`,
+	} {
+		if _, err := ParsePercent(text, -50, 100); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("ParsePercent(%q): got %v, want %q", text, err, want)
+		}
+	}
+}
