@@ -24,9 +24,9 @@ import (
 type baseFlags struct{ path, ref, build string }
 
 func (b *baseFlags) define(flags *pflag.FlagSet) {
-	flags.Var(path(&b.path, "PATH"), "base", "compare with another build's executable or library, or another version of the model")
-	flags.Var(path(&b.ref, "REF"), "base-ref", "compare with this git commit, built in a temporary worktree")
-	flags.Var(path(&b.build, "COMMAND"), "base-build", "how to build --base-ref")
+	flags.Var(nonEmptyValue(&b.path, "PATH"), "base", "compare with another build's executable or library, or another version of the model")
+	flags.Var(nonEmptyValue(&b.ref, "REF"), "base-ref", "compare with this git commit, built in a temporary worktree")
+	flags.Var(nonEmptyValue(&b.build, "COMMAND"), "base-build", "how to build --base-ref")
 }
 
 func (b *baseFlags) given() bool { return b.path != "" || b.ref != "" }

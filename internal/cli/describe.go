@@ -10,7 +10,7 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/child"
@@ -18,29 +18,28 @@ import (
 	"github.com/rbbench/rbbench/replay"
 )
 
-var inspectCommand = command{
-	name: "inspect", operands: "FILE", min: 1, max: 1,
-	summary: "describe a recording",
-	examples: []string{
-		"inspect match.slp # its players, frames and depths of rollback",
-		"inspect inputs.csv --json # the same, for a script",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		asJSON := flags.Bool("json", false, "print the figures as JSON")
-		return func(_ context.Context, operands []string) (int, error) {
-			recording, err := replay.Open(operands[0])
-			if err != nil {
-				return 0, err
-			}
-			for _, text := range recording.Notices {
-				a.progress().Notice(text)
-			}
-			if *asJSON {
-				return exitPass, printJSON(a.Stdout, recording.Stats())
-			}
-			return exitPass, a.printStats(recording.Stats())
+func (a *App) inspectCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "inspect FILE", Args: operandCount(1, 1),
+		Short: "describe a recording",
+		Example: `
+			inspect match.slp # its players, frames and depths of rollback
+			inspect inputs.csv --json # the same, for a script`,
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print the figures as JSON")
+	return withAction(cmd, func(_ context.Context, operands []string) (int, error) {
+		recording, err := replay.Open(operands[0])
+		if err != nil {
+			return 0, err
 		}
-	},
+		for _, text := range recording.Notices {
+			a.progress().Notice(text)
+		}
+		if *asJSON {
+			return exitPass, printJSON(a.Stdout, recording.Stats())
+		}
+		return exitPass, a.printStats(recording.Stats())
+	})
 }
 
 func (a *App) printStats(s replay.Stats) error {
@@ -77,40 +76,39 @@ type listedParam struct {
 	Max         int      `json:"max,omitempty"`
 }
 
-var listCommand = command{
-	name: "list", operands: "[WORKLOAD]", max: 1,
-	summary: "list the workloads and their parameters",
-	examples: []string{
-		"list # with the values that --set takes",
-		"list model.toml --json # of a model or a library, for a script",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		asJSON := flags.Bool("json", false, "print the list as JSON")
-		return func(_ context.Context, operands []string) (int, error) {
-			workloads := a.Workloads
-			if len(operands) > 0 {
-				w, err := child.Find(a.Workloads, operands[0])
-				if err != nil {
-					return 0, err
-				}
-				workloads = []game.Workload{w}
+func (a *App) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list [WORKLOAD]", Args: operandCount(0, 1),
+		Short: "list the workloads and their parameters",
+		Example: `
+			list # with the values that --set takes
+			list model.toml --json # of a model or a library, for a script`,
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print the list as JSON")
+	return withAction(cmd, func(_ context.Context, operands []string) (int, error) {
+		workloads := a.Workloads
+		if len(operands) > 0 {
+			w, err := child.Find(a.Workloads, operands[0])
+			if err != nil {
+				return 0, err
 			}
-			list := struct {
-				Workloads []listedWorkload `json:"workloads"`
-			}{[]listedWorkload{}}
-			for _, w := range workloads {
-				listed := listedWorkload{w.Name, w.Description, w.Players, w.InputSize, w.Rate, w.NoRollback, []listedParam{}}
-				for _, p := range w.Params {
-					listed.Params = append(listed.Params, listedParam(p))
-				}
-				list.Workloads = append(list.Workloads, listed)
-			}
-			if *asJSON {
-				return exitPass, printJSON(a.Stdout, list)
-			}
-			return exitPass, a.printWorkloads(list.Workloads)
+			workloads = []game.Workload{w}
 		}
-	},
+		list := struct {
+			Workloads []listedWorkload `json:"workloads"`
+		}{[]listedWorkload{}}
+		for _, w := range workloads {
+			listed := listedWorkload{w.Name, w.Description, w.Players, w.InputSize, w.Rate, w.NoRollback, []listedParam{}}
+			for _, p := range w.Params {
+				listed.Params = append(listed.Params, listedParam(p))
+			}
+			list.Workloads = append(list.Workloads, listed)
+		}
+		if *asJSON {
+			return exitPass, printJSON(a.Stdout, list)
+		}
+		return exitPass, a.printWorkloads(list.Workloads)
+	})
 }
 
 // The list's layout, in columns.
@@ -142,9 +140,9 @@ func (a *App) printWorkloads(workloads []listedWorkload) error {
 			column = max(column, min(utf8.RuneCountInString(p.setting()), widestSetting, width/2))
 		}
 		for _, p := range workload.Params {
-			text.WriteString(wrap(fmt.Sprintf("%-*s", column, p.setting()), p.values(), column, width))
+			text.WriteString(wrap(p.setting(), p.values(), column, width))
 			if p.Description != "" {
-				text.WriteString(wrap(strings.Repeat(" ", descriptionStart), p.Description, descriptionStart, width))
+				text.WriteString(wrap("", p.Description, descriptionStart, width))
 			}
 		}
 	}

@@ -15,7 +15,8 @@ import (
 	"github.com/rbbench/rbbench/internal/cli/config"
 )
 
-// value is a flag whose errors say what is wanted.
+// value is a flag whose errors say what is wanted. Its kind is what the help
+// calls its text, such as DIR.
 type value struct {
 	kind, text string
 	set        func(text string) error
@@ -28,28 +29,29 @@ func (v *value) Set(text string) error {
 	return v.set(strings.TrimSpace(text))
 }
 
-func whole(into *int, least, most int) *value {
+func wholeValue(into *int, least, most int) *value {
 	return &value{"N", strconv.Itoa(*into), func(text string) error { return config.Whole(into, text, least, most) }}
 }
 
-func duration(into *time.Duration) *value {
+func durationValue(into *time.Duration) *value {
 	return &value{"TIME", into.String(), func(text string) error { return config.Time(into, text) }}
 }
 
-// path is a flag that may not be empty, as it is when a script's variable is
+// nonEmptyValue is a flag that may not be empty, as it is when a script's variable is
 // unset: a gate would then pass without doing what was asked.
-func path(into *string, kind string) *value {
+func nonEmptyValue(into *string, kind string) *value {
 	v := &value{kind: kind, text: *into}
 	v.set = func(text string) error {
-		if *into = v.text; text == "" {
+		if text == "" {
 			return errors.New("it is empty: give a value, or leave the flag out")
 		}
+		*into = v.text // with any spaces around it
 		return nil
 	}
 	return v
 }
 
-func pair(kind string, set func(name, value string) error) *value {
+func pairValue(kind string, set func(name, value string) error) *value {
 	return &value{kind, "", func(text string) error {
 		name, value, found := strings.Cut(text, "=")
 		if !found || name == "" {
@@ -73,7 +75,7 @@ func defineKeys(flags *pflag.FlagSet, layer *config.Layer, scopes ...config.Scop
 		}
 	}
 	if slices.Contains(scopes, config.Measuring) {
-		flags.Var(pair("KEY=VALUE", func(name, value string) error {
+		flags.Var(pairValue("KEY=VALUE", func(name, value string) error {
 			layer.SetParameter(name, value)
 			return nil
 		}), "set", "set a parameter of the workload; may be repeated")
@@ -119,11 +121,11 @@ func (a *App) defineRunFlags(flags *pflag.FlagSet) *runFlags {
 	for _, b := range budgetFlags {
 		flags.Var(&value{b.kind, "", func(text string) error { return f.layer.SetBudget(b.budget, text) }}, b.flag, b.usage)
 	}
-	flags.Var(pair("BUDGET=LIMIT", f.layer.SetBudget), "limit", "set any budget, as in task.particles.p99=2ms; may be repeated")
-	flags.Var(path(&f.config, "FILE"), "config", "read settings, budgets and scenarios from this file (default "+config.DefaultPath+", if there is one)")
+	flags.Var(pairValue("BUDGET=LIMIT", f.layer.SetBudget), "limit", "set any budget, as in task.particles.p99=2ms; may be repeated")
+	flags.Var(nonEmptyValue(&f.config, "FILE"), "config", "read settings, budgets and scenarios from this file (default "+config.DefaultPath+", if there is one)")
 	flags.StringArrayVar(&f.scenarios, "scenario", nil, "take only the scenario of this `NAME`; may be repeated")
 	f.out = cmp.Or(a.Out, "rbbench-out")
-	flags.VarP(path(&f.out, "DIR"), "out", "o", "write the result into this folder")
+	flags.VarP(nonEmptyValue(&f.out, "DIR"), "out", "o", "write the result into this folder")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	return f
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
@@ -15,43 +15,43 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-var gateCommand = command{
-	name: "gate", operands: "[WORKLOAD]", max: 1,
-	summary: "run, and fail on a broken budget or a slowdown against a base",
-	examples: []string{
-		"gate # judge by rbbench.toml, or else by one period for each tick",
-		"gate --budget 12ms --budget-allocs 0 # fail on a longer tick, or on any allocation",
-		"gate --base-ref origin/main # fail if this build is slower than that commit's",
-		"gate --base ./old-build --threshold 2% # the same, against a build that you have",
-		"gate --result rbbench-out --limit task.particles.p99=2ms # judge a stored result by another budget",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		f := a.defineRunFlags(flags)
-		f.base.define(flags)
-		defineKeys(flags, &f.layer, config.Comparing)
-		var stored string
-		flags.Var(path(&stored, "DIR"), "result", "judge this stored result, or folder of scenarios, in place of a run")
-		return func(ctx context.Context, operands []string) (_ int, err error) {
-			var results []*result.Result
-			if stored != "" {
-				changes := slices.Concat(changedKeys(flags, config.Measuring, "set", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
-				if err = refuseWithResult(changes, operands); err == nil {
-					results, err = a.rejudge(ctx, f, stored)
-				}
-			} else if err = f.base.check(flags); err == nil {
-				results, err = a.measure(ctx, f, operands)
+func (a *App) gateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "gate [WORKLOAD]", Args: operandCount(0, 1),
+		Short: "run, and fail on a broken budget or a slowdown against a base",
+		Example: `
+			gate # judge by rbbench.toml, or else by one period for each tick
+			gate --budget 12ms --budget-allocs 0 # fail on a longer tick, or on any allocation
+			gate --base-ref origin/main # fail if this build is slower than that commit's
+			gate --base ./old-build --threshold 2% # the same, against a build that you have
+			gate --result rbbench-out --limit task.particles.p99=2ms # judge a stored result by another budget`,
+	}
+	flags := cmd.Flags()
+	f := a.defineRunFlags(flags)
+	f.base.define(flags)
+	defineKeys(flags, &f.layer, config.Comparing)
+	var stored string
+	flags.Var(nonEmptyValue(&stored, "DIR"), "result", "judge this stored result, or folder of scenarios, in place of a run")
+	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
+		var results []*result.Result
+		if stored != "" {
+			changes := slices.Concat(changedKeys(flags, config.Measuring, "set", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
+			if err = refuseWithResult(changes, operands); err == nil {
+				results, err = a.rejudge(ctx, f, stored)
 			}
-			if err != nil {
-				return 0, err
-			}
-			a.tellGitHub(results, f.json)
-			decisive := worst(results)
-			if a.Judged != nil {
-				a.Judged(decisive)
-			}
-			return exitCode(decisive.Verdict), nil
+		} else if err = f.base.check(flags); err == nil {
+			results, err = a.measure(ctx, f, operands)
 		}
-	},
+		if err != nil {
+			return 0, err
+		}
+		a.tellGitHub(results, f.json)
+		decisive := worst(results)
+		if a.Judged != nil {
+			a.Judged(decisive)
+		}
+		return exitCode(decisive.Verdict), nil
+	})
 }
 
 func exitCode(v result.Verdict) int {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/game"
@@ -24,7 +25,7 @@ type flagGroup struct {
 // flagGroups are in the order of the help. A flag that is in none is peculiar
 // to its command, and leads the first.
 var flagGroups = []flagGroup{
-	{"Common flags", []string{"rollback", "ticks", "budget", "net", "inputs", "set", "workers", "result", "out", "json"}},
+	{"Common flags", []string{"rollback", "ticks", "budget", "net", "inputs", "set", "workers", "result", "out", "json", "help"}},
 	{"Comparing with another build", []string{"base", "base-ref", "base-build", "threshold", "max-time"}},
 	{"More budgets", []string{
 		"budget-p99", "budget-restore", "budget-save", "budget-critical-path", "budget-snapshot", "budget-allocs", "budget-alloc-bytes", "limit",
@@ -37,119 +38,109 @@ var flagGroups = []flagGroup{
 }
 
 const (
-	// fewFlags need no headings.
-	fewFlags = 8
-	// usageStart is the column of a flag's description.
-	usageStart = 28
+	fewFlags      = 8  // so many need no headings
+	summaryColumn = 14 // where a command's summary starts
+	usageColumn   = 28 // where a flag's description starts, unless the terminal is narrow
+	narrowMargin  = 12 // in which case it starts this far left of the middle
 )
 
-var plainCommand = regexp.MustCompile(`^[\w./\\@+-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./\\@+-]+$`)
 
-// called is how the help writes the program: as it was started, unless that
+// displayName is how the help writes the program: as it was started, unless that
 // would bury the examples.
-func (a *App) called() string {
-	if len(a.Command) == 0 || slices.ContainsFunc(a.Command, func(word string) bool { return filepath.IsAbs(word) || !plainCommand.MatchString(word) }) {
+func (a *App) displayName() string {
+	if len(a.Command) == 0 || slices.ContainsFunc(a.Command, func(word string) bool { return filepath.IsAbs(word) || !plainWord.MatchString(word) }) {
 		return a.Program
 	}
 	return strings.Join(a.Command, " ")
 }
 
-func (a *App) synopsis(c command) string {
-	words := []string{a.called(), c.name, c.operands}
-	if flags, _ := a.flagsOf(c); flags.HasFlags() {
-		words = append(words, "[flags]")
+// printHelp takes the place of cobra's help, which neither wraps nor groups flags.
+func (a *App) printHelp(cmd *cobra.Command, _ []string) {
+	if !cmd.HasParent() || cmd.Name() == "help" {
+		a.printProgramHelp(a.Stdout, cmd.Root())
+		return
 	}
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+	w, width := a.Stdout, textWidth(a.Stdout)
+	fmt.Fprintf(w, "Usage: %s\n\n", cmd.UseLine())
+	fmt.Fprint(w, wrap("", strings.ToUpper(cmd.Short[:1])+cmd.Short[1:]+".", 0, width))
+	if strings.Contains(cmd.Use, "WORKLOAD") {
+		fmt.Fprint(w, "\n", wrap("", a.workloadHelp(), 0, width))
+	}
+	a.printExamples(w, cmd)
+	for _, group := range groupFlags(cmd.Flags()) {
+		fmt.Fprintf(w, "\n%s:\n", group.title)
+		for _, name := range group.names {
+			fmt.Fprint(w, flagHelp(cmd.Flag(name), width))
+		}
+	}
 }
 
-// firstExamples open the program's help.
-var firstExamples = []string{
-	"run # measure the first workload; then open rbbench-out/report.html",
-	"gate --base-ref origin/main # fail if this build is slower than that commit's",
-	"help run # every flag of a command, with examples",
-}
-
-func (a *App) usage(w io.Writer) {
+func (a *App) printProgramHelp(w io.Writer, root *cobra.Command) {
 	width := textWidth(w)
 	fmt.Fprint(w, wrap("", a.Program+" forces the worst case of rollback netcode on a game, and finds what makes it slow.", 0, width))
-	fmt.Fprintf(w, "\nUsage: %s COMMAND [WORKLOAD] [flags]\n\nCommands:\n", a.called())
-	for _, c := range commands() {
-		const column = 14
-		fmt.Fprint(w, wrap(fmt.Sprintf("%-*s", column, "  "+c.name), c.summary, column, width))
+	fmt.Fprintf(w, "\nUsage: %s COMMAND [WORKLOAD] [flags]\n\nCommands:\n", a.displayName())
+	for _, cmd := range a.commands() { // root.Commands would sort them
+		fmt.Fprint(w, wrap("  "+cmd.Name(), cmd.Short, summaryColumn, width))
 	}
-	a.printExamples(w, firstExamples)
-	fmt.Fprint(w, "\n", a.workloadHelp(width))
+	a.printExamples(w, root)
+	fmt.Fprint(w, "\n", wrap("", a.workloadHelp(), 0, width))
 	fmt.Fprint(w, "\n", wrap("", "Exit codes: 0 pass, 1 the game failed, 2 bad usage or input, 3 inconclusive.", 0, width))
 }
 
-func (a *App) workloadHelp(width int) string {
-	const files, most = "a model .toml, a game's shared library or a libretro core.", 8
-	if len(a.Workloads) == 0 {
-		return wrap("", "WORKLOAD is "+files, 0, width)
+func (a *App) workloadHelp() string {
+	const mostNames = 8
+	var choices []string
+	for _, w := range a.Workloads {
+		choices = append(choices, w.Name)
 	}
-	var names []string
-	for _, w := range a.Workloads[:min(len(a.Workloads), most)] {
-		names = append(names, w.Name)
+	if len(choices) > 0 {
+		choices[0] += " (the default)"
 	}
-	if names[0] += " (the default)"; len(a.Workloads) > most {
-		names = append(names, `another name from "list"`)
+	if len(choices) > mostNames {
+		choices = append(choices[:mostNames], `another name from "list"`)
 	}
-	return wrap("", "WORKLOAD is "+strings.Join(names, ", ")+", "+files, 0, width)
+	return "WORKLOAD is " + strings.Join(append(choices, "a model .toml, a game's shared library or a libretro core."), ", ")
 }
 
-func (a *App) help(c command, flags *pflag.FlagSet) {
-	w, width := a.Stdout, textWidth(a.Stdout)
-	fmt.Fprintf(w, "Usage: %s\n\n", a.synopsis(c))
-	fmt.Fprint(w, wrap("", strings.ToUpper(c.summary[:1])+c.summary[1:]+".", 0, width))
-	if strings.Contains(c.operands, "WORKLOAD") {
-		fmt.Fprint(w, "\n", a.workloadHelp(width))
-	}
-	a.printExamples(w, c.examples)
-	for _, group := range groupFlags(flags) {
-		fmt.Fprintf(w, "\n%s:\n", group.title)
-		for _, name := range group.names {
-			fmt.Fprint(w, flagHelp(flags.Lookup(name), width))
-		}
-	}
-}
+// exampleWorkloads are those that examples name. A user's program has none of them.
+var exampleWorkloads = []string{"fighter", "physics"}
 
-// builtIn are the workloads that examples name. A user's program has none of them.
-var builtIn = []string{"fighter", "physics"}
-
-func (a *App) printExamples(w io.Writer, examples []string) {
+func (a *App) printExamples(w io.Writer, cmd *cobra.Command) {
+	isMissingWorkload := func(word string) bool {
+		return slices.Contains(exampleWorkloads, word) && !slices.ContainsFunc(a.Workloads, func(w game.Workload) bool { return w.Name == word })
+	}
 	fmt.Fprint(w, "\nExamples:\n")
-	for _, example := range examples {
-		line, purpose, _ := strings.Cut(example, " # ")
-		if slices.ContainsFunc(strings.Fields(line), func(word string) bool {
-			return slices.Contains(builtIn, word) && !slices.ContainsFunc(a.Workloads, func(w game.Workload) bool { return w.Name == word })
-		}) {
+	for example := range strings.Lines(strings.TrimSpace(cmd.Example)) {
+		line, purpose, _ := strings.Cut(strings.TrimSpace(example), " # ")
+		if slices.ContainsFunc(strings.Fields(line), isMissingWorkload) {
 			continue
 		}
-		fmt.Fprintf(w, "  %s %s\n", a.called(), line)
+		fmt.Fprintf(w, "  %s %s\n", a.displayName(), line)
 		if purpose != "" {
-			fmt.Fprint(w, wrap(strings.Repeat(" ", descriptionStart), purpose, descriptionStart, textWidth(w)))
+			fmt.Fprint(w, wrap("", purpose, descriptionStart, textWidth(w)))
 		}
 	}
 }
 
 // groupFlags sorts the flags that are not hidden under their headings.
 func groupFlags(flags *pflag.FlagSet) []flagGroup {
-	var rest []string
+	var ungrouped []string
 	flags.VisitAll(func(f *pflag.Flag) {
 		if !f.Hidden {
-			rest = append(rest, f.Name)
+			ungrouped = append(ungrouped, f.Name)
 		}
 	})
 	groups := []flagGroup{{title: "Flags"}}
-	if len(rest) > fewFlags {
+	if len(ungrouped) > fewFlags {
 		groups = nil
 		for _, g := range flagGroups {
-			g.names = slices.DeleteFunc(slices.Clone(g.names), func(name string) bool { return !slices.Contains(rest, name) })
-			rest = slices.DeleteFunc(rest, func(name string) bool { return slices.Contains(g.names, name) })
+			g.names = slices.DeleteFunc(slices.Clone(g.names), func(name string) bool { return !slices.Contains(ungrouped, name) })
+			ungrouped = slices.DeleteFunc(ungrouped, func(name string) bool { return slices.Contains(g.names, name) })
 			groups = append(groups, g)
 		}
 	}
-	groups[0].names = append(rest, groups[0].names...)
+	groups[0].names = append(ungrouped, groups[0].names...)
 	return slices.DeleteFunc(groups, func(g flagGroup) bool { return len(g.names) == 0 })
 }
 
@@ -169,12 +160,12 @@ func flagHelp(f *pflag.Flag, width int) string {
 	default:
 		lead += " " + kind
 	}
-	if usual := cmp.Or(f.DefValue, f.NoOptDefVal); !isSwitch(f) && usual != "" && usual != "[]" && !strings.Contains(usage, "(default") {
-		usage += " (default " + usual + ")"
+	if byDefault := cmp.Or(f.DefValue, f.NoOptDefVal); !isSwitch(f) && byDefault != "" && byDefault != "[]" && !strings.Contains(usage, "(default") {
+		usage += " (default " + byDefault + ")"
 	}
-	column, above := min(usageStart, width/2-12), ""
+	column := min(usageColumn, width/2-narrowMargin)
 	if len(lead)+2 > column {
-		above, lead = lead+"\n", ""
+		return lead + "\n" + wrap("", usage, column, width)
 	}
-	return above + wrap(fmt.Sprintf("%-*s", column, lead), usage, column, width)
+	return wrap(lead, usage, column, width)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -34,32 +35,32 @@ func theirs() App {
 
 func TestEveryExampleParses(t *testing.T) {
 	a := ours()
-	examples := slices.Clone(firstExamples)
-	for _, c := range commands() {
-		if examples = append(examples, c.examples...); len(c.examples) == 0 {
-			t.Errorf("%s has no examples", c.name)
+	var examples []string
+	for _, cmd := range append(a.commands(), a.rootCommand()) {
+		if cmd.Example == "" {
+			t.Errorf("%s has no examples", cmd.Name())
 		}
+		examples = slices.AppendSeq(examples, strings.Lines(strings.TrimSpace(cmd.Example)))
 	}
 	for _, example := range examples {
 		words := strings.Fields(strings.ReplaceAll(example, "'", ""))
 		if end := slices.IndexFunc(words, func(word string) bool { return word == "#" || word == "|" || word == ">" }); end >= 0 {
 			words = words[:end]
 		}
-		if isHelp(words[0]) {
+		if words[0] == "help" {
 			printed(t, a, words...)
 			continue
 		}
-		i := slices.IndexFunc(commands(), func(c command) bool { return c.name == words[0] })
-		if i < 0 {
+		cmd, rest, err := a.rootCommand().Find(words)
+		if err != nil || !cmd.HasParent() {
 			t.Fatalf("%q names no command", example)
 		}
-		c := commands()[i]
-		flags, _ := a.flagsOf(c)
-		if err := a.parse(c, flags, words[1:]); err != nil {
+		flags := cmd.Flags()
+		if err := errors.Join(checkDashes(flags, rest), cmd.ParseFlags(rest), cmd.ValidateArgs(flags.Args())); err != nil {
 			t.Errorf("%q: %v", example, err)
 		}
 		w, err := a.Workloads.Find(flags.Arg(0))
-		if err == nil && flags.NArg() > 0 && !slices.Contains(builtIn, w.Name) {
+		if err == nil && flags.NArg() > 0 && !slices.Contains(exampleWorkloads, w.Name) {
 			t.Errorf("%q would be shown by programs that lack %s", example, w.Name)
 		}
 		if at := slices.Index(words, "--set"); at >= 0 {
@@ -74,14 +75,13 @@ func TestEveryExampleParses(t *testing.T) {
 func TestHelpListsEachFlagOnceInEightyColumns(t *testing.T) {
 	a := ours()
 	all := printed(t, a, "--help")
-	for _, c := range commands() {
-		text := printed(t, a, c.name, "--help")
+	for _, c := range a.commands() {
+		text := printed(t, a, c.Name(), "--help")
 		all += text
-		flags, _ := a.flagsOf(c)
-		flags.VisitAll(func(f *pflag.Flag) {
+		c.Flags().VisitAll(func(f *pflag.Flag) {
 			entries := strings.NewReplacer("-"+f.Shorthand+", ", "", "[=", " ").Replace(text)
 			if n := strings.Count(entries, "\n  --"+f.Name+" "); (n == 1) == f.Hidden || n > 1 {
-				t.Errorf("%s lists --%s %d times", c.name, f.Name, n)
+				t.Errorf("%s lists --%s %d times", c.Name(), f.Name, n)
 			}
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/budget"
@@ -19,47 +20,47 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-var initCommand = command{
-	name: "init", operands: "[WORKLOAD]", max: 1,
-	summary: "write a starter " + config.DefaultPath + ", with budgets taken from a run",
-	examples: []string{
-		"init # from a run of the first workload",
-		"init ./libgame.so --inputs match.csv # from a run of a library, on a recording",
-		"init --result rbbench-out --force # from a stored result, over the file that is there",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		var layer config.Layer
-		stored, target := "", config.DefaultPath
-		defineKeys(flags, &layer, config.Measuring, config.Watching)
-		flags.Var(path(&stored, "DIR"), "result", "take the figures from this stored result, in place of a run")
-		flags.Var(path(&target, "FILE"), "config", "the file to write")
-		force := flags.Bool("force", false, "replace the file if it exists")
-		return func(ctx context.Context, operands []string) (_ int, err error) {
-			if err := checkTarget(target, *force); err != nil {
-				return 0, err
-			}
-			if len(operands) > 0 {
-				layer.SetWorkload(operands[0])
-			}
-			run := new(config.File).Run("", layer)
-			var res *result.Result
-			if stored == "" {
-				res, err = a.sample(ctx, run)
-			} else {
-				res, err = loadSample(stored, flags, operands)
-			}
-			switch {
-			case err != nil:
-				return 0, err
-			case res.Crash != nil || res.Desync != nil || res.Interrupted || harness.Disconnected(res):
-				fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, oneLine(res.Reason))
-				return exitCode(res.Verdict), nil
-			}
-			// A result has only the recording's name, not its folder.
-			res.Settings.Inputs = cmp.Or(run.Inputs, res.Settings.Inputs)
-			return exitPass, a.writeStarter(target, res, *force)
+func (a *App) initCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "init [WORKLOAD]", Args: operandCount(0, 1),
+		Short: "write a starter " + config.DefaultPath + ", with budgets taken from a run",
+		Example: `
+			init # from a run of the first workload
+			init ./libgame.so --inputs match.csv # from a run of a library, on a recording
+			init --result rbbench-out --force # from a stored result, over the file that is there`,
+	}
+	flags := cmd.Flags()
+	var layer config.Layer
+	stored, target := "", config.DefaultPath
+	defineKeys(flags, &layer, config.Measuring, config.Watching)
+	flags.Var(nonEmptyValue(&stored, "DIR"), "result", "take the figures from this stored result, in place of a run")
+	flags.Var(nonEmptyValue(&target, "FILE"), "config", "the file to write")
+	force := flags.Bool("force", false, "replace the file if it exists")
+	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
+		if err := checkTarget(target, *force); err != nil {
+			return 0, err
 		}
-	},
+		if len(operands) > 0 {
+			layer.SetWorkload(operands[0])
+		}
+		run := new(config.File).Run("", layer)
+		var res *result.Result
+		if stored == "" {
+			res, err = a.sample(ctx, run)
+		} else {
+			res, err = loadSample(stored, flags, operands)
+		}
+		switch {
+		case err != nil:
+			return 0, err
+		case res.Crash != nil || res.Desync != nil || res.Interrupted || harness.Disconnected(res):
+			fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, oneLine(res.Reason))
+			return exitCode(res.Verdict), nil
+		}
+		// A result has only the recording's name, not its folder.
+		res.Settings.Inputs = cmp.Or(run.Inputs, res.Settings.Inputs)
+		return exitPass, a.writeStarter(target, res, *force)
+	})
 }
 
 func checkTarget(target string, force bool) error {
@@ -127,6 +128,6 @@ func (a *App) writeStarter(target string, res *result.Result, force bool) error 
 	if err := os.WriteFile(target, []byte(text), 0o666); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.called())
+	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.displayName())
 	return nil
 }

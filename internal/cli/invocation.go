@@ -11,15 +11,15 @@ import (
 	"strings"
 )
 
-// builtToRun matches where go run and go tool put an executable: in a folder
+// goRunExecutable matches where go run and go tool put an executable: in a folder
 // that is gone afterwards, or in the build cache.
-var builtToRun = regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)/[^/]+$`)
+var goRunExecutable = regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)/[^/]+$`)
 
 // Invocation returns the words that start this program again from the working
 // folder. It must be called on the main goroutine.
 func Invocation() []string {
 	typed := os.Args[0]
-	if info, ok := debug.ReadBuildInfo(); ok && builtToRun.MatchString(filepath.ToSlash(typed)) {
+	if info, ok := debug.ReadBuildInfo(); ok && goRunExecutable.MatchString(filepath.ToSlash(typed)) {
 		return goRun(info, mainFile())
 	}
 	// Some shells pass the full path of what they found in PATH.
@@ -34,10 +34,13 @@ func Invocation() []string {
 // mainFile is the source file of main.main, as the compiler knew it.
 func mainFile() string {
 	var calls [64]uintptr
-	for frames := runtime.CallersFrames(calls[:runtime.Callers(0, calls[:])]); ; {
-		if f, more := frames.Next(); f.Function == "main.main" {
-			return filepath.FromSlash(f.File)
-		} else if !more {
+	frames := runtime.CallersFrames(calls[:runtime.Callers(0, calls[:])])
+	for {
+		frame, more := frames.Next()
+		if frame.Function == "main.main" {
+			return filepath.FromSlash(frame.File)
+		}
+		if !more {
 			return ""
 		}
 	}
@@ -52,36 +55,32 @@ func goRun(info *debug.BuildInfo, file string) []string {
 			words = append(words, s.Key, s.Value)
 		}
 	}
-	listed := info.Path == "command-line-arguments" // go run was given files
+	givenFiles := info.Path == "command-line-arguments" // and not a package
 	switch {
 	case info.Main.Sum != "": // from the module cache
 		return append(words, info.Path+"@"+info.Main.Version)
-	case !filepath.IsAbs(file) && listed: // under -trimpath
+	case !filepath.IsAbs(file) && givenFiles: // under -trimpath
 		return append(words, filepath.Base(file))
 	case !filepath.IsAbs(file):
 		return append(words, info.Path)
-	case listed && !slices.ContainsFunc(siblings(file), isSource):
-		return append(words, fromHere(file))
+	case givenFiles && isOnlySource(file):
+		return append(words, relativePath(file))
 	}
-	return append(words, fromHere(filepath.Dir(file)))
+	return append(words, relativePath(filepath.Dir(file)))
 }
 
-func siblings(file string) (names []string) {
+// isOnlySource reports whether file's folder has no other Go source.
+func isOnlySource(file string) bool {
 	entries, _ := os.ReadDir(filepath.Dir(file)) // none is as good a guess as any
-	for _, e := range entries {
-		if e.Name() != filepath.Base(file) {
-			names = append(names, e.Name())
-		}
-	}
-	return names
+	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != filepath.Base(file) && isSource(e.Name()) })
 }
 
 func isSource(name string) bool {
 	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
 }
 
-// fromHere writes a path so that the go command does not take it for an import path.
-func fromHere(path string) string {
+// relativePath writes a path so that the go command does not take it for an import path.
+func relativePath(path string) string {
 	cwd, _ := os.Getwd() // without it, Rel fails
 	rel, err := filepath.Rel(cwd, path)
 	switch {

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/harness"
@@ -20,68 +20,68 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-var pauseCommand = command{
-	name: "pause", operands: "DIR [LIBRARY]", min: 1, max: 2,
-	summary: "loop one tick of a stored result, and name what makes it slow",
-	examples: []string{
-		"pause rbbench-out --tick 312 # profile that tick",
-		"pause rbbench-out --hold # loop the worst tick for perf or a debugger",
-		"pause rbbench-out --hold --http=127.0.0.1:6060 # the same, for go tool pprof",
-		"pause artifact/rbbench-out ./libgame.so # a result from CI, with this machine's copy of the library",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		var tick int
-		timeout := child.DefaultTimeout
-		flags.Var(whole(&tick, 0, plan.MaxTicks), "tick", "the tick to loop (default: that of the worst incident)")
-		hold := flags.Bool("hold", false, "print the process id and loop until stopped, for perf or a debugger")
-		address := flags.String("http", "", "with --hold, serve net/http/pprof and fgprof on this loopback `ADDRESS`")
-		flags.Lookup("http").NoOptDefVal = "127.0.0.1:0"
-		flags.Var(duration(&timeout), "timeout", "how long one step may take before the game counts as hung")
-		var content string
-		flags.Var(path(&content, "FILE"), "content", "where the run's content is now, if it has moved")
-		asJSON := flags.Bool("json", false, "print the incident, or the held process, as JSON")
-		return func(ctx context.Context, operands []string) (_ int, err error) {
-			if *address != "" {
-				if *address, err = loopback(*address); err != nil {
-					return 0, err
-				}
-				if !*hold {
-					return 0, errors.New("--http needs --hold")
-				}
-			}
-			dir := resultDir(operands[0])
-			res, err := result.Load(dir)
-			if err == nil {
-				err = relocate(&res.Settings, operands[1:], content)
-			}
-			if err != nil {
+func (a *App) pauseCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "pause DIR [LIBRARY]", Args: operandCount(1, 2),
+		Short: "loop one tick of a stored result, and name what makes it slow",
+		Example: `
+			pause rbbench-out --tick 312 # profile that tick
+			pause rbbench-out --hold # loop the worst tick for perf or a debugger
+			pause rbbench-out --hold --http=127.0.0.1:6060 # the same, for go tool pprof
+			pause artifact/rbbench-out ./libgame.so # a result from CI, with this machine's copy of the library`,
+	}
+	flags := cmd.Flags()
+	var tick int
+	timeout := child.DefaultTimeout
+	flags.Var(wholeValue(&tick, 0, plan.MaxTicks), "tick", "the tick to loop (default: that of the worst incident)")
+	hold := flags.Bool("hold", false, "print the process id and loop until stopped, for perf or a debugger")
+	address := flags.String("http", "", "with --hold, serve net/http/pprof and fgprof on this loopback `ADDRESS`")
+	flags.Lookup("http").NoOptDefVal = "127.0.0.1:0"
+	flags.Var(durationValue(&timeout), "timeout", "how long one step may take before the game counts as hung")
+	var content string
+	flags.Var(nonEmptyValue(&content, "FILE"), "content", "where the run's content is now, if it has moved")
+	asJSON := flags.Bool("json", false, "print the incident, or the held process, as JSON")
+	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
+		if *address != "" {
+			if *address, err = loopback(*address); err != nil {
 				return 0, err
 			}
-			progress := a.progress()
-			defer progress.done()
-			stored, err := harness.Reopen(harness.Env{Workloads: a.Workloads, Timeout: timeout, Observer: progress}, dir, res)
-			if err != nil {
-				return 0, err
+			if !*hold {
+				return 0, errors.New("--http needs --hold")
 			}
-			if !flags.Changed("tick") {
-				tick = stored.DefaultTick()
-			}
-			if *hold {
-				return exitPass, stored.Hold(ctx, tick, *address, func(h harness.Held) error {
-					progress.done()
-					return a.showHeld(h, native.IsLibrary(res.Settings.Source), *asJSON)
-				})
-			}
-			incident, err := stored.Pause(ctx, tick)
-			if progress.done(); err != nil {
-				return 0, err
-			}
-			if *asJSON {
-				return exitPass, printJSON(a.Stdout, incident)
-			}
-			return exitPass, a.printer(filepath.Clean(dir)).Incident(a.Stdout, res, incident)
 		}
-	},
+		dir := resultDir(operands[0])
+		res, err := result.Load(dir)
+		if err == nil {
+			err = relocate(&res.Settings, operands[1:], content)
+		}
+		if err != nil {
+			return 0, err
+		}
+		progress := a.progress()
+		defer progress.done()
+		stored, err := harness.Reopen(harness.Env{Workloads: a.Workloads, Timeout: timeout, Observer: progress}, dir, res)
+		if err != nil {
+			return 0, err
+		}
+		if !flags.Changed("tick") {
+			tick = stored.DefaultTick()
+		}
+		if *hold {
+			return exitPass, stored.Hold(ctx, tick, *address, func(h harness.Held) error {
+				progress.done()
+				return a.showHeld(h, native.IsLibrary(res.Settings.Source), *asJSON)
+			})
+		}
+		incident, err := stored.Pause(ctx, tick)
+		if progress.done(); err != nil {
+			return 0, err
+		}
+		if *asJSON {
+			return exitPass, printJSON(a.Stdout, incident)
+		}
+		return exitPass, a.printer(filepath.Clean(dir)).Incident(a.Stdout, res, incident)
+	})
 }
 
 // relocate points a stored run at its library and content on this machine.

@@ -4,28 +4,34 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
-var reportCommand = command{
-	name: "report", operands: "DIR...", min: 1, max: -1,
-	summary:  "render a result again, show the trend of many, or merge the shards of a soak",
-	examples: []string{"report rbbench-out", "report history -o trend", "report monday tuesday --json", "report shard-1 shard-2 -o merged"},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		asJSON := flags.Bool("json", false, "print the result or the trend as JSON; a gate's scenarios go in a list named results")
-		var out string
-		flags.VarP(path(&out, "DIR"), "out", "o", "the folder for a trend (default "+trendDir+") or a merged soak (default "+mergedDir+")")
-		return func(ctx context.Context, operands []string) (int, error) {
-			return exitPass, a.report(ctx, operands, out, *asJSON)
-		}
-	},
+func (a *App) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "report DIR...", Args: operandCount(1, math.MaxInt),
+		Short: "render a result again, show the trend of many, or merge the shards of a soak",
+		Example: `
+			report rbbench-out
+			report history -o trend
+			report monday tuesday --json
+			report shard-1 shard-2 -o merged`,
+	}
+	flags := cmd.Flags()
+	asJSON := flags.Bool("json", false, "print the result or the trend as JSON; a gate's scenarios go in a list named results")
+	var out string
+	flags.VarP(nonEmptyValue(&out, "DIR"), "out", "o", "the folder for a trend (default "+trendDir+") or a merged soak (default "+mergedDir+")")
+	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+		return exitPass, a.report(ctx, operands, out, *asJSON)
+	})
 }
 
 func (a *App) report(ctx context.Context, operands []string, out string, asJSON bool) error {

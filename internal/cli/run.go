@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
@@ -16,32 +16,31 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-var runCommand = command{
-	name: "run", operands: "[WORKLOAD]", max: 1,
-	summary: "measure a game under forced rollback, profile its slow ticks and write a report",
-	examples: []string{
-		"run # 600 ticks that each roll back 7 frames; then open rbbench-out/report.html",
-		"run --rollback 4 --ticks 1200 --budget 8ms # another depth, length and budget",
-		"run --net wifi # the rollbacks that players meet on a poor line",
-		"run --inputs match.slp --paced # a recorded match's inputs, at the game's own pace",
-		"run fighter --set preset=shipped # a workload by name, with one of its parameters",
-		"run ./libgame.so --json -o out # a C, C++ or Rust game, with the result for a script",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		f := a.defineRunFlags(flags)
-		return func(ctx context.Context, operands []string) (int, error) {
-			results, err := a.measure(ctx, f, operands)
-			switch {
-			case err != nil:
-				return 0, err
-			case slices.ContainsFunc(results, func(res *result.Result) bool { return res.Crash != nil || res.Desync != nil }):
-				return exitFail, nil
-			case results[len(results)-1].Interrupted:
-				return exitInconclusive, nil
-			}
-			return exitPass, nil
+func (a *App) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "run [WORKLOAD]", Args: operandCount(0, 1),
+		Short: "measure a game under forced rollback, profile its slow ticks and write a report",
+		Example: `
+			run # 600 ticks that each roll back 7 frames; then open rbbench-out/report.html
+			run --rollback 4 --ticks 1200 --budget 8ms # another depth, length and budget
+			run --net wifi # the rollbacks that players meet on a poor line
+			run --inputs match.slp --paced # a recorded match's inputs, at the game's own pace
+			run fighter --set preset=shipped # a workload by name, with one of its parameters
+			run ./libgame.so --json -o out # a C, C++ or Rust game, with the result for a script`,
+	}
+	f := a.defineRunFlags(cmd.Flags())
+	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+		results, err := a.measure(ctx, f, operands)
+		switch {
+		case err != nil:
+			return 0, err
+		case slices.ContainsFunc(results, func(res *result.Result) bool { return res.Crash != nil || res.Desync != nil }):
+			return exitFail, nil
+		case results[len(results)-1].Interrupted:
+			return exitInconclusive, nil
 		}
-	},
+		return exitPass, nil
+	})
 }
 
 // measure makes the runs that the command line asks for, stores them and

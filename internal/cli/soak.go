@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/soak"
@@ -16,45 +16,45 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-var soakCommand = command{
-	name: "soak", operands: "[WORKLOAD]", max: 1,
-	summary: "play many seeds, inputs and depths for a time, and keep each desync, crash and spike",
-	examples: []string{
-		"soak # for a minute",
-		"soak --time 10m --budget off # look only for desyncs and crashes",
-		"soak --inputs match.slp --budget 16.6ms # also play a recording, and fail on a spike",
-		"soak --time 30m --shard 2/8 -o shard-2 # one of eight CI jobs; report merges them",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		o := soak.Options{Time: time.Minute, Shard: 1, Shards: 1}
-		flags.Var(duration(&o.Time), "time", "how long to go on")
-		flags.Var(shard(&o.Shard, &o.Shards), "shard", "take share I of N, from 1; no two shares have a seed in common")
-		f := a.defineRunFlags(flags)
-		defineKeys(flags, &f.layer, config.Verifying)
-		for name, usage := range map[string]string{
-			"rollback":  "the deepest rollback to try",
-			"ticks":     "length of every match (default: they vary)",
-			"seed":      "the first seed",
-			"inputs":    "also play this recording, and matches that start as it does",
-			"budget":    "fail on a tick longer than this; off times nothing (default: report ticks over one period, and pass)",
-			"no-verify": "look only for spikes and crashes",
-			"scenario":  "start from the scenario of this `NAME`, in place of the config file's top level",
-		} {
-			flags.Lookup(name).Usage = usage
+func (a *App) soakCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "soak [WORKLOAD]", Args: operandCount(0, 1),
+		Short: "play many seeds, inputs and depths for a time, and keep each desync, crash and spike",
+		Example: `
+			soak # for a minute
+			soak --time 10m --budget off # look only for desyncs and crashes
+			soak --inputs match.slp --budget 16.6ms # also play a recording, and fail on a spike
+			soak --time 30m --shard 2/8 -o shard-2 # one of eight CI jobs; report merges them`,
+	}
+	flags := cmd.Flags()
+	o := soak.Options{Time: time.Minute, Shard: 1, Shards: 1}
+	flags.Var(durationValue(&o.Time), "time", "how long to go on")
+	flags.Var(shard(&o.Shard, &o.Shards), "shard", "take share I of N, from 1; no two shares have a seed in common")
+	f := a.defineRunFlags(flags)
+	defineKeys(flags, &f.layer, config.Verifying)
+	for name, usage := range map[string]string{
+		"rollback":  "the deepest rollback to try",
+		"ticks":     "length of every match (default: they vary)",
+		"seed":      "the first seed",
+		"inputs":    "also play this recording, and matches that start as it does",
+		"budget":    "fail on a tick longer than this; off times nothing (default: report ticks over one period, and pass)",
+		"no-verify": "look only for spikes and crashes",
+		"scenario":  "start from the scenario of this `NAME`, in place of the config file's top level",
+	} {
+		flags.Lookup(name).Usage = usage
+	}
+	flags.Lookup("rollback").Value.(*value).kind = "N"
+	// These are accepted, so that a run's command line can be reused, but a soak has no use for them.
+	for _, name := range []string{"compete", "budget-p99"} {
+		flags.Lookup(name).Hidden = true
+	}
+	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+		res, dir, err := a.soak(ctx, f, o, operands)
+		if err != nil {
+			return 0, err
 		}
-		flags.Lookup("rollback").Value.(*value).kind = "N"
-		// These are accepted, so that a run's command line can be reused, but a soak has no use for them.
-		for _, name := range []string{"compete", "budget-p99"} {
-			flags.Lookup(name).Hidden = true
-		}
-		return func(ctx context.Context, operands []string) (int, error) {
-			res, dir, err := a.soak(ctx, f, o, operands)
-			if err != nil {
-				return 0, err
-			}
-			return exitCode(res.Verdict), a.showSoak(res, dir, f.json)
-		}
-	},
+		return exitCode(res.Verdict), a.showSoak(res, dir, f.json)
+	})
 }
 
 func shard(index, count *int) *value {

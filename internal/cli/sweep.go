@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/harness"
@@ -16,45 +16,45 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-var sweepCommand = command{
-	name: "sweep", operands: "[WORKLOAD]", max: 1,
-	summary: "measure a game at several values of one setting, and say which fit the budget",
-	examples: []string{
-		"sweep --rollback 0..10 # the deepest rollback that fits",
-		"sweep --workers 1,2,4 --budget 8ms # how many threads it takes",
-		"sweep --save all,confirmed,speculative # what each save strategy costs",
-		"sweep --net rtt=0ms..400ms:50ms,jitter=10ms # the longest round trip that fits",
-		"sweep --net lan,wifi,intercontinental # the preset networks",
-		"sweep physics --set bodies=100..500:100 --json # a parameter, in steps of 100",
-	},
-	define: func(a *App, flags *pflag.FlagSet) action {
-		f := a.defineRunFlags(flags)
-		swept := &config.Sweep{Flags: &f.layer}
-		for _, key := range config.Keys {
-			if flag := flags.Lookup(flagName(key)); flag != nil {
-				flag.Value = &value{key.Kind, key.Default, func(text string) error { return swept.Set(key, text) }}
-			}
+func (a *App) sweepCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "sweep [WORKLOAD]", Args: operandCount(0, 1),
+		Short: "measure a game at several values of one setting, and say which fit the budget",
+		Example: `
+			sweep --rollback 0..10 # the deepest rollback that fits
+			sweep --workers 1,2,4 --budget 8ms # how many threads it takes
+			sweep --save all,confirmed,speculative # what each save strategy costs
+			sweep --net rtt=0ms..400ms:50ms,jitter=10ms # the longest round trip that fits
+			sweep --net lan,wifi,intercontinental # the preset networks
+			sweep physics --set bodies=100..500:100 --json # a parameter, in steps of 100`,
+	}
+	flags := cmd.Flags()
+	f := a.defineRunFlags(flags)
+	swept := &config.Sweep{Flags: &f.layer}
+	for _, key := range config.Keys {
+		if flag := flags.Lookup(flagName(key)); flag != nil {
+			flag.Value = &value{key.Kind, key.Default, func(text string) error { return swept.Set(key, text) }}
 		}
-		flags.Lookup("set").Value = pair("KEY=VALUE", swept.SetParameter)
-		flags.Lookup("rollback").DefValue = "0..12, or as in run if another flag is swept"
-		flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
-		hideTiming(flags, "no-verify")
-		return func(ctx context.Context, operands []string) (int, error) {
-			res, dir, err := a.sweep(ctx, f, swept, operands)
-			if err == nil {
-				err = a.showSweep(res, dir, f.json)
-			}
-			switch {
-			case err != nil:
-				return 0, err
-			case res.Failed():
-				return exitFail, nil
-			case res.Interrupted:
-				return exitInconclusive, nil
-			}
-			return exitPass, nil
+	}
+	flags.Lookup("set").Value = pairValue("KEY=VALUE", swept.SetParameter)
+	flags.Lookup("rollback").DefValue = "0..12, or as in run if another flag is swept"
+	flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
+	hideTiming(flags, "no-verify")
+	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+		res, dir, err := a.sweep(ctx, f, swept, operands)
+		if err == nil {
+			err = a.showSweep(res, dir, f.json)
 		}
-	},
+		switch {
+		case err != nil:
+			return 0, err
+		case res.Failed():
+			return exitFail, nil
+		case res.Interrupted:
+			return exitInconclusive, nil
+		}
+		return exitPass, nil
+	})
 }
 
 // sweep measures and stores a sweep, and returns where it went.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -12,7 +13,7 @@ import (
 // isTerminal reports whether w can redraw a line.
 func isTerminal(w io.Writer) bool {
 	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && obeysEscapes(f)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && enableEscapes(f)
 }
 
 // inColor follows no-color.org: any NO_COLOR but an empty one turns colour off.
@@ -29,11 +30,11 @@ func textWidth(w io.Writer) int {
 	return piped
 }
 
-// wrap writes the words of text after lead, and indents the lines that follow.
-// A word is never broken.
+// wrap writes the words of text after lead, and no further left than the column
+// indent. A word is never broken.
 func wrap(lead, text string, indent, width int) string {
 	var lines strings.Builder
-	line := lead
+	line := fmt.Sprintf("%-*s", indent, lead)
 	for _, word := range strings.Fields(text) {
 		if used := utf8.RuneCountInString(line); used > indent && used+utf8.RuneCountInString(word) > width {
 			lines.WriteString(strings.TrimRight(line, " ") + "\n")

@@ -4,4 +4,4 @@ package cli
 
 import "os"
 
-func obeysEscapes(*os.File) bool { return true }
+func enableEscapes(*os.File) bool { return true }

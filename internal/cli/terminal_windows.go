@@ -6,8 +6,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// obeysEscapes asks the console to: the classic one prints them otherwise.
-func obeysEscapes(f *os.File) bool {
+// enableEscapes turns on escape sequences, which the classic console otherwise
+// prints as text. It reports whether it could.
+func enableEscapes(f *os.File) bool {
 	var mode uint32
 	console := windows.Handle(f.Fd())
 	return windows.GetConsoleMode(console, &mode) == nil &&

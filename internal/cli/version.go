@@ -2,49 +2,52 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 )
 
 const module = "github.com/rbbench/rbbench"
 
-var versionCommand = command{
-	name:     "version",
-	summary:  "print the version, as --version does",
-	examples: []string{"version"},
-	define: func(a *App, _ *pflag.FlagSet) action {
-		return func(context.Context, []string) (int, error) {
-			info, ok := debug.ReadBuildInfo()
-			if !ok {
-				info = new(debug.BuildInfo)
-			}
-			_, err := fmt.Fprintln(a.Stdout, versionText(a.Program, info), runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
-			return exitPass, err
-		}
-	},
+func (a *App) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Args: operandCount(0, 0),
+		Short:   "print the version, as --version does",
+		Example: "version",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(a.Stdout, cmd.Root().Version)
+			return err
+		},
+	}
+}
+
+func (a *App) version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		info = new(debug.BuildInfo)
+	}
+	return fmt.Sprintf("%s %s %s/%s", versionText(a.Program, info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // versionText names the version of rbbench, after that of a user's program. The
 // commit is the main module's.
 func versionText(program string, info *debug.BuildInfo) string {
-	own := moduleVersion(&info.Main)
+	mainVersion := moduleVersion(&info.Main)
 	for _, s := range info.Settings {
-		// A version that Go made up has the commit in it already.
-		if short := fmt.Sprintf("%.12s", s.Value); s.Key == "vcs.revision" && !strings.Contains(own, short) {
-			own += " (commit " + short + ")"
+		// A pseudo-version has the commit in it already.
+		if commit := fmt.Sprintf("%.12s", s.Value); s.Key == "vcs.revision" && !strings.Contains(mainVersion, commit) {
+			mainVersion += " (commit " + commit + ")"
 		}
 	}
 	for _, m := range info.Deps {
 		if m.Path == module {
-			return program + " " + own + "\nrbbench " + moduleVersion(m)
+			return program + " " + mainVersion + "\nrbbench " + moduleVersion(m)
 		}
 	}
-	return "rbbench " + own
+	return "rbbench " + mainVersion
 }
 
 func moduleVersion(m *debug.Module) string {
