@@ -28,7 +28,7 @@ func TestMistakesGoToStandardErrorWithTheirCure(t *testing.T) {
 		"rnu --ticks 5":  `did you mean "run"?`,
 		"rnu --help":     `did you mean "run"?`,
 		"help rnu":       `did you mean "run"?`,
-		"--verison":      "did you mean --version?",
+		"--vers":         "did you mean --version?",
 		"run --nonsense": "see go run . run --help",
 		"run -ticks 5":   "write --ticks",
 		"pause":          "want go run . pause DIR [LIBRARY] [flags]",
