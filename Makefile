@@ -1,39 +1,63 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench bench-peers score calibrate tutorial race cross dist release-check
+# tools/ and test/ are modules of their own, so that rbbench's users do not
+# inherit their dependencies.
+MODULES := . tools test
+
+.PHONY: build test test-product test-tools test-e2e lint vet tidy bench bench-peers score calibrate tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
 
 # Set RBBENCH_RECORDINGS to a folder of real recordings to test those too.
+# The modules are tested side by side, once what they share is compiled.
 test:
+	go build ./...
+	$(MAKE) --no-print-directory -k -j3 test-e2e test-product test-tools
+
+test-product:
 	go test ./...
 
+test-tools:
+	go test -C tools ./...
+
+test-e2e:
+	go test -C test ./...
+
 lint:
-	$(GOLANGCI_LINT) run ./...
+	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || exit; done
+
+vet:
+	for module in $(MODULES); do go vet -C $$module ./... || exit; done
+
+# Run it after any change to the root's go.mod, which the other two build on.
+tidy:
+	for module in $(MODULES); do go mod tidy -C $$module $(TIDY_FLAGS) || exit; done
+
+# A tool works in the repository's root, where go run cannot start it.
+tool = go build -C tools -o ../build/tools/ ./$(1) && build/tools/$(notdir $(1))
 
 # The speed targets. Run them on an otherwise idle machine.
 bench:
-	go test -run '^$$' -bench . -benchtime 1x ./test/bench
+	go test -C test -run '^$$' -bench . -benchtime 1x ./bench
 
 # The scheduler beside oneTBB, Taskflow and channels. docs/reference/scheduler.md says
 # how to install the peers; one that is missing is skipped.
 bench-peers:
-	go build -o build/peers/ ./tools/peers
-	build/peers/peers
+	$(call tool,peers)
 
 # Super-pause's score on games with planted faults. It takes about ten minutes.
 score:
-	go run ./tools/planted/score
+	$(call tool,planted/score)
 
 # How often the gate is right. It goes on where it was stopped; remove
 # build/calibration to start afresh.
 calibrate:
-	go run ./tools/calibrate
+	$(call tool,calibrate)
 
 # The figures of docs/guides/tutorial.md and docs/reference/fighter.md. It takes about ten minutes.
 tutorial:
-	go run ./tools/tutorial
+	$(call tool,tutorial)
 
 # The race detector needs a C compiler.
 race:
@@ -47,7 +71,7 @@ cross:
 
 # The release archives, in dist/. TARGETS=linux/amd64 makes only that one.
 dist:
-	go run ./tools/dist $(TARGETS)
+	$(call tool,dist) $(TARGETS)
 
 # Uses this machine's archive, go install and the README from outside the checkout.
 release-check:

@@ -92,7 +92,7 @@ func build(dir string) error {
 				continue
 			}
 			flags := fmt.Sprintf("-X main.extra=%d -randlayout=%d", extra, 1+layout+layouts*extra)
-			if out, err := exec.Command("go", "build", "-ldflags", flags, "-o", path, "./tools/calibrate/lightgame").CombinedOutput(); err != nil {
+			if out, err := exec.Command("go", "build", "-C", "tools", "-ldflags", flags, "-o", path, "./calibrate/lightgame").CombinedOutput(); err != nil {
 				return fmt.Errorf("%w\n%s", err, out)
 			}
 		}

@@ -84,7 +84,7 @@ func (r row) benchstat(dir string, n int, allowed time.Duration) (trial, error) 
 			return t, err
 		}
 	}
-	out, err := exec.Command("go", "tool", "benchstat", files[0], files[1]).CombinedOutput()
+	out, err := exec.Command("go", "-C", "tools", "tool", "benchstat", files[0], files[1]).CombinedOutput()
 	if err != nil {
 		return t, fmt.Errorf("%w\n%s", err, out)
 	}
