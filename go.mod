@@ -9,6 +9,7 @@ require (
 	github.com/felixge/fgprof v0.9.5
 	github.com/go-delve/delve v1.27.2
 	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63
+	github.com/hbollon/go-edlib v1.8.0
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/schollz/progressbar/v3 v3.19.1

@@ -3,12 +3,18 @@ package wording
 import (
 	"fmt"
 	"strings"
+
+	"github.com/hbollon/go-edlib"
 )
 
 const (
 	maxListed = 12
 	// maxWord keeps the quadratic comparison off text that is no name at all.
 	maxWord = 128
+	// A word may have one slip, or one in so many letters, and still be known.
+	lettersPerSlip = 3
+	// shortestPrefix keeps a letter or two from abbreviating every choice.
+	shortestPrefix = 3
 )
 
 // Closest returns the choice nearest to word, if it is near enough to be a
@@ -22,10 +28,11 @@ func Closest(word string, choices []string) (string, bool) {
 	best, bestCost, found := "", 0, false
 	for _, choice := range choices {
 		c := fold(choice)
-		cost := distance(w, c)
+		// Plain Levenshtein distance would count a swap as two slips, and miss "rnu".
+		cost := edlib.OSADamerauLevenshteinDistance(string(w), string(c))
 		shorter := min(len(w), len(c))
-		slip := cost <= max(1, len(w)/3) && cost < max(len(w), len(c))
-		prefix := shorter >= 3 && string(w[:shorter]) == string(c[:shorter])
+		slip := cost <= max(1, len(w)/lettersPerSlip) && cost < max(len(w), len(c))
+		prefix := shorter >= shortestPrefix && string(w[:shorter]) == string(c[:shorter])
 		if (slip || prefix) && (!found || cost < bestCost) {
 			best, bestCost, found = choice, cost, true
 		}
@@ -50,35 +57,6 @@ func Hint(word string, choices []string) string {
 	return "want one of " + strings.Join(choices, ", ")
 }
 
-func fold(s string) []rune {
-	runes := []rune(strings.ToLower(s))
-	for i, r := range runes {
-		if r == '_' || r == ' ' {
-			runes[i] = '-'
-		}
-	}
-	return runes
-}
+var dashes = strings.NewReplacer("_", "-", " ", "-")
 
-// distance counts insertions, deletions, replacements and swaps of neighbours.
-func distance(a, b []rune) int {
-	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range last {
-		last[j] = j
-	}
-	for i := 1; i <= len(a); i++ {
-		row[0] = i
-		for j := 1; j <= len(b); j++ {
-			replace := last[j-1]
-			if a[i-1] != b[j-1] {
-				replace++
-			}
-			row[j] = min(replace, last[j]+1, row[j-1]+1)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				row[j] = min(row[j], older[j-2]+1)
-			}
-		}
-		older, last, row = last, row, older
-	}
-	return last[len(b)]
-}
+func fold(s string) []rune { return []rune(dashes.Replace(strings.ToLower(s))) }
