@@ -9,6 +9,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/rbbench/rbbench/internal/textfile"
 )
 
 // errHexChecksums restarts the reading: whether a checksum without 0x is hex
@@ -63,8 +65,7 @@ func readRows(path string, body []byte, h *header, checksumBase int) (*Recording
 		}
 		line := h.line - 1
 		unended := int(rows.InputOffset()) == len(body) && !bytes.HasSuffix(body, []byte("\n"))
-		var syntax *csv.ParseError
-		if errors.As(err, &syntax) {
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 			line += syntax.StartLine
 			unended = unended && syntax.StartLine == lines
 			err = errors.New("a quote is out of place or never closed: remove the quotes")
@@ -179,11 +180,12 @@ func (c *csvReader) readInputs(cells []string, frame int64) error {
 	if c.InputSize == 0 {
 		column := c.players[0].column
 		digits, _ := cutHexPrefix(cellAt(cells, column))
-		if c.InputSize = len(digits) / 2; c.InputSize > maxInputSize {
+		c.InputSize = len(digits) / 2
+		if c.InputSize > maxInputSize {
 			return fmt.Errorf("%s has %d bytes: want at most %d a player", c.name(column), c.InputSize, maxInputSize)
 		}
 	}
-	inputs, err := c.open(frame)
+	inputs, err := c.addPass(frame)
 	if err != nil {
 		return err
 	}
@@ -227,8 +229,12 @@ func (c *csvReader) readChecksum(cells []string) error {
 }
 
 func (c *csvReader) badCell(cells []string, column int, want string) error {
-	if cell := cellAt(cells, column); cell != "" {
-		return fmt.Errorf("%s is %.40q: want %s", c.name(column), cell, want)
+	cell := cellAt(cells, column)
+	switch {
+	case cell == "":
+		return fmt.Errorf("%s is missing: want %s", c.name(column), want)
+	case strings.Contains(cell, textfile.Undecoded):
+		return textfile.ErrUndecoded
 	}
-	return fmt.Errorf("%s is missing: want %s", c.name(column), want)
+	return fmt.Errorf("%s is %.40q: want %s", c.name(column), cell, want)
 }

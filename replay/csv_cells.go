@@ -12,8 +12,8 @@ var (
 	groupMark    = regexp.MustCompile(`[^0-9-]`)
 
 	// sheetError matches a row that starts with #N/A, #REF! or the like, and so
-	// would pass for a comment.
-	sheetError = regexp.MustCompile(`^(#N/[A-Z]|#NV|#[\p{Lu}/0]+[!?]|#{3,}) *[,;\t|]`)
+	// would pass for a comment. In other languages its letters may not have decoded.
+	sheetError = regexp.MustCompile(`^(#N/[A-Z]|#NV|#[\p{Lu}/0\x{fffd}]+[!?]|#{3,}) *[,;\t|]`)
 )
 
 // parseFrame also reads the "12.0" and "1,200" that spreadsheets make of whole

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rbbench/rbbench/internal/textfile"
 	"github.com/rbbench/rbbench/internal/wording"
 )
 
@@ -60,7 +61,8 @@ func findHeader(path string, text []byte) (*header, error) {
 		if len(bytes.TrimSpace(raw)) == 0 {
 			continue
 		}
-		if titles++; titles > maxTitleLines || len(raw) > maxLineLength {
+		titles++
+		if titles > maxTitleLines || len(raw) > maxLineLength {
 			break
 		}
 		for _, separator := range separators {
@@ -137,19 +139,26 @@ func (h *header) nameColumns(cells []string) error {
 	var unknown []string
 	for column, cell := range cells {
 		name, twice := columnName(cell), false
+		undecoded := strings.Contains(cell, textfile.Undecoded)
 		h.names[column] = strings.TrimSpace(cell)
-		if m := playerName.FindStringSubmatch(name); m != nil {
-			port, _ := strconv.Atoi(m[1]) // at most four digits
+		switch player := playerName.FindStringSubmatch(name); {
+		case player != nil:
+			port, _ := strconv.Atoi(player[1]) // at most four digits
 			twice = slices.ContainsFunc(h.players, func(p playerColumn) bool { return p.port == port })
-			if h.players = append(h.players, playerColumn{port, column}); len(h.players) > maxPlayers {
-				return fmt.Errorf("more than %d players: drop some columns", maxPlayers)
-			}
-		} else if at := named[name]; at != nil {
-			twice, *at = *at != noColumn, column
-		} else if name != "" {
+			h.players = append(h.players, playerColumn{port, column})
+		case named[name] != nil:
+			twice = *named[name] != noColumn
+			*named[name] = column
+		case name != "" || undecoded:
 			unknown = append(unknown, h.names[column])
+			continue
 		}
-		if twice {
+		switch {
+		case undecoded: // it could be a space, or letters that make this another name
+			return textfile.ErrUndecoded
+		case len(h.players) > maxPlayers:
+			return fmt.Errorf("more than %d players: drop some columns", maxPlayers)
+		case twice:
 			return fmt.Errorf("two columns are named %.40q: rename or drop one", h.names[column])
 		}
 	}

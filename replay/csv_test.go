@@ -23,33 +23,36 @@ var plainRecording = Recording{
 func TestCSVAsPeopleSaveIt(t *testing.T) {
 	swap := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(plainCSV) }
 	for name, c := range map[string]struct{ text, notice string }{
-		"plain":        {text: plainCSV},
-		"Excel":        {text: "\ufeffsep=;\r\n" + swap(",", ";", "\n", ";;\r\n") + ";;;\r\n"},
-		"UTF-16":       {text: "\xff\xfe" + strings.Join(strings.Split(swap(",", "\t"), ""), "\x00") + "\x00"},
-		"spaces":       {text: swap(",", "   ")},
-		"padded":       {text: swap(",", " , ", "\n", "\n\n")},
-		"upper case":   {text: strings.ToUpper(plainCSV)},
-		"title":        {text: "Match \"3\" of p1, frame by frame\n\n" + plainCSV + "# the end\n"},
-		"quoted":       {text: `"` + strings.TrimSuffix(swap(",", `","`, "\n", "\"\n\""), `"`)},
-		"long names":   {text: swap("p1", "Player 1", "p2", "player_2")},
-		"from p0":      {text: swap("p1", "p0", "p2", "p1")},
-		"numpy":        {text: "# " + plainCSV},
-		"numbers":      {text: swap("999", "999.0", "1000", `"1,000"`)},
-		"no line end":  {text: strings.TrimSpace(plainCSV)},
-		"header again": {text: swap("0x0000,0x00ab\n", "0x0000,0x00ab\nframe,p1,p2\n")},
-		"reordered":    {text: ",p2,frame,p1\n0,0x00ab,999,0x0000\n1,0x00ab,1000,0x0100\n2,0x0200,1000,0x0100\n"},
-		"no header":    {swap("frame,p1,p2\n", ""), "no header"},
-		"no 0x":        {swap("0x", ""), "reading them as hex"},
-		"extra column": {swap("p2\n", "p2,cheksum\n", "\n", ",1\n"), `did you mean "checksum"?`},
-		"cut":          {plainCSV + "1001,0x0100,0x02", "line 5 is cut short"},
-		"cut in quote": {plainCSV + `1001,"0x01`, "line 5 is cut short"},
+		"plain":         {text: plainCSV},
+		"Excel":         {text: "\ufeffsep=;\r\n" + swap(",", ";", "\n", ";;\r\n") + ";;;\r\n"},
+		"UTF-16":        {text: "\xff\xfe" + strings.Join(strings.Split(swap(",", "\t"), ""), "\x00") + "\x00"},
+		"stray bytes":   {text: "Partie \xe0 deux\n" + plainCSV + "# caf\xe9\n"},
+		"Latin-1 notes": {swap("p2\n", "p2,dur\xe9e\n", "\n", ",\xe9\n"), "is ignored"},
+		"spaces":        {text: swap(",", "   ")},
+		"padded":        {text: swap(",", " , ", "\n", "\n\n")},
+		"upper case":    {text: strings.ToUpper(plainCSV)},
+		"title":         {text: "Match \"3\" of p1, frame by frame\n\n" + plainCSV + "# the end\n"},
+		"quoted":        {text: `"` + strings.TrimSuffix(swap(",", `","`, "\n", "\"\n\""), `"`)},
+		"long names":    {text: swap("p1", "Player 1", "p2", "player_2")},
+		"from p0":       {text: swap("p1", "p0", "p2", "p1")},
+		"numpy":         {text: "# " + plainCSV},
+		"numbers":       {text: swap("999", "999.0", "1000", `"1,000"`)},
+		"no line end":   {text: strings.TrimSpace(plainCSV)},
+		"header again":  {text: swap("0x0000,0x00ab\n", "0x0000,0x00ab\nframe,p1,p2\n")},
+		"reordered":     {text: ",p2,frame,p1\n0,0x00ab,999,0x0000\n1,0x00ab,1000,0x0100\n2,0x0200,1000,0x0100\n"},
+		"no header":     {swap("frame,p1,p2\n", ""), "no header"},
+		"no 0x":         {swap("0x", ""), "reading them as hex"},
+		"extra column":  {swap("p2\n", "p2,cheksum\n", "\n", ",1\n"), `did you mean "checksum"?`},
+		"cut":           {plainCSV + "1001,0x0100,0x02", "line 5 is cut short"},
+		"cut in quote":  {plainCSV + `1001,"0x01`, "line 5 is cut short"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := mustParse(t, c.text)
 			if notices := strings.Join(got.Notices, "\n"); !strings.Contains(notices, c.notice) || c.notice == "" && notices != "" {
 				t.Errorf("notices are %q, want %q", notices, c.notice)
 			}
-			if got.Notices = nil; !reflect.DeepEqual(*got, plainRecording) {
+			got.Notices = nil
+			if !reflect.DeepEqual(*got, plainRecording) {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -67,11 +70,18 @@ func TestChecksumBaseHoldsForTheWholeColumn(t *testing.T) {
 	}
 }
 
+const notUTF8 = "the line has a character that is not UTF-8: save the file as UTF-8"
+
 var badFiles = map[string]string{
 	"":                                            "in.csv: is empty",
 	"hello\n":                                     "in.csv: is not a recording",
 	"\x89PNG\r\n\x1a\n\x00\x00":                   "in.csv: is binary data",
 	"PK\x03\x04":                                  "save the sheet as CSV",
+	"f\x00r\x00a\x00m\x00e\x00":                   "save text as UTF-8",
+	"frame,p1\n0,0x00\xa0\n":                      "in.csv:2: " + notUTF8,
+	"frame,p1\n1\xa0000,0x00\n":                   "in.csv:2: " + notUTF8,
+	"frame,p1,p2\xe9\n0,0x00,0x00\n":              "in.csv:1: " + notUTF8,
+	"frame;p1\n#\xdcBERLAUF!;0x00\n1;0x00\n":      "is a spreadsheet's error",
 	"frame,p1\n":                                  "in.csv: has a header but no rows",
 	"frames,p1\n0,0x00\n":                         `in.csv:1: no column is named "frame": rename "frames"`,
 	"frame,pad\n0,0x00\n":                         "in.csv:1: no column holds inputs",

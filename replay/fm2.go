@@ -120,7 +120,7 @@ func (m *fm2Reader) textLog(path string, log []byte, firstLine int) error {
 			break
 		}
 		row := bytes.TrimSpace(line)
-		if len(row) == 0 || row[0] == '#' || isFM2Remark(row) {
+		if len(row) == 0 || isFM2Remark(row) {
 			continue
 		}
 		commands, pads, err := m.textFrame(row)
@@ -138,16 +138,20 @@ func (m *fm2Reader) textLog(path string, log []byte, firstLine int) error {
 	return nil
 }
 
-// isFM2Remark finds the lines that people put between frames as they splice
-// movies, and that FCEUX accepts there.
+// isFM2Remark finds comments and subtitles. People also put them between frames
+// as they splice movies, and FCEUX accepts them there.
 func isFM2Remark(row []byte) bool {
-	return bytes.HasPrefix(row, []byte("comment")) || bytes.HasPrefix(row, []byte("subtitle"))
+	return bytes.HasPrefix(row, []byte("#")) || bytes.HasPrefix(row, []byte("comment")) || bytes.HasPrefix(row, []byte("subtitle"))
 }
 
 var errFewFields = errors.New("the frame has too few fields")
 
 func (m *fm2Reader) textFrame(row []byte) (commands byte, pads [fourScorePads]byte, err error) {
 	bar := []byte("|")
+	// In a pad, any character would count as a button held down.
+	if fields := row[:bytes.LastIndex(row, bar)+1]; bytes.Contains(fields, []byte(textfile.Undecoded)) {
+		return 0, pads, textfile.ErrUndecoded
+	}
 	rest, ok := bytes.CutPrefix(row, bar)
 	if !ok {
 		return 0, pads, fmt.Errorf("%.20q is not a frame: want a line such as |0|R......A|||", row)
@@ -182,7 +186,7 @@ func (m *fm2Reader) textFrame(row []byte) (commands byte, pads [fourScorePads]by
 
 func (m *fm2Reader) add(commands byte, pads [fourScorePads]byte) error {
 	frame := len(m.Passes)
-	inputs, err := m.open(int64(frame))
+	inputs, err := m.addPass(int64(frame))
 	if err != nil {
 		return err
 	}
@@ -190,9 +194,10 @@ func (m *fm2Reader) add(commands byte, pads [fourScorePads]byte) error {
 		commands &^= fm2Reset | fm2Power // a replay starts the game anyway
 	}
 	if commands != 0 {
-		if m.commands++; m.commands == 1 {
+		if m.commands == 0 {
 			m.firstCommand = frame
 		}
+		m.commands++
 	}
 	for player, held := range pads[:m.Players] {
 		var buttons game.Buttons

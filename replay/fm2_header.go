@@ -58,7 +58,11 @@ func readFM2Header(path string, data []byte) (fm2Header, error) {
 	fourScore, number := false, 0
 	for line := range bytes.Lines(text) {
 		number++
-		key, value, _ := strings.Cut(strings.ReplaceAll(string(bytes.TrimSpace(line)), "\t", " "), " ")
+		line = bytes.TrimSpace(line)
+		key, value, _ := strings.Cut(strings.ReplaceAll(string(line), "\t", " "), " ")
+		if strings.Contains(key, textfile.Undecoded) && !isFM2Remark(line) {
+			return h, fmt.Errorf("%s:%d: %w", path, number, textfile.ErrUndecoded)
+		}
 		key, value = strings.ToLower(key), strings.TrimSpace(value)
 		n, err := strconv.ParseUint(value, 10, 31)
 		switch key {
@@ -87,6 +91,9 @@ func readFM2Header(path string, data []byte) (fm2Header, error) {
 			continue
 		default:
 			continue
+		}
+		if strings.Contains(value, textfile.Undecoded) {
+			return h, fmt.Errorf("%s:%d: %w", path, number, textfile.ErrUndecoded)
 		}
 		if err != nil {
 			return h, fmt.Errorf("%s:%d: %s is %.20q: want a whole number", path, number, key, value)

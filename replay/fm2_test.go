@@ -36,6 +36,7 @@ func TestFM2(t *testing.T) {
 		{"zapper", fm2Top + "port0 1\nport1 2\n|0|.......A|120 080 1 0 0||\n", justA, "port1 has a Zapper"},
 		{"binary zapper", fm2Top + "port0 2\nport1 1\nbinary 1\n|\x00zzzzzzzzzzzz\x01", frames{{0, game.A}}, "port0 has a Zapper"},
 		{"edited", "\ufeff" + strings.ReplaceAll(onePad+"comment a|b\n\n |0|.......A||| \n\ncomment end\n", "\n", "\r\n"), justA, ""},
+		{"stray bytes", onePad + "romFilename Pok\xe9\ncomment\xa0x\n|0|\u00a0......A|||\n# caf\xe9\n", justA, ""},
 		{"UTF-16", utf16, justA, ""},
 		{"editor's data", onePad + "length 1\n|0|.......A|||\n\x03\x00\x00\x00", justA, ""},
 		{"binary editor's data", onePad + "binary 1\nlength 1\n|\x00\x01\x03\x00\x00", justA, ""},
@@ -70,17 +71,21 @@ func TestFM2(t *testing.T) {
 
 func TestBadFM2(t *testing.T) {
 	for file, want := range map[string]string{
-		"version 4\nport0 1\n":         `m.fm2:1: the version is "4"`,
-		fm2Top + "port0 pad\n":         `m.fm2:3: port0 is "pad"`,
-		fm2Top + "port0 2\n":           "no gamepad",
-		onePad:                         "no frames",
-		onePad + "|0|....A|||\n":       `m.fm2:5: pad 1 is "....A"`,
-		onePad + "|x|........|||\n":    `m.fm2:5: the commands are "x"`,
-		onePad + "|0|........|\n":      "m.fm2:5: the frame has too few fields",
-		onePad + "|0|........|R||\n":   `add "port1 1"`,
-		onePad + "|0|........|||\n0\n": `m.fm2:6: "0" is not a frame`,
-		onePad + "|\x00\x01\x01\x01":   `"binary 1"`,
-		"FCM\x1a\x02\x00":              "convert it to .fm2",
+		"version 4\nport0 1\n":                          `m.fm2:1: the version is "4"`,
+		fm2Top + "port0 pad\n":                          `m.fm2:3: port0 is "pad"`,
+		fm2Top + "port0 2\n":                            "no gamepad",
+		onePad:                                          "no frames",
+		onePad + "|0|....A|||\n":                        `m.fm2:5: pad 1 is "....A"`,
+		onePad + "|x|........|||\n":                     `m.fm2:5: the commands are "x"`,
+		onePad + "|0|........|\n":                       "m.fm2:5: the frame has too few fields",
+		onePad + "|0|........|R||\n":                    `add "port1 1"`,
+		onePad + "|0|........|||\n0\n":                  `m.fm2:6: "0" is not a frame`,
+		onePad + "|\x00\x01\x01\x01":                    `"binary 1"`,
+		onePad + "|0|\xa0......A|||\n":                  "m.fm2:5: " + notUTF8,
+		onePad + "\xa0|0|.......A|||\n|0|........|||\n": "m.fm2:5: " + notUTF8,
+		onePad + "palFlag\xa01\n":                       "m.fm2:5: " + notUTF8,
+		onePad + "palFlag 1\xa0\n":                      "m.fm2:5: " + notUTF8,
+		"FCM\x1a\x02\x00":                               "convert it to .fm2",
 	} {
 		if _, err := parse("m.fm2", []byte(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)

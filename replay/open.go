@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -41,10 +40,8 @@ func parse(path string, data []byte) (*Recording, error) {
 		return nil, fmt.Errorf("%s: is empty: %s", path, wantRecording)
 	case err != nil && strings.EqualFold(filepath.Ext(path), ".slp"):
 		return nil, fmt.Errorf("%s: does not start as a Slippi file does: copy it again, in binary mode", path)
-	case errors.Is(err, textfile.ErrBinary):
-		return nil, fmt.Errorf("%s: is binary data of an unknown kind: %s", path, wantRecording)
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: is binary data of an unknown kind, or text that is not UTF-8: %s; save text as UTF-8", path, wantRecording)
 	case isFM2(text): // an editor saved it as UTF-16
 		return readFM2(path, text)
 	}

@@ -50,9 +50,9 @@ type builder struct {
 
 func (b *builder) stride() int { return b.Players * b.InputSize }
 
-// open adds a pass and returns its inputs, zeroed. They stay valid until the
+// addPass adds a pass and returns its inputs, zeroed. They stay valid until the
 // next call.
-func (b *builder) open(frame int64) ([]byte, error) {
+func (b *builder) addPass(frame int64) ([]byte, error) {
 	if len(b.Passes) == maxPasses {
 		return nil, fmt.Errorf("more than %d passes: split the recording", maxPasses)
 	}

@@ -181,7 +181,8 @@ func (s *slippiReader) gameStart(e []byte) error {
 			s.seen |= 1 << i // so that the first pass expects every port
 		}
 	}
-	if s.Players = len(s.Ports); s.Players == 0 {
+	s.Players = len(s.Ports)
+	if s.Players == 0 {
 		return errors.New("every port is empty")
 	}
 	return nil
@@ -192,7 +193,7 @@ func (s *slippiReader) openPass(frame int64) (err error) {
 		return errors.New("a frame comes before the game starts")
 	}
 	s.expected, s.seen, s.passEnded = s.seen, 0, false
-	s.pads, err = s.open(frame)
+	s.pads, err = s.addPass(frame)
 	return err
 }
 

@@ -68,12 +68,14 @@ func (w *Writer) Write(p Pass) error {
 		row = hex.AppendEncode(append(row, ",0x"...), input)
 	}
 	if o.Confirmed {
-		if row = append(row, ','); p.HasConfirmed {
+		row = append(row, ',')
+		if p.HasConfirmed {
 			row = strconv.AppendInt(row, confirmed, 10)
 		}
 	}
 	if o.Checksum {
-		if row = append(row, ','); p.HasChecksum {
+		row = append(row, ',')
+		if p.HasChecksum {
 			var sum [8]byte
 			binary.BigEndian.PutUint64(sum[:], p.Checksum)
 			row = hex.AppendEncode(append(row, "0x"...), sum[:])

@@ -18,10 +18,8 @@ import (
 func TestDecodeEveryEncodingAndLineEnd(t *testing.T) {
 	const want = "cost = \"20µs\"\n\n# 5 €\n"
 	for _, enc := range []encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
-		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+		unicode.UTF8, unicode.UTF8BOM,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r", "\r\r\n"} {
 			saved, err := enc.NewEncoder().String(strings.ReplaceAll(want, "\n", end))
@@ -31,6 +29,31 @@ func TestDecodeEveryEncodingAndLineEnd(t *testing.T) {
 			if got, err := Decode([]byte(saved)); err != nil || string(got) != want {
 				t.Errorf("%v, %q: got %q, %v", enc, end, got, err)
 			}
+		}
+	}
+}
+
+func TestOtherEncodingsAreNotGuessed(t *testing.T) {
+	const text = "cost = \"20µs\"\n"
+	for _, enc := range []encoding.Encoding{
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		saved, _ := enc.NewEncoder().Bytes([]byte(text))
+		if got, err := Decode(saved); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+			t.Errorf("%v: got %q, %v", enc, got, err)
+		}
+	}
+	saved, _ := charmap.Windows1252.NewEncoder().Bytes([]byte(text))
+	if got, err := Decode(saved); err != nil || string(got) != strings.Replace(text, "µ", Undecoded, 1) {
+		t.Errorf("Windows-1252: got %q, %v", got, err)
+	}
+}
+
+func TestAStrayByteLeavesTheRestAlone(t *testing.T) {
+	for _, mark := range []string{"", byteOrderMark} {
+		if got, err := Decode([]byte(mark + "# caf\xe9\n20µs")); err != nil || string(got) != "# caf"+Undecoded+"\n20µs" {
+			t.Errorf("after %q: got %q, %v", mark, got, err)
 		}
 	}
 }
