@@ -21,8 +21,8 @@ type lane struct {
 
 	// Neither is ever read into gameplay state, which keeps the checksum clear
 	// of costs and calibration.
-	burnt   uint64
-	garbage []byte
+	costResult uint64
+	garbage    []byte
 
 	_ [cacheLine]byte
 }
@@ -39,15 +39,15 @@ func (l *lane) run(f *game.Frame) {
 		value = l.simulate(f)
 	}
 	for _, m := range l.stores {
-		m.stir(value)
+		m.update(value)
 	}
 	if l.alloc > 0 {
 		l.garbage = make([]byte, l.alloc)
 	}
-	l.burnt = ordinaryCost(l.burnt|1, l.rounds)
+	l.costResult = ordinaryCost(l.costResult|1, l.rounds)
 	for _, s := range l.spikes {
 		if s.first <= frame && frame < s.end {
-			l.burnt = spikeCost(l.burnt|1, s.rounds)
+			l.costResult = spikeCost(l.costResult|1, s.rounds)
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (m *model) start(setup game.Setup) (game.Game, error) {
 	}
 	m.connect(lanes, st, setup.Players)
 	memories := st.allocate(m.parts)
-	m.assign(memories, lanes)
+	m.assignWriters(memories, lanes)
 	parts := make([]game.Part, len(memories))
 	for i, mem := range memories {
 		parts[i] = game.Part{Name: mem.name, Cosmetic: mem.cosmetic, Save: mem.save, Load: mem.load}
@@ -158,9 +158,9 @@ func (m *model) connect(lanes [][]lane, st *state, players int) {
 	}
 }
 
-// assign gives each part one writer: for a cosmetic part, a render-only task
+// assignWriters gives each part one writer: for a cosmetic part, a render-only task
 // if there is one.
-func (m *model) assign(memories []*memory, lanes [][]lane) {
+func (m *model) assignWriters(memories []*memory, lanes [][]lane) {
 	writers := map[game.When][]*lane{}
 	for i, t := range m.tasks {
 		writers[t.when] = append(writers[t.when], &lanes[i][0])

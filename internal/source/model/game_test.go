@@ -135,7 +135,7 @@ func TestSpikeCoversItsFrames(t *testing.T) {
 		if n == 3 || n == 4 {
 			want = spikeCost(want|1, 50)
 		}
-		if l.burnt != want {
+		if l.costResult != want {
 			t.Errorf("frame %d did the wrong amount of work", n)
 		}
 	}

@@ -3,7 +3,7 @@
 package model
 
 import (
-	"fmt"
+	"cmp"
 	"path/filepath"
 	"strings"
 	"time"
@@ -12,47 +12,12 @@ import (
 	"github.com/rbbench/rbbench/internal/textfile/tomlfile"
 )
 
-// document is a model as written. Pointers tell a missing key from a zero.
-type document struct {
-	Name        string       `toml:"name"`
-	Description string       `toml:"description"`
-	Players     int          `toml:"players"`
-	InputSize   int          `toml:"input_size"`
-	Tasks       []taskTable  `toml:"task"`
-	Parts       []partTable  `toml:"part"`
-	Spikes      []spikeTable `toml:"spike"`
-}
-
-type taskTable struct {
-	Name string             `toml:"name"`
-	Cost *tomlfile.Duration `toml:"cost"`
-	// After and Exclusive hold one name or a list of names.
-	After      any            `toml:"after"`
-	Exclusive  any            `toml:"exclusive"`
-	When       string         `toml:"when"`
-	Priority   int            `toml:"priority"`
-	Split      *int           `toml:"split"`
-	Alloc      *tomlfile.Size `toml:"alloc"`
-	Allocation *tomlfile.Size `toml:"allocation"`
-}
-
-type partTable struct {
-	Name     string         `toml:"name"`
-	Size     *tomlfile.Size `toml:"size"`
-	Cosmetic bool           `toml:"cosmetic"`
-}
-
-type spikeTable struct {
-	Frame  *int               `toml:"frame"`
-	Frames *int               `toml:"frames"`
-	Task   string             `toml:"task"`
-	Cost   *tomlfile.Duration `toml:"cost"`
-}
-
-// model is a checked document.
+// model is what a file describes, once checked.
 type model struct {
-	tasks []task
-	parts []part
+	name, description  string
+	players, inputSize int
+	tasks              []task
+	parts              []part
 }
 
 type task struct {
@@ -81,28 +46,20 @@ type spike struct {
 // Load reads and checks the model at path. Calibration and the allocation of
 // parts wait for the workload's New.
 func Load(path string) (game.Workload, error) {
-	doc := document{Players: 2, InputSize: game.PadSize}
-	file, err := tomlfile.Load(path, &doc)
+	root, err := tomlfile.LoadTree(path)
 	if err != nil {
 		return game.Workload{}, err
 	}
-	m, err := check(file, doc)
+	m, err := read(root)
 	if err != nil {
 		return game.Workload{}, err
 	}
-	name := strings.TrimSpace(doc.Name)
-	if name == "" {
-		name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	}
-	description := strings.Join(strings.Fields(doc.Description), " ")
-	if description == "" {
-		description = fmt.Sprintf("the model in %s", filepath.Base(path))
-	}
+	file := filepath.Base(path)
 	return game.Workload{
-		Name:        name,
-		Description: description,
-		Players:     doc.Players,
-		InputSize:   doc.InputSize,
+		Name:        cmp.Or(m.name, strings.TrimSuffix(file, filepath.Ext(file))),
+		Description: cmp.Or(m.description, "the model in "+file),
+		Players:     m.players,
+		InputSize:   m.inputSize,
 		Params: []game.Param{{
 			Name: "scale", Description: "percentage applied to the cost of every task and spike",
 			Default: "100", Min: 0, Max: 10000,

@@ -52,6 +52,8 @@ func TestMistakesArePlaced(t *testing.T) {
 		a + a:                        `:5: two tasks are named "input"`,
 		a + "when = 'rendr'":         `:4: when is "rendr": did you mean "render"?`,
 		a + "when = 'render'":        `:4: no task runs on every pass`,
+		a + "after = {x = 'input'}":  `:4: after holds something other than a name: want a name in quotes, or a list such as ["a", "b"]`,
+		a + "alloc = '1\xa0KiB'":     `:4: the line has a character that is not UTF-8`,
 		a + "split = 0":              `:4: split is 0`,
 		a + "exclusive = [1]":        `:4: exclusive holds something other than a name`,
 		a + "alloc = '2GiB'":         `:4: alloc is 2147483648 bytes`,

@@ -68,9 +68,9 @@ type memory struct {
 	bytes []byte
 }
 
-// stir changes up to a word, by an amount that depends on what was there: a
+// update changes up to a word, by an amount that depends on what was there: a
 // frame simulated again over a part that was not restored leaves other bytes.
-func (m *memory) stir(value uint64) {
+func (m *memory) update(value uint64) {
 	words := (len(m.bytes) + wordSize - 1) / wordSize
 	if words == 0 {
 		return

@@ -11,28 +11,6 @@ import (
 	"time"
 )
 
-// Duration is a length of time written as [ParseDuration] reads it.
-type Duration time.Duration
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (d *Duration) UnmarshalText(text []byte) error {
-	v, err := ParseDuration(string(text))
-	*d = Duration(v)
-	return err
-}
-
-func (d Duration) String() string { return time.Duration(d).String() }
-
-// Size is a number of bytes written as [ParseSize] reads it, or as an integer.
-type Size int64
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (s *Size) UnmarshalText(text []byte) error {
-	v, err := ParseSize(string(text))
-	*s = Size(v)
-	return err
-}
-
 // quantity is a number and a unit. The comma is matched so that it can be
 // refused by name: "1,500ms" means different things in different countries.
 var quantity = regexp.MustCompile(`^([+-]?)([0-9][0-9.,]*|\.[0-9]+)[\s\p{Zs}]*(\pL*)$`)
