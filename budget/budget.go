@@ -1,17 +1,38 @@
-// Package budget judges a result against budgets.
+// Package budget decides whether a game is fast enough, on a machine that may
+// be noisy.
 //
-// A time over its budget fails only once replays in fresh processes have
-// confirmed it, and passes only once they have cleared it. The rule is fixed
+// [Judge] holds a result to limits, each a [Budget]. A time over its limit fails
+// only once replays in fresh processes have confirmed it, and passes only once
+// they have cleared it; [Evidence] is what those replays show. The rule is fixed
 // beforehand, so repeating is no way to shop for a pass.
+//
+// [Pairs] holds one build to another, with no limit but the other's speed.
 package budget
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
+)
+
+// The quantities that every result has, as [Budget.Quantity] names them.
+const (
+	Tick          = "tick"
+	Restore       = "restore"
+	Save          = "save" // all of a tick's saves together
+	CriticalPath  = "critical_path"
+	SnapshotBytes = "snapshot_bytes"
+)
+
+// The quantities that only some results have, as columns.
+const (
+	Allocs     = "allocs"
+	AllocBytes = "alloc_bytes"
+	Floor      = "floor" // the sum of each step's best time over all runs
 )
 
 // Budget limits one statistic of one quantity.
@@ -29,18 +50,20 @@ type Budget struct {
 // Name is the budget's key in a config file, and the name of its check.
 func (b Budget) Name() string { return b.Quantity + "." + b.stat() }
 
-func (b Budget) stat() string {
-	if b.Stat == "" {
-		return "max"
-	}
-	return b.Stat
+func (b Budget) stat() string { return cmp.Or(b.Stat, "max") }
+
+// onPart reports whether the quantity is one figure, such as ".bytes", of a part.
+func (b Budget) onPart(figure string) bool {
+	return strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, figure)
 }
+
+func (b Budget) onAllocations() bool { return b.Quantity == Allocs || b.Quantity == AllocBytes }
 
 var stats = []string{"max", "p99", "p95", "p90", "p50", "mean"}
 
 // of takes the budget's statistic. A restore is counted only where there is one.
 func (b Budget) of(res *result.Result, values []int64) int64 {
-	if b.Quantity == Restore || strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, ".restore") {
+	if b.Quantity == Restore || b.onPart(".restore") {
 		var kept []int64
 		for tick, value := range values {
 			if res.Series[tick].Depth > 0 {
@@ -57,15 +80,10 @@ func (b Budget) unit() string {
 	switch {
 	case b.Quantity == Allocs:
 		return "count"
-	case b.Quantity == AllocBytes, b.Quantity == SnapshotBytes,
-		strings.HasPrefix(b.Quantity, "part.") && strings.HasSuffix(b.Quantity, ".bytes"):
+	case b.Quantity == AllocBytes, b.Quantity == SnapshotBytes, b.onPart(".bytes"):
 		return "bytes"
 	}
 	return "ns"
-}
-
-func (b Budget) counted() bool {
-	return b.Quantity == Allocs || b.Quantity == AllocBytes
 }
 
 func (b Budget) format(value int64) string {
@@ -83,10 +101,10 @@ func (b Budget) check(res *result.Result) error {
 	if !slices.Contains(stats, b.stat()) {
 		return fmt.Errorf("budget %s: no statistic %q: %s", b.Name(), b.Stat, wording.Hint(b.Stat, stats))
 	}
-	if b.unit() == "bytes" && !b.counted() && slices.Contains(res.Abilities, "slots") {
+	if b.unit() == "bytes" && !b.onAllocations() && slices.Contains(res.Abilities, "slots") {
 		return fmt.Errorf("budget %s: %s keeps its snapshots in slots of its own, so their size is not known", b.Name(), res.Workload)
 	}
-	if b.counted() || len(EvidenceOf(res, b.Quantity).runs) > 0 {
+	if b.onAllocations() || len(EvidenceOf(res, b.Quantity).runs) > 0 {
 		return nil
 	}
 	kind, name, _ := strings.Cut(b.Quantity, ".")

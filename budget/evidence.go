@@ -9,30 +9,82 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// The quantities that every result has. The rest are its columns.
-const (
-	Tick          = "tick"
-	Restore       = "restore"
-	Save          = "save"
-	CriticalPath  = "critical_path"
-	SnapshotBytes = "snapshot_bytes"
-)
-
-// The columns that only some results have.
-const (
-	Allocs     = "allocs"
-	AllocBytes = "alloc_bytes"
-	Floor      = "floor"
-)
-
-// Quorum is how many runs, the measured one included, must agree on a breach.
+// Quorum is the fewest runs, the measured one included, that can confirm a
+// breach. Two could have met a hiccup in the same tick.
 const Quorum = 3
 
-// contendedShare is the part of a time that counts on a busy machine, where
-// shared caches and cores slow a thread down even while it runs.
-const contendedShare = 0.8
+const (
+	// Beyond the quorum, a time is confirmed by confirmingRuns runs, or by
+	// confirmingThirds thirds of them if that is more. So neither one lucky
+	// replay nor a breach in every other run decides.
+	confirmingRuns, confirmingThirds = Quorum + 1, 2
+	// A time stays in doubt while doubtingRuns runs reach it, so one lucky
+	// replay clears nothing. With more runs it takes all but that many, up to Quorum.
+	doubtingRuns = 2
+	// contendedShare is the part of a time that counts on a busy machine, where
+	// shared caches and cores slow a thread down even while it runs.
+	contendedShare = 0.8
+	// gcRisk bounds the chance that hiccups merely fell in collections. That
+	// test has no power if the collector works in over busyGCShare of the ticks:
+	// then one tick in busyGCOneIn must be over, on a quiet machine.
+	gcRisk, busyGCShare, busyGCOneIn = 0.001, 0.9, 20
+)
 
-var fields = map[string]func(*result.Tick) int64{
+// Evidence is one quantity, tick by tick, in a measured run and its replays.
+//
+// It tells what the game costs from what the machine added. A tick's net time
+// in a run is its time less the wait for a core, and somewhat less again on a
+// contended machine. From those come two bounds: the game surely costs the low
+// one, and cannot be blamed for more than the high one. A budget between them
+// is inconclusive.
+type Evidence struct {
+	runs  []timedRun // the measured one first
+	floor []int64    // if set, caps the low bound
+}
+
+// timedRun is one process's values of a quantity. A replay may stop early.
+type timedRun struct {
+	values []int64
+	noise  result.Noise
+	series []result.Tick
+}
+
+func (r timedRun) raw(tick int) int64       { return r.values[tick] }
+func (r timedRun) collecting(tick int) bool { return r.series[tick].GC }
+
+// net is a tick's value less all that the machine is known to have added.
+func (r timedRun) net(tick int) int64 {
+	value := max(0, r.values[tick]-r.series[tick].RunQueue)
+	if r.noise.Contended {
+		return int64(float64(value) * contendedShare)
+	}
+	return value
+}
+
+// EvidenceOf gathers a quantity, named as in [Budget], from res. If res lacks
+// it, the evidence has no runs, and only [Evidence.RunsTo] may be called.
+func EvidenceOf(res *result.Result, quantity string) (e Evidence) {
+	values, found := valuesOf(quantity, res.Series, res.Columns)
+	if !found {
+		return e
+	}
+	e.runs = []timedRun{{values, res.Noise, res.Series}}
+	for _, replay := range res.Replays {
+		if values, found := valuesOf(quantity, replay.Series, replay.Columns); found {
+			e.runs = append(e.runs, timedRun{values, replay.Noise, replay.Series})
+		} else if strings.HasPrefix(quantity, "zone.") { // it never opened in this replay
+			e.runs = append(e.runs, timedRun{make([]int64, len(replay.Series)), replay.Noise, replay.Series})
+		}
+	}
+	// The floor leaves out any cost that moves from step to step, a real
+	// collection too, so it is used only where net times cannot be trusted.
+	if quantity == Tick && slices.ContainsFunc(e.runs, func(r timedRun) bool { return r.noise.Contended || !r.noise.Known }) {
+		e.floor, _ = valuesOf(Floor, res.Series, res.Columns)
+	}
+	return e
+}
+
+var tickFields = map[string]func(*result.Tick) int64{
 	Tick:          func(t *result.Tick) int64 { return t.Total },
 	Restore:       func(t *result.Tick) int64 { return t.Restore },
 	Save:          func(t *result.Tick) int64 { return t.Save },
@@ -40,194 +92,123 @@ var fields = map[string]func(*result.Tick) int64{
 	SnapshotBytes: func(t *result.Tick) int64 { return t.SnapshotBytes },
 }
 
-// timedRun is one process's values of a quantity. A replay may stop early.
-type timedRun struct {
-	Values []int64
-	Noise  result.Noise
-	series []result.Tick
-}
-
-// unexcused is a tick's value less all that the machine is known to have added.
-func (r timedRun) unexcused(tick int) int64 {
-	value := max(0, r.Values[tick]-r.series[tick].RunQueue)
-	if r.Noise.Contended {
-		return int64(float64(value) * contendedShare)
+func valuesOf(quantity string, series []result.Tick, columns []result.Column) ([]int64, bool) {
+	if field := tickFields[quantity]; field != nil {
+		return byTick(len(series), func(tick int) int64 { return field(&series[tick]) }), true
 	}
-	return value
-}
-
-// collecting reports whether the garbage collector was at work in a tick.
-func (r timedRun) collecting(tick int) bool { return r.series[tick].GC }
-
-// Evidence is one quantity in the measured run, which comes first, and in its
-// replays. It has no runs if the result lacks the quantity.
-//
-// It tells what the game costs from what the machine added, by two bounds for
-// each tick. The game is surely to blame for the low one, and cannot be blamed
-// for more than the high one. Where a budget lies between them, the answer is
-// not known.
-type Evidence struct {
-	runs  []timedRun
-	floor []int64
-}
-
-// EvidenceOf gathers a quantity from res.
-func EvidenceOf(res *result.Result, name string) Evidence {
-	var q Evidence
-	add := func(series []result.Tick, columns []result.Column, noise result.Noise) {
-		values, ok := valuesOf(name, series, columns)
-		if !ok && len(q.runs) > 0 && strings.HasPrefix(name, "zone.") { // it never opened in this replay
-			values, ok = make([]int64, len(series)), true
-		}
-		if ok {
-			q.runs = append(q.runs, timedRun{values, noise, series})
-		}
-	}
-	if add(res.Series, res.Columns, res.Noise); len(q.runs) == 0 {
-		return q
-	}
-	for _, replay := range res.Replays {
-		add(replay.Series, replay.Columns, replay.Noise)
-	}
-	// Steps' best times leave out what moves from step to step, a real
-	// collection too, so they are a last resort.
-	if name == Tick && slices.ContainsFunc(q.runs, func(r timedRun) bool { return r.Noise.Contended || !r.Noise.Known }) {
-		q.floor, _ = valuesOf(Floor, res.Series, res.Columns)
-	}
-	return q
-}
-
-func valuesOf(name string, series []result.Tick, columns []result.Column) ([]int64, bool) {
-	if field := fields[name]; field != nil {
-		values := make([]int64, len(series))
-		for i := range series {
-			values[i] = field(&series[i])
-		}
-		return values, true
-	}
-	for _, c := range columns {
-		if c.Name == name {
-			return c.Values, true
-		}
+	if i := slices.IndexFunc(columns, func(c result.Column) bool { return c.Name == quantity }); i >= 0 {
+		return columns[i].Values, true
 	}
 	return nil, false
 }
 
-// unexcused lists a tick's unexcused values in the runs that reach it, in
-// rising order.
-func (q Evidence) unexcused(dst []int64, tick int) []int64 {
-	for _, r := range q.runs {
-		if tick < len(r.Values) {
-			dst = append(dst, r.unexcused(tick))
+func byTick(ticks int, value func(tick int) int64) []int64 {
+	values := make([]int64, ticks)
+	for tick := range values {
+		values[tick] = value(tick)
+	}
+	return values
+}
+
+// across lists a tick's value in each run that reaches it, in rising order.
+func (e Evidence) across(tick int, value func(timedRun, int) int64) []int64 {
+	values := make([]int64, 0, len(e.runs))
+	for _, r := range e.runs {
+		if tick < len(r.values) {
+			values = append(values, value(r, tick))
 		}
 	}
-	slices.Sort(dst)
-	return dst
+	slices.Sort(values)
+	return values
 }
 
-// RunsTo counts the runs of at least so many ticks.
-func (q Evidence) RunsTo(ticks int) (runs int) {
-	for _, r := range q.runs {
-		if len(r.Values) >= ticks {
-			runs++
+// runsTo lists the runs of at least so many ticks.
+func (e Evidence) runsTo(ticks int) []timedRun {
+	return slices.DeleteFunc(slices.Clone(e.runs), func(r timedRun) bool { return len(r.values) < ticks })
+}
+
+func (e Evidence) ticks() int { return len(e.runs[0].values) }
+
+func (e Evidence) contended() bool {
+	return slices.ContainsFunc(e.runs, func(r timedRun) bool { return r.noise.Contended })
+}
+
+// RunsTo counts the runs of at least so many ticks, the measured one included.
+func (e Evidence) RunsTo(ticks int) int { return len(e.runsTo(ticks)) }
+
+// Best is the least that a tick took in any run, with nothing taken off.
+func (e Evidence) Best(tick int) int64 { return e.across(tick, timedRun.raw)[0] }
+
+// low is the low bound of each tick: the net time that enough runs reached to
+// confirm it. It is 0 where there is no quorum.
+func (e Evidence) low() []int64 {
+	return byTick(e.ticks(), func(tick int) int64 {
+		net := e.across(tick, timedRun.net)
+		n := len(net)
+		if n < Quorum {
+			return 0
 		}
+		low := net[n-max(min(n, confirmingRuns), n*confirmingThirds/3)]
+		if e.floor != nil {
+			return min(low, e.floor[tick])
+		}
+		return low
+	})
+}
+
+// Reproduced is, for each tick, the time that came back in all of three or four
+// runs, or in four of five or six, less the wait for a core. It is 0 where fewer
+// than [Quorum] runs reach. It is the low bound without the discount for a
+// contended machine, so it may be too close to a budget to fail on.
+func (e Evidence) Reproduced() []int64 {
+	e.runs = slices.Clone(e.runs)
+	for i := range e.runs {
+		e.runs[i].noise.Contended = false
 	}
-	return runs
+	return e.low()
 }
 
-// Best is the least that a tick took in any run.
-func (q Evidence) Best(tick int) int64 {
-	best := q.runs[0].Values[tick]
-	for _, r := range q.runs {
-		if tick < len(r.Values) {
-			best = min(best, r.Values[tick])
+// High is the high bound of each tick: its best time or, if that is more, the
+// net time that came back in two of up to four runs, or in three of more.
+func (e Evidence) High() []int64 {
+	return byTick(e.ticks(), func(tick int) int64 {
+		net := e.across(tick, timedRun.net)
+		if n := len(net); n >= doubtingRuns {
+			return max(e.Best(tick), net[n-min(max(doubtingRuns, n-doubtingRuns), Quorum)])
 		}
-	}
-	return best
+		return e.Best(tick)
+	})
 }
 
-// low is, for each tick, what came back without excuse in all of three runs,
-// or in four of five or six. It is 0 where too few runs reach.
-func (q Evidence) low() []int64 {
-	low := make([]int64, len(q.runs[0].Values))
-	var values []int64
-	for tick := range low {
-		if values = q.unexcused(values[:0], tick); len(values) < Quorum {
-			continue
-		}
-		low[tick] = values[len(values)-max(min(len(values), Quorum+1), len(values)*2/3)]
-		if q.floor != nil {
-			low[tick] = min(low[tick], q.floor[tick])
-		}
-	}
-	return low
-}
+// RecurringGC reports whether the garbage collector takes net times over limit
+// in every whole run, though perhaps in other ticks, and more often than chance
+// allows. It takes [Quorum] whole runs.
+func (e Evidence) RecurringGC(limit int64) bool { return e.recurringGC(limit, timedRun.net) }
 
-// Returning is low without the benefit of the doubt that a contended machine
-// gets: what comes back, though it may be too close to fail a gate on.
-func (q Evidence) Returning() []int64 {
-	q.runs = slices.Clone(q.runs)
-	for i := range q.runs {
-		q.runs[i].Noise.Contended = false
-	}
-	return q.low()
-}
-
-// High is, for each tick, its best time, or more if more came back without
-// excuse: in two runs of up to four, or in three of five or more. So one lucky
-// replay clears nothing.
-func (q Evidence) High() []int64 {
-	high := make([]int64, len(q.runs[0].Values))
-	var values []int64
-	for tick := range high {
-		values = q.unexcused(values[:0], tick)
-		high[tick] = q.Best(tick)
-		if n := len(values); n > 1 {
-			high[tick] = max(high[tick], values[n-min(max(2, n-2), Quorum)])
-		}
-	}
-	return high
-}
-
-// RecurringGC reports whether the garbage collector takes ticks over limit in
-// every run, though perhaps not the same ticks.
-func (q Evidence) RecurringGC(limit int64) bool { return q.recurringGC(limit, timedRun.unexcused) }
-
-// suspectedGC is RecurringGC without regard to what the machine added.
-func (q Evidence) suspectedGC(limit int64) bool {
-	return q.recurringGC(limit, func(r timedRun, tick int) int64 { return r.Values[tick] })
-}
-
-func (q Evidence) recurringGC(limit int64, value func(timedRun, int) int64) bool {
-	var runs, ticks, collecting, over, both float64
-	for _, r := range q.runs {
-		if len(r.Values) < len(q.runs[0].Values) {
-			continue
-		}
+func (e Evidence) recurringGC(limit int64, value func(timedRun, int) int64) bool {
+	whole := e.runsTo(e.ticks())
+	var ticks, collecting, over, both float64
+	for _, r := range whole {
 		before := both
-		for tick := range r.Values {
+		ticks += float64(len(r.values))
+		for tick := range r.values {
 			isOver := value(r, tick) > limit
-			if r.collecting(tick) {
-				if collecting++; isOver {
-					both++
-				}
-			}
-			if ticks++; isOver {
+			if isOver {
 				over++
 			}
+			if r.collecting(tick) {
+				collecting++
+			}
+			if isOver && r.collecting(tick) {
+				both++
+			}
 		}
-		if runs++; both == before {
+		if both == before || len(whole) < Quorum {
 			return false
 		}
 	}
-	if runs < Quorum {
-		return false
+	if collecting/ticks > busyGCShare {
+		return both >= ticks/busyGCOneIn && !e.contended()
 	}
-	// A hiccup may fall in a collection by chance. Could that explain so many?
-	// If the collector hardly rests, the test has no power, and numbers count.
-	share := collecting / ticks
-	if share > 0.9 {
-		return both >= ticks/20 && !slices.ContainsFunc(q.runs, func(r timedRun) bool { return r.Noise.Contended })
-	}
-	return distuv.Binomial{N: over, P: share}.Survival(both-1) < 0.001
+	return distuv.Binomial{N: over, P: collecting / ticks}.Survival(both-1) < gcRisk
 }

@@ -8,8 +8,15 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// maxRuns is where retrying stops, the measured run included.
-const maxRuns = 6
+const (
+	// maxRuns is where replaying stops, the measured run included.
+	maxRuns = 6
+	// A game with mostTicksPercent of its ticks over budget is replayed at first
+	// only through sampleTicks of them, which spares replaying a whole slow run.
+	mostTicksPercent, sampleTicks = 95, 60
+	// spikeTicks slow ticks in a row look like a heavy frame being resimulated.
+	spikeTicks = 3
+)
 
 // Judgement is the verdict on a result's budgets.
 type Judgement struct {
@@ -33,13 +40,13 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 			return Judgement{}, err
 		}
 		c := result.Check{Name: b.Name(), Unit: b.unit(), Limit: b.Limit}
-		q := EvidenceOf(res, b.Quantity)
-		if len(q.runs) == 0 {
+		e := EvidenceOf(res, b.Quantity)
+		if len(e.runs) == 0 {
 			c.Verdict, c.Reason, j.CountAllocations = result.Inconclusive, "allocations were not counted", true
 		} else {
 			var replay int
-			c.Measured = b.of(res, q.runs[0].Values)
-			c.Verdict, c.Reason, replay = b.judge(res, q, c.Measured)
+			c.Measured = b.of(res, e.runs[0].values)
+			c.Verdict, c.Reason, replay = b.judge(res, e, c.Measured)
 			j.ReplayTicks = max(j.ReplayTicks, replay)
 		}
 		j.Checks = append(j.Checks, c)
@@ -55,7 +62,7 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 
 // judge returns the verdict on one budget, and the length of the replay that
 // could change it.
-func (b Budget) judge(res *result.Result, q Evidence, measured int64) (result.Verdict, string, int) {
+func (b Budget) judge(res *result.Result, e Evidence, measured int64) (result.Verdict, string, int) {
 	if measured <= b.Limit {
 		return result.Pass, fmt.Sprintf("is %s, within %s", b.format(measured), b.format(b.Limit)), 0
 	}
@@ -66,26 +73,24 @@ func (b Budget) judge(res *result.Result, q Evidence, measured int64) (result.Ve
 		}
 		return result.Fail, breach, 0
 	}
-	replays := wording.Count(len(q.runs)-1, "replay")
-	if low := b.of(res, q.low()); low > b.Limit {
+	replays := wording.Count(len(e.runs)-1, "replay")
+	if low := b.of(res, e.low()); low > b.Limit {
 		return result.Fail, fmt.Sprintf("%s, and came back at %s or more in %s", breach, b.format(low), replays), 0
 	}
-	glance, reach := b.glance(q.runs[0]), len(q.runs[0].Values)
-	if q.RunsTo(glance) < Quorum {
-		return result.Inconclusive, breach + ", and replays have not confirmed it", glance
+	for _, ticks := range []int{b.firstReplayTicks(e.runs[0]), e.ticks()} {
+		if e.RunsTo(ticks) < Quorum {
+			return result.Inconclusive, breach + ", and replays have not confirmed it", ticks
+		}
 	}
-	if q.RunsTo(reach) < Quorum {
-		return result.Inconclusive, breach + ", and replays have not confirmed it", reach
-	}
-	everyRun := b.inEveryRun(res, q, reach)
-	if everyRun && q.RecurringGC(b.Limit) {
+	whole := e.runsTo(e.ticks())
+	everyRun := !slices.ContainsFunc(whole, func(r timedRun) bool { return b.of(res, byTick(len(r.values), r.net)) <= b.Limit })
+	if everyRun && e.RecurringGC(b.Limit) {
 		return result.Fail, fmt.Sprintf("%s, and garbage collection took it over again in %s", breach, replays), 0
 	}
-	contended := slices.ContainsFunc(q.runs, func(r timedRun) bool { return r.Noise.Contended })
 	var doubt string
-	switch high := b.of(res, q.High()); {
-	case contended && (high > b.Limit || q.suspectedGC(b.Limit)):
-		doubt = fmt.Sprintf("the machine was too busy to tell in %s (%s): run it again on a quieter one", replays, load(q))
+	switch high := b.of(res, e.High()); {
+	case e.contended() && (high > b.Limit || e.recurringGC(b.Limit, timedRun.raw)):
+		doubt = fmt.Sprintf("the machine was too busy to tell in %s (%s): run it again on a quieter one", replays, e.describeLoad())
 	case high > b.Limit:
 		doubt = fmt.Sprintf("it came back in only some of %s: the game is on the edge of this budget", replays)
 	case everyRun:
@@ -93,57 +98,40 @@ func (b Budget) judge(res *result.Result, q Evidence, measured int64) (result.Ve
 	default:
 		return result.Pass, fmt.Sprintf("was %s, which did not come back in %s: within %s", b.format(measured), replays, b.format(b.Limit)), 0
 	}
-	if q.RunsTo(reach) >= maxRuns {
-		reach = 0
+	if len(whole) >= maxRuns {
+		return result.Inconclusive, breach + ", but " + doubt, 0
 	}
-	return result.Inconclusive, breach + ", but " + doubt, reach
+	return result.Inconclusive, breach + ", but " + doubt, e.ticks()
 }
 
-// glance is the length of the first replays. If nearly every tick is over, the
-// first of them may prove it; and a spike, which slows ticks in a row, needs
-// no more than the last one. Only whole runs can clear a breach, though, since
-// what a timer or the collector causes moves from run to run.
-func (b Budget) glance(measured timedRun) int {
-	const enough = 60
-	all := len(measured.Values)
+// firstReplayTicks is the length of the first replays, which stop as soon as they
+// could confirm the breach. Only whole runs can clear one, though, since what a
+// timer or the collector causes moves from run to run.
+func (b Budget) firstReplayTicks(measured timedRun) int {
+	all := len(measured.values)
 	var over []int
 	spike := false
-	for tick, value := range measured.Values {
+	for tick, value := range measured.values {
 		if value > b.Limit {
-			spike = spike || len(over) > 1 && over[len(over)-2] == tick-2
 			over = append(over, tick)
+			spike = spike || len(over) >= spikeTicks && over[len(over)-spikeTicks] == tick-spikeTicks+1
 		}
 	}
 	switch {
 	case b.stat() != "max":
 		return all
-	case len(over) >= max(enough, all*95/100):
-		return over[enough-1] + 1
+	case len(over) >= max(sampleTicks, all*mostTicksPercent/100):
+		return over[sampleTicks-1] + 1
 	case spike && !slices.ContainsFunc(over, measured.collecting):
 		return over[len(over)-1] + 1
 	}
 	return all
 }
 
-// inEveryRun reports whether each run that reaches so far breaks the
-// budget without excuse.
-func (b Budget) inEveryRun(res *result.Result, q Evidence, reach int) bool {
-	for _, r := range q.runs {
-		values := make([]int64, len(r.Values))
-		for tick := range values {
-			values[tick] = r.unexcused(tick)
-		}
-		if len(values) >= reach && b.of(res, values) <= b.Limit {
-			return false
-		}
-	}
-	return true
-}
-
-func load(q Evidence) string {
+func (e Evidence) describeLoad() string {
 	var worst result.Noise
-	for _, r := range q.runs {
-		worst.RunQueue, worst.Steal = max(worst.RunQueue, r.Noise.RunQueue), max(worst.Steal, r.Noise.Steal)
+	for _, r := range e.runs {
+		worst.RunQueue, worst.Steal = max(worst.RunQueue, r.noise.RunQueue), max(worst.Steal, r.noise.Steal)
 	}
 	return fmt.Sprintf("run-queue delay up to %.0f%% of the time, steal up to %.0f%%", 100*worst.RunQueue, 100*worst.Steal)
 }

@@ -14,8 +14,8 @@ const ms = 1_000_000
 // machine gives a tick of run 0 or of a replay.
 type machine func(run, tick int) result.Tick
 
-// settle supplies replays for as long as Judge asks for them.
-func settle(t *testing.T, m machine, contended bool, b budget.Budget) (budget.Judgement, *result.Result) {
+// judgeWithReplays supplies replays for as long as Judge asks for them.
+func judgeWithReplays(t *testing.T, m machine, contended bool, b budget.Budget) (budget.Judgement, *result.Result) {
 	t.Helper()
 	series := func(run, ticks int) (s []result.Tick) {
 		for tick := range ticks {
@@ -88,7 +88,7 @@ func TestVerdicts(t *testing.T) {
 		}, true, "", result.Pass, 2},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			j, res := settle(t, c.machine, c.contended, budget.Budget{Quantity: "tick", Stat: c.stat, Limit: 16 * ms})
+			j, res := judgeWithReplays(t, c.machine, c.contended, budget.Budget{Quantity: "tick", Stat: c.stat, Limit: 16 * ms})
 			if j.Verdict != c.want || len(res.Replays) != c.replays {
 				t.Errorf("%s after %d replays, want %s after %d: %s", j.Verdict, len(res.Replays), c.want, c.replays, j.Reason)
 			}

@@ -4,21 +4,26 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rbbench/rbbench/internal/engine/order"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
 )
 
 const (
-	bestAdvice = 5
-	maxScaling = 16
-	// A task that more than this many others need is hardly cosmetic.
+	// The result keeps the bestAdvice changes, and predicts up to maxScaling workers.
+	bestAdvice, maxScaling = 5, 16
+	// A saving of less than leastSavingPercent of a tick is within the model's error.
+	leastSavingPercent = 1
+	// A task that more than mostFollowers others need is hardly cosmetic.
 	mostFollowers = 1
-	// These bound the work on a large graph: the calls that one prediction
-	// replays, and the tasks, by their work, for which changes are tried.
-	replayedCalls = 12_000
-	replayedTicks = 24
-	triedTasks    = 48
+	// No more than replayedPercent of a run's ticks are replayed, so that
+	// those of a short run are still near its median.
+	replayedPercent = 25
+	// These bound the work on a large graph: what one prediction replays, the
+	// heaviest tasks for which changes are tried, and the edges tried for each.
+	replayedCalls, replayedTicks = 12_000, 24
+	triedTasks, triedEdges       = 48, 8
 )
 
 // replayed is one measured step, as the model takes it.
@@ -32,8 +37,8 @@ type adviser struct {
 	res     *result.Result
 	steps   []replayed
 	workers int
-	// scale takes a model's total to a tick. It makes the unchanged model give
-	// the measured median, which accounts for all that models leave out.
+	// scale turns a model's total into a tick's time. It is set so that the unchanged
+	// model gives the measured median, and so covers all that the model leaves out.
 	scale float64
 }
 
@@ -51,7 +56,8 @@ func Advise(path string, l *timing.Layout, res *result.Result) error {
 			for _, s := range spans {
 				costs[s.Task] = append(costs[s.Task], length(s))
 			}
-			if a.steps = append(a.steps, replayed{step.Phase, costs}); !step.Phase.OnParts() {
+			a.steps = append(a.steps, replayed{step.Phase, costs})
+			if !step.Phase.OnParts() {
 				graphs[step.Phase].slack(spans, func(task int, slack int64) { slacks[task] = append(slacks[task], slack) })
 			}
 		}
@@ -76,33 +82,23 @@ func Advise(path string, l *timing.Layout, res *result.Result) error {
 
 // typicalTicks picks the ticks nearest the median.
 func typicalTicks(res *result.Result) map[int]bool {
-	calls := len(res.Parts)
-	for _, task := range res.Tasks {
-		calls += task.Chunks
-	}
-	ticks := make([]int, res.Ticks)
-	for i := range ticks {
-		ticks[i] = i
-	}
+	ticks := order.Indexes(res.Ticks)
 	distance := func(tick int) int64 {
 		return max(res.Series[tick].Total-res.Tick.P50, res.Tick.P50-res.Series[tick].Total)
 	}
 	slices.SortFunc(ticks, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
 	want := map[int]bool{}
-	for _, tick := range ticks[:max(1, min(replayedCalls/(calls*(res.Settings.Rollback+1)), replayedTicks, res.Ticks/4))] {
+	for _, tick := range ticks[:max(1, min(replayedCalls/callsPerTick(res), replayedTicks, res.Ticks*replayedPercent/100))] {
 		want[tick] = true
 	}
 	return want
 }
 
+// predict returns the median tick. The task halved, unless it is -1, takes half its time.
 func (a *adviser) predict(models [timing.Phases]*model, workers, halved int) int64 {
 	var total int64
 	for _, step := range a.steps {
-		if step.phase.OnParts() {
-			total += models[step.phase].simulate(step.costs, workers, -1)
-		} else {
-			total += models[step.phase].simulate(step.costs, workers, halved)
-		}
+		total += models[step.phase].simulate(step.costs, workers, halved)
 	}
 	return int64(float64(total) * a.scale)
 }
@@ -113,8 +109,8 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 	var all []result.Advice
 	note := func(advice result.Advice, models [timing.Phases]*model, halved int) {
 		advice.Tick = a.predict(models, a.workers, halved)
-		// Less than this is within the model's own error.
-		if advice.Saved = res.Tick.P50 - advice.Tick; advice.Saved > res.Tick.P50/100 {
+		advice.Saved = res.Tick.P50 - advice.Tick
+		if advice.Saved > res.Tick.P50*leastSavingPercent/100 {
 			all = append(all, advice)
 		}
 	}
@@ -142,7 +138,7 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 		if with := a.followers(task.Name); task.When == "every" && len(with) <= mostFollowers && len(with)+1 < everyPass {
 			try(result.Advice{Change: "render-only", Task: task.Name, With: with}, func(t *result.Task) { t.When = "render" })
 		}
-		for _, other := range task.After[:min(len(task.After), 8)] {
+		for _, other := range task.After[:min(len(task.After), triedEdges)] {
 			try(result.Advice{Change: "remove-edge", Task: task.Name, After: other}, func(t *result.Task) { t.After = without(t.After, other) })
 		}
 		resources = append(resources, task.Exclusive...)
@@ -171,10 +167,7 @@ func (a *adviser) followers(name string) []string {
 }
 
 func (a *adviser) heaviest() []int {
-	order := make([]int, len(a.res.Tasks))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(a.res.Tasks[j].Time.P50, a.res.Tasks[i].Time.P50) })
-	return order[:min(len(order), triedTasks)]
+	tasks := order.Indexes(len(a.res.Tasks))
+	slices.SortStableFunc(tasks, func(i, j int) int { return cmp.Compare(a.res.Tasks[j].Time.P50, a.res.Tasks[i].Time.P50) })
+	return tasks[:min(len(tasks), triedTasks)]
 }

@@ -81,7 +81,8 @@ func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
 			if phase == timing.Render {
 				k.phase = timing.Resimulate
 			}
-			if excess[k] += time - ordinary.mean(phase, index); excess[k] > excess[best] {
+			excess[k] += time - ordinary.mean(phase, index)
+			if excess[k] > excess[best] {
 				best = k
 			}
 		}
@@ -89,7 +90,8 @@ func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
 	if best.phase == timing.Outside {
 		return
 	}
-	if c.Task = l.Name(best.phase, best.index); c.Phase == "" && best.phase.OnParts() {
+	c.Task = l.Name(best.phase, best.index)
+	if c.Phase == "" && best.phase.OnParts() {
 		c.Phase = best.phase.Name()
 	}
 	// A task that runs on every pass, and was slow on the first alone.

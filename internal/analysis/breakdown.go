@@ -1,6 +1,9 @@
 package analysis
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
 )
@@ -9,31 +12,18 @@ import (
 // last, to the dependency that finished last before it, and so on to the
 // start. The gaps between those spans are waiting or overhead.
 func (g *graph) addBreakdown(b *result.Breakdown, spans []scheduler.Span, start, end int64) {
-	current := 0
-	if len(spans) > 1 {
-		for task := range g.last {
-			g.last[task] = -1
-		}
-		for i, s := range spans {
-			if last := g.last[s.Task]; last < 0 || s.End > spans[last].End {
-				g.last[s.Task] = i
-			}
-			if s.End > spans[current].End {
-				current = i
-			}
-		}
-	}
+	greatestByTask(g.last, spans, func(s scheduler.Span) int64 { return s.End })
+	current := slices.Index(spans, slices.MaxFunc(spans, func(a, b scheduler.Span) int { return cmp.Compare(a.End, b.End) }))
 	b.Overhead += end - spans[current].End
 	for current >= 0 {
 		s := spans[current]
-		ready, free := start, start // as its dependencies allow, and its resources too
-		if current = -1; len(spans) > 1 {
-			if current = g.latest(spans, g.declared[s.Task]); current >= 0 {
-				ready = spans[current].End
-			}
-			if other := g.latest(spans, g.before[s.Task]); other >= 0 {
-				free = spans[other].End
-			}
+		ready, free := start, start // when its dependencies had ended, and when its resources were free too
+		current = g.latest(spans, g.declared[s.Task])
+		if current >= 0 {
+			ready = spans[current].End
+		}
+		if other := g.latest(spans, g.before[s.Task]); other >= 0 {
+			free = spans[other].End
 		}
 		var busy int64
 		for _, other := range spans {
@@ -68,8 +58,8 @@ func (g *graph) slack(spans []scheduler.Span, note func(task int, slack int64)) 
 	}
 	path := g.criticalPath(spans, func(int) {})
 	after := make([]int64, len(g.order)) // the longest chain that follows each task
-	for i := len(g.order) - 1; i >= 0; i-- {
-		task, rest := g.order[i], after[g.order[i]]
+	for _, task := range slices.Backward(g.order) {
+		rest := after[task]
 		if span := g.longest[task]; span >= 0 {
 			note(task, path-g.finish[task]-rest)
 			rest += length(spans[span])

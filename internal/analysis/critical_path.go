@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/rbbench/rbbench/internal/engine/order"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/scheduler"
 )
@@ -13,10 +14,10 @@ type graph struct {
 	order            []int // each task after those before it
 
 	// Scratch for one step, by task.
-	longest []int // its longest span, or -1
-	last    []int // its last span to end, or -1
-	finish  []int64
-	via     []int
+	longest []int   // its longest span, or -1
+	last    []int   // its last span to end, or -1
+	finish  []int64 // when it could end, with unlimited workers
+	via     []int   // the task that holds it up longest, or -1
 }
 
 func newGraphs(l *timing.Layout) (graphs [timing.Phases]*graph) {
@@ -36,20 +37,7 @@ func newGraphs(l *timing.Layout) (graphs [timing.Phases]*graph) {
 			}
 			g.declared[n-1] = g.before[n-1]
 		}
-		placed := make([]bool, n)
-		var place func(task int)
-		place = func(task int) {
-			if !placed[task] {
-				placed[task] = true
-				for _, other := range g.before[task] {
-					place(other)
-				}
-				g.order = append(g.order, task)
-			}
-		}
-		for task := range n {
-			place(task)
-		}
+		order.DepthFirst(g.before, func([]int) {}, func(task int) { g.order = append(g.order, task) })
 		graphs[phase] = g
 	}
 	return graphs
@@ -63,14 +51,7 @@ func (g *graph) criticalPath(spans []scheduler.Span, mark func(span int)) int64 
 		mark(0)
 		return length(spans[0])
 	}
-	for task := range g.longest {
-		g.longest[task] = -1
-	}
-	for i, s := range spans {
-		if best := g.longest[s.Task]; best < 0 || length(s) > length(spans[best]) {
-			g.longest[s.Task] = i
-		}
-	}
+	greatestByTask(g.longest, spans, length)
 	last := g.order[0]
 	for _, task := range g.order {
 		g.finish[task], g.via[task] = 0, -1
@@ -92,6 +73,18 @@ func (g *graph) criticalPath(spans []scheduler.Span, mark func(span int)) int64 
 		}
 	}
 	return g.finish[last]
+}
+
+// greatestByTask sets best to the place of each task's greatest span, or to -1.
+func greatestByTask(best []int, spans []scheduler.Span, measure func(scheduler.Span) int64) {
+	for task := range best {
+		best[task] = -1
+	}
+	for i, s := range spans {
+		if old := best[s.Task]; old < 0 || measure(s) > measure(spans[old]) {
+			best[s.Task] = i
+		}
+	}
 }
 
 func length(s scheduler.Span) int64 { return s.End - s.Start }

@@ -8,26 +8,25 @@ import (
 	"github.com/rbbench/rbbench/scheduler"
 )
 
-// The details of a result hold about this many spans, in at most so many
-// sampled ticks.
 const (
-	detailSpans   = 60_000
-	sampledTicks  = 100
-	incidentTicks = 10
+	// The details hold about detailSpans spans, which bounds their file, but have
+	// room for leastTicks ticks however large the graph.
+	detailSpans, leastTicks = 60_000, 20
+	// The first incidentTicks ticks of the worstIncidents come before the sample.
+	worstIncidents, incidentTicks = 5, 10
+	// The sample takes what room is left, within these bounds.
+	leastSampled, mostSampled = 5, 100
 )
 
 // Details reads from the timings at path the ticks that res's incidents refer
 // to, and an even sample of the rest.
 func Details(path string, l *timing.Layout, res *result.Result) ([]result.Detail, error) {
 	want, graphs := detailed(res), newGraphs(l)
-	var (
-		details []result.Detail
-		spans   []scheduler.Span
-	)
+	var details []result.Detail
 	err := timing.Read(path, l, func(tick int) bool { return want[tick] }, func(tick int, t *timing.Tick) {
 		d := result.Detail{Tick: tick, Zones: convert(t.ZoneSpans)}
 		for i, step := range t.Steps {
-			spans = t.StepSpans(spans[:0], i)
+			spans := t.StepSpans(nil, i)
 			s := result.Step{Phase: step.Phase.Name(), Frame: step.Frame, Spans: convert(spans)}
 			s.Start, s.End = t.Bounds(i)
 			graphs[step.Phase].criticalPath(spans, func(span int) { s.Spans[span].Critical = true })
@@ -38,12 +37,17 @@ func Details(path string, l *timing.Layout, res *result.Result) ([]result.Detail
 	return details, err
 }
 
-func detailed(res *result.Result) map[int]bool {
-	perPass := len(res.Parts)
+// callsPerTick is about how many spans the deepest tick has.
+func callsPerTick(res *result.Result) int {
+	calls := len(res.Parts)
 	for _, task := range res.Tasks {
-		perPass += task.Chunks
+		calls += task.Chunks
 	}
-	room := max(20, detailSpans/(perPass*(res.Settings.Rollback+1)))
+	return calls * (res.Settings.Rollback + 1)
+}
+
+func detailed(res *result.Result) map[int]bool {
+	room := max(leastTicks, detailSpans/callsPerTick(res))
 	want := map[int]bool{}
 	add := func(tick int) {
 		if len(want) < room {
@@ -61,12 +65,12 @@ func detailed(res *result.Result) map[int]bool {
 			add(*incident.Loop.OrdinaryTick)
 		}
 	}
-	for _, incident := range incidents[:min(len(incidents), 5)] {
+	for _, incident := range incidents[:min(len(incidents), worstIncidents)] {
 		for _, tick := range incident.Ticks[:min(len(incident.Ticks), incidentTicks)] {
 			add(tick)
 		}
 	}
-	samples := min(max(room-len(want), 5), sampledTicks, res.Ticks)
+	samples := min(max(room-len(want), leastSampled), mostSampled, res.Ticks)
 	for i := range samples {
 		want[(2*i+1)*res.Ticks/(2*samples)] = true
 	}

@@ -45,7 +45,7 @@ func NewRun(l *timing.Layout, ticks int) *Run {
 		return c
 	}
 	return &Run{
-		Series: make([]result.Tick, 0, ticks), layout: l, graphs: newGraphs(l),
+		Series: make([]result.Tick, 0, ticks), Steps: Steps{usual: map[int][timing.Phases]int64{}}, layout: l, graphs: newGraphs(l),
 		tasks: columns(len(l.Tasks)), saves: columns(len(l.Parts)), restores: columns(len(l.Parts)), sizes: columns(len(l.Parts)),
 		passes: make([]int, len(l.Tasks)), critical: make([]int, len(l.Tasks)), criticalTime: make([]int64, len(l.Tasks)),
 	}
@@ -112,8 +112,7 @@ func (r *Run) addStep(n int, tick *result.Tick, t *timing.Tick, i int) {
 }
 
 // Columns returns the figures by task, part and zone.
-func (r *Run) Columns() []result.Column {
-	var columns []result.Column
+func (r *Run) Columns() (columns []result.Column) {
 	add := func(name string, values []int64) {
 		columns = append(columns, result.Column{Name: name, Values: values})
 	}

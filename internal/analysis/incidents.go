@@ -10,6 +10,24 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
+const (
+	// A frame repeats if it is heavy on repeatPercent of its passes. The collector
+	// can return to the same place in every run, but not on pass after pass.
+	repeatPercent = 75
+	// A game whose usual tick is over onBudgetPercent of the budget is over in
+	// other ticks each run, which must not be put down to the machine.
+	onBudgetPercent = 90
+	// A step is heavy if its excess would break the budget alone, or is a
+	// 1/heavyDivisor of the tick's largest. To be clear of ordinary scatter it must
+	// also be tickScatterPercent of a usual tick and stepScatterPercent of a usual step.
+	heavyDivisor, tickScatterPercent, stepScatterPercent = 3, 5, 25
+	// burstFrames heavy frames in a row are one incident. Fewer are one each.
+	burstFrames = 3
+	// A burst is the game's usual cost, and no spike, if it spans sustainedFrames,
+	// or spans unendedFrames and is still going as the run ends.
+	sustainedFrames, unendedFrames = 60, 8
+)
+
 // Case is an incident with what it takes to look into it.
 type Case struct {
 	result.Incident
@@ -23,7 +41,7 @@ type Case struct {
 }
 
 // Repeats reports whether the frame was heavy on most of its several passes.
-func (c *Case) Repeats() bool { return c.passes > 1 && c.heavyPasses*4 >= c.passes*3 }
+func (c *Case) Repeats() bool { return c.passes > 1 && c.heavyPasses*100 >= c.passes*repeatPercent }
 
 // seldomHeavy reports whether the frame had several passes, and too few were heavy to repeat.
 func (c *Case) seldomHeavy() bool { return c.passes > 1 && !c.Repeats() }
@@ -38,7 +56,7 @@ type heavyStep struct {
 	excess int64
 }
 
-// origin is the frame that a step's weight is put down to: the one that it
+// origin is the frame that a step's excess is charged to: the one that it
 // simulates, or the one that produced its snapshot.
 func (h heavyStep) origin() int {
 	if h.Phase.OnParts() {
@@ -55,17 +73,17 @@ func sameKind(a, b timing.Phase) bool {
 
 // Finder groups the slow ticks of a run into incidents.
 type Finder struct {
-	res    *result.Result
-	steps  *Steps
-	floor  []int64
-	budget int64
-	crowd  map[int]int // heavy steps by tick
+	res        *result.Result
+	steps      *Steps
+	floor      []int64 // by tick, the sum of its steps' best times
+	budget     int64
+	heavyCount map[int]int // heavy steps by tick
 }
 
 // NewFinder takes a result with its replays, and its steps with the replays'
 // folded in.
 func NewFinder(res *result.Result, steps *Steps) *Finder {
-	return &Finder{res: res, steps: steps, floor: steps.Floor(), budget: res.Settings.Budget}
+	return &Finder{res: res, steps: steps, floor: steps.Floor(), budget: res.Settings.Budget, heavyCount: map[int]int{}}
 }
 
 // Incidents explains every tick over budget, worst first, the machine's last.
@@ -75,22 +93,23 @@ func (f *Finder) Incidents() []*Case {
 		return nil
 	}
 	e := budget.EvidenceOf(f.res, budget.Tick)
-	low := e.Returning()
+	low := e.Reproduced()
 	var sustained, unconfirmed []int
 	var heavy []heavyStep
-	f.crowd = map[int]int{}
-	always := f.steps.timeAt(len(f.floor)-1, f.steps.usualIn(0, len(f.floor))) > f.budget
+	alwaysOver := f.steps.timeAt(len(f.floor)-1, f.steps.usualIn(0, len(f.floor))) > f.budget
 	for tick, t := range f.res.Series {
 		switch {
 		case t.Total <= f.budget:
-		// Replays stop early only once a run is plainly over.
+		// A tick that too few replays reached is taken as confirmed: replays stop
+		// early only once the run is plainly over budget.
 		case low[tick] <= f.budget && e.RunsTo(tick+1) >= budget.Quorum:
 			unconfirmed = append(unconfirmed, tick)
-		case always || f.steps.timeAt(tick, f.steps.usualNear(tick)) > f.budget:
+		case alwaysOver || f.steps.usualTime(tick) > f.budget:
 			sustained = append(sustained, tick)
 		default:
 			found := f.heavyIn(tick)
-			if heavy, f.crowd[tick] = append(heavy, found...), len(found); len(found) == 0 {
+			heavy, f.heavyCount[tick] = append(heavy, found...), len(found)
+			if len(found) == 0 {
 				sustained = append(sustained, tick)
 			}
 		}
@@ -98,7 +117,7 @@ func (f *Finder) Incidents() []*Case {
 	var cases []*Case
 	for _, group := range groups(heavy) {
 		c := f.spike(group)
-		if f.lasts(group) {
+		if f.isSustained(group) {
 			sustained = append(sustained, c.Ticks...)
 		} else {
 			cases = append(cases, c)
@@ -107,12 +126,11 @@ func (f *Finder) Incidents() []*Case {
 	recurringGC := e.RecurringGC(f.budget)
 	if recurringGC && f.fitsBetweenCollections() {
 		// One long collection slows so many ticks that they look like the usual ones.
-		unconfirmed = append(unconfirmed, take(&sustained, func(tick int) bool { return f.res.Series[tick].GC })...)
+		unconfirmed = append(unconfirmed, take(&sustained, f.collecting)...)
 	}
 	if len(sustained) > 0 {
-		// A game that sits on its budget is over in different ticks each time.
 		sustained = append(sustained, take(&unconfirmed, func(tick int) bool {
-			return always || f.steps.timeAt(tick, f.steps.usualNear(tick)) > f.budget*9/10
+			return alwaysOver || f.steps.usualTime(tick) > f.budget*onBudgetPercent/100
 		})...)
 		cases = append(cases, f.sustained(sustained))
 	}
@@ -132,7 +150,8 @@ func (f *Finder) Incidents() []*Case {
 	return cases
 }
 
-// weight ranks incidents by what comes back, not by what one run met.
+// weight ranks an incident by the time that comes back in every run. Collections
+// move from tick to tick, so they rank by the measured run.
 func (f *Finder) weight(c *Case) int64 {
 	if c.Cause == result.CauseGC && c.Frame == nil {
 		return c.Worst
@@ -140,15 +159,10 @@ func (f *Finder) weight(c *Case) int64 {
 	return f.floor[c.Tick]
 }
 
-// take removes from ticks, and returns, those that match.
-func take(ticks *[]int, match func(tick int) bool) (taken []int) {
-	*ticks = slices.DeleteFunc(*ticks, func(tick int) bool {
-		matches := match(tick)
-		if matches {
-			taken = append(taken, tick)
-		}
-		return matches
-	})
+// take removes from items, and returns, those that match.
+func take[T any](items *[]T, match func(T) bool) []T {
+	taken := slices.DeleteFunc(slices.Clone(*items), func(item T) bool { return !match(item) })
+	*items = slices.DeleteFunc(*items, match)
 	return taken
 }
 
@@ -161,19 +175,16 @@ func (f *Finder) heavyIn(tick int) []heavyStep {
 		h := heavyStep{Step{i, step.phase(), step.frame()}, tick, int64(step.time) - usual[step.phase()]}
 		all, most = append(all, h), max(most, h.excess)
 	}
-	// A step counts if it would break the budget alone, or is a fair part of
-	// what does. Either way it must be clear of its phase's own scatter.
 	headroom := f.budget - f.steps.timeAt(tick, usual)
-	least := most / 3
+	least := most / heavyDivisor
 	if headroom > 0 {
 		least = min(least, headroom)
 	}
-	least = max(least, f.steps.timeAt(tick, usual)/20, 1)
-	return slices.DeleteFunc(all, func(h heavyStep) bool { return h.excess < max(least, usual[h.Phase]/4) })
+	least = max(least, f.steps.timeAt(tick, usual)*tickScatterPercent/100, 1)
+	return slices.DeleteFunc(all, func(h heavyStep) bool { return h.excess < max(least, usual[h.Phase]*stepScatterPercent/100) })
 }
 
-// groups sorts heavy steps by the frame they come from. Three or more heavy
-// frames in a row are one burst, and one group.
+// groups sorts heavy steps by the frame they come from. A burst is one group.
 func groups(heavy []heavyStep) (groups [][]heavyStep) {
 	byFrame := map[int][]heavyStep{}
 	for _, h := range heavy {
@@ -185,7 +196,7 @@ func groups(heavy []heavyStep) (groups [][]heavyStep) {
 		for n < len(frames) && frames[n] == frames[0]+n {
 			n++
 		}
-		if n < 3 {
+		if n < burstFrames {
 			n = 1
 		}
 		var group []heavyStep
@@ -197,24 +208,22 @@ func groups(heavy []heavyStep) (groups [][]heavyStep) {
 	return groups
 }
 
-// lasts reports whether a burst is too long to call a spike.
-func (f *Finder) lasts(group []heavyStep) bool {
+// isSustained reports whether a burst is too long to call a spike.
+func (f *Finder) isSustained(group []heavyStep) bool {
 	first, last := group[0].origin(), group[len(group)-1].origin()
-	return last-first >= 60 || last-first >= 8 && last >= len(f.floor)-2
+	return last-first >= sustainedFrames || last-first >= unendedFrames && last >= len(f.floor)-2
 }
 
 // passesThrough reports whether a tick has one of a case's heavy steps.
 func (f *Finder) passesThrough(tick int, c *Case) bool {
-	return c.Repeats() && slices.ContainsFunc(f.steps.of(tick), func(s packedStep) bool {
-		return sameKind(s.phase(), c.Heavy[0].Phase) && s.frame() == *c.Frame
-	})
+	return c.Repeats() && len(f.steps.Matching(tick, []Step{{Phase: c.Heavy[0].Phase, Frame: *c.Frame}})) > 0
 }
 
-// Reopen makes a case of any tick of a stored result. It takes up the
+// Reopen makes a case of any tick of a stored result. That is the
 // incident that the tick belongs to, or else the step that stands out, or
 // else the whole tick.
 func (f *Finder) Reopen(tick int) *Case {
-	c, heavy := f.whole(tick), f.heavyIn(tick)
+	c, heavy := wholeTick(tick), f.heavyIn(tick)
 	c.Evidence = "no step of this tick stands out, so it is profiled whole"
 	// An incident's own tick comes first, since incidents may overlap.
 	i := slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return in.Tick == tick })
@@ -237,27 +246,29 @@ func (f *Finder) Reopen(tick int) *Case {
 	if len(heavy) > 0 {
 		c = f.spike([]heavyStep{slices.MaxFunc(heavy, byExcess)})
 	}
-	f.finish(c)
-	return c
+	return f.finish(c)
 }
 
 // Slowest makes a case of the whole of the slowest tick.
 func (f *Finder) Slowest() *Case {
-	c := f.whole(slices.Index(f.floor, slices.Max(f.floor)))
-	f.finish(c)
-	return c
+	return f.finish(wholeTick(slices.Index(f.floor, slices.Max(f.floor))))
 }
 
-func (f *Finder) whole(tick int) *Case {
+// wholeTick makes a case in which no one step is to blame.
+func wholeTick(tick int) *Case {
 	return &Case{Incident: result.Incident{Ticks: []int{tick}, Tick: tick, Cause: result.CauseCode}, Ordinary: -1}
 }
 
-func (f *Finder) finish(c *Case) {
+// finish puts the ticks in order and notes the worst.
+func (f *Finder) finish(c *Case) *Case {
 	slices.Sort(c.Ticks)
 	c.Ticks = slices.Compact(c.Ticks)
 	for _, tick := range c.Ticks {
 		c.Worst = max(c.Worst, f.res.Series[tick].Total)
 	}
+	return c
 }
+
+func (f *Finder) collecting(tick int) bool { return f.res.Series[tick].GC }
 
 func byExcess(a, b heavyStep) int { return cmp.Compare(a.excess, b.excess) }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine/timing"
@@ -15,6 +16,7 @@ type model struct {
 	after    [][]int // by task
 	runs     []bool  // by task: it is part of this graph
 	priority []int
+	onParts  bool
 }
 
 // newModels compiles tasks as the engine would, so that dropping an edge or a
@@ -33,7 +35,7 @@ func newModels(tasks []result.Task, parts []result.Part) (models [timing.Phases]
 			return true
 		}
 		when := tasks[task].When
-		return when == "confirm" == (phase == timing.Confirm) && (when != "render" || phase == timing.Render)
+		return (when == "confirm") == (phase == timing.Confirm) && (when != "render" || phase == timing.Render)
 	}
 	l := &timing.Layout{Tasks: tasks, Parts: parts}
 	for _, phase := range []timing.Phase{timing.Resimulate, timing.Render, timing.Confirm} {
@@ -44,9 +46,10 @@ func newModels(tasks []result.Task, parts []result.Part) (models [timing.Phases]
 			continue
 		}
 		n := len(g.order)
-		m := &model{graph: g, after: make([][]int, n), runs: make([]bool, n), priority: make([]int, n)}
+		m := &model{graph: g, after: make([][]int, n), runs: make([]bool, n), priority: make([]int, n), onParts: timing.Phase(phase).OnParts()}
 		for task := range n {
-			if m.runs[task] = runsIn(timing.Phase(phase), task); !timing.Phase(phase).OnParts() {
+			m.runs[task] = runsIn(timing.Phase(phase), task)
+			if !m.onParts {
 				m.priority[task] = tasks[task].Priority
 			}
 			for _, other := range g.before[task] {
@@ -58,7 +61,7 @@ func newModels(tasks []result.Task, parts []result.Part) (models [timing.Phases]
 	return models, nil
 }
 
-// callOverhead is about what the scheduler and its clock add to a call.
+// callOverhead is about what the scheduler and its clock add to a call, in nanoseconds.
 const callOverhead = 100
 
 // simulate returns how long a step takes, given each task's chunks' costs. The
@@ -66,7 +69,7 @@ const callOverhead = 100
 func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
 	n := len(m.order)
 	cost := func(task, chunk int) int64 {
-		if task == halved {
+		if task == halved && !m.onParts {
 			return costs[task][chunk]/2 + callOverhead
 		}
 		return costs[task][chunk] + callOverhead
@@ -99,32 +102,25 @@ func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
 	started, finished := make([]int, n), make([]int, n)
 	for len(ready)+len(running) > 0 {
 		for len(running) < workers && len(ready) > 0 {
-			best := 0
-			for i, task := range ready {
-				if top := ready[best]; m.priority[task] > m.priority[top] || m.priority[task] == m.priority[top] && path[task] > path[top] {
-					best = i
-				}
-			}
-			task := ready[best]
+			task := slices.MaxFunc(ready, func(a, b int) int {
+				return cmp.Or(cmp.Compare(m.priority[a], m.priority[b]), cmp.Compare(path[a], path[b]))
+			})
 			running = append(running, call{task, now + cost(task, started[task])})
-			if started[task]++; started[task] == chunks[task] {
-				ready = slices.Delete(ready, best, best+1)
+			started[task]++
+			if started[task] == chunks[task] {
+				ready = slices.DeleteFunc(ready, func(t int) bool { return t == task })
 			}
 		}
-		first := 0
-		for i, c := range running {
-			if c.end < running[first].end {
-				first = i
-			}
-		}
-		task := running[first].task
-		now = running[first].end
-		running = slices.Delete(running, first, first+1)
-		if finished[task]++; finished[task] < chunks[task] {
+		first := slices.MinFunc(running, func(a, b call) int { return cmp.Compare(a.end, b.end) })
+		task, at := first.task, slices.Index(running, first)
+		now, running = first.end, slices.Delete(running, at, at+1)
+		finished[task]++
+		if finished[task] < chunks[task] {
 			continue
 		}
 		for _, other := range m.after[task] {
-			if waiting[other]--; waiting[other] == 0 && chunks[other] > 0 {
+			waiting[other]--
+			if waiting[other] == 0 && chunks[other] > 0 {
 				ready = append(ready, other)
 			}
 		}

@@ -7,6 +7,16 @@ import (
 	"github.com/rbbench/rbbench/internal/engine/timing"
 )
 
+const (
+	// A step's usual time is taken over usualReach ticks either way: far enough that
+	// a burst of heavy frames is a minority, and near enough to follow a game that
+	// grows. It is worked out once for every usualStretch ticks.
+	usualReach, usualStretch = 120, 16
+	// By sizingTick the ticks have their usual depth, so room is made for the rest.
+	sizingTick = 100
+	phaseBits  = 3
+)
+
 // Steps holds the time of every step of a run. Folding replays in leaves each
 // step's best time, which is nearly free of the machine's noise: a step is
 // short enough to have escaped it in one of the runs.
@@ -23,14 +33,12 @@ type packedStep struct {
 	time          uint32
 }
 
-const phaseBits = 3
-
 func (s packedStep) phase() timing.Phase { return timing.Phase(s.frameAndPhase % (1 << phaseBits)) }
 func (s packedStep) frame() int          { return int(s.frameAndPhase >> phaseBits) }
 
 func (s *Steps) add(t *timing.Tick, ticks int) {
-	if len(s.ends) == 100 { // by now the ticks are of their usual depth
-		s.steps = slices.Grow(s.steps, max(0, ticks-100)*len(t.Steps))
+	if len(s.ends) == sizingTick {
+		s.steps = slices.Grow(s.steps, max(0, ticks-sizingTick)*len(t.Steps))
 	}
 	for i, step := range t.Steps {
 		start, end := t.Bounds(i)
@@ -48,7 +56,7 @@ func (s *Steps) of(tick int) []packedStep {
 
 // Fold takes in a replay of the first ticks of the same plans.
 func (s *Steps) Fold(replay *Steps) {
-	s.usual = nil
+	clear(s.usual)
 	for i, step := range replay.steps[:min(len(replay.steps), len(s.steps))] {
 		s.steps[i].time = min(s.steps[i].time, step.time)
 	}
@@ -66,18 +74,12 @@ func (s *Steps) Floor() []int64 {
 }
 
 // usualNear returns each phase's median step in the ticks around this one.
-// They reach two seconds either way: far enough that a burst of heavy frames
-// is a minority, and near enough to follow a game that grows.
 func (s *Steps) usualNear(tick int) [timing.Phases]int64 {
-	const reach, stretch = 120, 16
-	usual, known := s.usual[tick/stretch]
+	usual, known := s.usual[tick/usualStretch]
 	if !known {
-		middle := tick/stretch*stretch + stretch/2
-		usual = s.usualIn(middle-reach, middle+reach)
-		if s.usual == nil {
-			s.usual = map[int][timing.Phases]int64{}
-		}
-		s.usual[tick/stretch] = usual
+		middle := tick/usualStretch*usualStretch + usualStretch/2
+		usual = s.usualIn(middle-usualReach, middle+usualReach)
+		s.usual[tick/usualStretch] = usual
 	}
 	return usual
 }
@@ -90,7 +92,8 @@ func (s *Steps) usualIn(from, to int) (usual [timing.Phases]int64) {
 		}
 	}
 	for phase, t := range times {
-		if slices.Sort(t); len(t) > 0 {
+		slices.Sort(t)
+		if len(t) > 0 {
 			usual[phase] = int64(t[(len(t)-1)/2])
 		}
 	}
@@ -105,6 +108,9 @@ func (s *Steps) timeAt(tick int, usual [timing.Phases]int64) (total int64) {
 	return total
 }
 
+// usualTime is timeAt with the usual times around the tick.
+func (s *Steps) usualTime(tick int) int64 { return s.timeAt(tick, s.usualNear(tick)) }
+
 // Step identifies one step of a tick.
 type Step struct {
 	Index int // its place in the tick
@@ -112,22 +118,23 @@ type Step struct {
 	Frame int
 }
 
-// In lists the steps of a tick that are in phase.
-func (s *Steps) In(tick int, phase timing.Phase) (steps []Step) {
-	for i, step := range s.of(tick) {
-		if step.phase() == phase {
-			steps = append(steps, Step{i, phase, step.frame()})
+func (s *Steps) where(tick int, keep func(Step) bool) (steps []Step) {
+	for i, packed := range s.of(tick) {
+		if step := (Step{i, packed.phase(), packed.frame()}); keep(step) {
+			steps = append(steps, step)
 		}
 	}
 	return steps
 }
 
+// In lists the steps of a tick that are in phase.
+func (s *Steps) In(tick int, phase timing.Phase) []Step {
+	return s.where(tick, func(step Step) bool { return step.Phase == phase })
+}
+
 // Matching finds in a tick the steps of the same kinds and frames as others.
-func (s *Steps) Matching(tick int, others []Step) (steps []Step) {
-	for i, step := range s.of(tick) {
-		if slices.ContainsFunc(others, func(o Step) bool { return o.Frame == step.frame() && sameKind(o.Phase, step.phase()) }) {
-			steps = append(steps, Step{i, step.phase(), step.frame()})
-		}
-	}
-	return steps
+func (s *Steps) Matching(tick int, others []Step) []Step {
+	return s.where(tick, func(step Step) bool {
+		return slices.ContainsFunc(others, func(o Step) bool { return o.Frame == step.Frame && sameKind(o.Phase, step.Phase) })
+	})
 }

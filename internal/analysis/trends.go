@@ -8,9 +8,13 @@ import (
 )
 
 const (
-	trendStretches = 6
+	// A trend must rise through trendStretches, so that one step up is none. Each
+	// needs leastStretch ticks for a steady median.
+	trendStretches, leastStretch = 6, 10
 	// A machine's speed drifts by tens of percent, so time must grow by more.
 	timeGrowth, sizeGrowth = 1.5, 1.1
+	// A tiny game can grow by those factors in amounts too small to matter.
+	leastTimeGrowth, leastSizeGrowth = 50_000, 256 // nanoseconds and bytes
 )
 
 // Trends says whether tick time or snapshot size grows through the match. It
@@ -18,7 +22,7 @@ const (
 // well above the first.
 func Trends(res *result.Result, floor []int64) (trends []result.Trend) {
 	skip := res.Settings.Rollback // the first ticks are shallower
-	if res.Ticks < skip+10*trendStretches {
+	if res.Ticks < skip+leastStretch*trendStretches {
 		return nil
 	}
 	sizes := make([]int64, res.Ticks)
@@ -31,7 +35,7 @@ func Trends(res *result.Result, floor []int64) (trends []result.Trend) {
 		growth float64
 		least  int64
 		bytes  bool
-	}{{"tick_ns", floor, timeGrowth, 50_000, false}, {"snapshot_bytes", sizes, sizeGrowth, 256, true}} {
+	}{{"tick_ns", floor, timeGrowth, leastTimeGrowth, false}, {"snapshot_bytes", sizes, sizeGrowth, leastSizeGrowth, true}} {
 		levels := stretchMedians(q.values[skip:])
 		from, to := levels[0], levels[trendStretches-1]
 		if !slices.IsSorted(levels) || len(slices.Compact(levels)) < trendStretches-1 || to-from < q.least || float64(to) < float64(from)*q.growth {

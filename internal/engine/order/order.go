@@ -4,6 +4,7 @@ package order
 import (
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"github.com/rbbench/rbbench/internal/engine/timing"
 )
@@ -25,33 +26,41 @@ func Shuffled(l *timing.Layout, seed uint64, frame int) []Call {
 
 // walk goes depth first. Picking among ready tasks would almost never put the
 // end of a long chain before a task that waits for nothing.
-func walk(l *timing.Layout, mix func([]int)) (calls []Call) {
+func walk(l *timing.Layout, shuffle func([]int)) (calls []Call) {
 	before := make([][]int, len(l.Tasks))
 	for _, e := range l.Edges[timing.Render] {
 		before[e.To] = append(before[e.To], e.From)
 	}
-	seen := make([]bool, len(l.Tasks))
-	var visit func(tasks []int)
-	visit = func(tasks []int) {
-		mix(tasks)
-		for _, task := range tasks {
-			if seen[task] {
-				continue
-			}
-			seen[task] = true
-			visit(before[task])
-			chunks := upTo(l.Tasks[task].Chunks)
-			mix(chunks)
-			for _, chunk := range chunks {
-				calls = append(calls, Call{task, chunk})
-			}
+	DepthFirst(before, shuffle, func(task int) {
+		chunks := Indexes(l.Tasks[task].Chunks)
+		shuffle(chunks)
+		for _, chunk := range chunks {
+			calls = append(calls, Call{task, chunk})
 		}
-	}
-	visit(upTo(len(l.Tasks)))
+	})
 	return calls
 }
 
-func upTo(n int) []int {
+// DepthFirst visits each task once, after those that before lists for it.
+// shuffle may reorder each list of tasks as it is reached.
+func DepthFirst(before [][]int, shuffle func([]int), visit func(task int)) {
+	seen := make([]bool, len(before))
+	var descend func(tasks []int)
+	descend = func(tasks []int) {
+		shuffle(tasks)
+		for _, task := range tasks {
+			if !seen[task] {
+				seen[task] = true
+				descend(before[task])
+				visit(task)
+			}
+		}
+	}
+	descend(Indexes(len(before)))
+}
+
+// Indexes returns 0 to n-1.
+func Indexes(n int) []int {
 	s := make([]int, n)
 	for i := range s {
 		s[i] = i
@@ -85,12 +94,5 @@ func Bisect(good, bad []Call, isBad func([]Call) bool) (early, late Call) {
 
 // flip returns an i at which f turns true, given that f(0) is false and f(n) true.
 func flip(n int, f func(int) bool) int {
-	for low := 0; n-low > 1; {
-		if middle := (low + n) / 2; f(middle) {
-			n = middle
-		} else {
-			low = middle
-		}
-	}
-	return n
+	return n - sort.Search(n-1, func(back int) bool { return !f(n - 1 - back) })
 }

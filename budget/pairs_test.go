@@ -43,7 +43,8 @@ func trials(n int, m machine, sameWork bool, cost func(side, tick int) float64) 
 		for range 24 {
 			pair := m.pair(cost)
 			c.Add(pair[baseSide], pair[headSide])
-			if last = c.Judge(sameWork); last.Verdict != result.Inconclusive {
+			last = c.Judge(sameWork)
+			if last.Verdict != result.Inconclusive {
 				break
 			}
 		}

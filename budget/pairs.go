@@ -13,17 +13,31 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
+// MinPairs is the fewest pairs for which [Pairs.Judge] gives a pass or a fail.
+const MinPairs = 4
+
 const (
-	// MinPairs is the number of pairs at the first look.
-	MinPairs = 4
-	// risk is the chance that any interval, at any look, misses the truth.
+	// risk is the chance that the interval misses the truth after any pair at all.
 	risk = 0.05
-	// block is the number of ticks that are summarised together: enough to
-	// shrug off a hiccup, and few enough to see a slowdown in part of a match.
-	block = 12
+	// blockTicks are summarised together: enough to shrug off a hiccup, and few
+	// enough to see a slowdown in part of a match.
+	blockTicks = 12
 	// negligible is a slowdown, in nanoseconds a tick, that never fails. The
 	// mere layout of an executable moves a tiny tick by that much.
 	negligible = 2_000
+	// A tick that waited for a core for over disturbedPercent of its time is left
+	// out, unless under fairSamplePercent would remain: those are the short ones.
+	disturbedPercent, fairSamplePercent = 1, 25
+	// leastKept of a time is kept however long the wait, which is summed over
+	// threads and so can cover the whole tick.
+	leastKept = 0.05
+	// resolution is added to each time, in nanoseconds, so that zero has a ratio.
+	resolution = 20
+	// One pair in trimOneIn is dropped from each end. One that met a burst of load
+	// would otherwise take dozens to outweigh.
+	trimOneIn = 6
+	// maxLogRatio keeps the top of an interval a finite number.
+	maxLogRatio = 10
 )
 
 // The two sides of a pair.
@@ -32,30 +46,28 @@ const (
 	headSide
 )
 
-// PairedTick is one side's measurement of one tick.
+// PairedTick is one build's measurement of one tick, in nanoseconds.
 type PairedTick struct {
-	// Times has one value for each of the comparison's quantities, of which
-	// the first is the whole tick.
-	Times    []int64
-	RunQueue int64
-	GC       bool
+	Times    []int64 // in the order of the names given to [NewPairs]
+	RunQueue int64   // how long the game's threads waited for a core
+	GC       bool    // the garbage collector was at work
 }
 
 // undisturbed reports whether the tick had the processor when it wanted it.
-func (t PairedTick) undisturbed() bool { return t.RunQueue*100 <= t.Times[0] }
+func (t PairedTick) undisturbed() bool { return t.RunQueue*100 <= t.Times[0]*disturbedPercent }
 
 // time is a quantity less its share of the wait for a core.
 func (t PairedTick) time(quantity int) float64 {
-	return float64(t.Times[quantity]) * max(0.05, 1-float64(t.RunQueue)/float64(max(t.Times[0], 1)))
+	return float64(t.Times[quantity]) * max(leastKept, 1-float64(t.RunQueue)/float64(max(t.Times[0], 1)))
 }
 
-// Pairs decides whether one build is slower than another, from pairs of
-// processes that ran the same ticks in alternation.
+// Pairs decides whether one build, the head, is slower than another, the base,
+// from pairs of processes that ran the same ticks in alternation.
 //
 // Neighbouring ticks are correlated, and a process has a speed of its own, so
 // the unit of evidence is the pair: each gives one number. Their mean gets a
-// Student's t interval, widened so that it holds at every look together. The
-// comparison can therefore stop as soon as it is settled.
+// Student's t interval, widened so that it holds however often it is
+// consulted. So call Judge after each Add, and stop at the first pass or fail.
 type Pairs struct {
 	names     []string
 	threshold float64
@@ -68,7 +80,8 @@ type estimate struct {
 	logRatio float64
 }
 
-// NewPairs starts a comparison of the named quantities, the tick first.
+// NewPairs starts a comparison of the named quantities. The first is the whole
+// tick, which alone decides: it fails if it grows by over threshold, 0.03 for 3%.
 func NewPairs(names []string, threshold float64) *Pairs {
 	return &Pairs{names: names, threshold: threshold}
 }
@@ -79,9 +92,9 @@ func (c *Pairs) Add(base, head []PairedTick) { c.pairs = append(c.pairs, [2][]Pa
 // estimates is indexed by quantity and then by pair.
 //
 // Blocks drop their outliers, so a cost that only some ticks have would be
-// lost among the others. Ticks therefore share a block with their like: in
-// collection, and in how much slower the head was in the other half of the
-// pairs. That order owes nothing to the noise of the pair that it sorts.
+// lost among the others. So like ticks are sorted together: by whether the
+// collector ran, and then by how much slower the head was. That is taken from
+// the other half of the pairs, so that a pair's own noise does not sort it.
 func (c *Pairs) estimates() [][]estimate {
 	var others [2][]float64 // for even and for odd pairs, by tick
 	for half := range others {
@@ -117,24 +130,21 @@ func (c *Pairs) estimates() [][]estimate {
 	return estimates
 }
 
-// usable lists the ticks in which neither side waited for a core. When few
-// escape the load, those are the short ones and no fair sample, so all are
-// used, with the wait taken out.
+// usable lists the ticks in which neither side waited for a core. If they are
+// too few it lists all, which count with the wait taken out.
 func usable(pair [2][]PairedTick) []int {
 	var all, undisturbed []int
 	for tick := range pair[baseSide] {
-		if all = append(all, tick); pair[baseSide][tick].undisturbed() && pair[headSide][tick].undisturbed() {
+		all = append(all, tick)
+		if pair[baseSide][tick].undisturbed() && pair[headSide][tick].undisturbed() {
 			undisturbed = append(undisturbed, tick)
 		}
 	}
-	if len(undisturbed) < max(1, len(all)/4) {
+	if len(undisturbed) < max(1, len(all)*fairSamplePercent/100) {
 		return all
 	}
 	return undisturbed
 }
-
-// resolution is in nanoseconds, and gives a time of zero a ratio.
-const resolution = 20
 
 func logRatio(pair [2][]PairedTick, tick, quantity int) float64 {
 	return math.Log((pair[headSide][tick].time(quantity) + resolution) / (pair[baseSide][tick].time(quantity) + resolution))
@@ -145,7 +155,7 @@ func logRatio(pair [2][]PairedTick, tick, quantity int) float64 {
 func summarize(pair [2][]PairedTick, ticks []int, quantity int) estimate {
 	var e estimate
 	var weighted, weights float64
-	blocks := max(1, len(ticks)/block)
+	blocks := max(1, len(ticks)/blockTicks)
 	for b := range blocks {
 		var base, head, ratios []float64
 		for _, tick := range ticks[b*len(ticks)/blocks : (b+1)*len(ticks)/blocks] {
@@ -163,6 +173,7 @@ func summarize(pair [2][]PairedTick, ticks []int, quantity int) estimate {
 	return e
 }
 
+// midMean is the interquartile mean. It sorts values.
 func midMean(values []float64) float64 {
 	slices.Sort(values)
 	return stat.Mean(values[len(values)/4:len(values)-len(values)/4], nil)
@@ -179,24 +190,24 @@ func changeOf(name string, estimates []estimate) result.Change {
 		return change
 	}
 	mean, uncertainty, freedom := trimmedMean(ratios)
-	if change.Change = math.Expm1(mean); len(ratios) < MinPairs {
+	change.Change = math.Expm1(mean)
+	if len(ratios) < MinPairs {
 		change.Low, change.High = -1, math.Expm1(maxLogRatio)
 		return change
 	}
 	// The shares of the risk, (MinPairs-1)/(n(n-1)), add up to 1 over all n.
 	n := float64(len(ratios))
 	share := risk * (MinPairs - 1) / (n * (n - 1))
-	reach := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1-share/2) * uncertainty
-	change.Low, change.High = math.Expm1(mean-reach), math.Expm1(min(mean+reach, max(mean, maxLogRatio)))
+	margin := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1-share/2) * uncertainty
+	change.Low, change.High = math.Expm1(mean-margin), math.Expm1(min(mean+margin, max(mean, maxLogRatio)))
 	return change
 }
 
-// trimmedMean returns the mean without the highest and lowest sixth, with its
-// standard error and degrees of freedom by Tukey and McLaughlin's method. One
-// pair that met a storm would otherwise take dozens to outweigh.
+// trimmedMean returns the mean without the highest and lowest values, with its
+// standard error and degrees of freedom by Tukey and McLaughlin's method.
 func trimmedMean(values []float64) (mean, uncertainty, freedom float64) {
 	slices.Sort(values)
-	n, cut := len(values), len(values)/6
+	n, cut := len(values), len(values)/trimOneIn
 	kept := float64(n - 2*cut)
 	mean = stat.Mean(values[cut:n-cut], nil)
 	for i := range cut {
@@ -204,9 +215,6 @@ func trimmedMean(values []float64) (mean, uncertainty, freedom float64) {
 	}
 	return mean, math.Sqrt(stat.Variance(values, nil) * float64(n-1) / (kept * (kept - 1))), kept - 1
 }
-
-// maxLogRatio keeps the top of an interval a finite number.
-const maxLogRatio = 10
 
 // Judge says what the pairs so far show. There must be at least one. The
 // verdict is inconclusive until more pairs could not change it. sameWork says

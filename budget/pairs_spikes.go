@@ -12,14 +12,19 @@ import (
 )
 
 const (
-	// A spike adds this share of a tick, and at least leastSpike nanoseconds,
-	// in three pairs of every four.
-	spikeShare = 0.25
-	leastSpike = 200_000
-	// spikePairs is the fewest pairs that can prove one.
-	spikePairs = 6
-	// spikeRisk bounds the chance that noise made it, over all ticks.
-	spikeRisk = 0.0001
+	// A spike adds spikeShare of a tick, and at least leastSpike nanoseconds, in
+	// spikePairsPercent of the pairs: the odd pair may have met a stall in the base.
+	spikeShare, leastSpike, spikePairsPercent = 0.25, 200_000, 75
+	// It takes spikePairs pairs to prove one, and spikeRisk bounds the chance
+	// that noise made it, in any tick of the run.
+	spikePairs, spikeRisk = 6, 0.0001
+	// Noise favours neither build, so it slows the head half of the time at most.
+	maxNoiseChance = 0.5
+	// A cost may only have moved here from another tick, unless it is movedFactor
+	// times the most that any tick got faster.
+	movedFactor = 2
+	// A task is named for a spike if it holds over taskShare of the excess.
+	taskShare = 0.5
 )
 
 // across lists one side's time for a tick's quantity in every pair.
@@ -33,7 +38,7 @@ func (c *Pairs) across(side, tick, quantity int) []float64 {
 
 // slowestTask returns the task that holds most of a tick's excess, if one does.
 func (c *Pairs) slowestTask(tick int, excess float64) (task string) {
-	most := excess / 2
+	most := excess * taskShare
 	for quantity, name := range c.names {
 		grew := median(c.across(headSide, tick, quantity)) - median(c.across(baseSide, tick, quantity))
 		if name, ok := strings.CutPrefix(name, "task."); ok && grew > most {
@@ -50,7 +55,7 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spike, certain bool) {
 	ticks, pairs := len(c.pairs[0][baseSide]), len(c.pairs)
 	excess, slower := make([]float64, ticks), make([]int, ticks)
-	var strays, gone float64
+	var strays, mostSaved float64
 	differences := make([]float64, pairs)
 	for tick := range ticks {
 		base, head := c.across(baseSide, tick, 0), c.across(headSide, tick, 0)
@@ -58,7 +63,7 @@ func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spi
 			differences[pair] = head[pair] - base[pair]*(1+max(0, general.Change))
 		}
 		excess[tick] = median(differences)
-		gone = max(gone, -excess[tick])
+		mostSaved = max(mostSaved, -excess[tick])
 		margin := max(max(spikeShare, c.threshold)*max(median(base), float64(general.Base)), leastSpike)
 		for _, d := range differences {
 			if d > margin {
@@ -71,13 +76,12 @@ func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spi
 	}
 	// How often noise makes one side look slower is known from the differences
 	// that stray from their tick's median, in either direction.
-	chance := distuv.Binomial{N: float64(pairs), P: min(0.5, (strays/2+1)/float64(ticks*(pairs-1)+1))}
+	chance := distuv.Binomial{N: float64(pairs), P: min(maxNoiseChance, (strays/2+1)/float64(ticks*(pairs-1)+1))}
 	for tick := range ticks {
-		// A collection, or an event of a match that went otherwise, may only
-		// have moved here from a tick where the base has it.
+		// Collections move between ticks, and so do the events of a different match.
 		collecting := slices.ContainsFunc(c.pairs, func(pair [2][]PairedTick) bool { return pair[baseSide][tick].GC || pair[headSide][tick].GC })
-		moved := (collecting || !sameWork) && excess[tick] < 2*gone
-		if 4*slower[tick] < 3*pairs || moved {
+		moved := (collecting || !sameWork) && excess[tick] < movedFactor*mostSaved
+		if 100*slower[tick] < spikePairsPercent*pairs || moved {
 			continue
 		}
 		certain = certain || pairs >= spikePairs && float64(ticks)*chance.Survival(float64(slower[tick]-1)) < spikeRisk
@@ -85,7 +89,8 @@ func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spi
 			found = append(found, result.Spike{Tick: tick})
 		}
 		spike := &found[len(found)-1]
-		if spike.Ticks = append(spike.Ticks, tick); excess[tick] >= excess[spike.Tick] {
+		spike.Ticks = append(spike.Ticks, tick)
+		if excess[tick] >= excess[spike.Tick] {
 			spike.Tick, spike.Base, spike.Head = tick, int64(median(c.across(baseSide, tick, 0))), int64(median(c.across(headSide, tick, 0)))
 		}
 	}
