@@ -7,9 +7,9 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Checksum hashes the live gameplay state. With fields to ignore that is the
-// rest of the dump, and with bytes to ignore the rest of the bytes, whether or
-// not the game has a checksum of its own.
+// Checksum hashes the live gameplay state. Rules to ignore override the game's
+// own checksum: if they name fields, the rest of the dump is hashed, and if they
+// name bytes, the rest of the saved bytes.
 func (e *Engine) Checksum() (sum uint64, err error) {
 	mix := func(data []byte) { sum = bits.RotateLeft64(sum, 23)*0x9e3779b97f4a7c15 + xxh3.Hash(data) }
 	err = e.untimed(func() error {
@@ -41,7 +41,7 @@ func (e *Engine) Checksum() (sum uint64, err error) {
 	return sum, err
 }
 
-// liveParts lends the live state's bytes.
+// liveParts returns the live state's bytes, which are valid until the next save.
 func (e *Engine) liveParts() ([][]byte, error) {
 	if e.current == noSlot {
 		if err := e.save(e.ring.scratchSlot(), int(e.position.Frame)+1); err != nil {

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/engine/ledger"
+	"github.com/rbbench/rbbench/internal/engine/playback"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/result"
@@ -77,7 +77,7 @@ type listener struct {
 	waits      bool // for confirmation, whatever the effect
 }
 
-func (l *listener) voice(what string, v ledger.Voice, silent bool) *heardVoice {
+func (l *listener) voice(what string, v playback.Voice, silent bool) *heardVoice {
 	l.log = append(l.log, fmt.Sprint(l.now, what, v))
 	voice := l.voices[v-1]
 	if voice.silent != silent || what != "stop" && (l.waits || voice.ConfirmedOnly) {
@@ -86,32 +86,33 @@ func (l *listener) voice(what string, v ledger.Voice, silent bool) *heardVoice {
 	return voice
 }
 
-func (l *listener) Start(v ledger.Voice, e game.Effect, late int) {
+func (l *listener) Start(v playback.Voice, e game.Effect, late int) {
 	l.voices, l.log = append(l.voices, &heardVoice{Effect: e}), append(l.log, fmt.Sprint(l.now, e, late))
 	if int(v) != len(l.voices) || late < 0 || (l.waits || e.ConfirmedOnly) && l.now-late >= l.final {
 		l.t.Fatalf("voice %d, %+v, starts %d late in frame %d, with %d confirmed", v, e, late, l.now, l.final)
 	}
 }
 
-func (l *listener) Stop(v ledger.Voice) { l.voice("stop", v, false).silent = true }
+func (l *listener) Stop(v playback.Voice) { l.voice("stop", v, false).silent = true }
 
-func (l *listener) Cancel(v ledger.Voice) {
+func (l *listener) Cancel(v playback.Voice) {
 	voice := l.voice("cancel", v, false)
-	if voice.silent, voice.cancelled = true, true; voice.confirmed {
+	voice.silent, voice.cancelled = true, true
+	if voice.confirmed {
 		l.t.Fatalf("the confirmed %+v is cancelled", voice)
 	}
 }
 
-func (l *listener) Resume(v ledger.Voice, _ int) {
+func (l *listener) Resume(v playback.Voice, _ int) {
 	voice := l.voice("resume", v, true)
 	voice.silent, voice.cancelled = false, false
 }
 
-func (l *listener) Move(v ledger.Voice, at [3]float32) {
+func (l *listener) Move(v playback.Voice, at [3]float32) {
 	l.voice("move", v, l.voices[v-1].silent).At = at
 }
 
-func (l *listener) Confirm(v ledger.Voice, frame int) {
+func (l *listener) Confirm(v playback.Voice, frame int) {
 	voice := l.voices[v-1]
 	c := cue{voice.Name, voice.ID, frame}
 	if voice.confirmed || l.heard[c] != nil || frame >= l.final {
@@ -161,13 +162,14 @@ func listen(t *rapid.T, l *plan.List, policy result.EffectPolicy, workers int, m
 	return out, e.Effects()
 }
 
-// straightCues is the oracle: the game stepped by hand, with no ledger. It also
+// straightCues is the oracle: the game stepped by hand, with no reconciler. It also
 // gives the starts of the hums that are left playing.
 func straightCues(t reporter, in plan.Inputs, frames int) (cues map[cue]game.Effect, humming map[uint64]cue) {
 	cues, humming = map[cue]game.Effect{}, map[uint64]cue{}
 	g, err := game.New(noisy(func(f *game.Frame, e game.Effect) {
 		c := cue{e.Name, e.ID, f.Number()}
-		if cues[c] = e; e.Name == "hum" {
+		cues[c] = e
+		if e.Name == "hum" {
 			humming[e.ID] = c
 		}
 	}))

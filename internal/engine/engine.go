@@ -11,7 +11,7 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
-	"github.com/rbbench/rbbench/internal/engine/ledger"
+	"github.com/rbbench/rbbench/internal/engine/playback"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/result"
@@ -28,7 +28,7 @@ type Options struct {
 	Ignore  ignore.Rules
 	Effects result.EffectPolicy
 	// Output, if set, plays the effects. They are counted either way.
-	Output ledger.Output
+	Output playback.Output
 	// Position, if set, is kept up to date for whoever watches the process.
 	Position *flight.Position
 }
@@ -60,14 +60,14 @@ type Engine struct {
 	observations observations
 }
 
-// worker is what one worker lends to the game.
+// worker holds the frame that one worker gives the game, and what the game reports through it.
 type worker struct {
 	pass         game.Pass
 	frame        *game.Frame
 	zones        workerZones
-	requests     []ledger.Request
+	requests     []playback.Request
 	observations workerObservations
-	_            [64]byte
+	_            [64]byte // keeps workers off one another's cache lines
 }
 
 // Fault is a panic in the game or an error that it returned.
@@ -102,7 +102,7 @@ func New(g game.Game, o Options) (*Engine, error) {
 	e.workers = make([]worker, workers)
 	e.zones.init()
 	e.observations.init()
-	e.effects = effects{ledger: ledger.New(o.Effects, o.Output), now: -1}
+	e.effects = effects{reconciler: playback.New(o.Effects, o.Output), now: -1}
 	for i := range e.workers {
 		w := &e.workers[i]
 		w.zones.init(&e.zones, i)
@@ -158,10 +158,11 @@ func (e *Engine) Close() {
 }
 
 // Run executes one plan. The record is valid until the next call; its
-// checksum and probes are left to the caller.
+// checksum and the machine's readings are left to the caller.
 func (e *Engine) Run(p *plan.Plan) (*timing.Tick, error) {
 	t, err := e.run(p)
-	if e.observations.muted = false; err == nil {
+	e.observations.muted = false
+	if err == nil {
 		e.effects.collect(p, e.workers)
 	}
 	return t, err
@@ -189,7 +190,8 @@ func (e *Engine) execute(p *plan.Plan) (err error) {
 	e.tick.Start = scheduler.Now()
 	if p.Restore != plan.NoRestore {
 		slot := e.ring.slot(p.Restore)
-		if err = e.load(slot, p.Restore); err == nil && p.Keep && e.ring.slots {
+		err = e.load(slot, p.Restore)
+		if err == nil && p.Keep && e.ring.slots {
 			err = e.save(slot, p.Restore)
 		}
 	}

@@ -90,7 +90,8 @@ func TestFixUpFollowsAllParts(t *testing.T) {
 	for i := range 5 {
 		spec.Parts = append(spec.Parts, game.Part{Name: strconv.Itoa(i), Save: saveNothing, Load: func([]byte) error { loaded.Add(1); return nil }})
 	}
-	if play(t, spec, forced(11, 3), 4, 0); !slices.Equal(atFixUp, slices.Repeat([]int32{5}, 10)) {
+	play(t, spec, forced(11, 3), 4, 0)
+	if !slices.Equal(atFixUp, slices.Repeat([]int32{5}, 10)) {
 		t.Errorf("parts loaded at each fix-up: %v", atFixUp)
 	}
 }
@@ -178,7 +179,8 @@ func explode() { panic("boom") }
 func TestFaultsAreNamed(t *testing.T) {
 	saves := 0
 	save := func(dst []byte) []byte {
-		if saves++; saves > 1 {
+		saves++
+		if saves > 1 {
 			explode()
 		}
 		return dst
@@ -208,7 +210,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		e, cursor := start(t, spec, l, 2), l.Cursor()
 		var err error
 		for err == nil && cursor.Tick < l.Ticks {
-			if _, err = e.Run(cursor.Next()); err == nil {
+			_, err = e.Run(cursor.Next())
+			if err == nil {
 				_, err = e.Checksum()
 			}
 		}
@@ -258,7 +261,8 @@ func TestGrowingStateFindsRoom(t *testing.T) {
 		}
 		return saved
 	}
-	if play(t, spec, l, 1, 0); cramped != 1 {
+	play(t, spec, l, 1, 0)
+	if cramped != 1 {
 		t.Errorf("%d saves had to grow their buffer, want only the first", cramped)
 	}
 }

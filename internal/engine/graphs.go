@@ -67,7 +67,8 @@ func (e *Engine) compileTasks() error {
 // after the first ticks it does that only now and then.
 func (e *Engine) tune() {
 	const every = 16
-	if e.ticks++; e.ticks > every && e.ticks%every != 0 {
+	e.ticks++
+	if e.ticks > every && e.ticks%every != 0 {
 		return
 	}
 	var tuned [timing.Phases]bool

@@ -35,7 +35,7 @@ type Listener interface {
 	End(worker int)
 }
 
-// Workers is how many workers a Listener hears of.
+// Workers is the number of workers, which a Listener's calls count from 0.
 func (e *Engine) Workers() int { return len(e.workers) }
 
 // Notify reports to t until labels are turned off.
@@ -102,7 +102,8 @@ func (l *labels) enter(phase timing.Phase, frame int) {
 
 func (l *labels) leave() {
 	if l.timed {
-		if l.timed, l.step = false, nil; l.listener != nil {
+		l.timed, l.step = false, nil
+		if l.listener != nil {
 			l.listener.EndTick()
 		}
 	}

@@ -36,7 +36,8 @@ func (o *observations) init() { o.ids = make(map[string]int, MaxObservations) }
 func (o *observations) id(name string) (id int, found bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if id, found = o.ids[name]; found || len(o.ids) == MaxObservations {
+	id, found = o.ids[name]
+	if found || len(o.ids) == MaxObservations {
 		return id, found
 	}
 	id = len(o.ids)
@@ -55,8 +56,8 @@ type tally struct {
 type workerObservations struct {
 	all    *observations
 	byName map[string]*tally
-	// recent goes by a name's address and length, so a constant's text is never
-	// read again. Holding the name keeps its address from being reused.
+	// recent is a cache keyed by a name's address and length, so a constant is not
+	// hashed again. Holding the name keeps its address from being reused.
 	recent [1 << recentBits]struct {
 		name  string
 		tally *tally
@@ -77,7 +78,8 @@ func (w *workerObservations) observe(name string, value float64) {
 	seen := &w.recent[uint64(uintptr(unsafe.Pointer(address)))*0x9e3779b97f4a7c15>>(64-recentBits)]
 	t := seen.tally
 	if t == nil || unsafe.StringData(seen.name) != address || len(seen.name) != len(name) {
-		if t = w.find(name); t == nil {
+		t = w.find(name)
+		if t == nil {
 			w.dropped++
 			return
 		}
@@ -127,7 +129,8 @@ func (e *Engine) Observations() (all []result.Observation, dropped int) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(sums)) {
 		o := sums[name]
-		if o.Name = name; o.Count > 0 {
+		o.Name = name
+		if o.Count > 0 {
 			o.Mean = min(max(o.Total/float64(o.Count), o.Min), o.Max) // rounding could put it outside
 		}
 		all = append(all, o)
@@ -136,7 +139,8 @@ func (e *Engine) Observations() (all []result.Observation, dropped int) {
 }
 
 func (t *tally) addTo(o result.Observation) result.Observation {
-	if o.Ignored += t.ignored; t.count == 0 {
+	o.Ignored += t.ignored
+	if t.count == 0 {
 		return o
 	}
 	if o.Count == 0 {

@@ -2,7 +2,10 @@ package engine
 
 import "github.com/rbbench/rbbench/game"
 
-const noSlot = -1
+const (
+	noSlot   = -1
+	pageSize = 4096
+)
 
 // ring holds the snapshots. A game of slots holds its own, and the ring only
 // numbers them.
@@ -44,9 +47,9 @@ func (r *ring) sizes(dst []int, slot int) {
 	}
 }
 
-// reserve keeps the window's buffers roomier than those in slot, and than
-// least. Growing them and faulting their pages in is then done between
-// ticks, and not charged to the game's saves.
+// reserve gives the window's buffers a quarter and a page more than the size of
+// those in slot, or than least. Growing them and faulting their pages in is then
+// done between ticks, and not charged to the game's saves.
 func (r *ring) reserve(slot int, least []int) {
 	if r.slots {
 		return
@@ -56,13 +59,14 @@ func (r *ring) reserve(slot int, least []int) {
 		if part < len(least) {
 			size = max(size, least[part])
 		}
-		if size+size/8+2048 < r.reserved[part] { // half of the spare room is left
+		spare := size/4 + pageSize
+		if size+spare/2 < r.reserved[part] {
 			continue
 		}
-		r.reserved[part] = size + size/4 + 4096
+		r.reserved[part] = size + spare
 		for _, buffers := range r.buffers[:r.window] {
 			grown := make([]byte, max(r.reserved[part], len(buffers[part])))
-			for i := 0; i < len(grown); i += 4096 {
+			for i := 0; i < len(grown); i += pageSize {
 				grown[i] = 1
 			}
 			buffers[part] = append(grown[:0], buffers[part]...)

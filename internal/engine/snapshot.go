@@ -83,7 +83,7 @@ func (e *Engine) loadPart(worker, part int) {
 }
 
 // Mark is called before p first runs, and lets Rewind undo it any number of
-// times. For a game of bytes and a tick that restores, neither does anything.
+// times. A tick that restores needs no undoing, unless the game has slots.
 func (e *Engine) Mark(p *plan.Plan) error {
 	r := &e.ring
 	return e.untimed(func() error {

@@ -74,11 +74,13 @@ func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe
 		if err != nil {
 			return nil, nil, err
 		}
-		if sums = append(sums, seen.Checksum); probe != nil && probe.Step == i {
+		sums = append(sums, seen.Checksum)
+		if probe != nil && probe.Step == i {
 			found = seen
 		}
 	}
-	if _, err = e.run(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo}); err == nil {
+	_, err = e.run(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo})
+	if err == nil {
 		e.effects.collect(p, e.workers)
 	}
 	return sums, found, err
@@ -86,7 +88,8 @@ func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe
 
 func (e *Engine) traceStep(step *plan.Plan, calls []order.Call, look Probe) (seen *Inspection, err error) {
 	seen = new(Inspection)
-	if e.tracer.calls = calls; look.Order != nil {
+	e.tracer.calls = calls
+	if look.Order != nil {
 		e.tracer.calls = look.Order
 	}
 	if look.Marks {
@@ -94,10 +97,12 @@ func (e *Engine) traceStep(step *plan.Plan, calls []order.Call, look Probe) (see
 	}
 	_, err = e.run(step)
 	e.tracer.calls = nil
-	if e.mark(nil); err != nil {
+	e.mark(nil)
+	if err != nil {
 		return nil, err
 	}
-	if seen.Checksum, err = e.Checksum(); err != nil || !look.State {
+	seen.Checksum, err = e.Checksum()
+	if err != nil || !look.State {
 		return seen, err
 	}
 	return seen, e.untimed(func() error {
@@ -115,11 +120,12 @@ func (e *Engine) traceStep(step *plan.Plan, calls []order.Call, look Probe) (see
 	})
 }
 
-// mark sends fenceposts and the tasks' checksums into seen, or with nil nowhere.
+// mark has fenceposts and the tasks' checksums recorded in seen. Nil stops that.
 func (e *Engine) mark(seen *Inspection) {
 	e.tracer.marking = seen
 	for i := range e.workers {
-		if e.workers[i].pass.Fencepost = nil; seen == nil {
+		e.workers[i].pass.Fencepost = nil
+		if seen == nil {
 			continue
 		}
 		e.workers[i].pass.Fencepost = func(name string, sum uint64) {

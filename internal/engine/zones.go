@@ -76,7 +76,8 @@ func (w *workerZones) init(all *zones, worker int) {
 func (w *workerZones) begin(name string) int {
 	id, known := w.ids[name]
 	if !known {
-		if id = w.all.id(name); len(w.ids) < maxZones {
+		id = w.all.id(name)
+		if len(w.ids) < maxZones {
 			w.ids[name] = id
 		}
 	}

@@ -31,8 +31,8 @@ const (
 	flagSave = 2
 )
 
-// List is a run's plans, one for each tick, followed by the untimed one that
-// settles all inputs. It stays encoded, so that the measured process can map
+// List is a run's plans, one for each tick, and then the final plan, which is
+// untimed and confirms every frame. It stays encoded, so that the measured process can map
 // it and keep it off the game's heap.
 type List struct {
 	Players, InputSize int
@@ -103,9 +103,9 @@ func (b *Builder) encode(p *Plan) {
 	}
 }
 
-// Finish appends the settling plan and returns the list.
-func (b *Builder) Finish(settle *Plan) *List {
-	b.encode(settle)
+// Finish appends the final plan and returns the list.
+func (b *Builder) Finish(final *Plan) *List {
+	b.encode(final)
 	l := &b.list
 	header := append(l.data[:0], magic...)
 	for _, word := range []int{version, l.Players, l.InputSize, l.Ticks, l.Window} {

@@ -26,6 +26,35 @@ type Pass struct {
 	Save   bool
 }
 
+// Resimulate turns p into the plan that follows it. That simulates and saves the
+// frames from from up to end, after a restore if there are several, and confirms
+// those before confirmTo.
+func (p *Plan) Resimulate(in Inputs, from, end, confirmTo int) {
+	*p = Plan{Restore: NoRestore, Passes: p.Passes[:0], ConfirmFrom: p.ConfirmTo, ConfirmTo: max(p.ConfirmTo, confirmTo)}
+	if from < end-1 {
+		p.Restore = from
+	}
+	for frame := from; frame < end; frame++ {
+		p.Passes = append(p.Passes, Pass{Frame: frame, Inputs: in.Frame(frame), Save: true})
+	}
+}
+
+// Advance is Resimulate for a tick that ends with the first pass of a new frame.
+func (p *Plan) Advance(in Inputs, from, newFrame, confirmTo int) {
+	p.Resimulate(in, from, newFrame+1, confirmTo)
+	p.Passes[len(p.Passes)-1].New = true
+}
+
+// final returns the plan that ends a run of so many frames. It simulates again
+// those from redo on, if there are any, and confirms all from confirmed on.
+func final(truth Inputs, confirmed, redo, frames int) *Plan {
+	p := &Plan{Restore: NoRestore, ConfirmFrom: confirmed, ConfirmTo: frames}
+	for frame := redo; frame < frames; frame++ {
+		p.Restore, p.Passes = redo, append(p.Passes, Pass{Frame: frame, Inputs: truth.Frame(frame)})
+	}
+	return p
+}
+
 // Forced plans the worst case: tick t resimulates min(t, depth) frames,
 // simulates frame t, saves after every pass and confirms frame t-depth.
 func Forced(in Inputs, ticks, depth int) *List {
@@ -40,16 +69,9 @@ func ForcedWith(in Inputs, ticks, depth int, saving Saving) *List {
 	b := NewBuilder(in.Players, in.Size)
 	var p Plan
 	for tick := range ticks {
-		first := max(0, tick-depth)
-		p = Plan{Restore: NoRestore, Passes: p.Passes[:0], ConfirmFrom: first, ConfirmTo: max(0, tick-depth+1)}
-		if first < tick {
-			p.Restore = first
-		}
-		for frame := first; frame <= tick; frame++ {
-			save := saving.saves(frame-first, tick-first, p.ConfirmTo-1-first)
-			p.Passes = append(p.Passes, Pass{Frame: frame, Inputs: in.Frame(frame), New: frame == tick, Save: save})
-		}
+		p.Advance(in, max(0, tick-depth), tick, tick-depth+1)
+		saving.choose(p.Passes, p.ConfirmTo)
 		b.Add(&p)
 	}
-	return b.Finish(&Plan{Restore: NoRestore, ConfirmFrom: p.ConfirmTo, ConfirmTo: ticks})
+	return b.Finish(final(in, p.ConfirmTo, ticks, ticks))
 }

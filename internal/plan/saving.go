@@ -28,17 +28,21 @@ type Saving struct {
 	Midpoint, Last int
 }
 
-// saves reports whether the pass at a place in a tick of some depth is saved.
-// confirmed is the place of the newest confirmed frame, and may lie outside.
-func (s Saving) saves(place, depth, confirmed int) bool {
-	switch s.Strategy {
-	case SaveAll:
-		return true
-	case SaveSpeculative:
-		// The midpoint leans to the confirmed frame, where a prediction is
-		// likelier to hold.
-		midpoint := (max(confirmed, 0) + depth) / 2
-		return place == confirmed || place > confirmed && (depth <= s.Midpoint && place == midpoint && place < depth || depth <= s.Last && place == depth)
+// choose sets which of a tick's passes are saved, given that the frames before
+// known are final. The newest of those may lie outside the tick.
+func (s Saving) choose(passes []Pass, known int) {
+	depth, confirmed := len(passes)-1, known-1-passes[0].Frame
+	// The midpoint leans to the confirmed frame, where a prediction is likelier to hold.
+	midpoint := (max(confirmed, 0) + depth) / 2
+	for i := range passes {
+		switch s.Strategy {
+		case SaveSpeculative:
+			hasTime := depth <= s.Midpoint && i == midpoint && i < depth || depth <= s.Last && i == depth
+			passes[i].Save = i == confirmed || i > confirmed && hasTime
+		case SaveConfirmed:
+			passes[i].Save = i == confirmed
+		default:
+			passes[i].Save = s.Strategy == SaveAll
+		}
 	}
-	return s.Strategy == SaveConfirmed && place == confirmed
 }

@@ -48,9 +48,9 @@ func Seeded(seed uint64, frames, players, size int, rate float64) Inputs {
 	in := NewInputs(frames, players, size)
 	shortest := max(2, int(math.Ceil(rate/maxPressRate)))
 	for player := range players {
-		h := hand{random: rand.New(rand.NewPCG(seed, uint64(player))), shortest: shortest}
+		p := seededPlayer{random: rand.New(rand.NewPCG(seed, uint64(player))), shortest: shortest}
 		for frame := range frames {
-			pad := h.next(frame).Bytes()
+			pad := p.next(frame).Bytes()
 			if size == 1 {
 				// The face buttons are in the second byte; keep them.
 				pad[0] |= pad[1] << 4
@@ -61,8 +61,8 @@ func Seeded(seed uint64, frames, players, size int, rate float64) Inputs {
 	return in
 }
 
-// hand is one imagined player.
-type hand struct {
+// seededPlayer makes up one player's inputs.
+type seededPlayer struct {
 	random               *rand.Rand
 	shortest             int // frames from one press to the next
 	pad                  game.Pad
@@ -74,25 +74,25 @@ var pressed = []game.Buttons{
 	game.Left, game.Right, game.Up, game.Down,
 }
 
-func (h *hand) next(frame int) game.Pad {
-	if frame == h.release {
-		h.pad.Buttons, h.pad.Trigger = 0, 0
+func (p *seededPlayer) next(frame int) game.Pad {
+	if frame == p.release {
+		p.pad.Buttons, p.pad.Trigger = 0, 0
 	}
-	if frame == h.press {
-		h.pad.Buttons = pressed[h.random.IntN(len(pressed))]
-		if h.pad.Buttons&(game.L|game.R) != 0 {
-			h.pad.Trigger = 255
+	if frame == p.press {
+		p.pad.Buttons = pressed[p.random.IntN(len(pressed))]
+		if p.pad.Buttons&(game.L|game.R) != 0 {
+			p.pad.Trigger = 255
 		}
-		h.release = frame + 1 + h.random.IntN(h.shortest-1)
-		h.press = frame + h.shortest + h.random.IntN(2*h.shortest)
+		p.release = frame + 1 + p.random.IntN(p.shortest-1)
+		p.press = frame + p.shortest + p.random.IntN(2*p.shortest)
 	}
-	if frame == h.move {
+	if frame == p.move {
 		tilt := [...]int8{-127, -127, -60, 0, 0, 60, 127, 127}
-		h.pad.StickX, h.pad.StickY = tilt[h.random.IntN(len(tilt))], 0
-		if h.random.IntN(4) == 0 {
-			h.pad.StickY = tilt[h.random.IntN(len(tilt))]
+		p.pad.StickX, p.pad.StickY = tilt[p.random.IntN(len(tilt))], 0
+		if p.random.IntN(4) == 0 {
+			p.pad.StickY = tilt[p.random.IntN(len(tilt))]
 		}
-		h.move = frame + h.shortest + h.random.IntN(3*h.shortest)
+		p.move = frame + p.shortest + p.random.IntN(3*p.shortest)
 	}
-	return h.pad
+	return p.pad
 }

@@ -17,8 +17,8 @@ type Timeline struct {
 	saving  Saving
 	builder *Builder
 	plan    Plan
-	// held lists the snapshots that are good as far as is known. The first is
-	// the newest that nothing can spoil.
+	// held lists the snapshots that are right as far as is known. The first is
+	// the newest that no input still to come can make wrong.
 	held []int
 	// used is a ring of the inputs of each recent frame's last pass.
 	used Inputs
@@ -37,6 +37,9 @@ type News struct {
 
 // NewTimeline starts a machine that can go back window frames.
 func NewTimeline(players, inputSize, window int, saving Saving) *Timeline {
+	if window == 0 {
+		saving = Saving{}
+	}
 	return &Timeline{
 		window: window, saving: saving, builder: NewBuilder(players, inputSize),
 		held: []int{0}, used: NewInputs(window+1, players, inputSize),
@@ -68,16 +71,14 @@ func (t *Timeline) Tick(n News) *Plan {
 		from = t.newestUpTo(base)
 	}
 	p := &t.plan
-	*p = Plan{Restore: NoRestore, Passes: p.Passes[:0], ConfirmFrom: p.ConfirmTo}
-	if from < frame {
-		p.Restore = from
-	}
-	for f := from; f <= frame; f++ {
-		save := t.window > 0 && t.saving.saves(f-from, frame-from, known-1-from)
-		t.pass(Pass{Frame: f, Inputs: n.Inputs.Frame(f), New: f == frame, Save: save})
+	p.Advance(n.Inputs, from, frame, 0)
+	t.saving.choose(p.Passes, known)
+	for _, pass := range p.Passes {
+		t.updateHeld(pass)
 	}
 	// A frame is confirmed once no restore can go back before its end.
-	if p.ConfirmTo = known; t.window > 0 {
+	p.ConfirmTo = known
+	if t.window > 0 {
 		p.ConfirmTo = t.newestUpTo(known)
 		t.held = slices.Delete(t.held, 0, slices.Index(t.held, p.ConfirmTo))
 	}
@@ -90,10 +91,9 @@ func (t *Timeline) newestUpTo(frame int) int {
 	return t.held[i-1]
 }
 
-// pass adds to the plan. Only other inputs spoil the later snapshots: those of
-// an exhausted buffer outlast its rollback.
-func (t *Timeline) pass(pass Pass) {
-	t.plan.Passes = append(t.plan.Passes, pass)
+// updateHeld follows a pass. Only a change of inputs makes the later snapshots
+// wrong, so they outlast a rollback that was made just to stay within the window.
+func (t *Timeline) updateHeld(pass Pass) {
 	at, isHeld := slices.BinarySearch(t.held, pass.Frame+1)
 	if used := t.used.Frame(pass.Frame % (t.window + 1)); !bytes.Equal(used, pass.Inputs) {
 		t.held, isHeld = t.held[:at], false
@@ -107,11 +107,10 @@ func (t *Timeline) pass(pass Pass) {
 // Finish ends the run by correcting it from the frame wrong, if that has been
 // simulated, and confirming the rest.
 func (t *Timeline) Finish(truth Inputs, wrong int) *List {
-	p := &Plan{Restore: NoRestore, ConfirmFrom: t.plan.ConfirmTo, ConfirmTo: t.Frame()}
 	if wrong < t.Frame() {
-		p.correct(truth, t.newestUpTo(wrong))
+		wrong = t.newestUpTo(wrong)
 	}
-	return t.builder.Finish(p)
+	return t.builder.Finish(final(truth, t.plan.ConfirmTo, wrong, t.Frame()))
 }
 
 // FirstDifference returns the first frame from from up to to in which a and b

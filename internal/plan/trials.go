@@ -1,10 +1,10 @@
 package plan
 
 // Mispredicted plans a run in which every pass of a frame that is not yet
-// confirmed has wrong inputs: stretches of guesses, another after each rollback.
+// confirmed has wrong inputs, from another place in guesses after each rollback.
 // When depth frames are unconfirmed, the true inputs of half of them arrive.
 func Mispredicted(in, guesses Inputs, ticks, depth int) *List {
-	const stride = 37
+	const stride = 37 // frames between those places
 	b, used := NewBuilder(in.Players, in.Size), NewInputs(ticks, in.Players, in.Size)
 	var p Plan
 	for tick := range ticks {
@@ -19,11 +19,10 @@ func Mispredicted(in, guesses Inputs, ticks, depth int) *List {
 				copy(used.Frame(frame), guesses.Frame((frame+stride*(confirmTo+1))%guesses.Frames()))
 			}
 		}
-		p.Resimulate(used, first, tick+1, confirmTo)
-		p.Passes[len(p.Passes)-1].New = true
+		p.Advance(used, first, tick, confirmTo)
 		b.Add(&p)
 	}
-	return b.Finish(Settling(in, used, p.ConfirmTo, ticks))
+	return b.Finish(final(in, p.ConfirmTo, FirstDifference(in, used, p.ConfirmTo, ticks), ticks))
 }
 
 // Unrendered plans a run that never rolls back, but whose every pass is taken
@@ -35,5 +34,5 @@ func Unrendered(in Inputs, ticks, lag int) *List {
 		p.Resimulate(in, tick, tick+1, tick-lag+1)
 		b.Add(&p)
 	}
-	return b.Finish(Settling(in, in, p.ConfirmTo, ticks))
+	return b.Finish(final(in, p.ConfirmTo, ticks, ticks))
 }

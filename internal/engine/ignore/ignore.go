@@ -98,14 +98,14 @@ func (r Rules) Check(parts []string, hasDump bool) error {
 	return nil
 }
 
-// Fields reports whether any field is left out, and Bytes any range.
+// Fields reports whether any field is left out.
 func (r Rules) Fields() bool { return len(r.fields) > 0 }
 
-// Bytes is explained at Fields.
+// Bytes reports whether any range of bytes is left out.
 func (r Rules) Bytes() bool { return len(r.ranges) > 0 }
 
-// Mask returns a part's bytes with zeros for those left out, and without a
-// tail that is. It does not change data.
+// Mask returns a part's bytes with zeros for those left out. A range with no
+// end is cut off instead. It does not change data.
 func (r Rules) Mask(part string, data []byte) []byte {
 	cloned := false
 	for _, b := range r.ranges {
@@ -132,7 +132,8 @@ func (r Rules) Kept(dump []byte) iter.Seq2[[]byte, []byte] {
 			if !spaced {
 				name, value, _ = bytes.Cut(line, []byte("="))
 			}
-			if name = bytes.TrimSpace(name); len(name) > 0 && !r.covers(name) && !yield(name, bytes.TrimSpace(value)) {
+			name = bytes.TrimSpace(name)
+			if len(name) > 0 && !r.covers(name) && !yield(name, bytes.TrimSpace(value)) {
 				return
 			}
 		}

@@ -117,7 +117,7 @@ func (t *Tick) fits(l *Layout) bool {
 }
 
 // Read calls visit for each tick in the file for which want returns true; a
-// nil want takes all. The Tick is only lent.
+// nil want takes all. The Tick is valid only during the call.
 func Read(path string, l *Layout, want func(tick int) bool, visit func(tick int, t *Tick)) error {
 	file, err := os.Open(path)
 	if err != nil {

@@ -32,7 +32,8 @@ func read(t *testing.T, data []byte, want func(int) bool) (ticks []int, err erro
 		t.Fatal(err)
 	}
 	err = Read(path, twoTasks, want, func(tick int, got *Tick) {
-		if ticks = append(ticks, tick); !reflect.DeepEqual(got, sample(0)) {
+		ticks = append(ticks, tick)
+		if !reflect.DeepEqual(got, sample(0)) {
 			t.Errorf("tick %d is %+v", tick, got)
 		}
 	})

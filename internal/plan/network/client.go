@@ -18,18 +18,18 @@ type client struct {
 	rate    sendRate
 	quality quality
 
-	frame  int // its next, which goes on counting after the last
-	known  int // the server has run the frames before it
-	next   time.Duration
-	paused int // periods since its last frame
-	// hurryTo is the last frame of a catching up. Reports of the buffer are out
+	frame  int           // its next frame, which goes on counting after the last
+	known  int           // the server has run the frames before it
+	next   time.Duration // when it next wakes
+	paused int           // periods since its last frame
+	// catchUpTo is the frame up to which it runs without waiting. Reports of the buffer are out
 	// of date until the server has come near it.
-	hurryTo int
+	catchUpTo int
 
-	knowns                []int   // by tick
+	knownByTick           []int
 	pauses, periods       []int64 // by tick
 	resyncs, catchUpTicks int
-	ended                 time.Duration // its last tick
+	ended                 time.Duration // when its last tick ended
 }
 
 func newClient(m *Match, s *server) *client {
@@ -42,7 +42,7 @@ func newClient(m *Match, s *server) *client {
 	return c
 }
 
-// frames is how many of the server's it takes to cover a time.
+// frames is how many of the server's frames it takes to cover a time.
 func (m *Match) frames(d time.Duration) int {
 	return int(math.Ceil(float64(d) / float64(m.serverPeriod())))
 }
@@ -71,12 +71,13 @@ func (c *client) wake() bool {
 	}
 	c.resyncIfOvertaken()
 	var period time.Duration
-	if c.frame >= c.hurryTo {
+	if c.frame >= c.catchUpTo {
 		period = c.nextPeriod(room == 0)
 	}
 	if c.playing() {
-		c.knowns, c.pauses, c.periods = append(c.knowns, c.known), append(c.pauses, int64(c.paused)), append(c.periods, int64(period))
-		if c.ended = now + period; period == 0 {
+		c.knownByTick, c.pauses, c.periods = append(c.knownByTick, c.known), append(c.pauses, int64(c.paused)), append(c.periods, int64(period))
+		c.ended = now + period
+		if period == 0 {
 			c.catchUpTicks++
 		}
 	}
@@ -89,7 +90,8 @@ func (c *client) listen(now time.Duration) {
 		if f.packet.known <= c.known {
 			continue // a newer state overtook it
 		}
-		if c.known = f.packet.known; c.known > c.hurryTo-c.Spec.Lead {
+		c.known = f.packet.known
+		if c.known > c.catchUpTo-c.Spec.Lead {
 			c.rate.hear(f.packet.ahead - c.Spec.Lead)
 		}
 	}
@@ -99,10 +101,11 @@ func (c *client) listen(now time.Duration) {
 // run catch up at once, to where its inputs are a lead early again.
 func (c *client) resyncIfOvertaken() {
 	to := c.known - 1 + min(c.Window, c.frames(c.Spec.RTT)+c.Spec.Lead)
-	if c.known <= c.frame || c.frame < c.hurryTo || to <= c.frame {
+	if c.known <= c.frame || c.frame < c.catchUpTo || to <= c.frame {
 		return
 	}
-	if c.hurryTo, c.rate.surplus = to, 0; c.playing() {
+	c.catchUpTo, c.rate.surplus = to, 0
+	if c.playing() {
 		c.resyncs++
 	}
 }

@@ -22,7 +22,8 @@ func (l *corrections) add(tick, frames int, c Change) {
 
 // describe fills in c and returns the columns.
 func (l *corrections) describe(spec *Spec, oracle Oracle, c *result.Client) []result.Column {
-	if c.Smoothing = 1; spec.Smooth {
+	c.Smoothing = 1
+	if spec.Smooth {
 		c.Smoothing = spec.Smoothing
 	}
 	var frames, bytes []int64

@@ -6,7 +6,7 @@ import "time"
 type packet struct {
 	from, to int // it holds the sender's inputs for these frames
 	received int // the sender has the receiver's inputs before this frame
-	pulse
+	syncReport
 }
 
 // exchange gets a peer's inputs across, and gathers the other's.

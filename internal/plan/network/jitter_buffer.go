@@ -42,7 +42,8 @@ func (b *jitterBuffer) put(frame int, input []byte) arrival {
 // take moves on by a frame, whether or not its input has come.
 func (b *jitterBuffer) take() (input []byte, found bool) {
 	s := &b.slots[b.next%len(b.slots)]
-	if found = s.holds(b.next); found {
+	found = s.holds(b.next)
+	if found {
 		input, b.fill = s.input, b.fill-1
 	}
 	b.next++

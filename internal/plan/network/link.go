@@ -24,18 +24,19 @@ type flight[P any] struct {
 	packet  P
 }
 
-// newLink returns a link whose luck depends on the seed and its number alone.
+// newLink returns a link whose random numbers depend on the seed and its number alone.
 func newLink[P any](spec *Spec, period time.Duration, seed, number uint64) *link[P] {
 	const apart = 0x6c696e6b << 32 // from the streams that make up inputs
 	return &link[P]{spec: spec, period: period, random: rand.New(rand.NewPCG(seed, apart|number))}
 }
 
 // send draws the same numbers whatever becomes of the packet, so that the
-// variants of a sweep meet the same luck.
+// variants of a sweep meet the same losses and delays.
 func (l *link[P]) send(now time.Duration, packet P) {
 	loss, jitter, reorder, hold := l.random.Float64(), l.random.Float64(), l.random.Float64(), l.random.Float64()
 	l.counts.Sent++
-	if l.losing = loss < l.lossChance(); l.losing {
+	l.losing = loss < l.lossChance()
+	if l.losing {
 		l.counts.Lost++
 		return
 	}

@@ -21,7 +21,8 @@ func TestALinkKeepsToItsSpec(t *testing.T) {
 			if took := f.arrival - time.Duration(f.packet)*period; took < 80*time.Millisecond || took > 120*time.Millisecond+3*period || f.arrival > now {
 				t.Fatalf("packet %d took %v", f.packet, took)
 			}
-			if arrived[f.packet] = true; f.packet < newest {
+			arrived[f.packet] = true
+			if f.packet < newest {
 				overtaken++
 			}
 			newest = max(newest, f.packet)
@@ -30,7 +31,8 @@ func TestALinkKeepsToItsSpec(t *testing.T) {
 	var lost, bursts float64
 	for n := range packets {
 		if !arrived[n] {
-			if lost++; arrived[n+1] {
+			lost++
+			if arrived[n+1] {
 				bursts++
 			}
 		}

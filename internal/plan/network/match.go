@@ -30,7 +30,7 @@ type Outcome struct {
 	Columns []result.Column
 }
 
-// period is rounded up, so that a latency of whole frames is never a hair more.
+// period is rounded up, so that a latency of whole frames does not count as one more.
 func (m *Match) period() time.Duration { return time.Duration(float64(time.Second)/m.Rate) + 1 }
 
 // quality decides when to disconnect: once the game has stood still for half

@@ -52,10 +52,10 @@ type peer struct {
 	predictor predictor
 	timeline  *plan.Timeline
 
-	// frame is its next. It goes on counting after the last one, so that the
+	// frame is its next frame. It goes on counting after the last one, so that the
 	// other peer meets a match that is still under way.
 	frame       int
-	began, next time.Duration // its last frame, and its next waking
+	began, next time.Duration // when its last frame began, and when it next wakes
 	paused      int           // periods since its last frame
 
 	pauses, advantages, stretches []int64 // by tick
@@ -81,10 +81,10 @@ func (p *peer) wake() bool {
 	now := p.next
 	for f, found := p.inbox.receive(now); found; f, found = p.inbox.receive(now) {
 		p.exchange.unpack(f.packet)
-		p.sync.hear(f.arrival, f.packet.pulse)
+		p.sync.hear(f.arrival, f.packet.syncReport)
 	}
 	out := p.exchange.pack(now, p.frame+p.delay()+1)
-	out.pulse = p.sync.pulse(now, p.frame)
+	out.syncReport = p.sync.report(now, p.frame)
 	p.other.inbox.send(now, out)
 
 	// room is how many more frames it could predict after this one.

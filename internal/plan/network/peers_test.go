@@ -174,7 +174,7 @@ func TestDepthIsLatencyLessDelay(t *testing.T) {
 func TestOnlyAChangeOfInputIsMispredicted(t *testing.T) {
 	m := peerMatch(t, "rtt=200ms", 600)
 	changes := 0
-	for frame := defaultDelay; frame < m.Ticks-3; frame++ { // the last three are settled
+	for frame := defaultDelay; frame < m.Ticks-3; frame++ { // the last three are left to the final plan
 		if !bytes.Equal(m.Inputs.Player(frame, 1), m.Inputs.Player(frame-1, 1)) {
 			changes++
 		}

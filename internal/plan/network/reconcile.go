@@ -48,7 +48,7 @@ type reconciler struct {
 	sums   []uint64 // after each frame of those
 	agreed int      // the state before this frame is the server's
 
-	rehearsal plan.Plan
+	played plan.Plan // the last that Game ran
 }
 
 // Plan plans the client's ticks.
@@ -56,7 +56,7 @@ func (s *Session) Plan(oracle Oracle) (Outcome, error) {
 	m, o := s.client.Match, s.outcome()
 	r := reconciler{Session: s, Oracle: oracle, used: plan.NewInputs(s.Ticks, m.Inputs.Players, m.Inputs.Size), sums: make([]uint64, s.Ticks)}
 	timeline, log := plan.NewTimeline(m.Inputs.Players, m.Inputs.Size, m.Window, m.Saving), newCorrections(s.Ticks)
-	for frame, known := range s.client.knowns {
+	for frame, known := range s.client.knownByTick {
 		acked, wrong := min(known, frame), frame
 		if first := plan.FirstDifference(s.Applied, r.used, r.agreed, acked); first < acked && r.same(acked) {
 			o.Network.Client.Harmless++
@@ -65,7 +65,8 @@ func (s *Session) Plan(oracle Oracle) (Outcome, error) {
 		}
 		r.predict(wrong, frame+1, known)
 		change, err := r.correct(wrong, frame, acked)
-		if r.agreed = min(known, frame+1); err == nil {
+		r.agreed = min(known, frame+1)
+		if err == nil {
 			err = r.advance(frame)
 		}
 		if err != nil {
@@ -90,7 +91,7 @@ func (r *reconciler) same(frame int) bool {
 	return r.Server != nil && (frame == 0 || r.sums[frame-1] == r.Server[frame-1])
 }
 
-// predict settles the inputs of some frames: the server's before known, and
+// predict fills in the inputs of some frames: the server's before known, and
 // after that the client's own with the others' last.
 func (r *reconciler) predict(from, to, known int) {
 	for frame := from; frame < to; frame++ {
@@ -108,9 +109,9 @@ func (r *reconciler) predict(from, to, known int) {
 func (r *reconciler) correct(wrong, end, acked int) (change Change, err error) {
 	if r.Game != nil && wrong < end {
 		var sums []uint64
-		r.rehearsal.Resimulate(r.used, wrong, end, 0)
-		r.rehearsal.Restore, r.rehearsal.Keep = wrong, true
-		sums, change, err = r.Game.Correct(&r.rehearsal)
+		r.played.Resimulate(r.used, wrong, end, 0)
+		r.played.Restore, r.played.Keep = wrong, true
+		sums, change, err = r.Game.Correct(&r.played)
 		copy(r.sums[wrong:], sums)
 	}
 	if err == nil && r.Server != nil && !r.same(acked) {
@@ -124,9 +125,8 @@ func (r *reconciler) advance(frame int) error {
 	if r.Game == nil {
 		return nil
 	}
-	r.rehearsal.Resimulate(r.used, frame, frame+1, r.agreed)
-	r.rehearsal.Passes[0].New = true
-	sums, err := r.Game.Play(&r.rehearsal)
+	r.played.Advance(r.used, frame, frame, r.agreed)
+	sums, err := r.Game.Play(&r.played)
 	copy(r.sums[frame:], sums)
 	return err
 }

@@ -25,7 +25,7 @@ type server struct {
 	inbox  *link[inputPacket]
 	outbox *link[statePacket]
 	period time.Duration
-	next   time.Duration // its next waking
+	next   time.Duration // when it next wakes
 
 	buffer  jitterBuffer
 	heard   int // one past the client's newest input

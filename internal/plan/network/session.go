@@ -32,7 +32,7 @@ func Connect(m Match) *Session {
 	for s.buffer.next < m.Ticks { // without its client
 		s.runFrame()
 	}
-	return &Session{Ticks: len(c.knowns), Applied: s.applied, client: c}
+	return &Session{Ticks: len(c.knownByTick), Applied: s.applied, client: c}
 }
 
 // outcome is all but the plans and the corrections.

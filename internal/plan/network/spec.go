@@ -84,7 +84,8 @@ const trackKey = "track"
 
 func fieldName(into *string) value {
 	return value{func(text string) error {
-		if *into = text; text == "" {
+		*into = text
+		if text == "" {
 			return errors.New("want the name of a number in the game's dump")
 		}
 		return nil
@@ -148,7 +149,7 @@ func Parse(text string) (*Spec, error) {
 		case name == "" && !isKey:
 			continue
 		case i < 0 || !isKey:
-			return nil, unknown(name, isKey, fields)
+			return nil, unknown(name, isKey)
 		}
 		plain := strings.TrimSpace(text)
 		if name != trackKey {
@@ -187,12 +188,8 @@ func (s *Spec) check(given []field) error {
 	return nil
 }
 
-func unknown(name string, isKey bool, fields []field) error {
-	var names []string
-	for _, f := range fields {
-		names = append(names, f.name)
-	}
-	switch {
+func unknown(name string, isKey bool) error {
+	switch names := Keys(); {
 	case isKey:
 		return fmt.Errorf("%.40q is not a key: %s", name, wording.Hint(name, names))
 	case slices.Contains(names, name):

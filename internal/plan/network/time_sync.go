@@ -13,8 +13,8 @@ const (
 	smoothing = 0.15
 )
 
-// pulse is the part of a packet that time sync reads.
-type pulse struct {
+// syncReport is the part of a packet that time sync reads.
+type syncReport struct {
 	frame int           // the sender's next
 	sent  time.Duration // by the sender's clock
 	// echo is the latest sent that the sender heard, plus the time that it
@@ -26,25 +26,26 @@ type pulse struct {
 type timeSync struct {
 	period  time.Duration
 	heard   bool
-	latest  pulse
+	latest  syncReport
 	arrival time.Duration // of latest
 	trip    float64       // the round trip, or 0 while unknown
 	lead    float64       // in frames
 	slowing bool
 }
 
-func (s *timeSync) pulse(now time.Duration, frame int) pulse {
+func (s *timeSync) report(now time.Duration, frame int) syncReport {
 	if !s.heard {
-		return pulse{frame, now, -1}
+		return syncReport{frame, now, -1}
 	}
-	return pulse{frame, now, s.latest.sent + now - s.arrival}
+	return syncReport{frame, now, s.latest.sent + now - s.arrival}
 }
 
-func (s *timeSync) hear(arrival time.Duration, p pulse) {
+func (s *timeSync) hear(arrival time.Duration, p syncReport) {
 	if s.heard && p.sent <= s.latest.sent {
 		return
 	}
-	if s.heard, s.latest, s.arrival = true, p, arrival; p.echo < 0 {
+	s.heard, s.latest, s.arrival = true, p, arrival
+	if p.echo < 0 {
 		return
 	}
 	if trip := float64(max(1, arrival-p.echo)); s.trip == 0 {

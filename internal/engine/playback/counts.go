@@ -1,4 +1,4 @@
-package ledger
+package playback
 
 import (
 	"cmp"
@@ -14,17 +14,17 @@ const (
 
 // tally keeps the counts by name.
 type tally struct {
-	names   []account
+	names   []counter
 	indexes map[string]int
 }
 
-type account struct {
+type counter struct {
 	result.NamedEffects
 	delay int // of all that were heard, in frames
 }
 
 func newTally() tally {
-	return tally{make([]account, 0, maxNames), make(map[string]int, maxNames)}
+	return tally{make([]counter, 0, maxNames), make(map[string]int, maxNames)}
 }
 
 func (t *tally) find(name string) int {
@@ -34,12 +34,12 @@ func (t *tally) find(name string) int {
 	i, known := t.indexes[name]
 	if !known {
 		i = len(t.names)
-		t.names, t.indexes[name] = append(t.names, account{NamedEffects: result.NamedEffects{Name: name}}), i
+		t.names, t.indexes[name] = append(t.names, counter{NamedEffects: result.NamedEffects{Name: name}}), i
 	}
 	return i
 }
 
-func (a *account) hear(v *voice) {
+func (a *counter) countHeard(v *voice) {
 	delay := max(0, v.began-v.frame) // it began early if a correction put it off
 	a.Heard, a.delay, a.MaxDelay = a.Heard+1, a.delay+delay, max(a.MaxDelay, delay)
 	if v.effect.ConfirmedOnly {
@@ -47,8 +47,8 @@ func (a *account) hear(v *voice) {
 	}
 }
 
-// writeOff counts a voice that should not have played.
-func (a *account) writeOff(v *voice) {
+// countUnwanted counts a voice that should not have played.
+func (a *counter) countUnwanted(v *voice) {
 	if v.cancelled {
 		a.Cancelled++
 	} else {
@@ -56,7 +56,7 @@ func (a *account) writeOff(v *voice) {
 	}
 }
 
-func (a *account) add(b account) {
+func (a *counter) add(b counter) {
 	a.Heard += b.Heard
 	a.Cancelled += b.Cancelled
 	a.Phantoms += b.Phantoms
@@ -68,14 +68,14 @@ func (a *account) add(b account) {
 	a.delay, a.MaxDelay = a.delay+b.delay, max(a.MaxDelay, b.MaxDelay)
 }
 
-func (a *account) counts() result.NamedEffects {
+func (a *counter) counts() result.NamedEffects {
 	a.MeanDelay = float64(a.delay) / float64(max(a.Heard, 1))
 	return a.NamedEffects
 }
 
-func summarize(policy result.EffectPolicy, names []account) *result.Effects {
-	slices.SortFunc(names, func(a, b account) int { return cmp.Compare(a.Name, b.Name) })
-	all, total := &result.Effects{Policy: policy}, account{}
+func summarize(policy result.EffectPolicy, names []counter) *result.Effects {
+	slices.SortFunc(names, func(a, b counter) int { return cmp.Compare(a.Name, b.Name) })
+	all, total := &result.Effects{Policy: policy}, counter{}
 	for _, a := range names {
 		total.add(a)
 		all.ByName = append(all.ByName, a.counts())

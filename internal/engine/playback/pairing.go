@@ -1,10 +1,10 @@
-package ledger
+package playback
 
 import "github.com/rbbench/rbbench/result"
 
 // reconcile makes one key's voices agree with its requests, and carries those
 // that may still matter into the next tick.
-func (l *Ledger) reconcile(requests []Request, voices []voice) {
+func (rc *Reconciler) reconcile(requests []Request, voices []voice) {
 	for i := range voices {
 		voices[i].wanted = voices[i].confirmed
 	}
@@ -15,23 +15,24 @@ func (l *Ledger) reconcile(requests []Request, voices []voice) {
 	// The closest pairs go first, so that a new start never takes the voice of
 	// one that has not changed.
 	for reach, further := 0, true; further; reach++ {
-		further = l.pair(requests, voices, reach)
+		further = rc.pair(requests, voices, reach)
 	}
 	for i := range voices {
-		l.update(&voices[i], requests)
+		rc.update(&voices[i], requests)
 	}
 	for i := range requests {
 		r := &requests[i]
-		if r.fresh = false; r.unmet && !l.waits(r.ConfirmedOnly, r.Frame) {
-			v := l.start(r)
-			l.update(&v, requests)
+		r.fresh = false
+		if r.unmet && !rc.waits(r.ConfirmedOnly, r.Frame) {
+			v := rc.start(r)
+			rc.update(&v, requests)
 		}
 	}
 }
 
 // pair gives starts the voices that are within reach of them, and reports
 // whether a longer reach could pair more.
-func (l *Ledger) pair(requests []Request, voices []voice, reach int) (further bool) {
+func (rc *Reconciler) pair(requests []Request, voices []voice, reach int) (further bool) {
 	for i := range requests {
 		r := &requests[i]
 		for j := 0; j < len(voices) && r.unmet; j++ {
@@ -43,7 +44,7 @@ func (l *Ledger) pair(requests []Request, voices []voice, reach int) (further bo
 			default:
 				r.unmet, v.wanted, v.frame, v.at = false, true, r.Frame, r.At
 				if r.fresh {
-					l.tally.names[v.account].DoublesAvoided++
+					rc.tally.names[v.counter].DoublesAvoided++
 				}
 			}
 		}
@@ -51,77 +52,78 @@ func (l *Ledger) pair(requests []Request, voices []voice, reach int) (further bo
 	return further
 }
 
-// holdsBack reports whether an effect is acted on only when that is final.
-func (l *Ledger) holdsBack(confirmedOnly bool) bool {
-	return confirmedOnly || l.policy == result.EffectsConfirmed
+// holdsBack reports whether an effect waits until its frame is confirmed.
+func (rc *Reconciler) holdsBack(confirmedOnly bool) bool {
+	return confirmedOnly || rc.policy == result.EffectsConfirmed
 }
 
-func (l *Ledger) waits(confirmedOnly bool, frame int) bool {
-	return l.holdsBack(confirmedOnly) && frame >= l.confirmed
+func (rc *Reconciler) waits(confirmedOnly bool, frame int) bool {
+	return rc.holdsBack(confirmedOnly) && frame >= rc.confirmed
 }
 
-func (l *Ledger) start(r *Request) voice {
-	l.started++
-	v := voice{id: l.started, effect: r.Effect, account: l.tally.find(r.Name), began: l.now, frame: r.Frame, at: r.At, wanted: true, playing: true}
-	if l.now > r.Frame && !l.holdsBack(r.ConfirmedOnly) {
-		l.tally.names[v.account].StartedLate++
+func (rc *Reconciler) start(r *Request) voice {
+	rc.started++
+	v := voice{id: rc.started, effect: r.Effect, counter: rc.tally.find(r.Name), began: rc.now, frame: r.Frame, at: r.At, wanted: true, playing: true}
+	if rc.now > r.Frame && !rc.holdsBack(r.ConfirmedOnly) {
+		rc.tally.names[v.counter].StartedLate++
 	}
-	l.out.Start(v.id, r.Effect, l.now-r.Frame)
+	rc.out.Start(v.id, r.Effect, rc.now-r.Frame)
 	return v
 }
 
 // update tells the output what has changed for a voice, and keeps the voice
-// unless nothing more can.
-func (l *Ledger) update(v *voice, requests []Request) {
-	account := &l.tally.names[v.account]
+// for as long as it could change again.
+func (rc *Reconciler) update(v *voice, requests []Request) {
+	counter := &rc.tally.names[v.counter]
 	if !v.wanted {
 		if v.playing {
 			v.playing, v.cancelled = false, true
-			l.out.Cancel(v.id)
+			rc.out.Cancel(v.id)
 		}
 		// Another rollback, or a frame yet to come, may ask for it after all.
-		if v.frame+slack >= l.confirmed {
-			l.voices = append(l.voices, *v)
+		if v.frame+slack >= rc.confirmed {
+			rc.voices = append(rc.voices, *v)
 		} else {
-			account.writeOff(v)
+			counter.countUnwanted(v)
 		}
 		return
 	}
-	due := v.due(l.stopOf(v, requests))
+	due := v.due(rc.stopOf(v, requests))
 	if due && bitsOf(v.at) != bitsOf(v.effect.At) {
 		v.effect.At = v.at
-		account.Moved++
-		l.out.Move(v.id, v.at)
+		counter.Moved++
+		rc.out.Move(v.id, v.at)
 	}
 	if due && !v.playing {
 		v.cancelled = false
-		account.Resumed++
-		l.out.Resume(v.id, v.played)
+		counter.Resumed++
+		rc.out.Resume(v.id, v.played)
 	} else if !due && v.playing {
-		l.out.Stop(v.id)
+		rc.out.Stop(v.id)
 	}
-	if v.playing = due; !v.confirmed && v.frame < l.confirmed {
+	v.playing = due
+	if !v.confirmed && v.frame < rc.confirmed {
 		v.confirmed = true
-		account.hear(v)
-		l.out.Confirm(v.id, v.frame)
+		counter.countHeard(v)
+		rc.out.Confirm(v.id, v.frame)
 	}
 	if finished := v.confirmed && (v.over() || v.end > 0 && !v.playing); !finished {
-		l.voices = append(l.voices, *v)
+		rc.voices = append(rc.voices, *v)
 	}
 }
 
 // stopOf returns the frame that stops a voice or starts its key anew, or 0 if
 // there is none to act on yet.
-func (l *Ledger) stopOf(v *voice, requests []Request) int {
+func (rc *Reconciler) stopOf(v *voice, requests []Request) int {
 	if v.end > 0 {
 		return v.end
 	}
 	for i := range requests {
 		r := &requests[i]
-		if r.Frame <= v.frame || l.waits(v.effect.ConfirmedOnly || r.ConfirmedOnly, r.Frame) {
+		if r.Frame <= v.frame || rc.waits(v.effect.ConfirmedOnly || r.ConfirmedOnly, r.Frame) {
 			continue
 		}
-		if r.Frame < l.confirmed {
+		if r.Frame < rc.confirmed {
 			v.end = r.Frame
 		}
 		return r.Frame

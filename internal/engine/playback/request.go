@@ -1,4 +1,4 @@
-package ledger
+package playback
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"github.com/rbbench/rbbench/game"
 )
 
-// Request is a frame's wish to start or stop an effect. A stop needs only the key.
+// Request is a frame's request to start or stop an effect. A stop needs only the key.
 type Request struct {
 	game.Effect
 	Frame int

@@ -1,4 +1,4 @@
-package ledger
+package playback
 
 import (
 	"fmt"
@@ -188,7 +188,8 @@ func TestMemoryIsBounded(t *testing.T) {
 		for i := range each {
 			l.Ask(Request{Effect: game.Effect{Name: fmt.Sprint("never stopped ", tick), ID: uint64(i)}, Frame: tick})
 		}
-		if l.EndTick(tick, tick-2); len(l.voices) > maxVoices || len(l.requests) > 3*each {
+		l.EndTick(tick, tick-2)
+		if len(l.voices) > maxVoices || len(l.requests) > 3*each {
 			t.Fatalf("tick %d holds %d voices and %d requests", tick, len(l.voices), len(l.requests))
 		}
 	}

@@ -1,4 +1,4 @@
-package ledger
+package playback
 
 import "github.com/rbbench/rbbench/game"
 

@@ -1,4 +1,4 @@
-package ledger
+package playback
 
 import "github.com/rbbench/rbbench/game"
 
@@ -10,7 +10,7 @@ const slack = 3
 type voice struct {
 	id      Voice
 	effect  game.Effect // as the output knows it
-	account int         // in the tally
+	counter int         // its place in the tally
 	began   int         // the frame that was being shown
 	played  int         // frames
 
