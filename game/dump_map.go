@@ -28,7 +28,8 @@ func (d *dumper) entries(m reflect.Value, depth int) {
 	parent, repeats := len(d.name), 0
 	for i, e := range entries {
 		d.name = append(append(d.name, '['), e.label...)
-		if repeats++; i > 0 && e.label == entries[i-1].label {
+		repeats++
+		if i > 0 && e.label == entries[i-1].label {
 			d.name = strconv.AppendInt(append(d.name, '#'), int64(repeats), 10)
 		} else {
 			repeats = 1
@@ -49,7 +50,8 @@ func compareEntries(a, b mapEntry) int {
 	case a.key.CanFloat():
 		order = cmp.Compare(a.key.Float(), b.key.Float())
 	}
-	if order = cmp.Or(order, cmp.Compare(a.label, b.label)); order != 0 {
+	order = cmp.Or(order, cmp.Compare(a.label, b.label))
+	if order != 0 {
 		return order
 	}
 	return slices.Compare(appendBrief(nil, a.value, 1), appendBrief(nil, b.value, 1))

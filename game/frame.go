@@ -7,7 +7,7 @@ type Frame struct{ pass *Pass }
 func (f *Frame) Number() int { return f.pass.Number }
 
 // Input returns a player's input for this frame, counting players from 0.
-// The bytes are only lent and must not be changed.
+// The bytes must not be changed, or kept after the step or task returns.
 func (f *Frame) Input(player int) []byte {
 	size := f.pass.InputSize
 	return f.pass.Inputs[player*size : (player+1)*size : (player+1)*size]

@@ -14,7 +14,7 @@ type Game interface {
 	Step(f *Frame)
 	// Save appends the mutable state to dst and returns the result.
 	Save(dst []byte) []byte
-	// Load restores what Save wrote. src is only lent: copy what you keep.
+	// Load restores what Save wrote. src is reused afterwards: copy what you keep.
 	Load(src []byte) error
 }
 

@@ -79,7 +79,8 @@ func TestComposedStepOrder(t *testing.T) {
 		"abr": {}, "ab": {Resimulating: true}, "abrc": {Confirmed: true}, "abc": {Resimulating: true, Confirmed: true},
 	} {
 		ran = ""
-		if g.Step(pass.Frame()); ran != want {
+		g.Step(pass.Frame())
+		if ran != want {
 			t.Errorf("ran %q, want %q", ran, want)
 		}
 	}
@@ -93,7 +94,8 @@ func TestComposedSaveAndLoad(t *testing.T) {
 			Name: name,
 			Save: func(dst []byte) []byte { return append(dst, state[i]...) },
 			Load: func(src []byte) error {
-				if state[i] = string(src); state[i] == "bad" {
+				state[i] = string(src)
+				if state[i] == "bad" {
 					return errors.New("refused")
 				}
 				return nil

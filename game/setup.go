@@ -87,10 +87,8 @@ func (w Workload) Setup(seed uint64, settings ...Setting) (Setup, error) {
 func (p Param) check(value string) (string, error) {
 	switch {
 	case len(p.Choices) > 0:
-		for _, choice := range p.Choices {
-			if strings.EqualFold(choice, value) {
-				return choice, nil
-			}
+		if i := slices.IndexFunc(p.Choices, func(choice string) bool { return strings.EqualFold(choice, value) }); i >= 0 {
+			return p.Choices[i], nil
 		}
 		return "", fmt.Errorf("%s is %q: want one of %s", p.Name, value, strings.Join(p.Choices, ", "))
 	case p.Min < p.Max:

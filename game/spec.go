@@ -116,7 +116,7 @@ type Part struct {
 	Name     string
 	Cosmetic bool // restored, but left out of the checksum
 	Save     func(dst []byte) []byte
-	Load     func(src []byte) error // src is only lent
+	Load     func(src []byte) error // must not keep src
 }
 
 // SpecOf returns what g offers.

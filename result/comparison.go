@@ -48,7 +48,7 @@ type Change struct {
 	High   float64 `json:"high"`
 }
 
-// Spike is a row of ticks that the head made much slower.
+// Spike is consecutive ticks that the head made much slower.
 type Spike struct {
 	Ticks []int `json:"ticks"`
 	// Tick is the worst of them, and Base and Head its median times.

@@ -21,7 +21,7 @@ const (
 	Undiagnosed Diagnosis = "undiagnosed"
 )
 
-// Desync says where a run parted from a straight run, and why.
+// Desync says where a run first differed from a straight run, and why.
 type Desync struct {
 	// Frame is the first frame whose step gave a different state, and Tick the
 	// tick in which it did.

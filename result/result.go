@@ -61,8 +61,8 @@ type Result struct {
 
 	// Incidents explain the ticks over budget, worst first.
 	Incidents []Incident `json:"incidents"`
-	// Slowest profiles the slowest tick of a run in which the game has no
-	// incident to answer for.
+	// Slowest profiles the slowest tick of a run that has no incident, or only
+	// the machine's.
 	Slowest *Incident `json:"slowest,omitempty"`
 	Trends  []Trend   `json:"trends,omitempty"`
 	Desync  *Desync   `json:"desync,omitempty"`

@@ -64,7 +64,8 @@ type shortLines struct {
 
 func (s *shortLines) Read(p []byte) (int, error) {
 	n, err := s.Reader.Read(p)
-	if s.length += n; bytes.IndexByte(p[:n], '\n') >= 0 {
+	s.length += n
+	if bytes.IndexByte(p[:n], '\n') >= 0 {
 		s.length = 0
 	} else if s.length > maxLineBytes {
 		return 0, fmt.Errorf("a line is over the limit of %d MiB", maxLineBytes>>20)

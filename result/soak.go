@@ -1,7 +1,6 @@
 package result
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -113,13 +112,7 @@ type MatchSize struct {
 }
 
 // Write stores s as soak.json in the folder dir, which must exist.
-func (s *Soak) Write(dir string) error {
-	return writeFile(filepath.Join(dir, soakFile), func(w *bufio.Writer) error {
-		enc := json.NewEncoder(w)
-		enc.SetIndent("", "  ")
-		return enc.Encode(s)
-	})
-}
+func (s *Soak) Write(dir string) error { return writeJSON(filepath.Join(dir, soakFile), s) }
 
 var failureDir = regexp.MustCompile(`^failures/[a-z]+-[0-9]+$`)
 

@@ -1,11 +1,11 @@
 package result
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -96,22 +96,11 @@ type Difference struct {
 
 // Failed reports whether a variant crashed or desynced.
 func (s *Sweep) Failed() bool {
-	for _, v := range s.Variants {
-		if v.Crash != nil {
-			return true
-		}
-	}
-	return s.Desync
+	return s.Desync || slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Crash != nil })
 }
 
 // Write stores s as sweep.json in the folder dir, which must exist.
-func (s *Sweep) Write(dir string) error {
-	return writeFile(filepath.Join(dir, sweepFile), func(w *bufio.Writer) error {
-		enc := json.NewEncoder(w)
-		enc.SetIndent("", "  ")
-		return enc.Encode(s)
-	})
-}
+func (s *Sweep) Write(dir string) error { return writeJSON(filepath.Join(dir, sweepFile), s) }
 
 // LoadSweep reads the sweep in the folder dir. If there is none, the error
 // matches [io/fs.ErrNotExist].

@@ -29,11 +29,7 @@ func (r *Result) Write(dir string) error {
 			return err
 		}
 	}
-	return writeFile(filepath.Join(dir, resultFile), func(w *bufio.Writer) error {
-		enc := json.NewEncoder(w)
-		enc.SetIndent("", "  ")
-		return enc.Encode(r)
-	})
+	return writeJSON(filepath.Join(dir, resultFile), r)
 }
 
 func (r *Result) writeTimings(dir string) error {
@@ -68,13 +64,22 @@ func (r *Result) writeDetails(w *bufio.Writer) error {
 	return err
 }
 
+func writeJSON[T Result | Soak | Sweep](path string, value *T) error {
+	return writeFile(path, func(w *bufio.Writer) error {
+		enc := json.NewEncoder(w)
+		enc.SetIndent("", "  ")
+		return enc.Encode(value)
+	})
+}
+
 func writeFile(path string, fill func(*bufio.Writer) error) error {
 	f, err := os.Create(path)
 	if err != nil {
 		return fmt.Errorf("writing the result: %w", err)
 	}
 	w := bufio.NewWriterSize(f, 64<<10)
-	if err = fill(w); err == nil {
+	err = fill(w)
+	if err == nil {
 		err = w.Flush()
 	}
 	if err = errors.Join(err, f.Close()); err != nil {

@@ -19,7 +19,7 @@ type Graph struct {
 	order []int  // the kept tasks, in topological order
 	roots *fanout
 	gates []gate // by task index, then one for the end of the run
-	soloist
+	soloOrder
 
 	// Tune rewrites these. A call's index in calls is its rank: of two ready
 	// calls, the lower rank is the more urgent.
@@ -158,7 +158,7 @@ func link(nodes []node, order []int) *Graph {
 	g.calls = make([]call, calls)
 	g.ties = make([]atomic.Int32, g.words()*wordBits)
 	g.rank()
-	g.lineUp()
+	g.orderForSolo()
 	return g
 }
 

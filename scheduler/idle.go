@@ -47,7 +47,7 @@ func (w *worker) serve() {
 	}
 }
 
-// serveOnCore is the life of a worker that has a core to spin on.
+// serveOnCore is the loop of a worker that has a core to spin on.
 func (w *worker) serveOnCore() {
 	var backOff int64
 	for !w.pool.closed.Load() {
@@ -75,8 +75,8 @@ func (w *worker) shouldLeave() bool {
 	return false
 }
 
-// serveInReserve is the life of a worker beyond the number of cores. It never
-// spins. A summons makes its goroutine runnable, so it gets a thread when a
+// serveInReserve is the loop of a worker beyond the number of cores. It never
+// spins. wakeReserve makes its goroutine runnable, so it gets a thread when a
 // task blocks, and costs next to nothing while none does.
 func (w *worker) serveInReserve() {
 	p := w.pool
@@ -86,18 +86,18 @@ func (w *worker) serveInReserve() {
 			p.reservesAtWork.Add(-1)
 		}
 		select {
-		case <-p.summons:
+		case <-p.reserveWake:
 		case <-p.closing:
 			return
 		}
 		if p.spareThreads && p.reservesAtWork.Load() == 0 {
 			p.awaitStall()
 		}
-		p.summoned.Store(false)
+		p.reserveWoken.Store(false)
 		if w.claim() {
 			p.reservesAtWork.Add(1)
 			if p.hasWork() {
-				p.summon()
+				p.wakeReserve()
 			}
 		}
 	}
@@ -115,10 +115,10 @@ func (p *Pool) awaitStall() {
 	}
 }
 
-// summon makes one reserve worker runnable, unless one already is.
-func (p *Pool) summon() {
-	if p.cores < len(p.workers) && !p.summoned.Load() && p.summoned.CompareAndSwap(false, true) {
-		p.summons <- struct{}{}
+// wakeReserve makes one reserve worker runnable, unless one already is.
+func (p *Pool) wakeReserve() {
+	if p.cores < len(p.workers) && !p.reserveWoken.Load() && p.reserveWoken.CompareAndSwap(false, true) {
+		p.reserveWake <- struct{}{}
 	}
 }
 
@@ -144,16 +144,16 @@ func (w *worker) idle() {
 	if w.spinForWork() || p.wakes.Load() != wakes {
 		return
 	}
-	// Whoever brings news stores it and then looks for parked workers; this
+	// Whoever has work for it publishes that and then looks for parked workers; this
 	// side does the reverse, so one of the two sees the other.
 	p.parked.Add(1)
 	w.parked.Store(true)
 	if w.needed() || p.solo.Load() != 0 || p.wakes.Load() != wakes {
 		w.unpark()
 	}
-	<-w.bell
+	<-w.unparked
 	if w.id != 0 {
-		p.placement.settle()
+		p.placement.moveToFreeCPU()
 	}
 	p.waking.Add(-1)
 }
@@ -216,12 +216,12 @@ func (w *worker) unpark() {
 	if w.parked.Load() && w.parked.CompareAndSwap(true, false) {
 		w.pool.waking.Add(1)
 		w.pool.parked.Add(-1)
-		w.bell <- struct{}{}
+		w.unparked <- struct{}{}
 	}
 }
 
-// rouse unparks the workers that have a core.
-func (p *Pool) rouse() {
+// unparkWorkers unparks the workers that have a core.
+func (p *Pool) unparkWorkers() {
 	if p.parked.Load() != 0 {
 		p.placement.begin()
 		for _, w := range p.workers[:p.cores] {

@@ -36,9 +36,9 @@ func (p *placement) occupy() bool {
 	return errno != 0 || word >= len(p.taken) || p.taken[word].Or(bit)&bit == 0
 }
 
-// settle moves the calling thread to a free CPU if its own is taken. Narrowing
+// moveToFreeCPU moves the calling thread to a free CPU if its own is taken. Narrowing
 // its affinity makes the kernel move it at once; it is then put back as it was.
-func (p *placement) settle() {
+func (p *placement) moveToFreeCPU() {
 	if p.occupy() {
 		return
 	}

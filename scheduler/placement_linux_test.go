@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestSettleLeavesAffinityAsItWas(t *testing.T) {
+func TestMovingLeavesAffinityAsItWas(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var before, after cpuMask
@@ -16,7 +16,7 @@ func TestSettleLeavesAffinityAsItWas(t *testing.T) {
 	var p placement
 	p.begin()
 	for range runtime.NumCPU() + 1 { // the last finds every CPU taken
-		p.settle()
+		p.moveToFreeCPU()
 		if !affinity(syscall.SYS_SCHED_GETAFFINITY, &after) || after != before {
 			t.Fatalf("affinity went from %x to %x", before, after)
 		}

@@ -5,7 +5,7 @@ package scheduler
 // Outside Linux, the system alone decides where threads run.
 type placement struct{}
 
-func (*placement) begin()  {}
-func (*placement) settle() {}
+func (*placement) begin()         {}
+func (*placement) moveToFreeCPU() {}
 
 func yieldCPU() {}

@@ -32,7 +32,7 @@ type Pool struct {
 	cores        int  // workers below this index spin; the rest are in reserve
 	spareThreads bool // GOMAXPROCS exceeds the machine's cores
 	spin         int64
-	summons      chan struct{}
+	reserveWake  chan struct{}
 	closing      chan struct{}
 	serving      sync.WaitGroup
 	closed       atomic.Bool
@@ -45,12 +45,12 @@ type Pool struct {
 	parked         atomic.Int32
 	waking         atomic.Int32 // unparked and not yet running
 	wakes          atomic.Uint32
-	summoned       atomic.Bool
+	reserveWoken   atomic.Bool
 	reservesAtWork atomic.Int32
 	placement      placement
 	_              [cacheLine]byte
 
-	// The caller's, but for a glance from a worker that yields.
+	// Written by the caller. A worker reads it only when it yields.
 	running atomic.Bool
 	_       [cacheLine]byte
 
@@ -84,11 +84,11 @@ func NewPool(o Options) *Pool {
 		cores:        min(o.Workers, threads, runtime.NumCPU()),
 		spareThreads: threads > runtime.NumCPU(),
 		spin:         int64(o.Spin),
-		summons:      make(chan struct{}, 1),
+		reserveWake:  make(chan struct{}, 1),
 		closing:      make(chan struct{}),
 	}
 	for id := range p.workers {
-		p.workers[id] = &worker{pool: p, id: id, holding: noCall, reviewAt: math.MaxInt64, bell: make(chan struct{}, 1)}
+		p.workers[id] = &worker{pool: p, id: id, holding: noCall, reviewAt: math.MaxInt64, unparked: make(chan struct{}, 1)}
 	}
 	for _, w := range p.workers[1:] {
 		p.serving.Add(1)
@@ -185,12 +185,12 @@ func (p *Pool) finish(g *Graph, start int64) error {
 	return err
 }
 
-// Wake has parked workers start spinning, and spinning ones spin for another
-// term. It waits up to 0.5 ms for them, so call it a little ahead of a run.
+// Wake has parked workers start spinning, and spinning ones start their spin
+// time again. It waits up to 0.5 ms for them, so call it a little ahead of a run.
 func (p *Pool) Wake() {
 	p.resting.Store(false)
 	p.wakes.Add(1)
-	p.rouse()
+	p.unparkWorkers()
 	p.spinForWorkers()
 }
 
@@ -204,14 +204,14 @@ func (p *Pool) Park() {
 }
 
 func (p *Pool) atRest() bool {
-	return int(p.parked.Load()) == p.cores-1 && !p.summoned.Load() && p.reservesAtWork.Load() == 0
+	return int(p.parked.Load()) == p.cores-1 && !p.reserveWoken.Load() && p.reservesAtWork.Load() == 0
 }
 
 // Close stops the workers and waits for them. Closing again does nothing.
 func (p *Pool) Close() {
 	if !p.closed.Swap(true) {
 		close(p.closing)
-		p.rouse()
+		p.unparkWorkers()
 	}
 	p.serving.Wait()
 }

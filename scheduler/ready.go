@@ -70,8 +70,8 @@ func (h *history) note(g *Graph, run uint64, rank int) {
 	r.latest |= bitOf(rank)
 }
 
-// choose picks from a word of ready calls: a familiar one if it ties with the
-// most urgent, or else the most urgent.
+// choose picks from a word of ready calls: one that the worker made lately if it
+// ties with the most urgent, or else the most urgent.
 func (h *history) choose(g *Graph, word int, set uint64) int {
 	best := lowest(word, set)
 	r := h.at(g, word)

@@ -14,23 +14,23 @@ const (
 	// soloLook is the gap between a worker's looks, each of which costs the
 	// caller a cache miss.
 	soloLook = 4000
-	// maxDistrust bounds the shared runs that follow a stopped solo.
-	maxDistrust = 1024
+	// maxSoloWait bounds the shared runs that follow a stopped solo.
+	maxSoloWait = 1024
 	// Pool.solo holds the run's number above placeBits, and the count of calls
 	// started below.
 	placeBits = 20
 )
 
-// soloist is a graph's part in solo runs.
-type soloist struct {
+// soloOrder is the order of a graph's calls in a solo run.
+type soloOrder struct {
 	serial []call  // the calls in an order that one worker may take
 	place  []int32 // by task index: where chunk 0 is in serial
 }
 
 // soloRecord decides whether a graph's next run is solo.
 type soloRecord struct {
-	tiny           bool // the last run was
-	wait, distrust int  // in runs
+	tiny           bool // the last shared run was quick enough for a solo
+	wait, nextWait int  // shared runs before a solo: now, and after the next stop
 }
 
 func (r *soloRecord) due() bool { return r.tiny && r.wait == 0 }
@@ -40,11 +40,11 @@ func (r *soloRecord) shared(calls int, took int64) {
 }
 
 func (r *soloRecord) stopped() {
-	*r = soloRecord{wait: r.distrust, distrust: min(2*r.distrust+1, maxDistrust)}
+	*r = soloRecord{wait: r.nextWait, nextWait: min(2*r.nextWait+1, maxSoloWait)}
 }
 
-// lineUp lists the calls as one worker would make them, most urgent first.
-func (g *Graph) lineUp() {
+// orderForSolo lists the calls as one worker would make them, most urgent first.
+func (g *Graph) orderForSolo() {
 	ready := new(readySet)
 	report := func(out *fanout, finished int32) {
 		for i := g.nextReady(out.to, 0, finished); i < len(out.to); i = g.nextReady(out.to, i+1, finished) {
@@ -69,7 +69,7 @@ func (w *worker) runSolo(g *Graph, spans []Span) {
 	p := w.pool
 	at := p.runs<<placeBits + 1
 	p.solo.Store(at)
-	p.rouse() // so that someone watches
+	p.unparkWorkers() // so that someone watches
 	var c *call
 	defer func() {
 		if c != nil {
@@ -100,7 +100,7 @@ func (w *worker) runSolo(g *Graph, spans []Span) {
 		}
 		at = next
 	}
-	c, w.endedRun, g.record.distrust = nil, true, 0
+	c, w.endedRun, g.record.nextWait = nil, true, 0
 }
 
 // watchSolo looks at the solo run, if there is one, and stops it if its calls
@@ -144,7 +144,7 @@ func (w *worker) stopSolo(at uint64) bool {
 	for i := range g.serial[:started-1] {
 		report(g.serial[i].out, 1)
 	}
-	p.rouse()
-	p.summon()
+	p.unparkWorkers()
+	p.wakeReserve()
 	return true
 }

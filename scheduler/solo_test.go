@@ -24,7 +24,8 @@ func TestAStalledSoloIsShared(t *testing.T) {
 		for range 20 {
 			met.Add(2)
 			g.record = soloRecord{tiny: true}
-			if run(t, p, g, nil); g.record.due() {
+			run(t, p, g, nil)
+			if g.record.due() {
 				t.Fatal("the run after a stopped solo would be solo again")
 			}
 		}

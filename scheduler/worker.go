@@ -24,10 +24,10 @@ type worker struct {
 	history    history
 	released   [maxWords]uint64 // calls it has made ready and not yet published
 
-	_      [cacheLine]byte
-	parked atomic.Bool
-	bell   chan struct{}
-	_      [cacheLine]byte
+	_        [cacheLine]byte
+	parked   atomic.Bool
+	unparked chan struct{}
+	_        [cacheLine]byte
 }
 
 // claim takes a ready call and reports whether there was one.
@@ -86,7 +86,8 @@ func (w *worker) follow() {
 			spans[c.span] = Span{Task: c.task, Chunk: c.chunk, Worker: int16(w.id), Start: start, End: Now()}
 		}
 		w.made++
-		if rank = int(c.then); rank != noCall && !p.outranked(g, rank) {
+		rank = int(c.then)
+		if rank != noCall && !p.outranked(g, rank) {
 			w.holding = rank
 			continue
 		}
@@ -97,14 +98,15 @@ func (w *worker) follow() {
 			w.unreported = 0
 			w.holding = w.release(g, c.out, finished)
 		}
-		if rank = w.holding; rank == noCall {
+		rank = w.holding
+		if rank == noCall {
 			return
 		}
 		if leave {
 			w.holding = noCall
 			p.ready[wordOf(rank)].Or(bitOf(rank))
-			p.rouse()
-			p.summon()
+			p.unparkWorkers()
+			p.wakeReserve()
 			return
 		}
 		w.history.note(g, run, rank)
@@ -202,8 +204,8 @@ func (w *worker) publish(g *Graph, low, high int) int {
 		}
 	}
 	if published {
-		p.rouse()
-		p.summon()
+		p.unparkWorkers()
+		p.wakeReserve()
 	}
 	return next
 }

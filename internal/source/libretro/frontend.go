@@ -76,7 +76,7 @@ type frontend struct {
 	corePath, systemFolder, saveFolder *byte
 
 	options        options
-	log            complaints
+	log            errorLog
 	frameTime      frameTimeCallback
 	turbo          [maxPorts]uint16 // by port, a bit for each button
 	quirks         uint64
@@ -84,10 +84,10 @@ type frontend struct {
 	askedForGPU    bool
 }
 
-// attach introduces the frontend, upon which a core declares its options.
+// attach gives a core the environment callback, through which it declares its options.
 func (h *frontend) attach(api entryPoints, path string) {
 	shared.output = fullOutput
-	h.corePath = cString(path)
+	h.corePath, h.options.values = cString(path), map[string]*byte{}
 	h.logCallback = purego.NewCallback(h.log.print)
 	h.callbacks = frameCallbacks(purego.NewCallback(func(command uintptr, data unsafe.Pointer) uintptr {
 		if h.answer(uint32(command), data) {

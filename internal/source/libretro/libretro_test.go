@@ -144,7 +144,8 @@ func TestRAMChecksumIgnoresTheRestOfTheState(t *testing.T) {
 	if bytes.Equal(c.Save(nil), c.Save(nil)) || checksum() != before {
 		t.Error("want saves that differ, and a checksum that does not")
 	}
-	if c.step(0, game.Pad{}); checksum() == before {
+	c.step(0, game.Pad{})
+	if checksum() == before {
 		t.Error("a frame left the checksum as it was")
 	}
 }

@@ -29,23 +29,21 @@ func Locate(name string) (path string, found bool) {
 // installed says how this system names cores, and where RetroArch and
 // packages put them. The user's own come first.
 func installed() (extension string, folders []string) {
-	under := func(root string, err error, names ...string) {
-		if err == nil {
-			folders = append(folders, filepath.Join(root, filepath.Join(names...)))
+	under := func(userFolder func() (string, error), path string) {
+		if root, err := userFolder(); err == nil {
+			folders = append(folders, filepath.Join(root, path))
 		}
 	}
-	config, err := os.UserConfigDir()
 	switch runtime.GOOS {
 	case "windows":
-		under(config, err, "RetroArch", "cores")
+		under(os.UserConfigDir, "RetroArch/cores")
 		return ".dll", append(folders, `C:\RetroArch-Win64\cores`)
 	case "darwin":
-		under(config, err, "RetroArch", "cores")
+		under(os.UserConfigDir, "RetroArch/cores")
 		return ".dylib", folders
 	}
-	under(config, err, "retroarch", "cores")
-	home, err := os.UserHomeDir()
-	under(home, err, ".var/app/org.libretro.RetroArch/config/retroarch/cores")
+	under(os.UserConfigDir, "retroarch/cores")
+	under(os.UserHomeDir, ".var/app/org.libretro.RetroArch/config/retroarch/cores")
 	machine := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
 	return ".so", append(folders, "/usr/local/lib/libretro", "/usr/lib/"+machine+"-linux-gnu/libretro", "/usr/lib64/libretro", "/usr/lib/libretro")
 }

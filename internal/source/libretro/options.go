@@ -11,7 +11,7 @@ import (
 // variable is struct retro_variable.
 type variable struct{ key, value uintptr }
 
-// options are a core's own settings. The frontend admits only to the first
+// options are a core's own settings. The frontend offers only the first
 // version of their interface, to which cores translate the later ones.
 type options struct {
 	declared []game.Param
@@ -22,9 +22,6 @@ type options struct {
 // declare reads a list that ends at an empty key. Each value has the form
 // "Description; default|other". An option keeps the value that it already has.
 func (o *options) declare(v *variable) {
-	if o.values == nil {
-		o.values = map[string]*byte{}
-	}
 	for ; v.key != 0; v = (*variable)(unsafe.Add(unsafe.Pointer(v), unsafe.Sizeof(*v))) {
 		key := dl.String(v.key)
 		description, list, ok := strings.Cut(dl.String(v.value), "; ")

@@ -16,8 +16,8 @@ import (
 const (
 	maxContentSize = 2 << 30 // of content that a core takes in memory
 	maxBootFrames  = 600     // for a core that cannot save at first
-	trials         = 3
-	trialFrames    = 4
+	// A core has so many trials, of so many frames, to show that silence changes nothing.
+	trials, trialFrames = 3, 4
 )
 
 // systemInfo is struct retro_system_info.

@@ -101,7 +101,8 @@ func TestDeclarations(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if must(0, g.Load(g.Save(nil))); notes(g) != "fixed " || spec.Checksum() != 1<<63 {
+	must(0, g.Load(g.Save(nil)))
+	if notes(g) != "fixed " || spec.Checksum() != 1<<63 {
 		t.Errorf("the game noted %q, and its checksum is %#x", notes(g), spec.Checksum())
 	}
 }
@@ -131,7 +132,8 @@ func TestFrame(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	got, pass.Resimulating, pass.Confirmed = nil, false, true
-	if g.Step(pass.Frame()); !slices.Contains(got, "flags 701") {
+	g.Step(pass.Frame())
+	if !slices.Contains(got, "flags 701") {
 		t.Errorf("a confirmed frame gave %q", got)
 	}
 }
@@ -139,7 +141,8 @@ func TestFrame(t *testing.T) {
 func TestZonesBeyondTheDepthLimit(t *testing.T) {
 	var begun, ended int
 	pass := game.Pass{BeginZone: func(string) int { begun++; return 0 }, EndZone: func(int) { ended++ }}
-	if create(edited(t, "game.step = nest_deeply")).Step(pass.Frame()); begun != maxZoneDepth || ended != begun {
+	create(edited(t, "game.step = nest_deeply")).Step(pass.Frame())
+	if begun != maxZoneDepth || ended != begun {
 		t.Errorf("%d zones began and %d ended", begun, ended)
 	}
 }

@@ -15,8 +15,8 @@ const (
 	maxZoneDepth = 64 // deeper zones count toward the one around them
 )
 
-// A lane is what one call in progress lends to the game: the C frame, and the
-// way back from it to the Go frame.
+// A lane is the memory of one call into the game: the C frame that it is given,
+// and the Go frame and open zones to which its reports belong.
 type lane struct {
 	busy  atomic.Bool
 	c     cFrame
@@ -99,7 +99,8 @@ func report(address uintptr) {
 }
 
 func (l *lane) endZone() {
-	if l.depth--; l.depth < maxZoneDepth {
+	l.depth--
+	if l.depth < maxZoneDepth {
 		l.zones[l.depth].End()
 	}
 }

@@ -77,7 +77,8 @@ func text(address uintptr) string { return strings.ToValidUTF8(dl.String(address
 func list(address uintptr) []string {
 	var items []string
 	for item := range strings.SplitSeq(text(address), ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -83,7 +83,8 @@ func mismatches(a, b *match) (found []string) {
 			found = append(found, fmt.Sprintf("%s is %.80q and %.80q", what, x, y))
 		}
 	}
-	if differ("the workload", a.Workload, b.Workload); len(found) > 0 {
+	differ("the workload", a.Workload, b.Workload)
+	if len(found) > 0 {
 		return found
 	}
 	s, t := a.Settings, b.Settings

@@ -31,7 +31,8 @@ func load(dir string) (*match, error) {
 	}
 	m := &match{Result: res, dir: dir}
 	straight := filepath.Join(dir, "straight.csv")
-	if _, err = os.Stat(straight); errors.Is(err, fs.ErrNotExist) {
+	_, err = os.Stat(straight)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = m.readTicks()
 	} else {
 		err = m.readStraight(straight)

@@ -29,7 +29,8 @@ func (w *world) applyHits(f *game.Frame) {
 		}
 		victim := &w.players[h.actor]
 		shooter.score.hits++
-		if victim.health -= r.damage * limbs[h.limb].damage * (1 - guardShare*h.guard); victim.health <= 0 {
+		victim.health -= r.damage * limbs[h.limb].damage * (1 - guardShare*h.guard)
+		if victim.health <= 0 {
 			shooter.score.kills++
 			victim.life, victim.spawnAt = absent, int32(f.Number()+respawnFrames)
 			victim.weapons.bullets, victim.weapons.burst = 0, 0

@@ -29,7 +29,8 @@ func TestChecksumIsTheSameForAnySwitchWorkersAndDepth(t *testing.T) {
 			for c := plans.Cursor(); c.Tick <= plans.Ticks && err == nil; {
 				_, err = e.Run(c.Next())
 			}
-			if e.Close(); err != nil || d.checksum() != straight.checksum() {
+			e.Close()
+			if err != nil || d.checksum() != straight.checksum() {
 				t.Errorf("%d workers, depth %d: got %x (%v), want %x", workers, depth, d.checksum(), err, straight.checksum())
 			}
 		}

@@ -15,7 +15,8 @@ const absent life = 0
 func (a *actor) locate(at moment) (from, to int) {
 	from, to = at.frames()
 	from, to = a.slot(from), a.slot(to)
-	if a.shown = a.lives[from]; a.lives[to] != a.shown {
+	a.shown = a.lives[from]
+	if a.lives[to] != a.shown {
 		to = from
 	}
 	return from, to

@@ -81,21 +81,24 @@ func (a *actor) rewind(at moment) {
 	for _, t := range a.tracks {
 		t.seek(from, to, at.fraction())
 	}
-	if a.dirty = true; a.moved != nil {
+	a.dirty = true
+	if a.moved != nil {
 		a.moved()
 	}
 }
 
 // revert brings the actor back to the frame that it recorded last.
 func (a *actor) revert(frame int) {
-	if a.shown = absent; !a.dirty {
+	a.shown = absent
+	if !a.dirty {
 		return
 	}
 	slot := a.slot(frame)
 	for _, t := range a.tracks {
 		t.revert(slot)
 	}
-	if a.dirty = false; a.moved != nil {
+	a.dirty = false
+	if a.moved != nil {
 		a.moved()
 	}
 }

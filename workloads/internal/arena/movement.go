@@ -72,7 +72,8 @@ func (w *world) run(frame int, p *player, pad game.Pad) {
 		at.y, v.y = 0, 0
 	}
 	p.at = vec{clamp(at.x, -w.size, w.size), at.y, clamp(at.z, -w.size, w.size)}
-	if p.stride += 2 * p.groundSpeed() * timeStep; p.stride > 2*math.Pi {
+	p.stride += 2 * p.groundSpeed() * timeStep
+	if p.stride > 2*math.Pi {
 		p.stride -= 2 * math.Pi
 	}
 }

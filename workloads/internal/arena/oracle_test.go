@@ -125,7 +125,8 @@ func TestHitsMatchTheOracle(t *testing.T) {
 				}
 				d.step(in.Frame(frame))
 			}
-			if sums = append(sums, d.checksum()); sums[0] != d.checksum() {
+			sums = append(sums, d.checksum())
+			if sums[0] != d.checksum() {
 				t.Fatalf("seed %d: %s changes the checksum", seed, s)
 			}
 		}

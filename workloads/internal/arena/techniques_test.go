@@ -32,10 +32,12 @@ func TestHistoryOfANewType(t *testing.T) {
 		"before it goes":     {momentOf(7) + oneFrame/2, 3, door{70, 1}},
 		"gone":               {momentOf(8), absent, now},
 	} {
-		if a.rewind(c.at); a.shown != c.shown || live != c.want {
+		a.rewind(c.at)
+		if a.shown != c.shown || live != c.want {
 			t.Errorf("%s: got life %d and %v, want %d and %v", name, a.shown, live, c.shown, c.want)
 		}
-		if a.revert(8); live != now {
+		a.revert(8)
+		if live != now {
 			t.Errorf("%s: reverted to %v, want %v", name, live, now)
 		}
 	}

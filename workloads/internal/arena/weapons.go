@@ -93,7 +93,8 @@ func (w *world) flyBolts(frame, i int) {
 	for j := range bolts {
 		if b := &bolts[j]; b.left > 0 {
 			w.enqueue(frame, momentOf(frame-int(b.offset)), ray{b.at, b.direction, step, damage, int32(i), int32(j)})
-			if b.at, b.left = b.at.add(b.direction.scale(step)), b.left-1; b.at.y < 0 {
+			b.at, b.left = b.at.add(b.direction.scale(step)), b.left-1
+			if b.at.y < 0 {
 				b.left = 0
 			}
 		}

@@ -42,7 +42,8 @@ var errMisfit = errors.New("the snapshot has another size: want one from a game 
 
 func (a *archive) load(src []byte, state func(*archive)) error {
 	a.loading, a.data, a.misfit = true, src, false
-	if state(a); a.misfit || len(a.data) > 0 {
+	state(a)
+	if a.misfit || len(a.data) > 0 {
 		return errMisfit
 	}
 	return nil

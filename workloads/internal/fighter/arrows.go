@@ -70,7 +70,8 @@ func (w *world) landArrows(*game.Frame) {
 			w.impacts.add(impact{arrowInFloor, a.pos, moves[storm].blow.damage})
 			a.state, a.life = stuck, stuckFrames
 		case stuck:
-			if a.life--; a.life == 0 {
+			a.life--
+			if a.life == 0 {
 				*a = arrow{}
 			}
 		}

@@ -7,10 +7,7 @@ import "unsafe"
 
 // bytesOfSlice views s as bytes. T must have no pointers and no padding.
 func bytesOfSlice[T any](s []T) []byte {
-	if len(s) == 0 {
-		return nil
-	}
-	return unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), uintptr(len(s))*unsafe.Sizeof(s[0]))
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
 }
 
 func (a *archive) copyBytes(live []byte) {

@@ -16,7 +16,8 @@ func carryMarked[T any, P object[T]](w *world, a *archive, items []T, changed ma
 	size := len(items) / len(changed)
 	for i, was := range changed {
 		block := items[i*size:][:size]
-		if field(a, &changed[i]); changed[i] != 0 {
+		field(a, &changed[i])
+		if changed[i] != 0 {
 			carry[T, P](a, block)
 		} else if was != 0 {
 			clear(block) // a load undoes the change

@@ -53,8 +53,8 @@ func (w *world) animateCrowd(_ *game.Frame, lo, hi int) {
 		target.blend(&cheer, w.scene.excitement.mul(s.zeal))
 		s.pose.blend(&target, one/4)
 
-		glance := turn(vec{y: one}, int((fight.x-s.seat.x)*4/one))
-		s.joints.place(&s.pose, s.seat, glance.mul(towardsStage))
+		towardsFight := turn(vec{y: one}, int((fight.x-s.seat.x)*4/one))
+		s.joints.place(&s.pose, s.seat, towardsFight.mul(towardsStage))
 		s.swingLantern()
 	}
 }

@@ -105,7 +105,8 @@ func (d *driver) compile(tasks []scheduler.Task) *scheduler.Graph {
 }
 
 func (d *driver) run(g *scheduler.Graph, pass game.Pass) {
-	if pass.InputSize, pass.StartEffect, pass.Observe = game.PadSize, d.hear, d.observe; pass.Inputs != nil {
+	pass.InputSize, pass.StartEffect, pass.Observe = game.PadSize, d.hear, d.observe
+	if pass.Inputs != nil {
 		d.sounds = slices.DeleteFunc(d.sounds, func(s sounded) bool { return s.frame >= pass.Number })
 	}
 	for i := range d.passes {

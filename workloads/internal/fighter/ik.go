@@ -23,7 +23,8 @@ func (j *joints) reach(end bone, target, pole vec) {
 // plantFeet puts on the floor each foot that the animation left near it.
 func (w *world) plantFeet(_ *game.Frame, p int) {
 	j, me := &w.shown[p], &w.duel.fighters[p]
-	if *j = w.bodies[p].joints; me.airborne() {
+	*j = w.bodies[p].joints
+	if me.airborne() {
 		return
 	}
 	const ankle, lifted = 5 * cm, 15 * cm

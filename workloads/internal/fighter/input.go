@@ -39,7 +39,8 @@ func (w *world) readInput(f *game.Frame, p int) {
 	c.walk = axis(pad.StickX, c.holds(game.Left), c.holds(game.Right), deadZone)
 	c.vertical = int32(axis(pad.StickY, c.holds(game.Down), c.holds(game.Up|game.Y), hardTilt).clamp(-1, 1))
 
-	if c.patience = max(c.patience-1, 0); c.patience == 0 {
+	c.patience = max(c.patience-1, 0)
+	if c.patience == 0 {
 		c.wanted = noMove
 	}
 	if m := moveFor(pressed, c.vertical); m != noMove {

@@ -20,7 +20,8 @@ func (w *world) restoreSystems() {
 		if c.count == 0 || p.slots[slot] != nil {
 			continue
 		}
-		if p.slots[slot] = p.graveyard.take(func(s *system) bool { return s.cue == c }); p.slots[slot] == nil {
+		p.slots[slot] = p.graveyard.take(func(s *system) bool { return s.cue == c })
+		if p.slots[slot] == nil {
 			p.slots[slot], _ = w.create(c)
 		}
 	}
@@ -28,16 +29,20 @@ func (w *world) restoreSystems() {
 
 func (w *world) spawn(f *game.Frame, slot int, c cue) {
 	s, cached := w.create(c)
-	if w.systems.cues[slot], w.systems.slots[slot] = c, s; w.cache && f.Resimulating() {
+	w.systems.cues[slot], w.systems.slots[slot] = c, s
+	if w.cache && f.Resimulating() {
 		observeHit(f, "particle cache hit rate", cached)
 	}
 }
 
 // create finds a system for a cue, in the cheapest way that is on.
 func (w *world) create(c cue) (s *system, cached bool) {
-	if s = w.fromCache(c); s != nil {
-		cached = true
-	} else if s = w.recreate(c); s == nil {
+	s = w.fromCache(c)
+	cached = s != nil
+	if s == nil {
+		s = w.recreate(c)
+	}
+	if s == nil {
 		s = w.build(c)
 	}
 	s.cue = c

@@ -53,7 +53,8 @@ func (w *world) moveSystems(f *game.Frame, slots []*system) {
 // carryParticles saves the cues, and the particles of a mode that goes back.
 func (w *world) carryParticles(a *archive) {
 	p := &w.systems
-	if carry(a, p.cues); a.loading {
+	carry(a, p.cues)
+	if a.loading {
 		for _, c := range p.cues {
 			a.misfit = a.misfit || c.count < 0 || c.count > systemSize || c.kind < 0 || int(c.kind) >= len(looks)
 		}

@@ -143,7 +143,8 @@ func (w *world) ageSystems(f *game.Frame) {
 			continue
 		}
 		w.retire(s)
-		if p.cues[slot], p.slots[slot] = (cue{}), nil; slot < p.gusts {
+		p.cues[slot], p.slots[slot] = (cue{}), nil
+		if slot < p.gusts {
 			w.spawn(f, slot, w.gust(slot, f.Number()))
 		}
 	}

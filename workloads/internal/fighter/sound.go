@@ -45,7 +45,8 @@ func (w *world) makeSounds(f *game.Frame) {
 }
 
 func (w *world) play(f *game.Frame, sound game.Effect) {
-	if sound.ConfirmedOnly = sound.ConfirmedOnly && w.confirmedKnockOut; w.ledger || sound.ConfirmedOnly {
+	sound.ConfirmedOnly = sound.ConfirmedOnly && w.confirmedKnockOut
+	if w.ledger || sound.ConfirmedOnly {
 		f.StartEffect(sound)
 	} else {
 		f.Observe("sounds played directly", 1)

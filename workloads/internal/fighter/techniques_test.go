@@ -27,12 +27,12 @@ func TestNoSwitchChangesGameplay(t *testing.T) {
 	d := dice(1)
 	for range 12 {
 		var mix []string
-		for _, s := range switches {
+		for _, s := range new(techniques).switches() {
 			mix = append(mix, s.name+"="+s.choices[d.below(len(s.choices))])
 		}
 		cases = append(cases, mix)
 	}
-	for _, s := range switches {
+	for _, s := range new(techniques).switches() {
 		for _, choice := range s.choices {
 			if !slices.ContainsFunc(cases[3:], func(mix []string) bool { return slices.Contains(mix, s.name+"="+choice) }) {
 				t.Errorf("%s=%s is never tried", s.name, choice)
@@ -46,7 +46,8 @@ func TestNoSwitchChangesGameplay(t *testing.T) {
 			if frame%2 == 0 {
 				guess = wrong
 			}
-			if d.tick(frame, 2, truth, guess); frame%2 == 1 && d.checksum() != want[frame] {
+			d.tick(frame, 2, truth, guess)
+			if frame%2 == 1 && d.checksum() != want[frame] {
 				t.Fatalf("%v: gameplay differs after frame %d", settings, frame)
 			}
 		}
@@ -62,9 +63,10 @@ func TestASwitchBeatsItsPreset(t *testing.T) {
 		t.Errorf("naive has something on: %+v", of("preset=naive"))
 	}
 	all := []string{"preset=naive"}
-	for _, s := range switches {
+	for _, s := range new(techniques).switches() {
 		before := of(all...)
-		if all = append(all, s.name+"="+s.choices[1]); of(all...) == before {
+		all = append(all, s.name+"="+s.choices[1])
+		if of(all...) == before {
 			t.Errorf("%s changes nothing", s.name)
 		}
 	}
@@ -203,7 +205,8 @@ func TestASuspendedScriptIsRestored(t *testing.T) {
 	if err := b.game.Load(snapshot); err != nil {
 		t.Fatal(err)
 	}
-	if b.fibers = ended; play() == want {
+	b.fibers = ended
+	if play() == want {
 		t.Error("the move does not depend on its script's stacks")
 	}
 }
@@ -215,13 +218,16 @@ func TestAChimeIsPromotedAWindowBeforeItFalls(t *testing.T) {
 	}
 	p := &b.duel.promoted
 	hook := chimeHook(int(p.chime))
-	if b.hold(promotionLead-1, 0, 0); p.clock != promotionLead || !p.chain.links[0].sub(hook).shorterThan(cm) {
+	b.hold(promotionLead-1, 0, 0)
+	if p.clock != promotionLead || !p.chain.links[0].sub(hook).shorterThan(cm) {
 		t.Fatalf("after its lead the chime is %+v", *p)
 	}
-	if b.hold(20, 0, 0); p.chain.links[0].y > hook.y-20*cm {
+	b.hold(20, 0, 0)
+	if p.chain.links[0].y > hook.y-20*cm {
 		t.Errorf("it does not fall: %+v", *p)
 	}
-	if b.hold(120, 0, 0); p.clock != 0 {
+	b.hold(120, 0, 0)
+	if p.clock != 0 {
 		t.Errorf("it never lands: %+v", *p)
 	}
 }

@@ -67,7 +67,8 @@ func TestRollbackMatchesStraightRun(t *testing.T) {
 			for frame := range c.frames - c.depth {
 				load(t, g, confirmed)
 				step(g, frame, inputs[frame])
-				if confirmed = g.Save(confirmed[:0]); !bytes.Equal(confirmed, want[frame+1]) {
+				confirmed = g.Save(confirmed[:0])
+				if !bytes.Equal(confirmed, want[frame+1]) {
 					t.Fatalf("frame %d differs from the straight run", frame)
 				}
 				for ahead := frame + 1; ahead <= frame+c.depth; ahead++ {
@@ -153,7 +154,8 @@ func TestBadSnapshotsLookRightAndThenDiverge(t *testing.T) {
 					return g.Save(nil)
 				}
 				first := play()
-				if load(t, g, before); !bytes.Equal(g.Save(nil), before) {
+				load(t, g, before)
+				if !bytes.Equal(g.Save(nil), before) {
 					t.Fatalf("frame %d differs straight after the load", from)
 				}
 				if !bytes.Equal(play(), first) {

@@ -13,8 +13,8 @@ import (
 
 const logError = 3
 
-// complaints keeps a core's last error, which says why it would not start.
-type complaints struct {
+// errorLog keeps a core's last error, which says why it would not start.
+type errorLog struct {
 	mu   sync.Mutex // cores log from threads of their own
 	last string
 }
@@ -24,7 +24,7 @@ var printfVerb = regexp.MustCompile(`%[^a-zA-Z%]*[hlzjt]*[a-zA-Z%]`)
 // print is a retro_log_printf_t. It fills in the first four strings and
 // integers, which a variadic call passes like any others except on Apple's
 // processors.
-func (c *complaints) print(level, format, a0, a1, a2, a3 uintptr) uintptr {
+func (l *errorLog) print(level, format, a0, a1, a2, a3 uintptr) uintptr {
 	if uint32(level) != logError {
 		return 0
 	}
@@ -32,7 +32,7 @@ func (c *complaints) print(level, format, a0, a1, a2, a3 uintptr) uintptr {
 	if runtime.GOOS == "darwin" && runtime.GOARCH == "arm64" {
 		args = nil
 	}
-	c.keep(printfVerb.ReplaceAllStringFunc(dl.String(format), func(verb string) string {
+	l.keep(printfVerb.ReplaceAllStringFunc(dl.String(format), func(verb string) string {
 		switch {
 		case verb == "%%":
 			return "%"
@@ -54,18 +54,18 @@ func (c *complaints) print(level, format, a0, a1, a2, a3 uintptr) uintptr {
 	return 0
 }
 
-func (c *complaints) keep(message string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.last = strings.TrimSpace(message)
+func (l *errorLog) keep(message string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.last = strings.TrimSpace(message)
 }
 
-// quote returns the last complaint as part of a sentence, or "".
-func (c *complaints) quote() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.last == "" {
+// quote returns the last error as part of a sentence, or "".
+func (l *errorLog) quote() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.last == "" {
 		return ""
 	}
-	return fmt.Sprintf(" (it said %.300q)", c.last)
+	return fmt.Sprintf(" (it said %.300q)", l.last)
 }
