@@ -38,7 +38,7 @@ func readFM2(path string, data []byte) (*Recording, error) {
 		return nil, err
 	}
 	m := fm2Reader{fm2Header: h}
-	m.Recording = Recording{Format: "fm2", Version: fm2Version, Players: h.players(), InputSize: padSize, Notices: h.notices}
+	m.Recording = Recording{Format: "fm2", Version: fm2Version, Players: h.players(), InputSize: game.PadSize, Notices: h.notices}
 	for player := range m.Players {
 		m.Ports = append(m.Ports, player+1)
 	}
@@ -206,7 +206,7 @@ func (m *fm2Reader) add(commands byte, pads [fourScorePads]byte) error {
 				buttons |= button
 			}
 		}
-		binary.LittleEndian.PutUint16(inputs[player*padSize:], uint16(buttons))
+		binary.LittleEndian.PutUint16(inputs[player*game.PadSize:], uint16(buttons))
 	}
 	return nil
 }

@@ -7,7 +7,10 @@ package replay
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+
+	"github.com/rbbench/rbbench/game"
 )
 
 // Recording is a match as one machine simulated it.
@@ -110,8 +113,8 @@ func (r *Recording) Stats() Stats {
 		}
 	}
 	buttons := r.InputSize
-	if buttons == padSize {
-		buttons = padButtonsSize
+	if buttons == game.PadSize {
+		buttons = binary.Size(game.Buttons(0))
 	}
 	for player, port := range r.Ports {
 		start, changes := player*r.InputSize, 0

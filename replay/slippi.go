@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/rbbench/rbbench/game"
 )
 
 // The format is specified in SPEC.md of github.com/project-slippi/slippi-wiki.
@@ -66,7 +68,7 @@ type slippiReader struct {
 }
 
 func readSlippi(path string, data []byte) (*Recording, error) {
-	s := slippiReader{builder: builder{Recording: Recording{Format: "slippi", InputSize: padSize}}}
+	s := slippiReader{builder: builder{Recording: Recording{Format: "slippi", InputSize: game.PadSize}}}
 	if err := s.read(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -217,19 +219,27 @@ func (s *slippiReader) input(e []byte) error {
 		return fmt.Errorf("an input for port %d, which is empty", port)
 	}
 	s.seen |= 1 << e[portAt]
-	pad{
-		buttons: binary.BigEndian.Uint16(e[buttonsAt:]),
-		stickX:  float32At(e, stickAt),
-		stickY:  float32At(e, stickAt+4),
-		cStickX: float32At(e, cStickAt),
-		cStickY: float32At(e, cStickAt+4),
-		trigger: float32At(e, triggerAt),
-	}.put(s.pads[player*padSize:])
+	pad := game.Pad{
+		Buttons: game.Buttons(binary.BigEndian.Uint16(e[buttonsAt:])),
+		StickX:  int8(axisAt(e, stickAt, -1, math.MaxInt8)),
+		StickY:  int8(axisAt(e, stickAt+4, -1, math.MaxInt8)),
+		CStickX: int8(axisAt(e, cStickAt, -1, math.MaxInt8)),
+		CStickY: int8(axisAt(e, cStickAt+4, -1, math.MaxInt8)),
+		Trigger: uint8(axisAt(e, triggerAt, 0, math.MaxUint8)),
+	}.Bytes()
+	copy(s.pads[player*game.PadSize:], pad[:])
 	return nil
 }
 
 func int32At(e []byte, at int) int64 { return int64(int32(binary.BigEndian.Uint32(e[at:]))) }
 
-func float32At(e []byte, at int) float32 {
-	return math.Float32frombits(binary.BigEndian.Uint32(e[at:]))
+// axisAt scales a float that runs from lowest to 1. It clamps first, since
+// converting a NaN or an out-of-range float to an integer differs between
+// processors, and inputs must not.
+func axisAt(e []byte, at int, lowest, scale float64) int {
+	v := float64(math.Float32frombits(binary.BigEndian.Uint32(e[at:])))
+	if math.IsNaN(v) {
+		return 0
+	}
+	return int(math.Round(min(max(v, lowest), 1) * scale))
 }

@@ -104,7 +104,8 @@ part = [{name = "dust", size = "1KiB", cosmetic = true}, {name = "world", size =
 		{Name: "c", After: []string{"a", "b"}, When: game.OnConfirm},
 	} {
 		got := spec.Tasks[i]
-		if got.Run, got.Split = nil, nil; !reflect.DeepEqual(got, want) {
+		got.Run, got.Split = nil, nil
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
