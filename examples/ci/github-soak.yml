@@ -1,5 +1,5 @@
-# Copy to .github/workflows/rbbench-soak.yml, and change ./cmd/bench to the
-# package that holds your game's benchmark.
+# Copy to .github/workflows/rbbench-soak.yml. It expects your benchmark's module in
+# bench/, with rbbench as a git submodule: see rbbench's docs/guides/go.md.
 name: rbbench soak
 
 on:
@@ -21,14 +21,16 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          submodules: true
           persist-credentials: false
 
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version-file: bench/go.mod
+          cache-dependency-path: bench/go.sum
 
       - name: Build
-        run: go build -o "$RUNNER_TEMP/bench" ./cmd/bench
+        run: go build -C bench -o "$RUNNER_TEMP/bench" .
 
       # Each night starts a million seeds after the last.
       - name: Soak
@@ -52,14 +54,16 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          submodules: true
           persist-credentials: false
 
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version-file: bench/go.mod
+          cache-dependency-path: bench/go.sum
 
       - name: Build
-        run: go build -o "$RUNNER_TEMP/bench" ./cmd/bench
+        run: go build -C bench -o "$RUNNER_TEMP/bench" .
 
       - uses: actions/download-artifact@v4
         with:

@@ -1,5 +1,5 @@
-# Copy to .github/workflows/rbbench.yml, and change ./cmd/bench to the package
-# that holds your game's benchmark.
+# Copy to .github/workflows/rbbench.yml. It expects your benchmark's module in
+# bench/, with rbbench as a git submodule: see rbbench's docs/guides/go.md.
 name: rbbench
 
 on: pull_request
@@ -19,15 +19,17 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0 # the default clone has no base to build
+          submodules: true
           persist-credentials: false
 
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version-file: bench/go.mod
+          cache-dependency-path: bench/go.sum
 
       # go run would turn every exit code into 1.
       - name: Build
-        run: go build -o "$RUNNER_TEMP/bench" ./cmd/bench
+        run: go build -C bench -o "$RUNNER_TEMP/bench" .
 
       # HEAD is the pull request merged into its target branch, so HEAD^1 is
       # that branch as it was merged, even if it has moved since.

@@ -1,5 +1,5 @@
-# Copy into .gitlab-ci.yml, and change ./cmd/bench to the package that holds
-# your game's benchmark.
+# Copy into .gitlab-ci.yml. It expects your benchmark's module in
+# bench/, with rbbench as a git submodule: see rbbench's docs/guides/go.md.
 rbbench:
   stage: test
   image: golang:1.26
@@ -9,9 +9,10 @@ rbbench:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: "0" # a shallow clone may have no base to build
+    GIT_SUBMODULE_STRATEGY: normal
   script:
     # go run would turn every exit code into 1.
-    - go build -o /tmp/bench ./cmd/bench
+    - go build -C bench -o /tmp/bench .
     # The first is the target branch in a merged results pipeline. It is empty
     # in others, whose base is where the branch left its target.
     - base="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
