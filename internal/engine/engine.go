@@ -37,7 +37,7 @@ type Options struct {
 type Engine struct {
 	spec     game.Spec
 	layout   timing.Layout
-	pool     *scheduler.Pool // nil for a game with nothing to run in parallel
+	pool     *scheduler.Pool
 	graphs   [timing.Phases]*scheduler.Graph
 	workers  []worker
 	ring     ring
@@ -82,26 +82,22 @@ func (f *Fault) Error() string { return f.Task + ": " + f.Message }
 
 // New prepares g and saves snapshot 0.
 func New(g game.Game, o Options) (*Engine, error) {
-	e := &Engine{spec: game.SpecOf(g), position: o.Position, ignore: o.Ignore, current: noSlot}
+	e := &Engine{spec: game.SpecOf(g), position: cmp.Or(o.Position, new(flight.Position)), ignore: o.Ignore, current: noSlot}
 	if err := e.spec.Check(); err != nil {
 		return nil, err
-	}
-	if e.position == nil {
-		e.position = new(flight.Position)
 	}
 	e.ring.init(e.spec, o.Window)
 	if err := cmp.Or(e.checkIgnore(), e.compile()); err != nil {
 		return nil, err
 	}
 	e.describe()
-	workers := 1
-	if len(e.spec.Tasks) > 0 || len(e.ring.parts) > 1 {
-		e.pool = scheduler.NewPool(scheduler.Options{Workers: o.Workers})
-		workers = e.pool.Workers()
+	if len(e.spec.Tasks) == 0 && len(e.ring.parts) == 1 {
+		o.Workers = 1 // nothing can run in parallel, so no thread need spin
 	}
-	e.workers = make([]worker, workers)
-	e.zones.init()
-	e.observations.init()
+	e.pool = scheduler.NewPool(scheduler.Options{Workers: o.Workers})
+	e.workers = make([]worker, e.pool.Workers())
+	e.zones.init(maxZones)
+	e.observations.init(MaxObservations)
 	e.effects = effects{reconciler: playback.New(o.Effects, o.Output), now: -1}
 	for i := range e.workers {
 		w := &e.workers[i]
@@ -137,25 +133,13 @@ func (e *Engine) reserveRecord(window int) {
 func (e *Engine) Layout() *timing.Layout { return &e.layout }
 
 // Wake has the workers spinning by the time the next tick starts.
-func (e *Engine) Wake() {
-	if e.pool != nil {
-		e.pool.Wake()
-	}
-}
+func (e *Engine) Wake() { e.pool.Wake() }
 
 // Park returns once the workers use no processor time.
-func (e *Engine) Park() {
-	if e.pool != nil {
-		e.pool.Park()
-	}
-}
+func (e *Engine) Park() { e.pool.Park() }
 
 // Close ends the workers.
-func (e *Engine) Close() {
-	if e.pool != nil {
-		e.pool.Close()
-	}
-}
+func (e *Engine) Close() { e.pool.Close() }
 
 // Run executes one plan. The record is valid until the next call; its
 // checksum and the machine's readings are left to the caller.

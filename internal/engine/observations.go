@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/rbbench/rbbench/result"
@@ -22,27 +21,10 @@ const (
 	recentBits      = 8
 )
 
-// observations numbers the names that the game observes. As with zones,
-// everything is allocated up front.
+// observations numbers the names that the game observes.
 type observations struct {
-	mu  sync.Mutex
-	ids map[string]int
-	// muted says that the tick has run before, and was counted then.
-	muted bool
-}
-
-func (o *observations) init() { o.ids = make(map[string]int, MaxObservations) }
-
-func (o *observations) id(name string) (id int, found bool) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	id, found = o.ids[name]
-	if found || len(o.ids) == MaxObservations {
-		return id, found
-	}
-	id = len(o.ids)
-	o.ids[name] = id
-	return id, true
+	nameTable
+	muted bool // the tick has run before, and was counted then
 }
 
 // tally is one worker's figures for one name.
@@ -104,7 +86,7 @@ func (w *workerObservations) find(name string) *tally {
 	if t := w.byName[name]; t != nil {
 		return t
 	}
-	id, found := w.all.id(name)
+	id, found := w.all.id(name, MaxObservations)
 	if !found {
 		return nil
 	}

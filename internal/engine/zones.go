@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"sync"
-
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/scheduler"
 )
@@ -18,28 +16,16 @@ const (
 
 // zones numbers the names that the game uses.
 type zones struct {
-	mu        sync.Mutex
-	names     []string
-	ids       map[string]int32
-	announced int
+	nameTable
+	announced int // how many names earlier ticks have recorded
 }
 
-func (z *zones) init() {
-	z.names, z.ids = make([]string, 0, maxZones), make(map[string]int32, maxZones)
-}
-
-func (z *zones) id(name string) int32 {
-	z.mu.Lock()
-	defer z.mu.Unlock()
-	if _, known := z.ids[name]; !known && len(z.names) >= maxZones-1 {
-		name = otherZones
+func (z *zones) idOf(name string) int32 {
+	id, found := z.id(name, maxZones-1)
+	if !found {
+		id, _ = z.id(otherZones, maxZones)
 	}
-	id, known := z.ids[name]
-	if !known {
-		id = int32(len(z.names))
-		z.names, z.ids[name] = append(z.names, name), id
-	}
-	return id
+	return int32(id)
 }
 
 // collect moves the workers' zones into the record of the tick.
@@ -76,7 +62,7 @@ func (w *workerZones) init(all *zones, worker int) {
 func (w *workerZones) begin(name string) int {
 	id, known := w.ids[name]
 	if !known {
-		id = w.all.id(name)
+		id = w.all.idOf(name)
 		if len(w.ids) < maxZones {
 			w.ids[name] = id
 		}
