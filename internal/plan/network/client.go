@@ -11,35 +11,28 @@ import (
 // frames and the server's have the same numbers, so it must stay ahead by the
 // round trip and the lead for its inputs to be in time.
 type client struct {
-	*Match
-	server  *server
-	period  time.Duration // before steering and wobble
-	random  *rand.Rand
-	rate    sendRate
-	quality quality
+	pacing // whose period is before steering and wobble
+	server *server
+	random *rand.Rand
+	rate   sendRate
 
-	frame  int           // its next frame, which goes on counting after the last
-	known  int           // the server has run the frames before it
-	next   time.Duration // when it next wakes
-	paused int           // periods since its last frame
+	known int // the server has run the frames before it
 	// catchUpTo is the frame up to which it runs without waiting. Reports of the buffer are out
 	// of date until the server has come near it.
 	catchUpTo int
 
 	knownByTick           []int
-	pauses, periods       []int64 // by tick
+	periods               []int64 // by tick
 	resyncs, catchUpTicks int
 	ended                 time.Duration // when its last tick ended
 }
 
 func newClient(m *Match, s *server) *client {
 	const apart = 0x776f62 << 40 // from the streams of links and inputs
-	c := &client{
-		Match: m, server: s, period: cmp.Or(m.Spec.Tick, m.period()), random: rand.New(rand.NewPCG(m.Seed, apart)),
-		rate: newSendRate(m.frames(m.Spec.RTT) + 2),
+	return &client{
+		pacing: pacing{Match: m, period: cmp.Or(m.Spec.Tick, m.period())}, server: s,
+		random: rand.New(rand.NewPCG(m.Seed, apart)), rate: newSendRate(m.frames(m.Spec.RTT) + 2),
 	}
-	c.quality = quality{stretch: m.Spec.Disconnect, period: c.period}
-	return c
 }
 
 // frames is how many of the server's frames it takes to cover a time.
@@ -51,8 +44,6 @@ func (m *Match) frames(d time.Duration) int {
 // pause, unless packets are lost or held back.
 func (m *Match) ClientWindow() int { return m.Spec.Lead + m.frames(m.Spec.RTT+2*m.Spec.Jitter) + 2 }
 
-func (c *client) playing() bool { return c.frame < c.Ticks }
-
 // wake does one period's work, and reports whether the client stays connected.
 func (c *client) wake() bool {
 	now := c.next
@@ -63,11 +54,9 @@ func (c *client) wake() bool {
 	}
 	c.server.inbox.send(now, out)
 
-	// room is how many more frames it could predict after this one.
-	room := c.Window - (c.frame + 1 - c.known)
+	room := c.room(c.known)
 	if room < 0 {
-		c.paused, c.next = c.paused+1, now+c.period
-		return !c.quality.tooLowAfterPause(now)
+		return c.pause(now)
 	}
 	c.resyncIfOvertaken()
 	var period time.Duration

@@ -33,18 +33,44 @@ type Outcome struct {
 // period is rounded up, so that a latency of whole frames does not count as one more.
 func (m *Match) period() time.Duration { return time.Duration(float64(time.Second)/m.Rate) + 1 }
 
-// quality decides when to disconnect: once the game has stood still for half
-// of the spec's stretch of time.
-type quality struct {
-	stretch, period time.Duration
-	pauses          []time.Duration // when the recent ones were
+// pacing is a machine's progress through the match, and the periods in which it
+// stood still because its window was full.
+type pacing struct {
+	*Match
+	period time.Duration
+	// frame is its next frame. It goes on counting after the last one, so that
+	// the other machine meets a match that is still under way.
+	frame  int
+	next   time.Duration   // when it next wakes
+	paused int             // periods since its last frame
+	pauses []int64         // by tick
+	recent []time.Duration // when it paused, within the spec's Disconnect
 }
 
-// tooLowAfterPause notes one period of standing still.
-func (q *quality) tooLowAfterPause(now time.Duration) bool {
-	q.pauses = append(q.pauses, now)
-	for now-q.pauses[0] >= q.stretch {
-		q.pauses = q.pauses[1:]
+func (p *pacing) playing() bool { return p.frame < p.Ticks }
+
+// room is how many more frames it could predict after its next, if those before
+// known are final. Below 0, it must pause.
+func (p *pacing) room(known int) int { return p.Window - (p.frame + 1 - known) }
+
+// pause stands still for a period, and reports whether the machine stays
+// connected. It does not once it has paused for half of the spec's Disconnect.
+func (p *pacing) pause(now time.Duration) bool {
+	p.paused, p.next, p.recent = p.paused+1, now+p.period, append(p.recent, now)
+	for now-p.recent[0] >= p.Spec.Disconnect {
+		p.recent = p.recent[1:]
 	}
-	return now >= q.stretch && time.Duration(len(q.pauses))*q.period >= q.stretch/2
+	return now < p.Spec.Disconnect || time.Duration(len(p.recent))*p.period < p.Spec.Disconnect/2
+}
+
+// countPauses fills in how o's match ended, and how long it stood still.
+func (p *pacing) countPauses(o *Outcome) {
+	n := &o.Network
+	if p.playing() {
+		n.Disconnected, n.Duration = true, int64(p.next)
+		o.Pauses, n.LongestPause = p.paused, p.paused
+	}
+	for _, paused := range p.pauses {
+		o.Pauses, n.LongestPause = o.Pauses+int(paused), max(n.LongestPause, int(paused))
+	}
 }

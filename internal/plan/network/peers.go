@@ -40,41 +40,31 @@ func (m *Match) delay() int {
 // peer is one machine. It wakes once a period to read its packets, send one,
 // and simulate a frame if its window has room.
 type peer struct {
-	*Match
+	pacing // whose period is by the model's clock
 	side   int
 	other  *peer
 	inbox  *link[packet]
-	period time.Duration // by the model's clock
 
 	exchange  exchange
 	sync      timeSync
-	quality   quality
 	predictor predictor
 	timeline  *plan.Timeline
 
-	// frame is its next frame. It goes on counting after the last one, so that the
-	// other peer meets a match that is still under way.
-	frame       int
-	began, next time.Duration // when its last frame began, and when it next wakes
-	paused      int           // periods since its last frame
-
-	pauses, advantages, stretches []int64 // by tick
+	began                 time.Duration // when its last frame did
+	advantages, stretches []int64       // by tick
 }
 
 func newPeer(m *Match, side int) *peer {
 	p := &peer{
-		Match: m, side: side, period: m.period(), inbox: newLink[packet](m.Spec, m.period(), m.Seed, uint64(side)),
+		pacing: pacing{Match: m, period: m.period()}, side: side, inbox: newLink[packet](m.Spec, m.period(), m.Seed, uint64(side)),
 		exchange: newExchange(m.Spec, m.period(), m.delay()), sync: timeSync{period: m.period()},
 		predictor: newPredictor(m.Inputs, m.Ticks, side), timeline: plan.NewTimeline(m.Inputs.Players, m.Inputs.Size, m.Window, m.Saving),
 	}
 	if side == 1 {
 		p.period = time.Duration(float64(p.period) * (1 + m.Spec.Drift))
 	}
-	p.quality = quality{stretch: m.Spec.Disconnect, period: p.period}
 	return p
 }
-
-func (p *peer) playing() bool { return p.frame < p.Ticks }
 
 // wake does one period's work, and reports whether the peer stays connected.
 func (p *peer) wake() bool {
@@ -87,11 +77,9 @@ func (p *peer) wake() bool {
 	out.syncReport = p.sync.report(now, p.frame)
 	p.other.inbox.send(now, out)
 
-	// room is how many more frames it could predict after this one.
-	room := p.Window - (p.frame + 1 - p.exchange.received)
+	room := p.room(p.exchange.received)
 	if room < 0 {
-		p.paused, p.next = p.paused+1, now+p.period
-		return !p.quality.tooLowAfterPause(now)
+		return p.pause(now)
 	}
 	var stretch, cost time.Duration
 	if p.Spec.Sync {
@@ -126,7 +114,7 @@ func (p *peer) outcome() Outcome {
 		Plans: p.timeline.Finish(p.Inputs, p.predictor.firstWrong(len(p.pauses))),
 		Network: result.Network{
 			Mode: p.Spec.Mode, Causes: p.timeline.Causes, Delay: p.delay(), Duration: int64(p.next), Packets: p.inbox.counts,
-			Advantage: result.Summarize(p.advantages), Disconnected: p.playing(),
+			Advantage: result.Summarize(p.advantages),
 		},
 		Columns: []result.Column{
 			{Name: result.ColumnPauses, Values: p.pauses},
@@ -134,14 +122,11 @@ func (p *peer) outcome() Outcome {
 			{Name: result.ColumnStretch, Values: p.stretches},
 		},
 	}
-	n := &o.Network
-	if n.Disconnected {
-		o.Pauses, n.LongestPause = p.paused, p.paused
-	}
-	for tick, paused := range p.pauses {
-		o.Pauses, n.LongestPause = o.Pauses+int(paused), max(n.LongestPause, int(paused))
-		if p.stretches[tick] > 0 {
-			n.Stretched, n.Stretch = n.Stretched+1, n.Stretch+p.stretches[tick]
+	p.countPauses(&o)
+	for _, stretch := range p.stretches {
+		if stretch > 0 {
+			o.Network.Stretched++
+			o.Network.Stretch += stretch
 		}
 	}
 	return o

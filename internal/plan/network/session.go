@@ -41,7 +41,7 @@ func (s *Session) outcome() Outcome {
 	fills, underruns := server.fills[:s.Ticks], server.underruns[:s.Ticks]
 	o := Outcome{
 		Network: result.Network{
-			Mode: result.NetClient, Duration: int64(c.ended), Packets: server.outbox.counts, Disconnected: c.playing(),
+			Mode: result.NetClient, Duration: int64(c.ended), Packets: server.outbox.counts,
 			Client: &result.Client{
 				Lead: c.Spec.Lead, Buffer: c.Spec.Buffer, Fill: result.Summarize(fills), LateInputs: server.late, Overruns: server.overruns,
 				Resyncs: c.resyncs, CatchUpTicks: c.catchUpTicks, Adaptive: c.Spec.Adaptive, ServerPeriod: int64(server.period),
@@ -55,13 +55,9 @@ func (s *Session) outcome() Outcome {
 			{Name: result.ColumnSendPeriod, Values: c.periods},
 		},
 	}
-	n := &o.Network
-	if n.Disconnected {
-		o.Pauses, n.LongestPause, n.Duration = c.paused, c.paused, int64(c.next)
-	}
-	for tick, paused := range c.pauses {
-		o.Pauses, n.LongestPause = o.Pauses+int(paused), max(n.LongestPause, int(paused))
-		n.Client.Underruns += int(underruns[tick])
+	c.countPauses(&o)
+	for _, underrun := range underruns {
+		o.Network.Client.Underruns += int(underrun)
 	}
 	return o
 }
