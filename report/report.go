@@ -1,11 +1,27 @@
 // Package report renders a result: as a folder of files, as a summary for the
 // terminal, and in the formats that CI servers read.
+//
+// It draws on nothing but the result and the profiles in its folder, so a stored
+// result renders the same anywhere. Elsewhere on the disk, [Annotations] looks
+// to place files, [WriteTrend] for each result's page, and charts for a font
+// that has a name's characters.
 package report
 
 import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
 	"io"
+	"os"
+	"path/filepath"
 
-	"github.com/rbbench/rbbench/report/internal/render"
+	"github.com/rbbench/rbbench/report/internal/bench"
+	"github.com/rbbench/rbbench/report/internal/chart"
+	"github.com/rbbench/rbbench/report/internal/ci"
+	"github.com/rbbench/rbbench/report/internal/page"
+	"github.com/rbbench/rbbench/report/internal/trace"
+	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -14,66 +30,90 @@ import (
 // trace.json. The page draws the profiles that r names, which belong under dir
 // too, and notes any that it cannot read there. A result of verify has no
 // timings, so it gets no charts, bench.txt or trace.json.
-//
-// While it draws a profile, it briefly points the environment variable that
-// locates the user's configuration elsewhere, to keep pprof from reading it.
-func Write(dir string, r *result.Result) error { return render.Write(dir, r) }
+func Write(dir string, r *result.Result) error {
+	files := []file{
+		{view.PageFile, func(w io.Writer) error {
+			// A root keeps a profile's path, and any link on the way, inside dir.
+			root, err := os.OpenRoot(dir)
+			if err != nil {
+				return err
+			}
+			defer root.Close()
+			return page.Result(w, r, root.FS())
+		}},
+		{"junit.xml", func(w io.Writer) error { return JUnit(w, r) }},
+		{"summary.md", func(w io.Writer) error { return Markdown(w, r) }},
+	}
+	if r.Verification == nil {
+		files = append(files,
+			picture("ticks.png", chart.Ticks(r)),
+			picture("critical-path.png", chart.CriticalPath(r)),
+			picture("restore.png", chart.Restore(r)),
+			file{"bench.txt", func(w io.Writer) error { return bench.Write(w, r) }},
+			file{"trace.json", func(w io.Writer) error { return trace.Write(w, r) }})
+	}
+	return writeFiles(dir, files...)
+}
 
-// Terminal writes the summary that run prints, as plain text.
-func Terminal(w io.Writer, r *result.Result) error {
-	return render.Terminal(w, r, render.TerminalOptions{})
+// WriteSweep renders s into the folder dir as sweep.png and report.html.
+func WriteSweep(dir string, s *result.Sweep) error {
+	v, err := view.NewSweep(s, false)
+	if err != nil {
+		return err
+	}
+	bars := chart.Sweep(v)
+	return writeFiles(dir, picture("sweep.png", bars), file{view.PageFile, func(w io.Writer) error { return page.Sweep(w, v, bars) }})
+}
+
+// WriteSoak renders s into the folder dir as soak.md and report.html. The page
+// links to the failures' folders under dir.
+func WriteSoak(dir string, s *result.Soak) error {
+	v, err := view.NewSoak(s, nil, "")
+	if err != nil {
+		return err
+	}
+	return writeFiles(dir,
+		file{"soak.md", func(w io.Writer) error { return ci.SoakMarkdown(w, v) }},
+		file{view.PageFile, func(w io.Writer) error { return page.Soak(w, v) }})
+}
+
+// file is one file of a folder, and how it is rendered.
+type file struct {
+	name   string
+	render func(io.Writer) error
+}
+
+func picture(name string, m image.Image) file {
+	return file{name, func(w io.Writer) error { return png.Encode(w, m) }}
+}
+
+// writeFiles makes dir if need be. A file that cannot be rendered is left as it was.
+func writeFiles(dir string, files ...file) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	for _, f := range files {
+		var content bytes.Buffer
+		if err := f.render(&content); err != nil {
+			return fmt.Errorf("rendering %s: %w", f.name, err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, f.name), content.Bytes(), 0o666); err != nil {
+			return fmt.Errorf("writing the report: %w", err)
+		}
+	}
+	return nil
 }
 
 // JUnit writes results as JUnit XML: a suite for each, with a case for each
 // budget and check.
-func JUnit(w io.Writer, results ...*result.Result) error { return render.JUnit(w, results...) }
+func JUnit(w io.Writer, results ...*result.Result) error { return ci.JUnit(w, results...) }
 
 // Markdown writes a summary of results for a CI job or a pull request, with the
 // failures first. It stays under 512 KiB.
-func Markdown(w io.Writer, results ...*result.Result) error { return render.Markdown(w, results...) }
+func Markdown(w io.Writer, results ...*result.Result) error { return ci.Markdown(w, results...) }
 
 // Annotations writes the failures as GitHub's workflow commands. root is the
 // checkout's folder, from which the paths of source files are counted.
 func Annotations(w io.Writer, root string, results ...*result.Result) error {
-	return render.Annotations(w, root, results...)
-}
-
-// WriteSweep renders a sweep into the folder dir.
-func WriteSweep(dir string, s *result.Sweep) error { return render.WriteSweep(dir, s) }
-
-// WriteSoak renders a soak into the folder dir.
-func WriteSoak(dir string, s *result.Soak) error { return render.WriteSoak(dir, s) }
-
-// Trend gathers the results of many commits.
-type Trend = render.Trend
-
-// WriteTrend renders a trend into the folder dir.
-func WriteTrend(dir string, t *Trend) error { return render.WriteTrend(dir, t) }
-
-// Printer writes summaries for a terminal. The zero value is usable.
-type Printer render.TerminalOptions
-
-// Result writes the summary of a run, a gate or a verification.
-func (p Printer) Result(w io.Writer, r *result.Result) error {
-	return render.Terminal(w, r, render.TerminalOptions(p))
-}
-
-// Incident writes one incident of r.
-func (p Printer) Incident(w io.Writer, r *result.Result, in *result.Incident) error {
-	return render.TerminalIncident(w, r, in, render.TerminalOptions(p))
-}
-
-// Sweep writes the summary of a sweep.
-func (p Printer) Sweep(w io.Writer, s *result.Sweep) error {
-	return render.TerminalSweep(w, s, render.TerminalOptions(p))
-}
-
-// Soak writes the summary of a soak.
-func (p Printer) Soak(w io.Writer, s *result.Soak) error {
-	return render.TerminalSoak(w, s, render.TerminalOptions(p))
-}
-
-// Trend writes the summary of a trend.
-func (p Printer) Trend(w io.Writer, t *Trend) error {
-	return render.TerminalTrend(w, t, render.TerminalOptions(p))
+	return ci.Annotations(w, root, results...)
 }

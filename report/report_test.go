@@ -1,13 +1,16 @@
-package report_test
+package report
 
 import (
+	"bytes"
+	"image/png"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/rbbench/rbbench/report"
+	"github.com/rbbench/rbbench/internal/fixture"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -21,11 +24,11 @@ func TestEveryOutputNamesTheGuiltyFunction(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, write := range map[string]func(io.Writer) error{
-		"Terminal": func(w io.Writer) error { return report.Terminal(w, res) },
-		"JUnit":    func(w io.Writer) error { return report.JUnit(w, res) },
-		"Markdown": func(w io.Writer) error { return report.Markdown(w, res) },
+		"Terminal": func(w io.Writer) error { return Terminal(w, res) },
+		"JUnit":    func(w io.Writer) error { return JUnit(w, res) },
+		"Markdown": func(w io.Writer) error { return Markdown(w, res) },
 		"Write": func(w io.Writer) error {
-			if err := report.Write(dir, res); err != nil {
+			if err := Write(dir, res); err != nil {
 				return err
 			}
 			page, err := os.ReadFile(filepath.Join(dir, "report.html"))
@@ -36,6 +39,121 @@ func TestEveryOutputNamesTheGuiltyFunction(t *testing.T) {
 		var text strings.Builder
 		if err := write(&text); err != nil || !strings.Contains(text.String(), "model.spikeCost") {
 			t.Errorf("%s: %v\n%.2000s", name, err, &text)
+		}
+	}
+}
+
+// written returns a file of the folder that Write makes of r.
+func written(t *testing.T, r *result.Result, name string) string {
+	t.Helper()
+	dir := t.TempDir()
+	mustRender(t, Write(dir, r))
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	mustRender(t, err)
+	return string(content)
+}
+
+func TestWriteCopesWithEveryShape(t *testing.T) {
+	for name, example := range fixture.Examples {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := filepath.Join(t.ArtifactDir(), "new")
+			if err := Write(dir, example()); err != nil {
+				t.Fatal(err)
+			}
+			for _, name := range []string{"ticks.png", "critical-path.png", "restore.png"} {
+				content, err := os.ReadFile(filepath.Join(dir, name))
+				if example().Verification != nil {
+					if err == nil {
+						t.Errorf("%s was drawn without timings", name)
+					}
+				} else if size, err := png.DecodeConfig(bytes.NewReader(content)); err != nil || size.Width != 1760 {
+					t.Errorf("%s is %d pixels wide, %v", name, size.Width, err)
+				}
+			}
+			page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
+			if !bytes.Contains(page, []byte("</html>")) || bytes.Contains(page, []byte("ZgotmplZ")) {
+				t.Error("the page is cut short, or holds a value that the template refused")
+			}
+		})
+	}
+}
+
+func TestUnreadableProfilesLeaveNotes(t *testing.T) {
+	r, outside := fixture.Profiled(), t.TempDir()
+	in, dir := &r.Incidents[0], filepath.Join(outside, "result")
+	good := fixture.Profiles(t, r)[in.CPUProfile].Data
+	in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile = "cut", "absent", "../good", "link"
+	for _, err := range []error{
+		os.Mkdir(dir, 0o777), os.WriteFile(filepath.Join(outside, "good"), good, 0o666), os.WriteFile(filepath.Join(dir, "cut"), good[:len(good)/2], 0o666),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Symlink(filepath.Join(outside, "good"), filepath.Join(dir, "link")); err != nil {
+		t.Skipf("this system makes no links: %v", err)
+	}
+	if err := Write(dir, r); err != nil {
+		t.Fatal(err)
+	}
+	page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
+	fixture.WantWords(t, string(page), "cut: the profile is damaged", "absent: the profile is missing",
+		"../good: the profile is not a file inside the result folder", "link: the profile is not a file inside the result folder")
+	if bytes.Contains(page, []byte("data-graph=")) {
+		t.Error("a graph was drawn")
+	}
+}
+
+func TestEveryOutputLocatesADesync(t *testing.T) {
+	var markdown, junit, annotations strings.Builder
+	for _, err := range []error{Markdown(&markdown, fixture.Desynced()), JUnit(&junit, fixture.Desynced()), Annotations(&annotations, "", fixture.Desynced())} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	page := written(t, fixture.Desynced(), "report.html")
+	header, _, _ := strings.Cut(page, "</header>")
+	const headline = "frame 40 (-83 of the recording): unsaved state"
+	for _, text := range []string{markdown.String(), junit.String(), annotations.String(), page} {
+		for _, want := range []string{headline, "in task spawn, at fencepost rolled", "units[3].x", "world[16:48]", "-o reproduced"} {
+			if !strings.Contains(strings.ReplaceAll(text, `\`, ""), want) {
+				t.Errorf("no %q in\n%.3000s", want, text)
+			}
+		}
+	}
+	if !strings.Contains(header, headline) {
+		t.Error("the first screen lacks the desync")
+	}
+	if !strings.Contains(junit.String(), `tests="5" failures="2" errors="0" skipped="1"`) || strings.Count(annotations.String(), "\n") != 1 {
+		t.Errorf("want a case for each check, and one annotation:\n%s%s", &junit, &annotations)
+	}
+}
+
+var cacheHits = result.Observation{Name: "cache hits", Count: 30000, Total: 20000, Mean: 2.0 / 3, Max: 1}
+
+func TestEveryOutputShowsObservations(t *testing.T) {
+	r := fixture.Run(20, 7)
+	r.Observations = []result.Observation{cacheHits, {Name: "a|*b*", Ignored: 3}}
+	for i := range 8 { // as many as the terminal lists
+		r.Observations = append(r.Observations, result.Observation{Name: strconv.Itoa(i)})
+	}
+	var text strings.Builder
+	mustRender(t, Terminal(&text, r))
+	fixture.WantWords(t, text.String(), "observed cache hits mean 0.6667 total 20000 of 30000 values", "and 2 more names")
+	fixture.WantWords(t, written(t, r, "summary.md"), "| cache hits | 30000 | 20000 | 0.6667 | 0 | 1 |", `| a\|\*b\* | 0 | – |`)
+	fixture.WantWords(t, written(t, r, "report.html"), "<bdi>cache hits</bdi>", ">0.6667</td>", "and 3 ignored")
+}
+
+func BenchmarkLongRun(b *testing.B) {
+	r, dir := fixture.Run(100_000, 7), b.ArtifactDir()
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := Write(dir, r); err != nil {
+			b.Fatal(err)
+		}
+		if err := (Printer{}).Result(io.Discard, r); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -1,0 +1,211 @@
+package ci
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/report/internal/view"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Markdown writes a summary of results for a CI job or a pull request, with the
+// failures first. Each leads with its verdict, the reason and the guilty
+// function. Whatever the results hold, it stays under 512 KiB.
+func Markdown(w io.Writer, results ...*result.Result) error {
+	results = slices.Clone(results)
+	slices.SortStableFunc(results, func(a, b *result.Result) int { return cmp.Compare(view.Severity(b.Verdict), view.Severity(a.Verdict)) })
+	var d document
+	if len(results) > 1 {
+		d.overview(results)
+	}
+	for i, r := range results {
+		if d.Len() > markdownBytes {
+			d.block("And %s, for which there is no room.", wording.Count(len(results)-i, "more scenario"))
+			break
+		}
+		d.result(r)
+	}
+	_, err := io.WriteString(w, d.String())
+	return err
+}
+
+func (d *document) overview(results []*result.Result) {
+	var rows [][]string
+	for _, r := range results {
+		_, culprit := view.Guilty(r)
+		rows = append(rows, []string{prose(format.Shorten(title(r), format.LongestName)), verdictWord(r.Verdict), prose(r.Reason), prose(culprit)})
+	}
+	d.block("## rbbench: %s", verdictWord(results[0].Verdict))
+	d.table("| Scenario | Verdict | Reason | Function |", "|---|---|---|---|", rows)
+}
+
+func (d *document) result(r *result.Result) {
+	d.block("### %s: %s", verdictWord(r.Verdict), prose(title(r)))
+	d.block("**Reason:** %s", prose(r.Reason))
+	if r.Desync != nil {
+		d.desync(view.NewDesync(r))
+	}
+	d.sides(r)
+	if c := r.Comparison; c != nil && (c.Function != "" || c.Task != "") {
+		d.block("**Slower%s**%s", prose(strings.TrimRight(view.Where("", c.Task), " ")), functionCode(c.Function, c.File, c.Line))
+	}
+	for _, f := range view.Findings(r, view.BriefIncidents) {
+		if !f.Slowest {
+			doubt := ""
+			if f.Doubt() != "" {
+				doubt = "; " + f.Doubt()
+			}
+			d.block("**%s** %s (cause %s)%s%s", f.Label, prose(f.Summary), prose(string(f.Cause)), functionCode(f.Function, f.File, f.Line), doubt)
+		}
+	}
+	if more := len(r.Incidents) - view.BriefIncidents; more > 0 {
+		d.block("And %s.", wording.Count(more, "more incident"))
+	}
+	if r.Comparison != nil {
+		d.comparison(r)
+	}
+	for _, m := range format.First(view.Remarks(r), markdownRows) {
+		d.block("**%s:** %s", m.Label, prose(strings.ReplaceAll(m.Text, "\n", "; ")))
+	}
+	d.network(r)
+	d.verification(r)
+	d.checks(r)
+
+	var rows [][]string
+	for _, t := range view.Timings(r) {
+		rows = append(rows, []string{t.Name, wording.Duration(t.P50), wording.Duration(t.P99), wording.Duration(t.Max)})
+	}
+	d.table("| | p50 | p99 | max |", "|---|--:|--:|--:|", rows)
+	d.observations(r)
+	d.block("Workload %s: %s; checksum %s.", prose(r.Workload), prose(view.RunText(r)), prose(cmp.Or(r.FinalChecksum, "none")))
+	if len(r.Settings.Ignore) > 0 {
+		d.block("Ignored: %s.", prose(strings.Join(r.Settings.Ignore, ", ")))
+	}
+}
+
+func (d *document) comparison(r *result.Result) {
+	c := view.Comparison{Comparison: r.Comparison}
+	if warning := view.WorkWarning(r); warning != "" {
+		d.block("**warning:** %s", prose(warning))
+	}
+	var rows [][]string
+	for _, ch := range c.LargestChanges(2 * view.BriefTasks) {
+		rows = append(rows, []string{prose(ch.Label), format.TimeOrDash(ch.Base), format.TimeOrDash(ch.Head), ch.Amount(), ch.Interval()})
+	}
+	d.table("| | base | head | change | 95% interval |", "|---|--:|--:|--:|--:|", rows)
+	for _, s := range format.First(c.Spikes, view.BriefSpikes) {
+		d.block("**spike:** %s", view.SpikeText(s))
+	}
+	d.block("Base %s.", prose(c.Method()))
+}
+
+func (d *document) checks(r *result.Result) {
+	checks := slices.Clone(r.Checks)
+	slices.SortStableFunc(checks, func(a, b result.Check) int { return cmp.Compare(view.Severity(b.Verdict), view.Severity(a.Verdict)) })
+	var rows [][]string
+	for _, c := range checks {
+		rows = append(rows, []string{prose(format.Shorten(c.Name, format.LongestName)), verdictWord(c.Verdict), format.Quantity(c.Limit, c.Unit), format.Quantity(c.Measured, c.Unit), prose(c.Reason)})
+	}
+	d.table("| Budget | Verdict | Limit | Measured | Reason |", "|---|---|--:|--:|---|", rows)
+}
+
+// longestCommand is in bytes. A longer one is left out, since cutting it would
+// change what it does.
+const longestCommand = 4000
+
+func (d *document) desync(found *view.Desync) {
+	headline := found.Headline()
+	if where := found.Where(); where != "" {
+		headline += ", " + where
+	}
+	d.block("**Desync** at %s", prose(headline))
+	if found.Evidence != "" {
+		d.block("**Evidence:** %s", prose(found.Evidence))
+	}
+	fields, ranges := found.BriefTables()
+	d.differences("Field", fields)
+	d.differences("Bytes", ranges)
+	if command := format.Printable(found.Command()); command != "" && len(command) <= longestCommand {
+		d.block("Reproduce it in the result folder: %s", codeSpan(command))
+	}
+}
+
+func (d *document) differences(heading string, t view.Differences) {
+	var rows [][]string
+	for _, r := range t.Rows {
+		rows = append(rows, []string{prose(r.Name), prose(r.Expected), prose(r.Actual)})
+	}
+	d.table("| "+heading+" | Expected | Actual |", "|---|---|---|", rows)
+	if rest := t.Rest(); rest != "" {
+		d.block("… %s.", rest)
+	}
+}
+
+func (d *document) verification(r *result.Result) {
+	var rows [][]string
+	for _, c := range view.VerifyChecks(r) {
+		word := "skipped"
+		if c.Verdict != "" {
+			word = verdictWord(c.Verdict)
+		}
+		rows = append(rows, []string{prose(format.Shorten(c.Name, format.LongestName)), word, prose(c.Reason)})
+	}
+	d.table("| Check | Verdict | Reason |", "|---|---|---|", rows)
+}
+
+// sides sets a match beside the forced worst case.
+func (d *document) sides(r *result.Result) {
+	m := view.NewMatch(r)
+	if m == nil {
+		return
+	}
+	var rows [][]string
+	for _, s := range m.Sides() {
+		over := "–"
+		if r.Settings.Budget > 0 {
+			over = fmt.Sprintf("**%s** (%d of %d)", prose(s.Share()), s.Over, s.Ticks)
+		}
+		rows = append(rows, []string{s.Name, over, wording.Duration(s.Tick.Mean), wording.Duration(s.Tick.P99), wording.Duration(s.Tick.Max)})
+	}
+	d.table("| | ticks over budget | mean | p99 | max |", "|---|--:|--:|--:|--:|", rows)
+}
+
+func (d *document) network(r *result.Result) {
+	facts := view.BriefFacts(r)
+	for _, f := range facts {
+		fmt.Fprintf(d, "- **%s:** %s\n", f.Label, prose(f.Text))
+	}
+	if len(facts) > 0 {
+		d.WriteString("\n")
+	}
+}
+
+func (d *document) observations(r *result.Result) {
+	var rows [][]string
+	for _, o := range r.Observations {
+		rows = append(rows, append([]string{prose(format.Shorten(o.Name, format.LongestName))}, view.ObservedFigures(o)...))
+	}
+	d.table("| Observed | Count | Total | Mean | Least | Greatest |", "|---|--:|--:|--:|--:|--:|", rows)
+}
+
+// SoakMarkdown writes a summary of a soak for a CI job.
+func SoakMarkdown(w io.Writer, v view.Soak) error {
+	var d document
+	d.block("## %s %s", verdictWord(v.Verdict), prose(v.Subject))
+	d.block("**%s** (%s)", prose(v.Reason), prose(v.Run))
+	var rows [][]string
+	for _, f := range v.Found {
+		rows = append(rows, []string{prose(string(f.Kind)), prose(f.Summary), prose(f.Extent), prose(f.Dir)})
+	}
+	d.table("| Kind | Failure | Seen | Folder |", "|---|---|---|---|", rows)
+	for _, text := range format.First(v.Remarks, markdownRows) {
+		d.block("Notice: %s", prose(text))
+	}
+	_, err := io.WriteString(w, d.String())
+	return err
+}

@@ -1,0 +1,130 @@
+// Package ci writes what CI servers read: JUnit XML, Markdown and GitHub's annotations.
+package ci
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/report/internal/view"
+	"github.com/rbbench/rbbench/result"
+)
+
+// outcome is one thing that a gate decided, as a CI server lists it.
+type outcome struct {
+	name    string
+	verdict result.Verdict
+	reason  string
+	details []string
+	file    string // of the guilty function
+	line    int
+	elapsed int64
+	caution string // is worth a warning even if the outcome passes
+	// quiet is for what needs no annotation: it was not asked for, or another
+	// outcome tells of it.
+	quiet bool
+}
+
+// title names a result among others.
+func title(r *result.Result) string { return cmp.Or(r.Scenario, r.Workload, "rbbench") }
+
+// outcomes lists the checks, the comparison, determinism and completion.
+func outcomes(r *result.Result) []outcome {
+	var list []outcome
+	for _, c := range r.Checks {
+		list = append(list, checkOutcome(r, c))
+	}
+	if r.Comparison != nil {
+		list = append(list, comparisonOutcome(r))
+	}
+	for _, c := range view.VerifyChecks(r) {
+		list = append(list, outcome{name: "verify." + c.Name, verdict: c.Verdict, reason: c.Reason, quiet: c.Verdict == "" || r.Desync != nil})
+	}
+	list = append(list, determinism(r), completion(r))
+
+	// The list must never look better than the result's own verdict.
+	if !slices.ContainsFunc(list, func(o outcome) bool { return !o.quiet && view.Severity(o.verdict) >= view.Severity(r.Verdict) }) {
+		list = append(list, outcome{name: "verdict", verdict: r.Verdict, reason: r.Reason})
+	}
+	return list
+}
+
+func checkOutcome(r *result.Result, c result.Check) outcome {
+	o := outcome{name: c.Name, verdict: c.Verdict, reason: view.CheckText(c)}
+	if c.Reason != "" {
+		o.reason += ": " + c.Reason
+	}
+	if c.Verdict != result.Fail {
+		return o
+	}
+	for _, f := range view.Findings(r, view.BriefIncidents) {
+		if !explains(f, c) {
+			continue
+		}
+		o.details = append(o.details, f.Label+": "+f.Headline())
+		if o.file == "" {
+			o.file, o.line = f.File, f.Line
+		}
+	}
+	return o
+}
+
+// explains reports whether the finding is about the time that c limits.
+func explains(f view.Finding, c result.Check) bool {
+	if f.Cause == result.CauseMachine || f.Slowest || c.Unit != "ns" {
+		return false
+	}
+	return strings.HasPrefix(c.Name, "tick.") || f.Task != "" && strings.HasPrefix(c.Name, "task."+f.Task+".")
+}
+
+func comparisonOutcome(r *result.Result) outcome {
+	c := view.Comparison{Comparison: r.Comparison}
+	o := outcome{name: "comparison", verdict: c.Verdict, reason: c.Reason, file: c.File, line: c.Line, elapsed: c.Elapsed, caution: view.WorkWarning(r)}
+	if blame := c.Blame(); blame != "" {
+		o.details = append(o.details, "slower "+blame)
+	}
+	if o.caution != "" {
+		o.details = append(o.details, o.caution)
+	}
+	for _, ch := range c.LargestChanges(view.BriefTasks) {
+		text := fmt.Sprintf("%s: %s to %s, %s", ch.Label, format.TimeOrDash(ch.Base), format.TimeOrDash(ch.Head), ch.Amount())
+		if ch.Paired() {
+			text += " (" + ch.Interval() + ")"
+		}
+		o.details = append(o.details, text)
+	}
+	for _, s := range format.First(c.Spikes, view.BriefSpikes) {
+		o.details = append(o.details, view.SpikeText(s))
+	}
+	o.details = append(o.details, "base "+c.Method())
+	return o
+}
+
+func determinism(r *result.Result) outcome {
+	o := outcome{name: "determinism", verdict: result.Pass, reason: "final checksum " + r.FinalChecksum}
+	switch {
+	case r.Desync != nil:
+		d := view.NewDesync(r)
+		o.verdict, o.reason, o.details = result.Fail, d.Headline(), d.Details()
+	case r.Settings.NoVerify:
+		o.verdict, o.reason, o.quiet = result.Inconclusive, "not checked, because of --no-verify", true
+	case !view.Finished(r):
+		o.verdict, o.reason = result.Inconclusive, "the run did not finish"
+	case len(r.Settings.Ignore) > 0:
+		o.reason += ", ignoring " + strings.Join(r.Settings.Ignore, ", ")
+	}
+	return o
+}
+
+func completion(r *result.Result) outcome {
+	o := outcome{name: "completion", verdict: result.Pass, reason: view.RunText(r), elapsed: r.Tick.Mean * int64(r.Ticks)}
+	if r.Crash != nil {
+		lines := view.CrashRemark(r.Crash).Lines()
+		o.verdict, o.reason, o.details = result.Fail, lines[0], lines[1:]
+	} else if r.Interrupted {
+		o.verdict, o.reason = result.Inconclusive, view.InterruptionText(r)
+	}
+	return o
+}

@@ -1,0 +1,153 @@
+package page
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/report/internal/view"
+	"github.com/rbbench/rbbench/result"
+)
+
+const pageIncidents = 100
+
+// resultPage is what the templates see.
+type resultPage struct {
+	*result.Result
+	Subject       string
+	Run           string
+	Compared      *comparisonView // or nil
+	Desynced      *view.Desync    // or nil
+	Match         *view.Match     // or nil
+	Timings       []view.Timing
+	Remarks       []view.Remark
+	Findings      []card
+	Unlisted      int // incidents beyond pageIncidents
+	CriticalTasks []view.Bar
+	Data          pageData
+	Style         template.CSS
+	Script        template.JS
+}
+
+// card is a finding on the page.
+type card struct {
+	view.Finding
+	ID     string
+	Flames flameSet
+}
+
+// LeadingTicks lists the profiled tick and then the first of the others, whose
+// lanes lead to this card.
+func (c card) LeadingTicks() string {
+	const most = 64
+	ticks := append([]int{c.Tick}, format.First(c.Ticks, most)...)
+	return strings.Trim(fmt.Sprint(ticks), "[]")
+}
+
+// Lead returns the finding for the first screen, or nil. Beside a comparison,
+// the slowest tick's function would read as the guilty one.
+func (p resultPage) Lead() *card {
+	for i, f := range p.Findings {
+		if f.Cause != result.CauseMachine && (!f.Slowest || p.Compared == nil) {
+			return &p.Findings[i]
+		}
+	}
+	return nil
+}
+
+// Command loops a tick from inside the result folder, wherever that is now.
+func (p resultPage) Command(tick int) string {
+	return view.NewShell(p.Machine.OS, p.Build.Program).Pause(".", tick)
+}
+
+// Result writes the page of r. It draws flame graphs from the profiles in folder.
+func Result(w io.Writer, r *result.Result, folder fs.FS) error {
+	p := resultPage{
+		Result:        r,
+		Subject:       view.Subject(r),
+		Compared:      newComparisonView(r),
+		Desynced:      view.NewDesync(r),
+		Match:         view.NewMatch(r),
+		Run:           view.RunText(r),
+		Timings:       view.Timings(r),
+		Remarks:       view.Remarks(r),
+		Unlisted:      max(len(r.Incidents)-pageIncidents, 0),
+		CriticalTasks: view.CriticalTasks(r),
+		Data:          newPageData(r),
+	}
+	flames := flameDrawer{folder: folder}
+	if p.Compared != nil {
+		p.Compared.Flames = flames.comparison(r.Comparison)
+	}
+	for i, f := range view.Findings(r, pageIncidents) {
+		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f)})
+	}
+	p.Data.Flames = flames.stacks
+	p.Style = template.CSS(flames.style() + concatenate("web/*.css"))
+	p.Script = template.JS(flames.script() + concatenate("web/*.js", "web/views/*.js"))
+	if warning := view.WorkWarning(r); warning != "" {
+		p.Remarks = append(p.Remarks, view.Remark{Label: "warning", Text: warning})
+	}
+	if err := templates().ExecuteTemplate(w, "page.html", p); err != nil {
+		return err
+	}
+
+	// The data bypasses the template, which would hold several copies of its
+	// megabytes. The encoder escapes "<", so no name can end the element.
+	if _, err := io.WriteString(w, `<script type="application/json" id="data">`); err != nil {
+		return err
+	}
+	if err := json.NewEncoder(w).Encode(p.Data); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "</script>\n</body>\n</html>\n")
+	return err
+}
+
+// schedule is the page's view of where the tick goes and what would shorten it.
+type schedule struct {
+	Breakdown, Advice, Scaling []view.Bar
+	Competition                string
+}
+
+// Schedule returns that view, or nil if there is nothing to show.
+func (p resultPage) Schedule() *schedule {
+	s := &schedule{Breakdown: view.BreakdownBars(p.Result), Competition: view.CompetitionText(p.Result)}
+	for _, a := range p.Advice {
+		s.Advice = append(s.Advice, view.Bar{Name: view.AdviceText(a), Time: a.Saved, Label: wording.Duration(a.Saved)})
+	}
+	for _, at := range p.Scaling {
+		s.Scaling = append(s.Scaling, view.Bar{Name: wording.Count(at.Workers, "worker"), Time: at.Tick, Label: wording.Duration(at.Tick)})
+	}
+	if s.Breakdown == nil && s.Competition == "" {
+		return nil
+	}
+	return s
+}
+
+// pageEffects is how many names the page lists.
+const pageEffects = 200
+
+// effectTable is the effects as the page lists them.
+type effectTable struct {
+	*result.Effects
+	Listed   []result.NamedEffects // the most heard
+	Unlisted int
+}
+
+// EffectTable returns nil for a game that asked for no effect.
+func (p resultPage) EffectTable() *effectTable {
+	if p.Effects == nil {
+		return nil
+	}
+	names := slices.Clone(p.Effects.ByName)
+	slices.SortStableFunc(names, func(a, b result.NamedEffects) int { return cmp.Compare(b.Heard, a.Heard) })
+	return &effectTable{p.Effects, format.First(names, pageEffects), max(len(names)-pageEffects, 0)}
+}

@@ -1,0 +1,83 @@
+// Package page writes the web pages, each of which is one self-contained file.
+package page
+
+import (
+	"bytes"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"image"
+	"image/png"
+	"io/fs"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/report/internal/view"
+)
+
+// A view is a template in web/views, named in web/page.html, and a script
+// beside it if it has behaviour. Text and tables need no script, as some CI
+// servers forbid scripts in artifacts.
+//
+//go:embed web
+var web embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"duration":   wording.Duration,
+		"bytes":      wording.Bytes,
+		"count":      wording.Count,
+		"percent":    format.Percent,
+		"quantity":   format.Quantity,
+		"function":   format.ShortFunction,
+		"place":      format.Place,
+		"amount":     view.CostAmount,
+		"ranges":     format.TickRanges,
+		"noise":      view.NoiseText,
+		"signed":     format.SignedPercent,
+		"timeOrDash": format.TimeOrDash,
+		"observed":   view.ObservedFigures,
+		"join":       strings.Join,
+		"longest":    longest,
+		"link":       link,
+		"inline":     inline,
+		"style":      func() template.CSS { return template.CSS(concatenate("web/page.css")) },
+		"next":       func(i int) int { return i + 1 },
+	}).ParseFS(web, "web/*.html", "web/views/*.html"))
+})
+
+// concatenate joins the embedded files that match each pattern. With constant
+// patterns, neither finding nor reading them can fail.
+func concatenate(patterns ...string) string {
+	var all strings.Builder
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(web, pattern)
+		for _, name := range names {
+			text, _ := web.ReadFile(name)
+			all.Write(text)
+		}
+	}
+	return all.String()
+}
+
+// link leads from a page to a path that counts from its folder.
+func link(path string) string { return (&url.URL{Path: "./" + path}).String() }
+
+// inline holds a whole picture in a URL.
+func inline(picture image.Image) (template.URL, error) {
+	var encoded bytes.Buffer
+	err := png.Encode(&encoded, picture)
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes())), err
+}
+
+// longest is the time that fills a ranking's bar.
+func longest(bars []view.Bar) int64 {
+	most := int64(1)
+	for _, b := range bars {
+		most = max(most, b.Time)
+	}
+	return most
+}

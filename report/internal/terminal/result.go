@@ -1,0 +1,221 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/report/internal/view"
+	"github.com/rbbench/rbbench/result"
+)
+
+// What the terminal has room for. The page has the rest.
+const (
+	mostCosts        = 5
+	mostObservations = 8
+)
+
+// Result sums up a run, a gate or a verification, and leads with the verdict.
+func Result(w io.Writer, r *result.Result, o Options) error {
+	s := &screen{Options: o, labelWidth: len("abilities")}
+	found, noted := view.Findings(r, view.BriefIncidents), view.Remarks(r)
+	for _, f := range found {
+		s.labelWidth = max(s.labelWidth, utf8.RuneCountInString(f.Label))
+	}
+
+	s.heading(view.Subject(r), view.RunText(r))
+	s.verdict(r.Verdict, r.Reason)
+	for _, section := range []func(*result.Result){s.desync, s.verification, s.comparison, s.sides, s.timings, s.network, s.state, s.observations} {
+		s.gap()
+		section(r)
+	}
+	s.gap()
+	for _, m := range noted {
+		if m.Grave {
+			s.remark(m)
+			s.gap()
+		}
+	}
+	for _, f := range found {
+		s.finding(f)
+		s.gap()
+	}
+	s.more(len(r.Incidents)-view.BriefIncidents, "incident")
+	s.gap()
+	if r.Comparison == nil {
+		s.advice(r)
+	}
+	s.checks(r)
+	for _, m := range noted {
+		if !m.Grave {
+			s.remark(m)
+		}
+	}
+	if o.Dir != "" && r.Desync != nil && len(r.Desync.Reproduce) > 0 {
+		s.entry(plain, "reproduce", o.shell().Reproduce(o.Dir, r.Desync))
+	}
+	s.file("report", view.PageFile)
+	return s.print(w)
+}
+
+// Incident says what looping one of r's ticks found, with the paths of
+// the profiles.
+func Incident(w io.Writer, r *result.Result, in *result.Incident, o Options) error {
+	f := view.NewFinding(r, *in)
+	if in.Cause == result.CauseCode && in.Frame == nil {
+		f.Slowest, f.Summary = true, "took "+wording.Duration(in.Worst)+"; "+in.Evidence
+	}
+	s := &screen{Options: Options{Color: o.Color}, labelWidth: max(len("profiles"), utf8.RuneCountInString(f.Label))}
+	s.finding(f)
+	var calls, paths []string
+	for _, function := range in.Stack {
+		calls = append(calls, format.ShortFunction(function))
+	}
+	if len(calls) > 1 && !f.Spread() {
+		s.entry(plain, "calls", strings.Join(calls, " > "))
+	}
+	for _, p := range f.Profiles() {
+		paths = append(paths, filepath.Join(o.Dir, p.Path))
+	}
+	s.entry(plain, "profiles", paths...)
+	return s.print(w)
+}
+
+// sides sets a match beside the forced worst case.
+func (s *screen) sides(r *result.Result) {
+	m := view.NewMatch(r)
+	if m == nil || m.Forced == nil {
+		return
+	}
+	const layout = "%-16s %7s %7s %-2s  "
+	unit, budget := format.UnitFor(m.Forced.Tick.P50), r.Settings.Budget
+	heading := fmt.Sprintf(layout, "", "mean", "max", "")
+	if budget > 0 {
+		heading += "ticks over " + wording.Duration(budget)
+	}
+	s.line(s.paint(faint, strings.TrimRight(heading, " ")))
+	for _, side := range m.Sides() {
+		color, over := bold, ""
+		if budget > 0 {
+			over = fmt.Sprintf("%5s (%d of %d)", side.Share(), side.Over, side.Ticks)
+		}
+		if side.Over > 0 {
+			color = red
+		}
+		s.line(s.paint(plain, fmt.Sprintf(layout, side.Name, unit.Figure(side.Tick.Mean), unit.Figure(side.Tick.Max), unit.Name)), s.paint(color, over))
+	}
+}
+
+func (s *screen) network(r *result.Result) {
+	for _, f := range view.BriefFacts(r) {
+		s.entry(plain, f.Label, f.Text)
+	}
+}
+
+func (s *screen) timings(r *result.Result) {
+	rows, unit := view.Timings(r), format.UnitFor(r.Tick.P50)
+	if len(rows) == 0 {
+		return
+	}
+	const layout = "%-13s %7s %7s %7s"
+	s.line(s.paint(faint, fmt.Sprintf(layout, "", "p50", "p99", "max")))
+	for _, t := range rows {
+		s.line(s.paint(plain, fmt.Sprintf(layout+" %s", t.Name, unit.Figure(t.P50), unit.Figure(t.P99), unit.Figure(t.Max), unit.Name)))
+	}
+}
+
+func (s *screen) state(r *result.Result) {
+	s.entry(plain, "checksum", cmp.Or(r.FinalChecksum, "none: the run did not finish"))
+	s.optional(plain, "ignored", strings.Join(r.Settings.Ignore, ", "))
+	if r.SnapshotBytes.Max > 0 {
+		size := wording.Bytes(r.SnapshotBytes.P50)
+		if most := wording.Bytes(r.SnapshotBytes.Max); most != size {
+			size += ", at most " + most
+		}
+		s.entry(plain, "snapshot", size)
+	}
+	s.optional(plain, "abilities", strings.Join(r.Abilities, ", "))
+}
+
+func (s *screen) finding(f view.Finding) {
+	color, summary := red, f.Headline()
+	if f.Slowest {
+		color = bold
+	} else if f.Cause == result.CauseMachine {
+		color = yellow
+	}
+	if f.Slowest && len(f.Costs) > 0 { // the list of costs names the function
+		summary = f.Summary
+	}
+	s.entry(color, f.Label, summary)
+	s.entry(plain, "", format.NonEmpty(f.Recorded, f.Extent())...)
+	if !f.Slowest {
+		s.entry(plain, "", strings.TrimSuffix(fmt.Sprintf("cause %s: %s", f.Cause, f.Evidence), ": "))
+	}
+	s.entry(plain, "", format.NonEmpty(f.Doubt(), f.Fleeting())...)
+	if f.Spread() && len(f.Costs) > 0 {
+		s.entry(plain, "", f.CostsTitle()+":")
+		for _, c := range format.First(f.Costs, mostCosts) {
+			s.entry(plain, "", fmt.Sprintf("%10s  %s", view.CostAmount(c), format.FunctionAt(c.Function, c.File, c.Line)))
+		}
+	}
+	if s.Dir != "" && f.Repeatable() {
+		s.entry(plain, "", s.shell().Pause(s.Dir, f.Tick))
+	}
+}
+
+func (s *screen) checks(r *result.Result) {
+	for _, c := range r.Checks {
+		if c.Verdict == result.Pass {
+			continue
+		}
+		label := "failed"
+		if c.Verdict != result.Fail {
+			label = "undecided"
+		}
+		text := view.CheckText(c)
+		if !strings.Contains(r.Reason, c.Reason) { // or the verdict's line has said it
+			text += ": " + c.Reason
+		}
+		s.entry(verdictColor(c.Verdict), label, text)
+	}
+}
+
+func (s *screen) observations(r *result.Result) {
+	var rows [][]string
+	for _, o := range format.First(r.Observations, mostObservations) {
+		figures := view.ObservedFigures(o)
+		rows = append(rows, []string{format.OneLine(o.Name, view.BriefObservedName), "mean " + figures[2], "total " + figures[1], "of " + wording.Count(o.Count, "value")})
+	}
+	if len(rows) > 0 {
+		s.entry(plain, "observed", aligned(rows, nil)...)
+	}
+	s.more(len(r.Observations)-mostObservations, "name")
+}
+
+func (s *screen) advice(r *result.Result) {
+	var parts, predictions, scaling []string
+	for _, b := range view.BreakdownBars(r) {
+		parts = append(parts, b.Label+" "+b.Name)
+	}
+	for _, a := range r.Advice {
+		predictions = append(predictions, fmt.Sprintf("%9s  %s", "-"+wording.Duration(a.Saved), view.AdviceText(a)))
+	}
+	for _, at := range r.Scaling {
+		if at.Workers&(at.Workers-1) == 0 { // a power of two
+			scaling = append(scaling, fmt.Sprintf("%s on %d", wording.Duration(at.Tick), at.Workers))
+		}
+	}
+	if len(scaling) > 0 {
+		predictions = append(predictions, "a tick of "+strings.Join(scaling, ", ")+" workers")
+	}
+	s.optional(plain, "mean tick", strings.Join(parts, ", "))
+	s.entry(plain, "predicted", predictions...)
+	s.optional(plain, "threads", view.CompetitionText(r))
+	s.gap()
+}

@@ -1,0 +1,105 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Comparison is base against head in the words that every output shares.
+type Comparison struct{ *result.Comparison }
+
+// Change is one row of a comparison.
+type Change struct {
+	result.Change
+	Label string
+}
+
+// LargestChanges returns the tick, restore and save, then the most tasks whose
+// time moved furthest. Ranking by time, not by fraction, keeps the jitter of a
+// tiny task from crowding out the one that matters.
+func (c Comparison) LargestChanges(most int) []Change {
+	var whole, tasks []Change
+	for _, ch := range c.Changes {
+		if task, ok := strings.CutPrefix(ch.Name, "task."); ok {
+			tasks = append(tasks, Change{ch, "task " + task})
+		} else if ch.Base != 0 || ch.Head != 0 {
+			whole = append(whole, Change{ch, ch.Name})
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b Change) int { return cmp.Compare(b.moved(), a.moved()) })
+	return append(whole, format.First(tasks, most)...)
+}
+
+func (ch Change) moved() float64 {
+	if ch.Paired() {
+		return math.Abs(ch.Change.Change * float64(ch.Base))
+	}
+	return float64(ch.Base + ch.Head)
+}
+
+// Paired reports whether both builds have the quantity.
+func (ch Change) Paired() bool { return ch.Base != 0 && ch.Head != 0 }
+
+// Amount is the change, such as "+5.2%", or says which build lacks the task.
+func (ch Change) Amount() string {
+	switch {
+	case ch.Paired():
+		return format.SignedPercent(ch.Change.Change)
+	case ch.Head != 0:
+		return "new"
+	case ch.Base != 0:
+		return "gone"
+	}
+	return "–"
+}
+
+// Interval is the change's interval, or is empty.
+func (ch Change) Interval() string {
+	if !ch.Paired() {
+		return ""
+	}
+	return format.PercentRange(ch.Low, ch.High)
+}
+
+// Blame says where the excess lies, or is empty.
+func (c Comparison) Blame() string {
+	culprit := format.FunctionAt(c.Function, c.File, c.Line)
+	if c.Task == "" {
+		return culprit
+	}
+	return strings.TrimSuffix("in task "+c.Task+": "+culprit, ": ")
+}
+
+// Method says what was compared, and for how long.
+func (c Comparison) Method() string {
+	return fmt.Sprintf("%s; %s of processes in %s; threshold %.6g%%", c.Base, wording.Count(len(c.Pairs), "pair"), wording.Duration(c.Elapsed), 100*c.Threshold)
+}
+
+// WorkWarning says that the builds are not doing the same work, or is empty.
+func WorkWarning(r *result.Result) string {
+	c := r.Comparison
+	if c == nil || c.SameWork {
+		return ""
+	}
+	sums := ""
+	if c.BaseChecksum != "" && r.FinalChecksum != "" && c.BaseChecksum != r.FinalChecksum {
+		sums = fmt.Sprintf(" (base %s, head %s)", c.BaseChecksum, r.FinalChecksum)
+	}
+	return "the builds' checksums differ" + sums + ": they do different work, which may account for the change"
+}
+
+// SpikeText says which ticks are far slower than in the base.
+func SpikeText(s result.Spike) string {
+	text := fmt.Sprintf("tick %d takes %s, against %s in the base", s.Tick, wording.Duration(s.Head), wording.Duration(s.Base))
+	if len(s.Ticks) > 1 {
+		text += "; ticks " + format.TickRanges(s.Ticks) + " are slower"
+	}
+	return text
+}

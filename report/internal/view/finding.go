@@ -1,0 +1,180 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Finding is an incident, or the slowest tick, in the words that the terminal
+// and the page share.
+type Finding struct {
+	result.Incident
+	Slowest bool
+	// Label says when, such as "frame 312", and Summary how much and where,
+	// such as "+13.4 ms in task particles".
+	Label, Summary string
+	// Recorded gives the recording's own number for the frame, if it differs.
+	Recorded string
+}
+
+// Findings returns the first most incidents, then the slowest tick.
+func Findings(r *result.Result, most int) []Finding {
+	var list []Finding
+	for _, in := range format.First(r.Incidents, most) {
+		list = append(list, NewFinding(r, in))
+	}
+	if in := r.Slowest; in != nil {
+		summary := fmt.Sprintf("tick %d took %s", in.Tick, wording.Duration(in.Worst))
+		list = append(list, Finding{Incident: *in, Slowest: true, Label: "slowest", Summary: summary})
+	}
+	return list
+}
+
+// NewFinding words one incident of r.
+func NewFinding(r *result.Result, in result.Incident) Finding {
+	f := Finding{Incident: in, Label: fmt.Sprint("tick ", in.Tick), Summary: "+" + wording.Duration(in.Excess)}
+	if in.Frame != nil {
+		f.Label = fmt.Sprint("frame ", *in.Frame)
+		if in.LastFrame != nil && *in.LastFrame != *in.Frame {
+			f.Label = fmt.Sprintf("frames %d–%d", *in.Frame, *in.LastFrame)
+		}
+		if first := r.Settings.FirstFrame; first != 0 {
+			f.Recorded = fmt.Sprintf("frame %d of the recording", *in.Frame+first)
+		}
+	}
+	if in.Cause == result.CauseSustained {
+		ordinary := r.Tick.P50
+		if ordinary <= r.Settings.Budget && in.Tick < len(r.Series) { // over for only part of the run
+			ordinary = r.Series[in.Tick].Total
+		}
+		f.Label, f.Summary = "sustained", "an ordinary tick takes "+wording.Duration(ordinary)
+		if in.Task != "" {
+			f.Summary += ", most" + Where(in.Phase, in.Task)
+		}
+	} else if in.Excess <= 0 {
+		f.Summary = "over budget" + Where(in.Phase, in.Task)
+	} else {
+		f.Summary += cmp.Or(Where(in.Phase, in.Task), " over an ordinary tick")
+	}
+	return f
+}
+
+// Where writes " in task particles", " restoring part world" or nothing.
+func Where(phase result.Phase, task string) string {
+	switch {
+	case task != "" && phase == result.PhaseRestore:
+		return " restoring part " + task
+	case task != "" && phase == result.PhaseSave:
+		return " saving part " + task
+	case task != "":
+		return " in task " + task
+	case phase != "":
+		return fmt.Sprintf(" in the %s phase", phase)
+	}
+	return ""
+}
+
+// Culprit names the guilty function and its place, or is empty.
+func (f Finding) Culprit() string { return format.FunctionAt(f.Function, f.File, f.Line) }
+
+// Headline gives the summary and the culprit.
+func (f Finding) Headline() string { return strings.TrimSuffix(f.Summary+": "+f.Culprit(), ": ") }
+
+// Extent says which ticks were over budget, and by how much.
+func (f Finding) Extent() string {
+	switch {
+	case f.Slowest || len(f.Ticks) == 0:
+		return ""
+	case len(f.Ticks) == 1:
+		return fmt.Sprintf("tick %d took %s", f.Ticks[0], wording.Duration(f.Worst))
+	}
+	return fmt.Sprintf("ticks %s took up to %s", format.TickRanges(f.Ticks), wording.Duration(f.Worst))
+}
+
+// Spread reports whether the costs say more than the one function does.
+func (f Finding) Spread() bool {
+	return f.Slowest || f.Cause == result.CauseSustained || f.Cause == result.CauseGC
+}
+
+// CostsTitle says what the costs are shares of.
+func (f Finding) CostsTitle() string {
+	switch {
+	case f.Cause == result.CauseGC:
+		return "allocation sites"
+	case f.Spread():
+		return "largest costs of the tick"
+	}
+	return "largest shares of the excess"
+}
+
+// Repeatable reports whether looping the tick is of any use.
+func (f Finding) Repeatable() bool { return f.Cause != result.CauseMachine }
+
+// Doubt warns that the function was named on thin evidence, or is empty.
+func (f Finding) Doubt() string {
+	if f.Loop == nil || f.Loop.Firm || f.Function == "" || f.Spread() {
+		return ""
+	}
+	return "the function is a best guess: time ran out before chance was ruled out"
+}
+
+// Fleeting warns that the slowest tick was far quicker in the loop that was
+// profiled, or is empty.
+func (f Finding) Fleeting() string {
+	if !f.Slowest || f.Loop == nil || f.Loop.Median <= 0 || f.Loop.Median > f.Worst/2 {
+		return ""
+	}
+	return fmt.Sprintf("in a loop this tick takes only %s, so its profile does not explain the rest", wording.Duration(f.Loop.Median))
+}
+
+// LoopText describes the super-pause, or is empty.
+func (f Finding) LoopText() string {
+	if f.Loop == nil {
+		return ""
+	}
+	text := fmt.Sprintf("Tick %d was looped %s, at a median of %s", f.Tick, wording.Count(f.Loop.Iterations, "time"), wording.Duration(f.Loop.Median))
+	if f.Loop.OrdinaryTick != nil {
+		text += fmt.Sprintf(", against %s for ordinary tick %d", wording.Duration(f.Loop.OrdinaryMedian), *f.Loop.OrdinaryTick)
+	}
+	return text + "."
+}
+
+// Profiles lists the profiles that were taken.
+func (f Finding) Profiles() []ProfileFile {
+	all := []ProfileFile{
+		{"CPU", f.CPUProfile}, {"wall clock", f.WallProfile},
+		{"difference from an ordinary tick", f.DiffProfile}, {"allocations", f.HeapProfile},
+	}
+	return slices.DeleteFunc(all, func(p ProfileFile) bool { return p.Path == "" })
+}
+
+// ProfileFile is a profile in a result's folder.
+type ProfileFile struct{ Name, Path string }
+
+// CostAmount writes a cost's time, or else its bytes.
+func CostAmount(c result.Cost) string {
+	if c.Time == 0 && c.Bytes != 0 {
+		return wording.Bytes(c.Bytes)
+	}
+	return wording.Duration(c.Time)
+}
+
+// Guilty returns the function that most accounts for the verdict, in full and
+// as it is shown with its place. Both are empty if there is none.
+func Guilty(r *result.Result) (function, shown string) {
+	if c := r.Comparison; c != nil && c.Function != "" {
+		return c.Function, format.FunctionAt(c.Function, c.File, c.Line)
+	}
+	for _, in := range r.Incidents {
+		if in.Function != "" {
+			return in.Function, format.FunctionAt(in.Function, in.File, in.Line)
+		}
+	}
+	return "", ""
+}

@@ -1,0 +1,82 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Soak is a soak as the terminal, the page and the summary word it.
+type Soak struct {
+	*result.Soak
+	Subject, Run, Coverage string
+	Found                  []Failure
+	Remarks                []string
+}
+
+// Failure is one failure of a soak.
+type Failure struct {
+	result.Failure
+	Extent, Command string
+}
+
+// NewSoak writes commands for a shell in which the soak's folder is dir.
+// Without a shell, they start the program that made the soak.
+func NewSoak(s *result.Soak, sh *Shell, dir string) (Soak, error) {
+	if len(s.Shards) == 0 {
+		return Soak{}, fmt.Errorf("the soak of %q has no shards", s.Workload)
+	}
+	v := Soak{Soak: s, Subject: cmp.Or(s.Scenario, s.Workload), Remarks: slices.Clone(s.Notices)}
+	var (
+		elapsed          int64
+		timed, undecided int
+		styles, depths   = map[string]int{}, map[int]int{}
+	)
+	for _, shard := range s.Shards {
+		elapsed, timed, undecided = elapsed+shard.Elapsed, timed+shard.Timed, undecided+shard.Undecided
+		for style, n := range shard.Styles {
+			styles[style] += n
+		}
+		maps.Copy(depths, shard.Depths)
+	}
+	v.Run = fmt.Sprintf("soak of %s, %s, %s", v.Time(elapsed), wording.Count(s.Matches, "match"), wording.Count(s.Ticks, "tick"))
+	if first := s.Shards[0]; len(s.Shards) > 1 {
+		v.Run += ", " + wording.Count(len(s.Shards), "shard")
+	} else if first.Count > 1 {
+		v.Run += fmt.Sprintf(", shard %d/%d", first.Index, first.Count)
+	}
+	if s.Matches > 0 {
+		var counts []string
+		for _, style := range slices.Sorted(maps.Keys(styles)) {
+			counts = append(counts, fmt.Sprint(styles[style], " ", style))
+		}
+		v.Coverage = fmt.Sprintf("inputs: %s; rollback %s; %d timed", strings.Join(counts, ", "), format.TickRanges(slices.Sorted(maps.Keys(depths))), timed)
+	}
+	if undecided > 0 {
+		v.Remarks = append(v.Remarks, fmt.Sprintf("the machine was too busy to judge the times of %s", wording.Count(undecided, "match")))
+	}
+	sh = cmp.Or(sh, NewShell(runtime.GOOS, s.Shards[0].Build.Program))
+	for _, f := range s.Failures {
+		extent := fmt.Sprintf("in %d of %s; kept: seed %d, rollback %d, %s with %s", f.Count, wording.Count(s.Matches, "match"),
+			f.Seed, f.Rollback, wording.Count(f.Kept.Frames, "frame"), wording.Count(f.Kept.Inputs, "input"))
+		if f.Kept != f.Found {
+			extent += fmt.Sprintf(", shrunk from %d with %d", f.Found.Frames, f.Found.Inputs)
+		}
+		// In the default folder, the command's result would replace the soak.
+		command := sh.replay(f.Reproduce, filepath.Join(dir, f.Dir), f.Recording, "rbbench-repro")
+		v.Found = append(v.Found, Failure{f, extent, command})
+	}
+	return v, nil
+}
+
+// Time writes a length of time to the second.
+func (Soak) Time(ns int64) string { return time.Duration(ns).Round(time.Second).String() }

@@ -1,0 +1,213 @@
+// Package view puts a result, a sweep or a soak into the words and rows that
+// every output shares.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/result"
+)
+
+// PageFile is the name of the page in the folder of a result, a sweep or a soak.
+const PageFile = "report.html"
+
+// What the terminal and CI servers have room for. The page has the rest.
+const (
+	BriefIncidents  = 5
+	BriefTasks      = 4
+	BriefSpikes     = 3
+	briefFields     = 10
+	briefRanges     = 5
+	briefStackLines = 30
+)
+
+// Severity ranks verdicts: 0 for a pass, 2 for a failure and 1 for any other.
+func Severity(v result.Verdict) int {
+	switch v {
+	case result.Pass:
+		return 0
+	case result.Fail:
+		return 2
+	}
+	return 1
+}
+
+// Finished reports whether the run got to its end.
+func Finished(r *result.Result) bool {
+	return r.Crash == nil && !r.Interrupted && r.FinalChecksum != ""
+}
+
+// CheckText gives a check's figure and its limit.
+func CheckText(c result.Check) string {
+	return fmt.Sprintf("%s is %s, limit %s", c.Name, format.Quantity(c.Measured, c.Unit), format.Quantity(c.Limit, c.Unit))
+}
+
+// Subject names the workload, after its scenario if it has one.
+func Subject(r *result.Result) string {
+	if r.Scenario == "" || r.Scenario == r.Workload {
+		return r.Workload
+	}
+	return r.Scenario + " (" + r.Workload + ")"
+}
+
+// RunText says what was run: "600 ticks, rollback 7, 2 workers".
+func RunText(r *result.Result) string {
+	if r.Settings.Net == "" {
+		return LoadText(r)
+	}
+	return LoadText(r) + ", " + NetText(r.Settings)
+}
+
+// NetText names a stored spec of a network, by its preset if it has one.
+func NetText(s result.Settings) string { return "net " + cmp.Or(s.NetPreset, s.Net) }
+
+// rollbackText says how deep a run rolls back.
+func rollbackText(s result.Settings) string {
+	depth := strconv.Itoa(s.Rollback)
+	switch {
+	case s.Recorded:
+		return "rollback as recorded, up to " + depth
+	case s.Net != "" && s.Rollback > 0:
+		return "rollback up to " + depth
+	}
+	return "rollback " + depth
+}
+
+// LoadText is runText without the network.
+func LoadText(r *result.Result) string {
+	noun := "tick"
+	if r.Verification != nil {
+		noun = "frame"
+	}
+	ticks := wording.Count(r.Ticks, noun)
+	if r.Ticks < r.Settings.Ticks {
+		ticks = fmt.Sprintf("%d of %s", r.Ticks, wording.Count(r.Settings.Ticks, noun))
+	}
+	text := fmt.Sprintf("%s, %s, %s", ticks, rollbackText(r.Settings), wording.Count(r.Settings.Workers, "worker"))
+	if SavesSome(r.Settings) {
+		text += ", save " + r.Settings.Save
+	}
+	if r.Settings.Paced {
+		text += ", paced"
+	}
+	if r.Settings.NoVerify {
+		text += ", not verified"
+	}
+	return text
+}
+
+// SavesSome reports whether a run saves only some of its frames.
+func SavesSome(s result.Settings) bool { return s.Save != "" && s.Save != "all" }
+
+// Timing is one row of the table of times.
+type Timing struct {
+	Name string
+	result.Stats
+}
+
+// Timings leaves out what the run never did, such as restoring at depth 0.
+func Timings(r *result.Result) []Timing {
+	var rows []Timing
+	for _, t := range []Timing{
+		{"tick", r.Tick},
+		{"restore", r.Restore},
+		{"resimulation", r.Resimulation},
+		{"save", r.Save},
+		{"render", r.Render},
+		{"critical path", r.CriticalPath},
+	} {
+		if t.Max > 0 {
+			rows = append(rows, t)
+		}
+	}
+	return rows
+}
+
+// Remark is something about the run that its reader must not miss.
+type Remark struct {
+	Label, Text string
+	Grave       bool   // the game failed
+	Stack       string // of a crash
+}
+
+// Remarks lists the crash, and whatever weakens the figures.
+func Remarks(r *result.Result) []Remark {
+	var list []Remark
+	if r.Crash != nil {
+		list = append(list, CrashRemark(r.Crash))
+	}
+	if r.Interrupted {
+		list = append(list, Remark{Label: "stopped", Text: InterruptionText(r)})
+	}
+	if r.Noise.Contended {
+		text := fmt.Sprintf("the machine was busy (%s), so times may be too long: run again when it is idle", NoiseText(r.Noise))
+		list = append(list, Remark{Label: "warning", Text: text})
+	}
+	for _, t := range r.Trends {
+		list = append(list, Remark{Label: "trend", Text: trendText(t)})
+	}
+	return append(list, noticeRemarks(r.Notices)...)
+}
+
+func noticeRemarks(texts []string) (list []Remark) {
+	for _, text := range texts {
+		list = append(list, Remark{Label: "notice", Text: text})
+	}
+	return list
+}
+
+// InterruptionText says how far an interrupted run got.
+func InterruptionText(r *result.Result) string {
+	if r.Verification != nil {
+		return "the run was interrupted before every check was done"
+	}
+	return "the run was interrupted, with " + wording.Count(r.Ticks, "tick") + " measured"
+}
+
+// CrashRemark says when and where the game crashed.
+func CrashRemark(c *result.Crash) Remark {
+	when := fmt.Sprintf("at tick %d, frame %d", c.Tick, c.Frame)
+	if c.Tick < 0 {
+		when = "before the first tick"
+	}
+	text := fmt.Sprintf("%s %s%s: %s", cmp.Or(c.Kind, "crash"), when, Where(c.Phase, c.Task), c.Message)
+	return Remark{Label: "crash", Text: text, Grave: true, Stack: c.Stack}
+}
+
+// Lines returns the text and the top of the stack.
+func (m Remark) Lines() []string {
+	text := strings.TrimSpace(m.Text) + "\n" + m.Stack
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(strings.TrimSpace(text)), "\n")
+	if more := len(lines) - briefStackLines; more > 0 {
+		lines = append(lines[:briefStackLines], "… and "+wording.Count(more, "more line")+" in the report")
+	}
+	return lines
+}
+
+// NoiseText says how busy the machine was.
+func NoiseText(n result.Noise) string {
+	if !n.Known && !n.Contended {
+		return "not reported by this system"
+	}
+	return fmt.Sprintf("run-queue delay %s, steal %s", format.Percent(n.RunQueue), format.Percent(n.Steal))
+}
+
+func trendText(t result.Trend) string {
+	name, unit, kind := t.Metric, "count", ""
+	switch t.Metric {
+	case "tick_ns":
+		name, unit, kind = "a tick", "ns", "task "
+	case "snapshot_bytes":
+		name, unit, kind = "the snapshot", "bytes", "part "
+	}
+	text := fmt.Sprintf("%s grows from %s to %s over the run", name, format.Quantity(t.From, unit), format.Quantity(t.To, unit))
+	if t.Task != "" {
+		text += ", most in " + kind + t.Task
+	}
+	return text
+}

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"image"
+	"io"
+
+	"github.com/rbbench/rbbench/report/internal/chart"
+	"github.com/rbbench/rbbench/report/internal/format"
+	"github.com/rbbench/rbbench/report/internal/page"
+	"github.com/rbbench/rbbench/report/internal/trend"
+	"github.com/rbbench/rbbench/result"
+)
+
+// How many series of a trend are drawn in its picture, and on its page.
+const (
+	pictureSeries = 4
+	chartedSeries = 12
+)
+
+// Trend sets results in the order of their commits, in one series for each
+// workload, scenario and set of settings. The zero value is empty and usable.
+type Trend struct{ history trend.History }
+
+// Add takes in the result that is stored in the folder dir. It needs only what
+// [result.LoadSummary] reads, and does not keep r.
+func (t *Trend) Add(dir string, r *result.Result) { t.history.Add(dir, r) }
+
+// MarshalJSON writes the object that report --json prints.
+func (t *Trend) MarshalJSON() ([]byte, error) { return json.Marshal(t.history.Trend()) }
+
+// WriteTrend renders t into the folder dir as trend.html and trend.png, which no
+// result has. The page links to each result's own, by a relative path.
+func WriteTrend(dir string, t *Trend) error {
+	v := t.history.Trend()
+	if len(v.Series) == 0 {
+		return errors.New("the trend has no results")
+	}
+	var drawn []image.Image
+	charts := make([]image.Image, len(v.Series))
+	for i, s := range v.Series {
+		if len(drawn) < chartedSeries && len(trend.TimedPoints(s.Results)) > 0 {
+			charts[i] = chart.Trend(s)
+			drawn = append(drawn, charts[i])
+		}
+	}
+	if len(drawn) == 0 {
+		drawn = append(drawn, chart.Trend(v.Series[0])) // or an earlier picture would stay
+	}
+	return writeFiles(dir,
+		file{trend.PageFile, func(w io.Writer) error { return page.Trend(w, dir, v, charts) }},
+		picture("trend.png", chart.Stacked(format.First(drawn, pictureSeries))))
+}
