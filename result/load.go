@@ -110,6 +110,22 @@ func LoadSummary(dir string) (*Result, error) {
 	return r, nil
 }
 
+// loadVersioned fills in value, whose version is at format. A field of another
+// type, as a newer version may have, leaves that readable, so it is checked first.
+func loadVersioned[T Soak | Sweep](path, kind string, value *T, format *int, newest int) error {
+	text, err := readFile(path, maxResultBytes)
+	if err != nil {
+		return err
+	}
+	switch err := json.Unmarshal(text, value); {
+	case *format > newest:
+		return fmt.Errorf("%s: the %s has format %d, and this rbbench reads up to %d: use a newer rbbench", path, kind, *format, newest)
+	case err != nil:
+		return jsonError(path, text, err)
+	}
+	return nil
+}
+
 // open refuses anything but a plain file, since a pipe could block for ever.
 func open(path string, limit int64) (*os.File, int64, error) {
 	info, err := os.Stat(path)

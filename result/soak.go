@@ -1,7 +1,6 @@
 package result
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -119,18 +118,11 @@ var failureDir = regexp.MustCompile(`^failures/[a-z]+-[0-9]+$`)
 // LoadSoak reads the soak in the folder dir, and checks that no path leaves the
 // folder. If there is none, the error matches [io/fs.ErrNotExist].
 func LoadSoak(dir string) (*Soak, error) {
-	path := filepath.Join(dir, soakFile)
-	text, err := readFile(path, maxResultBytes)
-	if err != nil {
-		return nil, err
-	}
-	// A field of another type, as a newer format may have, leaves the version readable.
-	s := new(Soak)
-	switch err := json.Unmarshal(text, s); {
-	case s.Format > SoakFormat:
-		return nil, fmt.Errorf("%s: the soak has format %d, and this rbbench reads up to %d: use a newer rbbench", path, s.Format, SoakFormat)
+	path, s := filepath.Join(dir, soakFile), new(Soak)
+	err := loadVersioned(path, "soak", s, &s.Format, SoakFormat)
+	switch {
 	case err != nil:
-		return nil, jsonError(path, text, err)
+		return nil, err
 	case s.Format < 1 || len(s.Shards) == 0:
 		return nil, fmt.Errorf("%s: not an rbbench soak: name the folder that soak wrote with -o", path)
 	}

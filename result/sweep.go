@@ -2,7 +2,6 @@ package result
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -105,18 +104,11 @@ func (s *Sweep) Write(dir string) error { return writeJSON(filepath.Join(dir, sw
 // LoadSweep reads the sweep in the folder dir. If there is none, the error
 // matches [io/fs.ErrNotExist].
 func LoadSweep(dir string) (*Sweep, error) {
-	path := filepath.Join(dir, sweepFile)
-	text, err := readFile(path, maxResultBytes)
-	if err != nil {
-		return nil, err
-	}
-	// A field of another type, as a newer format may have, leaves the version readable.
-	s := new(Sweep)
-	switch err := json.Unmarshal(text, s); {
-	case s.Format > SweepFormat:
-		return nil, fmt.Errorf("%s: the sweep has format %d, and this rbbench reads up to %d: use a newer rbbench", path, s.Format, SweepFormat)
+	path, s := filepath.Join(dir, sweepFile), new(Sweep)
+	err := loadVersioned(path, "sweep", s, &s.Format, SweepFormat)
+	switch {
 	case err != nil:
-		return nil, jsonError(path, text, err)
+		return nil, err
 	case s.Format < 1 || s.Key == "":
 		return nil, fmt.Errorf("%s: not an rbbench sweep: name the folder that sweep wrote with -o", path)
 	case len(s.Variants) == 0 || len(s.Variants) > maxVariants:

@@ -109,19 +109,11 @@ func (e *Engine) Observations() (all []result.Observation, dropped int) {
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(sums)) {
-		o := sums[name]
-		o.Name = name
-		if o.Count > 0 {
-			o.Mean = min(max(o.Total/float64(o.Count), o.Min), o.Max) // rounding could put it outside
-		}
-		all = append(all, o)
-	}
-	return all, dropped
+	return slices.SortedFunc(maps.Values(sums), func(a, b result.Observation) int { return cmp.Compare(a.Name, b.Name) }), dropped
 }
 
 func (t *tally) addTo(o result.Observation) result.Observation {
-	o.Ignored += t.ignored
+	o.Name, o.Ignored = storedName(t.name), o.Ignored+t.ignored
 	if t.count == 0 {
 		return o
 	}
@@ -129,6 +121,7 @@ func (t *tally) addTo(o result.Observation) result.Observation {
 		o.Min, o.Max = t.min, t.max
 	}
 	o.Count, o.Total, o.Min, o.Max = o.Count+t.count, o.Total+t.total, min(o.Min, t.min), max(o.Max, t.max)
+	o.Mean = min(max(o.Total/float64(o.Count), o.Min), o.Max) // rounding could put it outside
 	return o
 }
 

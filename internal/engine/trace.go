@@ -62,15 +62,14 @@ func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe
 		steps = append(steps, plan.Plan{Restore: plan.NoRestore, Passes: p.Passes[i : i+1], ConfirmFrom: p.ConfirmTo, ConfirmTo: p.ConfirmTo})
 	}
 	for i := range steps {
-		var calls []order.Call
-		if orderOf != nil && len(steps[i].Passes) > 0 {
-			calls = orderOf(steps[i].Passes[0].Frame)
-		}
 		var look Probe
 		if probe != nil && probe.Step == i {
 			look = *probe
 		}
-		seen, err := e.traceStep(&steps[i], calls, look)
+		if look.Order == nil && orderOf != nil && len(steps[i].Passes) > 0 {
+			look.Order = orderOf(steps[i].Passes[0].Frame)
+		}
+		seen, err := e.traceStep(&steps[i], look)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -86,12 +85,9 @@ func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe
 	return sums, found, err
 }
 
-func (e *Engine) traceStep(step *plan.Plan, calls []order.Call, look Probe) (seen *Inspection, err error) {
+func (e *Engine) traceStep(step *plan.Plan, look Probe) (seen *Inspection, err error) {
 	seen = new(Inspection)
-	e.tracer.calls = calls
-	if look.Order != nil {
-		e.tracer.calls = look.Order
-	}
+	e.tracer.calls = look.Order
 	if look.Marks {
 		e.mark(seen)
 	}

@@ -142,8 +142,5 @@ type key struct {
 func keyOf(e *game.Effect) key { return key{e.Name, e.ID} }
 
 func (k key) compare(other key) int {
-	if k.name != other.name {
-		return cmp.Compare(k.name, other.name)
-	}
-	return cmp.Compare(k.id, other.id)
+	return cmp.Or(cmp.Compare(k.name, other.name), cmp.Compare(k.id, other.id))
 }

@@ -4,6 +4,7 @@ package crosscheck
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -37,12 +38,9 @@ type Desync struct {
 // Compare reads the results in two folders. It is an error if they are not of
 // the same match, since their states must then differ.
 func Compare(dirA, dirB string) (*Outcome, error) {
-	a, err := load(dirA)
-	if err != nil {
-		return nil, err
-	}
-	b, err := load(dirB)
-	if err != nil {
+	a, errA := load(dirA)
+	b, errB := load(dirB)
+	if err := cmp.Or(errA, errB); err != nil {
 		return nil, err
 	}
 	if found := mismatches(a, b); len(found) > 0 {
