@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/cli"
+	"github.com/rbbench/rbbench/internal/process/server"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -26,7 +26,7 @@ var underTest struct {
 // The game is measured in copies of the test binary, in which TestMain serves
 // the game and never returns.
 func TestMain(m *testing.M, workloads ...game.Workload) {
-	child.ServeIfChild(workloads)
+	server.ServeIfChild(workloads)
 	underTest.hooked, underTest.workloads = true, workloads
 	m.Run() // the test binary exits with its code
 }

@@ -12,8 +12,8 @@ import (
 	"syscall"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/cli"
+	"github.com/rbbench/rbbench/internal/process/server"
 )
 
 // Main runs the command line on the workloads, of which the first is the
@@ -22,7 +22,7 @@ import (
 // The game is measured in copies of this program that Main starts, so whatever
 // comes before Main runs in each of them too.
 func Main(workloads ...game.Workload) {
-	child.ServeIfChild(workloads)
+	server.ServeIfChild(workloads)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first interrupt keeps what was measured; a second ends the program.
 	context.AfterFunc(ctx, stop)

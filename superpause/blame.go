@@ -1,13 +1,16 @@
 package superpause
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/pprof/profile"
 
-	"github.com/rbbench/rbbench/internal/blame"
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/superpause/internal/blame"
 )
 
 // Culprit is the function that makes a tick slower than an ordinary one.
@@ -22,36 +25,84 @@ type Culprit struct {
 	Excess time.Duration
 	// Firm is false if chance could explain the excess: loop for longer.
 	Firm bool
+	// Unnamed says that Function is only an offset in a stripped library.
+	Unnamed bool
+	// Task is the value of the label "task" under which Function takes most time.
+	Task string
+	// Costs are the functions that add most by themselves, largest first.
+	Costs []result.Cost
+	// Totals are given even if no function is to blame.
+	Totals Totals
 }
+
+// Totals compare two captures as wholes, for one iteration. They are in
+// nanoseconds, or for a heap profile in bytes.
+type Totals struct {
+	Ordinary float64 // all of the ordinary capture
+	Excess   float64 // what the slow capture has beyond that
+	Error    float64 // the standard error of Excess
+	// Collecting and SystemCalls are parts of Excess.
+	Collecting, SystemCalls float64
+}
+
+// ErrNoCulprit says that the slow tick's profile has nothing beyond the other's.
+var ErrNoCulprit = errors.New("superpause: no function takes longer in the slow tick; if it waits, loop it with Options.Wall")
 
 // Blame compares a loop of a slow tick with a loop of an ordinary one, each
 // scaled to one iteration. Both must be CPU profiles, or both wall-clock ones.
 // If ordinary is nil, it names the slow tick's largest cost.
 func Blame(slow, ordinary *Capture) (Culprit, error) {
+	a, b, err := sides(slow, ordinary)
+	if err != nil {
+		return Culprit{}, err
+	}
+	f := blame.Compare(a, b)
+	c := Culprit{
+		Function: f.Function, File: f.File, Line: f.Line, Stack: f.Stack, Excess: time.Duration(f.Excess), Firm: f.Firm,
+		Unnamed: blame.IsOffset(f.Function), Costs: f.Costs, Totals: Totals{f.Ordinary, f.Total, f.Error, f.Collecting, f.SystemCalls},
+	}
+	if c.Function == "" {
+		return c, ErrNoCulprit
+	}
+	c.Task = taskOf(a.Profile, c.Function)
+	return c, nil
+}
+
+// Diff returns the profile of the slow tick minus that of the ordinary one,
+// each scaled to one iteration.
+func Diff(slow, ordinary *Capture) ([]byte, error) {
+	a, b, err := sides(slow, ordinary)
+	if err != nil {
+		return nil, err
+	}
+	if a.Profile == nil || b.Profile == nil {
+		return nil, errors.New("superpause: a difference needs two profiles")
+	}
+	p, err := blame.Diff(a, b)
+	if err != nil {
+		return nil, err
+	}
+	return encode(p)
+}
+
+func sides(slow, ordinary *Capture) (a, b blame.Side, err error) {
 	if slow == nil {
-		return Culprit{}, errors.New("superpause: no capture of the slow tick")
+		return a, b, errors.New("superpause: no capture of the slow tick")
 	}
-	var sides [2]blame.Side
-	for i, c := range []*Capture{slow, ordinary} {
-		if c == nil {
-			continue
+	a, errSlow := slow.side()
+	b, errOrdinary := ordinary.side()
+	if a.Profile != nil && b.Profile != nil && blame.IsWall(a.Profile) != blame.IsWall(b.Profile) {
+		return a, b, errors.New("superpause: cannot compare a CPU profile with a wall-clock one")
+	}
+	return a, b, cmp.Or(errSlow, errOrdinary)
+}
+
+func taskOf(p *profile.Profile, function string) string {
+	times := map[string]int64{"": 0}
+	for _, s := range p.Sample {
+		if task := s.Label["task"]; len(task) > 0 && blame.Calls(s, function) {
+			times[task[0]] += s.Value[1]
 		}
-		p, err := profile.ParseData(c.Profile)
-		if err != nil {
-			return Culprit{}, fmt.Errorf("superpause: %w", err)
-		}
-		sides[i] = blame.Side{Profile: p, Iterations: float64(len(c.Times))}
-		if blame.IsWall(p) {
-			// Goroutines that sit idle beside the tick are not its cost.
-			sides[i].Keep = func(s *profile.Sample) bool { return blame.InTick(s) || !blame.Blocked(s) }
-		}
 	}
-	if ordinary != nil && blame.IsWall(sides[0].Profile) != blame.IsWall(sides[1].Profile) {
-		return Culprit{}, errors.New("superpause: cannot compare a CPU profile with a wall-clock one")
-	}
-	f := blame.Compare(sides[0], sides[1])
-	if f.Function == "" {
-		return Culprit{}, errors.New("superpause: no function takes longer in the slow tick; if it waits, loop it with Options.Wall")
-	}
-	return Culprit{f.Function, f.File, f.Line, f.Stack, time.Duration(f.Excess), f.Firm}, nil
+	return slices.MaxFunc(slices.Sorted(maps.Keys(times)), func(a, b string) int { return cmp.Compare(times[a], times[b]) })
 }

@@ -17,8 +17,9 @@ import (
 	"runtime/pprof"
 	"time"
 
-	"github.com/rbbench/rbbench/internal/blame"
-	"github.com/rbbench/rbbench/internal/sampler"
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/superpause/internal/blame"
 )
 
 // ErrNotRepeatable says that an iteration ended in another state than the
@@ -47,20 +48,14 @@ type Options struct {
 	// Rate is CPU samples a second, or 0 for Go's 100. Linux allows up to its
 	// tick rate, often 250. The runtime prints a harmless warning if it is set.
 	Rate int
-}
-
-// Capture is the outcome of a loop.
-type Capture struct {
-	Times    []time.Duration // of each iteration's Run
-	Checksum uint64
-	// Profile is in pprof's format and covers all iterations.
-	Profile []byte
+	// Profiler, if set, takes the profile, and Wall and Rate are not used.
+	Profiler Profiler
 }
 
 // Loop runs t again and again under a profiler, until the time is up or ctx
 // ends. A process has one CPU profiler, so only one loop runs at a time.
 func Loop(ctx context.Context, t Target, o Options) (*Capture, error) {
-	stop, err := startProfile(ctx, o)
+	stop, err := o.profiler().Start()
 	if err != nil {
 		return nil, fmt.Errorf("superpause: %w", err)
 	}
@@ -74,22 +69,26 @@ func Loop(ctx context.Context, t Target, o Options) (*Capture, error) {
 	}()
 	c.Checksum, err = iterate(ctx, t, func(d time.Duration) { c.Times = append(c.Times, d) })
 	stopped = true
-	p, stopErr := stop()
+	data, stopErr := stop()
 	if err = cmp.Or(err, stopErr); err != nil {
 		return nil, err
 	}
-	c.Profile, err = sampler.Encode(blame.WithoutLoop(p))
+	p, err := profile.ParseData(data)
+	if err != nil {
+		return nil, fmt.Errorf("superpause: %w", err)
+	}
+	c.Profile, err = encode(blame.WithoutLoop(p))
 	return c, err
 }
 
-func startProfile(ctx context.Context, o Options) (sampler.Stop, error) {
-	if start := sampler.Replacement(ctx); start != nil {
-		return start(), nil
+func (o Options) profiler() Profiler {
+	switch {
+	case o.Profiler != nil:
+		return o.Profiler
+	case o.Wall:
+		return Wall
 	}
-	if o.Wall {
-		return sampler.Wall(), nil
-	}
-	return sampler.CPU(o.Rate)
+	return cpuAtRate(o.Rate)
 }
 
 // Hold runs t again and again until ctx ends, and then returns nil.
@@ -148,7 +147,10 @@ func runTarget(t Target) (time.Duration, error) {
 // sampled at the same few places however long it runs. The gap is spent
 // spinning, because a sleep would overshoot and let the core go cold.
 func jitter(iteration time.Duration) {
-	gap := rand.N(min(iteration/3, 4*time.Millisecond) + time.Microsecond)
+	// A gap of one sampling period is enough, and a short tick is not kept
+	// waiting for more than a part of its length.
+	const longestGap, gapsInIteration = time.Second / linuxRate, 3
+	gap := rand.N(min(iteration/gapsInIteration, longestGap) + time.Microsecond)
 	start := time.Now()
 	for time.Since(start) < gap {
 		continue

@@ -107,7 +107,7 @@ func simulate(t *testing.T, more extra, collecting func(run, tick int) bool) ([]
 			continue
 		}
 		res.Replays = append(res.Replays, result.Replay{Series: digest.Series, Noise: res.Noise})
-		steps.Fold(&digest.Steps)
+		steps = steps.Folded(&digest.Steps)
 	}
 	cases := NewFinder(res, steps).Incidents()
 	if err := NameTasks(cases, single, paths); err != nil {

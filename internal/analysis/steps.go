@@ -54,12 +54,13 @@ func (s *Steps) of(tick int) []packedStep {
 	return s.steps[s.ends[tick-1]:s.ends[tick]]
 }
 
-// Fold takes in a replay of the first ticks of the same plans.
-func (s *Steps) Fold(replay *Steps) {
-	clear(s.usual)
+// Folded returns the steps with a replay of their first ticks taken in.
+func (s *Steps) Folded(replay *Steps) *Steps {
+	folded := &Steps{ends: s.ends, steps: slices.Clone(s.steps), usual: map[int][timing.Phases]int64{}}
 	for i, step := range replay.steps[:min(len(replay.steps), len(s.steps))] {
-		s.steps[i].time = min(s.steps[i].time, step.time)
+		folded.steps[i].time = min(s.steps[i].time, step.time)
 	}
+	return folded
 }
 
 // Floor returns each tick's time as the sum of its steps' best times.

@@ -5,19 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
 
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/catalog"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/cli/config"
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/source/baseref"
-	"github.com/rbbench/rbbench/internal/source/model"
-	"github.com/rbbench/rbbench/internal/source/native"
 )
 
 // baseFlags name the build that a gate compares with.
@@ -43,85 +37,50 @@ func (b *baseFlags) check(flags *pflag.FlagSet) error {
 	return nil
 }
 
-func setBase(run *config.Run, name, path string) {
-	run.Base = &harness.Base{Name: name, Path: path, Threshold: run.Threshold, MaxTime: run.MaxTime}
-}
-
-// usePath checks --base, and makes it the base of the runs.
-func (b *baseFlags) usePath(runs []config.Run) error {
-	if b.path == "" {
-		return nil
-	}
-	// In full, so that a bare name is not looked up in PATH.
-	full, err := filepath.Abs(b.path)
+// setBase makes the file at path the request's base.
+func (r *request) setBase(name, path string) error {
+	build, err := source.OtherBuild(r.settings.Source, name, path)
 	if err != nil {
-		return err
+		return r.explain(err)
 	}
-	info, err := os.Stat(full)
-	if err != nil && runtime.GOOS == "windows" {
-		full += ".exe"
-		info, err = os.Stat(full)
-	}
-	switch {
-	case os.IsNotExist(err):
-		return fmt.Errorf("--base: there is no file %s: name the other build's executable, or a git commit with --base-ref", b.path)
-	case err != nil:
-		return fmt.Errorf("--base: %w", err)
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("--base: %s is not a file: name the other build's executable, since both builds run side by side", b.path)
-	case catalog.IsModel(full):
-		if _, err := model.Load(b.path); err != nil {
-			return fmt.Errorf("--base: %w", err)
-		}
-	case native.IsLibrary(full):
-		if _, err := child.Find(nil, full); err != nil {
-			return fmt.Errorf("--base: %s", err.Error()) // not wrapped: the base's crash is not this game's failure
-		}
-	case runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
-		return fmt.Errorf("--base: %s is not executable: if it is the other build, chmod +x it", b.path)
-	}
-	for i := range runs {
-		if catalog.IsModel(full) && !catalog.IsModel(runs[i].Source) {
-			return runs[i].Explain(fmt.Errorf("--base: %s is a model and the workload is not: name the model to compare with it", b.path))
-		}
-		if native.IsLibrary(full) != native.IsLibrary(runs[i].Source) {
-			return runs[i].Explain(fmt.Errorf("--base: of %s and the workload only one is a library: name both builds, as in gate new/libgame.so --base old/libgame.so", b.path))
-		}
-		setBase(&runs[i], b.path, full)
-	}
+	r.base = &run.Base{Name: name, Build: build}
 	return nil
 }
 
-// useRef builds --base-ref once, fetches each model as it was there, and makes
-// them the bases of the runs. Call cleanup even after an error.
-func (b *baseFlags) useRef(ctx context.Context, runs []config.Run, log io.Writer) (cleanup func(), err error) {
+// usePath checks --base, and makes it the base of the requests.
+func (b *baseFlags) usePath(requests []request) error {
+	if b.path == "" {
+		return nil
+	}
+	full, err := source.CheckBase(b.path)
+	for i := 0; i < len(requests) && err == nil; i++ {
+		err = requests[i].setBase(b.path, full)
+	}
+	return err
+}
+
+// useRef makes each request's game once as it was at --base-ref, and makes that
+// its base. Call cleanup even after an error.
+func (b *baseFlags) useRef(ctx context.Context, requests []request, log io.Writer) (cleanup func(), err error) {
 	var cleanups []func()
 	cleanup = func() {
 		for _, clean := range cleanups {
 			clean()
 		}
 	}
-	if b.ref == "" {
-		return cleanup, nil
-	}
-	built := map[string]string{} // by model or library; the program is under ""
-	for i := range runs {
-		o := baseref.Options{Ref: b.ref, Command: b.build, Log: log}
-		if catalog.IsModel(runs[i].Source) && b.build == "" {
-			o.Model = runs[i].Source
-		}
-		if native.IsLibrary(runs[i].Source) {
-			o.Library = runs[i].Source
-		}
-		file := o.Model + o.Library
-		if built[file] == "" {
-			path, clean, err := baseref.Build(ctx, o)
+	built := map[baseref.Options]string{}
+	for i := 0; b.ref != "" && i < len(requests) && err == nil; i++ {
+		o := requests[i].settings.Source.AtCommit(baseref.Options{Ref: b.ref, Command: b.build})
+		if built[o] == "" {
+			logged := o
+			logged.Log = log
+			path, clean, err := baseref.Build(ctx, logged)
 			if err != nil {
 				return cleanup, err
 			}
-			built[file], cleanups = path, append(cleanups, clean)
+			built[o], cleanups = path, append(cleanups, clean)
 		}
-		setBase(&runs[i], b.ref, built[file])
+		err = requests[i].setBase(b.ref, built[o])
 	}
-	return cleanup, nil
+	return cleanup, err
 }

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rbbench/rbbench/internal/catalog"
-	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -31,7 +31,7 @@ func (e exitError) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
 type App struct {
 	Program        string   // its name in messages
 	Command        []string // the words that start it again; Program if there are none
-	Workloads      catalog.Catalog
+	Workloads      source.Catalog
 	Stdout, Stderr io.Writer
 
 	Out    string               // the default of -o, if not rbbench-out
@@ -53,7 +53,7 @@ func (a *App) Run(ctx context.Context, args []string) int {
 		return exitInconclusive
 	}
 	fmt.Fprintf(a.Stderr, "%s: %v\n", a.Program, err)
-	if crash, ok := errors.AsType[*child.Crash](err); ok {
+	if crash := process.CrashIn(err); crash != nil {
 		if crash.Stack != "" {
 			fmt.Fprintln(a.Stderr, crash.Stack)
 		}

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
@@ -74,14 +73,15 @@ func checkCombined(dir string) error {
 	return nil
 }
 
-func writeCombined(dir string, runs []config.Run, results []*result.Result) error {
+func writeCombined(dir string, runs []request, results []*result.Result) error {
 	if err := checkCombined(dir); err != nil {
 		return err
 	}
 	x := index{Format: result.Format}
-	for i, run := range runs {
-		if x.Scenarios = append(x.Scenarios, run.Scenario); i >= len(results) || results[i].Interrupted {
-			x.Unfinished = append(x.Unfinished, run.Scenario)
+	for i, r := range runs {
+		x.Scenarios = append(x.Scenarios, r.settings.Scenario)
+		if i >= len(results) || results[i].Interrupted {
+			x.Unfinished = append(x.Unfinished, r.settings.Scenario)
 		}
 	}
 	for _, f := range combinedFiles {

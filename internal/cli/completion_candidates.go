@@ -8,11 +8,10 @@ import (
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/plan/network"
-	"github.com/rbbench/rbbench/internal/source/native"
-	"github.com/rbbench/rbbench/internal/verify"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 )
 
 // answer keeps the candidates that start with word, and tells the shell how to go on.
@@ -87,7 +86,7 @@ func (a *App) completeValue(flag, kind string) cobra.CompletionFunc {
 				candidates = slices.Concat(candidates, surround(listed, []string{"lockstep", "client"}, ""), surround(listed, network.Keys(), "="))
 			}
 		case flag == "skip":
-			candidates = surround(listed, verify.Checks, "")
+			candidates = surround(listed, settings.Checks, "")
 		case flag == "limit":
 			budgets := []string{budget.Tick, budget.Restore, budget.Save, budget.CriticalPath, budget.SnapshotBytes, budget.Allocs, budget.AllocBytes}
 			candidates = append(surround("", budgets, "="), "task.", "zone.", "part.")
@@ -119,7 +118,7 @@ func parameterCandidates(w game.Workload, word string) (candidates []string) {
 }
 
 // runsOf returns the runs of the line's config file, or none if that is bad.
-func (a *App) runsOf(cmd *cobra.Command, scenarios []string) []config.Run {
+func (a *App) runsOf(cmd *cobra.Command, scenarios []string) []config.Draft {
 	file, err := config.Load(cmd.Flag("config").Value.String())
 	if err != nil {
 		return nil
@@ -130,18 +129,18 @@ func (a *App) runsOf(cmd *cobra.Command, scenarios []string) []config.Run {
 
 // workloadOf returns the workload that the line would run, or else an empty one.
 func (a *App) workloadOf(cmd *cobra.Command, operands []string) (w game.Workload) {
-	source := ""
+	name := ""
 	scenarios, _ := cmd.Flags().GetStringArray("scenario")
 	if len(operands) > 0 {
-		source = operands[0]
+		name = operands[0]
 	} else if runs := a.runsOf(cmd, scenarios); len(runs) > 0 {
-		source = runs[0].Source
+		name = runs[0].Name
 		// Loading a library runs its code, which a key press should do only to
 		// one that the user typed.
-		if native.IsLibrary(source) {
+		if source.Named(name).Native() {
 			return w
 		}
 	}
-	w, _ = child.Find(a.Workloads, source) // running the line will say what is wrong
+	_, w, _ = a.Workloads.Named(name).Find() // running the line will say what is wrong
 	return w
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/replay"
 )
@@ -88,7 +87,7 @@ func (a *App) listCommand() *cobra.Command {
 	return withAction(cmd, func(_ context.Context, operands []string) (int, error) {
 		workloads := a.Workloads
 		if len(operands) > 0 {
-			w, err := child.Find(a.Workloads, operands[0])
+			_, w, err := a.Workloads.Named(operands[0]).Find()
 			if err != nil {
 				return 0, err
 			}

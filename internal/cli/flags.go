@@ -140,27 +140,3 @@ func (f *runFlags) load(operands []string) (*config.File, error) {
 	}
 	return config.Load(f.config)
 }
-
-// resolve returns the runs that the flags and the config file ask for.
-func (a *App) resolve(f *runFlags, operands []string) ([]config.Run, error) {
-	file, err := f.load(operands)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := file.Select(a.Workloads, f.scenarios, f.layer)
-	if err != nil {
-		return nil, err
-	}
-	for i := range runs {
-		if err := runs[i].Settle(a.Workloads); err != nil {
-			return nil, err
-		}
-		if !f.verifying {
-			runs[i].ForTiming()
-		}
-		if !f.base.given() {
-			runs[i].DefaultBudget(config.Period(runs[i].Rate))
-		}
-	}
-	return runs, nil
-}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -93,23 +93,20 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 	}
 	x, _ := readIndex(top)
 	for i, res := range results {
-		if slices.Contains(x.Unfinished, res.Scenario) {
-			res.Interrupted, res.Verdict = true, result.Inconclusive
-			res.Reason = "the last run was interrupted before this scenario finished, so what is stored may be of an earlier build"
-		}
-		run := file.Run(res.Scenario, f.layer)
-		if run.Scenario = res.Scenario; run.Budgeted {
-			run.DefaultBudget(res.Settings.Budget)
-		} else {
-			run.Budgets = harness.StoredBudgets(res)
+		d, budgets := file.Draft(res.Scenario, f.layer), run.StoredBudgets(res)
+		d.Scenario = res.Scenario
+		if d.Budgeted {
+			budgets = d.BudgetsWith(res.Settings.Budget)
 		}
 		progress := a.progress()
-		err := harness.Rejudge(ctx, a.env(run, progress), dirs[i], res, run.Budgets)
-		if progress.done(); err != nil {
-			return nil, run.Explain(err)
+		stored := run.Stored{Dir: dirs[i], Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: d.Timeout}
+		results[i], err = stored.Rejudge(ctx, budgets, slices.Contains(x.Unfinished, res.Scenario))
+		progress.done()
+		if err != nil {
+			return nil, d.Explain(err)
 		}
 		if scenarios && res.Scenario == "" {
-			res.Scenario = filepath.Base(dirs[i])
+			results[i].Scenario = filepath.Base(dirs[i])
 		}
 	}
 	for i, res := range results {

@@ -53,7 +53,8 @@ func appendSummary(path string, results []*result.Result) (err error) {
 	text := b.Bytes()
 	if room := maxStepSummary - info.Size(); int64(len(text)) > room {
 		const note = "\nThe rest is in summary.md.\n"
-		if room -= int64(len(note)); room < 0 {
+		room -= int64(len(note))
+		if room < 0 {
 			return errors.New("it has reached GitHub's limit of 1 MiB")
 		}
 		text = append(text[:bytes.LastIndexByte(text[:room], '\n')+1], note...)

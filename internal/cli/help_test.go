@@ -59,7 +59,7 @@ func TestEveryExampleParses(t *testing.T) {
 		if err := errors.Join(checkDashes(flags, rest), cmd.ParseFlags(rest), cmd.ValidateArgs(flags.Args())); err != nil {
 			t.Errorf("%q: %v", example, err)
 		}
-		w, err := a.Workloads.Find(flags.Arg(0))
+		w, err := a.Workloads.Named(flags.Arg(0)).Open()
 		if err == nil && flags.NArg() > 0 && !slices.Contains(exampleWorkloads, w.Name) {
 			t.Errorf("%q would be shown by programs that lack %s", example, w.Name)
 		}

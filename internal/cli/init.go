@@ -13,9 +13,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/budget"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/cli/config"
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
 	"github.com/rbbench/rbbench/result"
 )
@@ -43,22 +44,22 @@ func (a *App) initCommand() *cobra.Command {
 		if len(operands) > 0 {
 			layer.SetWorkload(operands[0])
 		}
-		run := new(config.File).Run("", layer)
+		draft := new(config.File).Draft("", layer)
 		var res *result.Result
 		if stored == "" {
-			res, err = a.sample(ctx, run)
+			res, err = a.sample(ctx, draft)
 		} else {
 			res, err = loadSample(stored, flags, operands)
 		}
 		switch {
 		case err != nil:
 			return 0, err
-		case res.Crash != nil || res.Desync != nil || res.Interrupted || harness.Disconnected(res):
+		case res.Crash != nil || res.Desync != nil || res.Interrupted || run.Disconnected(res):
 			fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, oneLine(res.Reason))
 			return exitCode(res.Verdict), nil
 		}
 		// A result has only the recording's name, not its folder.
-		res.Settings.Inputs = cmp.Or(run.Inputs, res.Settings.Inputs)
+		res.Settings.Inputs = cmp.Or(draft.Inputs, res.Settings.Inputs)
 		return exitPass, a.writeStarter(target, res, *force)
 	})
 }
@@ -76,16 +77,16 @@ func checkTarget(target string, force bool) error {
 }
 
 // sample makes a run that counts allocations and is not stored.
-func (a *App) sample(ctx context.Context, run config.Run) (*result.Result, error) {
-	if err := run.Settle(a.Workloads); err != nil {
+func (a *App) sample(ctx context.Context, d config.Draft) (*result.Result, error) {
+	// The tick keeps its default budget, so that replays weed out the machine's spikes.
+	d.Pause, d.Budgets = settings.PauseOff, []budget.Budget{{Quantity: budget.Allocs, Limit: math.MaxInt64}}
+	s, err := a.resolve(d, config.ForTiming)
+	if err != nil {
 		return nil, err
 	}
-	run.ForTiming()
-	run.Pause, run.Budgets = harness.PauseOff, []budget.Budget{{Quantity: budget.Allocs, Limit: math.MaxInt64}}
-	run.DefaultBudget(config.Period(run.Rate)) // so that replays weed out the machine's spikes
 	progress := a.progress()
 	defer progress.done()
-	job, err := harness.Prepare(a.env(run, progress), run.Options)
+	j, err := job.New(progress.env(), s, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func (a *App) sample(ctx context.Context, run config.Run) (*result.Result, error
 		return nil, err
 	}
 	defer func() { _ = dir.Remove() }()
-	return job.Run(ctx, dir.Path)
+	return run.Measure(ctx, j, nil, dir.Path)
 }
 
 func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result.Result, error) {
@@ -108,7 +109,7 @@ func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result
 	}
 	res, err := result.Load(dirs[0])
 	if err == nil {
-		err = harness.Timed(dirs[0], res)
+		err = run.Timed(dirs[0], res)
 	}
 	if err == nil && flags.Changed("inputs") && res.Settings.Inputs == "" {
 		return nil, refuseWithResult([]string{"inputs"}, nil)
@@ -117,7 +118,7 @@ func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result
 }
 
 func (a *App) writeStarter(target string, res *result.Result, force bool) error {
-	w, _ := child.Find(a.Workloads, res.Settings.Source) // of another program's workload, every parameter is written
+	_, w, _ := a.Workloads.Named(res.Settings.Source).Find() // of another program's workload, every parameter is written
 	text, err := config.Starter(target, res, w)
 	if err != nil {
 		return err

@@ -13,10 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/diagnose"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/source/native"
+	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -32,7 +33,7 @@ func (a *App) pauseCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	var tick int
-	timeout := child.DefaultTimeout
+	timeout := settings.DefaultTimeout
 	flags.Var(wholeValue(&tick, 0, plan.MaxTicks), "tick", "the tick to loop (default: that of the worst incident)")
 	hold := flags.Bool("hold", false, "print the process id and loop until stopped, for perf or a debugger")
 	address := flags.String("http", "", "with --hold, serve net/http/pprof and fgprof on this loopback `ADDRESS`")
@@ -60,21 +61,22 @@ func (a *App) pauseCommand() *cobra.Command {
 		}
 		progress := a.progress()
 		defer progress.done()
-		stored, err := harness.Reopen(harness.Env{Workloads: a.Workloads, Timeout: timeout, Observer: progress}, dir, res)
+		stored, err := run.Stored{Dir: dir, Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: timeout}.Reopen()
 		if err != nil {
 			return 0, err
 		}
 		if !flags.Changed("tick") {
-			tick = stored.DefaultTick()
+			tick = diagnose.DefaultTick(stored)
 		}
 		if *hold {
-			return exitPass, stored.Hold(ctx, tick, *address, func(h harness.Held) error {
+			return exitPass, diagnose.Hold(ctx, stored, tick, *address, func(h diagnose.Held) error {
 				progress.done()
-				return a.showHeld(h, native.IsLibrary(res.Settings.Source), *asJSON)
+				return a.showHeld(h, stored.Process.Native, *asJSON)
 			})
 		}
-		incident, err := stored.Pause(ctx, tick)
-		if progress.done(); err != nil {
+		incident, err := diagnose.Pause(ctx, stored, tick)
+		progress.done()
+		if err != nil {
 			return 0, err
 		}
 		if *asJSON {
@@ -87,14 +89,17 @@ func (a *App) pauseCommand() *cobra.Command {
 // relocate points a stored run at its library and content on this machine.
 func relocate(s *result.Settings, library []string, content string) (err error) {
 	if len(library) > 0 {
-		if !native.IsLibrary(s.Source) || !native.IsLibrary(library[0]) {
+		if !source.Named(s.Source).Native() || !source.Named(library[0]).Native() {
 			return fmt.Errorf("%s cannot stand in for %s: both must be libraries", library[0], s.Source)
 		}
-		if s.Source, err = child.Locate(library[0]); err != nil {
+		found, _, err := source.Named(library[0]).Find()
+		if err != nil {
 			return err
 		}
+		s.Source = found.Name()
 	}
-	if s.Content = cmp.Or(content, s.Content); s.Content == "" {
+	s.Content = cmp.Or(content, s.Content)
+	if s.Content == "" {
 		return nil
 	}
 	if _, err := os.Stat(s.Content); err != nil {
@@ -121,7 +126,7 @@ func loopback(address string) (string, error) {
 	return parsed.String(), nil
 }
 
-func (a *App) showHeld(h harness.Held, library, asJSON bool) error {
+func (a *App) showHeld(h diagnose.Held, library, asJSON bool) error {
 	if library && h.Address != "" {
 		a.progress().Notice("the profilers at " + h.Address + " see only Go code, not the library's: pause without --hold profiles that")
 	}

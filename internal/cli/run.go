@@ -3,14 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rbbench/rbbench/internal/cli/config"
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
@@ -46,7 +45,7 @@ func (a *App) runCommand() *cobra.Command {
 // measure makes the runs that the command line asks for, stores them and
 // prints them. It returns at least one result.
 func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*result.Result, error) {
-	runs, err := a.resolve(f, operands)
+	runs, err := a.requests(f, operands)
 	if err != nil {
 		return nil, err
 	}
@@ -56,11 +55,11 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	// A lone run checks itself as it starts, unless a build comes first or the
 	// combined files of scenarios must make way for it.
 	if _, combined := readIndex(f.out); len(runs) > 1 || f.base.ref != "" || combined {
-		if err := a.preflight(ctx, runs); err != nil {
+		if err := preflight(ctx, runs); err != nil {
 			return nil, err
 		}
 	}
-	scenarios := runs[0].Scenario != ""
+	scenarios := runs[0].settings.Scenario != ""
 	if scenarios {
 		err = checkCombined(f.out)
 	} else {
@@ -70,8 +69,8 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 		return nil, err
 	}
 	stages := make([]*store.Stage, len(runs))
-	for i, run := range runs {
-		if stages[i], err = store.Prepare(filepath.Join(f.out, run.Scenario)); err != nil {
+	for i, r := range runs {
+		if stages[i], err = store.Prepare(filepath.Join(f.out, r.settings.Scenario)); err != nil {
 			return nil, err
 		}
 		defer stages[i].Discard()
@@ -83,18 +82,19 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	}
 
 	var results []*result.Result
-	for i, run := range runs {
+	for i, r := range runs {
 		if scenarios {
-			fmt.Fprintf(a.Stderr, "scenario %s (%d of %d)\n", run.Scenario, i+1, len(runs))
+			fmt.Fprintf(a.Stderr, "scenario %s (%d of %d)\n", r.settings.Scenario, i+1, len(runs))
 		}
-		res, dir, err := a.measureOne(ctx, run, f.verifying, stages[i], filepath.Join(f.out, run.Scenario))
+		res, dir, err := a.measureOne(ctx, r, f.verifying, stages[i])
 		if err != nil {
-			return nil, run.Explain(err)
+			return nil, r.explain(err)
 		}
 		if err := a.showOne(res, dir, f.json, scenarios); err != nil {
 			return nil, err
 		}
-		if results = append(results, res); res.Interrupted {
+		results = append(results, res)
+		if res.Interrupted {
 			break
 		}
 	}
@@ -107,78 +107,31 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	return results, a.showScenarios(results, f.json)
 }
 
-func (a *App) env(run config.Run, p *progress) harness.Env {
-	return harness.Env{Workloads: a.Workloads, Timeout: run.Timeout, Output: p, Observer: p}
-}
-
 // measureOne makes one run, and returns where it stored it.
-func (a *App) measureOne(ctx context.Context, run config.Run, verifying bool, stage *store.Stage, dir string) (*result.Result, string, error) {
+func (a *App) measureOne(ctx context.Context, r request, verifying bool, stage *store.Stage) (res *result.Result, dir string, err error) {
 	progress := a.progress()
 	defer progress.done()
-	job, err := harness.Prepare(a.env(run, progress), run.Options)
+	j, err := job.New(progress.env(), r.settings, nil)
 	if err != nil {
 		return nil, "", err
 	}
-	work := job.Run
 	if verifying {
-		work = job.Verify
+		res, err = run.Verify(ctx, j, stage.Dir())
+	} else {
+		res, err = run.Measure(ctx, j, r.base, stage.Dir())
 	}
-	res, err := work(ctx, stage.Dir())
 	if err != nil {
 		return nil, "", err
 	}
 	progress.Stage("writing the report", 0)
-	dir, err = publish(res, stage, dir)
-	return res, dir, err
-}
-
-// publish completes the staged result, commits it, and returns where it went.
-func publish(res *result.Result, stage *store.Stage, dir string) (string, error) {
 	if err := res.Write(stage.Dir()); err != nil {
-		return "", err
+		return nil, "", err
 	}
 	if err := report.Write(stage.Dir(), res); err != nil {
-		return "", err
+		return nil, "", err
 	}
-	return commit(stage, dir, res.Interrupted)
-}
-
-// holdsFinished reports whether dir has a run, a sweep or a soak that was not interrupted.
-func holdsFinished(dir string) bool {
-	if res, err := result.Load(dir); err == nil {
-		return !res.Interrupted
-	}
-	if soak, err := result.LoadSoak(dir); err == nil {
-		return !soak.Interrupted
-	}
-	sweep, err := result.LoadSweep(dir)
-	return err == nil && !sweep.Interrupted
-}
-
-// commit moves what is staged into dir, and returns where it went: what was
-// interrupted goes beside a finished result, not over it.
-func commit(stage *store.Stage, dir string, interrupted bool) (string, error) {
-	if !interrupted || !holdsFinished(dir) {
-		return dir, replace(stage, dir)
-	}
-	dir = filepath.Join(dir, "interrupted")
-	beside, err := store.Prepare(dir)
-	if err != nil {
-		return "", err
-	}
-	defer beside.Discard()
-	if err := os.CopyFS(beside.Dir(), os.DirFS(stage.Dir())); err != nil {
-		return "", err
-	}
-	return dir, replace(beside, dir)
-}
-
-func replace(stage *store.Stage, dir string) error {
-	if err := stage.Commit(); err != nil {
-		return err
-	}
-	harness.ForgetPauses(dir)
-	return nil
+	dir, err = stage.Publish(res.Interrupted)
+	return res, dir, err
 }
 
 func (a *App) show(res *result.Result, dir string, asJSON bool) error {

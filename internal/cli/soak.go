@@ -73,40 +73,37 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 	if err != nil {
 		return nil, "", err
 	}
-	run := file.Run(scenario, f.layer)
-	if err := run.Settle(a.Workloads); err != nil {
+	d := file.Draft(scenario, f.layer)
+	if o.Run, err = a.resolve(d, config.ForChecking); err != nil {
 		return nil, "", err
 	}
-	for _, b := range run.Budgets {
+	for _, b := range d.Budgets {
 		o.Binding = append(o.Binding, b.Name())
 	}
-	run.DefaultBudget(config.Period(run.Rate))
-	o.Options, o.TimeStraight = run.Options, run.TimeStraight
-
 	progress := a.progress()
 	defer progress.done()
-	job, err := soak.Prepare(a.env(run, progress), o)
+	prepared, err := soak.Prepare(progress.env(), a.Workloads, o)
 	if err != nil {
-		return nil, "", run.Explain(err)
+		return nil, "", d.Explain(err)
 	}
 	stage, err := store.PrepareSoak(f.out)
 	if err != nil {
 		return nil, "", err
 	}
 	defer stage.Discard()
-	res, err := job.Run(ctx, stage.Dir())
+	res, err := prepared.Run(ctx, stage.Dir())
 	if err != nil {
-		return nil, "", run.Explain(err)
+		return nil, "", d.Explain(err)
 	}
-	dir, err := a.publishSoak(res, stage, f.out)
+	dir, err := publishSoak(res, stage)
 	return res, dir, err
 }
 
-func (a *App) publishSoak(res *result.Soak, stage *store.Stage, dir string) (string, error) {
+func publishSoak(res *result.Soak, stage *store.Stage) (string, error) {
 	if err := errors.Join(res.Write(stage.Dir()), report.WriteSoak(stage.Dir(), res)); err != nil {
 		return "", err
 	}
-	dir, err := commit(stage, dir, res.Interrupted)
+	dir, err := stage.Publish(res.Interrupted)
 	if err != nil {
 		return "", err
 	}

@@ -49,7 +49,8 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	var dirs, others []string
 	for _, operand := range operands {
 		soaks := soakDirs(operand, cmp.Or(out, mergedDir))
-		if dirs = append(dirs, soaks...); len(soaks) == 0 {
+		dirs = append(dirs, soaks...)
+		if len(soaks) == 0 {
 			others = append(others, operand)
 		}
 	}
@@ -66,7 +67,8 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 		}
 		return a.showSoak(res, dirs[0], asJSON)
 	}
-	if out = cmp.Or(out, mergedDir); slices.ContainsFunc(dirs, func(dir string) bool { return sameDir(dir, out) }) {
+	out = cmp.Or(out, mergedDir)
+	if slices.ContainsFunc(dirs, func(dir string) bool { return sameDir(dir, out) }) {
 		return fmt.Errorf("the merged soak would replace %s, which is one of its parts: name another folder with -o", out)
 	}
 	stage, err := store.PrepareSoak(out)
@@ -76,7 +78,7 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	defer stage.Discard()
 	res, err := soak.Merge(dirs, stage.Dir())
 	if err == nil {
-		out, err = a.publishSoak(res, stage, out)
+		out, err = publishSoak(res, stage)
 	}
 	if err != nil {
 		return err

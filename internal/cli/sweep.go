@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/internal/sweep"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
@@ -61,7 +62,7 @@ func (a *App) sweepCommand() *cobra.Command {
 func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, operands []string) (*result.Sweep, string, error) {
 	progress := a.progress()
 	defer progress.done()
-	job, err := a.prepareSweep(f, swept, operands, progress)
+	prepared, err := a.prepareSweep(f, swept, operands, progress)
 	if err != nil {
 		return nil, "", err
 	}
@@ -70,7 +71,7 @@ func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, opera
 		return nil, "", err
 	}
 	defer stage.Discard()
-	res, err := job.Run(ctx)
+	res, err := prepared.Run(ctx)
 	if err != nil {
 		return nil, "", err
 	}
@@ -78,7 +79,7 @@ func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, opera
 	if err := errors.Join(res.Write(stage.Dir()), report.WriteSweep(stage.Dir(), res)); err != nil {
 		return nil, "", err
 	}
-	dir, err := commit(stage, f.out, res.Interrupted)
+	dir, err := stage.Publish(res.Interrupted)
 	if err != nil {
 		return nil, "", err
 	}
@@ -98,7 +99,7 @@ func (a *App) oneScenario(command string, f *runFlags, operands []string) (file 
 	return file, f.scenarios[0], err
 }
 
-func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, p *progress) (*harness.Sweep, error) {
+func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, p *progress) (*sweep.Sweep, error) {
 	file, scenario, err := a.oneScenario("sweep", f, operands)
 	if err != nil {
 		return nil, err
@@ -107,18 +108,13 @@ func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, 
 	if err != nil {
 		return nil, err
 	}
-	var envs []harness.Env
-	var options []harness.Options
-	for _, layer := range layers {
-		run := file.Run(scenario, layer)
-		if err := run.Settle(a.Workloads); err != nil {
+	runs := make([]settings.Run, len(layers))
+	for i, layer := range layers {
+		if runs[i], err = a.resolve(file.Draft(scenario, layer), config.ForTiming); err != nil {
 			return nil, err
 		}
-		run.ForTiming()
-		run.DefaultBudget(config.Period(run.Rate))
-		envs, options = append(envs, a.env(run, p)), append(options, run.Options)
 	}
-	return harness.PrepareSweep(envs, key, values, options)
+	return sweep.Prepare(p.env(), key, values, runs)
 }
 
 func (a *App) showSweep(res *result.Sweep, dir string, asJSON bool) error {

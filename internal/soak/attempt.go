@@ -8,7 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/diagnose"
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
@@ -23,30 +26,30 @@ type attempt struct {
 
 func (a *attempt) broken() bool { return a.res.Crash != nil || a.res.Desync != nil }
 
-// job plays a match from a recording that it writes into dir, just as the
+// jobOf plays a match from a recording that it writes into dir, just as the
 // command that reproduces a failure will.
-func (s *Soak) job(m match, timed bool, dir string) (*harness.Job, error) {
-	o := s.options.Options
-	o.Seed, o.Rollback, o.Ticks, o.Pause = m.seed, m.depth, m.frames, harness.PauseOff
-	if o.NoVerify = timed; !timed {
+func (s *Soak) jobOf(m match, timed bool, dir string) (job.Job, error) {
+	o := s.options.Run
+	o.Seed, o.Rollback, o.Ticks, o.Pause = m.seed, m.depth, m.frames, settings.PauseOff
+	o.NoVerify = timed
+	if !timed {
 		o.Budgets = nil
 	}
 	var text bytes.Buffer
 	w := replay.NewWriter(&text, replay.WriterOptions{Players: m.inputs.Players, InputSize: m.inputs.Size})
 	if w.Flush() != nil { // no recording can hold this game's inputs
-		o.Given = &m.inputs
-		return harness.Prepare(s.env, o)
+		return job.New(s.env, o, &m.inputs)
 	}
 	for frame := range m.frames {
 		if err := w.Write(replay.Pass{Frame: frame, Inputs: m.inputs.Frame(frame)}); err != nil {
-			return nil, err
+			return job.Job{}, err
 		}
 	}
 	o.Inputs = filepath.Join(dir, "inputs.csv")
 	if err := errors.Join(w.Flush(), os.WriteFile(o.Inputs, text.Bytes(), 0o666)); err != nil {
-		return nil, err
+		return job.Job{}, err
 	}
-	return harness.Prepare(s.env, o)
+	return job.New(s.env, o, nil)
 }
 
 func (s *Soak) attempt(ctx context.Context, m match, timed bool) (_ *attempt, err error) {
@@ -57,21 +60,21 @@ func (s *Soak) attempt(ctx context.Context, m match, timed bool) (_ *attempt, er
 	if a.dir, err = os.MkdirTemp(s.scratch, ""); err != nil {
 		return nil, err
 	}
-	job, err := s.job(m, timed, a.dir)
+	j, err := s.jobOf(m, timed, a.dir)
 	if err != nil {
 		return nil, err
 	}
 	if timed {
-		a.res, err = job.Run(ctx, a.dir)
+		a.res, err = run.Measure(ctx, j, nil, a.dir)
 	} else {
-		a.res, err = job.Verify(ctx, a.dir)
+		a.res, err = run.Verify(ctx, j, a.dir)
 	}
 	return a, err
 }
 
 // spikes returns the game's own incidents, if replays confirmed the breach.
 func (a *attempt) spikes() (list []*result.Incident) {
-	if !slices.ContainsFunc(a.res.Checks, func(c result.Check) bool { return c.Name == tickBudget && c.Verdict == result.Fail }) {
+	if !slices.ContainsFunc(a.res.Checks, func(c result.Check) bool { return c.Name == settings.LongestTick && c.Verdict == result.Fail }) {
 		return nil
 	}
 	for i := range a.res.Incidents {
@@ -86,10 +89,10 @@ func (a *attempt) spikes() (list []*result.Incident) {
 // Most matches have none, and so spend no time on profiles.
 func (s *Soak) profile(ctx context.Context, a *attempt) error {
 	spikes := a.spikes()
-	if len(spikes) == 0 || s.options.Pause == harness.PauseOff {
+	if len(spikes) == 0 || s.options.Pause == settings.PauseOff {
 		return nil
 	}
-	stored, err := harness.Reopen(s.env, a.dir, a.res)
+	stored, err := run.Stored{Dir: a.dir, Result: a.res, Env: s.env, Workloads: s.workloads, Timeout: s.options.Timeout}.Reopen()
 	if err != nil {
 		return err
 	}
@@ -99,9 +102,10 @@ func (s *Soak) profile(ctx context.Context, a *attempt) error {
 			continue // no function would tell it from the known one
 		}
 		// A spike stands without its profile.
-		if profiled, err := stored.Pause(ctx, in.Tick); err == nil && profiled.Cause != result.CauseMachine {
+		if profiled, err := diagnose.Pause(ctx, stored, in.Tick); err == nil && profiled.Cause != result.CauseMachine {
 			*in = *profiled
 		}
 	}
+	a.res.Notices = append(a.res.Notices, stored.Notes.Notices...)
 	return nil
 }

@@ -4,8 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rbbench/rbbench/internal/child"
-	"github.com/rbbench/rbbench/internal/harness"
+	"github.com/rbbench/rbbench/internal/settings"
 )
 
 // command is the arguments, but for the inputs, that make an attempt again.
@@ -17,7 +16,7 @@ func (s *Soak) command(a *attempt) []string {
 	flag("ticks", strconv.Itoa(o.Ticks))
 	flag("rollback", strconv.Itoa(o.Rollback))
 	flag("workers", strconv.Itoa(o.Workers))
-	args = append(args, harness.SaveFlags(o)...)
+	args = append(args, settings.SaveFlags(o)...)
 	if o.Net != "" {
 		flag("net", o.Net)
 	}
@@ -27,14 +26,14 @@ func (s *Soak) command(a *attempt) []string {
 	if o.Content != "" {
 		flag("content", o.Content)
 	}
-	for _, p := range s.options.Settings {
+	for _, p := range s.options.Params {
 		flag("set", p.Name+"="+p.Value)
 	}
 	for _, name := range o.Ignore {
 		flag("ignore", name)
 	}
-	if s.env.Timeout != child.DefaultTimeout {
-		flag("timeout", s.env.Timeout.String())
+	if s.options.Timeout != settings.DefaultTimeout {
+		flag("timeout", s.options.Timeout.String())
 	}
 	if !a.timed {
 		return args
@@ -54,7 +53,7 @@ func (s *Soak) command(a *attempt) []string {
 		case "bytes":
 			limit += "B"
 		}
-		if c.Name == tickBudget {
+		if c.Name == settings.LongestTick {
 			flag("budget", limit)
 		} else {
 			flag("limit", c.Name+"="+limit)

@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
-
-const tickBudget = "tick.max"
 
 // finding is a failure as one attempt shows it.
 type finding struct {
@@ -38,10 +37,10 @@ func (s *Soak) findings(a *attempt) []finding {
 	}
 	spikes := a.spikes()
 	for _, in := range spikes {
-		add(ofSpike(in), tickBudget)
+		add(ofSpike(in), settings.LongestTick)
 	}
 	for _, c := range a.res.Checks {
-		if c.Verdict == result.Fail && (c.Name != tickBudget || len(spikes) == 0) {
+		if c.Verdict == result.Fail && (c.Name != settings.LongestTick || len(spikes) == 0) {
 			add(finding{result.Failure{Kind: result.FailureBudget, Cause: c.Name, Summary: c.Name + ": " + c.Reason, Frame: -1}, a.frames - 1}, c.Name)
 		}
 	}
@@ -80,15 +79,18 @@ func ofDesync(d *result.Desync) finding {
 			f.Places = append(f.Places, "part "+part.Name)
 		}
 	}
-	if f.Summary = fmt.Sprintf("%s at frame %d", d.Diagnosis, d.Frame); d.Task != "" {
+	f.Summary = fmt.Sprintf("%s at frame %d", d.Diagnosis, d.Frame)
+	if d.Task != "" {
 		f.Summary += " in task " + d.Task
 	}
 	if d.OtherTask != "" {
 		f.Summary += ", against " + d.OtherTask
 	}
 	if n := len(f.Places); n > 0 {
-		if f.Summary += ": " + strings.Join(f.Places[:min(n, 3)], ", "); n > 3 {
-			f.Summary += fmt.Sprintf(" and %d more", n-3)
+		const listed = 3
+		f.Summary += ": " + strings.Join(f.Places[:min(n, listed)], ", ")
+		if n > listed {
+			f.Summary += fmt.Sprintf(" and %d more", n-listed)
 		}
 	}
 	return f
@@ -96,7 +98,7 @@ func ofDesync(d *result.Desync) finding {
 
 func ofCrash(c *result.Crash) finding {
 	f := finding{result.Failure{Kind: result.FailureCrash, Cause: c.Kind, Task: c.Task, Frame: c.Frame, Fails: true}, c.Tick}
-	f.Summary, _, _ = strings.Cut((&child.Crash{Crash: *c}).Error(), "\n")
+	f.Summary, _, _ = strings.Cut((&process.Crash{Crash: *c}).Error(), "\n")
 	if c.Tick < 0 {
 		f.Frame = -1
 	}
@@ -121,7 +123,8 @@ func ofSpike(in *result.Incident) finding {
 	if spread(f.Failure) {
 		return f
 	}
-	if f.Task = in.Task; in.Task != "" {
+	f.Task = in.Task
+	if in.Task != "" {
 		f.Summary += ", in " + in.Task
 	}
 	if in.Function != "" {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/verify"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
@@ -86,12 +87,15 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 // stillDiffers runs only the check that failed, and does not locate.
 func (s *Soak) stillDiffers(check string, spare, repeats int) func(context.Context, match) (int, bool) {
 	return func(ctx context.Context, m match) (needed int, failed bool) {
-		job, err := s.job(m, false, s.scratch)
+		j, err := s.jobOf(m, false, s.scratch)
+		if err == nil {
+			j, err = j.Rehearse(ctx, false)
+		}
 		if err != nil {
 			return 0, false
 		}
 		for range repeats {
-			frame, differs, err := job.Differs(ctx, check)
+			frame, differs, err := verify.Differs(ctx, j, check)
 			if err != nil || !differs {
 				return 0, false
 			}

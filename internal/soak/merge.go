@@ -25,7 +25,8 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 		if err != nil {
 			return nil, err
 		}
-		if parts = append(parts, stored{part, from}); part.Workload != parts[0].Workload {
+		parts = append(parts, stored{part, from})
+		if part.Workload != parts[0].Workload {
 			return nil, fmt.Errorf("%s is a soak of %.80q and %s of %.80q: merge one workload at a time", dirs[0], parts[0].Workload, from, part.Workload)
 		}
 	}
@@ -41,10 +42,12 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 			continue
 		}
 		res.Shards = append(res.Shards, part.Shards...)
-		for _, text := range part.Notices {
-			if len(part.MissingShards) == 0 || text != missing(part.Soak) {
-				addNotice(res, text)
-			}
+		notices := part.Notices
+		if len(part.MissingShards) > 0 && len(notices) > 0 {
+			notices = notices[:len(notices)-1] // the last names the missing shards, which are counted afresh
+		}
+		for _, text := range notices {
+			addNotice(res, text)
 		}
 		for _, f := range part.Failures {
 			source := filepath.Join(part.dir, f.Dir)
@@ -80,7 +83,8 @@ func holds(res *result.Soak, shard result.Shard) bool {
 	})
 }
 
-// checkShards says where the shards are not the parts of one whole.
+// checkShards says where the shards are not the parts of one whole. Its notice
+// of missing shards must stay the last.
 func checkShards(res *result.Soak) {
 	first := res.Shards[0]
 	for i, s := range res.Shards[1:] {

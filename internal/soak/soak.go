@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
-	"github.com/rbbench/rbbench/internal/harness"
-	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -27,19 +29,18 @@ const MaxShards = 1024
 // Options describe a soak. Of the run's, Seed is the first seed, Rollback the
 // deepest rollback, and Ticks 0 for lengths that vary.
 type Options struct {
-	harness.Options
+	settings.Run
 	Time          time.Duration
 	Shard, Shards int // from 1
-	// TimeStraight times matches with no rollback, and only verifies them with it.
-	TimeStraight bool
 	// Binding names the budgets whose breach fails the soak.
 	Binding []string
 }
 
 // Soak is a soak that is ready to start.
 type Soak struct {
-	env       harness.Env // for the jobs, which are too many to follow
-	observer  harness.Observer
+	env       job.Env // for the jobs, which are too many to follow
+	workloads source.Catalog
+	observer  job.Observer
 	options   Options
 	recording *plan.Inputs
 	res       *result.Soak
@@ -52,36 +53,29 @@ type Soak struct {
 	tickCost time.Duration // of all that is done with a match, by the latest one
 }
 
-// unwatched keeps the stages of single matches off the screen.
-type unwatched struct{}
-
-func (unwatched) Stage(string, int) {}
-func (unwatched) Advance(int)       {}
-func (unwatched) Notice(string)     {}
-
 // Prepare checks everything that can be checked without starting the game.
-func Prepare(env harness.Env, o Options) (*Soak, error) {
+func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 	if o.Recorded {
 		return nil, errors.New("a soak chooses its own rollbacks: give --rollback a number, or use verify for the recorded ones")
 	}
-	s := &Soak{env: env, observer: env.Observer}
-	s.env.Observer, s.env.Output = unwatched{}, io.Discard
-	job, err := harness.Prepare(s.env, o.Options)
+	s := &Soak{env: env, workloads: workloads, observer: env.Observer}
+	s.env.Observer, s.env.Output = job.Quiet, io.Discard
+	j, err := job.New(s.env, o.Run, nil)
 	if err != nil {
 		return nil, err
 	}
-	about := job.Describe()
+	about := j.Describe()
 	s.res = &result.Soak{Format: result.SoakFormat, Workload: about.Workload, Scenario: o.Scenario, Failures: []result.Failure{}, Shards: []result.Shard{{
 		Index: o.Shard, Count: o.Shards, Styles: map[string]int{}, Depths: map[int]int{},
-		Settings: about.Settings, Build: about.Build, Machine: machine.Describe(),
+		Settings: about.Settings, Build: about.Build, Machine: about.Machine,
 	}}}
 	s.shard = &s.res.Shards[0]
 	s.shard.Settings.Ticks = o.Ticks
-	for _, text := range about.Notices {
+	for _, text := range j.Notes.Notices {
 		s.notice(text)
 	}
 	if o.Inputs != "" {
-		s.recording = new(job.Inputs())
+		s.recording = new(j.Match.Inputs)
 	}
 	o.Budgets = slices.DeleteFunc(slices.Clone(o.Budgets), func(b budget.Budget) bool {
 		// A percentile means another thing in a short match, and a zone may not occur in one.
@@ -163,7 +157,7 @@ func (s *Soak) play(ctx context.Context, m match) error {
 			break
 		}
 		switch {
-		case harness.Disconnected(last.res) && last.res.Verdict == result.Inconclusive:
+		case run.Disconnected(last.res) && last.res.Verdict == result.Inconclusive:
 			s.notice("the network disconnected in some matches, and only what came before was checked")
 		case timed && last.res.Verdict == result.Inconclusive:
 			s.shard.Undecided++
@@ -188,7 +182,8 @@ func (s *Soak) count(a *attempt) {
 	}
 	s.warnings = slices.DeleteFunc(s.warnings, func(text string) bool { return !slices.Contains(a.res.Notices, text) })
 	s.shard.Matches++
-	if s.shard.Ticks += a.frames; harness.Disconnected(a.res) {
+	s.shard.Ticks += a.frames
+	if run.Disconnected(a.res) {
 		s.shard.Ticks -= a.frames - a.res.Ticks
 		s.shard.Disconnected++
 	}

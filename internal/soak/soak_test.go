@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rbbench/rbbench/internal/harness"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -16,7 +16,7 @@ func TestShardsHaveNoSeedInCommonAndVary(t *testing.T) {
 	seen := map[uint64]bool{}
 	for index := 1; index <= 5; index++ {
 		s := &Soak{
-			options: Options{Options: harness.Options{Seed: 10, Rollback: 7, Rate: 60}, Shard: index, Shards: 5},
+			options: Options{Run: settings.Run{Seed: 10, Rollback: 7, Rate: 60}, Shard: index, Shards: 5},
 			shard:   &result.Shard{Settings: result.Settings{Players: 2, InputSize: 8}},
 		}
 		styles, depths := map[string]bool{}, map[int]bool{}

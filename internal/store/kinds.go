@@ -32,10 +32,10 @@ var (
 	runKind = &kind{
 		summary: resultFile,
 		files: []string{
-			resultFile, "ticks.csv", "details.json", "plans.bin", "timings.bin", "stored-model.toml", "straight.csv",
+			resultFile, "ticks.csv", "details.json", PlansFile, TimingsFile, ModelFile, StraightFile,
 			"report.html", "ticks.png", "critical-path.png", "restore.png", "junit.xml", "summary.md", "bench.txt", "trace.json",
 		},
-		folders:   []string{"profiles", "desync"},
+		folders:   []string{ProfilesDir, DesyncDir},
 		recognize: recognizeRun,
 	}
 	sweepKind = &kind{summary: sweepFile, files: []string{sweepFile, "sweep.png", "report.html"}, recognize: recognizeSweep}

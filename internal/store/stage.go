@@ -1,5 +1,5 @@
-// Package outdir replaces the result in an output folder with a finished one,
-// and leaves every other file there alone.
+// Package store keeps results in folders. It replaces the result in an output
+// folder with a finished one, and leaves every other file there alone.
 package store
 
 import (

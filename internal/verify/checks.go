@@ -3,31 +3,17 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
-
-// The checks.
-const (
-	Repeat     = "repeat"
-	Order      = "order"
-	Rollback   = "rollback"
-	Mispredict = "mispredict"
-	Fresh      = "fresh"
-	Workers    = "workers"
-	Recording  = "recording"
-)
-
-// Checks lists them so that a fault which fails one may fail those after it too.
-var Checks = []string{Repeat, Order, Rollback, Mispredict, Fresh, Workers, Recording}
 
 // shuffles is how many runs the order check makes.
 const shuffles = 2
@@ -42,79 +28,73 @@ type outcome struct {
 }
 
 // design returns a check with its trials.
-func (v *verifier) design(check string) (o *outcome, err error) {
-	skip := func(why string) (*outcome, error) { return &outcome{what: why, skipped: true}, nil }
-	one := func(what string, plans *plan.List) (*outcome, error) {
-		t, err := v.newTrial(check, plans)
-		return &outcome{what: what, trials: []trial{t}}, err
+func (v *verifier) design(check string) *outcome {
+	skip := func(why string) *outcome { return &outcome{what: why, skipped: true} }
+	one := func(what string, plans *plan.List) *outcome {
+		return &outcome{what: what, trials: []trial{{check: check, plans: plans}}}
 	}
 	switch {
-	case slices.Contains(v.Skip, check):
+	case slices.Contains(v.skip, check):
 		return skip("left out with --skip")
-	case check == Repeat:
-		return &outcome{what: "a second straight run", trials: []trial{v.straight}}, nil
-	case check == Order && !v.has("tasks"):
+	case check == settings.CheckRepeat:
+		return &outcome{what: "a second straight run", trials: []trial{v.straight}}
+	case check == settings.CheckOrder && !v.has("tasks"):
 		return skip("the game has no tasks")
-	case check == Order:
-		o = &outcome{what: "tasks in shuffled legal orders"}
+	case check == settings.CheckOrder:
+		o := &outcome{what: "tasks in shuffled legal orders"}
 		for n := range shuffles {
 			o.trials = append(o.trials, v.shuffled(n))
 		}
-		return o, nil
-	case (check == Rollback || check == Mispredict) && v.Depth == 0:
+		return o
+	case (check == settings.CheckRollback || check == settings.CheckMispredict) && v.Depth == 0:
 		return skip("there is no rollback")
-	case check == Rollback:
+	case check == settings.CheckRollback:
 		plans := v.Plans
 		if plans.Deepest() == 0 { // as on a quick network, which would leave nothing to check
-			plans = plan.Forced(v.Inputs, v.Frames, v.Depth)
+			plans = plan.Forced(v.Inputs, v.frames, v.Depth)
 		}
 		return one("rollbacks of up to "+wording.Count(plans.Deepest(), "frame"), plans)
-	case check == Mispredict && v.Inputs.Players*v.Inputs.Size == 0:
+	case check == settings.CheckMispredict && v.Inputs.Players*v.Inputs.Size == 0:
 		return skip("the game has no inputs")
-	case check == Mispredict:
-		return one("wrong predictions, then corrected", plan.Mispredicted(v.Inputs, v.Guesses, v.Frames, v.Depth))
-	case check == Fresh && v.has("slots"):
+	case check == settings.CheckMispredict:
+		return one("wrong predictions, then corrected", plan.Mispredicted(v.Inputs, v.Guesses, v.frames, v.Depth))
+	case check == settings.CheckFresh && v.has("slots"):
 		return skip("a game of slots has no bytes to hand over")
-	case check == Fresh && len(v.handoffs) == 0:
+	case check == settings.CheckFresh && len(v.handoffs) == 0:
 		return skip("the run is too short")
-	case check == Fresh:
-		return &outcome{what: wording.Count(len(v.handoffs), "snapshot") + " loaded into fresh processes", trials: v.handoffs}, nil
-	case check == Workers && !v.has("tasks") && len(v.Layout.Parts) < 2:
+	case check == settings.CheckFresh:
+		return &outcome{what: wording.Count(len(v.handoffs), "snapshot") + " loaded into fresh processes", trials: v.handoffs}
+	case check == settings.CheckWorkers && !v.has("tasks") && len(v.Layout.Parts) < 2:
 		return skip("the game has nothing to run in parallel")
-	case check == Workers:
-		many := max(4, v.Child.Game.Workers)
-		if o, err = one(fmt.Sprintf("2 and %d workers", many), plan.Forced(v.Inputs, v.Frames, min(v.Depth, 1))); err == nil {
-			o.trials = append(o.trials, o.trials[0])
-			o.trials[0].workers, o.trials[1].workers = 2, many
-		}
-		return o, err
+	case check == settings.CheckWorkers:
+		many := max(4, v.game.Game.Workers)
+		plans := plan.Forced(v.Inputs, v.frames, min(v.Depth, 1))
+		return &outcome{what: fmt.Sprintf("2 and %d workers", many), trials: []trial{{check: check, plans: plans, workers: 2}, {check: check, plans: plans, workers: many}}}
 	case len(v.recordedSums()) == 0:
 		return skip("there is no recording with a checksum column")
-	case len(v.Child.Game.Ignore) > 0:
+	case len(v.game.Game.Ignore) > 0:
 		return skip("--ignore changes the checksums")
 	}
-	return &outcome{what: "the recording's " + wording.Count(len(v.recordedSums()), "checksum"), first: v.againstRecording()}, nil
+	return &outcome{what: "the recording's " + wording.Count(len(v.recordedSums()), "checksum"), first: v.againstRecording()}
 }
 
 func (v *verifier) shuffled(n int) trial {
 	t := v.straight
-	t.check, t.shuffle = Order, (v.Child.Game.Seed<<16|uint64(n))<<1|1
+	t.check, t.shuffle = settings.CheckOrder, (v.game.Game.Seed<<16|uint64(n))<<1|1
 	return t
 }
 
 // makeChecks runs the trials of one thread side by side, and then the others,
 // which need the cores to themselves if they are to race.
-func (v *verifier) makeChecks(ctx context.Context) (outcomes map[string]*outcome, err error) {
-	outcomes = map[string]*outcome{}
+func (v *verifier) makeChecks(ctx context.Context) (map[string]*outcome, error) {
+	outcomes := map[string]*outcome{}
 	var trials []trial
 	// The longest come first, so that they do not end alone.
-	for _, check := range []string{Rollback, Mispredict, Order, Fresh, Repeat, Recording, Workers} {
-		if outcomes[check], err = v.design(check); err != nil {
-			return nil, err
-		}
+	for _, check := range []string{settings.CheckRollback, settings.CheckMispredict, settings.CheckOrder, settings.CheckFresh, settings.CheckRepeat, settings.CheckRecording, settings.CheckWorkers} {
+		outcomes[check] = v.design(check)
 		trials = append(trials, outcomes[check].trials...)
 	}
-	v.Stage("comparing "+wording.Count(len(trials), "run")+" with it", 0)
+	v.observer.Stage("comparing "+wording.Count(len(trials), "run")+" with it", 0)
 	found, errs := make([]*mismatch, len(trials)), make([]error, len(trials))
 	var running sync.WaitGroup
 	cores := make(chan struct{}, runtime.NumCPU())
@@ -124,14 +104,14 @@ func (v *verifier) makeChecks(ctx context.Context) (outcomes map[string]*outcome
 		}
 		cores <- struct{}{}
 		running.Go(func() {
-			found[i], errs[i] = v.compare(ctx, t, v.Frames)
+			found[i], errs[i] = v.compare(ctx, t, v.frames)
 			<-cores
 		})
 	}
 	running.Wait()
 	for i, t := range trials {
 		o := outcomes[t.check]
-		if _, crashed := asCrash(errs[i]); crashed {
+		if process.CrashIn(errs[i]) != nil {
 			o.crash = cmp.Or(o.crash, errs[i])
 		} else if errs[i] != nil {
 			return nil, errs[i]
@@ -141,8 +121,6 @@ func (v *verifier) makeChecks(ctx context.Context) (outcomes map[string]*outcome
 	return outcomes, nil
 }
 
-func asCrash(err error) (*child.Crash, bool) { return errors.AsType[*child.Crash](err) }
-
 func earlier(a, b *mismatch) *mismatch {
 	if a == nil || b != nil && b.frame < a.frame {
 		return b
@@ -150,25 +128,27 @@ func earlier(a, b *mismatch) *mismatch {
 	return a
 }
 
-// checkAll fills in the report's checks and its desync.
-func (v *verifier) checkAll(ctx context.Context) error {
+// fillReport fills in the report's checks and its desync.
+func (v *verifier) fillReport(ctx context.Context) error {
 	outcomes, err := v.makeChecks(ctx)
 	if err != nil {
 		return err
 	}
-	if err = v.diagnose(ctx, outcomes); v.Desync != nil {
+	err = v.diagnose(ctx, outcomes)
+	if v.Desync != nil {
 		v.Desync.StraightChecksum = v.final()
 	}
-	for _, name := range Checks {
+	for _, name := range settings.Checks {
 		o := outcomes[name]
 		c := result.VerifyCheck{Name: name, Verdict: result.Fail, Reason: o.what}
-		crash, crashed := asCrash(o.crash)
+		crash := process.CrashIn(o.crash)
 		switch {
 		case o.first != nil:
 			c.Reason += fmt.Sprintf(": frame %d differs", o.first.frame)
-		case crashed:
+		case crash != nil:
 			c.Reason += ": " + crash.Error()
-			if crash.Message += ", under " + o.what; name == Fresh {
+			crash.Message += ", under " + o.what
+			if name == settings.CheckFresh {
 				crash.Message += " (if snapshots hold addresses and never leave their process, use --skip fresh)"
 			}
 			if v.Desync == nil {
@@ -192,12 +172,13 @@ func (v *verifier) recordedSums() map[int]uint64 {
 		return sums
 	}
 	for _, pass := range v.Recording.Passes {
-		if delete(sums, pass.Frame); pass.HasChecksum && pass.Frame < v.Frames {
+		delete(sums, pass.Frame)
+		if pass.HasChecksum && pass.Frame < v.frames {
 			sums[pass.Frame] = pass.Checksum
 		}
 	}
 	// A file that ends inside a rollback has stale rows for the frames after it.
-	for frame := v.Recording.Passes[len(v.Recording.Passes)-1].Frame + 1; frame < v.Frames; frame++ {
+	for frame := v.Recording.Passes[len(v.Recording.Passes)-1].Frame + 1; frame < v.frames; frame++ {
 		delete(sums, frame)
 	}
 	return sums
@@ -206,8 +187,8 @@ func (v *verifier) recordedSums() map[int]uint64 {
 func (v *verifier) againstRecording() *mismatch {
 	recorded := v.recordedSums()
 	for frame, sum := range v.Sums {
-		if want, has := recorded[frame]; has && want != sum && len(v.Child.Game.Ignore) == 0 {
-			return &mismatch{trial: trial{check: Recording}, tick: frame, frame: frame}
+		if want, has := recorded[frame]; has && want != sum && len(v.game.Game.Ignore) == 0 {
+			return &mismatch{trial: trial{check: settings.CheckRecording}, tick: frame, frame: frame}
 		}
 	}
 	return nil

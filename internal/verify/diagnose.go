@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
@@ -14,14 +16,14 @@ import (
 // What happens by chance is looked for in so many runs, or for so long. A map
 // of two entries keeps its order seven times in eight.
 const (
-	huntRuns = 64
-	huntTime = 3 * time.Second
+	retryRuns = 64
+	retryTime = 3 * time.Second
 )
 
-// retry calls try until it succeeds or fails, or the hunt is over.
+// retry calls try until it succeeds or fails, or the runs or the time are used up.
 func retry(try func(n int) (done bool, err error)) error {
 	const fewest = 4
-	for n, start := 0, time.Now(); n < huntRuns && (n < fewest || time.Since(start) < huntTime); n++ {
+	for n, start := 0, time.Now(); n < retryRuns && (n < fewest || time.Since(start) < retryTime); n++ {
 		if done, err := try(n); done || err != nil {
 			return err
 		}
@@ -29,8 +31,8 @@ func retry(try func(n int) (done bool, err error)) error {
 	return nil
 }
 
-// hunt repeats a check up to a frame, for a mismatch earlier than the one it has.
-func (v *verifier) hunt(ctx context.Context, o *outcome, frame int, nth func(n int) trial) error {
+// lookEarlier repeats a check up to a frame, for a mismatch earlier than the one it has.
+func (v *verifier) lookEarlier(ctx context.Context, o *outcome, frame int, nth func(n int) trial) error {
 	if o.skipped {
 		return nil
 	}
@@ -42,7 +44,7 @@ func (v *verifier) hunt(ctx context.Context, o *outcome, frame int, nth func(n i
 			return true, nil
 		}
 		m, err := v.compare(ctx, nth(n), frame+1)
-		if _, crashed := asCrash(err); crashed {
+		if process.CrashIn(err) != nil {
 			err = nil // the desync in hand is the finding
 		}
 		o.first = earlier(o.first, m)
@@ -59,32 +61,32 @@ func (v *verifier) diagnose(ctx context.Context, outcomes map[string]*outcome) e
 	if first == nil {
 		return nil
 	}
-	v.Stage("locating the desync", 0)
-	// Chance fails any check, and may have spared its own.
-	if err := v.hunt(ctx, outcomes[Repeat], first.frame, func(int) trial { return v.straight }); err != nil {
+	v.observer.Stage("locating the desync", 0)
+	// A nondeterministic game can pass repeat by luck, and then fail another check.
+	if err := v.lookEarlier(ctx, outcomes[settings.CheckRepeat], first.frame, func(int) trial { return v.straight }); err != nil {
 		return err
 	}
 	decisive := func() *mismatch {
-		return outcomes[Checks[slices.IndexFunc(Checks, func(name string) bool { return outcomes[name].first != nil })]].first
+		return outcomes[settings.Checks[slices.IndexFunc(settings.Checks, func(name string) bool { return outcomes[name].first != nil })]].first
 	}
-	if check := decisive().check; check == Order || check == Workers {
-		frame := earlier(outcomes[Order].first, outcomes[Workers].first).frame
-		if err := v.hunt(ctx, outcomes[Order], frame, func(n int) trial { return v.shuffled(shuffles + n) }); err != nil {
+	if check := decisive().check; check == settings.CheckOrder || check == settings.CheckWorkers {
+		frame := earlier(outcomes[settings.CheckOrder].first, outcomes[settings.CheckWorkers].first).frame
+		if err := v.lookEarlier(ctx, outcomes[settings.CheckOrder], frame, func(n int) trial { return v.shuffled(shuffles + n) }); err != nil {
 			return err
 		}
 	}
 	m := decisive()
-	d := &result.Desync{Frame: m.frame, Tick: min(m.tick, v.Frames-1), Check: m.check, AfterLoad: m.afterLoad}
+	d := &result.Desync{Frame: m.frame, Tick: min(m.tick, v.frames-1), Check: m.check, AfterLoad: m.afterLoad}
 	v.Desync, v.Exhibit = d, v.exhibit(m)
 	rendered := false
-	if m.check == Rollback || m.check == Mispredict {
+	if m.check == settings.CheckRollback || m.check == settings.CheckMispredict {
 		var err error
 		if rendered, err = v.needsRendering(ctx, d.Tick+1); err != nil {
 			return err
 		}
 	}
 	v.explain(d, m, rendered)
-	if m.check == Recording {
+	if m.check == settings.CheckRecording {
 		return nil
 	}
 	return v.locate(ctx, d, m)
@@ -93,12 +95,8 @@ func (v *verifier) diagnose(ctx context.Context, outcomes map[string]*outcome) e
 // needsRendering reports whether the game parts from the straight run with no
 // rollback at all, once its passes are merely said to be resimulations.
 func (v *verifier) needsRendering(ctx context.Context, frames int) (bool, error) {
-	t, err := v.newTrial("", plan.Unrendered(v.Inputs, frames, v.Depth))
-	if err != nil {
-		return false, err
-	}
-	m, err := v.compare(ctx, t, frames)
-	if _, crashed := asCrash(err); crashed {
+	m, err := v.compare(ctx, trial{plans: plan.Unrendered(v.Inputs, frames, v.Depth)}, frames)
+	if process.CrashIn(err) != nil {
 		err = nil // no real run is like this one, so the game may refuse it
 	}
 	return m != nil, err
@@ -107,16 +105,16 @@ func (v *verifier) needsRendering(ctx context.Context, frames int) (bool, error)
 func (v *verifier) explain(d *result.Desync, m *mismatch, rendered bool) {
 	d.Diagnosis = result.UnsavedState
 	switch {
-	case m.check == Repeat:
+	case m.check == settings.CheckRepeat:
 		d.Diagnosis, d.Evidence = result.Nondeterminism,
 			"two straight runs differ: look for map order, a clock, an address, an unseeded generator, uninitialised bytes or the game's own threads"
-	case m.check == Order:
+	case m.check == settings.CheckOrder:
 		d.Diagnosis, d.Evidence = result.MissingDependency,
 			"another legal order of the tasks gives another state: order those that share data, with After or Exclusive"
-	case m.check == Workers:
+	case m.check == settings.CheckWorkers:
 		d.Diagnosis, d.Evidence = result.MissingDependency, fmt.Sprintf(
 			"it differs on %d workers, and in no order on one: tasks, chunks or parts that run at once share memory; a race detector finds where", m.workers)
-	case m.check == Recording:
+	case m.check == settings.CheckRecording:
 		d.Diagnosis, d.Evidence = result.DifferentBuild, "this build agrees with itself, but not with the checksum in the recording"
 		if recorded := v.recordedSums(); !slices.ContainsFunc(v.Recording.Passes, func(p replay.Pass) bool {
 			_, has := recorded[p.Frame]
@@ -127,16 +125,16 @@ func (v *verifier) explain(d *result.Desync, m *mismatch, rendered bool) {
 	case rendered:
 		d.Diagnosis, d.Evidence = result.RenderOnlyState,
 			"it differs with no rollback too, once passes only count as resimulated: gameplay depends on a render-only or confirmation task, on Resimulating or on Confirmed"
-	case m.check == Fresh:
+	case m.check == settings.CheckFresh:
 		d.Evidence = fmt.Sprintf("it differs in a fresh process that loaded snapshot %d, and not under rollback: a cache or table outside the snapshot is built up by earlier frames", m.from)
-	case m.check == Mispredict:
+	case m.check == settings.CheckMispredict:
 		d.Evidence = "it differs only after wrong predictions: something that a mispredicted frame changes is not restored"
 	case m.afterLoad:
 		d.Evidence = fmt.Sprintf("in tick %d, snapshot %d does not load as it was saved: the load misses something, or the snapshot shares memory with the live state", d.Tick, m.frame)
 	default:
 		d.Evidence = fmt.Sprintf("it differs when tick %d resimulates it: it reads something that frame %d or an earlier one changed, and that the snapshot lacks", d.Tick, d.Tick-1)
 	}
-	if m.afterLoad && m.check == Fresh { // there is no step of the load to look into
+	if m.afterLoad && m.check == settings.CheckFresh { // there is no step of the load to look into
 		d.AfterLoad, d.Evidence = false, fmt.Sprintf("snapshot %d does not load into a fresh process as it was saved: the load relies on what is there already", m.from)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/replay"
 )
 
@@ -20,8 +21,8 @@ type Exhibit struct {
 }
 
 func (v *verifier) exhibit(m *mismatch) Exhibit {
-	if m.check != Rollback && m.check != Mispredict {
-		return Exhibit{Passes: truePasses(v.Inputs, v.Frames)}
+	if m.check != settings.CheckRollback && m.check != settings.CheckMispredict {
+		return Exhibit{Passes: truePasses(v.Inputs, v.frames)}
 	}
 	return Exhibit{RolledBack: true, Passes: func(yield func(replay.Pass) bool) {
 		used, frames := plan.NewInputs(m.plans.Ticks, v.Inputs.Players, v.Inputs.Size), 0

@@ -7,6 +7,8 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/order"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -21,7 +23,7 @@ func (v *verifier) locate(ctx context.Context, d *result.Desync, m *mismatch) er
 		if expected, err = v.inspect(ctx, v.straight, frame, engine.Probe{Marks: probe.Marks, State: true}); err == nil {
 			actual, err = v.inspect(ctx, m.trial, m.tick, probe)
 		}
-		if _, crashed := asCrash(err); crashed {
+		if process.CrashIn(err) != nil {
 			// A game need not be able to save between its tasks.
 			expected, probe.Marks = nil, false
 			return false, nil
@@ -43,7 +45,7 @@ func (v *verifier) locate(ctx context.Context, d *result.Desync, m *mismatch) er
 	if !v.has("tasks") {
 		return nil
 	}
-	if m.check == Order {
+	if m.check == settings.CheckOrder {
 		return v.findPair(ctx, d, m)
 	}
 	if task, differs := firstDifferent(expected.Tasks, actual.Tasks); differs {
@@ -75,7 +77,7 @@ func firstDifferent(expected, actual []engine.Mark) (engine.Mark, bool) {
 func (v *verifier) findPair(ctx context.Context, d *result.Desync, m *mismatch) (err error) {
 	early, late := order.Bisect(order.Declared(v.Layout), order.Shuffled(v.Layout, m.shuffle, m.frame), func(calls []order.Call) bool {
 		seen, failed := v.inspect(ctx, m.trial, m.tick, engine.Probe{Order: slices.Clone(calls)})
-		if _, crashed := asCrash(failed); !crashed {
+		if process.CrashIn(failed) == nil {
 			err = cmp.Or(err, failed)
 		}
 		return failed != nil || seen.Checksum != v.Sums[m.frame]

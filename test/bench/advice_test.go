@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
+	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -75,7 +75,7 @@ func follow(tasks []modelTask, a result.Advice) []modelTask {
 // changedFighter is the fighter with one task really changed. Its heavy tasks
 // are cosmetic and split, so half of one's range is half of its work.
 func changedFighter() game.Workload {
-	w := must(games.Find("fighter"))
+	w := must(games.Named("fighter").Open())
 	create := w.New
 	w.Name, w.Params = "changed-fighter", append(slices.Clone(w.Params), game.Param{Name: "change"}, game.Param{Name: "task"})
 	w.New = func(s game.Setup) (game.Game, error) {
@@ -105,17 +105,17 @@ func init() { games = append(games, changedFighter()) }
 // and the prediction is scaled by the drift since it was made. Target: 10%.
 func BenchmarkAdvice(b *testing.B) {
 	const ticks, turn = 48, 4
-	check := func(b *testing.B, source string, changed func(result.Advice) child.Game) {
+	check := func(b *testing.B, source string, changed func(result.Advice) protocol.Game) {
 		res := run(b, source, "--workers=2", "--ticks=80", "--pause=off", "--budget=off")
 		var worst float64
-		compare := func(what string, g child.Game, predicted int64) {
+		compare := func(what string, g protocol.Game, predicted int64) {
 			before, after := start(b, source, 2, ticks), startGame(b, g, ticks)
 			var ratios []float64
 			for range ticks / turn {
 				ratios = append(ratios, reported(b, after, turn)/reported(b, before, turn))
 			}
-			must(0, before.Close())
-			must(0, after.Close())
+			before.Discard()
+			after.Discard()
 			want, got := float64(predicted)/float64(res.Tick.P50), median(ratios[2:]) // without the shallow ticks
 			b.Logf("%s: predicted %.3f of the tick, measured %.3f", what, want, got)
 			worst = max(worst, math.Abs(want/got-1))
@@ -123,22 +123,22 @@ func BenchmarkAdvice(b *testing.B) {
 		for _, a := range res.Advice {
 			compare(strings.Join(strings.Fields(fmt.Sprint(a.Change, " ", a.Task, " ", a.After, a.Resource)), " "), changed(a), a.Tick)
 		}
-		compare("one worker", child.Game{Source: source, Workers: 1}, res.Scaling[0].Tick)
+		compare("one worker", protocol.Game{Source: source, Workers: 1}, res.Scaling[0].Tick)
 		b.ReportMetric(100*worst, "worst-%")
 	}
 	for _, name := range []string{"chain", "diamond", "exclusive", "wide", "layers"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				check(b, writeModel(b, models[name]), func(a result.Advice) child.Game {
-					return child.Game{Source: writeModel(b, follow(models[name], a)), Workers: 2}
+				check(b, writeModel(b, models[name]), func(a result.Advice) protocol.Game {
+					return protocol.Game{Source: writeModel(b, follow(models[name], a)), Workers: 2}
 				})
 			}
 		})
 	}
 	b.Run("fighter", func(b *testing.B) {
 		for b.Loop() {
-			check(b, "fighter", func(a result.Advice) child.Game {
-				return child.Game{Source: "changed-fighter", Workers: 2, Settings: []game.Setting{{Name: "change", Value: a.Change}, {Name: "task", Value: a.Task}}}
+			check(b, "fighter", func(a result.Advice) protocol.Game {
+				return protocol.Game{Source: "changed-fighter", Workers: 2, Settings: []game.Setting{{Name: "change", Value: a.Change}, {Name: "task", Value: a.Task}}}
 			})
 		}
 	})

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -37,7 +37,7 @@ func BenchmarkEmptyGame(b *testing.B) {
 	for b.Loop() {
 		p := start(b, "empty", 2, ticks)
 		began := time.Now()
-		must(p.Play(b.Context(), child.Play{To: ticks}))
+		must(p.Play(b.Context(), protocol.Play{To: ticks}))
 		b.ReportMetric(float64(time.Since(began))/ticks, "ns/tick")
 		b.ReportMetric(float64(run(b, "empty", "--pause=off").Tick.P50), "reported-ns/tick")
 		b.ReportMetric(allocations(b, "empty"), "allocs/tick")
@@ -47,7 +47,7 @@ func BenchmarkEmptyGame(b *testing.B) {
 // allocations counts those of the engine and the record, in this process.
 func allocations(b *testing.B, name string) float64 {
 	const ticks = 1000
-	w, plans := must(games.Find(name)), forced(ticks+1)
+	w, plans := must(games.Named(name).Open()), forced(ticks+1)
 	e := must(engine.New(must(w.New(game.Setup{})), engine.Options{InputSize: w.InputSize, Window: plans.Window}))
 	b.Cleanup(e.Close)
 	cursor, record := plans.Cursor(), make([]byte, 0, 4096)
@@ -88,7 +88,7 @@ type bareLoop struct {
 }
 
 func newBareLoop(name string, ticks int) *bareLoop {
-	w := must(games.Find(name))
+	w := must(games.Named(name).Open())
 	l := &bareLoop{game: must(w.New(must(w.Setup(1)))), plans: forced(ticks).Cursor(), pass: game.Pass{InputSize: game.PadSize}}
 	for i := range l.snapshots {
 		l.snapshots[i] = l.game.Save(nil)

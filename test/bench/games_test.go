@@ -9,22 +9,26 @@ import (
 
 	"github.com/rbbench/rbbench"
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/catalog"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/client"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/process/server"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/workloads"
 )
 
 const asProgram = "RBBENCH_BENCH_AS_PROGRAM"
 
-var games = append(catalog.Catalog(workloads.All()),
+var games = append(source.Catalog(workloads.All()),
 	workload("empty", func() game.Game { return empty{} }),
 	workload("light", func() game.Game { return &chain{rounds: 2_000, world: make([]byte, 4<<10)} }),
 	workload("chain", func() game.Game { return &chain{rounds: 60_000, world: make([]byte, 64<<10)} }),
 )
 
 func TestMain(m *testing.M) {
-	child.ServeIfChild(games)
+	server.ServeIfChild(games)
 	if os.Getenv(asProgram) != "" {
 		rbbench.Main(games...)
 	}
@@ -69,26 +73,22 @@ func forced(ticks int) *plan.List {
 }
 
 // start begins a logged run at depth 7 in a game process.
-func start(b *testing.B, source string, workers, ticks int) *child.Process {
-	return startGame(b, child.Game{Source: source, Workers: workers}, ticks)
+func start(b *testing.B, source string, workers, ticks int) *process.Session {
+	return startGame(b, protocol.Game{Source: source, Workers: workers}, ticks)
 }
 
-func startGame(b *testing.B, g child.Game, ticks int) *child.Process {
-	dir := b.TempDir()
-	g.Seed, g.Plans = 1, filepath.Join(dir, "plans.bin")
-	if err := os.WriteFile(g.Plans, forced(ticks).Bytes(), 0o600); err != nil {
-		b.Fatal(err)
-	}
-	p := must(child.Start(b.Context(), child.Options{
-		Game: g, Log: filepath.Join(dir, "timings.bin"),
-	}))
-	b.Cleanup(func() { p.Close() })
+func startGame(b *testing.B, g protocol.Game, ticks int) *process.Session {
+	g.Seed = 1
+	p := must(process.Options{
+		Starter: client.Start, Game: g, Plans: forced(ticks), Log: filepath.Join(b.TempDir(), "timings.bin"), Timeout: settings.DefaultTimeout,
+	}.Start(b.Context()))
+	b.Cleanup(p.Discard)
 	return p
 }
 
 // reported plays some ticks and returns the sum of their reported times.
-func reported(b *testing.B, p *child.Process, ticks int) (sum float64) {
-	for _, t := range must(p.Play(b.Context(), child.Play{To: p.Next + ticks, Times: true})).Times {
+func reported(b *testing.B, p *process.Session, ticks int) (sum float64) {
+	for _, t := range must(p.Play(b.Context(), protocol.Play{To: p.Next + ticks, Times: true})).Times {
 		sum += float64(t.Tick)
 	}
 	return sum

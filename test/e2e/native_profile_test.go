@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,9 +13,8 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/rbbench/rbbench/internal/blame"
-	"github.com/rbbench/rbbench/internal/sampler"
 	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/superpause"
 )
 
 // profiledRun has one tick with the fault and one that resimulates it.
@@ -42,8 +42,14 @@ func (s *sandbox) buildProfiled(compiler, output, flags string, more ...string) 
 // asks before the test turns parallel, as a process takes one profile at a time.
 func newSamplingSandbox(t *testing.T) *sandbox {
 	t.Helper()
-	if p, _ := sampler.Native(sampler.NewTimeline(0), sampler.NativeCPU)(); blame.IsUnsampled(p) {
-		t.Skip(p.Comments[0])
+	var c superpause.Capture
+	stop, _ := superpause.NewNative(superpause.CPU, 0).Start()
+	data, err := stop()
+	if err := errors.Join(err, c.Add(data, 1)); err != nil {
+		t.Fatal(err)
+	}
+	if c.Unsampled() {
+		t.Skip(c.Hints()[0])
 	}
 	return newSandbox(t)
 }
@@ -110,7 +116,10 @@ func TestANativeTickIsPausedLiveAndLater(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, sample := range p.Sample {
-		if blame.Calls(sample, "spawn_storm") && fmt.Sprint(sample.Label["phase"], sample.Label["frame"], sample.Label["task"]) != "[resimulate] [20] [step]" {
+		inSpike := slices.ContainsFunc(sample.Location, func(l *profile.Location) bool {
+			return slices.ContainsFunc(l.Line, func(line profile.Line) bool { return line.Function.Name == "spawn_storm" })
+		})
+		if inSpike && fmt.Sprint(sample.Label["phase"], sample.Label["frame"], sample.Label["task"]) != "[resimulate] [20] [step]" {
 			t.Errorf("a sample of the spike has the labels %v", sample.Label)
 		}
 	}

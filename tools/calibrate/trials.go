@@ -13,8 +13,11 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/client"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -61,10 +64,7 @@ var significant = regexp.MustCompile(`(?m)^Tick\s.*\s\+([0-9.]+)% \(p=`)
 // of each build in turn, with no report to write, for as long as the gate
 // took to compare them. It fails if benchstat finds a significant slowdown over the threshold.
 func (r row) benchstat(dir string, n int, allowed time.Duration) (trial, error) {
-	plans := filepath.Join(dir, "plans.bin")
-	if err := os.WriteFile(plans, plan.Forced(plan.Seeded(1, ticks, 2, game.PadSize, 60), ticks, 7).Bytes(), 0o666); err != nil {
-		return trial{}, err
-	}
+	plans := plan.Forced(plan.Seeded(1, ticks, 2, game.PadSize, 60), ticks, 7)
 	base, head := r.builds(dir, n)
 	t, start := trial{Row: r.name, Tool: benchstatTool}, time.Now()
 	var lines [2]bytes.Buffer
@@ -97,14 +97,14 @@ func (r row) benchstat(dir string, n int, allowed time.Duration) (trial, error) 
 }
 
 // separateRun returns the median tick of one process.
-func separateRun(path, plans string) (int64, error) {
+func separateRun(path string, plans *plan.List) (int64, error) {
 	ctx := context.Background()
-	p, err := child.Start(ctx, child.Options{Executable: path, Game: child.Game{Seed: 1, Workers: 1, Plans: plans}})
+	p, err := process.Options{Starter: client.Start, Executable: path, Game: protocol.Game{Seed: 1, Workers: 1}, Plans: plans, Timeout: settings.DefaultTimeout}.Start(ctx)
 	if err != nil {
 		return 0, err
 	}
-	defer p.Close()
-	reply, err := p.Play(ctx, child.Play{To: ticks, Times: true})
+	defer p.Discard()
+	reply, err := p.Play(ctx, protocol.Play{To: ticks, Times: true})
 	if err != nil {
 		return 0, err
 	}

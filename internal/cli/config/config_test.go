@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,11 +10,12 @@ import (
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/result"
 )
 
-var workloads = catalog.Catalog{{Name: "first", Params: []game.Param{{Name: "size"}, {Name: "fast"}}}, {Name: "second"}, {Name: "third"}}
+var workloads = source.Catalog{{Name: "first", Params: []game.Param{{Name: "size"}, {Name: "fast"}}}, {Name: "second"}, {Name: "third"}}
 
 func load(t *testing.T, text string) (*File, error) {
 	t.Helper()
@@ -33,7 +35,15 @@ func mustLoad(t *testing.T, text string) *File {
 	return f
 }
 
-func budgetsOf(r Run) string {
+func resolve(d Draft, workloads source.Catalog, purpose Purpose) (settings.Run, error) {
+	src, w, err := workloads.Named(d.Name).Find()
+	if err != nil {
+		return settings.Run{}, d.At("workload", err)
+	}
+	return d.Resolve(src, w, purpose)
+}
+
+func budgetsOf(r Draft) string {
 	var all []string
 	for _, b := range r.Budgets {
 		all = append(all, fmt.Sprint(b.Name(), "=", b.Limit))
@@ -50,7 +60,7 @@ func TestDefaultsAreValid(t *testing.T) {
 }
 
 func TestAWorkloadsOwnDefaults(t *testing.T) {
-	server := catalog.Catalog{{Name: "server", Rate: 30, NoRollback: true}, {Name: "plain"}}
+	server := source.Catalog{{Name: "server", Rate: 30, NoRollback: true}, {Name: "plain"}}
 	for text, want := range map[string]string{
 		"":                        "30 Hz, verified at 7, timed at 0",
 		"workload = 'plain'":      "60 Hz, verified at 7, timed at 7",
@@ -59,13 +69,13 @@ func TestAWorkloadsOwnDefaults(t *testing.T) {
 		"net = 'wifi'":            "30 Hz, verified at 7, timed at 7",
 		"net = 'off'":             "30 Hz, verified at 7, timed at 0",
 	} {
-		r := mustLoad(t, text).Run("", Layer{})
-		if err := r.Settle(server); err != nil {
+		d := mustLoad(t, text).Draft("", Layer{})
+		checked, errChecked := resolve(d, server, ForChecking)
+		r, err := resolve(d, server, ForTiming)
+		if err := errors.Join(errChecked, err); err != nil {
 			t.Fatal(err)
 		}
-		verified := r.Rollback
-		r.ForTiming()
-		if got := fmt.Sprintf("%g Hz, verified at %d, timed at %d", r.Rate, verified, r.Rollback); got != want {
+		if got := fmt.Sprintf("%g Hz, verified at %d, timed at %d", r.Rate, checked.Rollback, r.Rollback); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
@@ -86,8 +96,9 @@ func TestBudgets(t *testing.T) {
 		"budget={tick.p99='2ns',save='1ns'}" + scenario + "budget='off'":            "save.max=1",
 		"\ufeffbudget='off'\r\n" + scenario + "[scenario.budget]\r\ntick='5ns'\r\n": "tick.max=5",
 	} {
-		r := mustLoad(t, text).Run("s", Layer{})
-		if r.DefaultBudget(99); budgetsOf(r) != want {
+		r := mustLoad(t, text).Draft("s", Layer{})
+		r.Budgets = r.BudgetsWith(99)
+		if budgetsOf(r) != want {
 			t.Errorf("%q gives %q, want %q", text, budgetsOf(r), want)
 		}
 	}
@@ -121,8 +132,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 	} {
 		f, err := load(t, text)
 		if err == nil {
-			r := f.Run("", Layer{})
-			err = r.Settle(workloads)
+			_, err = resolve(f.Draft("", Layer{}), workloads, ForTiming)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
@@ -146,8 +156,8 @@ set.size = 0x10`)
 	if err := flags.Set(Keys[0], "0"); err != nil {
 		t.Fatal(err)
 	}
-	r := f.Run("S", flags)
-	if got, want := fmt.Sprint(r.Rollback, r.Ticks, r.Seed, r.Rate, r.Threshold, r.Settings), "0 5 3 60 0.005 [{fast true} {size 16}]"; got != want {
+	r := f.Draft("S", flags)
+	if got, want := fmt.Sprint(r.Rollback, r.Ticks, r.Seed, r.Rate, r.Threshold, r.Params), "0 5 3 60 0.005 [{fast true} {size 16}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if want := filepath.Join(filepath.Dir(f.path), "in", "a.csv"); r.Inputs != want {
@@ -185,9 +195,9 @@ func TestStarterKeepsAwkwardValues(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := mustLoad(t, text).Run("", Layer{})
-	if s := res.Settings; r.Source != s.Source || r.Seed != s.Seed || r.Rate != s.Rate ||
-		!slices.Equal(r.Settings, []game.Setting{game.Setting(s.Params[0])}) || !strings.Contains(budgetsOf(r), "tick.max=60000000") {
+	r := mustLoad(t, text).Draft("", Layer{})
+	if s := res.Settings; r.Name != s.Source || r.Seed != s.Seed || r.Rate != s.Rate ||
+		!slices.Equal(r.Params, []game.Setting{game.Setting(s.Params[0])}) || !strings.Contains(budgetsOf(r), "tick.max=60000000") {
 		t.Errorf("got %+v from\n%s", r, text)
 	}
 }

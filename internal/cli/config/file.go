@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/catalog"
-	"github.com/rbbench/rbbench/internal/source/libretro"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/textfile/tomlfile"
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -117,10 +116,8 @@ func (f *File) readValue(l *Layer, name string, n tomlfile.Node) error {
 	switch {
 	case n.Kind != tomlfile.Value:
 		return n.Errorf("%s is a list or a table: want one value, and a [[scenario]] for each further one", name)
-	case name == "workload" && catalog.IsFile(text) && !isInstalledCore(text, f.locate(text)):
-		l.SetWorkload(f.locate(text))
 	case name == "workload":
-		l.SetWorkload(text)
+		l.SetWorkload(source.InConfig(text, f.locate(text)))
 	default:
 		key := Keys[slices.IndexFunc(Keys, func(k Key) bool { return k.Name == name })]
 		if key.Kind == kindFile && text != "" {
@@ -132,17 +129,6 @@ func (f *File) readValue(l *Layer, name string, n tomlfile.Node) error {
 	}
 	l.place(name, n.Place)
 	return nil
-}
-
-// isInstalledCore reports whether a workload is the bare name of a libretro
-// core that is not beside the config file.
-func isInstalledCore(name, beside string) bool {
-	_, err := os.Stat(beside)
-	if err == nil || name != filepath.Base(name) {
-		return false
-	}
-	_, found := libretro.Locate(name)
-	return found
 }
 
 // locate resolves a path in the file, which may have been written on Windows.

@@ -7,14 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rbbench/rbbench/internal/catalog"
-	"github.com/rbbench/rbbench/internal/child"
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
-	"github.com/rbbench/rbbench/internal/harness"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/plan/network"
-	"github.com/rbbench/rbbench/internal/verify"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -26,7 +24,7 @@ type Key struct {
 	Usage   string
 	Scope   Scope
 
-	set    func(r *Run, text string) error
+	set    func(d *Draft, text string) error
 	stored func(result.Settings) string // its value for a starter file; may be nil
 }
 
@@ -54,26 +52,27 @@ const off = "off"
 var Keys = []Key{
 	{
 		Name: "rollback", Kind: "N|recorded", Default: "7", Usage: "frames to resimulate in every tick, or the rollbacks of --inputs; a server is timed at 0 by default",
-		set: func(r *Run, text string) error {
-			if r.Recorded = strings.EqualFold(text, harness.RollbackRecorded); r.Recorded {
+		set: func(d *Draft, text string) error {
+			d.Recorded = strings.EqualFold(text, settings.RollbackRecorded)
+			if d.Recorded {
 				return nil
 			}
-			if err := Whole(&r.Rollback, text, 0, plan.MaxDepth); err != nil {
-				return fmt.Errorf("%w, or %s", err, harness.RollbackRecorded)
+			if err := Whole(&d.Rollback, text, 0, plan.MaxDepth); err != nil {
+				return fmt.Errorf("%w, or %s", err, settings.RollbackRecorded)
 			}
 			return nil
 		},
 		stored: func(s result.Settings) string {
 			if s.Recorded {
-				return harness.RollbackRecorded
+				return settings.RollbackRecorded
 			}
 			return strconv.Itoa(s.Rollback)
 		},
 	}, {
 		Name: "save", Kind: "all|confirmed|speculative", Default: string(plan.SaveAll),
 		Usage: "save after every pass, after the confirmed frame only, or also where time allows",
-		set: func(r *Run, text string) error {
-			return choice((*string)(&r.Saving.Strategy), text, string(plan.SaveAll), string(plan.SaveConfirmed), string(plan.SaveSpeculative))
+		set: func(d *Draft, text string) error {
+			return choice((*string)(&d.Saving.Strategy), text, string(plan.SaveAll), string(plan.SaveConfirmed), string(plan.SaveSpeculative))
 		},
 		stored: func(s result.Settings) string { return s.Save },
 	},
@@ -82,9 +81,10 @@ var Keys = []Key{
 	{
 		Name: "net", Kind: "SPEC",
 		Usage: "roll back as over a network: lan, wifi, intercontinental, or keys such as rtt=200ms,jitter=20ms,loss=2%; add lockstep or client for those; --rollback is then the window",
-		set: func(r *Run, text string) (err error) {
-			if r.Net = nil; !strings.EqualFold(text, off) {
-				r.Net, err = network.Parse(text)
+		set: func(d *Draft, text string) (err error) {
+			d.Net = nil
+			if !strings.EqualFold(text, off) {
+				d.Net, err = network.Parse(text)
 			}
 			return err
 		},
@@ -92,31 +92,31 @@ var Keys = []Key{
 	}, {
 		Name: "effects", Kind: "reconcile|confirmed", Default: string(result.EffectsReconcile),
 		Usage: "play sounds and other effects at once and correct them after a rollback, or wait until their frame is confirmed",
-		set: func(r *Run, text string) error {
-			return choice((*string)(&r.Effects), text, string(result.EffectsReconcile), string(result.EffectsConfirmed))
+		set: func(d *Draft, text string) error {
+			return choice((*string)(&d.Effects), text, string(result.EffectsReconcile), string(result.EffectsConfirmed))
 		},
 		stored: func(s result.Settings) string { return string(s.Effects) },
 	}, {
 		Name: "ticks", Kind: "N", Usage: "length of the run (default 600, or the whole recording)",
-		set:    func(r *Run, text string) error { return Whole(&r.Ticks, text, 1, plan.MaxTicks) },
+		set:    func(d *Draft, text string) error { return Whole(&d.Ticks, text, 1, plan.MaxTicks) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Ticks) },
 	}, {
 		Name: "rate", Kind: "HZ", Default: "60", Usage: "ticks a second; a workload may have a default of its own",
-		set: func(r *Run, text string) (err error) {
-			if r.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(r.Rate >= catalog.MinRate && r.Rate <= catalog.MaxRate) {
-				return fmt.Errorf("want ticks a second, from %d to %d", catalog.MinRate, catalog.MaxRate)
+		set: func(d *Draft, text string) (err error) {
+			if d.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(d.Rate >= source.MinRate && d.Rate <= source.MaxRate) {
+				return fmt.Errorf("want ticks a second, from %d to %d", source.MinRate, source.MaxRate)
 			}
 			return nil
 		},
 		stored: func(s result.Settings) string { return strconv.FormatFloat(s.Rate, 'f', -1, 64) },
 	}, {
 		Name: "workers", Kind: "N", Default: strconv.Itoa(min(runtime.GOMAXPROCS(0), flight.MaxWorkers)), Usage: "threads that run tasks and parts",
-		set:    func(r *Run, text string) error { return Whole(&r.Workers, text, 1, flight.MaxWorkers) },
+		set:    func(d *Draft, text string) error { return Whole(&d.Workers, text, 1, flight.MaxWorkers) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Workers) },
 	}, {
 		Name: "seed", Kind: "N", Default: "1", Usage: "seed of the game and of made-up inputs",
-		set: func(r *Run, text string) (err error) {
-			if r.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+		set: func(d *Draft, text string) (err error) {
+			if d.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 				return errors.New("want a whole number from 0")
 			}
 			return nil
@@ -124,61 +124,61 @@ var Keys = []Key{
 		stored: func(s result.Settings) string { return strconv.FormatUint(s.Seed, 10) },
 	}, {
 		Name: "inputs", Kind: kindFile, Usage: "take the inputs from a recording: CSV, Slippi .slp or FCEUX .fm2",
-		set:    func(r *Run, text string) error { r.Inputs = text; return nil },
+		set:    func(d *Draft, text string) error { d.Inputs = text; return nil },
 		stored: func(s result.Settings) string { return s.Inputs },
 	}, {
 		Name: "content", Kind: kindFile, Usage: "what the game is to load, such as a libretro core's ROM",
-		set:    func(r *Run, text string) error { r.Content = text; return nil },
+		set:    func(d *Draft, text string) error { d.Content = text; return nil },
 		stored: func(s result.Settings) string { return s.Content },
 	}, {
 		Name: "paced", Kind: KindBool, Default: "false", Usage: "start ticks on the clock, as a game does, in place of flat out",
-		set:    func(r *Run, text string) error { return boolean(&r.Paced, text) },
+		set:    func(d *Draft, text string) error { return boolean(&d.Paced, text) },
 		stored: func(s result.Settings) string { return strconv.FormatBool(s.Paced) },
 	}, {
 		Name: "compete", Kind: "NAME=TIME,...",
 		Usage: "also measure what threads cost the tick that work so long in every period, as in render=6ms,audio=1ms",
-		set:   func(r *Run, text string) error { return competitors(&r.Compete, text) },
+		set:   func(d *Draft, text string) error { return competitors(&d.Compete, text) },
 	}, {
 		Name: "ignore", Kind: "FIELD|PART[FROM:TO],...", Usage: "leave fields of the dump, or bytes, out of the comparison of states",
-		set: func(r *Run, text string) error {
-			r.Ignore = list(text)
-			_, err := ignore.Parse(r.Ignore)
+		set: func(d *Draft, text string) error {
+			d.Ignore = list(text)
+			_, err := ignore.Parse(d.Ignore)
 			return err
 		},
 		stored: func(s result.Settings) string { return strings.Join(s.Ignore, ",") },
 	}, {
 		Name: "no_verify", Kind: KindBool, Default: "false", Usage: "measure without checking the run against a straight one",
-		set: func(r *Run, text string) error { return boolean(&r.NoVerify, text) },
+		set: func(d *Draft, text string) error { return boolean(&d.NoVerify, text) },
 	}, {
-		Name: "skip", Kind: "CHECK,...", Scope: Verifying, Usage: "leave out some of the checks: " + strings.Join(verify.Checks, ", "),
-		set: func(r *Run, text string) error {
-			r.Skip = list(text)
-			for i, name := range r.Skip {
-				if err := choice(&r.Skip[i], name, verify.Checks...); err != nil {
+		Name: "skip", Kind: "CHECK,...", Scope: Verifying, Usage: "leave out some of the checks: " + strings.Join(settings.Checks, ", "),
+		set: func(d *Draft, text string) error {
+			d.Skip = list(text)
+			for i, name := range d.Skip {
+				if err := choice(&d.Skip[i], name, settings.Checks...); err != nil {
 					return err
 				}
 			}
 			return nil
 		},
 	}, {
-		Name: "pause", Kind: "replay|live|off", Default: harness.PauseReplay,
+		Name: "pause", Kind: "replay|live|off", Default: settings.PauseReplay,
 		Usage: "profile slow ticks in a replay, in the process that met them, or not at all",
-		set: func(r *Run, text string) error {
-			return choice(&r.Pause, text, harness.PauseReplay, harness.PauseLive, harness.PauseOff)
+		set: func(d *Draft, text string) error {
+			return choice(&d.Pause, text, settings.PauseReplay, settings.PauseLive, settings.PauseOff)
 		},
 	}, {
 		Name: "incidents", Kind: "N", Default: "5", Usage: "how many of the worst incidents to profile",
-		set: func(r *Run, text string) error { return Whole(&r.Incidents, text, 1, 1000) },
+		set: func(d *Draft, text string) error { return Whole(&d.Incidents, text, 1, 1000) },
 	}, {
-		Name: "timeout", Kind: "TIME", Default: child.DefaultTimeout.String(), Scope: Watching,
+		Name: "timeout", Kind: "TIME", Default: settings.DefaultTimeout.String(), Scope: Watching,
 		Usage: "how long one step may take before the game counts as hung",
-		set:   func(r *Run, text string) error { return Time(&r.Timeout, text) },
+		set:   func(d *Draft, text string) error { return Time(&d.Timeout, text) },
 	}, {
 		Name: "threshold", Kind: "PERCENT", Default: "3%", Scope: Comparing, Usage: "the slowdown against the base that fails",
-		set: func(r *Run, text string) error { return percentage(&r.Threshold, text) },
+		set: func(d *Draft, text string) error { return percentage(&d.Threshold, text) },
 	}, {
 		Name: "max_time", Kind: "TIME", Default: "5m", Scope: Comparing, Usage: "how long to compare with the base before giving up as inconclusive",
-		set: func(r *Run, text string) error { return Time(&r.MaxTime, text) },
+		set: func(d *Draft, text string) error { return Time(&d.MaxTime, text) },
 	},
 }
 
@@ -186,11 +186,12 @@ var Keys = []Key{
 func speculativeKey(name, where string, depth int, field func(*plan.Saving) *int) Key {
 	return Key{
 		Name: name, Kind: "N|off", Default: strconv.Itoa(depth), Usage: "under --save speculative, the deepest tick that has time to save " + where,
-		set: func(r *Run, text string) error {
-			if *field(&r.Saving) = -1; strings.EqualFold(text, off) {
+		set: func(d *Draft, text string) error {
+			*field(&d.Saving) = -1
+			if strings.EqualFold(text, off) {
 				return nil
 			}
-			if err := Whole(field(&r.Saving), text, 0, plan.MaxDepth); err != nil {
+			if err := Whole(field(&d.Saving), text, 0, plan.MaxDepth); err != nil {
 				return fmt.Errorf("%w, or %s", err, off)
 			}
 			return nil

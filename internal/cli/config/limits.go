@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/textfile/tomlfile"
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -118,17 +119,17 @@ func fold(key string) string {
 }
 
 // merge lays one layer's limits over the budgets so far.
-func (r *Run) merge(limits []limit) {
+func (d *Draft) merge(limits []limit) {
 	for _, l := range limits {
 		if l.off && l.Stat == "" {
-			r.Budgets = slices.DeleteFunc(r.Budgets, func(b budget.Budget) bool { return b.Quantity == l.Quantity })
+			d.Budgets = slices.DeleteFunc(d.Budgets, func(b budget.Budget) bool { return b.Quantity == l.Quantity })
 		}
 	}
 	for _, l := range limits {
-		r.Budgeted, r.tickSettled = true, r.tickSettled || l.Name() == budget.Tick+".max"
-		r.Budgets = slices.DeleteFunc(r.Budgets, func(b budget.Budget) bool { return b.Name() == l.Name() })
+		d.Budgeted, d.tickGiven = true, d.tickGiven || l.Name() == settings.LongestTick
+		d.Budgets = slices.DeleteFunc(d.Budgets, func(b budget.Budget) bool { return b.Name() == l.Name() })
 		if !l.off {
-			r.Budgets = append(r.Budgets, l.Budget)
+			d.Budgets = append(d.Budgets, l.Budget)
 		}
 	}
 }

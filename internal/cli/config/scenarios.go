@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/textfile/tomlfile"
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -40,7 +40,8 @@ func (f *File) readScenarios(list tomlfile.Node) error {
 			return err
 		}
 		n, found := lookUp(table, "name")
-		switch s.name = norm.NFC.String(strings.TrimSpace(n.Text)); {
+		s.name = norm.NFC.String(strings.TrimSpace(n.Text))
+		switch {
 		case !found:
 			return table.Errorf(`the scenario has no name: add name = "..."`)
 		case !folderName.MatchString(s.name):
@@ -59,19 +60,19 @@ func (f *File) find(name string) int {
 	return slices.IndexFunc(f.scenarios, func(s scenario) bool { return strings.EqualFold(s.name, norm.NFC.String(name)) })
 }
 
-// Run returns the settings of the named scenario, or those of the top level if
+// Draft returns the settings of the named scenario, or those of the top level if
 // the file has no such scenario.
-func (f *File) Run(name string, flags Layer) Run {
+func (f *File) Draft(name string, flags Layer) Draft {
 	if i := f.find(name); i >= 0 {
-		return resolve(f.scenarios[i].name, f.top, f.scenarios[i].Layer, flags)
+		return layered(f.scenarios[i].name, f.top, f.scenarios[i].Layer, flags)
 	}
-	return resolve("", f.top, flags)
+	return layered("", f.top, flags)
 }
 
 // Select returns the runs that a command line asks for: the named scenarios,
 // or all of them, less those of another workload than the one in flags. With
 // none left, it is one run on the top-level settings.
-func (f *File) Select(workloads catalog.Catalog, names []string, flags Layer) ([]Run, error) {
+func (f *File) Select(workloads source.Catalog, names []string, flags Layer) ([]Draft, error) {
 	var all []string
 	for _, s := range f.scenarios {
 		all = append(all, s.name)
@@ -86,29 +87,29 @@ func (f *File) Select(workloads catalog.Catalog, names []string, flags Layer) ([
 		}
 		picked[f.find(name)] = true
 	}
-	var runs []Run
+	var runs []Draft
 	for i, s := range f.scenarios {
 		if len(names) > 0 && !picked[i] {
 			continue
 		}
-		source := f.Run(s.name, Layer{}).Source
-		if source == "" && len(workloads) > 0 {
-			source = workloads[0].Name
+		game := f.Draft(s.name, Layer{}).Name
+		if game == "" && len(workloads) > 0 {
+			game = workloads[0].Name
 		}
-		if flags.workload == "" || sameWorkload(source, flags.workload) {
-			runs = append(runs, f.Run(s.name, flags))
+		if flags.workload == "" || sameWorkload(game, flags.workload) {
+			runs = append(runs, f.Draft(s.name, flags))
 		} else if picked[i] {
-			return nil, fmt.Errorf("scenario %s runs %s, not %s: leave out the workload or --scenario", s.name, source, flags.workload)
+			return nil, fmt.Errorf("scenario %s runs %s, not %s: leave out the workload or --scenario", s.name, game, flags.workload)
 		}
 	}
 	if len(runs) == 0 {
-		runs = append(runs, f.Run("", flags))
+		runs = append(runs, f.Draft("", flags))
 	}
 	return runs, nil
 }
 
 func sameWorkload(a, b string) bool {
-	if a == b || !catalog.IsFile(a) {
+	if a == b || !source.Named(a).File() {
 		return a == b
 	}
 	infoA, errA := os.Stat(a)

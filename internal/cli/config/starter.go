@@ -15,7 +15,7 @@ import (
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/internal/catalog"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -29,7 +29,7 @@ const leastHeadroom = 100 * time.Microsecond
 func Starter(path string, res *result.Result, w game.Workload) (_ string, err error) {
 	var b strings.Builder
 	s := res.Settings
-	if catalog.IsFile(s.Source) {
+	if source.Named(s.Source).File() {
 		if s.Source, err = relative(path, s.Source); err != nil {
 			return "", fmt.Errorf("%w: run init in the folder that the result was measured from", err)
 		}

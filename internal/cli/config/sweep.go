@@ -35,7 +35,7 @@ func (s *Sweep) Set(key Key, text string) error {
 		return s.setNet(key, text)
 	}
 	// A comma may be part of a single value.
-	single := key.set(new(Run), text) == nil
+	single := key.set(new(Draft), text) == nil
 	if key.Kind == kindFile {
 		_, err := os.Stat(text)
 		single = err == nil

@@ -14,8 +14,8 @@ func sweptNets(text string) (string, error) {
 	}
 	key, values, layers, err := s.Variants()
 	for i, l := range layers {
-		if key += " " + values[i]; resolve("", l).Net != nil {
-			key += "{" + resolve("", l).Net.String() + "}"
+		if key += " " + values[i]; layered("", l).Net != nil {
+			key += "{" + layered("", l).Net.String() + "}"
 		}
 	}
 	return key, err

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package child
-
-func moveToCore(int) {}

@@ -1,0 +1,61 @@
+// Package config resolves what a run does, from the defaults, the workload's own,
+// rbbench.toml, one of its scenarios and the flags, each of which beats the one
+// before.
+package config
+
+import (
+	"strings"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/settings"
+)
+
+// Layer is what one source says about a run. Its zero value says nothing.
+type Layer struct {
+	workload   string
+	values     []assignment
+	parameters []game.Setting
+	limits     []limit
+	places     map[string]string // "path:line" by key; empty for a flag
+}
+
+type assignment struct {
+	key  Key
+	text string
+}
+
+func (a assignment) recorded() bool {
+	return a.key.Name == "rollback" && strings.EqualFold(a.text, settings.RollbackRecorded)
+}
+
+// Set checks a key's value and keeps it.
+func (l *Layer) Set(key Key, text string) error {
+	text = strings.TrimSpace(text)
+	if err := key.set(new(Draft), text); err != nil {
+		return err
+	}
+	l.values = append(l.values, assignment{key, text})
+	l.place(key.Name, "")
+	return nil
+}
+
+// SetWorkload names the workload.
+func (l *Layer) SetWorkload(source string) {
+	l.workload = source
+	l.place("workload", "")
+}
+
+// SetParameter sets a parameter of the workload.
+func (l *Layer) SetParameter(name, value string) {
+	l.parameters = append(l.parameters, game.Setting{Name: name, Value: value})
+	l.place(parameterKey(name), "")
+}
+
+func parameterKey(name string) string { return "set." + strings.ToLower(name) }
+
+func (l *Layer) place(key, place string) {
+	if l.places == nil {
+		l.places = map[string]string{}
+	}
+	l.places[key] = place
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/process/client"
+	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/settings"
+)
+
+// request is one run that the command line asks for.
+type request struct {
+	settings settings.Run
+	explain  func(error) error // adds the scenario, and the config file's line
+	base     *run.Base         // or nil
+}
+
+// resolve finds a draft's game, and completes its settings.
+func (a *App) resolve(d config.Draft, purpose config.Purpose) (settings.Run, error) {
+	src, w, err := a.Workloads.Named(d.Name).Find()
+	if err != nil {
+		return settings.Run{}, d.At("workload", err)
+	}
+	return d.Resolve(src, w, purpose)
+}
+
+// requests returns the runs that the flags and the config file ask for.
+func (a *App) requests(f *runFlags, operands []string) (requests []request, err error) {
+	file, err := f.load(operands)
+	if err != nil {
+		return nil, err
+	}
+	drafts, err := file.Select(a.Workloads, f.scenarios, f.layer)
+	if err != nil {
+		return nil, err
+	}
+	purpose := config.ForTiming
+	if f.verifying {
+		purpose = config.ForChecking
+	} else if f.base.given() {
+		purpose = config.ForComparing
+	}
+	for _, d := range drafts {
+		s, err := a.resolve(d, purpose)
+		if err != nil {
+			return nil, err
+		}
+		requests = append(requests, request{settings: s, explain: d.Explain})
+	}
+	return requests, nil
+}
+
+// env has a job start real game processes, and show its progress.
+func (p *progress) env() job.Env { return job.Env{Starter: client.Start, Output: p, Observer: p} }
+
+// preflight finds the mistakes that would otherwise show only once the runs
+// before them had been waited for.
+func preflight(ctx context.Context, requests []request) error {
+	for _, r := range requests {
+		j, err := job.New((&progress{w: io.Discard}).env(), r.settings, nil)
+		if err == nil {
+			err = run.Preflight(ctx, j)
+		}
+		if err != nil {
+			return r.explain(err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/superpause"
+)
+
+// Round is one stretch of looping. A profile can be read only once it has
+// stopped, so the answer is tested between rounds.
+const Round = 400 * time.Millisecond
+
+// looped is what looping one tick has brought so far.
+type looped struct {
+	tick      int
+	confirm   bool // with its confirmation tasks
+	cpu, wall superpause.Capture
+	// The times are from under the CPU profiler, which disturbs them least.
+	median  int64
+	steps   []int64
+	elapsed time.Duration
+}
+
+// add loops the tick once more. p must have reached it, and want is its stored
+// checksum.
+func (l *looped) add(ctx context.Context, p *process.Session, kind superpause.Kind, d time.Duration, want uint64) error {
+	start := time.Now()
+	reply, err := p.Do(ctx, protocol.Request{Loop: &protocol.Loop{Tick: l.tick, Confirm: l.confirm, Profiler: kind, Duration: d}})
+	if err != nil {
+		return err
+	}
+	l.elapsed += time.Since(start)
+	if reply.Checksum != want {
+		return &notReproduced{l.tick, want, reply.Checksum}
+	}
+	if kind == superpause.Wall {
+		return l.wall.Add(reply.Profile, reply.Iterations)
+	}
+	if l.steps == nil || reply.Median < l.median {
+		l.median, l.steps = reply.Median, reply.Steps
+	}
+	return l.cpu.Add(reply.Profile, reply.Iterations)
+}
+
+// notReproduced says that a tick ended in another state than it did when it
+// was measured, so its profile would be of other work.
+type notReproduced struct {
+	tick      int
+	want, got uint64
+}
+
+func (e *notReproduced) Error() string {
+	return fmt.Sprintf("tick %d now ends on checksum %s, and ended on %s when it was measured", e.tick, job.Hex(e.got), job.Hex(e.want))
+}
+
+// seeker brings a game process to any tick, starting afresh to go back.
+type seeker struct {
+	job.Measured
+	session *process.Session
+	looping int // the tick that the process can loop
+}
+
+// seek readies the process to run or loop tick.
+func (s *seeker) seek(ctx context.Context, tick int) (err error) {
+	if s.session != nil && s.looping == tick {
+		return nil
+	}
+	if s.session == nil || s.session.Next > tick {
+		s.close()
+		if s.session, err = s.Process.Start(ctx); err != nil {
+			return err
+		}
+	}
+	s.looping = tick
+	if s.session.Next == tick {
+		return nil
+	}
+	reply, err := s.session.Play(ctx, protocol.Play{To: tick})
+	if err != nil {
+		return err
+	}
+	if want := s.Figures.Series[tick-1].Checksum; reply.Checksum != want {
+		return &notReproduced{tick - 1, want, reply.Checksum}
+	}
+	return nil
+}
+
+func (s *seeker) close() {
+	s.session.Discard()
+	s.session = nil
+}
+
+// loop reaches l's tick, and loops it once more.
+func (s *seeker) loop(ctx context.Context, l *looped, kind superpause.Kind, d time.Duration) error {
+	if err := s.seek(ctx, l.tick); err != nil {
+		return err
+	}
+	return l.add(ctx, s.session, kind, d, s.Figures.Series[l.tick].Checksum)
+}
+
+// profileFresh profiles the ticks from first to last, once, in a process that
+// has not run them before. It returns what the last one took.
+func (s *seeker) profileFresh(ctx context.Context, kind superpause.Kind, first, last int, into *superpause.Capture) (int64, error) {
+	s.close()
+	defer s.close()
+	if err := s.seek(ctx, first); err != nil {
+		return 0, err
+	}
+	return ProfilePlay(ctx, s.session, kind, last+1, into)
+}
+
+// ProfilePlay profiles the ticks before to, and returns what the last one took.
+func ProfilePlay(ctx context.Context, p *process.Session, kind superpause.Kind, to int, into *superpause.Capture) (int64, error) {
+	if _, err := p.Do(ctx, protocol.Request{Profile: kind}); err != nil {
+		return 0, err
+	}
+	ticks := to - p.Next
+	played, err := p.Play(ctx, protocol.Play{To: to, Times: true})
+	if err != nil {
+		return 0, err
+	}
+	reply, err := p.Do(ctx, protocol.Request{Collect: true})
+	if err != nil {
+		return 0, err
+	}
+	times := played.Times[ticks-1]
+	return times.Tick - times.RunQueue, into.Add(reply.Profile, ticks)
+}
+
+// NoteHints tells the user what the profiler says that it missed.
+func NoteHints(notes *job.Notes, a, b *superpause.Capture) {
+	for _, hint := range slices.Concat(a.Hints(), b.Hints()) {
+		notes.Notice(hint)
+	}
+}

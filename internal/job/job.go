@@ -1,0 +1,135 @@
+// Package job turns settings into a match that is ready to play: its inputs,
+// its plans, and how to start its game. Every stage begins from one.
+package job
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/network"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Env is what a job needs of the program around it.
+type Env struct {
+	Starter  process.Starter
+	Output   io.Writer // for what the game prints
+	Observer Observer
+}
+
+// Job is a game and a match to play. No stage changes it.
+type Job struct {
+	Settings settings.Run
+	Match    Match
+	Notes    *Notes
+	env      Env
+}
+
+// New checks everything that can be checked without starting the game, and
+// plans the match. given, if set, are the inputs in place of those that s names,
+// and needs s.Ticks.
+func New(env Env, s settings.Run, given *plan.Inputs) (Job, error) {
+	notes := &Notes{Observer: env.Observer}
+	m, err := readInputs(s, given, notes)
+	if err == nil {
+		m, err = m.planned(s, notes)
+	}
+	return Job{s, m, notes, env}, err
+}
+
+// Process says how to start the job's game, with nothing logged or shown.
+func (j Job) Process() process.Options {
+	s := j.Settings
+	return process.Options{
+		Starter: j.env.Starter, Native: s.Source.Native(), Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
+		Game: protocol.Game{
+			Source: s.Source.Name(), Seed: s.Seed, Settings: s.Params, Content: s.Content, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects,
+		},
+	}
+}
+
+// Output is where the one process that is shown prints to.
+func (j Job) Output() io.Writer { return j.env.Output }
+
+// Stored is the job's settings as a result keeps them.
+func (j Job) Stored() result.Settings {
+	s, m := j.Settings, j.Match
+	stored := result.Settings{
+		Source: s.Source.Name(), Content: s.Content, Seed: s.Seed, Players: s.Workload.Players, InputSize: s.Workload.InputSize,
+		Ticks: m.Ticks, FirstFrame: m.FirstFrame, Rollback: m.Depth, Recorded: s.Recorded, Save: string(s.Saving.Strategy), Effects: s.Effects,
+		Rate: s.Rate, Budget: settings.TickBudget(s.Budgets), Workers: s.Workers, Paced: s.Paced, Pause: s.Pause, Ignore: s.Ignore, NoVerify: s.NoVerify,
+	}
+	for _, p := range s.AllParams {
+		stored.Params = append(stored.Params, result.Setting(p))
+	}
+	if s.Inputs != "" {
+		stored.Inputs = filepath.Base(s.Inputs)
+	}
+	if s.Saving.Strategy == plan.SaveSpeculative {
+		stored.Speculative = &result.Speculative{Midpoint: s.Saving.Midpoint, Last: s.Saving.Last}
+	}
+	if s.Net != nil {
+		stored.Net = s.Net.String()
+	}
+	if preset := network.Abbreviate(stored.Net); preset != stored.Net {
+		stored.NetPreset = preset
+	}
+	return stored
+}
+
+// Describe returns a result with all that is known before the game runs.
+func (j Job) Describe() *result.Result {
+	s := j.Settings
+	res := &result.Result{
+		Format: result.Format, Workload: s.Workload.Name, Scenario: s.Scenario, Settings: j.Stored(),
+		Build: machine.Build(), Machine: machine.Describe(), Started: time.Now().UTC().Truncate(time.Second),
+	}
+	res.Build.Hash, res.Build.LibraryHash = machine.Hash(), s.Source.Hash()
+	return res
+}
+
+// Timed asks for the ticks before to, at the pace at which s has them timed.
+func Timed(s result.Settings, to int) protocol.Play {
+	if s.Paced {
+		return protocol.Play{To: to, Rate: s.Rate}
+	}
+	return protocol.Play{To: to}
+}
+
+// Measured is a match that has been timed, just now or in a stored result, with
+// what it takes to play it again.
+type Measured struct {
+	Process process.Options
+	// Figures has the settings, and the timings of the run and its replays.
+	Figures *result.Result
+	Layout  *timing.Layout
+	Steps   *analysis.Steps // each step's best time in any of them
+	Logs    []string        // the paths of their raw timings
+	// Profiles is where new profiles go.
+	Profiles store.Profiles
+	Notes    *Notes
+}
+
+// Hex writes a checksum as results do.
+func Hex(checksum uint64) string { return fmt.Sprintf("%016x", checksum) }
+
+// OverBudget lists the ticks whose times are over a budget, where 0 is none.
+func OverBudget(times []int64, budget int64) []int {
+	over := []int{}
+	for tick, time := range times {
+		if budget > 0 && time > budget {
+			over = append(over, tick)
+		}
+	}
+	return over
+}

@@ -1,0 +1,124 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/replay"
+	"github.com/rbbench/rbbench/result"
+)
+
+// DefaultTicks is the length of a run on seeded inputs.
+const DefaultTicks = 600
+
+// Match is what is played: the inputs, and what each tick does with them.
+type Match struct {
+	Inputs plan.Inputs
+	// Guesses are other inputs that the game accepts, to mispredict with.
+	Guesses    plan.Inputs
+	Recording  *replay.Recording // where Inputs came from, or nil
+	FirstFrame int               // the recording's number for frame 0
+	Ticks      int               // Plans has fewer if the network disconnects
+	Depth      int               // of the deepest rollback, or the network's window
+	Plans      *plan.List
+
+	// These describe the network, if there is one.
+	Network   *result.Network
+	NetPauses int
+	Columns   []result.Column
+	forced    *result.Forced // its worst case, if the plans were made from that
+}
+
+// readInputs returns a match that has its inputs and its length, and no plans yet.
+func readInputs(s settings.Run, given *plan.Inputs, notes *Notes) (m Match, err error) {
+	w := s.Workload
+	m = Match{Ticks: cmp.Or(s.Ticks, DefaultTicks), Depth: s.Rollback}
+	if s.Inputs != "" {
+		if m.Recording, err = replay.Open(s.Inputs); err != nil {
+			return m, err
+		}
+		frames := m.Recording.Frames()
+		m.FirstFrame, m.Ticks = m.Recording.FirstFrame, min(cmp.Or(s.Ticks, frames), frames)
+		noteMisfits(s, m.Recording, notes)
+	}
+	if err := checkSize(w, m.Ticks, m.Depth); err != nil {
+		return m, err
+	}
+	if r := m.Recording; r != nil {
+		m.Inputs, m.Guesses = plan.FromRecording(r, m.Ticks, w.Players, w.InputSize), plan.FromRecording(r, r.Frames(), w.Players, w.InputSize)
+	} else {
+		m.Inputs, m.Guesses = plan.Seeded(s.Seed, m.Ticks, w.Players, w.InputSize, s.Rate), plan.Seeded(^s.Seed, DefaultTicks, w.Players, w.InputSize, s.Rate)
+	}
+	if given != nil {
+		m.Inputs = *given
+	}
+	return m, nil
+}
+
+// noteMisfits says where a recording is not what the run and the game take.
+func noteMisfits(s settings.Run, r *replay.Recording, notes *Notes) {
+	name, w := filepath.Base(s.Inputs), s.Workload
+	for _, text := range r.Notices {
+		notes.Notice(text)
+	}
+	if s.Ticks > r.Frames() {
+		notes.Noticef("%s has %s, so the run stops there and not at --ticks %d", name, wording.Count(r.Frames(), "frame"), s.Ticks)
+	}
+	if r.Players != w.Players {
+		notes.Noticef("%s has %s and %s takes %d: %s", name, wording.Count(r.Players, "player"), w.Name, w.Players, fitted(r.Players, w.Players))
+	}
+	if r.InputSize != w.InputSize {
+		notes.Noticef("%s has inputs of %s and %s takes %d: %s", name, wording.Count(r.InputSize, "byte"), w.Name, w.InputSize, fitted(r.InputSize, w.InputSize))
+	}
+}
+
+// planned returns m with its plans, as far as they can be made without the game.
+func (m Match) planned(s settings.Run, notes *Notes) (Match, error) {
+	switch {
+	case s.Net != nil && s.Recorded:
+		return m, errors.New("--net and --rollback recorded both say when to roll back: leave one out")
+	case s.Net != nil:
+		return m.overNetwork(s, notes)
+	case !s.Recorded:
+		m.Plans = plan.ForcedWith(m.Inputs, m.Ticks, m.Depth, s.Saving)
+		return m, nil
+	case m.Recording == nil:
+		return m, errors.New("--rollback recorded needs a recording: name one with --inputs")
+	case s.Saving.Strategy != plan.SaveAll:
+		return m, fmt.Errorf("--rollback recorded needs --save all, as a recording may go back to any frame: leave out --save %s", s.Saving.Strategy)
+	}
+	replayed, err := plan.Recorded(m.Recording, m.Inputs, m.Ticks)
+	if err != nil {
+		return m, fmt.Errorf("%s: %w", s.Inputs, err)
+	}
+	m.Plans, m.Depth, m.Network = replayed.List, replayed.Deepest, &result.Network{Mode: result.NetRecorded}
+	if name := filepath.Base(s.Inputs); replayed.Deepest == 0 {
+		notes.Noticef("%s has no rollbacks, so none is measured: force some with --rollback N", name)
+	} else if replayed.Folded > 0 {
+		notes.Noticef("%s has %s with no new frame before the next rollback or the end, which a tick cannot hold: each is joined to what follows it",
+			name, wording.Count(replayed.Folded, "rollback"))
+	}
+	return m, nil
+}
+
+func fitted(have, want int) string {
+	if have > want {
+		return "the rest are cut"
+	}
+	return "the rest are zero-filled"
+}
+
+func checkSize(w game.Workload, ticks, depth int) error {
+	const perPass = 5 // bytes beside the inputs
+	if size := int64(ticks) * int64(depth+1) * int64(w.Players*w.InputSize+perPass); size > plan.MaxBytes {
+		return fmt.Errorf("%d ticks at depth %d need %s of plans, and the limit is %s: lower --ticks or --rollback",
+			ticks, depth, wording.Bytes(size), wording.Bytes(plan.MaxBytes))
+	}
+	return nil
+}

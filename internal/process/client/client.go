@@ -1,0 +1,299 @@
+// Package client starts rbbench's own game process, talks to it, and says how
+// it ended if it crashes or hangs.
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/internal/engine/flight"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
+)
+
+// poll is how often a waiting parent looks at the flight recorder. It is
+// long, since each look takes a core from the game for some microseconds.
+const poll = 200 * time.Millisecond
+
+// setUpTimeout is long, since loading a game takes what it takes.
+const setUpTimeout = time.Minute
+
+// greetingTimeout is shorter, since another program may never answer.
+const greetingTimeout = 10 * time.Second
+
+// child is the parent's handle on a game process.
+type child struct {
+	info     process.Info
+	options  process.Options
+	version  int                // of the protocol
+	code     []*profile.Mapping // of a native game's process, to place a crash
+	command  *exec.Cmd
+	requests *os.File
+	replies  *os.File
+	decoder  *json.Decoder
+	output   *output
+	folder   *tempdir.Dir
+	recorder *flight.Recorder
+	exited   chan struct{}
+}
+
+// Start is the process.Starter of a program that calls rbbench.Main.
+func Start(ctx context.Context, o process.Options) (process.Process, error) {
+	p, err := connect(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.open(ctx); err != nil {
+		_ = p.Close() // the first error is the one to tell
+		return nil, err
+	}
+	return p, nil
+}
+
+// Describe loads a library in a process of its own, since that runs its code.
+func Describe(library string) (*protocol.Workload, error) {
+	ctx := context.Background()
+	p, err := connect(ctx, process.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	reply, err := p.Do(ctx, protocol.Request{Describe: library})
+	if err != nil {
+		return nil, err
+	}
+	return reply.Workload, nil
+}
+
+// connect launches a game process and agrees on a protocol.
+func connect(ctx context.Context, o process.Options) (*child, error) {
+	p := &child{options: o, output: &output{to: o.Output}, exited: make(chan struct{})}
+	err := p.launch()
+	if err == nil {
+		err = p.greet(ctx)
+	}
+	if err != nil {
+		_ = p.Close() // the first error is the one to tell
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *child) open(ctx context.Context) error {
+	o := protocol.Open{Game: p.options.Game, Plans: p.file("plans"), Protocol: p.version, Recorder: p.file("flight"), Log: p.options.Log}
+	if err := os.WriteFile(o.Plans, p.options.Plans.Bytes(), 0o600); err != nil {
+		return err
+	}
+	reply, err := p.Do(ctx, protocol.Request{Open: &o})
+	if err != nil {
+		return err
+	}
+	if reply.Error != "" {
+		return errors.New(reply.Error)
+	}
+	p.info.Layout = reply.Layout
+	if p.options.Native {
+		p.code = codeOf(p.info.PID)
+	}
+	return nil
+}
+
+// file is the path of a file that the two processes share.
+func (p *child) file(name string) string { return filepath.Join(p.folder.Path, name) }
+
+func (p *child) launch() (err error) {
+	if p.folder, err = tempdir.Make(); err != nil {
+		return err
+	}
+	if p.recorder, err = flight.Open(p.file("flight")); err != nil {
+		return err
+	}
+	p.recorder.Position().Tick = -1
+	if p.options.Log != "" {
+		if err = p.recorder.LogTo(p.options.Log); err == nil {
+			err = p.recorder.Log([]byte(timing.Magic))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	path := p.options.Executable
+	if path == "" {
+		if path, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	childIn, requests, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childIn.Close()
+	p.requests = requests
+	replies, childOut, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childOut.Close()
+	p.replies, p.decoder = replies, json.NewDecoder(replies)
+
+	command := exec.Command(path, protocol.Marker)
+	command.Stdout, command.Stderr, command.WaitDelay = p.output, p.output, time.Second
+	if err := passPipes(command, childIn, childOut); err != nil {
+		return err
+	}
+	if p.options.Freeze {
+		allowFreezing(command)
+	}
+	if err := command.Start(); err != nil {
+		return err
+	}
+	p.command, p.info.PID = command, command.Process.Pid
+	go func() {
+		_ = command.Wait() // its ProcessState tells all
+		close(p.exited)
+	}()
+	return nil
+}
+
+func (p *child) greet(ctx context.Context) error {
+	var h protocol.Hello
+	timeout := max(p.options.Timeout, setUpTimeout) // what comes before Main is set-up too
+	if p.options.Executable != "" {
+		timeout = max(p.options.Timeout, greetingTimeout)
+	}
+	err := p.receive(ctx, timeout, func() error { return p.decoder.Decode(&h) })
+	name := p.command.Path
+	if crash := process.CrashIn(err); crash != nil && p.options.Executable != "" {
+		return fmt.Errorf("%s is not a build that calls rbbench.Main: %s", name, crash.Message)
+	} else if err != nil {
+		return err
+	}
+	if p.version, err = agree(h); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	p.info.Build = h.Build
+	return nil
+}
+
+// agree picks the newest version of the protocol that both sides speak.
+func agree(h protocol.Hello) (int, error) {
+	version := min(h.Newest, protocol.Newest)
+	if version < max(h.Oldest, protocol.Oldest) {
+		return 0, fmt.Errorf("it speaks protocols %d to %d and this build %d to %d: upgrade rbbench in the older one",
+			h.Oldest, h.Newest, protocol.Oldest, protocol.Newest)
+	}
+	return version, nil
+}
+
+func (p *child) Info() process.Info { return p.info }
+
+func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
+	// If the process is dead, receive says how it died.
+	_ = json.NewEncoder(p.requests).Encode(r)
+	if p.options.Freeze {
+		p.freeze(false)
+		defer p.freeze(true)
+	}
+	timeout := p.options.Timeout
+	if r.Open != nil || r.Describe != "" {
+		timeout = max(timeout, setUpTimeout)
+	} else if r.Hold != nil {
+		timeout = math.MaxInt64
+	}
+	reply := new(protocol.Reply)
+	switch err := p.receive(ctx, timeout, func() error { return p.decoder.Decode(reply) }); {
+	case err != nil:
+		return nil, err
+	case reply.Fault != nil:
+		return nil, p.faulted(reply.Fault)
+	case reply.Refusal != "":
+		return nil, errors.New(reply.Refusal)
+	}
+	return reply, nil
+}
+
+// receive waits for read, and meanwhile watches for a hang.
+func (p *child) receive(ctx context.Context, timeout time.Duration, read func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- read() }()
+	ticker := time.NewTicker(poll)
+	defer ticker.Stop()
+	position := p.recorder.Position()
+	// Silence is counted in polls, so that suspending both processes is no hang.
+	beat, silence := position.Beat, time.Duration(0)
+	for {
+		select {
+		case err := <-done:
+			if err != nil {
+				return p.ended(ctx)
+			}
+			return nil
+		case <-p.exited:
+			return p.ended(ctx)
+		case <-ctx.Done():
+			p.kill()
+			return ctx.Err()
+		case <-ticker.C:
+			silence += poll
+			if position.Beat != beat {
+				beat, silence = position.Beat, 0
+			}
+			if silence >= timeout {
+				return p.hung(timeout)
+			}
+			if p.options.Progress != nil {
+				p.options.Progress(int(position.Tick))
+			}
+		}
+	}
+}
+
+// ended says why the process is gone. A signal to the whole process group may
+// end it just before that signal ends ctx, and is then no crash.
+func (p *child) ended(ctx context.Context) error {
+	crash := p.died()
+	if p.command.ProcessState.ExitCode() < 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
+	return cmp.Or(ctx.Err(), error(crash))
+}
+
+func (p *child) kill() {
+	if p.command != nil {
+		_ = p.command.Process.Kill() // fails only if it has ended
+		<-p.exited
+	}
+}
+
+func (p *child) Close() (err error) {
+	p.kill()
+	p.output.flush()
+	for _, pipe := range []*os.File{p.requests, p.replies} {
+		if pipe != nil {
+			pipe.Close()
+		}
+	}
+	if p.recorder != nil {
+		if p.options.Log != "" {
+			err = p.recorder.Flush()
+		}
+		err = errors.Join(err, p.recorder.Close())
+		p.recorder = nil
+	}
+	return errors.Join(err, p.folder.Remove())
+}

@@ -1,0 +1,215 @@
+// Package protocol is what rbbench and a game process say to each other: JSON
+// values over a pair of pipes, one reply to a request. What the game prints
+// goes elsewhere.
+package protocol
+
+import (
+	"time"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/superpause"
+)
+
+// The game process may be another build, often an older release. Each side
+// speaks every version from Oldest to Newest; adding a field that may be
+// ignored needs no new version. The versions also cover the arguments, the
+// plans' encoding and the flight recorder's layout.
+const (
+	Newest = 1
+	Oldest = 1
+)
+
+// Marker is the first argument of a game process, and the pipes' numbers
+// follow it. It looks like a flag so that any other program refuses it.
+const Marker = "-rbbench-child"
+
+// Hello is the first thing that a game process sends.
+type Hello struct {
+	Newest int          `json:"protocol"`
+	Oldest int          `json:"oldest"`
+	Build  result.Build `json:"build"`
+}
+
+// Request has one of its fields set.
+type Request struct {
+	Open *Open `json:"open,omitempty"`
+	Play *Play `json:"play,omitempty"`
+	// Finish ends a run whose ticks have all been played, by confirming its last
+	// frames. The reply has the final checksum, the effects and the observations.
+	Finish bool  `json:"settle,omitempty"`
+	Loop   *Loop `json:"loop,omitempty"`
+	// Hold loops for ever, and a debugger may stop the process meanwhile.
+	Hold *Loop `json:"hold,omitempty"`
+	// Listen is an address at which to serve Go's profilers over HTTP.
+	Listen string `json:"listen,omitempty"`
+	// Profile starts a profiler for the ticks that are played until Collect.
+	Profile superpause.Kind `json:"profile,omitempty"`
+	Collect bool            `json:"collect,omitempty"`
+	Trace   *Trace          `json:"trace,omitempty"`
+	SkipTo  *SkipTo         `json:"adopt,omitempty"`
+	// Describe is the path of a library.
+	Describe string `json:"describe,omitempty"`
+}
+
+// Game says which game to start, and how.
+type Game struct {
+	Source   string              `json:"source"`
+	Seed     uint64              `json:"seed"`
+	Settings []game.Setting      `json:"settings"`
+	Content  string              `json:"content,omitempty"`
+	Workers  int                 `json:"workers"`
+	Ignore   []string            `json:"ignore,omitempty"`
+	Effects  result.EffectPolicy `json:"effects,omitempty"`
+	// Reserve is the largest size that each part is known to reach.
+	Reserve []int `json:"reserve,omitempty"`
+}
+
+// Open sets a game up. Its files are given by their paths.
+type Open struct {
+	Game
+	Plans    string `json:"plans"`
+	Protocol int    `json:"protocol"`
+	Recorder string `json:"recorder"`
+	Log      string `json:"log,omitempty"`
+}
+
+// Play runs the ticks before To.
+type Play struct {
+	To int `json:"to"`
+	// Rate, if set, starts that many ticks a second.
+	Rate float64 `json:"rate,omitempty"`
+	// StopOver, if set, ends the play after a longer tick, ready to loop it.
+	StopOver int64 `json:"stop_over,omitempty"`
+	// Again runs each tick so many more times, for a profiler; Confirm is as
+	// in a Loop.
+	Again   int  `json:"again,omitempty"`
+	Confirm bool `json:"confirm,omitempty"`
+	// Compete runs these threads beside the game, each once in a Period.
+	Compete []result.Competitor `json:"compete,omitempty"`
+	Period  time.Duration       `json:"period,omitempty"`
+	// Count asks for exact allocation counts, which spoil the timings.
+	Count bool `json:"count,omitempty"`
+	// Core, if set, picks the core to start on, and SpinFirst is how long to spin
+	// there first, while the other threads that the request woke go back to
+	// sleep.
+	Core      int           `json:"core,omitempty"`
+	SpinFirst time.Duration `json:"calm,omitempty"`
+	// Times asks for the ticks' times in the reply.
+	Times bool `json:"times,omitempty"`
+}
+
+// Times is one tick's times in a form that other builds can read.
+type Times struct {
+	Tick     int64   `json:"tick"`
+	Restore  int64   `json:"restore"`
+	Save     int64   `json:"save"`
+	Tasks    []int64 `json:"tasks"`
+	RunQueue int64   `json:"run_queue"`
+	GC       bool    `json:"gc,omitempty"`
+}
+
+// Loop super-pauses the tick that ran last, if the process stopped there, or
+// else the next one.
+type Loop struct {
+	Tick     int             `json:"tick"`
+	Duration time.Duration   `json:"duration"`
+	Profiler superpause.Kind `json:"profiler"`
+	// Confirm loops the confirmation tasks too. They are where a game acts on
+	// the world, so they are left out unless they are what is slow.
+	Confirm bool `json:"confirm,omitempty"`
+}
+
+// Trace runs the ticks before To, untimed, and brings the checksum after every
+// restore and pass. The final plan counts as one more tick.
+type Trace struct {
+	To int `json:"to"`
+	// Serial runs the tasks on one thread: as declared or, with a seed in
+	// Shuffle, in another legal order in every frame.
+	Serial  bool   `json:"serial,omitempty"`
+	Shuffle uint64 `json:"shuffle,omitempty"`
+	// Probe looks into the last of the ticks.
+	Probe *engine.Probe `json:"probe,omitempty"`
+	// Rehearsal, if set, runs in place of any ticks.
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
+}
+
+// Rehearsal is a plan that the parent made up after seeing the last one's
+// checksums.
+type Rehearsal struct {
+	Plan *plan.Plan `json:"plan"`
+	// Compare asks what the plan does to the snapshot that it ends on. States
+	// can be large, so the reply's Inspection holds only the difference: in
+	// Parts the bytes that changed, and in Dump the value of Field before and
+	// after, on a line each.
+	Compare bool   `json:"compare,omitempty"`
+	Field   string `json:"field,omitempty"`
+}
+
+// SkipTo has a straight run go on from the state that another process had
+// before a tick. The reply has the checksum of what was loaded.
+type SkipTo struct {
+	Tick  int      `json:"tick"`
+	Parts [][]byte `json:"parts"`
+}
+
+// Workload is a game.Workload without its code.
+type Workload struct {
+	Name        string       `json:"name"`
+	Description string       `json:"description"`
+	Players     int          `json:"players"`
+	InputSize   int          `json:"input_size"`
+	Params      []game.Param `json:"params"`
+}
+
+// Reply is what a request brought. Most fields stay empty.
+type Reply struct {
+	// Refusal says why the game could not be set up, and Fault how it failed.
+	Refusal string        `json:"refusal,omitempty"`
+	Fault   *engine.Fault `json:"fault,omitempty"`
+	// Error is any other failure. The process may still be used.
+	Error string `json:"error,omitempty"`
+
+	// Unrepeatable says that the Error is a loop whose state changed.
+	Unrepeatable bool `json:"unrepeatable,omitempty"`
+
+	Workload *Workload      `json:"workload,omitempty"`
+	Layout   *timing.Layout `json:"layout,omitempty"`
+	Next     int            `json:"next"`              // the tick that would run next
+	Stopped  bool           `json:"stopped,omitempty"` // by StopOver
+	Checksum uint64         `json:"checksum"`          // of the state now
+	Times    []Times        `json:"times,omitempty"`
+	Address  string         `json:"address,omitempty"`
+
+	// Effects comes with Finish, if the game has any and the build counts them.
+	Effects *result.Effects `json:"effects,omitempty"`
+	// So do these, which cover the ticks before it.
+	Observations        []result.Observation `json:"observations,omitempty"`
+	DroppedObservations int                  `json:"dropped_observations,omitempty"`
+
+	Sums       []uint64           `json:"sums,omitempty"`
+	Inspection *engine.Inspection `json:"inspection,omitempty"`
+
+	Profile    []byte `json:"profile,omitempty"`
+	Iterations int    `json:"iterations,omitempty"`
+	Median     int64  `json:"median,omitempty"` // of an iteration
+	// Steps has a typical time for each step of a looped tick.
+	Steps []int64 `json:"steps,omitempty"`
+}
+
+// FieldOf returns the value of the first field of a dump with a name, or "".
+func FieldOf(dump []byte, name string) string {
+	if name == "" {
+		return ""
+	}
+	for n, value := range (ignore.Rules{}).Kept(dump) {
+		if string(n) == name {
+			return string(value)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,5 @@
+package server
+
+import "syscall"
+
+func closeOnExec(handle uint64) { syscall.CloseOnExec(syscall.Handle(handle)) }

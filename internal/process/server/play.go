@@ -1,0 +1,140 @@
+package server
+
+import (
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/scheduler"
+)
+
+func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
+	if len(p.Compete) > 0 {
+		defer s.competitors.start(p.Compete, p.Period)()
+	}
+	if p.Core > 0 {
+		moveToCore(p.Core)
+	}
+	s.engine.Wake()
+	spinUntil(scheduler.Now() + int64(p.SpinFirst))
+	s.probe.Read(scheduler.Now())
+	first, start := s.cursor.Tick, scheduler.Now()
+	for s.cursor.Tick < min(p.To, s.plans.Ticks) && !reply.Stopped {
+		var deadline int64
+		if err := s.next(p.StopOver > 0 || p.Again > 0); err != nil {
+			return err
+		}
+		if p.Rate > 0 {
+			deadline = start + int64(float64(s.cursor.Tick-first)*float64(time.Second)/p.Rate)
+			s.waitUntil(deadline)
+		}
+		t, err := s.run(p.Count)
+		if err == nil && p.Again > 0 {
+			err = s.repeat(p)
+		}
+		if err != nil {
+			return err
+		}
+		t.GC, t.RunQueue = s.probe.Read(t.Start + t.Total())
+		t.RunQueue, t.Late = min(t.RunQueue, t.Total()), 0
+		if p.Rate > 0 {
+			t.Late = t.Start - deadline
+		}
+		if t.Checksum, err = s.engine.Checksum(); err != nil {
+			return err
+		}
+		if s.logging {
+			s.record = t.Append(s.record[:0])
+			if err := s.recorder.Log(s.record); err != nil {
+				return err
+			}
+		}
+		if p.Times {
+			reply.Times = append(reply.Times, timesOf(t, s.engine.Layout()))
+		}
+		reply.Checksum, reply.Stopped = t.Checksum, p.StopOver > 0 && t.Total() > p.StopOver
+	}
+	return nil
+}
+
+// next moves on to the following plan, and if asked makes it rewindable.
+func (s *server) next(mark bool) error {
+	position := s.recorder.Position()
+	position.Tick, s.marked = int64(s.cursor.Tick), -1
+	s.plan = s.cursor.Next()
+	if !mark {
+		return nil
+	}
+	s.marked = int(position.Tick)
+	return s.engine.Mark(s.plan)
+}
+
+// run executes the current plan. ReadMemStats is the only exact count of
+// allocations, and it stops the world.
+func (s *server) run(count bool) (*timing.Tick, error) {
+	if !count {
+		return s.engine.Run(s.plan)
+	}
+	runtime.ReadMemStats(&s.memory)
+	allocs, bytes := s.memory.Mallocs, s.memory.TotalAlloc
+	t, err := s.engine.Run(s.plan)
+	if err != nil {
+		return nil, err
+	}
+	runtime.ReadMemStats(&s.memory)
+	t.Allocs, t.AllocBytes = int64(s.memory.Mallocs-allocs), int64(s.memory.TotalAlloc-bytes)
+	return t, nil
+}
+
+// waitUntil sleeps, then spins through the last stretch: a sleep overshoots
+// by a millisecond or so. The workers are woken in time to be spinning too.
+func (s *server) waitUntil(deadline int64) {
+	const spin = 2 * time.Millisecond
+	time.Sleep(time.Duration(deadline-scheduler.Now()) - spin)
+	s.engine.Wake()
+	s.probe.Read(scheduler.Now()) // what happened while idle is not the tick's
+	spinUntil(deadline)
+}
+
+func spinUntil(deadline int64) {
+	for scheduler.Now() < deadline {
+		continue
+	}
+}
+
+func (s *server) finish(reply *protocol.Reply) (err error) {
+	if s.cursor.Tick != s.plans.Ticks {
+		return fmt.Errorf("cannot finish at tick %d of %d", s.cursor.Tick, s.plans.Ticks)
+	}
+	reply.Observations, reply.DroppedObservations = s.engine.Observations()
+	if err := s.next(false); err != nil {
+		return err
+	}
+	if _, err := s.engine.Run(s.plan); err != nil {
+		return err
+	}
+	reply.Effects = s.engine.Effects()
+	reply.Checksum, err = s.engine.Checksum()
+	return err
+}
+
+func timesOf(t *timing.Tick, layout *timing.Layout) protocol.Times {
+	times := protocol.Times{Tick: t.Total(), RunQueue: t.RunQueue, GC: t.GC, Tasks: make([]int64, len(layout.Tasks))}
+	var spans []scheduler.Span
+	for i, step := range t.Steps {
+		switch start, end := t.Bounds(i); step.Phase {
+		case timing.Restore:
+			times.Restore += end - start
+		case timing.Save:
+			times.Save += end - start
+		default:
+			spans = t.StepSpans(spans[:0], i)
+			for _, span := range spans {
+				times.Tasks[span.Task] += span.End - span.Start
+			}
+		}
+	}
+	return times
+}

@@ -1,0 +1,106 @@
+// Package server is the game process: it sets a game up, and answers requests.
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/source"
+	"github.com/rbbench/rbbench/superpause"
+)
+
+// ServeIfChild returns at once unless this process was started as a game
+// process. Then it answers its parent and exits.
+func ServeIfChild(workloads source.Catalog) {
+	if len(os.Args) != 4 || os.Args[1] != protocol.Marker {
+		return
+	}
+	// Ctrl-C reaches the whole foreground group; the parent decides.
+	signal.Ignore(os.Interrupt)
+	// A fatal error then names the goroutine of every task.
+	debug.SetTraceback("all")
+	in, out := inherited(os.Args[2]), inherited(os.Args[3])
+	os.Args = os.Args[:1]
+
+	decoder, encoder := json.NewDecoder(requestsFrom(in)), json.NewEncoder(out)
+	s := &server{workloads: workloads, marked: -1}
+	err := encoder.Encode(protocol.Hello{Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build()})
+	for err == nil {
+		var r protocol.Request
+		if err = decoder.Decode(&r); err == nil {
+			err = encoder.Encode(s.answer(r))
+		}
+	}
+	os.Exit(0)
+}
+
+// inherited opens a pipe of the parent's, which programs that the game starts
+// must not inherit in turn.
+func inherited(number string) *os.File {
+	handle, _ := strconv.ParseUint(number, 10, 64) // a bad one fails on first use
+	closeOnExec(handle)
+	return os.NewFile(uintptr(handle), "pipe")
+}
+
+// refusal is a mistake in how the game was asked for or declared.
+type refusal struct{ error }
+
+func (s *server) answer(r protocol.Request) *protocol.Reply {
+	reply := new(protocol.Reply)
+	err := s.dispatch(r, reply)
+	if fault, ok := errors.AsType[*engine.Fault](err); ok {
+		return &protocol.Reply{Fault: fault}
+	} else if _, ok := errors.AsType[refusal](err); ok {
+		return &protocol.Reply{Refusal: err.Error()}
+	} else if err != nil {
+		reply.Error, reply.Unrepeatable = err.Error(), errors.Is(err, superpause.ErrNotRepeatable)
+	}
+	if s.engine != nil {
+		s.engine.Park() // another process may be measuring next
+		reply.Next = s.cursor.Tick
+	}
+	return reply
+}
+
+func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = &engine.Fault{Panic: true, Message: fmt.Sprint(value), Stack: string(debug.Stack())}
+		}
+	}()
+	switch {
+	case r.Open != nil:
+		return s.open(r.Open, reply)
+	case r.Describe != "":
+		return s.describe(r.Describe, reply)
+	case s.engine == nil:
+		return errors.New("no game is open")
+	case r.Play != nil:
+		return s.play(r.Play, reply)
+	case r.Trace != nil:
+		return s.trace(r.Trace, reply)
+	case r.SkipTo != nil:
+		return s.skipTo(r.SkipTo, reply)
+	case r.Finish:
+		return s.finish(reply)
+	case r.Loop != nil:
+		return s.loop(r.Loop, reply)
+	case r.Hold != nil:
+		return s.hold(r.Hold)
+	case r.Listen != "":
+		return listen(r.Listen, reply)
+	case r.Profile != "":
+		return s.startProfile(r.Profile)
+	case r.Collect:
+		return s.collect(reply)
+	}
+	return errors.New("the request is unknown to this build")
+}

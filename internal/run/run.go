@@ -1,0 +1,177 @@
+// Package run takes a job through the stages of a run, assembles the result
+// from what they return, and decides its verdict.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/compare"
+	"github.com/rbbench/rbbench/internal/diagnose"
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
+	"github.com/rbbench/rbbench/internal/verify"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Base is the build that a gate compares with.
+type Base struct {
+	Name string // as the user gave it
+	source.Build
+}
+
+// outcome holds what each stage returned. A stage that was not reached leaves
+// its field empty.
+type outcome struct {
+	job         job.Job
+	measured    job.Measured
+	desync      *result.Desync
+	budgets     budget.Judgement
+	worstCase   *result.Forced
+	competition *result.Competition
+	findings    diagnose.Findings
+	comparison  *result.Comparison
+}
+
+// Measure carries out a job, and leaves its plans, timings and profiles in dir.
+// base may be nil. A crash, a hang, a desync or the end of ctx is not an error:
+// the result says so, and holds what was measured until then.
+func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Result, error) {
+	scratch, err := tempdir.Make()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = scratch.Remove() }()
+	o, stopped := stages(ctx, j, base, dir, scratch.Path)
+	res := o.assemble()
+	if err := conclude(ctx, res, o.budgets, stopped); err != nil || res.Ticks == 0 {
+		return res, err
+	}
+	if err := analysis.Advise(o.measured.Logs[0], o.measured.Layout, res); err != nil {
+		return nil, err
+	}
+	res.Details, err = analysis.Details(o.measured.Logs[0], o.measured.Layout, res)
+	return res, err
+}
+
+// stages is the flow of a run. It stops at an error or a desync.
+func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch string) (o outcome, err error) {
+	o.job, err = rehearse(ctx, planned, true)
+	j, s := o.job, planned.Settings
+	if err = cmp.Or(storeGame(j, dir), err); err != nil {
+		return o, err
+	}
+	if base != nil {
+		if err := builds(j, base, dir).CheckBase(ctx); err != nil {
+			return o, err
+		}
+	}
+	var live diagnose.Live
+	if o.measured, live, err = measure(ctx, j, dir); err != nil {
+		return o, err
+	}
+	// A budget on a zone that the game lacks shows only now.
+	if _, err := judge(o.measured.Figures, s.Budgets); err != nil {
+		return o, err
+	}
+	if o.desync, err = check(ctx, j, o.measured.Figures, dir); err != nil || o.desync != nil {
+		return o, err
+	}
+	if o.measured, o.budgets, err = confirm(ctx, o.measured, s.Budgets, scratch); err != nil {
+		return o, err
+	}
+	if o.worstCase, err = j.WorstCase(ctx); err != nil {
+		return o, err
+	}
+	if o.competition, err = compete(ctx, o.measured, s.Compete); err != nil {
+		return o, err
+	}
+	profile := diagnose.Options{Incidents: s.Incidents, Slowest: base == nil, Live: live}
+	if s.Pause == settings.PauseOff {
+		profile.Incidents = 0
+	}
+	if o.findings, err = diagnose.Run(ctx, o.measured, profile); err != nil || base == nil {
+		return o, err
+	}
+	o.comparison, err = builds(j, base, dir).Compare(ctx)
+	return o, err
+}
+
+// assemble makes a result of all but the verdict.
+func (o outcome) assemble() *result.Result {
+	var res result.Result
+	if o.measured.Figures != nil {
+		res = *o.measured.Figures
+	} else {
+		res = *o.job.Describe()
+	}
+	if m := o.job.Match; m.Network != nil {
+		network := *m.Network
+		network.Depths, network.Forced = m.Depths(res.Ticks), o.worstCase
+		res.Network, res.NetPauses = &network, m.NetPauses
+	}
+	res.Desync, res.Checks, res.Competition, res.Comparison = o.desync, o.budgets.Checks, o.competition, o.comparison
+	res.Incidents, res.Slowest, res.Trends = o.findings.Incidents, o.findings.Slowest, o.findings.Trends
+	res.Notices = o.job.Notes.Notices
+	return &res
+}
+
+func rehearse(ctx context.Context, j job.Job, timed bool) (job.Job, error) {
+	j, err := j.Rehearse(ctx, timed)
+	if err == nil {
+		j.NoteNetwork(timed)
+	}
+	return j, err
+}
+
+// storeGame writes into dir what it takes to reach any tick again.
+func storeGame(j job.Job, dir string) error {
+	return errors.Join(j.Settings.Source.Store(dir), os.WriteFile(filepath.Join(dir, store.PlansFile), j.Match.Plans.Bytes(), 0o666))
+}
+
+// check compares the measured run with one that never rolled back.
+func check(ctx context.Context, j job.Job, figures *result.Result, dir string) (*result.Desync, error) {
+	if j.Settings.NoVerify {
+		j.Notes.Notice("the run was not checked against a straight run (--no-verify), so resimulated frames may have done other work")
+		return nil, nil
+	}
+	report, err := verify.Measured(ctx, j, figures, dir)
+	return report.Desync, err
+}
+
+func builds(j job.Job, base *Base, dir string) compare.Builds {
+	s, other := j.Settings, j.Process()
+	other.Executable, other.Game.Source = base.Executable, base.Source.Name()
+	return compare.Builds{
+		Base: other, Head: j.Process(), Name: base.Name, Threshold: s.Threshold, MaxTime: s.MaxTime,
+		Profile: s.Pause != settings.PauseOff, Profiles: store.Profiles{Dir: dir, Folder: store.ProfilesDir}, Notes: j.Notes,
+	}
+}
+
+// Verify makes every check of determinism, and times nothing. It leaves the
+// straight run and any desync's files in dir. As in Measure, a crash or the end
+// of ctx is not an error.
+func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) {
+	res, report := j.Describe(), new(verify.Report)
+	j, stopped := rehearse(ctx, j, false)
+	if stopped == nil {
+		report, stopped = verify.Run(ctx, j, dir)
+	}
+	if l := report.Layout; l != nil {
+		res.Tasks, res.Parts, res.Abilities = l.Tasks, l.Parts, l.Abilities
+	}
+	res.Ticks, res.Desync, res.Notices = len(report.Sums), report.Desync, j.Notes.Notices
+	if res.Ticks > 0 {
+		res.FinalChecksum = job.Hex(report.Sums[res.Ticks-1])
+	}
+	res.Verification = &result.Verification{Checks: append([]result.VerifyCheck{}, report.Checks...)}
+	return res, conclude(ctx, res, budget.Judgement{}, stopped)
+}

@@ -1,0 +1,120 @@
+// Package settings holds what a run is asked to do. The command line resolves
+// it once, and every stage reads it.
+package settings
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/network"
+	"github.com/rbbench/rbbench/internal/source"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Run is the settings of one run. Their ranges have been checked.
+type Run struct {
+	Scenario string
+	Source   source.Source
+	// Workload describes the game, with as many players as Params ask for.
+	Workload game.Workload
+	// Params are those that the user set, and AllParams include the defaults.
+	Params, AllParams []game.Setting
+	Content           string // a full path, or empty
+	Seed              uint64
+	Inputs            string // a recording, or empty for seeded inputs
+	Ticks             int    // 0 for the default
+
+	Rollback int
+	Recorded bool          // the recording's own rollbacks, in place of Rollback
+	Net      *network.Spec // a network whose window is Rollback, or nil
+	// TimeStraight says that the game never rolls back in play, so Rollback is
+	// only for checking it.
+	TimeStraight bool
+	Saving       plan.Saving
+	Effects      result.EffectPolicy
+
+	Rate    float64
+	Workers int
+	Paced   bool
+	Timeout time.Duration // for one step of the game
+	Budgets []budget.Budget
+	// Compete lists threads whose cost to the tick is to be measured.
+	Compete []result.Competitor
+
+	Ignore   []string // fields and byte ranges
+	Skip     []string // some of Checks
+	NoVerify bool
+
+	Pause     string
+	Incidents int // how many to profile
+
+	Threshold float64       // the slowdown against a base that fails, as a fraction
+	MaxTime   time.Duration // for comparing, after which it is inconclusive
+}
+
+// The values of Run.Pause.
+const (
+	PauseReplay = "replay"
+	PauseLive   = "live"
+	PauseOff    = "off"
+)
+
+// DefaultTimeout is the default of Run.Timeout.
+const DefaultTimeout = 10 * time.Second
+
+// RollbackRecorded is what --rollback takes in place of a depth.
+const RollbackRecorded = "recorded"
+
+// The checks of a verification.
+const (
+	CheckRepeat     = "repeat"
+	CheckOrder      = "order"
+	CheckRollback   = "rollback"
+	CheckMispredict = "mispredict"
+	CheckFresh      = "fresh"
+	CheckWorkers    = "workers"
+	CheckRecording  = "recording"
+)
+
+// Checks lists them so that a fault which fails one may fail those after it too.
+var Checks = []string{CheckRepeat, CheckOrder, CheckRollback, CheckMispredict, CheckFresh, CheckWorkers, CheckRecording}
+
+// LongestTick names the budget that incidents explain.
+const LongestTick = budget.Tick + ".max"
+
+// TickBudget returns the limit on the longest tick, or 0.
+func TickBudget(budgets []budget.Budget) int64 {
+	for _, b := range budgets {
+		if b.Name() == LongestTick {
+			return b.Limit
+		}
+	}
+	return 0
+}
+
+// BudgetError is a budget that does not fit the game, such as one on a task that
+// the game lacks.
+type BudgetError struct {
+	Name string
+	Err  error
+}
+
+func (e *BudgetError) Error() string { return e.Err.Error() }
+
+// SaveFlags spells out a run's save strategy.
+func SaveFlags(s result.Settings) []string {
+	if t := s.Speculative; t != nil {
+		return []string{"--save", s.Save, "--save-midpoint", depthOrOff(t.Midpoint), "--save-last", depthOrOff(t.Last)}
+	}
+	return []string{"--save", s.Save}
+}
+
+func depthOrOff(depth int) string {
+	if depth < 0 {
+		return "off"
+	}
+	return strconv.Itoa(depth)
+}

@@ -1,0 +1,101 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/client"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/source/baseref"
+	"github.com/rbbench/rbbench/internal/source/dl"
+	"github.com/rbbench/rbbench/internal/source/libretro"
+	"github.com/rbbench/rbbench/internal/source/native"
+)
+
+// library is the path of a game in a shared library, or of a libretro core.
+type library string
+
+func (l library) Name() string         { return string(l) }
+func (library) File() bool             { return true }
+func (library) Native() bool           { return true }
+func (l library) Hash() string         { return machine.HashOf(l.Name()) }
+func (library) Store(string) error     { return nil }
+func (l library) Stored(string) Source { return l }
+
+func (l library) AtCommit(o baseref.Options) baseref.Options {
+	o.Library = l.Name()
+	return o
+}
+
+// described saves starting a process for every look at the same library.
+var described = struct {
+	sync.Mutex
+	byPath map[string]*protocol.Workload
+}{byPath: map[string]*protocol.Workload{}}
+
+func (l library) Find() (Source, game.Workload, error) {
+	path, err := l.locate()
+	if err != nil {
+		return nil, game.Workload{}, err
+	}
+	described.Lock()
+	defer described.Unlock()
+	if described.byPath[path] == nil {
+		described.byPath[path], err = client.Describe(path)
+	}
+	if process.CrashIn(err) != nil {
+		err = fmt.Errorf("loading %s: %w", l, err)
+	}
+	if err != nil {
+		return nil, game.Workload{}, err
+	}
+	d := described.byPath[path]
+	return library(path), game.Workload{Name: d.Name, Description: d.Description, Players: d.Players, InputSize: d.InputSize, Params: d.Params}, nil
+}
+
+// locate returns the full path. A bare name that is not in the working folder
+// may be an installed libretro core.
+func (l library) locate() (string, error) {
+	_, err := os.Stat(l.Name())
+	if err == nil {
+		return filepath.Abs(l.Name())
+	}
+	if path, found := libretro.Locate(l.Name()); found {
+		return path, nil
+	}
+	if os.IsNotExist(err) {
+		return "", fmt.Errorf("there is no library %s: build it, or check the path", l)
+	}
+	return "", err
+}
+
+func (l library) Open() (game.Workload, error) {
+	runtime.LockOSThread() // for good: native code keeps state in its thread
+	w, err := native.Open(l.Name())
+	if err != nil {
+		return w, err
+	}
+	printByLine(l.Name())
+	return w, Catalog{w}.Check()
+}
+
+// printByLine has a library's C runtime flush standard output at each newline.
+// Into a pipe it would hold the text back, and lose it when the process ends.
+func printByLine(library string) {
+	const byLine = 1 // _IOLBF, on Linux and macOS
+	lib, err := dl.Open(library)
+	if err != nil {
+		return // whoever needs the library says why
+	}
+	stdout, setvbuf := cmp.Or(lib.Symbol("stdout"), lib.Symbol("__stdoutp")), lib.Symbol("setvbuf")
+	if stdout != 0 && setvbuf != 0 {
+		dl.Call(setvbuf, *(*uintptr)(dl.Pointer(stdout)), 0, byLine, 0)
+	}
+}

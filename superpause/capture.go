@@ -1,0 +1,100 @@
+package superpause
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/superpause/internal/blame"
+)
+
+// Capture is the outcome of a loop, or of several that were added up. A copy
+// with another Keep or Iterations is a view of the same profile.
+type Capture struct {
+	Times    []time.Duration // of each iteration's Run
+	Checksum uint64
+	// Profile is in pprof's format and covers all iterations.
+	Profile []byte
+	// Iterations is what [Blame] and [Diff] divide the profile by. 0 stands for
+	// the number of Times.
+	Iterations float64
+	// Keep, if set, picks the samples that Blame counts.
+	Keep func(Sample) bool
+
+	added *profile.Profile // Profile as Add left it
+}
+
+// Add merges in a profile of so many iterations, for a capture that starts
+// empty. It keeps what a game did in its ticks and the collector's work, and
+// drops idle workers and rbbench's own frames.
+func (c *Capture) Add(data []byte, iterations int) error {
+	p, err := profile.ParseData(data)
+	if err != nil {
+		return err
+	}
+	p = blame.GameOnly(p)
+	if c.added != nil {
+		if p, err = profile.Merge([]*profile.Profile{c.added, p}); err != nil {
+			return err
+		}
+	}
+	c.added = p
+	c.Iterations += float64(iterations)
+	c.Profile, err = encode(p)
+	return err
+}
+
+// Hints says what the profiler missed in the profiles that were added, and how
+// to mend that.
+func (c *Capture) Hints() []string {
+	if c.added == nil {
+		return nil
+	}
+	return slices.Sorted(slices.Values(c.added.Comments))
+}
+
+// Unsampled reports whether the profiles that were added lack processor time,
+// because the system allows no sampling of native code.
+func (c *Capture) Unsampled() bool { return blame.IsUnsampled(c.added) }
+
+// side readies c, which may be nil or empty, to be compared.
+func (c *Capture) side() (s blame.Side, err error) {
+	if c == nil || c.Profile == nil {
+		return s, nil
+	}
+	s = blame.Side{Profile: c.added, Iterations: cmp.Or(c.Iterations, float64(len(c.Times)))}
+	if c.added == nil {
+		if s.Profile, err = profile.ParseData(c.Profile); err != nil {
+			return s, fmt.Errorf("superpause: %w", err)
+		}
+	}
+	if c.Keep != nil {
+		s.Keep = func(sample *profile.Sample) bool { return c.Keep(Sample{sample}) }
+	} else if c.added == nil && blame.IsWall(s.Profile) {
+		// Goroutines that sit idle beside the tick are not its cost.
+		s.Keep = func(sample *profile.Sample) bool { return blame.InTick(sample) || !blame.Blocked(sample) }
+	}
+	return s, nil
+}
+
+// Sample is one stack of a profile.
+type Sample struct{ sample *profile.Sample }
+
+// Label returns the value of one of the sample's pprof labels, or "".
+func (s Sample) Label(key string) string { return cmp.Or(s.sample.Label[key]...) }
+
+// Calls reports whether a function is on the stack.
+func (s Sample) Calls(function string) bool { return blame.Calls(s.sample, function) }
+
+// Blocked reports whether a wall-clock sample is of a waiting goroutine or thread.
+func (s Sample) Blocked() bool { return blame.Blocked(s.sample) }
+
+// OnLock reports whether the sample is of a wait for a mutex.
+func (s Sample) OnLock() bool { return blame.OnLock(s.sample) }
+
+// Collecting reports whether the sample is of the garbage collector's work, or
+// of a wait for it.
+func (s Sample) Collecting() bool { return blame.Collecting(s.sample) }

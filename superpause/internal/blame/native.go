@@ -1,0 +1,56 @@
+package blame
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/superpause/internal/symbols"
+)
+
+// Every sample of native code has StateLabel, with one of the two values. Such
+// a sample is of a tick, and its stack ends short of the harness.
+const (
+	StateLabel = "state"
+	Running    = "running"
+	Waiting    = "waiting"
+)
+
+// Unsampled begins the comment of a profile whose processor time is missing.
+const Unsampled = "native code cannot be sampled here: "
+
+// IsUnsampled reports whether p, which may be nil, has that comment.
+func IsUnsampled(p *profile.Profile) bool {
+	return p != nil && slices.ContainsFunc(p.Comments, func(text string) bool { return strings.HasPrefix(text, Unsampled) })
+}
+
+var offsetName = regexp.MustCompile(`\+0x[0-9a-f]+$`)
+
+// IsOffset reports whether a function is named by its place in a stripped
+// library.
+func IsOffset(function string) bool { return offsetName.MatchString(function) }
+
+func isNative(s *profile.Sample) bool {
+	return s.HasLabel(StateLabel, Running) || s.HasLabel(StateLabel, Waiting)
+}
+
+// nativeFrames is gameFrames for native code.
+func nativeFrames(s *profile.Sample, standard map[*profile.Function]bool) []profile.Line {
+	var lines []profile.Line
+	for _, location := range s.Location {
+		for _, line := range location.Line {
+			f := line.Function
+			if _, known := standard[f]; !known {
+				standard[f] = location.Mapping != nil && symbols.IsSystem(location.Mapping.File) ||
+					symbols.Frame{Function: f.Name, File: f.Filename, Symbol: f.SystemName}.Standard()
+			}
+			if !standard[f] {
+				lines = append(lines, line)
+			}
+		}
+	}
+	slices.Reverse(lines)
+	return lines
+}

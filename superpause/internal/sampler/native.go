@@ -1,0 +1,60 @@
+package sampler
+
+import (
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/superpause/internal/blame"
+)
+
+// NativeKind is a kind of profile of native code.
+type NativeKind int
+
+// The kinds. A wall-clock profile is a CPU profile with the waits added.
+const (
+	NativeCPU NativeKind = iota
+	NativeFineCPU
+	NativeWall
+)
+
+// Native profiles the native code that runs in t's ticks, which Go's own
+// profiler sees as one opaque call. Where it cannot sample, or cannot name
+// what it finds, the profile's comments say why.
+func Native(t *Timeline, kind NativeKind) Stop {
+	p := &profile.Profile{TimeNanos: time.Now().UnixNano(), Period: 999_983}
+	p.PeriodType = &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
+	switch kind {
+	case NativeFineCPU:
+		p.Period = 249_989
+	case NativeWall:
+		p.PeriodType.Type = "wallclock"
+	}
+	p.SampleType = []*profile.ValueType{{Type: "samples", Unit: "count"}, p.PeriodType}
+	start, finish := time.Now(), sampleNative(t, p)
+	return func() (*profile.Profile, error) {
+		p.DurationNanos = int64(time.Since(start))
+		finish()
+		return p, nil
+	}
+}
+
+func unsampled(why string) string {
+	return blame.Unsampled + why + "; an incident names a zone in place of a function, and `rbbench pause --hold` loops a tick for another profiler"
+}
+
+// repeat calls step again and again on a goroutine, until stop.
+func repeat(step func()) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case done <- struct{}{}:
+				return
+			default:
+				step()
+			}
+		}
+	}()
+	return func() { <-done }
+}

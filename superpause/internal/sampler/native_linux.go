@@ -1,0 +1,201 @@
+package sampler
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/pprof/profile"
+	"golang.org/x/sys/unix"
+
+	"github.com/rbbench/rbbench/superpause/internal/blame"
+)
+
+// pollPeriod is the mean time between looks at the buffers and at who waits.
+const pollPeriod = 2 * time.Millisecond
+
+func threadID() int { return unix.Gettid() }
+
+// recorder gathers the samples of one profile.
+type recorder struct {
+	timeline *Timeline
+	profile  *profile.Profile
+	space    *addressSpace
+	events   *events // nil where they are not allowed
+	stacks   map[stackKey]*tally
+
+	origin            time.Duration // of the timeline, on the kernel's clock
+	drained, lastPoll time.Duration
+	pending           []running
+	addresses         []uint64
+	stack             []byte
+}
+
+// running is a sample that has yet to be looked up in the timeline.
+type running struct {
+	thread int
+	when   time.Duration
+	stack  string
+}
+
+type stackKey struct {
+	work
+	state string
+	stack string // the addresses, innermost first
+}
+
+type tally struct{ samples, time int64 }
+
+func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
+	space, err := openAddressSpace()
+	if err != nil {
+		p.Comments = []string{unsampled(err.Error())}
+		return repeat(func() {
+			time.Sleep(pollPeriod)
+			t.advance(t.now())
+		})
+	}
+	r := &recorder{timeline: t, profile: p, space: space, stacks: map[stackKey]*tally{}, lastPoll: t.now(), origin: originOf(t)}
+	if r.events, err = openEvents(p.Period); err != nil {
+		p.Comments = []string{unsampled(explain(err))}
+	}
+	stop := repeat(func() {
+		// Go's timers are too coarse, and an even pace could lock to the loop's.
+		pause := unix.NsecToTimespec(int64(pollPeriod/2 + rand.N(pollPeriod)))
+		_ = unix.Nanosleep(&pause, nil) // a signal only makes it shorter
+		if r.drain(); blame.IsWall(p) {
+			r.pollWaits()
+		}
+	})
+	return func() {
+		stop()
+		if r.drain(); r.events != nil {
+			r.events.close()
+		}
+		r.write()
+		space.close()
+	}
+}
+
+// originOf takes the best of a few readings, since one may be interrupted.
+func originOf(t *Timeline) time.Duration {
+	origin := unfinished
+	for range 5 {
+		var now unix.Timespec
+		elapsed := t.now()
+		_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every kernel has this clock
+		origin = min(origin, time.Duration(now.Nano())-elapsed)
+	}
+	return origin
+}
+
+func explain(err error) string {
+	if errors.Is(err, os.ErrPermission) {
+		return err.Error() + " (it takes `sysctl kernel.perf_event_paranoid=2` or less and, in Docker, --cap-add PERFMON)"
+	}
+	return err.Error()
+}
+
+// drain labels the kernel's new samples. It reads them before the timeline, so
+// that the timeline is never behind them.
+func (r *recorder) drain() {
+	now := r.timeline.now()
+	if r.pending = r.pending[:0]; r.events != nil {
+		r.events.read(func(s *sample) {
+			if r.addresses = r.space.unwind(r.addresses[:0], s); len(r.addresses) > 0 {
+				r.pending = append(r.pending, running{s.thread, s.when - r.origin, pack(r.addresses)})
+			}
+		})
+	}
+	r.timeline.advance(r.drained)
+	r.drained = now
+	for _, s := range r.pending {
+		if w, inTick := r.timeline.at(s.thread, s.when); inTick {
+			r.add(stackKey{w, blame.Running, s.stack}, r.profile.Period)
+		}
+	}
+}
+
+func (r *recorder) add(key stackKey, time int64) {
+	if r.stacks[key] == nil {
+		r.stacks[key] = new(tally)
+	}
+	r.stacks[key].samples++
+	r.stacks[key].time += time
+}
+
+// pollWaits samples the calls into the game that are asleep in the kernel.
+func (r *recorder) pollWaits() {
+	now := r.timeline.now()
+	// On a busy machine this thread may get a core only because the game sleeps.
+	elapsed := min(now-r.lastPoll, 3*pollPeriod)
+	r.lastPoll = now
+	for i := range r.timeline.workers {
+		call, ok := r.timeline.workers[i].at(now)
+		if !ok {
+			continue
+		}
+		if s, asleep := r.asleep(call.thread); asleep {
+			if r.addresses = r.space.unwind(r.addresses[:0], &s); len(r.addresses) > 0 {
+				r.add(stackKey{call.work, blame.Waiting, pack(r.addresses)}, int64(elapsed))
+			}
+		}
+	}
+}
+
+// asleep samples a thread unless it runs. By proc_pid_syscall(5), the file ends
+// with its stack pointer and its next instruction.
+func (r *recorder) asleep(thread int) (s sample, ok bool) {
+	path := fmt.Sprintf("/proc/self/task/%d/syscall", thread)
+	before, _ := os.ReadFile(path)
+	fields := strings.Fields(string(before))
+	if len(fields) < 3 {
+		return s, false
+	}
+	s.sp, _ = strconv.ParseUint(fields[len(fields)-2], 0, 64)
+	s.pc, _ = strconv.ParseUint(fields[len(fields)-1], 0, 64)
+	if r.stack == nil {
+		r.stack = make([]byte, 64<<10)
+	}
+	s.stack = r.space.read(r.stack, s.sp)
+	after, _ := os.ReadFile(path)
+	return s, slices.Equal(before, after) // or it woke while its stack was read
+}
+
+func pack(addresses []uint64) string {
+	packed := make([]byte, 0, 8*len(addresses))
+	for _, address := range addresses {
+		packed = binary.NativeEndian.AppendUint64(packed, address)
+	}
+	return string(packed)
+}
+
+// write names what was sampled, and puts it into the profile.
+func (r *recorder) write() {
+	n := newNamer(r.profile, r.space)
+	for key, t := range r.stacks {
+		s := &profile.Sample{Value: []int64{t.samples, t.time}, Label: map[string][]string{blame.StateLabel: {key.state}}}
+		own := false
+		for word := range slices.Chunk([]byte(key.stack), 8) {
+			address := binary.NativeEndian.Uint64(word)
+			s.Location, own = append(s.Location, n.location(address)), own || !r.space.find(address).system
+		}
+		if key.phase != "" {
+			s.Label["phase"], s.Label["frame"], s.Label["task"] = []string{key.phase}, []string{strconv.Itoa(key.frame)}, []string{key.task}
+		}
+		if key.state == blame.Running && r.events.lost > 0 {
+			s.Value[1] += int64(float64(t.time) * float64(r.events.lost) / float64(r.events.taken))
+		}
+		// A task may end by jumping to memcpy, which leaves no frame of its own.
+		// The clock, though, is what Go calls between tasks.
+		if own || key.phase != "" && s.Location[0].Mapping.File != vdso {
+			r.profile.Sample = append(r.profile.Sample, s)
+		}
+	}
+}

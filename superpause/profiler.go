@@ -1,0 +1,78 @@
+package superpause
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/superpause/internal/sampler"
+)
+
+// Profiler samples the stacks of this process, and names their functions.
+type Profiler interface {
+	// Start begins a profile. stop ends it, and returns it in pprof's format.
+	Start() (stop func() ([]byte, error), err error)
+}
+
+// Kind is what a profile measures. It is also the [Profiler] that measures
+// that in Go code.
+type Kind string
+
+// The kinds of profile.
+const (
+	// CPU is processor time, at 250 samples a second on Linux and 100 elsewhere.
+	CPU Kind = "cpu"
+	// FineCPU samples several times as fast where Linux allows, to show a change
+	// of a few percent.
+	FineCPU Kind = "fine-cpu"
+	// Wall is wall-clock time, which shows sleeps, locks and I/O.
+	Wall Kind = "wall"
+	// Heap is allocated bytes.
+	Heap Kind = "heap"
+)
+
+// linuxRate is the most samples a second that the usual kernel tick allows.
+// Elsewhere a rate above Go's own is not to be trusted.
+const linuxRate = 250
+
+// Start begins a profile of Go code.
+func (k Kind) Start() (stop func() ([]byte, error), err error) {
+	rate := 0
+	if runtime.GOOS == "linux" {
+		rate = linuxRate
+	}
+	switch k {
+	case CPU:
+		return encoded(sampler.CPU(rate))
+	case FineCPU:
+		return encoded(sampler.FineCPU(rate))
+	case Wall:
+		return encoded(sampler.Wall(), nil)
+	case Heap:
+		return encoded(sampler.Heap())
+	}
+	return nil, fmt.Errorf("no profiler %q", k)
+}
+
+type cpuAtRate int
+
+func (rate cpuAtRate) Start() (func() ([]byte, error), error) { return encoded(sampler.CPU(int(rate))) }
+
+func encoded(stop sampler.Stop, err error) (func() ([]byte, error), error) {
+	return func() ([]byte, error) {
+		p, err := stop()
+		if err != nil {
+			return nil, err
+		}
+		return encode(p)
+	}, err
+}
+
+func encode(p *profile.Profile) ([]byte, error) {
+	var out bytes.Buffer
+	err := errors.Join(p.CheckValid(), p.Write(&out))
+	return out.Bytes(), err
+}
