@@ -1,0 +1,202 @@
+package diagnose_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/diagnose"
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/process/scripted"
+	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/superpause"
+)
+
+var (
+	physics = scripted.Work{Function: "main.physics", Time: time.Millisecond}
+	spawn   = scripted.Work{Function: "main.spawn", Time: 30 * time.Millisecond}
+	load    = scripted.Work{Function: "main.load", Time: 40 * time.Millisecond, Blocked: true}
+)
+
+// with is a game that does physics in every pass, and more where when says.
+func with(more scripted.Work, when func(scripted.Pass) bool) *scripted.Game {
+	return &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+		if when(p) {
+			return []scripted.Work{physics, more}
+		}
+		return []scripted.Work{physics}
+	}}
+}
+
+func frame50(p scripted.Pass) bool { return p.Frame == 50 }
+
+// measure returns a run of g that has been confirmed and not yet profiled.
+func measure(t *testing.T, g *scripted.Game) job.Measured {
+	t.Helper()
+	t.Cleanup(func() {
+		if g.Closed != g.Started {
+			t.Errorf("%d processes were started, and %d closed", g.Started, g.Closed)
+		}
+	})
+	j, err := g.Job(200, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored := run.Stored{Dir: t.TempDir(), Env: job.Env{Starter: g.Start, Observer: job.Quiet}, Workloads: source.Catalog{j.Settings.Workload}}
+	if stored.Result, err = run.Measure(t.Context(), j, nil, stored.Dir); err != nil {
+		t.Fatal(err)
+	}
+	m, err := stored.Reopen()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func explain(t *testing.T, m job.Measured, o diagnose.Options) diagnose.Findings {
+	t.Helper()
+	f, err := diagnose.Run(t.Context(), m, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestCauseAndCulprit(t *testing.T) {
+	firstTime := func(p scripted.Pass) bool { return p.Frame == 50 && p.Tick == 50 && !p.Looped }
+	for name, c := range map[string]struct {
+		game     *scripted.Game
+		cause    result.Cause
+		function string
+		frame    int // or -1
+	}{
+		"a heavy frame":     {with(spawn, frame50), result.CauseCode, "main.spawn", 50},
+		"a wait":            {with(load, frame50), result.CauseBlocked, "main.load", 50},
+		"a first-time cost": {with(spawn, firstTime), result.CauseFirstTime, "main.spawn", 50},
+		"a first-time wait": {with(load, firstTime), result.CauseFirstTime, "main.load", 50},
+		"slow throughout":   {with(spawn, func(scripted.Pass) bool { return true }), result.CauseSustained, "main.spawn", -1},
+		"a hiccup":          {with(spawn, func(p scripted.Pass) bool { return p.Process == 0 && p.Tick == 70 }), result.CauseMachine, "", -1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				m := measure(t, c.game)
+				f := explain(t, m, diagnose.Options{Incidents: 5})
+				if len(f.Incidents) != 1 {
+					t.Fatalf("got %+v", f.Incidents)
+				}
+				in, frame := f.Incidents[0], -1
+				if in.Frame != nil {
+					frame = *in.Frame
+				}
+				if in.Cause != c.cause || in.Function != c.function || frame != c.frame {
+					t.Errorf("got %+v at frame %d", in, frame)
+				}
+				if info, err := os.Stat(filepath.Join(m.Profiles.Dir, in.CPUProfile)); c.function != "" && (err != nil || info.IsDir() || !in.Loop.Firm) {
+					t.Errorf("the profile is %q (%v), and the loop %+v", in.CPUProfile, err, in.Loop)
+				}
+			})
+		})
+	}
+}
+
+func TestLoopingStopsOnceTwoRoundsAgree(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := with(spawn, frame50)
+		m, rounds := measure(t, g), 0
+		g.Fail = func(_ int, r protocol.Request) error {
+			if r.Loop != nil && r.Loop.Tick >= 50 && r.Loop.Profiler == superpause.CPU {
+				rounds++
+			}
+			return nil
+		}
+		if explain(t, m, diagnose.Options{Incidents: 1}); rounds != 2 {
+			t.Errorf("the slow tick was looped for %d rounds, want 2", rounds)
+		}
+	})
+}
+
+func TestOnlyTheWorstAreProfiled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			return append([]scripted.Work{physics}, map[int][]scripted.Work{50: {spawn}, 120: {load}}[p.Frame]...)
+		}}
+		in := explain(t, measure(t, g), diagnose.Options{Incidents: 1}).Incidents
+		if len(in) != 2 || in[0].Function != "main.load" || in[1].Function != "" || !strings.Contains(in[1].Evidence, "not profiled") {
+			t.Errorf("got %+v", in)
+		}
+	})
+}
+
+func TestACleanRunHasItsSlowestTickProfiled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := measure(t, with(spawn, func(scripted.Pass) bool { return false }))
+		if f := explain(t, m, diagnose.Options{Incidents: 1, Slowest: true}); len(f.Incidents) > 0 || f.Slowest == nil || f.Slowest.Function != "main.physics" {
+			t.Errorf("got %+v", f)
+		}
+		if f := explain(t, m, diagnose.Options{Slowest: true}); f.Slowest != nil {
+			t.Errorf("with no profiles asked for, got %+v", f.Slowest)
+		}
+	})
+}
+
+func TestAnIncidentStandsWithoutItsProfile(t *testing.T) {
+	for want, spoil := range map[string]func(*scripted.Game){
+		"now ends on checksum": func(g *scripted.Game) { g.Checksum = func(int, int) uint64 { return 0xbad } },
+		"the game died": func(g *scripted.Game) {
+			g.Fail = func(_ int, r protocol.Request) error {
+				if r.Loop != nil {
+					return &process.Crash{Crash: result.Crash{Kind: "exit"}}
+				}
+				return nil
+			}
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			g := with(spawn, frame50)
+			m := measure(t, g)
+			spoil(g)
+			in := explain(t, m, diagnose.Options{Incidents: 1}).Incidents
+			if len(in) != 1 || *in[0].Frame != 50 || in[0].Function != "" || !slices.ContainsFunc(m.Notes.Notices, func(text string) bool { return strings.Contains(text, want) }) {
+				t.Errorf("got %+v and the notices %q, want %q", in, m.Notes.Notices, want)
+			}
+		})
+	}
+}
+
+func TestPauseClearsASpikeThatDoesNotComeBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := with(spawn, func(p scripted.Pass) bool { return p.Process == 0 && p.Frame == 50 })
+		m := measure(t, g)
+		if in, err := diagnose.Pause(t.Context(), m, 52); err != nil || in.Cause != result.CauseMachine || in.Function != "" {
+			t.Errorf("got %+v, %v", in, err)
+		}
+		g.Checksum = func(int, int) uint64 { return 0xbad }
+		if _, err := diagnose.Pause(t.Context(), m, 52); err == nil || !strings.Contains(err.Error(), "use the build that measured it") {
+			t.Errorf("with another build, got %v", err)
+		}
+	})
+}
+
+func TestALivePauseCatchesWhatNoReplayShows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := with(spawn, func(p scripted.Pass) bool { return p.Process == 0 && p.Frame == 50 })
+		j, errJob := g.Job(200, func(s *settings.Run) { s.Pause = settings.PauseLive })
+		res, err := run.Measure(t.Context(), j, nil, t.TempDir())
+		if err := errors.Join(errJob, err); err != nil {
+			t.Fatal(err)
+		}
+		if in := res.Incidents; len(in) != 1 || in[0].Cause != result.CauseMachine || in[0].CPUProfile != "profiles/tick-50-live-cpu.pb.gz" {
+			t.Errorf("got %+v", in)
+		}
+	})
+}
