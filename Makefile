@@ -4,7 +4,7 @@ GOLANGCI_LINT ?= golangci-lint
 # inherit their dependencies.
 MODULES := . tools test
 
-.PHONY: build test test-product test-tools test-e2e lint vet tidy bench bench-peers score calibrate tutorial race cross dist release-check
+.PHONY: build test test-product test-tools test-e2e compat lint vet tidy bench bench-peers score calibrate tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -24,11 +24,15 @@ test-tools:
 test-e2e:
 	go test -C test ./...
 
+# Today's tree against the last release, which it builds from git.
+compat:
+	go test -C test -tags compat -count=1 -v ./compat
+
 lint:
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || exit; done
 
 vet:
-	for module in $(MODULES); do go vet -C $$module ./... || exit; done
+	for module in $(MODULES); do go vet -C $$module -tags compat ./... || exit; done
 
 # Run it after any change to the root's go.mod, which the other two build on.
 tidy:

@@ -1,0 +1,88 @@
+//go:build compat
+
+package compat
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+// The slow game takes six times as long, so no load can blur a threshold of 100%.
+const comparisonFlags = " --ticks 24 --rollback 1 --workers 1 --budget off --threshold 100% --json"
+
+// The functions of testdata/game.
+const (
+	slowFunction   = "main.auditWorld"
+	commonFunction = "main.moveUnits"
+)
+
+func inBothDirections(t *testing.T, test func(t *testing.T, head, base *version)) {
+	t.Helper()
+	for _, pair := range [][2]*version{{today, release}, {release, today}} {
+		head, base := pair[0], pair[1]
+		t.Run(head.name+" against "+base.name, func(t *testing.T) {
+			enterSandbox(t)
+			test(t, head, base)
+		})
+	}
+}
+
+func TestEqualSourcePasses(t *testing.T) {
+	inBothDirections(t, func(t *testing.T, head, base *version) {
+		res := decode[result.Result](run(t, head.game, "gate"+comparisonFlags, "--base", base.game).wantExit(exitPass))
+		if c := res.Comparison; len(c.Pairs) == 0 || c.BaseChecksum != res.FinalChecksum {
+			t.Errorf("want pairs that end on checksum %s, got %+v", res.FinalChecksum, c)
+		}
+	})
+}
+
+func TestASlowdownIsNamed(t *testing.T) {
+	inBothDirections(t, func(t *testing.T, head, base *version) {
+		res := decode[result.Result](run(t, head.slowGame, "gate -o out"+comparisonFlags, "--base", base.game).wantExit(exitFail))
+		c := res.Comparison
+		if c.Function != slowFunction || c.Task != "play" || !c.SameWork {
+			t.Fatalf("want %s in task play, got %+v\n%q", slowFunction, c, res.Notices)
+		}
+		for _, cost := range c.Costs {
+			if strings.HasPrefix(cost.Function, module) {
+				t.Errorf("rbbench's own %s is among the costs", cost.Function)
+			}
+		}
+		wantBaseSamplesRead(t, readProfile(t, c.DiffProfile))
+	})
+}
+
+// wantBaseSamplesRead checks the head's profile minus the base's. In the base's,
+// rbbench's packages have other names than the head's own. A head that did not
+// know them would drop those samples, or take rbbench's frames for the game's.
+func wantBaseSamplesRead(t *testing.T, diff *profile.Profile) {
+	t.Helper()
+	subtracted := false
+	for _, sample := range diff.Sample {
+		stack := functions(sample)
+		if !slices.Contains(stack, commonFunction) {
+			continue
+		}
+		subtracted = subtracted || sample.Value[0] < 0
+		if slices.ContainsFunc(stack, func(name string) bool { return strings.HasPrefix(name, module+"/internal/") }) {
+			t.Errorf("rbbench is in a stack of the game's: %q", stack)
+		}
+	}
+	if !subtracted {
+		t.Errorf("the base's time in %s is missing from the difference:\n%s", commonFunction, diff)
+	}
+}
+
+func functions(sample *profile.Sample) (names []string) {
+	for _, location := range sample.Location {
+		for _, line := range location.Line {
+			names = append(names, line.Function.Name)
+		}
+	}
+	return names
+}
