@@ -219,10 +219,10 @@ func (f *Finder) passesThrough(tick int, c *Case) bool {
 	return c.Repeats() && len(f.steps.Matching(tick, []Step{{Phase: c.Heavy[0].Phase, Frame: *c.Frame}})) > 0
 }
 
-// Reopen makes a case of any tick of a stored result. That is the
+// CaseAt makes a case of any tick of a stored result. That is the
 // incident that the tick belongs to, or else the step that stands out, or
 // else the whole tick.
-func (f *Finder) Reopen(tick int) *Case {
+func (f *Finder) CaseAt(tick int) *Case {
 	c, heavy := wholeTick(tick), f.heavyIn(tick)
 	c.Evidence = "no step of this tick stands out, so it is profiled whole"
 	// An incident's own tick comes first, since incidents may overlap.

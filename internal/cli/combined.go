@@ -116,29 +116,3 @@ func removeCombined(dir string) error {
 	}
 	return os.Remove(filepath.Join(dir, indexFile))
 }
-
-// storedDirs returns the result folders that a path stands for, and whether
-// they are scenarios.
-func storedDirs(path string) (dirs []string, scenarios bool) {
-	top := resultDir(path)
-	holdsResult := func(dir string) bool {
-		_, err := os.Stat(filepath.Join(dir, "result.json"))
-		return err == nil
-	}
-	if x, found := readIndex(top); found && top == path {
-		for _, name := range x.Scenarios {
-			dirs = append(dirs, filepath.Join(top, filepath.Base(name)))
-		}
-	} else if !holdsResult(top) {
-		entries, _ := os.ReadDir(top) // loading top says what is wrong with it
-		for _, e := range entries {
-			if dir := filepath.Join(top, e.Name()); holdsResult(dir) {
-				dirs = append(dirs, dir)
-			}
-		}
-	}
-	if len(dirs) == 0 {
-		return []string{top}, false
-	}
-	return dirs, true
-}

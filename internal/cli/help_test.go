@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/workloads"
 )
 
@@ -104,14 +105,14 @@ func TestVersion(t *testing.T) {
 	const madeUp = "v0.0.0-20260102030405-0123456789ab+dirty"
 	for want, info := range map[string]*debug.BuildInfo{
 		"rbbench (devel)":                      {},
-		"rbbench v1.2.0":                       {Main: debug.Module{Path: module, Version: "v1.2.0"}},
-		"rbbench v1.2.0 (commit 0123456789ab)": {Main: debug.Module{Path: module, Version: "v1.2.0"}, Settings: commit},
-		"rbbench " + madeUp:                    {Main: debug.Module{Path: module, Version: madeUp}, Settings: commit},
+		"rbbench v1.2.0":                       {Main: debug.Module{Path: machine.Module, Version: "v1.2.0"}},
+		"rbbench v1.2.0 (commit 0123456789ab)": {Main: debug.Module{Path: machine.Module, Version: "v1.2.0"}, Settings: commit},
+		"rbbench " + madeUp:                    {Main: debug.Module{Path: machine.Module, Version: madeUp}, Settings: commit},
 		"tug v3.0.0 (commit 0123456789ab)\nrbbench v1.2.0": {
-			Main: debug.Module{Path: "tug", Version: "v3.0.0"}, Settings: commit, Deps: []*debug.Module{{Path: module, Version: "v1.2.0"}},
+			Main: debug.Module{Path: "tug", Version: "v3.0.0"}, Settings: commit, Deps: []*debug.Module{{Path: machine.Module, Version: "v1.2.0"}},
 		},
 		"tug (devel)\nrbbench (devel) from ../rbbench": {
-			Deps: []*debug.Module{{Path: module, Version: "v1.2.0", Replace: &debug.Module{Path: "../rbbench"}}},
+			Deps: []*debug.Module{{Path: machine.Module, Version: "v1.2.0", Replace: &debug.Module{Path: "../rbbench"}}},
 		},
 	} {
 		if got := versionText("tug", info); got != want {

@@ -94,7 +94,7 @@ func (a *App) sample(ctx context.Context, d config.Draft) (*result.Result, error
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = dir.Remove() }()
+	defer dir.Remove()
 	return run.Measure(ctx, j, nil, dir.Path)
 }
 

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rbbench/rbbench/internal/soak"
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
@@ -44,15 +46,16 @@ func (a *App) report(ctx context.Context, operands []string, out string, asJSON 
 		}
 	}
 	for _, operand := range operands {
-		if dir, sweep := sweepDir(operand); sweep && len(operands) > 1 {
+		switch dir := folderOf(operand, "sweep.json"); {
+		case !holds(dir, "sweep.json") || dir == operand && (holds(dir, "result.json") || holds(dir, indexFile)):
+		case len(operands) > 1:
 			return fmt.Errorf("%s holds a sweep, which is rendered by itself: name it alone", operand)
-		} else if sweep && out != "" {
+		case out != "":
 			return inPlace(operand)
-		} else if sweep {
-			return a.reportSweep(dir, asJSON)
+		default:
+			return renderOne(a, dir, asJSON, result.LoadSweep, report.WriteSweep, report.Printer.Sweep)
 		}
 	}
-
 	only := resultDir(operands[0])
 	if _, gate := readIndex(only); len(operands) == 1 && (gate || holds(only, "result.json")) {
 		if out != "" {
@@ -95,7 +98,7 @@ func (a *App) renderAgain(dirs []string, asJSON bool) error {
 		if i > 0 {
 			fmt.Fprintln(a.Stdout)
 		}
-		if err := a.show(res, dirs[i], asJSON); err != nil {
+		if err := show(a, res, dirs[i], asJSON, report.Printer.Result); err != nil {
 			return err
 		}
 	}
@@ -105,10 +108,78 @@ func (a *App) renderAgain(dirs []string, asJSON bool) error {
 	return nil
 }
 
-// resultDir forgives naming result.json in place of its folder.
-func resultDir(path string) string {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Base(path) == "result.json" {
-		return filepath.Dir(path)
+// renderOne renders the sweep or the soak in dir again.
+func renderOne[T any](a *App, dir string, asJSON bool, load func(string) (*T, error), write func(string, *T) error, summary func(report.Printer, io.Writer, *T) error) error {
+	stored, err := load(dir)
+	if err == nil {
+		err = write(dir, stored)
 	}
-	return path
+	if err != nil {
+		return err
+	}
+	return show(a, stored, dir, asJSON, summary)
+}
+
+// mergedDir is where shards are merged without -o. It is not the default of
+// soak, where one of them may lie.
+const mergedDir = "rbbench-soak"
+
+// reportSoaks renders a soak again or merges several. Some operand must name one.
+func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
+	var dirs, others []string
+	for _, operand := range operands {
+		soaks := soakDirs(operand, cmp.Or(out, mergedDir))
+		dirs = append(dirs, soaks...)
+		if len(soaks) == 0 {
+			others = append(others, operand)
+		}
+	}
+	switch {
+	case len(others) > 0:
+		return fmt.Errorf("%s holds no soak.json, so it cannot be merged with the soak in %s: leave it out", others[0], dirs[0])
+	case len(dirs) == 1 && out == "" && sameDir(dirs[0], folderOf(operands[0], "soak.json")):
+		return renderOne(a, dirs[0], asJSON, result.LoadSoak, report.WriteSoak, report.Printer.Soak)
+	}
+	out = cmp.Or(out, mergedDir)
+	if slices.ContainsFunc(dirs, func(dir string) bool { return sameDir(dir, out) }) {
+		return fmt.Errorf("the merged soak would replace %s, which is one of its parts: name another folder with -o", out)
+	}
+	stage, err := store.PrepareSoak(out)
+	if err != nil {
+		return err
+	}
+	defer stage.Discard()
+	res, err := soak.Merge(dirs, stage.Dir())
+	if err == nil {
+		out, err = publishSoak(res, stage)
+	}
+	if err != nil {
+		return err
+	}
+	return show(a, res, out, asJSON, report.Printer.Soak)
+}
+
+// trendDir is where a trend goes without -o.
+const trendDir = "rbbench-trend"
+
+func (a *App) reportTrend(ctx context.Context, found *search, out string, asJSON bool) error {
+	out = cmp.Or(out, trendDir)
+	if err := store.CheckTrend(out); err != nil {
+		return err
+	}
+	var trend report.Trend
+	for _, dir := range found.results {
+		res, err := result.LoadSummary(dir)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		trend.Add(dir, res)
+	}
+	if others := found.others; len(others) > 0 {
+		a.progress().Notice(fmt.Sprintf("a trend takes no sweep or soak: left out %s, such as %q", wording.Count(len(others), "folder"), others[0]))
+	}
+	if err := report.WriteTrend(out, &trend); err != nil {
+		return err
+	}
+	return show(a, &trend, out, asJSON, report.Printer.Trend)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 
@@ -134,11 +135,12 @@ func (a *App) measureOne(ctx context.Context, r request, verifying bool, stage *
 	return res, dir, err
 }
 
-func (a *App) show(res *result.Result, dir string, asJSON bool) error {
+// show prints what is stored in dir: as JSON, or with a method of report.Printer.
+func show[T any](a *App, stored *T, dir string, asJSON bool, summary func(report.Printer, io.Writer, *T) error) error {
 	if asJSON {
-		return printJSON(a.Stdout, res)
+		return printJSON(a.Stdout, stored)
 	}
-	return a.printer(dir).Result(a.Stdout, res)
+	return summary(a.printer(dir), a.Stdout, stored)
 }
 
 func (a *App) printer(dir string) report.Printer {

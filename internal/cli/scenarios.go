@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -26,7 +27,7 @@ func (a *App) showOne(res *result.Result, dir string, asJSON, scenario bool) err
 	if scenario && asJSON {
 		return nil
 	}
-	err := a.show(res, dir, asJSON)
+	err := show(a, res, dir, asJSON, report.Printer.Result)
 	if scenario {
 		fmt.Fprintln(a.Stdout)
 	}

@@ -53,7 +53,7 @@ func (a *App) soakCommand() *cobra.Command {
 		if err != nil {
 			return 0, err
 		}
-		return exitCode(res.Verdict), a.showSoak(res, dir, f.json)
+		return exitCode(res.Verdict), show(a, res, dir, f.json, report.Printer.Soak)
 	})
 }
 
@@ -108,11 +108,4 @@ func publishSoak(res *result.Soak, stage *store.Stage) (string, error) {
 		return "", err
 	}
 	return dir, removeCombined(dir)
-}
-
-func (a *App) showSoak(res *result.Soak, dir string, asJSON bool) error {
-	if asJSON {
-		return printJSON(a.Stdout, res)
-	}
-	return a.printer(dir).Soak(a.Stdout, res)
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +42,7 @@ func (a *App) sweepCommand() *cobra.Command {
 	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
 		res, dir, err := a.sweep(ctx, f, swept, operands)
 		if err == nil {
-			err = a.showSweep(res, dir, f.json)
+			err = show(a, res, dir, f.json, report.Printer.Sweep)
 		}
 		switch {
 		case err != nil:
@@ -115,34 +113,4 @@ func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, 
 		}
 	}
 	return sweep.Prepare(p.env(), key, values, runs)
-}
-
-func (a *App) showSweep(res *result.Sweep, dir string, asJSON bool) error {
-	if asJSON {
-		return printJSON(a.Stdout, res)
-	}
-	return a.printer(dir).Sweep(a.Stdout, res)
-}
-
-// sweepDir returns the folder of the sweep that a path names, if it names one.
-func sweepDir(path string) (dir string, found bool) {
-	exists := func(names ...string) bool {
-		_, err := os.Stat(filepath.Join(names...))
-		return err == nil
-	}
-	if filepath.Base(path) == "sweep.json" && exists(path) && !exists(path, "sweep.json") {
-		return filepath.Dir(path), true
-	}
-	return path, exists(path, "sweep.json") && !exists(path, "result.json") && !exists(path, indexFile)
-}
-
-func (a *App) reportSweep(dir string, asJSON bool) error {
-	res, err := result.LoadSweep(dir)
-	if err != nil {
-		return err
-	}
-	if err := report.WriteSweep(dir, res); err != nil {
-		return err
-	}
-	return a.showSweep(res, dir, asJSON)
 }

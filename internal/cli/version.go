@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-)
 
-const module = "github.com/rbbench/rbbench"
+	"github.com/rbbench/rbbench/internal/machine"
+)
 
 func (a *App) versionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -43,7 +43,7 @@ func versionText(program string, info *debug.BuildInfo) string {
 		}
 	}
 	for _, m := range info.Deps {
-		if m.Path == module {
+		if m.Path == machine.Module {
 			return program + " " + mainVersion + "\nrbbench " + moduleVersion(m)
 		}
 	}

@@ -33,7 +33,7 @@ func caseOf(m job.Measured, tick int) (*analysis.Case, error) {
 	if tick >= m.Figures.Ticks {
 		return nil, fmt.Errorf("%s has %s, counted from 0: there is no tick %d", m.Profiles.Dir, wording.Count(m.Figures.Ticks, "tick"), tick)
 	}
-	c := analysis.NewFinder(m.Figures, m.Steps).Reopen(tick)
+	c := analysis.NewFinder(m.Figures, m.Steps).CaseAt(tick)
 	return c, analysis.NameTasks([]*analysis.Case{c}, m.Layout, m.Logs)
 }
 

@@ -132,7 +132,7 @@ var manners = map[string]func(reporter, *Engine, *plan.Plan){
 		must(t, err)
 	},
 	"loop": func(t reporter, e *Engine, p *plan.Plan) {
-		must(t, e.Mark(p))
+		must(t, e.PrepareRewind(p))
 		for loop := range 3 {
 			if loop > 0 {
 				must(t, e.Rewind(p))

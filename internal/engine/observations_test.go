@@ -41,7 +41,7 @@ func TestEveryPassObservesOnceOnAnyWorker(t *testing.T) {
 		e, plans := start(t, stateless(tasks...), l, c.workers), l.Cursor()
 		for range l.Ticks {
 			p := plans.Next()
-			must(t, e.Mark(p))
+			must(t, e.PrepareRewind(p))
 			for loop := range c.loops + 1 {
 				if loop > 0 {
 					must(t, e.Rewind(p))

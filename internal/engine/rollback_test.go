@@ -53,7 +53,7 @@ func play(t reporter, spec game.Spec, l *plan.List, workers, loops int) (sums []
 	for range l.Ticks + 1 {
 		p := c.Next()
 		if loops > 0 {
-			must(t, e.Mark(p))
+			must(t, e.PrepareRewind(p))
 		}
 		for loop := range loops + 1 {
 			if loop > 0 {

@@ -82,9 +82,9 @@ func (e *Engine) loadPart(worker, part int) {
 	e.end(worker)
 }
 
-// Mark is called before p first runs, and lets Rewind undo it any number of
+// PrepareRewind is called before p first runs, and lets Rewind undo it any number of
 // times. A tick that restores needs no undoing, unless the game has slots.
-func (e *Engine) Mark(p *plan.Plan) error {
+func (e *Engine) PrepareRewind(p *plan.Plan) error {
 	r := &e.ring
 	return e.untimed(func() error {
 		switch {

@@ -49,7 +49,7 @@ func (j Job) rehearseClient(ctx context.Context) (Match, error) {
 		return m, err
 	}
 	o, err := j.playClient(ctx, session, sums)
-	if errors.Is(err, network.ErrParted) {
+	if errors.Is(err, network.ErrDiverged) {
 		j.Notes.Notice("the client's state parted from the server's on the same inputs, so the checksum misses some state or the game desyncs: every wrong input is corrected, whatever it changed")
 		o, err = j.playClient(ctx, session, nil)
 	}

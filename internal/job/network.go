@@ -123,7 +123,7 @@ func (j Job) force(ctx context.Context, ticks int) (*result.Forced, *stepCosts, 
 	if err != nil {
 		return nil, nil, err
 	}
-	defer func() { _ = scratch.Remove() }()
+	defer scratch.Remove()
 	o, s := j.Process(), j.Stored()
 	o.Plans, o.Log = plan.ForcedWith(j.Match.Inputs, ticks, j.Match.Depth, j.Settings.Saving), filepath.Join(scratch.Path, store.TimingsFile)
 	j.Notes.Stage("measuring the forced worst case", ticks)

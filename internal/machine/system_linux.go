@@ -79,10 +79,10 @@ func (t *threads) read(fd int) (ran, waited int64) {
 	var fields [2]int64
 	field := 0
 	for _, c := range t.buffer[:max(n, 0)] {
-		if c != ' ' {
+		if c == ' ' {
+			field++
+		} else if field < len(fields) {
 			fields[field] = fields[field]*10 + int64(c-'0')
-		} else if field++; field == len(fields) {
-			break
 		}
 	}
 	return fields[0], fields[1]

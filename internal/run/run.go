@@ -49,7 +49,7 @@ func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Re
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = scratch.Remove() }()
+	defer scratch.Remove()
 	o, stopped := stages(ctx, j, base, dir, scratch.Path)
 	res := o.assemble()
 	if err := conclude(ctx, res, o.budgets, stopped); err != nil || res.Ticks == 0 {

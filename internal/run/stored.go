@@ -145,7 +145,7 @@ func (s Stored) reconfirm(ctx context.Context, budgets []budget.Budget) (*result
 	if err != nil {
 		return nil, j, err
 	}
-	defer func() { _ = scratch.Remove() }()
+	defer scratch.Remove()
 	m, j, err = confirm(ctx, m, budgets, scratch.Path)
 	return m.Figures, j, err
 }

@@ -35,9 +35,9 @@ func (s *Soak) record(ctx context.Context, a *attempt) error {
 		case i >= 0:
 			s.res.Failures[i].Count++
 		case len(s.res.Failures) >= maxFailures && (!f.Fails || slices.ContainsFunc(s.res.Failures, func(f result.Failure) bool { return f.Fails })):
-			s.notice(fmt.Sprintf("only the first %d distinct failures are kept", maxFailures))
+			s.notes.Noticef("only the first %d distinct failures are kept", maxFailures)
 		default:
-			s.observer.Stage(fmt.Sprintf("new %s: %q", f.Kind, f.Summary), 0)
+			s.notes.Stage(fmt.Sprintf("new %s: %q", f.Kind, f.Summary), 0)
 			small, shown := s.shrink(ctx, a, f)
 			if err := s.keep(a, small, shown.Failure); err != nil {
 				return err

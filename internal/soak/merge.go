@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -35,10 +36,11 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 		return cmp.Or(len(b.Shards)-len(a.Shards), a.Shards[0].Index-b.Shards[0].Index)
 	})
 	res := &result.Soak{Format: result.SoakFormat, Workload: parts[0].Workload, Scenario: parts[0].Scenario, Failures: []result.Failure{}}
+	notes := &job.Notes{Observer: job.Quiet}
 	var sources []string // of each failure's folder
 	for _, part := range parts {
 		if slices.ContainsFunc(part.Shards, func(shard result.Shard) bool { return holds(res, shard) }) {
-			addNotice(res, part.dir+" is left out: it repeats a shard that is already counted")
+			notes.Notice(part.dir + " is left out: it repeats a shard that is already counted")
 			continue
 		}
 		res.Shards = append(res.Shards, part.Shards...)
@@ -47,7 +49,7 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 			notices = notices[:len(notices)-1] // the last names the missing shards, which are counted afresh
 		}
 		for _, text := range notices {
-			addNotice(res, text)
+			notes.Notice(text)
 		}
 		for _, f := range part.Failures {
 			source := filepath.Join(part.dir, f.Dir)
@@ -72,7 +74,8 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 		}
 	}
 	slices.SortStableFunc(res.Shards, func(a, b result.Shard) int { return a.Index - b.Index })
-	checkShards(res)
+	checkShards(res, notes)
+	res.Notices = notes.Notices
 	conclude(res)
 	return res, nil
 }
@@ -85,11 +88,11 @@ func holds(res *result.Soak, shard result.Shard) bool {
 
 // checkShards says where the shards are not the parts of one whole. Its notice
 // of missing shards must stay the last.
-func checkShards(res *result.Soak) {
+func checkShards(res *result.Soak, notes *job.Notes) {
 	first := res.Shards[0]
 	for i, s := range res.Shards[1:] {
 		odd := func(how string) {
-			addNotice(res, fmt.Sprintf("shard %d/%d %s shard %d/%d", s.Index, s.Count, how, first.Index, first.Count))
+			notes.Noticef("shard %d/%d %s shard %d/%d", s.Index, s.Count, how, first.Index, first.Count)
 		}
 		if s.Build.Hash != first.Build.Hash || s.Build.LibraryHash != first.Build.LibraryHash {
 			odd("is from another build than")
@@ -99,7 +102,7 @@ func checkShards(res *result.Soak) {
 			odd("has other settings than")
 		}
 		if before := res.Shards[i]; s.Index == before.Index && s.Count == before.Count && a.Seed == before.Settings.Seed {
-			addNotice(res, fmt.Sprintf("shard %d/%d ran more than once, on the same seeds", s.Index, s.Count))
+			notes.Noticef("shard %d/%d ran more than once, on the same seeds", s.Index, s.Count)
 		}
 	}
 	for index := 1; index <= first.Count; index++ {
@@ -108,6 +111,6 @@ func checkShards(res *result.Soak) {
 		}
 	}
 	if len(res.MissingShards) > 0 {
-		addNotice(res, missing(res))
+		notes.Notice(missing(res))
 	}
 }

@@ -40,7 +40,7 @@ type Options struct {
 type Soak struct {
 	env       job.Env // for the jobs, which are too many to follow
 	workloads source.Catalog
-	observer  job.Observer
+	notes     *job.Notes
 	options   Options
 	recording *plan.Inputs
 	res       *result.Soak
@@ -58,7 +58,7 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 	if o.Recorded {
 		return nil, errors.New("a soak chooses its own rollbacks: give --rollback a number, or use verify for the recorded ones")
 	}
-	s := &Soak{env: env, workloads: workloads, observer: env.Observer}
+	s := &Soak{env: env, workloads: workloads, notes: &job.Notes{Observer: env.Observer}}
 	s.env.Observer, s.env.Output = job.Quiet, io.Discard
 	j, err := job.New(s.env, o.Run, nil)
 	if err != nil {
@@ -72,7 +72,7 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 	s.shard = &s.res.Shards[0]
 	s.shard.Settings.Ticks = o.Ticks
 	for _, text := range j.Notes.Notices {
-		s.notice(text)
+		s.notes.Notice(text)
 	}
 	if o.Inputs != "" {
 		s.recording = new(j.Match.Inputs)
@@ -81,7 +81,7 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 		// A percentile means another thing in a short match, and a zone may not occur in one.
 		unfit := !strings.HasSuffix(b.Name(), ".max") || strings.HasPrefix(b.Quantity, "zone.")
 		if unfit {
-			s.notice(fmt.Sprintf("a soak leaves the budget %s to gate", b.Name()))
+			s.notes.Noticef("a soak leaves the budget %s to gate", b.Name())
 		}
 		return unfit
 	})
@@ -92,12 +92,6 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 	o.Inputs, o.Compete = "", nil
 	s.options = o
 	return s, nil
-}
-
-func (s *Soak) notice(text string) {
-	if addNotice(s.res, text) {
-		s.observer.Notice(text)
-	}
 }
 
 // Run plays until the time is up, and leaves the failures' folders in dir. The
@@ -120,21 +114,22 @@ func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
 			return nil, err
 		}
 		if round == 2 && slices.ContainsFunc(s.res.Failures, func(f result.Failure) bool { return f.Kind == result.FailureCrash && f.Frame < 0 && f.Count > round }) {
-			s.notice("the game never got through its set-up, so the soak ended early")
+			s.notes.Notice("the game never got through its set-up, so the soak ended early")
 			break
 		}
 	}
 	s.shard.Elapsed, s.shard.Interrupted = int64(time.Since(start)), ctx.Err() != nil
 	for _, text := range s.warnings {
-		addNotice(s.res, "in every match: "+text)
+		s.notes.Notices = append(s.notes.Notices, "in every match: "+text) // for the summary alone
 	}
+	s.res.Notices = s.notes.Notices
 	conclude(s.res)
 	return s.res, os.Remove(s.scratch)
 }
 
 // play verifies one match, times it if it is sound, and deals with what it shows.
 func (s *Soak) play(ctx context.Context, m match) error {
-	s.observer.Stage(fmt.Sprintf("match %d: seed %d, %s inputs, %s, rollback %d; %s left", s.shard.Matches+1, m.seed, m.style,
+	s.notes.Stage(fmt.Sprintf("match %d: seed %d, %s inputs, %s, rollback %d; %s left", s.shard.Matches+1, m.seed, m.style,
 		wording.Count(m.frames, "tick"), m.depth, time.Until(s.deadline).Round(time.Second)), 0)
 	start := time.Now()
 	var (
@@ -158,7 +153,7 @@ func (s *Soak) play(ctx context.Context, m match) error {
 		}
 		switch {
 		case run.Disconnected(last.res) && last.res.Verdict == result.Inconclusive:
-			s.notice("the network disconnected in some matches, and only what came before was checked")
+			s.notes.Notice("the network disconnected in some matches, and only what came before was checked")
 		case timed && last.res.Verdict == result.Inconclusive:
 			s.shard.Undecided++
 		case timed:

@@ -14,15 +14,6 @@ import (
 // gravity orders the kinds of failure.
 var gravity = []result.FailureKind{result.FailureCrash, result.FailureDesync, result.FailureSpike, result.FailureBudget}
 
-// addNotice reports whether the notice is new.
-func addNotice(res *result.Soak, text string) bool {
-	known := slices.Contains(res.Notices, text)
-	if !known {
-		res.Notices = append(res.Notices, text)
-	}
-	return !known
-}
-
 // conclude sums the shards, orders the failures and gives the verdict.
 func conclude(res *result.Soak) {
 	untimed, empty, disconnected := false, false, 0

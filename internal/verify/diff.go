@@ -27,7 +27,8 @@ func (v *verifier) diffParts(expected, actual [][]byte) (diffs []result.PartDiff
 			continue
 		}
 		diff := result.PartDiff{Name: part.Name, ExpectedBytes: len(expected[i]), ActualBytes: len(actual[i])}
-		if diff.Ranges, diff.MoreRanges = diffBytes(v.rules.Mask(part.Name, expected[i]), v.rules.Mask(part.Name, actual[i])); len(diff.Ranges) > 0 {
+		diff.Ranges, diff.MoreRanges = diffBytes(v.rules.Mask(part.Name, expected[i]), v.rules.Mask(part.Name, actual[i]))
+		if len(diff.Ranges) > 0 {
 			diffs = append(diffs, diff)
 		}
 	}
@@ -50,7 +51,8 @@ func diffBytes(a, b []byte) (ranges []result.ByteRange, more int) {
 		if to == from {
 			continue
 		}
-		if at = to; len(ranges) == maxRanges {
+		at = to
+		if len(ranges) == maxRanges {
 			more++
 		} else {
 			ranges = append(ranges, result.ByteRange{From: from, To: to, Expected: shown(a, from, to), Actual: shown(b, from, to)})

@@ -89,7 +89,8 @@ func (j *journal) print(w io.Writer) {
 		}
 		exits, named, alarms := map[int]int{}, 0, 0
 		for _, t := range gate {
-			if exits[t.Exit]++; t.Named {
+			exits[t.Exit]++
+			if t.Named {
 				named++
 			}
 		}

@@ -68,7 +68,8 @@ func calibrate(dir string, only *regexp.Regexp, most int) (err error) {
 		return err
 	}
 	for _, r := range rows {
-		if r.trials = min(r.trials, most); only.MatchString(r.name) {
+		r.trials = min(r.trials, most)
+		if only.MatchString(r.name) {
 			if err := r.run(dir, j); err != nil {
 				return fmt.Errorf("%s: %w", r.name, err)
 			}

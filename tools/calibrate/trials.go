@@ -51,7 +51,8 @@ func (r row) gate(dir string, n int) (trial, error) {
 	if json.Unmarshal(out, &res) != nil {
 		return t, fmt.Errorf("%w\n%s", err, &log)
 	}
-	if t.Reason = res.Reason; res.Comparison != nil {
+	t.Reason = res.Reason
+	if res.Comparison != nil {
 		t.Comparing = time.Duration(res.Comparison.Elapsed)
 		t.Named, t.Samples = res.Comparison.Function == guilty, len(res.Comparison.Pairs)
 	}

@@ -91,7 +91,7 @@ func release(out string, names []string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = temp.Remove() }()
+	defer temp.Remove()
 	host, err := target{runtime.GOOS, runtime.GOARCH}.build(temp.Path)
 	if err != nil {
 		return err

@@ -82,7 +82,8 @@ func (s *side) verify(name, idiom string, graph shape) error {
 	if err != nil {
 		return err
 	}
-	if err = graph.checkOrder(reply[1:]); reply[0] != len(graph) {
+	err = graph.checkOrder(reply[1:])
+	if reply[0] != len(graph) {
 		err = fmt.Errorf("ran %d tasks of %d", reply[0], len(graph))
 	}
 	if err != nil {

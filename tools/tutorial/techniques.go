@@ -68,7 +68,8 @@ func (s shell) sweep(preset, name string, choices []string, ticks int) ([]result
 func change(first, v result.Variant) string {
 	d := v.AgainstFirst
 	text := fmt.Sprintf("%+.2f ± %.2f", ms(d.Time), (d.High-d.Low)/2*ms(first.Tick.P50))
-	if text = strings.Replace(text, "-", "−", 1); d.WithinNoise {
+	text = strings.Replace(text, "-", "−", 1)
+	if d.WithinNoise {
 		return text
 	}
 	return "**" + text + "**"

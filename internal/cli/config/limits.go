@@ -97,7 +97,8 @@ func parseBudgetKey(key []string) (b budget.Budget, err error) {
 		}
 		name = name[:dot+1] + aspect
 	}
-	if b.Quantity = kind; named {
+	b.Quantity = kind
+	if named {
 		b.Quantity += "." + name
 	}
 	return b, nil

@@ -40,7 +40,8 @@ func (s *Sweep) setNet(key Key, text string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", it.name(), err)
 		}
-		if it.values = values; len(values) > 1 && swept >= 0 {
+		it.values = values
+		if len(values) > 1 && swept >= 0 {
 			return severalAxes(items[swept].name(), it.name())
 		} else if len(values) > 1 {
 			swept = i
@@ -49,10 +50,13 @@ func (s *Sweep) setNet(key Key, text string) error {
 	set := func(l *Layer, value string) error {
 		var spec []string
 		for i, it := range items {
-			if i != swept {
+			switch {
+			case i != swept:
 				spec = append(spec, it.with(it.values[0]))
-			} else if spec = append(spec, it.with(value)); it.key == "" && value == off {
+			case it.key == "" && value == off:
 				return l.Set(key, off) // the other keys are for the presets beside it
+			default:
+				spec = append(spec, it.with(value))
 			}
 		}
 		return l.Set(key, strings.Join(spec, ","))

@@ -33,9 +33,9 @@ type Change struct {
 	Moved float64 // the tracked field
 }
 
-// ErrParted says that the client's and the server's checksums were equal, and
+// ErrDiverged says that the client's and the server's checksums were equal, and
 // then differed although their inputs did not.
-var ErrParted = errors.New("states with the same checksum parted on the same inputs")
+var ErrDiverged = errors.New("states with the same checksum parted on the same inputs")
 
 // reconciler follows the client's predictions, and corrects those that the
 // server's states contradict.
@@ -115,7 +115,7 @@ func (r *reconciler) correct(wrong, end, acked int) (change Change, err error) {
 		copy(r.sums[wrong:], sums)
 	}
 	if err == nil && r.Server != nil && !r.same(acked) {
-		err = ErrParted
+		err = ErrDiverged
 	}
 	return change, err
 }

@@ -198,7 +198,7 @@ func TestSmoothingTradesTheJumpForALingeringError(t *testing.T) {
 
 func TestAChecksumThatMissesStateIsFoundOut(t *testing.T) {
 	// The steps show only once they have carried into the seventh bit.
-	if _, _, err := reconciled(t, oneStep(t, "", 1), walking, ^uint64(63)); !errors.Is(err, ErrParted) {
+	if _, _, err := reconciled(t, oneStep(t, "", 1), walking, ^uint64(63)); !errors.Is(err, ErrDiverged) {
 		t.Errorf("got %v", err)
 	}
 }

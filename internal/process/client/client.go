@@ -295,5 +295,6 @@ func (p *child) Close() (err error) {
 		err = errors.Join(err, p.recorder.Close())
 		p.recorder = nil
 	}
-	return errors.Join(err, p.folder.Remove())
+	p.folder.Remove()
+	return err
 }

@@ -68,7 +68,7 @@ func (s *server) next(mark bool) error {
 		return nil
 	}
 	s.marked = int(position.Tick)
-	return s.engine.Mark(s.plan)
+	return s.engine.PrepareRewind(s.plan)
 }
 
 // run executes the current plan. ReadMemStats is the only exact count of

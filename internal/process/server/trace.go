@@ -3,6 +3,7 @@ package server
 import (
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/order"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 )
 
@@ -41,4 +42,46 @@ func (s *server) skipTo(a *protocol.SkipTo, reply *protocol.Reply) (err error) {
 	}
 	reply.Checksum, err = s.engine.Checksum()
 	return err
+}
+
+func (s *server) rehearse(r *protocol.Rehearsal, orderOf func(frame int) []order.Call, reply *protocol.Reply) (err error) {
+	p := r.Plan
+	end := p.Passes[len(p.Passes)-1].Frame + 1
+	var before *engine.Inspection
+	var last *engine.Probe
+	s.recorder.Position().Tick = int64(end - 1)
+	if r.Compare {
+		s.recorder.Position().Tick, last = int64(end), &engine.Probe{Step: len(p.Passes), State: true}
+		look := plan.Plan{Restore: end, Keep: true, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmFrom}
+		if _, before, err = s.engine.Trace(&look, nil, &engine.Probe{State: true}, nil); err != nil {
+			return err
+		}
+	}
+	sums, after, err := s.engine.Trace(p, orderOf, last, nil)
+	if err != nil {
+		return err
+	}
+	reply.Sums = sums[len(sums)-len(p.Passes):]
+	if !r.Compare {
+		return nil
+	}
+	reply.Inspection = &engine.Inspection{Dump: []byte(protocol.FieldOf(before.Dump, r.Field) + "\n" + protocol.FieldOf(after.Dump, r.Field))}
+	for i, part := range after.Parts {
+		if !s.engine.Layout().Parts[i].Cosmetic {
+			reply.Inspection.Parts = append(reply.Inspection.Parts, changedBytes(before.Parts[i], part))
+		}
+	}
+	return nil
+}
+
+// changedBytes returns the bytes of b that differ from a's, and those that only
+// one of them has.
+func changedBytes(a, b []byte) (changed []byte) {
+	shared := min(len(a), len(b))
+	for i := range shared {
+		if a[i] != b[i] {
+			changed = append(changed, b[i])
+		}
+	}
+	return append(append(changed, a[shared:]...), b[shared:]...)
 }

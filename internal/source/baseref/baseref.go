@@ -61,7 +61,7 @@ func build(ctx context.Context, o Options, program *debug.BuildInfo) (string, fu
 	if j.Log == nil {
 		j.Log = io.Discard
 	}
-	cleanup := func() { _ = j.folder.Remove() }
+	cleanup := func() { j.folder.Remove() }
 	path, err := j.make(ctx, program)
 	// The files may outlive the records, so a gate that is killed later leaves
 	// nothing in the repository.

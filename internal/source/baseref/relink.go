@@ -44,7 +44,8 @@ func (j *job) relink(ctx context.Context, module string) (string, error) {
 // folder from which its paths count.
 func (j *job) workspace(ctx context.Context, module string) (work, origin string, err error) {
 	own, err := goTool(ctx, j.cwd, nil, "env", "GOWORK")
-	if own = strings.TrimSpace(own); err != nil || own == "off" {
+	own = strings.TrimSpace(own)
+	if err != nil || own == "off" {
 		return "", "", err
 	}
 	if own != "" {
@@ -61,7 +62,8 @@ func (j *job) workspace(ctx context.Context, module string) (work, origin string
 		}
 	}
 	for dir := module; ; dir = filepath.Dir(dir) {
-		if work = filepath.Join(j.tree, dir, "go.work"); exists(work) {
+		work = filepath.Join(j.tree, dir, "go.work")
+		if exists(work) {
 			return work, filepath.Join(j.root, dir), nil
 		} else if dir == "." {
 			return "", "", nil
@@ -101,7 +103,8 @@ func (j *job) relinkFile(ctx context.Context, kind, file, origin string) (used [
 			edits = append(edits, "-dropuse="+use.DiskPath)
 			continue
 		}
-		if used = append(used, target); target != filepath.Join(dir, use.DiskPath) {
+		used = append(used, target)
+		if target != filepath.Join(dir, use.DiskPath) {
 			edits = append(edits, "-dropuse="+use.DiskPath, "-use="+target)
 		}
 	}

@@ -40,12 +40,11 @@ func Make() (*Dir, error) {
 }
 
 // Remove removes the folder and all in it. It may be called again, and on nil.
-func (d *Dir) Remove() error {
-	if d == nil {
-		return nil
+func (d *Dir) Remove() {
+	if d != nil {
+		d.lock.Close()           // Windows cannot remove an open file
+		_ = os.RemoveAll(d.Path) // the next process clears what is left
 	}
-	d.lock.Close() // Windows cannot remove an open file
-	return os.RemoveAll(d.Path)
 }
 
 func removeAbandoned() {

@@ -73,10 +73,12 @@ func (a *addressSpace) list() {
 		if _, err := fmt.Sscanf(line, "%x-%x %s %x", &r.start, &r.end, &access, &r.offset); err != nil || !strings.Contains(access, "x") || a.find(r.start) != nil {
 			continue
 		}
-		if r.path = generated; strings.ContainsAny(line, "/[") {
+		r.path = generated
+		if strings.ContainsAny(line, "/[") {
 			r.path = strings.TrimSpace(line[strings.IndexAny(line, "/["):])
 		}
-		if r.harness, r.system = r.start <= goCode && goCode < r.end, symbols.IsSystem(r.path); !r.harness {
+		r.harness, r.system = r.start <= goCode && goCode < r.end, symbols.IsSystem(r.path)
+		if !r.harness {
 			r.file = a.library(r)
 		}
 		a.regions = append(a.regions, r)

@@ -64,11 +64,18 @@ func openEvents(period int64) (*events, error) {
 	return e, nil
 }
 
-func openEventsAs(attr *unix.PerfEventAttr) (*events, error) {
-	threads, err := os.ReadDir("/proc/self/task")
-	if err != nil {
-		return nil, err
+// threadIDs lists this process's threads, or none if /proc is not its own.
+func threadIDs() (ids []int) {
+	entries, _ := os.ReadDir("/proc/self/task")
+	for _, entry := range entries {
+		id, _ := strconv.Atoi(entry.Name())
+		ids = append(ids, id)
 	}
+	return ids
+}
+
+func openEventsAs(attr *unix.PerfEventAttr) (*events, error) {
+	threads := threadIDs()
 	// The first thread's cores, since a worker's may be fewer.
 	var cores unix.CPUSet
 	if err := unix.SchedGetaffinity(os.Getpid(), &cores); err != nil {
@@ -87,15 +94,15 @@ func openEventsAs(attr *unix.PerfEventAttr) (*events, error) {
 	return e, nil
 }
 
-func (e *events) openCore(attr *unix.PerfEventAttr, core int, threads []os.DirEntry) error {
+func (e *events) openCore(attr *unix.PerfEventAttr, core int, threads []int) error {
 	first := len(e.fds)
-	for _, entry := range threads {
-		thread, _ := strconv.Atoi(entry.Name())
+	for _, thread := range threads {
 		fd, err := unix.PerfEventOpen(attr, thread, core, -1, unix.PERF_FLAG_FD_CLOEXEC)
 		if errors.Is(err, unix.ESRCH) { // it has ended
 			continue
 		}
-		if e.fds = append(e.fds, fd); err == nil && len(e.fds) == first+1 {
+		e.fds = append(e.fds, fd)
+		if err == nil && len(e.fds) == first+1 {
 			err = e.mapRing(fd)
 		} else if err == nil {
 			err = unix.IoctlSetInt(fd, unix.PERF_EVENT_IOC_SET_OUTPUT, e.fds[first])
@@ -146,7 +153,8 @@ func (e *events) read(visit func(*sample)) {
 			case unix.PERF_RECORD_LOST:
 				e.lost += int64(binary.NativeEndian.Uint64(body[8:]))
 			case unix.PERF_RECORD_SAMPLE:
-				if e.taken++; e.sample.parse(body) {
+				e.taken++
+				if e.sample.parse(body) {
 					visit(&e.sample)
 				}
 			}

@@ -1,8 +1,6 @@
 package sampler
 
 import (
-	"os"
-	"strconv"
 	"time"
 	"unsafe"
 
@@ -12,44 +10,35 @@ import (
 // finePeriod is in nanoseconds, and prime so that nothing locks to it.
 const finePeriod = 499_979
 
-// hasten has the kernel send each of this process's threads a SIGPROF for
+// watchPeriod is how long a new thread may go unsampled.
+const watchPeriod = 20 * time.Millisecond
+
+// sampleFaster has the kernel send each of this process's threads a SIGPROF for
 // every finePeriod that it runs. The runtime takes those as samples like its
 // own, with labels and inlined calls; but they come from a high-resolution
 // timer, which the kernel's tick does not cap. It returns nil where
 // perf_event_open is not allowed.
-func hasten() (stop func()) {
+func sampleFaster() (stop func()) {
 	events := map[int]int{} // by thread
-	closeAll := func() {
+	addThreads(events)
+	if len(events) == 0 {
+		return nil
+	}
+	// The runtime starts threads at any time, and moves goroutines to them.
+	stopWatching := repeat(func() {
+		time.Sleep(watchPeriod)
+		addThreads(events)
+	})
+	return func() {
+		stopWatching()
 		for _, fd := range events {
 			unix.Close(fd)
 		}
 	}
-	if addThreads(events); len(events) == 0 {
-		return nil
-	}
-	// The runtime starts threads at any time, and moves goroutines to them.
-	ticker, done := time.NewTicker(20*time.Millisecond), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ticker.C:
-				addThreads(events)
-			case done <- struct{}{}:
-				return
-			}
-		}
-	}()
-	return func() {
-		<-done
-		ticker.Stop()
-		closeAll()
-	}
 }
 
 func addThreads(events map[int]int) {
-	threads, _ := os.ReadDir("/proc/self/task")
-	for _, entry := range threads {
-		tid, _ := strconv.Atoi(entry.Name())
+	for _, tid := range threadIDs() {
 		if _, known := events[tid]; known {
 			continue
 		}

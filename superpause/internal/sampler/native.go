@@ -43,6 +43,18 @@ func unsampled(why string) string {
 	return blame.Unsampled + why + "; an incident names a zone in place of a function, and `rbbench pause --hold` loops a tick for another profiler"
 }
 
+// pollPeriod is the mean time between looks at the buffers and at who waits.
+const pollPeriod = 2 * time.Millisecond
+
+// sampleNothing says why there are no samples, and keeps the timeline from growing.
+func sampleNothing(t *Timeline, p *profile.Profile, why string) (finish func()) {
+	p.Comments = []string{unsampled(why)}
+	return repeat(func() {
+		time.Sleep(pollPeriod)
+		t.advance(t.now())
+	})
+}
+
 // repeat calls step again and again on a goroutine, until stop.
 func repeat(step func()) (stop func()) {
 	done := make(chan struct{})

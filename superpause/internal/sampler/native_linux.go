@@ -17,9 +17,6 @@ import (
 	"github.com/rbbench/rbbench/superpause/internal/blame"
 )
 
-// pollPeriod is the mean time between looks at the buffers and at who waits.
-const pollPeriod = 2 * time.Millisecond
-
 func threadID() int { return unix.Gettid() }
 
 // recorder gathers the samples of one profile.
@@ -55,11 +52,7 @@ type tally struct{ samples, time int64 }
 func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
 	space, err := openAddressSpace()
 	if err != nil {
-		p.Comments = []string{unsampled(err.Error())}
-		return repeat(func() {
-			time.Sleep(pollPeriod)
-			t.advance(t.now())
-		})
+		return sampleNothing(t, p, err.Error())
 	}
 	r := &recorder{timeline: t, profile: p, space: space, stacks: map[stackKey]*tally{}, lastPoll: t.now(), origin: originOf(t)}
 	if r.events, err = openEvents(p.Period); err != nil {
@@ -69,13 +62,15 @@ func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
 		// Go's timers are too coarse, and an even pace could lock to the loop's.
 		pause := unix.NsecToTimespec(int64(pollPeriod/2 + rand.N(pollPeriod)))
 		_ = unix.Nanosleep(&pause, nil) // a signal only makes it shorter
-		if r.drain(); blame.IsWall(p) {
+		r.drain()
+		if blame.IsWall(p) {
 			r.pollWaits()
 		}
 	})
 	return func() {
 		stop()
-		if r.drain(); r.events != nil {
+		r.drain()
+		if r.events != nil {
 			r.events.close()
 		}
 		r.write()
@@ -106,10 +101,11 @@ func explain(err error) string {
 // that the timeline is never behind them.
 func (r *recorder) drain() {
 	now := r.timeline.now()
-	if r.pending = r.pending[:0]; r.events != nil {
+	r.pending = r.pending[:0]
+	if r.events != nil {
 		r.events.read(func(s *sample) {
-			if r.addresses = r.space.unwind(r.addresses[:0], s); len(r.addresses) > 0 {
-				r.pending = append(r.pending, running{s.thread, s.when - r.origin, pack(r.addresses)})
+			if stack := r.unwind(s); stack != "" {
+				r.pending = append(r.pending, running{s.thread, s.when - r.origin, stack})
 			}
 		})
 	}
@@ -142,8 +138,8 @@ func (r *recorder) pollWaits() {
 			continue
 		}
 		if s, asleep := r.asleep(call.thread); asleep {
-			if r.addresses = r.space.unwind(r.addresses[:0], &s); len(r.addresses) > 0 {
-				r.add(stackKey{call.work, blame.Waiting, pack(r.addresses)}, int64(elapsed))
+			if stack := r.unwind(&s); stack != "" {
+				r.add(stackKey{call.work, blame.Waiting, stack}, int64(elapsed))
 			}
 		}
 	}
@@ -168,11 +164,10 @@ func (r *recorder) asleep(thread int) (s sample, ok bool) {
 	return s, slices.Equal(before, after) // or it woke while its stack was read
 }
 
-func pack(addresses []uint64) string {
-	packed := make([]byte, 0, 8*len(addresses))
-	for _, address := range addresses {
-		packed = binary.NativeEndian.AppendUint64(packed, address)
-	}
+// unwind returns the addresses of a sample's native calls, packed as a key.
+func (r *recorder) unwind(s *sample) string {
+	r.addresses = r.space.unwind(r.addresses[:0], s)
+	packed, _ := binary.Append(nil, binary.NativeEndian, r.addresses) // fails only for other types
 	return string(packed)
 }
 

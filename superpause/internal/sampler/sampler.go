@@ -21,9 +21,9 @@ type Stop func() (*profile.Profile, error)
 func CPU(rate int) (Stop, error) { return cpu(rate, func() func() { return nil }) }
 
 // FineCPU is CPU with some 2,000 more samples a second, where Linux allows.
-func FineCPU(rate int) (Stop, error) { return cpu(rate, hasten) }
+func FineCPU(rate int) (Stop, error) { return cpu(rate, sampleFaster) }
 
-func cpu(rate int, hasten func() (stop func())) (Stop, error) {
+func cpu(rate int, sampleFaster func() (stop func())) (Stop, error) {
 	var out bytes.Buffer
 	if rate > 0 {
 		runtime.SetCPUProfileRate(rate)
@@ -31,30 +31,32 @@ func cpu(rate int, hasten func() (stop func())) (Stop, error) {
 	if err := pprof.StartCPUProfile(&out); err != nil {
 		return nil, err
 	}
-	stopHastening, before := hasten(), machine.CPUTime()
+	stopFaster, before := sampleFaster(), machine.CPUTime()
 	return func() (*profile.Profile, error) {
 		used := machine.CPUTime() - before
-		if stopHastening != nil {
-			stopHastening()
+		if stopFaster != nil {
+			stopFaster()
 		}
 		pprof.StopCPUProfile()
 		p, err := profile.Parse(&out)
 		if err != nil {
 			return nil, err
 		}
-		return p, correct(p, used, stopHastening != nil)
+		return p, correct(p, used, stopFaster != nil)
 	}, nil
 }
 
 // correct scales a profile to the CPU time really used. A kernel whose tick is
-// slower than the sampling rate drops samples without a word, and a hastened
+// slower than the sampling rate drops samples without a word, and a fine
 // profile has more than the runtime reckons with.
-func correct(p *profile.Profile, used time.Duration, hastened bool) error {
+func correct(p *profile.Profile, used time.Duration, fine bool) error {
 	var samples, sampled int64
 	for _, s := range p.Sample {
 		samples, sampled = samples+s.Value[0], sampled+s.Value[1]
 	}
-	if ratio := float64(used) / float64(sampled); samples >= 30 && ratio > 1.25 || samples > 0 && hastened {
+	// Fewer samples, or a smaller gap, could be chance.
+	const enoughSamples, clearGap = 30, 1.25
+	if ratio := float64(used) / float64(sampled); samples >= enoughSamples && ratio > clearGap || samples > 0 && fine {
 		return p.ScaleN([]float64{1, ratio})
 	}
 	return nil

@@ -21,7 +21,8 @@ func (s *sample) word(address uint64) (uint64, bool) {
 // call of the game. A caller's address lies within its call instruction.
 func (a *addressSpace) unwind(calls []uint64, s *sample) []uint64 {
 	for pc, sp, fp := s.pc, s.sp, s.fp; len(calls) < maxDepth && a.native(pc); {
-		if calls = append(calls, pc); !unwinds {
+		calls = append(calls, pc)
+		if !unwinds {
 			return a.follow(calls, s.chain)
 		}
 		rule := a.rule(pc)

@@ -17,3 +17,5 @@ func requestsFrom(pipe *os.File) io.Reader {
 	}()
 	return r
 }
+
+func moveToCore(int) {}

@@ -1,21 +1,13 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/store"
-	"github.com/rbbench/rbbench/internal/wording"
-	"github.com/rbbench/rbbench/report"
-	"github.com/rbbench/rbbench/result"
 )
-
-// trendDir is where a trend goes without -o.
-const trendDir = "rbbench-trend"
 
 // searchDepth reaches the scenarios in history/COMMIT/ARTIFACT/rbbench-out.
 const searchDepth = 4
@@ -23,6 +15,63 @@ const searchDepth = 4
 func holds(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
+}
+
+// folderOf forgives naming a summary, such as result.json, in place of its folder.
+func folderOf(path, summary string) string {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Base(path) == summary {
+		return filepath.Dir(path)
+	}
+	return path
+}
+
+func resultDir(path string) string { return folderOf(path, "result.json") }
+
+// holding lists the folders in dir that have a summary.
+func holding(dir, summary string) (dirs []string) {
+	entries, _ := os.ReadDir(dir) // loading dir says what is wrong with it
+	for _, e := range entries {
+		if inner := filepath.Join(dir, e.Name()); holds(inner, summary) {
+			dirs = append(dirs, inner)
+		}
+	}
+	return dirs
+}
+
+// storedDirs returns the result folders that a path stands for, and whether
+// they are scenarios.
+func storedDirs(path string) (dirs []string, scenarios bool) {
+	top := resultDir(path)
+	if x, found := readIndex(top); found && top == path {
+		for _, name := range x.Scenarios {
+			dirs = append(dirs, filepath.Join(top, filepath.Base(name)))
+		}
+	} else if !holds(top, "result.json") {
+		dirs = holding(top, "result.json")
+	}
+	if len(dirs) == 0 {
+		return []string{top}, false
+	}
+	return dirs, true
+}
+
+func sameDir(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(x, y)
+}
+
+// soakDirs returns the soaks that a path stands for: itself, or the folders in
+// it other than out, as downloaded artifacts lie.
+func soakDirs(path, out string) (dirs []string) {
+	path = folderOf(path, "soak.json")
+	switch {
+	case holds(path, "result.json"), holds(path, "sweep.json"), holds(path, indexFile):
+		return nil
+	case holds(path, "soak.json"):
+		return []string{path}
+	}
+	return slices.DeleteFunc(holding(path, "soak.json"), func(dir string) bool { return sameDir(dir, out) })
 }
 
 // search gathers the result folders under some paths, each once.
@@ -82,29 +131,4 @@ func findResults(operands []string) *search {
 		}
 	}
 	return s
-}
-
-func (a *App) reportTrend(ctx context.Context, found *search, out string, asJSON bool) error {
-	out = cmp.Or(out, trendDir)
-	if err := store.CheckTrend(out); err != nil {
-		return err
-	}
-	var trend report.Trend
-	for _, dir := range found.results {
-		res, err := result.LoadSummary(dir)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			return err
-		}
-		trend.Add(dir, res)
-	}
-	if others := found.others; len(others) > 0 {
-		a.progress().Notice(fmt.Sprintf("a trend takes no sweep or soak: left out %s, such as %q", wording.Count(len(others), "folder"), others[0]))
-	}
-	if err := report.WriteTrend(out, &trend); err != nil {
-		return err
-	}
-	if asJSON {
-		return printJSON(a.Stdout, &trend)
-	}
-	return a.printer(out).Trend(a.Stdout, &trend)
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"io"
 	"os"
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -39,4 +40,28 @@ func (b busyPipe) Read(p []byte) (int, error) {
 		_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&ready)), 1, uintptr(unsafe.Pointer(&patience)), 0, 0, 0)
 	}
 	return b.pipe.Read(p)
+}
+
+// moveToCore moves the calling thread to the nth of the cores that it may use,
+// counted round and round. It is not pinned there, so the threads that it
+// starts, and the runtime's count of cores, are not affected.
+func moveToCore(n int) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var allowed, one unix.CPUSet
+	if unix.SchedGetaffinity(0, &allowed) != nil {
+		return
+	}
+	n %= allowed.Count()
+	for core := 0; one.Count() == 0; core++ {
+		if !allowed.IsSet(core) {
+			continue
+		}
+		if n--; n < 0 {
+			one.Set(core)
+		}
+	}
+	if unix.SchedSetaffinity(0, &one) == nil {
+		_ = unix.SchedSetaffinity(0, &allowed) // it held a moment ago
+	}
 }

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package sampler
-
-func hasten() (stop func()) { return nil }
