@@ -20,7 +20,7 @@ func readProject(t *testing.T, name string) string {
 
 func TestImportsRunDownTheArchitecture(t *testing.T) {
 	const module = "github.com/rbbench/rbbench"
-	rows, name := map[string]int{}, regexp.MustCompile("`(\\w+)`")
+	rows, name := map[string]int{}, regexp.MustCompile("`([\\w/]+)`")
 	for row, line := range strings.Split(readProject(t, "docs/architecture.md"), "\n") {
 		if cells := strings.Split(line, "|"); len(cells) == 4 {
 			for _, m := range name.FindAllStringSubmatch(cells[1], -1) {
@@ -29,7 +29,11 @@ func TestImportsRunDownTheArchitecture(t *testing.T) {
 		}
 	}
 	folder := func(path string) string {
-		first, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, module+"/"), "internal/"), "/")
+		path = strings.TrimPrefix(strings.TrimPrefix(path, module+"/"), "internal/")
+		if rows[path] > 0 {
+			return path
+		}
+		first, _, _ := strings.Cut(path, "/")
 		return strings.Replace(first, "github.com", "rbbench", 1)
 	}
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
@@ -50,10 +54,19 @@ func TestImportsRunDownTheArchitecture(t *testing.T) {
 			if ours && to != from && rows[to] <= rows[from] && !tools || from == "workloads" && ours && to != from && to != "game" {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
+			if strings.HasSuffix(paths[0], "/cli/config") && (ours && rows[to] < rows["settings"] || to == "process" || path == "os/exec") {
+				t.Errorf("config imports %s, which runs games", path)
+			}
 			if first, _, _ := strings.Cut(path, "/"); from == "game" && strings.Contains(first, ".") {
 				t.Errorf("game imports %s, which is not in the standard library", path)
 			}
 		}
+	}
+}
+
+func TestInternalHasFewFolders(t *testing.T) {
+	if folders, err := os.ReadDir(inRepository(t, "internal")); err != nil || len(folders) > 20 {
+		t.Errorf("internal/ has %d folders (%v), want 20 at most: put a package under the one that uses it", len(folders), err)
 	}
 }
 
