@@ -39,7 +39,7 @@ tidy:
 	for module in $(MODULES); do go mod tidy -C $$module $(TIDY_FLAGS) || exit; done
 
 # A tool works in the repository's root, where go run cannot start it.
-tool = go build -C tools -o ../build/tools/ ./$(1) && build/tools/$(notdir $(1))
+tool = go build -C tools -o ../build/tools/ ./$(1) && build/tools/$(1)
 
 # The speed targets. Run them on an otherwise idle machine.
 bench:
@@ -52,7 +52,7 @@ bench-peers:
 
 # Super-pause's score on games with planted faults. It takes about ten minutes.
 score:
-	$(call tool,planted/score)
+	$(call tool,score)
 
 # How often the gate is right. It goes on where it was stopped; remove
 # build/calibration to start afresh.

@@ -49,7 +49,7 @@ func openJournal(path string) (*journal, error) {
 
 func (j *journal) add(t trial) error {
 	j.trials = append(j.trials, t)
-	log.Printf("%s, %s %d: exit %d in %.1f s  %s", t.Row, t.Tool, len(j.of(t.Row, t.Tool)), t.Exit, t.Time.Seconds(), t.Reason)
+	log.Printf("%s, %s %d: exit %d in %.1f s  %s", t.Row, t.Tool, len(j.trialsOf(t.Row, t.Tool)), t.Exit, t.Time.Seconds(), t.Reason)
 	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (j *journal) add(t trial) error {
 	return errors.Join(json.NewEncoder(file).Encode(t), file.Close())
 }
 
-func (j *journal) of(row, tool string) []trial {
+func (j *journal) trialsOf(row, tool string) []trial {
 	return slices.DeleteFunc(slices.Clone(j.trials), func(t trial) bool { return t.Row != row || t.Tool != tool })
 }
 
@@ -83,28 +83,28 @@ func (j *journal) print(w io.Writer) {
 	fmt.Fprintln(w, "| Case | Trials | Pass | Fail | Inconclusive | Right function | Median time | Longest | benchstat fails |")
 	fmt.Fprintln(w, "|---|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for _, r := range rows {
-		gate, other := j.of(r.name, gateTool), j.of(r.name, benchstatTool)
-		if len(gate) == 0 {
+		byGate, byBenchstat := j.trialsOf(r.name, gateTool), j.trialsOf(r.name, benchstatTool)
+		if len(byGate) == 0 {
 			continue
 		}
 		exits, named, alarms := map[int]int{}, 0, 0
-		for _, t := range gate {
+		for _, t := range byGate {
 			exits[t.Exit]++
 			if t.Named {
 				named++
 			}
 		}
-		for _, t := range other {
+		for _, t := range byBenchstat {
 			alarms += t.Exit
 		}
 		var function, benchstat string
 		if r.extra > 0 {
 			function = fmt.Sprint(named)
 		}
-		if len(other) > 0 {
-			benchstat = fmt.Sprintf("%d of %d", alarms, len(other))
+		if len(byBenchstat) > 0 {
+			benchstat = fmt.Sprintf("%d of %d", alarms, len(byBenchstat))
 		}
-		fmt.Fprintf(w, "| %s | %d | %d | %d | %d | %s | %.1f s | %.1f s | %s |\n", r.name, len(gate), exits[0], exits[1], exits[3],
-			function, medianTime(gate).Seconds(), slices.Max(sortedTimes(gate)).Seconds(), benchstat)
+		fmt.Fprintf(w, "| %s | %d | %d | %d | %d | %s | %.1f s | %.1f s | %s |\n", r.name, len(byGate), exits[0], exits[1], exits[3],
+			function, medianTime(byGate).Seconds(), slices.Max(sortedTimes(byGate)).Seconds(), benchstat)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/rbbench/rbbench/tools/load"
+	"github.com/rbbench/rbbench/tools/internal/busy"
 )
 
 // layouts is how many executables are built of each version of the game. The
@@ -45,7 +45,7 @@ var rows = []row{
 }
 
 func main() {
-	load.SpinIfAsked()
+	busy.SpinIfAsked()
 	dir := flag.String("dir", filepath.Join("build", "calibration"), "where the executables and the journal are kept")
 	only := flag.String("only", "", "a regular expression for the rows to run")
 	most := flag.Int("trials", 100, "the most trials in a row")
@@ -103,13 +103,13 @@ func build(dir string) error {
 
 func (r row) run(dir string, j *journal) error {
 	if r.busy {
-		stop, err := load.Start(2)
+		stop, err := busy.Start(2)
 		if err != nil {
 			return err
 		}
 		defer stop()
 	}
-	for n := len(j.of(r.name, gateTool)); n < r.trials; n++ {
+	for n := len(j.trialsOf(r.name, gateTool)); n < r.trials; n++ {
 		t, err := r.gate(dir, n)
 		if err == nil {
 			err = j.add(t)
@@ -121,8 +121,8 @@ func (r row) run(dir string, j *journal) error {
 	if r.model != "" {
 		return nil
 	}
-	allowed := meanComparing(j.of(r.name, gateTool))
-	for n := len(j.of(r.name, benchstatTool)); n < min(r.trials, benchstatTrials); n++ {
+	allowed := meanComparing(j.trialsOf(r.name, gateTool))
+	for n := len(j.trialsOf(r.name, benchstatTool)); n < min(r.trials, benchstatTrials); n++ {
 		t, err := r.benchstat(dir, n, allowed)
 		if err == nil {
 			err = j.add(t)

@@ -28,7 +28,7 @@ const (
 	ticks           = 120
 	modelTicks      = 40
 	benchstatTrials = 20
-	guilty          = "main.collide"
+	plantedFunction = "main.collide"
 )
 
 // gate runs the gate as a user would.
@@ -54,7 +54,7 @@ func (r row) gate(dir string, n int) (trial, error) {
 	t.Reason = res.Reason
 	if res.Comparison != nil {
 		t.Comparing = time.Duration(res.Comparison.Elapsed)
-		t.Named, t.Samples = res.Comparison.Function == guilty, len(res.Comparison.Pairs)
+		t.Named, t.Samples = res.Comparison.Function == plantedFunction, len(res.Comparison.Pairs)
 	}
 	return t, nil
 }

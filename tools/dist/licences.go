@@ -16,8 +16,8 @@ import (
 // legalName matches a licence or a notice, or a folder of them.
 var legalName = regexp.MustCompile(`(?i)^((third.party.|un)?licen[cs]es?|copying|copyright|notice|patents|ofl)([-_.]|$)`)
 
-// linked is a package as go list describes it.
-type linked struct {
+// linkedPackage is a package as go list describes it.
+type linkedPackage struct {
 	Dir        string
 	Standard   bool
 	EmbedFiles []string
@@ -40,7 +40,7 @@ func (t target) licences() (files []file, err error) {
 	}
 	seen := map[string]bool{}
 	for decoder := json.NewDecoder(bytes.NewReader(list)); decoder.More(); {
-		var p linked
+		var p linkedPackage
 		if err := decoder.Decode(&p); err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func (t target) licences() (files []file, err error) {
 }
 
 // folders lists where the package's legal files may be, from its module's top.
-func (p linked) folders() (dirs []string) {
+func (p linkedPackage) folders() (dirs []string) {
 	own := strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(p.Dir, p.Module.Dir)), "/")
 	for _, name := range slices.Concat([]string{"package.go"}, p.EmbedFiles) {
 		for dir := path.Dir(path.Join(own, name)); dir != "."; dir = path.Dir(dir) {

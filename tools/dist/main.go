@@ -29,8 +29,8 @@ const (
 // shipped are the parts of the repository that every archive holds.
 var shipped = []string{"LICENSE", "README.md", "docs", "examples", "include"}
 
-// scripts names the completion files as each shell looks for them.
-var scripts = map[string]string{"bash": "rbbench.bash", "zsh": "_rbbench", "fish": "rbbench.fish", "powershell": "rbbench.ps1"}
+// completionFiles names the completion files as each shell looks for them.
+var completionFiles = map[string]string{"bash": "rbbench.bash", "zsh": "_rbbench", "fish": "rbbench.fish", "powershell": "rbbench.ps1"}
 
 func main() {
 	out := flag.String("o", "dist", "the `folder` for the archives")
@@ -96,7 +96,7 @@ func release(out string, names []string) error {
 	if err != nil {
 		return err
 	}
-	version, committed, err := stamp(host)
+	version, committed, err := versionOf(host)
 	if err != nil {
 		return err
 	}
@@ -127,9 +127,9 @@ func release(out string, names []string) error {
 	return os.WriteFile(filepath.Join(out, checksumFile), sums.Bytes(), 0o666)
 }
 
-// stamp returns the version that Go took from git, which is the one that the
+// versionOf returns the version that Go took from git, which is the one that the
 // executable prints, and the time of its commit.
-func stamp(executable string) (version string, committed time.Time, err error) {
+func versionOf(executable string) (version string, committed time.Time, err error) {
 	info, err := buildinfo.ReadFile(executable)
 	if err != nil {
 		return "", committed, err
@@ -156,7 +156,7 @@ func commonFiles(host string) (files []file, err error) {
 		}
 		files = append(files, file{name: name, data: data})
 	}
-	for shell, name := range scripts {
+	for shell, name := range completionFiles {
 		data, err := output(exec.Command(host, "completion", shell))
 		if err != nil {
 			return nil, err

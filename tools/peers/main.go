@@ -28,11 +28,11 @@ type trial struct {
 	entries []*entry
 }
 
-// An entry is one idiom of one side in a trial.
+// An entry is one idiom of one contender in a trial.
 type entry struct {
-	side     *side
-	idiom    string
-	readings []reading // by round
+	contender *contender
+	idiom     string
+	readings  []reading // by round
 }
 
 func main() {
@@ -49,11 +49,11 @@ func main() {
 }
 
 func compare() error {
-	all, err := sides()
+	all, err := contenders()
 	if err != nil {
 		return err
 	}
-	stepsPerNs := 10 * probeSteps / probe(10*probeSteps)
+	stepsPerNs := 10 * probeSteps / timeSteps(10*probeSteps)
 	pass, err := fighter(stepsPerNs)
 	if err != nil {
 		return err
@@ -64,17 +64,17 @@ func compare() error {
 		trials = append(trials, &trial{title: name, shape: name, samples: 9, batch: 10, ours: []string{untimed, timed}})
 	}
 	trials = append(trials,
-		&trial{title: "game, hot", shape: "game", samples: 21, batch: 1, ours: []string{timed, crowded}, target: 0.95},
+		&trial{title: "game, hot", shape: "game", samples: 21, batch: 1, ours: []string{timed, oversubscribed}, target: 0.95},
 		&trial{title: "game, after 3 ms idle", shape: "game", samples: 7, batch: 1, idle: 3 * time.Millisecond, ours: []string{timed}, target: 0.90},
 		&trial{title: "game, after 16 ms idle", shape: "game", samples: 3, batch: 1, idle: 16 * time.Millisecond, ours: []string{timed}},
-		&trial{title: fmt.Sprintf("fighter's pass, %d tasks", len(pass)), shape: "fighter", samples: 9, batch: 1, ours: []string{timed, crowded}},
+		&trial{title: fmt.Sprintf("fighter's pass, %d tasks", len(pass)), shape: "fighter", samples: 9, batch: 1, ours: []string{timed, oversubscribed}},
 	)
-	for _, s := range all {
-		if err := s.start(); err != nil {
+	for _, c := range all {
+		if err := c.start(); err != nil {
 			return err
 		}
-		defer s.stop()
-		if err := enter(s, shapes, trials); err != nil {
+		defer c.stop()
+		if err := addToTrials(c, shapes, trials); err != nil {
 			return err
 		}
 	}
@@ -83,7 +83,7 @@ func compare() error {
 		for _, t := range trials {
 			for i := range t.entries {
 				e := t.entries[(i+round)%len(t.entries)]
-				r, err := e.side.measure(t, e.idiom)
+				r, err := e.contender.measure(t, e.idiom)
 				if err != nil {
 					return err
 				}
@@ -95,24 +95,24 @@ func compare() error {
 	return nil
 }
 
-// enter adds a side to every trial, in each of its idioms.
-func enter(s *side, shapes map[string]shape, trials []*trial) error {
+// addToTrials adds a contender to every trial, in each of its idioms.
+func addToTrials(c *contender, shapes map[string]shape, trials []*trial) error {
 	for name, graph := range shapes {
-		if err := s.define(name, graph); err != nil {
+		if err := c.define(name, graph); err != nil {
 			return err
 		}
 	}
 	for _, t := range trials {
 		t.graph = shapes[t.shape]
-		idioms := s.idioms
+		idioms := c.idioms
 		if idioms == nil {
 			idioms = t.ours
 		}
 		for _, idiom := range idioms {
-			if err := s.verify(t.shape, idiom, t.graph); err != nil {
+			if err := c.verify(t.shape, idiom, t.graph); err != nil {
 				return err
 			}
-			t.entries = append(t.entries, &entry{side: s, idiom: idiom})
+			t.entries = append(t.entries, &entry{contender: c, idiom: idiom})
 		}
 	}
 	return nil

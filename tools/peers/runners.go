@@ -9,12 +9,12 @@ import (
 	"github.com/rbbench/rbbench/scheduler"
 )
 
-// The idioms of the sides that are written in Go.
+// The idioms of the contenders that are written in Go.
 const (
-	untimed  = "untimed"
-	timed    = "timed"
-	crowded  = "crowded" // timed, on 8 workers
-	channels = "channels"
+	untimed        = "untimed"
+	timed          = "timed"
+	oversubscribed = "oversubscribed" // timed, on 8 workers
+	channels       = "channels"
 )
 
 func newRunner(s shape, idiom string) (runner, error) {
@@ -24,7 +24,7 @@ func newRunner(s shape, idiom string) (runner, error) {
 	tasks := make([]scheduler.Task, len(s))
 	for i, n := range s {
 		steps := n.steps
-		tasks[i] = scheduler.Task{Name: strconv.Itoa(i), Run: func(_, _ int) { perform(i, steps) }}
+		tasks[i] = scheduler.Task{Name: strconv.Itoa(i), Run: func(_, _ int) { runTask(i, steps) }}
 		for _, dep := range n.after {
 			tasks[i].After = append(tasks[i].After, strconv.Itoa(dep))
 		}
@@ -34,7 +34,7 @@ func newRunner(s shape, idiom string) (runner, error) {
 		return runner{}, err
 	}
 	options := scheduler.Options{Workers: workers}
-	if idiom == crowded {
+	if idiom == oversubscribed {
 		options.Workers = 8
 	}
 	pool := scheduler.NewPool(options)
@@ -47,7 +47,7 @@ func newRunner(s shape, idiom string) (runner, error) {
 			panic(err)
 		}
 	}
-	return runner{run: run, tune: func() { g.Tune(spans) }, rest: pool.Park}, nil
+	return runner{run: run, tune: func() { g.Tune(spans) }, park: pool.Park}, nil
 }
 
 // channelRunner has the caller and a lasting goroutine share a channel of ready
@@ -73,7 +73,7 @@ func channelRunner(s shape) runner {
 	ready, done := make(chan int, len(s)), make(chan struct{}, 1)
 	follow := func(task int) {
 		for task >= 0 {
-			perform(task, s[task].steps)
+			runTask(task, s[task].steps)
 			if len(next[task]) == 0 && left.Add(-1) == 0 {
 				done <- struct{}{}
 			}
@@ -113,5 +113,5 @@ func channelRunner(s shape) runner {
 			}
 		}
 	}
-	return runner{run: run, tune: func() {}, rest: func() {}}
+	return runner{run: run, tune: func() {}, park: func() {}}
 }

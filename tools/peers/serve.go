@@ -34,7 +34,7 @@ var (
 	traced atomic.Int64
 )
 
-func perform(task, steps int) {
+func runTask(task, steps int) {
 	if steps > 0 {
 		compute(steps)
 	}
@@ -44,8 +44,8 @@ func perform(task, steps int) {
 }
 
 // A runner is one shape, built once in one idiom. It may tune itself while it
-// warms up, and uses no CPU once it rests.
-type runner struct{ run, tune, rest func() }
+// warms up, and uses no CPU once it is parked.
+type runner struct{ run, tune, park func() }
 
 // serve answers each request with a line of integers. Times are nanoseconds.
 //
@@ -57,9 +57,11 @@ func serve(input io.Reader) error {
 	shapes, runners := map[string]shape{}, map[[2]string]runner{}
 	for {
 		var verb, name, idiom string
-		if _, err := fmt.Fscan(in, &verb, &name); errors.Is(err, io.EOF) {
+		_, err := fmt.Fscan(in, &verb, &name)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if verb == "shape" {
@@ -76,7 +78,6 @@ func serve(input io.Reader) error {
 		}
 		r, built := runners[[2]string{name, idiom}]
 		if !built {
-			var err error
 			if r, err = newRunner(shapes[name], idiom); err != nil {
 				return err
 			}
@@ -114,8 +115,8 @@ func answerOrder(r runner, tasks int) {
 	trace = slices.Repeat([]int{-1}, tasks)
 	traced.Store(0)
 	r.run()
-	r.rest()
-	fmt.Println(traced.Load(), words(trace))
+	r.park()
+	fmt.Println(traced.Load(), joinNumbers(trace))
 	trace = nil
 }
 
@@ -140,13 +141,13 @@ func answerTime(in io.Reader, r runner) error {
 		walls[i] = float64(scheduler.Now() - start)
 	}
 	cpu = processCPU() - cpu
-	r.rest()
-	fmt.Println(int64(median(walls)), int64(probe(steps)), cpu, arrived, processCPU())
+	r.park()
+	fmt.Println(int64(median(walls)), int64(timeSteps(steps)), cpu, arrived, processCPU())
 	return nil
 }
 
-// probe returns the nanoseconds that steps of compute take on this thread.
-func probe(steps int) float64 {
+// timeSteps returns the nanoseconds that steps of compute take on this thread.
+func timeSteps(steps int) float64 {
 	times := make([]float64, 5)
 	for i := range times {
 		start := scheduler.Now()

@@ -1,5 +1,5 @@
-// Command tutorial measures the figures in docs/guides/tutorial.md and docs/reference/fighter.md
-// again. Run it from the repository's root, on an otherwise idle machine.
+// Command tutorial measures the figures in docs/guides/tutorial.md and
+// docs/reference/fighter.md again. Run make tutorial on an otherwise idle machine.
 package main
 
 import (

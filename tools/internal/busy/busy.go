@@ -1,6 +1,6 @@
-// Package load keeps cores busy, as other tenants of a CI machine do. It is
+// Package busy keeps cores busy, as other tenants of a CI machine do. It is
 // for the programs that calibrate rbbench.
-package load
+package busy
 
 import (
 	"io"
@@ -41,7 +41,8 @@ func Start(n int) (stop func(), err error) {
 	for range n {
 		c := exec.Command(self)
 		c.Env = append(os.Environ(), variable+"=1")
-		if _, err = c.StdinPipe(); err == nil {
+		_, err = c.StdinPipe() // which closes if this process dies
+		if err == nil {
 			err = c.Start()
 		}
 		if err != nil {

@@ -16,8 +16,8 @@ import (
 	"time"
 )
 
-// A side is one scheduler in a process of its own.
-type side struct {
+// A contender is one scheduler in a process of its own.
+type contender struct {
 	name    string
 	idioms  []string // nil for ours, whose idioms depend on the trial
 	cpp     bool
@@ -30,30 +30,30 @@ type side struct {
 	lastCPU, idleCPU int
 }
 
-func (s *side) start() (err error) {
-	s.command.Stderr = os.Stderr
-	if s.in, err = s.command.StdinPipe(); err != nil {
+func (c *contender) start() (err error) {
+	c.command.Stderr = os.Stderr
+	if c.in, err = c.command.StdinPipe(); err != nil {
 		return err
 	}
-	out, err := s.command.StdoutPipe()
+	out, err := c.command.StdoutPipe()
 	if err != nil {
 		return err
 	}
-	s.out = bufio.NewReader(out)
-	return s.command.Start()
+	c.out = bufio.NewReader(out)
+	return c.command.Start()
 }
 
-func (s *side) stop() {
-	s.in.Close()
-	_ = s.command.Wait() // ask reports a process that fails
+func (c *contender) stop() {
+	c.in.Close()
+	_ = c.command.Wait() // ask reports a process that fails
 }
 
 // ask sends a request and returns a reply of want numbers.
-func (s *side) ask(request string, want int) ([]int, error) {
-	fmt.Fprintln(s.in, request)
-	line, err := s.out.ReadString('\n')
+func (c *contender) ask(request string, want int) ([]int, error) {
+	fmt.Fprintln(c.in, request)
+	line, err := c.out.ReadString('\n')
 	if err != nil {
-		return nil, fmt.Errorf("%s did not answer %.40q: %w", s.name, request, err)
+		return nil, fmt.Errorf("%s did not answer %.40q: %w", c.name, request, err)
 	}
 	var reply []int
 	for field := range strings.FieldsSeq(line) {
@@ -62,23 +62,23 @@ func (s *side) ask(request string, want int) ([]int, error) {
 		}
 	}
 	if len(reply) != want {
-		return nil, fmt.Errorf("%s answered %.40q with %.40q: want %d numbers", s.name, request, line, want)
+		return nil, fmt.Errorf("%s answered %.40q with %.40q: want %d numbers", c.name, request, line, want)
 	}
 	return reply, nil
 }
 
-func (s *side) define(name string, graph shape) error {
+func (c *contender) define(name string, graph shape) error {
 	numbers := []int{len(graph)}
 	for _, n := range graph {
 		numbers = append(append(numbers, n.steps, len(n.after)), n.after...)
 	}
-	_, err := s.ask("shape "+name+" "+words(numbers), 1)
+	_, err := c.ask("shape "+name+" "+joinNumbers(numbers), 1)
 	return err
 }
 
-// verify has the side build a shape and prove that it runs it correctly.
-func (s *side) verify(name, idiom string, graph shape) error {
-	reply, err := s.ask("order "+name+" "+idiom, 1+len(graph))
+// verify has the contender build a shape and prove that it runs it correctly.
+func (c *contender) verify(name, idiom string, graph shape) error {
+	reply, err := c.ask("order "+name+" "+idiom, 1+len(graph))
 	if err != nil {
 		return err
 	}
@@ -87,12 +87,12 @@ func (s *side) verify(name, idiom string, graph shape) error {
 		err = fmt.Errorf("ran %d tasks of %d", reply[0], len(graph))
 	}
 	if err != nil {
-		return fmt.Errorf("%s (%s) on %s: %w", s.name, idiom, name, err)
+		return fmt.Errorf("%s (%s) on %s: %w", c.name, idiom, name, err)
 	}
 	return nil
 }
 
-// A reading is one side's part in one round, in nanoseconds.
+// A reading is one contender's part in one round, in nanoseconds.
 type reading struct {
 	wall float64 // of the median run
 	step float64 // of one step of compute, just afterwards
@@ -106,16 +106,16 @@ const (
 	warmUp = 8 * time.Millisecond
 )
 
-func (s *side) measure(t *trial, idiom string) (reading, error) {
-	reply, err := s.ask("time "+t.shape+" "+idiom+" "+words([]int{int(warmUp), t.samples, t.batch, int(t.idle), probeSteps}), 5)
+func (c *contender) measure(t *trial, idiom string) (reading, error) {
+	reply, err := c.ask("time "+t.shape+" "+idiom+" "+joinNumbers([]int{int(warmUp), t.samples, t.batch, int(t.idle), probeSteps}), 5)
 	if err != nil {
 		return reading{}, err
 	}
-	if s.lastCPU > 0 {
-		s.idleCPU += reply[3] - s.lastCPU
+	if c.lastCPU > 0 {
+		c.idleCPU += reply[3] - c.lastCPU
 	}
-	s.lastCPU = reply[4]
-	time.Sleep(time.Millisecond) // its workers fall asleep before the next side starts
+	c.lastCPU = reply[4]
+	time.Sleep(time.Millisecond) // its workers fall asleep before the next contender starts
 	return reading{
 		wall: float64(reply[0]) / float64(t.batch),
 		step: float64(reply[1]) / probeSteps,
@@ -123,10 +123,10 @@ func (s *side) measure(t *trial, idiom string) (reading, error) {
 	}, nil
 }
 
-func words(numbers []int) string { return strings.Trim(fmt.Sprint(numbers), "[]") }
+func joinNumbers(numbers []int) string { return strings.Trim(fmt.Sprint(numbers), "[]") }
 
-// sides returns ours first, and then the peers that can be built.
-func sides() ([]*side, error) {
+// contenders returns ours first, and then the peers that can be built.
+func contenders() ([]*contender, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func sides() ([]*side, error) {
 	if prefix := os.Getenv("CONDA_PREFIX"); prefix != "" {
 		includes = append(includes, "-I"+filepath.Join(prefix, "include"))
 	}
-	all := []*side{{name: "rbbench", command: inGo()}}
+	all := []*contender{{name: "rbbench", command: inGo()}}
 	for _, peer := range []struct {
 		name, file, header, cure string
 		flags, idioms            []string
@@ -173,9 +173,9 @@ func sides() ([]*side, error) {
 				return nil, fmt.Errorf("compiling %s: %w\n%s", source, err, out)
 			}
 		}
-		all = append(all, &side{name: peer.name, idioms: peer.idioms, cpp: true, command: exec.Command(program)})
+		all = append(all, &contender{name: peer.name, idioms: peer.idioms, cpp: true, command: exec.Command(program)})
 	}
-	return append(all, &side{name: "Go channels", idioms: []string{channels}, command: inGo()}), nil
+	return append(all, &contender{name: "Go channels", idioms: []string{channels}, command: inGo()}), nil
 }
 
 // stale reports whether program is missing or older than one of its inputs.

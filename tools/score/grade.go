@@ -1,4 +1,4 @@
-package planted
+package main
 
 import (
 	"errors"
@@ -12,13 +12,13 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// WriteInputs writes the recording that the games are played with.
-func WriteInputs(to io.Writer) error {
+// writeInputs writes the recording that the games are played with.
+func writeInputs(to io.Writer) error {
 	w := replay.NewWriter(to, replay.WriterOptions{Players: 1, InputSize: game.PadSize})
-	for frame := range Ticks {
+	for frame := range matchTicks {
 		pad := game.Pad{Buttons: []game.Buttons{0, game.L, game.R | game.Y}[frame/10%3]}
 		if frame == superFrame {
-			pad.Buttons = super
+			pad.Buttons = superButtons
 		}
 		input := pad.Bytes()
 		if err := w.Write(replay.Pass{Frame: frame, Inputs: input[:]}); err != nil {
@@ -28,13 +28,13 @@ func WriteInputs(to io.Writer) error {
 	return w.Flush()
 }
 
-// Grade says how a result differs from the right one: an answer that is
+// grade says how a result differs from the right one: an answer that is
 // missing, or an incident that blames the game for something else.
-func (g Game) Grade(res *result.Result) error {
+func (g plantedGame) grade(res *result.Result) error {
 	var wrong []error
 	missing := slices.Clone(g.Want)
 	for _, in := range res.Incidents {
-		got := Answer{NoFrame, in.Cause, in.Function[strings.LastIndex(in.Function, ".")+1:]}
+		got := answer{noFrame, in.Cause, in.Function[strings.LastIndex(in.Function, ".")+1:]}
 		if in.Frame != nil {
 			got.Frame = *in.Frame
 		}
@@ -44,8 +44,8 @@ func (g Game) Grade(res *result.Result) error {
 			wrong = append(wrong, fmt.Errorf("unexpected %v (%s)", got, in.Evidence))
 		}
 	}
-	for _, answer := range missing {
-		wrong = append(wrong, fmt.Errorf("missing %v", answer))
+	for _, want := range missing {
+		wrong = append(wrong, fmt.Errorf("missing %v", want))
 	}
 	if grows := slices.ContainsFunc(res.Trends, func(t result.Trend) bool { return t.Metric == "tick_ns" }); grows != g.Trend {
 		wrong = append(wrong, fmt.Errorf("trends are %v", res.Trends))

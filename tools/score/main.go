@@ -18,20 +18,21 @@ import (
 
 	"github.com/rbbench/rbbench"
 	"github.com/rbbench/rbbench/result"
-	"github.com/rbbench/rbbench/tools/load"
-	"github.com/rbbench/rbbench/tools/planted"
+	"github.com/rbbench/rbbench/tools/internal/busy"
 )
 
 const (
 	asProgram = "RBBENCH_SCORE_PROGRAM"
+	// leastRight is the share of runs, in percent, that must be right.
+	leastRight = 95
 	// namedWithin is how long a repeatable spike may take to name.
 	namedWithin = 4 * time.Second
 )
 
 func main() {
-	load.SpinIfAsked()
+	busy.SpinIfAsked()
 	if os.Getenv(asProgram) != "" {
-		rbbench.Main(planted.Workloads()...)
+		rbbench.Main(allWorkloads()...)
 	}
 	rounds := flag.Int("rounds", 5, "how often to run each game")
 	only := flag.String("only", "", "a regular expression for the games to run")
@@ -57,36 +58,36 @@ type scorer struct {
 }
 
 func (s *scorer) score() error {
-	if err := s.suite(planted.Games(), ""); err != nil {
+	if err := s.scoreGames(faultyGames(), ""); err != nil {
 		return err
 	}
 	right, runs := s.right, s.runs
-	stop, err := load.Start(2)
+	stop, err := busy.Start(2)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	if err := s.suite(planted.Clean(), ", beside 2 busy processes"); err != nil {
+	if err := s.scoreGames(cleanGames(), ", beside 2 busy processes"); err != nil {
 		return err
 	}
 	blamed := s.runs - runs - (s.right - right)
 	fmt.Printf("\nscore: %d of %d right\nclean games blamed under load: %d of %d\n", right, runs, blamed, s.runs-runs)
 	fmt.Printf("longest looping to name a repeatable spike: %.1f s\nprofiles opened in go tool pprof: %d\n", s.longest.Seconds(), s.profiles)
-	if right*100 < runs*95 || blamed > 0 || s.longest > namedWithin {
-		return errors.New("below the targets: 95% right, no clean game blamed, named within 4 s")
+	if right*100 < runs*leastRight || blamed > 0 || s.longest > namedWithin {
+		return fmt.Errorf("below the targets: %d%% right, no clean game blamed, named within %.0f s", leastRight, namedWithin.Seconds())
 	}
 	return nil
 }
 
-func (s *scorer) suite(games []planted.Game, note string) error {
-	for _, g := range slices.DeleteFunc(games, func(g planted.Game) bool { return !s.only.MatchString(g.Name) }) {
+func (s *scorer) scoreGames(games []plantedGame, note string) error {
+	for _, g := range slices.DeleteFunc(games, func(g plantedGame) bool { return !s.only.MatchString(g.Name) }) {
 		right := 0
 		for range s.rounds {
 			res, err := s.run(g.Name)
 			if err != nil {
 				return fmt.Errorf("%s: %w", g.Name, err)
 			}
-			if err := g.Grade(res); err != nil {
+			if err := g.grade(res); err != nil {
 				fmt.Printf("  %s: %v\n  %s\n", g.Name, err, res.Reason)
 			} else {
 				right++
@@ -109,7 +110,7 @@ func (s *scorer) run(name string) (*result.Result, error) {
 		return nil, err
 	}
 	var inputs, log bytes.Buffer
-	if err := errors.Join(planted.WriteInputs(&inputs), os.WriteFile(filepath.Join(dir, "inputs.csv"), inputs.Bytes(), 0o600)); err != nil {
+	if err := errors.Join(writeInputs(&inputs), os.WriteFile(filepath.Join(dir, "inputs.csv"), inputs.Bytes(), 0o600)); err != nil {
 		return nil, err
 	}
 	command := exec.Command(self, "run", name, "--inputs", "inputs.csv", "--workers", "2", "--json", "-o", "out")
@@ -124,10 +125,10 @@ func (s *scorer) run(name string) (*result.Result, error) {
 			s.longest = max(s.longest, time.Duration(in.Loop.Elapsed))
 		}
 	}
-	return res, s.open(filepath.Join(dir, "out", "profiles"))
+	return res, s.openProfiles(filepath.Join(dir, "out", "profiles"))
 }
 
-func (s *scorer) open(dir string) error {
+func (s *scorer) openProfiles(dir string) error {
 	paths, err := filepath.Glob(filepath.Join(dir, "*"))
 	for _, path := range paths {
 		if out, err := exec.Command(s.pprof, "-top", path).CombinedOutput(); err != nil {

@@ -1,6 +1,4 @@
-// Package planted holds small games, each with a known fault, against which
-// super-pause is scored and tested.
-package planted
+package main
 
 import (
 	"encoding/binary"
@@ -11,48 +9,48 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// Ticks is how long a planted game should run, at depth 7 and 16.6 ms.
-const Ticks = 72
+// matchTicks is how long a planted game should run, at depth 7 and 16.6 ms.
+const matchTicks = 72
 
-// Game is a workload and the incidents that it should give.
-type Game struct {
+// plantedGame is a workload and the incidents that it should give.
+type plantedGame struct {
 	game.Workload
-	Want []Answer
+	Want []answer
 	// Trend says that its tick time should be seen to grow.
 	Trend bool
 }
 
-// Answer is one expected incident. A Frame of NoFrame expects none.
-type Answer struct {
+// answer is one expected incident. A Frame of noFrame expects none.
+type answer struct {
 	Frame    int
 	Cause    result.Cause
 	Function string // without its package
 }
 
-// NoFrame is the Frame of an incident that no one frame is to blame for.
-const NoFrame = -1
+// noFrame is the Frame of an incident that no one frame is to blame for.
+const noFrame = -1
 
 // spend computes for about d. Ordinary work and most faults both call it, as
 // they call a maths library in a real game, so it is never the answer.
 //
 //go:noinline
-func spend(d time.Duration) { churn(rounds(d)) }
+func spend(d time.Duration) { churn(roundsIn(d)) }
 
 func churn(rounds int) {
 	x := uint64(rounds) | 1
 	for range rounds {
 		x = mix(x)
 	}
-	keep(x)
+	keepResult(x)
 }
 
 // mix is latency-bound, so its cost holds still on a shared machine.
 func mix(x uint64) uint64 { return (x ^ x>>29) * 0x9e3779b97f4a7c15 }
 
 //go:noinline
-func keep(uint64) {}
+func keepResult(uint64) {}
 
-func rounds(d time.Duration) int { return int(float64(d) * roundsPerNanosecond()) }
+func roundsIn(d time.Duration) int { return int(float64(d) * roundsPerNanosecond()) }
 
 var roundsPerNanosecond = sync.OnceValue(func() float64 {
 	const trial = 20_000
@@ -87,43 +85,44 @@ func (w *world) load(src []byte) error {
 }
 
 const (
-	ordinary = 250 * time.Microsecond // a pass
-	heavy    = 25 * time.Millisecond
-	faulty   = 40 // the frame of most faults
+	passCost   = 250 * time.Microsecond
+	faultCost  = 25 * time.Millisecond
+	faultFrame = 40 // the frame of most faults
 )
 
 // plant makes a game from a function that changes a faultless one.
-func plant(name string, change func(w *world, s *game.Spec), want ...Answer) Game {
-	return Game{Want: want, Workload: game.Workload{
+func plant(name string, change func(w *world, s *game.Spec), want ...answer) plantedGame {
+	return plantedGame{Want: want, Workload: game.Workload{
 		Name: name, Players: 1, InputSize: game.PadSize,
 		New: func(game.Setup) (game.Game, error) {
 			roundsPerNanosecond() // or it would be a first-time cost
 			w := new(world)
-			s := game.Spec{Step: func(f *game.Frame) { w.advance(f, ordinary) }, Save: w.save, Load: w.load}
+			s := game.Spec{Step: func(f *game.Frame) { w.advance(f, passCost) }, Save: w.save, Load: w.load}
 			change(w, &s)
 			return game.New(s)
 		},
 	}}
 }
 
-// at adds a fault to every pass of one frame.
-func at(frame int, s *game.Spec, fault func()) {
+// addFault adds a fault to every pass of one frame.
+func addFault(frame int, s *game.Spec, fault func()) {
 	step := s.Step
 	s.Step = func(f *game.Frame) {
-		if step(f); f.Number() == frame {
+		step(f)
+		if f.Number() == frame {
 			fault()
 		}
 	}
 }
 
-// Games returns the games with faults.
-func Games() []Game { return append(codeFaults(), otherFaults()...) }
+// faultyGames returns the games with faults.
+func faultyGames() []plantedGame { return append(codeFaults(), otherFaults()...) }
 
-// Clean returns games without a fault, at about 60% of the budget: one on a
+// cleanGames returns games without a fault, at about 60% of the budget: one on a
 // single thread and one of tasks.
-func Clean() []Game {
+func cleanGames() []plantedGame {
 	const pass = 1250 * time.Microsecond
-	return []Game{
+	return []plantedGame{
 		plant("clean", func(w *world, s *game.Spec) { s.Step = func(f *game.Frame) { w.advance(f, pass) } }),
 		plant("clean-tasks", func(w *world, s *game.Spec) {
 			s.Tasks = []game.Task{
@@ -134,9 +133,9 @@ func Clean() []Game {
 	}
 }
 
-// Workloads returns all the games, faulty and clean.
-func Workloads() (workloads []game.Workload) {
-	for _, g := range append(Games(), Clean()...) {
+// allWorkloads returns all the games, faulty and clean.
+func allWorkloads() (workloads []game.Workload) {
+	for _, g := range append(faultyGames(), cleanGames()...) {
 		workloads = append(workloads, g.Workload)
 	}
 	return workloads

@@ -1,4 +1,4 @@
-package planted
+package main
 
 import (
 	"errors"
@@ -14,13 +14,13 @@ import (
 )
 
 //go:noinline
-func waitForAsset() { time.Sleep(heavy) }
+func waitForAsset() { time.Sleep(faultCost) }
 
 //go:noinline
 func lockAudio(mu *sync.Mutex) {
 	mu.Lock()
 	defer mu.Unlock()
-	keep(0)
+	keepResult(0)
 }
 
 //go:noinline
@@ -31,10 +31,10 @@ func readTexture(from *os.File) {
 }
 
 //go:noinline
-func buildTable() { spend(heavy) }
+func buildTable() { spend(faultCost) }
 
 //go:noinline
-func loadFont() { time.Sleep(heavy) }
+func loadFont() { time.Sleep(faultCost) }
 
 //go:noinline
 func scanHistory(entries uint64) { spend(time.Duration(entries) * 60 * time.Microsecond) }
@@ -42,10 +42,10 @@ func scanHistory(entries uint64) { spend(time.Duration(entries) * 60 * time.Micr
 //go:noinline
 func solveCloth() {
 	x := uint64(1)
-	for range rounds(2500 * time.Microsecond) {
+	for range roundsIn(2500 * time.Microsecond) {
 		x = (x ^ x>>29) * 0x9e3779b97f4a7c15
 	}
-	keep(x)
+	keepResult(x)
 }
 
 type node struct{ next *node }
@@ -67,26 +67,35 @@ func whenAsked(begin, end func()) func() {
 		for range asked {
 			begin()
 			begun <- struct{}{}
-			time.Sleep(heavy)
+			time.Sleep(faultCost)
 			end()
 		}
 	}()
-	return func() { asked <- struct{}{}; <-begun }
+	return func() {
+		asked <- struct{}{}
+		<-begun
+	}
 }
 
-func otherFaults() []Game {
+func otherFaults() []plantedGame {
 	growing := plant("growing-history", func(w *world, s *game.Spec) {
-		s.Step = func(f *game.Frame) { w.advance(f, 2*ordinary); scanHistory(w.next) }
-	}, Answer{NoFrame, result.CauseSustained, "scanHistory"})
+		s.Step = func(f *game.Frame) {
+			w.advance(f, 2*passCost)
+			scanHistory(w.next)
+		}
+	}, answer{noFrame, result.CauseSustained, "scanHistory"})
 	growing.Trend = true
-	return []Game{
-		plant("sleep", func(_ *world, s *game.Spec) { at(faulty, s, waitForAsset) }, Answer{faulty, result.CauseBlocked, "waitForAsset"}),
+	return []plantedGame{
+		plant("sleep", func(_ *world, s *game.Spec) { addFault(faultFrame, s, waitForAsset) }, answer{faultFrame, result.CauseBlocked, "waitForAsset"}),
 
 		plant("lock", func(_ *world, s *game.Spec) {
 			mu := new(sync.Mutex)
-			hog := whenAsked(mu.Lock, mu.Unlock)
-			at(faulty, s, func() { hog(); lockAudio(mu) })
-		}, Answer{faulty, result.CauseBlocked, "lockAudio"}),
+			holdLock := whenAsked(mu.Lock, mu.Unlock)
+			addFault(faultFrame, s, func() {
+				holdLock()
+				lockAudio(mu)
+			})
+		}, answer{faultFrame, result.CauseBlocked, "lockAudio"}),
 
 		plant("read", func(_ *world, s *game.Spec) {
 			r, w, err := os.Pipe()
@@ -94,14 +103,17 @@ func otherFaults() []Game {
 				panic(err)
 			}
 			request := whenAsked(func() {}, func() { fmt.Fprint(w, "x") })
-			at(faulty, s, func() { request(); readTexture(r) })
-		}, Answer{faulty, result.CauseBlocked, "readTexture"}),
+			addFault(faultFrame, s, func() {
+				request()
+				readTexture(r)
+			})
+		}, answer{faultFrame, result.CauseBlocked, "readTexture"}),
 
-		plant("lazy-table", func(_ *world, s *game.Spec) { at(faulty, s, sync.OnceFunc(buildTable)) },
-			Answer{faulty, result.CauseFirstTime, "buildTable"}),
+		plant("lazy-table", func(_ *world, s *game.Spec) { addFault(faultFrame, s, sync.OnceFunc(buildTable)) },
+			answer{faultFrame, result.CauseFirstTime, "buildTable"}),
 
-		plant("lazy-file", func(_ *world, s *game.Spec) { at(faulty, s, sync.OnceFunc(loadFont)) },
-			Answer{faulty, result.CauseFirstTime, "loadFont"}),
+		plant("lazy-file", func(_ *world, s *game.Spec) { addFault(faultFrame, s, sync.OnceFunc(loadFont)) },
+			answer{faultFrame, result.CauseFirstTime, "loadFont"}),
 
 		// A long list is slow to mark, and one thread must do it, so whoever
 		// allocates meanwhile is made to wait.
@@ -110,22 +122,29 @@ func otherFaults() []Game {
 			for range 5_000_000 {
 				scene = &node{scene}
 			}
-			s.Step = func(f *game.Frame) { w.advance(f, ordinary); makeParticles(); runtime.KeepAlive(scene) }
-		}, Answer{NoFrame, result.CauseGC, "makeParticles"}),
+			s.Step = func(f *game.Frame) {
+				w.advance(f, passCost)
+				makeParticles()
+				runtime.KeepAlive(scene)
+			}
+		}, answer{noFrame, result.CauseGC, "makeParticles"}),
 
 		// The stall strikes the first process to get there and no other, like
 		// one that the machine causes.
 		plant("stall", func(_ *world, s *game.Spec) {
-			at(faulty, s, func() {
+			addFault(faultFrame, s, func() {
 				if err := os.Mkdir("stalled", 0o777); !errors.Is(err, fs.ErrExist) {
-					time.Sleep(heavy)
+					time.Sleep(faultCost)
 				}
 			})
-		}, Answer{NoFrame, result.CauseMachine, ""}),
+		}, answer{noFrame, result.CauseMachine, ""}),
 
 		plant("always-over", func(w *world, s *game.Spec) {
-			s.Step = func(f *game.Frame) { w.advance(f, ordinary); solveCloth() }
-		}, Answer{NoFrame, result.CauseSustained, "solveCloth"}),
+			s.Step = func(f *game.Frame) {
+				w.advance(f, passCost)
+				solveCloth()
+			}
+		}, answer{noFrame, result.CauseSustained, "solveCloth"}),
 
 		growing,
 	}
