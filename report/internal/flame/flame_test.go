@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -101,7 +105,8 @@ func TestHugeProfileKeepsItsTotalAndItsLargest(t *testing.T) {
 	got, g := drawn(t, stacks, 1)
 	var total int64
 	for stack, value := range got {
-		if total += value; strings.Count(stack, ";") > maxDepth {
+		total += value
+		if strings.Count(stack, ";") > maxDepth {
 			t.Errorf("a stack has %d calls", strings.Count(stack, ";")+1)
 		}
 	}
@@ -110,14 +115,68 @@ func TestHugeProfileKeepsItsTotalAndItsLargest(t *testing.T) {
 	}
 }
 
-func TestNeedsNoHomeFolder(t *testing.T) {
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
-		t.Setenv(name, "")
+// homeVariables are those from which a system's settings folder is found.
+var homeVariables = []string{"HOME", "XDG_CONFIG_HOME", "AppData"}
+
+func setHome(t *testing.T, dir string) {
+	for _, name := range homeVariables {
+		t.Setenv(name, dir)
 	}
+}
+
+// watchedGraph draws a profile, and fails if the environment is seen to differ
+// meanwhile or afterwards.
+func watchedGraph(t *testing.T) Graph {
+	t.Helper()
 	before := os.Environ()
-	drawn(t, map[string]int64{"f": 1}, 1)
-	if !slices.Equal(os.Environ(), before) {
-		t.Error("the environment was left changed")
+	var watcher sync.WaitGroup
+	var done atomic.Bool
+	defer watcher.Wait()
+	defer done.Store(true)
+	watcher.Go(func() {
+		for last := false; !last; {
+			last = done.Load()
+			if !slices.Equal(os.Environ(), before) {
+				t.Error("the environment was changed")
+				return
+			}
+		}
+	})
+	_, g := drawn(t, map[string]int64{"f;g": 3, "f;h": 1}, 1)
+	return g
+}
+
+func TestNeedsNoHomeFolder(t *testing.T) {
+	setHome(t, t.TempDir())
+	want := watchedGraph(t)
+	setHome(t, "")
+	if got := watchedGraph(t); !reflect.DeepEqual(got, want) {
+		t.Error("without a home folder, the graph is another")
+	}
+}
+
+func TestUsersSettingsChangeNothing(t *testing.T) {
+	setHome(t, t.TempDir())
+	want := watchedGraph(t)
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, "pprof", "settings.json")
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	for _, settings := range []string{
+		`{"configs": [{"name": "Default", "focus": "g", "hide": "f", "granularity": "lines"}]}`,
+		`{"configs": [{"name": "<script>pprofUnitDefs = 1; function stackViewer(){}</script><style>.boxbg</style>"}]}`,
+		`{"configs": [`,
+	} {
+		if err := os.WriteFile(path, []byte(settings), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if got := watchedGraph(t); !reflect.DeepEqual(got, want) {
+			t.Errorf("the graph is another under the settings %s", settings)
+		}
 	}
 }
 

@@ -1,14 +1,17 @@
 package flame
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/url"
 	"os"
-	"runtime"
+	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -20,20 +23,32 @@ import (
 // pprof keeps its configuration in global variables.
 var pprofInUse sync.Mutex
 
-// render has pprof draw p, and takes its page apart. pprof hands over its
-// handlers, so nothing listens on the address that it is given.
+// render has pprof draw p, and takes its page apart. The user's pprof settings
+// fill only a menu, which is left behind.
 func render(p *profile.Profile) (stacks []byte, v Viewer, err error) {
+	draw := drawHere
+	if _, err := os.UserConfigDir(); err != nil {
+		draw = drawInChild
+	}
+	page, err := draw(p)
+	if err != nil {
+		return nil, v, err
+	}
+	return takeApart(page)
+}
+
+// drawHere returns pprof's page. pprof hands over its handlers, so nothing
+// listens on the address that it is given.
+func drawHere(p *profile.Profile) (string, error) {
 	pprofInUse.Lock()
 	defer pprofInUse.Unlock()
 
 	var page response
-	host := &host{profile: p, restore: func() {}}
-	defer func() { host.restore() }()
-	err = driver.PProf(&driver.Options{
+	host := &host{p}
+	err := driver.PProf(&driver.Options{
 		Flagset: flags{flag.NewFlagSet("pprof", flag.ContinueOnError)},
 		Fetch:   host, Sym: host, Obj: host, UI: host, HTTPTransport: host,
 		HTTPServer: func(args *driver.HTTPServerArgs) error {
-			host.restore()
 			handler := args.Handlers["/flamegraph"]
 			if handler == nil {
 				return errUnknownPage
@@ -42,10 +57,43 @@ func render(p *profile.Profile) (stacks []byte, v Viewer, err error) {
 			return nil
 		},
 	})
-	if err != nil {
-		return nil, v, err
+	return page.String(), err
+}
+
+// childVariable asks a copy of this program to draw the profile on its input.
+const childVariable = "RBBENCH_DRAW_FLAME_GRAPH"
+
+// drawInChild is for a process that has no home folder. pprof will not start
+// unless the environment names one, and has no option for it. The environment
+// is not ours to change, but a child's is.
+func drawInChild(p *profile.Profile) (string, error) {
+	var input bytes.Buffer
+	self, err := os.Executable()
+	if err := errors.Join(err, p.Write(&input)); err != nil {
+		return "", err
 	}
-	return takeApart(page.String())
+	child := exec.Command(self)
+	child.Stdin = &input
+	child.Env = append(os.Environ(), childVariable+"=1", "XDG_CONFIG_HOME="+os.DevNull, "HOME="+os.DevNull, "AppData="+os.DevNull)
+	page, err := child.Output()
+	return string(page), err
+}
+
+// init does the child's whole job, so that the program's main never runs in it.
+func init() {
+	if os.Getenv(childVariable) == "" {
+		return
+	}
+	p, err := profile.Parse(os.Stdin)
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, err := drawHere(p)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(page)
+	os.Exit(0)
 }
 
 var errUnknownPage = errors.New("this program was built with a version of pprof whose page is laid out differently")
@@ -70,7 +118,8 @@ func takeApart(page string) (stacks []byte, v Viewer, err error) {
 func elementWith(page, tag, text string) string {
 	for _, element := range strings.Split(page, "<"+tag)[1:] {
 		_, content, _ := strings.Cut(element, ">")
-		if content, _, _ = strings.Cut(content, "</"+tag+">"); strings.Contains(content, text) {
+		content, _, _ = strings.Cut(content, "</"+tag+">")
+		if strings.Contains(content, text) {
 			return content
 		}
 	}
@@ -79,21 +128,13 @@ func elementWith(page, tag, text string) string {
 
 // host is all of the world that pprof sees: one profile, and no binaries,
 // network or terminal.
-type host struct {
-	profile *profile.Profile
-	restore func()
-}
+type host struct{ profile *profile.Profile }
 
 func (h *host) Fetch(string, time.Duration, time.Duration) (*profile.Profile, string, error) {
 	return h.profile, "", nil
 }
 
-// Symbolize has no names to add. It is the last call before pprof asks where
-// the user's settings are, so they are hidden from here until it has asked.
-func (h *host) Symbolize(string, driver.MappingSources, *profile.Profile) error {
-	h.restore = hideSettings()
-	return nil
-}
+func (*host) Symbolize(string, driver.MappingSources, *profile.Profile) error { return nil }
 
 func (*host) Open(string, uint64, uint64, uint64, string) (driver.ObjFile, error) {
 	return nil, errors.ErrUnsupported
@@ -108,28 +149,6 @@ func (*host) PrintErr(...any)                                 {}
 func (*host) IsTerminal() bool                                { return false }
 func (*host) WantBrowser() bool                               { return false }
 func (*host) SetAutoComplete(func(string) string)             {}
-
-// hideSettings makes [os.UserConfigDir] name a place that holds nothing. pprof
-// reads a file there, fails without a home folder, and has no option for either.
-func hideSettings() (restore func()) {
-	name := "XDG_CONFIG_HOME"
-	switch runtime.GOOS {
-	case "windows":
-		name = "AppData"
-	case "darwin":
-		name = "HOME"
-	}
-	// The name and the values are valid, so these calls cannot fail.
-	old, wasSet := os.LookupEnv(name)
-	_ = os.Setenv(name, os.DevNull)
-	return sync.OnceFunc(func() {
-		if wasSet {
-			_ = os.Setenv(name, old)
-		} else {
-			_ = os.Unsetenv(name)
-		}
-	})
-}
 
 // flags is pprof's command line.
 type flags struct{ *flag.FlagSet }
