@@ -19,6 +19,8 @@ import (
 	"github.com/google/pprof/profile"
 )
 
+const module = "github.com/rbbench/rbbench/"
+
 // encoded makes a CPU profile of stacks written as "outer;inner". One that
 // begins with "phase:task;" is labelled so.
 func encoded(t testing.TB, stacks map[string]int64) []byte {
@@ -93,6 +95,20 @@ func TestStacksAreOfOneTickByTask(t *testing.T) {
 	}
 	if strings.Contains(g.Viewer.Script, "fetch(") || strings.Contains(g.Viewer.Script, "g.think") {
 		t.Error("the viewer holds pprof's menus, or one graph's names")
+	}
+}
+
+func TestStacksBeginWhereRbbenchCallsTheGame(t *testing.T) {
+	const outer = "runtime.main;" + module + "internal/cli.run;"
+	for _, kept := range []string{
+		module + "internal/renamed.step;g.think",
+		module + "internal/engine.step;" + module + "workloads/internal/fighter.step",
+		module + "internal/engine.step;" + module + "internal/model.spikeCost",
+		module + "internal/engine.save;g.save;" + module + "game.appendFloat",
+	} {
+		if got, _ := drawn(t, map[string]int64{outer + kept: 1}, 1); got[kept] != 1 {
+			t.Errorf("got %v, want %s", got, kept)
+		}
 	}
 }
 

@@ -3,11 +3,14 @@ package flame
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/google/pprof/profile"
 
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/wording"
 )
 
@@ -21,13 +24,11 @@ const (
 	maxTree  = 500_000 // calls, before the largest are chosen
 )
 
-const (
-	module = "github.com/rbbench/rbbench/"
-	merged = "(smaller calls)"
-)
+const merged = "(smaller calls)"
 
-// callers are the packages of rbbench from which a game is called.
-var callers = []string{module + "scheduler.", module + "internal/engine.", module + "superpause."}
+// gameAPI begins the names of what a game calls, such as [game.AppendDump]. That
+// is rbbench's code, but its time belongs under the game's function.
+var gameAPI = reflect.TypeFor[game.Frame]().PkgPath() + "."
 
 type function struct{ name, file string }
 
@@ -101,7 +102,7 @@ func (t *tree) sites(p *profile.Profile) map[*profile.Location]site {
 			// Preemption is how the wall profiler stops a goroutine, not its work.
 			if f := line.Function; f != nil && !strings.HasPrefix(f.Name, "runtime.asyncPreempt") {
 				s.functions = append(s.functions, numbers[f])
-				s.harness = slices.ContainsFunc(callers, func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) })
+				s.harness = machine.IsHarness(f.Name) && !strings.HasPrefix(f.Name, gameAPI)
 			}
 		}
 		sites[location] = s
@@ -171,7 +172,8 @@ func (t *tree) heaviest() []bool {
 	})
 	kept, slots := make([]bool, len(t.calls)), 0
 	for n, i := range order {
-		if slots += t.calls[i].depth; n > maxCalls || slots > maxSlots {
+		slots += t.calls[i].depth
+		if n > maxCalls || slots > maxSlots {
 			t.thinned = true
 			break
 		}
@@ -201,7 +203,8 @@ func (t *tree) profile(iterations int) *profile.Profile {
 		return locations[n]
 	}
 	add := func(at int, value int64, leaf ...int) {
-		if value /= int64(iterations); value == 0 {
+		value /= int64(iterations)
+		if value == 0 {
 			return
 		}
 		s := &profile.Sample{Value: []int64{value}}
