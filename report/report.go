@@ -4,7 +4,8 @@
 // It draws on nothing but the result and the profiles in its folder, so a stored
 // result renders the same anywhere. Elsewhere on the disk, [Annotations] looks
 // to place files, [WriteTrend] for each result's page, and charts for a font
-// that has a name's characters.
+// that has a name's characters. Without a home folder, which pprof demands, a
+// flame graph is drawn by a copy of the program that exits before its main.
 package report
 
 import (
@@ -32,7 +33,7 @@ import (
 // timings, so it gets no charts, bench.txt or trace.json.
 func Write(dir string, r *result.Result) error {
 	files := []file{
-		{view.PageFile, func(w io.Writer) error {
+		{view.PageFile, func(w *bytes.Buffer) error {
 			// A root keeps a profile's path, and any link on the way, inside dir.
 			root, err := os.OpenRoot(dir)
 			if err != nil {
@@ -41,16 +42,16 @@ func Write(dir string, r *result.Result) error {
 			defer root.Close()
 			return page.Result(w, r, root.FS())
 		}},
-		{"junit.xml", func(w io.Writer) error { return JUnit(w, r) }},
-		{"summary.md", func(w io.Writer) error { return Markdown(w, r) }},
+		{"junit.xml", func(w *bytes.Buffer) error { return JUnit(w, r) }},
+		{"summary.md", func(w *bytes.Buffer) error { return Markdown(w, r) }},
 	}
 	if r.Verification == nil {
 		files = append(files,
 			picture("ticks.png", chart.Ticks(r)),
 			picture("critical-path.png", chart.CriticalPath(r)),
 			picture("restore.png", chart.Restore(r)),
-			file{"bench.txt", func(w io.Writer) error { return bench.Write(w, r) }},
-			file{"trace.json", func(w io.Writer) error { return trace.Write(w, r) }})
+			file{"bench.txt", func(w *bytes.Buffer) error { return bench.Write(w, r) }},
+			file{"trace.json", func(w *bytes.Buffer) error { return trace.Write(w, r) }})
 	}
 	return writeFiles(dir, files...)
 }
@@ -62,7 +63,7 @@ func WriteSweep(dir string, s *result.Sweep) error {
 		return err
 	}
 	bars := chart.Sweep(v)
-	return writeFiles(dir, picture("sweep.png", bars), file{view.PageFile, func(w io.Writer) error { return page.Sweep(w, v, bars) }})
+	return writeFiles(dir, picture("sweep.png", bars), file{view.PageFile, func(w *bytes.Buffer) error { return page.Sweep(w, v, bars) }})
 }
 
 // WriteSoak renders s into the folder dir as soak.md and report.html. The page
@@ -73,18 +74,18 @@ func WriteSoak(dir string, s *result.Soak) error {
 		return err
 	}
 	return writeFiles(dir,
-		file{"soak.md", func(w io.Writer) error { return ci.SoakMarkdown(w, v) }},
-		file{view.PageFile, func(w io.Writer) error { return page.Soak(w, v) }})
+		file{"soak.md", func(w *bytes.Buffer) error { return ci.SoakMarkdown(w, v) }},
+		file{view.PageFile, func(w *bytes.Buffer) error { return page.Soak(w, v) }})
 }
 
 // file is one file of a folder, and how it is rendered.
 type file struct {
 	name   string
-	render func(io.Writer) error
+	render func(*bytes.Buffer) error
 }
 
 func picture(name string, m image.Image) file {
-	return file{name, func(w io.Writer) error { return png.Encode(w, m) }}
+	return file{name, func(w *bytes.Buffer) error { return png.Encode(w, m) }}
 }
 
 // writeFiles makes dir if need be. A file that cannot be rendered is left as it was.

@@ -1,10 +1,10 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"image"
-	"io"
 
 	"github.com/rbbench/rbbench/report/internal/chart"
 	"github.com/rbbench/rbbench/report/internal/format"
@@ -49,6 +49,6 @@ func WriteTrend(dir string, t *Trend) error {
 		drawn = append(drawn, chart.Trend(v.Series[0])) // or an earlier picture would stay
 	}
 	return writeFiles(dir,
-		file{trend.PageFile, func(w io.Writer) error { return page.Trend(w, dir, v, charts) }},
+		file{trend.PageFile, func(w *bytes.Buffer) error { return page.Trend(w, dir, v, charts) }},
 		picture("trend.png", chart.Stacked(format.First(drawn, pictureSeries))))
 }

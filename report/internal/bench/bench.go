@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"strconv"
@@ -18,31 +19,30 @@ import (
 // benchstat splits its tables by any header line that differs, so none of them
 // depends on the commit.
 func Write(w io.Writer, r *result.Result) error {
-	var b strings.Builder
+	b := bufio.NewWriter(w)
 	for _, s := range []result.Setting{{Name: "goos", Value: r.Machine.OS}, {Name: "goarch", Value: r.Machine.Arch}, {Name: "cpu", Value: r.Machine.CPU}} {
 		if s.Value != "" {
-			fmt.Fprintf(&b, "%s: %s\n", s.Name, format.Printable(s.Value))
+			fmt.Fprintf(b, "%s: %s\n", s.Name, format.Printable(s.Value))
 		}
 	}
-	b.WriteString("Unit snapshot-B assume=exact\nUnit allocs/tick assume=exact\nUnit B/tick assume=exact\n")
+	fmt.Fprint(b, "Unit snapshot-B assume=exact\nUnit allocs/tick assume=exact\nUnit B/tick assume=exact\n")
 
 	keys := nameKeys(r)
 	if view.Finished(r) && r.Ticks > 0 { // part of a run is other work
-		fmt.Fprintf(&b, "BenchmarkRun%s %d%s%s\n", keys, r.Ticks, figures(r), allocations(r))
+		fmt.Fprintf(b, "BenchmarkRun%s %d%s%s\n", keys, r.Ticks, figures(r), allocations(r))
 		for _, replay := range r.Replays {
 			if replay.Ticks == r.Ticks {
-				fmt.Fprintf(&b, "BenchmarkRun%s %d%s\n", keys, r.Ticks, figures(summarizeReplay(replay)))
+				fmt.Fprintf(b, "BenchmarkRun%s %d%s\n", keys, r.Ticks, figures(summarizeReplay(replay)))
 			}
 		}
 	}
 	if r.Comparison != nil {
 		for _, p := range r.Comparison.Pairs {
-			fmt.Fprintf(&b, "BenchmarkPair%s/build=base 1 %d ns/tick\n", keys, p.Base)
-			fmt.Fprintf(&b, "BenchmarkPair%s/build=head 1 %d ns/tick\n", keys, p.Head)
+			fmt.Fprintf(b, "BenchmarkPair%s/build=base 1 %d ns/tick\n", keys, p.Base)
+			fmt.Fprintf(b, "BenchmarkPair%s/build=head 1 %d ns/tick\n", keys, p.Head)
 		}
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.Flush()
 }
 
 // nameKeys never ends in a user's name, where "-2" would read as GOMAXPROCS.

@@ -46,9 +46,8 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes results as JUnit XML: a suite for each, with a case for each
-// budget, each of verify's checks, the comparison, determinism and completion.
-// An inconclusive case is skipped, with its reason. No two cases share a name,
+// JUnit writes a suite for each result, with a case for each outcome. An
+// inconclusive case is skipped, with its reason. No two cases share a name,
 // since GitLab would drop one.
 func JUnit(w io.Writer, results ...*result.Result) error {
 	file, suiteNames, caseNames := junitFile{Name: "rbbench"}, takenNames{}, takenNames{}

@@ -13,9 +13,8 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// Markdown writes a summary of results for a CI job or a pull request, with the
-// failures first. Each leads with its verdict, the reason and the guilty
-// function. Whatever the results hold, it stays under 512 KiB.
+// Markdown writes the failures first. Each result leads with its verdict, the
+// reason and the guilty function.
 func Markdown(w io.Writer, results ...*result.Result) error {
 	results = slices.Clone(results)
 	slices.SortStableFunc(results, func(a, b *result.Result) int { return cmp.Compare(view.Severity(b.Verdict), view.Severity(a.Verdict)) })
@@ -35,13 +34,12 @@ func Markdown(w io.Writer, results ...*result.Result) error {
 }
 
 func (d *document) overview(results []*result.Result) {
-	var rows [][]string
 	for _, r := range results {
 		_, culprit := view.Guilty(r)
-		rows = append(rows, []string{prose(format.Shorten(title(r), format.LongestName)), verdictWord(r.Verdict), prose(r.Reason), prose(culprit)})
+		d.row(proseName(title(r)), verdictWord(r.Verdict), prose(r.Reason), prose(culprit))
 	}
 	d.block("## rbbench: %s", verdictWord(results[0].Verdict))
-	d.table("| Scenario | Verdict | Reason | Function |", "|---|---|---|---|", rows)
+	d.table("| Scenario | Verdict | Reason | Function |", "|---|---|---|---|")
 }
 
 func (d *document) result(r *result.Result) {
@@ -54,14 +52,10 @@ func (d *document) result(r *result.Result) {
 	if c := r.Comparison; c != nil && (c.Function != "" || c.Task != "") {
 		d.block("**Slower%s**%s", prose(strings.TrimRight(view.Where("", c.Task), " ")), functionCode(c.Function, c.File, c.Line))
 	}
-	for _, f := range view.Findings(r, view.BriefIncidents) {
-		if !f.Slowest {
-			doubt := ""
-			if f.Doubt() != "" {
-				doubt = "; " + f.Doubt()
-			}
-			d.block("**%s** %s (cause %s)%s%s", f.Label, prose(f.Summary), prose(string(f.Cause)), functionCode(f.Function, f.File, f.Line), doubt)
-		}
+	for _, in := range format.First(r.Incidents, view.BriefIncidents) {
+		f := view.NewFinding(r, in)
+		doubt := strings.TrimSuffix("; "+f.Doubt(), "; ")
+		d.block("**%s** %s (cause %s)%s%s", f.Label, prose(f.Summary), prose(string(f.Cause)), functionCode(f.Function, f.File, f.Line), doubt)
 	}
 	if more := len(r.Incidents) - view.BriefIncidents; more > 0 {
 		d.block("And %s.", wording.Count(more, "more incident"))
@@ -76,11 +70,10 @@ func (d *document) result(r *result.Result) {
 	d.verification(r)
 	d.checks(r)
 
-	var rows [][]string
 	for _, t := range view.Timings(r) {
-		rows = append(rows, []string{t.Name, wording.Duration(t.P50), wording.Duration(t.P99), wording.Duration(t.Max)})
+		d.row(t.Name, wording.Duration(t.P50), wording.Duration(t.P99), wording.Duration(t.Max))
 	}
-	d.table("| | p50 | p99 | max |", "|---|--:|--:|--:|", rows)
+	d.table("| | p50 | p99 | max |", "|---|--:|--:|--:|")
 	d.observations(r)
 	d.block("Workload %s: %s; checksum %s.", prose(r.Workload), prose(view.RunText(r)), prose(cmp.Or(r.FinalChecksum, "none")))
 	if len(r.Settings.Ignore) > 0 {
@@ -93,11 +86,10 @@ func (d *document) comparison(r *result.Result) {
 	if warning := view.WorkWarning(r); warning != "" {
 		d.block("**warning:** %s", prose(warning))
 	}
-	var rows [][]string
 	for _, ch := range c.LargestChanges(2 * view.BriefTasks) {
-		rows = append(rows, []string{prose(ch.Label), format.TimeOrDash(ch.Base), format.TimeOrDash(ch.Head), ch.Amount(), ch.Interval()})
+		d.row(prose(ch.Label), format.TimeOrDash(ch.Base), format.TimeOrDash(ch.Head), ch.Amount(), ch.Interval())
 	}
-	d.table("| | base | head | change | 95% interval |", "|---|--:|--:|--:|--:|", rows)
+	d.table("| | base | head | change | 95% interval |", "|---|--:|--:|--:|--:|")
 	for _, s := range format.First(c.Spikes, view.BriefSpikes) {
 		d.block("**spike:** %s", view.SpikeText(s))
 	}
@@ -107,11 +99,10 @@ func (d *document) comparison(r *result.Result) {
 func (d *document) checks(r *result.Result) {
 	checks := slices.Clone(r.Checks)
 	slices.SortStableFunc(checks, func(a, b result.Check) int { return cmp.Compare(view.Severity(b.Verdict), view.Severity(a.Verdict)) })
-	var rows [][]string
 	for _, c := range checks {
-		rows = append(rows, []string{prose(format.Shorten(c.Name, format.LongestName)), verdictWord(c.Verdict), format.Quantity(c.Limit, c.Unit), format.Quantity(c.Measured, c.Unit), prose(c.Reason)})
+		d.row(proseName(c.Name), verdictWord(c.Verdict), format.Quantity(c.Limit, c.Unit), format.Quantity(c.Measured, c.Unit), prose(c.Reason))
 	}
-	d.table("| Budget | Verdict | Limit | Measured | Reason |", "|---|---|--:|--:|---|", rows)
+	d.table("| Budget | Verdict | Limit | Measured | Reason |", "|---|---|--:|--:|---|")
 }
 
 // longestCommand is in bytes. A longer one is left out, since cutting it would
@@ -136,43 +127,36 @@ func (d *document) desync(found *view.Desync) {
 }
 
 func (d *document) differences(heading string, t view.Differences) {
-	var rows [][]string
 	for _, r := range t.Rows {
-		rows = append(rows, []string{prose(r.Name), prose(r.Expected), prose(r.Actual)})
+		d.row(prose(r.Name), prose(r.Expected), prose(r.Actual))
 	}
-	d.table("| "+heading+" | Expected | Actual |", "|---|---|---|", rows)
+	d.table("| "+heading+" | Expected | Actual |", "|---|---|---|")
 	if rest := t.Rest(); rest != "" {
 		d.block("… %s.", rest)
 	}
 }
 
 func (d *document) verification(r *result.Result) {
-	var rows [][]string
 	for _, c := range view.VerifyChecks(r) {
 		word := "skipped"
 		if c.Verdict != "" {
 			word = verdictWord(c.Verdict)
 		}
-		rows = append(rows, []string{prose(format.Shorten(c.Name, format.LongestName)), word, prose(c.Reason)})
+		d.row(proseName(c.Name), word, prose(c.Reason))
 	}
-	d.table("| Check | Verdict | Reason |", "|---|---|---|", rows)
+	d.table("| Check | Verdict | Reason |", "|---|---|---|")
 }
 
 // sides sets a match beside the forced worst case.
 func (d *document) sides(r *result.Result) {
-	m := view.NewMatch(r)
-	if m == nil {
-		return
-	}
-	var rows [][]string
-	for _, s := range m.Sides() {
+	for _, s := range view.NewMatch(r).Sides() {
 		over := "–"
 		if r.Settings.Budget > 0 {
 			over = fmt.Sprintf("**%s** (%d of %d)", prose(s.Share()), s.Over, s.Ticks)
 		}
-		rows = append(rows, []string{s.Name, over, wording.Duration(s.Tick.Mean), wording.Duration(s.Tick.P99), wording.Duration(s.Tick.Max)})
+		d.row(s.Name, over, wording.Duration(s.Tick.Mean), wording.Duration(s.Tick.P99), wording.Duration(s.Tick.Max))
 	}
-	d.table("| | ticks over budget | mean | p99 | max |", "|---|--:|--:|--:|--:|", rows)
+	d.table("| | ticks over budget | mean | p99 | max |", "|---|--:|--:|--:|--:|")
 }
 
 func (d *document) network(r *result.Result) {
@@ -186,11 +170,10 @@ func (d *document) network(r *result.Result) {
 }
 
 func (d *document) observations(r *result.Result) {
-	var rows [][]string
 	for _, o := range r.Observations {
-		rows = append(rows, append([]string{prose(format.Shorten(o.Name, format.LongestName))}, view.ObservedFigures(o)...))
+		d.row(append([]string{proseName(o.Name)}, view.ObservedFigures(o)...)...)
 	}
-	d.table("| Observed | Count | Total | Mean | Least | Greatest |", "|---|--:|--:|--:|--:|--:|", rows)
+	d.table("| Observed | Count | Total | Mean | Least | Greatest |", "|---|--:|--:|--:|--:|--:|")
 }
 
 // SoakMarkdown writes a summary of a soak for a CI job.
@@ -198,14 +181,92 @@ func SoakMarkdown(w io.Writer, v view.Soak) error {
 	var d document
 	d.block("## %s %s", verdictWord(v.Verdict), prose(v.Subject))
 	d.block("**%s** (%s)", prose(v.Reason), prose(v.Run))
-	var rows [][]string
 	for _, f := range v.Found {
-		rows = append(rows, []string{prose(string(f.Kind)), prose(f.Summary), prose(f.Extent), prose(f.Dir)})
+		d.row(prose(string(f.Kind)), prose(f.Summary), prose(f.Extent), prose(f.Dir))
 	}
-	d.table("| Kind | Failure | Seen | Folder |", "|---|---|---|---|", rows)
+	d.table("| Kind | Failure | Seen | Folder |", "|---|---|---|---|")
 	for _, text := range format.First(v.Remarks, markdownRows) {
 		d.block("Notice: %s", prose(text))
 	}
 	_, err := io.WriteString(w, d.String())
 	return err
+}
+
+// GitHub drops a step summary of over 1 MiB, and other commands in the step
+// share that room.
+const (
+	markdownBytes = 200_000
+	markdownRows  = 30
+)
+
+// document gathers Markdown. Text from a result reaches it through prose or
+// code, and never begins a line.
+type document struct {
+	strings.Builder
+	rows []string // of the next table
+}
+
+func (d *document) block(format string, args ...any) { fmt.Fprintf(d, format+"\n\n", args...) }
+
+// row takes cells that are already escaped.
+func (d *document) row(cells ...string) {
+	d.rows = append(d.rows, "| "+strings.Join(cells, " | ")+" |")
+}
+
+// table writes the rows so far, if there are any, under a heading and a rule in Markdown.
+func (d *document) table(heading, rule string) {
+	if len(d.rows) > 0 {
+		d.block("%s\n%s\n%s", heading, rule, strings.Join(format.First(d.rows, markdownRows), "\n"))
+	}
+	if more := len(d.rows) - markdownRows; more > 0 {
+		d.block("And %d more.", more)
+	}
+	d.rows = nil
+}
+
+func verdictWord(v result.Verdict) string {
+	return [...]string{"✅ PASS", "⚠️ INCONCLUSIVE", "❌ FAIL"}[view.Severity(v)]
+}
+
+func functionCode(function, file string, line int) string {
+	if function == "" {
+		return ""
+	}
+	text := ": " + code(format.ShortFunction(function))
+	if at := format.Place(file, line); at != "" {
+		text += " at " + code(at)
+	}
+	return text
+}
+
+// prose keeps s from becoming markup, a link, an emoji or a formula.
+func prose(s string) string {
+	s = format.OneLine(s, format.LongestText)
+	var b strings.Builder
+	for i, r := range s {
+		if strings.ContainsRune("\\`*_[]<>&|~#$@", r) ||
+			r == ':' && !strings.HasPrefix(s[i:], ": ") ||
+			r == '.' && strings.EqualFold(s[max(i-3, 0):i], "www") {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
+func proseName(s string) string { return prose(format.Shorten(s, format.LongestName)) }
+
+// code writes s as a code span, outside a table.
+func code(s string) string { return codeSpan(format.OneLine(s, format.LongestName)) }
+
+// codeSpan fences s, which is printable, whole.
+func codeSpan(s string) string {
+	if !strings.Contains(s, "`") {
+		return "`" + s + "`"
+	}
+	fence := "``"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	return fence + " " + s + " " + fence
 }

@@ -132,3 +132,23 @@ func FigureIf(known bool, figure string) string {
 	}
 	return figure
 }
+
+// Number writes a count in full, and a fraction to about four digits.
+func Number(v float64) string {
+	switch size := math.Abs(v); {
+	case size == 0:
+		return "0"
+	case size >= 1000 && size < 1e15:
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(v, 'g', 4, 64)
+}
+
+// Decimal writes v to three significant digits, or all its whole ones.
+func Decimal(v float64) string {
+	if v >= 100 {
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 3, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}

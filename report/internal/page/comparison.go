@@ -21,7 +21,7 @@ type comparisonView struct {
 	Rows           []intervalRow
 	Zero, Bound    string // the places of no change and of the threshold
 	Marks          []axisMark
-	SpikeTexts     []string
+	ListedSpikes   []result.Spike
 	UnlistedSpikes int
 	UnlistedTasks  int
 	Flames         flameSet
@@ -73,9 +73,7 @@ func newComparisonView(r *result.Result) *comparisonView {
 		v.Rows = append(v.Rows, row)
 	}
 
-	for _, s := range format.First(v.Spikes, pageSpikes) {
-		v.SpikeTexts = append(v.SpikeTexts, view.SpikeText(s))
-	}
-	v.UnlistedSpikes = len(v.Spikes) - len(v.SpikeTexts)
+	v.ListedSpikes = format.First(v.Spikes, pageSpikes)
+	v.UnlistedSpikes = len(v.Spikes) - len(v.ListedSpikes)
 	return v
 }

@@ -113,20 +113,14 @@ func (d *flameDrawer) add(g *flameGraph) error {
 
 var errNoRoom = errors.New("does not fit on this page")
 
-// script wraps pprof's viewer in a function, whose parameters hide the globals
-// that it would use. web/flame.js passes each graph its own.
-func (d *flameDrawer) script() string {
+// assets returns pprof's viewer, if any graph was drawn. Its styles are confined
+// to the graphs. Its script is wrapped in a function, whose parameters hide the
+// globals that it would use: web/flame.js passes each graph its own.
+func (d *flameDrawer) assets() (style, script string) {
 	if len(d.stacks) == 0 {
-		return ""
+		return "", ""
 	}
-	return "// The flame graph of github.com/google/pprof. Copyright Google Inc., Apache License 2.0.\n" +
+	script = "// The flame graph of github.com/google/pprof. Copyright Google Inc., Apache License 2.0.\n" +
 		"function pprofViewer({ window, document, history, viewer, pprofQuoteMeta }) {\n" + d.viewer.Script + "\nreturn stackViewer;\n}\n"
-}
-
-// style confines pprof's styles to the graphs.
-func (d *flameDrawer) style() string {
-	if len(d.stacks) == 0 {
-		return ""
-	}
-	return ":where(.flame) {\n" + d.viewer.Style + "}\n"
+	return ":where(.flame) {\n" + d.viewer.Style + "}\n", script
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -63,7 +64,7 @@ func TestFullestPageFitsInTenMegabytes(t *testing.T) {
 	}
 	wide := fixture.EncodeProfile(t, "a.go", samples...)
 
-	var page strings.Builder
+	var page bytes.Buffer
 	if err := Result(&page, r, fstest.MapFS{r.Incidents[0].CPUProfile: wide, r.Incidents[0].WallProfile: wide}); err != nil {
 		t.Fatal(err)
 	}

@@ -1,11 +1,11 @@
 package page
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"html/template"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -21,19 +21,15 @@ const pageIncidents = 100
 // resultPage is what the templates see.
 type resultPage struct {
 	*result.Result
-	Subject       string
-	Run           string
-	Compared      *comparisonView // or nil
-	Desynced      *view.Desync    // or nil
-	Match         *view.Match     // or nil
-	Timings       []view.Timing
-	Remarks       []view.Remark
-	Findings      []card
-	Unlisted      int // incidents beyond pageIncidents
-	CriticalTasks []view.Bar
-	Data          pageData
-	Style         template.CSS
-	Script        template.JS
+	Compared *comparisonView // or nil
+	Desynced *view.Desync    // or nil
+	Match    *view.Match     // or nil
+	Remarks  []view.Remark
+	Findings []card
+	Unlisted int // incidents beyond pageIncidents
+	Data     pageData
+	Style    template.CSS
+	Script   template.JS
 }
 
 // card is a finding on the page.
@@ -68,19 +64,15 @@ func (p resultPage) Command(tick int) string {
 }
 
 // Result writes the page of r. It draws flame graphs from the profiles in folder.
-func Result(w io.Writer, r *result.Result, folder fs.FS) error {
+func Result(w *bytes.Buffer, r *result.Result, folder fs.FS) error {
 	p := resultPage{
-		Result:        r,
-		Subject:       view.Subject(r),
-		Compared:      newComparisonView(r),
-		Desynced:      view.NewDesync(r),
-		Match:         view.NewMatch(r),
-		Run:           view.RunText(r),
-		Timings:       view.Timings(r),
-		Remarks:       view.Remarks(r),
-		Unlisted:      max(len(r.Incidents)-pageIncidents, 0),
-		CriticalTasks: view.CriticalTasks(r),
-		Data:          newPageData(r),
+		Result:   r,
+		Compared: newComparisonView(r),
+		Desynced: view.NewDesync(r),
+		Match:    view.NewMatch(r),
+		Remarks:  view.Remarks(r),
+		Unlisted: max(len(r.Incidents)-pageIncidents, 0),
+		Data:     newPageData(r),
 	}
 	flames := flameDrawer{folder: folder}
 	if p.Compared != nil {
@@ -90,8 +82,9 @@ func Result(w io.Writer, r *result.Result, folder fs.FS) error {
 		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f)})
 	}
 	p.Data.Flames = flames.stacks
-	p.Style = template.CSS(flames.style() + concatenate("web/*.css"))
-	p.Script = template.JS(flames.script() + concatenate("web/*.js", "web/views/*.js"))
+	style, script := flames.assets()
+	p.Style = template.CSS(style + concatenate("web/*.css"))
+	p.Script = template.JS(script + concatenate("web/*.js", "web/views/*.js"))
 	if warning := view.WorkWarning(r); warning != "" {
 		p.Remarks = append(p.Remarks, view.Remark{Label: "warning", Text: warning})
 	}
@@ -101,13 +94,9 @@ func Result(w io.Writer, r *result.Result, folder fs.FS) error {
 
 	// The data bypasses the template, which would hold several copies of its
 	// megabytes. The encoder escapes "<", so no name can end the element.
-	if _, err := io.WriteString(w, `<script type="application/json" id="data">`); err != nil {
-		return err
-	}
-	if err := json.NewEncoder(w).Encode(p.Data); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "</script>\n</body>\n</html>\n")
+	w.WriteString(`<script type="application/json" id="data">`)
+	err := json.NewEncoder(w).Encode(p.Data)
+	w.WriteString("</script>\n</body>\n</html>\n")
 	return err
 }
 
@@ -121,10 +110,10 @@ type schedule struct {
 func (p resultPage) Schedule() *schedule {
 	s := &schedule{Breakdown: view.BreakdownBars(p.Result), Competition: view.CompetitionText(p.Result)}
 	for _, a := range p.Advice {
-		s.Advice = append(s.Advice, view.Bar{Name: view.AdviceText(a), Time: a.Saved, Label: wording.Duration(a.Saved)})
+		s.Advice = append(s.Advice, view.NewBar(view.AdviceText(a), a.Saved))
 	}
 	for _, at := range p.Scaling {
-		s.Scaling = append(s.Scaling, view.Bar{Name: wording.Count(at.Workers, "worker"), Time: at.Tick, Label: wording.Duration(at.Tick)})
+		s.Scaling = append(s.Scaling, view.NewBar(wording.Count(at.Workers, "worker"), at.Tick))
 	}
 	if s.Breakdown == nil && s.Competition == "" {
 		return nil

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 func pageText(t *testing.T, r *result.Result) string {
 	t.Helper()
-	var b strings.Builder
+	var b bytes.Buffer
 	if err := Result(&b, r, fstest.MapFS{}); err != nil {
 		t.Fatal(err)
 	}

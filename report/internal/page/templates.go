@@ -3,6 +3,7 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/base64"
 	"html/template"
@@ -10,6 +11,7 @@ import (
 	"image/png"
 	"io/fs"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,25 +29,30 @@ var web embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"duration":   wording.Duration,
-		"bytes":      wording.Bytes,
-		"count":      wording.Count,
-		"percent":    format.Percent,
-		"quantity":   format.Quantity,
-		"function":   format.ShortFunction,
-		"place":      format.Place,
-		"amount":     view.CostAmount,
-		"ranges":     format.TickRanges,
-		"noise":      view.NoiseText,
-		"signed":     format.SignedPercent,
-		"timeOrDash": format.TimeOrDash,
-		"observed":   view.ObservedFigures,
-		"join":       strings.Join,
-		"longest":    longest,
-		"link":       link,
-		"inline":     inline,
-		"style":      func() template.CSS { return template.CSS(concatenate("web/page.css")) },
-		"next":       func(i int) int { return i + 1 },
+		"duration":      wording.Duration,
+		"bytes":         wording.Bytes,
+		"count":         wording.Count,
+		"percent":       format.Percent,
+		"quantity":      format.Quantity,
+		"function":      format.ShortFunction,
+		"place":         format.Place,
+		"amount":        view.CostAmount,
+		"ranges":        format.TickRanges,
+		"noise":         view.NoiseText,
+		"signed":        format.SignedPercent,
+		"timeOrDash":    format.TimeOrDash,
+		"observed":      view.ObservedFigures,
+		"join":          strings.Join,
+		"longest":       longest,
+		"subject":       view.Subject,
+		"run":           view.RunText,
+		"timings":       view.Timings,
+		"criticalTasks": view.CriticalTasks,
+		"spike":         view.SpikeText,
+		"link":          link,
+		"inline":        inline,
+		"style":         func() template.CSS { return template.CSS(concatenate("web/page.css")) },
+		"next":          func(i int) int { return i + 1 },
 	}).ParseFS(web, "web/*.html", "web/views/*.html"))
 })
 
@@ -73,11 +80,7 @@ func inline(picture image.Image) (template.URL, error) {
 	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes())), err
 }
 
-// longest is the time that fills a ranking's bar.
+// longest is the time that fills a bar of a ranking, which is never empty.
 func longest(bars []view.Bar) int64 {
-	most := int64(1)
-	for _, b := range bars {
-		most = max(most, b.Time)
-	}
-	return most
+	return max(1, slices.MaxFunc(bars, func(a, b view.Bar) int { return cmp.Compare(a.Time, b.Time) }).Time)
 }

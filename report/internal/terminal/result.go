@@ -88,18 +88,18 @@ func Incident(w io.Writer, r *result.Result, in *result.Incident, o Options) err
 
 // sides sets a match beside the forced worst case.
 func (s *screen) sides(r *result.Result) {
-	m := view.NewMatch(r)
-	if m == nil || m.Forced == nil {
+	sides := view.NewMatch(r).Sides()
+	if sides == nil {
 		return
 	}
 	const layout = "%-16s %7s %7s %-2s  "
-	unit, budget := format.UnitFor(m.Forced.Tick.P50), r.Settings.Budget
+	unit, budget := format.UnitFor(r.Network.Forced.Tick.P50), r.Settings.Budget
 	heading := fmt.Sprintf(layout, "", "mean", "max", "")
 	if budget > 0 {
 		heading += "ticks over " + wording.Duration(budget)
 	}
 	s.line(s.paint(faint, strings.TrimRight(heading, " ")))
-	for _, side := range m.Sides() {
+	for _, side := range sides {
 		color, over := bold, ""
 		if budget > 0 {
 			over = fmt.Sprintf("%5s (%d of %d)", side.Share(), side.Over, side.Ticks)
@@ -218,4 +218,37 @@ func (s *screen) advice(r *result.Result) {
 	s.entry(plain, "predicted", predictions...)
 	s.optional(plain, "threads", view.CompetitionText(r))
 	s.gap()
+}
+
+func (s *screen) comparison(r *result.Result) {
+	if r.Comparison == nil {
+		return
+	}
+	c := view.Comparison{Comparison: r.Comparison}
+	s.changes(c.LargestChanges(view.BriefTasks))
+	s.gap()
+	s.optional(yellow, "warning", view.WorkWarning(r))
+	for _, spike := range format.First(c.Spikes, view.BriefSpikes) {
+		s.entry(red, "spike", view.SpikeText(spike))
+	}
+	s.more(len(c.Spikes)-view.BriefSpikes, "spike")
+	s.optional(red, "slower", c.Blame())
+	s.file("profile", c.DiffProfile)
+	s.entry(plain, "base", c.Method())
+}
+
+func (s *screen) changes(rows []view.Change) {
+	if len(rows) == 0 {
+		return
+	}
+	width := len("critical path") // as in the table of times
+	for i, ch := range rows {
+		rows[i].Label = format.OneLine(ch.Label, 32)
+		width = max(width, utf8.RuneCountInString(rows[i].Label))
+	}
+	const layout = "%-*s %9s %9s %8s  %s"
+	s.line(s.paint(faint, fmt.Sprintf(layout, width, "", "base", "head", "change", "95% interval")))
+	for _, ch := range rows {
+		s.line(s.paint(plain, fmt.Sprintf(layout, width, ch.Label, format.TimeOrDash(ch.Base), format.TimeOrDash(ch.Head), ch.Amount(), ch.Interval())))
+	}
 }

@@ -40,15 +40,7 @@ const (
 	yellow = "1;33"
 )
 
-func verdictColor(v result.Verdict) string {
-	switch v {
-	case result.Pass:
-		return green
-	case result.Fail:
-		return red
-	}
-	return yellow
-}
+func verdictColor(v result.Verdict) string { return [...]string{green, yellow, red}[view.Severity(v)] }
 
 // screen gathers the summary. All text reaches it through paint.
 type screen struct {

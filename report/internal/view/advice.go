@@ -18,6 +18,9 @@ type Bar struct {
 	Label string
 }
 
+// NewBar labels a bar with its time.
+func NewBar(name string, ns int64) Bar { return Bar{name, ns, wording.Duration(ns)} }
+
 // Ranked returns the longest bars, longest first, without the empty ones.
 func Ranked(bars []Bar) []Bar {
 	const most = 10
@@ -61,14 +64,10 @@ func BreakdownBars(r *result.Result) []Bar {
 		return nil
 	}
 	b := r.Breakdown
-	bars := []Bar{
-		{"work on the path", b.Work, ""}, {"waiting for a worker", b.WorkerWait, ""},
-		{"waiting for an exclusive", b.ExclusiveWait, ""}, {"scheduler overhead", b.Overhead, ""},
+	return []Bar{
+		NewBar("work on the path", b.Work), NewBar("waiting for a worker", b.WorkerWait),
+		NewBar("waiting for an exclusive", b.ExclusiveWait), NewBar("scheduler overhead", b.Overhead),
 	}
-	for i := range bars {
-		bars[i].Label = wording.Duration(bars[i].Time)
-	}
-	return bars
 }
 
 // CompetitionText says what the competing threads cost, or is empty.

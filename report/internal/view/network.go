@@ -36,12 +36,11 @@ type Side struct {
 func (s Side) Share() string { return format.ShareOf(s.Over, s.Ticks) }
 
 // Sides returns the match and its worst case, or nil if there is none.
-func (m Match) Sides() []Side {
-	f := m.Forced
-	if f == nil {
+func (m *Match) Sides() []Side {
+	if m == nil || m.Forced == nil {
 		return nil
 	}
-	name := "this network"
+	f, name := m.Forced, "this network"
 	if m.Mode == result.NetRecorded {
 		name = "as recorded"
 	}
@@ -195,4 +194,75 @@ func BriefFacts(r *result.Result) (facts []Fact) {
 		facts = append(facts, Fact{Label: "effects", Text: effectsText(r.Effects)})
 	}
 	return facts
+}
+
+// clientFacts lists what a client met: its server's buffer, and its corrections.
+func clientFacts(c *result.Client) []Fact {
+	buffer := fmt.Sprintf("%d of %s (median), from %d to %d; %s", c.Fill.P50, wording.Count(c.Buffer, "input"), c.Fill.Min, c.Fill.Max, wording.Count(c.Underruns, "underrun"))
+	if c.Overruns > 0 {
+		buffer += ", " + wording.Count(c.Overruns, "overrun")
+	}
+	if c.Resyncs > 0 {
+		buffer += fmt.Sprintf("; the client caught up %s, by %s", wording.Count(c.Resyncs, "time"), wording.Count(c.CatchUpTicks, "tick"))
+	}
+	rate := "fixed"
+	if c.Adaptive {
+		rate = "adaptive"
+	}
+	shown := "snapped"
+	if c.Smoothing > 1 {
+		shown = fmt.Sprintf("smoothed over %s, in %s", wording.Count(c.Smoothing, "frame"), wording.Count(c.SmoothedTicks, "tick"))
+	}
+	facts := []Fact{
+		{"buffer", buffer, true},
+		{Label: "late", Text: wording.Count(c.LateInputs, "input") + " came after the server had run the frame"},
+		{Label: "send rate", Text: fmt.Sprintf("%s: a tick every %s on average, against the server's %s", rate, wording.Duration(c.SendPeriod.Mean), wording.Duration(c.ServerPeriod))},
+		{"corrected", correctionsText(c), true},
+		{Label: "shown", Text: shown},
+	}
+	if t := c.Tracked; t != nil {
+		facts = append(facts, Fact{"tracked", fmt.Sprintf("%s moved in %s, by %s on average and at most %s; what was shown jumped by at most %s, and lagged by at most %s",
+			t.Field, wording.Count(t.Corrections, "correction"), format.Decimal(t.MeanError), format.Decimal(t.MaxError), format.Decimal(t.MaxJump), format.Decimal(t.MaxOffset)), true})
+	}
+	return facts
+}
+
+func correctionsText(c *result.Client) string {
+	text := "never"
+	if c.Corrections > 0 {
+		text = fmt.Sprintf("%s, replaying %s (at most %d)", wording.Count(c.Corrections, "time"), wording.Count(int(c.CorrectionFrames.P50), "frame"), c.CorrectionFrames.Max)
+		if b := c.CorrectionBytes; b != nil {
+			text += fmt.Sprintf(" and changing %s (at most %s)", wording.Bytes(b.P50), wording.Bytes(b.Max))
+		}
+	}
+	if c.Harmless > 0 {
+		text += "; " + wording.Count(c.Harmless, "misprediction") + " changed nothing"
+	}
+	return text
+}
+
+// effectsText gives the effects in a line, without the cases that never arose.
+func effectsText(e *result.Effects) string {
+	text := strconv.Itoa(e.Heard) + " heard"
+	if e.Policy == result.EffectsConfirmed {
+		text += " on confirmation"
+	}
+	if e.MaxDelay > 0 {
+		text += fmt.Sprintf(", %.2f frames late on average and at most %d", e.MeanDelay, e.MaxDelay)
+	} else if e.Heard > 0 {
+		text += ", none late"
+	}
+	var cases []string
+	add := func(n int, words string) {
+		if n > 0 {
+			cases = append(cases, words)
+		}
+	}
+	add(e.Cancelled, strconv.Itoa(e.Cancelled)+" cancelled")
+	add(e.Phantoms, wording.Count(e.Phantoms, "phantom"))
+	add(e.StartedLate, strconv.Itoa(e.StartedLate)+" started late")
+	add(e.Resumed, strconv.Itoa(e.Resumed)+" resumed")
+	add(e.Moved, strconv.Itoa(e.Moved)+" moved")
+	add(e.DoublesAvoided, wording.Count(e.DoublesAvoided, "double")+" avoided")
+	return strings.TrimSuffix(text+"; "+strings.Join(cases, ", "), "; ")
 }

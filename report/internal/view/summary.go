@@ -18,12 +18,14 @@ const PageFile = "report.html"
 
 // What the terminal and CI servers have room for. The page has the rest.
 const (
-	BriefIncidents  = 5
-	BriefTasks      = 4
-	BriefSpikes     = 3
-	briefFields     = 10
-	briefRanges     = 5
-	briefStackLines = 30
+	BriefIncidents    = 5
+	BriefTasks        = 4
+	BriefSpikes       = 3
+	briefFields       = 10
+	briefRanges       = 5
+	briefStackLines   = 30
+	briefObservedRows = 24 // in a sweep
+	BriefObservedName = 40 // characters
 )
 
 // Severity ranks verdicts: 0 for a pass, 2 for a failure and 1 for any other.
@@ -210,4 +212,12 @@ func trendText(t result.Trend) string {
 		text += ", most in " + kind + t.Task
 	}
 	return text
+}
+
+// ObservedFigures gives the count, total, mean, least and greatest.
+func ObservedFigures(o result.Observation) []string {
+	if o.Count == 0 {
+		return []string{"0", "–", "–", "–", "–"}
+	}
+	return []string{strconv.Itoa(o.Count), format.Number(o.Total), format.Number(o.Mean), format.Number(o.Min), format.Number(o.Max)}
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -51,18 +52,13 @@ func timesTable(v Sweep) Table {
 	return t
 }
 
+var fitWords = map[result.Verdict]string{result.Pass: "yes", result.Fail: "no", result.Inconclusive: "unsure"}
+
 func fitWord(v result.Variant) string {
-	switch {
-	case v.Crash != nil:
+	if v.Crash != nil {
 		return "crash"
-	case v.Verdict == result.Pass:
-		return "yes"
-	case v.Verdict == result.Fail:
-		return "no"
-	case v.Verdict == result.Inconclusive:
-		return "unsure"
 	}
-	return "–"
+	return cmp.Or(fitWords[v.Verdict], "–")
 }
 
 // differenceTable sets a switch's values against its first. Other sweeps leave
@@ -100,18 +96,14 @@ func networkTable(v Sweep) Table {
 	for _, variant := range v.Variants {
 		t.Rows = append(t.Rows, []string{variant.Value})
 	}
-	column := func(name string, always bool, count func(result.Variant, *result.Network) int) {
-		cells := make([]string, len(v.Variants))
-		for i, variant := range v.Variants {
-			n := count(variant, cmp.Or(variant.Network, new(result.Network)))
-			cells[i], always = strconv.Itoa(n), always || n > 0
-		}
-		if !always {
-			return
-		}
-		t.Heading = append(t.Heading, name)
-		for i, cell := range cells {
-			t.Rows[i] = append(t.Rows[i], cell)
+	type variantCount func(result.Variant, *result.Network) int
+	count := func(v result.Variant, of variantCount) int { return of(v, cmp.Or(v.Network, new(result.Network))) }
+	column := func(name string, always bool, of variantCount) {
+		if always || slices.ContainsFunc(v.Variants, func(v result.Variant) bool { return count(v, of) > 0 }) {
+			t.Heading = append(t.Heading, name)
+			for i, variant := range v.Variants {
+				t.Rows[i] = append(t.Rows[i], strconv.Itoa(count(variant, of)))
+			}
 		}
 	}
 	client := func(n *result.Network) *result.Client { return cmp.Or(n.Client, new(result.Client)) }
@@ -125,6 +117,50 @@ func networkTable(v Sweep) Table {
 	column("corrections", false, func(_ result.Variant, n *result.Network) int { return client(n).Corrections })
 	if slices.ContainsFunc(v.Variants, func(v result.Variant) bool { return v.Network != nil && v.Network.Mode == result.NetLockstep }) {
 		column("input delay", true, func(_ result.Variant, n *result.Network) int { return n.Delay })
+	}
+	return t
+}
+
+// observedTable has a row for each name and finished variant, with the names on
+// which the variants differ first. brief keeps what the terminal has room for.
+func observedTable(v Sweep, brief bool) Table {
+	t := Table{
+		Heading: []string{"observed", v.Name, "count", "total", "mean", "least", "greatest"}, Labels: 1,
+		Legend: "what the game observed in one round",
+	}
+	variants := slices.DeleteFunc(slices.Clone(v.Variants), func(v result.Variant) bool { return v.FinalChecksum == "" })
+	byName := map[string][]result.Observation{}
+	for i, variant := range variants {
+		for _, o := range variant.Observations {
+			if byName[o.Name] == nil {
+				byName[o.Name] = make([]result.Observation, len(variants))
+			}
+			byName[o.Name][i] = o
+		}
+	}
+	var differing, same []string
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		first := ObservedFigures(byName[name][0])
+		if slices.ContainsFunc(byName[name], func(o result.Observation) bool { return !slices.Equal(ObservedFigures(o), first) }) {
+			differing = append(differing, name)
+		} else {
+			same = append(same, name)
+		}
+	}
+	for n, name := range append(differing, same...) {
+		if brief && n > 0 && len(t.Rows)+len(variants) > briefObservedRows {
+			t.Legend += "; the report has " + wording.Count(len(byName)-n, "more name")
+			break
+		}
+		for i, o := range byName[name] {
+			label := name
+			if brief && i == 0 {
+				label = format.OneLine(name, BriefObservedName)
+			} else if brief {
+				label = ""
+			}
+			t.Rows = append(t.Rows, append([]string{label, variants[i].Value}, ObservedFigures(o)...))
+		}
 	}
 	return t
 }
