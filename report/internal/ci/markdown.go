@@ -110,11 +110,7 @@ func (d *document) checks(r *result.Result) {
 const longestCommand = 4000
 
 func (d *document) desync(found *view.Desync) {
-	headline := found.Headline()
-	if where := found.Where(); where != "" {
-		headline += ", " + where
-	}
-	d.block("**Desync** at %s", prose(headline))
+	d.block("**Desync** at %s", prose(strings.TrimSuffix(found.Headline()+", "+found.Where(), ", ")))
 	if found.Evidence != "" {
 		d.block("**Evidence:** %s", prose(found.Evidence))
 	}
@@ -150,10 +146,7 @@ func (d *document) verification(r *result.Result) {
 // sides sets a match beside the forced worst case.
 func (d *document) sides(r *result.Result) {
 	for _, s := range view.NewMatch(r).Sides() {
-		over := "–"
-		if r.Settings.Budget > 0 {
-			over = fmt.Sprintf("**%s** (%d of %d)", prose(s.Share()), s.Over, s.Ticks)
-		}
+		over := format.FigureIf(r.Settings.Budget > 0, fmt.Sprintf("**%s** (%d of %d)", prose(s.Share()), s.Over, s.Ticks))
 		d.row(s.Name, over, wording.Duration(s.Tick.Mean), wording.Duration(s.Tick.P99), wording.Duration(s.Tick.Max))
 	}
 	d.table("| | ticks over budget | mean | p99 | max |", "|---|--:|--:|--:|--:|")

@@ -40,10 +40,10 @@ type Viewer struct {
 	Style  string
 }
 
-// Draw makes a graph of the profile at path in folder, with its values divided
+// Draw makes a graph of the profile at path in files, with its values divided
 // by iterations. An error completes the sentence "The profile …".
-func Draw(folder fs.FS, path string, iterations int) (Graph, error) {
-	p, err := read(folder, path)
+func Draw(files fs.FS, path string, iterations int) (Graph, error) {
+	p, err := read(files, path)
 	if err != nil {
 		return Graph{}, err
 	}
@@ -63,15 +63,15 @@ func Draw(folder fs.FS, path string, iterations int) (Graph, error) {
 	return Graph{Stacks: packed.Bytes(), Thinned: calls.thinned, Viewer: viewer}, err
 }
 
-func read(folder fs.FS, path string) (*profile.Profile, error) {
+func read(files fs.FS, path string) (*profile.Profile, error) {
 	// Opening a pipe would never return, so look first.
-	info, err := fs.Stat(folder, path)
+	info, err := fs.Stat(files, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("is missing")
 	} else if err != nil || !info.Mode().IsRegular() {
 		return nil, errors.New("is not a file inside the result folder")
 	}
-	file, err := folder.Open(path)
+	file, err := files.Open(path)
 	if err != nil {
 		return nil, errors.New("cannot be read")
 	}

@@ -101,10 +101,11 @@ func TestStacksAreOfOneTickByTask(t *testing.T) {
 func TestStacksBeginWhereRbbenchCallsTheGame(t *testing.T) {
 	const outer = "runtime.main;" + module + "internal/cli.run;"
 	for _, kept := range []string{
-		module + "internal/renamed.step;g.think",
-		module + "internal/engine.step;" + module + "workloads/internal/fighter.step",
-		module + "internal/engine.step;" + module + "internal/model.spikeCost",
-		module + "internal/engine.save;g.save;" + module + "game.appendFloat",
+		module + "internal/renamed.(*Engine).step;g.think",
+		module + "internal/engine.(*Engine).step;" + module + "workloads/internal/fighter.step",
+		module + "internal/engine.(*Engine).step;" + module + "internal/model.spikeCost",
+		module + "internal/engine.(*Engine).save;g.save;" + module + "game.appendFloat",
+		module + "internal/engine.(*Engine).run;" + module + "internal/ledger.reconcile;" + module + "internal/ledger.update",
 	} {
 		if got, _ := drawn(t, map[string]int64{outer + kept: 1}, 1); got[kept] != 1 {
 			t.Errorf("got %v, want %s", got, kept)

@@ -3,13 +3,12 @@ package flame
 import (
 	"cmp"
 	"math"
-	"reflect"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/google/pprof/profile"
 
-	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -23,12 +22,6 @@ const (
 	maxName  = 300
 	maxTree  = 500_000 // calls, before the largest are chosen
 )
-
-const merged = "(smaller calls)"
-
-// gameAPI begins the names of what a game calls, such as [game.AppendDump]. That
-// is rbbench's code, but its time belongs under the game's function.
-var gameAPI = reflect.TypeFor[game.Frame]().PkgPath() + "."
 
 type function struct{ name, file string }
 
@@ -92,7 +85,14 @@ func newTree(p *profile.Profile) *tree {
 
 func (t *tree) sites(p *profile.Profile) map[*profile.Location]site {
 	numbers := make(map[*profile.Function]int, len(p.Function))
+	// rbbench calls a game from its engine and from its public packages, but for
+	// game. The rest of it does chores, whose time belongs under their caller.
+	callers := map[string]bool{}
 	for _, f := range p.Function {
+		dir := folder(f.Name)
+		if machine.IsEngine(f.Name) || machine.IsHarness(f.Name) && path.Dir(dir) == "/" && dir != "/game" {
+			callers[dir] = true
+		}
 		numbers[f] = t.number(function{Name(f.Name), cut(f.Filename[strings.LastIndexAny(f.Filename, `/\`)+1:])})
 	}
 	sites := make(map[*profile.Location]site, len(p.Location))
@@ -102,12 +102,18 @@ func (t *tree) sites(p *profile.Profile) map[*profile.Location]site {
 			// Preemption is how the wall profiler stops a goroutine, not its work.
 			if f := line.Function; f != nil && !strings.HasPrefix(f.Name, "runtime.asyncPreempt") {
 				s.functions = append(s.functions, numbers[f])
-				s.harness = machine.IsHarness(f.Name) && !strings.HasPrefix(f.Name, gameAPI)
+				s.harness = callers[folder(f.Name)]
 			}
 		}
 		sites[location] = s
 	}
 	return sites
+}
+
+// folder is the path of a function's package within rbbench's module, such as "/scheduler".
+func folder(function string) string {
+	dir, _, _ := strings.Cut(strings.TrimPrefix(function, machine.Module), ".")
+	return dir
 }
 
 // owner names the task or part that a sample is of, or is empty.
@@ -216,7 +222,7 @@ func (t *tree) profile(iterations int) *profile.Profile {
 		}
 		p.Sample = append(p.Sample, s)
 	}
-	others := t.number(function{name: merged})
+	others := t.number(function{name: "(smaller calls)"})
 	for i, c := range t.calls {
 		if kept[i] {
 			add(i, c.self)
