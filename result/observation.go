@@ -1,7 +1,5 @@
 package result
 
-import "fmt"
-
 // Observation sums up the numbers that a game reported under one name, in all
 // passes of the measured ticks.
 type Observation struct {
@@ -14,13 +12,4 @@ type Observation struct {
 	Max   float64 `json:"max"`
 	// Ignored counts the other values: NaN, infinities and those beyond ±1e290.
 	Ignored int `json:"ignored,omitempty"`
-}
-
-func validateObservations(all []Observation) error {
-	for _, o := range all {
-		if err := validateCounts(count{"count", o.Count}, count{"ignored", o.Ignored}); err != nil {
-			return fmt.Errorf("observation %.40q: %w", o.Name, err)
-		}
-	}
-	return nil
 }

@@ -95,17 +95,6 @@ type Result struct {
 	Columns []Column `json:"-"`
 }
 
-// Stats summarises a quantity over ticks.
-type Stats struct {
-	Min  int64 `json:"min"`
-	Mean int64 `json:"mean"`
-	P50  int64 `json:"p50"`
-	P90  int64 `json:"p90"`
-	P95  int64 `json:"p95"`
-	P99  int64 `json:"p99"`
-	Max  int64 `json:"max"`
-}
-
 // Task is one node of the game's graph. A game without tasks has one, "step".
 type Task struct {
 	Name      string   `json:"name"`

@@ -5,6 +5,17 @@ import (
 	"slices"
 )
 
+// Stats summarises a quantity over ticks.
+type Stats struct {
+	Min  int64 `json:"min"`
+	Mean int64 `json:"mean"`
+	P50  int64 `json:"p50"`
+	P90  int64 `json:"p90"`
+	P95  int64 `json:"p95"`
+	P99  int64 `json:"p99"`
+	Max  int64 `json:"max"`
+}
+
 // Summarize returns the statistics of values, which it leaves unchanged. A
 // percentile is the nearest rank, so it is always one of the values. With no
 // values, every figure is zero.

@@ -68,6 +68,15 @@ func inTurn(do func(side int) error) error {
 	return nil
 }
 
+// ask makes one request of both sides.
+func (p pair) ask(ctx context.Context, r protocol.Request) (replies [2]*protocol.Reply, err error) {
+	err = inTurn(func(side int) (err error) {
+		replies[side], err = p[side].Do(ctx, r)
+		return err
+	})
+	return replies, err
+}
+
 func (b Builds) start(ctx context.Context, side int) (*process.Session, error) {
 	o := [2]process.Options{base: b.Base, head: b.Head}[side]
 	o.Progress, o.Freeze = nil, true
@@ -167,13 +176,11 @@ func (b Builds) play(ctx context.Context, p pair, t *tally) error {
 		}
 	}
 	t.pairs.Add(ticks[base], ticks[head])
-	return inTurn(func(side int) error {
-		reply, err := p[side].Do(ctx, protocol.Request{Finish: true})
-		if err == nil {
-			t.checksums[side] = reply.Checksum
-		}
-		return err
-	})
+	finished, err := p.ask(ctx, protocol.Request{Finish: true})
+	if err == nil {
+		t.checksums = [2]uint64{finished[base].Checksum, finished[head].Checksum}
+	}
+	return err
 }
 
 // tally is what the pairs have shown so far.

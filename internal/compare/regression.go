@@ -161,11 +161,7 @@ func workChange(c *result.Comparison) float64 {
 
 // profileRuns profiles both builds over the plans, or as many as time allows.
 func (r *regression) profileRuns(ctx context.Context, p pair) error {
-	err := inTurn(func(side int) error {
-		_, err := p[side].Do(ctx, protocol.Request{Profile: r.kind})
-		return err
-	})
-	if err != nil {
+	if _, err := p.ask(ctx, protocol.Request{Profile: r.kind}); err != nil {
 		return err
 	}
 	// Stopping a profiler takes a while, so a short match has its ticks repeated.
@@ -177,21 +173,15 @@ func (r *regression) profileRuns(ctx context.Context, p pair) error {
 	}
 	for start := time.Now(); played < ticks && time.Since(start) < regressionCap; {
 		played = min(played+step, ticks)
-		err := inTurn(func(side int) error {
-			_, err := p[side].Play(ctx, protocol.Play{To: played, Core: core, Again: again, Confirm: r.confirm})
-			return err
-		})
-		if err != nil {
+		if _, err := p.ask(ctx, protocol.Request{Play: &protocol.Play{To: played, Core: core, Again: again, Confirm: r.confirm}}); err != nil {
 			return err
 		}
 	}
-	return inTurn(func(side int) error {
-		reply, err := p[side].Do(ctx, protocol.Request{Collect: true})
-		if err != nil {
-			return err
-		}
-		return r.sides[side].Add(reply.Profile, played*(again+1))
-	})
+	replies, err := p.ask(ctx, protocol.Request{Collect: true})
+	if err != nil {
+		return err
+	}
+	return inTurn(func(side int) error { return r.sides[side].Add(replies[side].Profile, played*(again+1)) })
 }
 
 // profileSpike loops the spike's tick in both builds or, if it does not repeat,

@@ -2,11 +2,22 @@ package verify
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"iter"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/replay"
 )
 
@@ -53,4 +64,132 @@ func truePasses(in plan.Inputs, frames int) iter.Seq[replay.Pass] {
 			continue
 		}
 	}
+}
+
+// save gives the report's warnings, and writes its files into dir.
+func (r *Report) save(j job.Job, dir string) error {
+	for _, text := range r.Warnings {
+		j.Notes.Notice(text)
+	}
+	if err := writeStraight(j.Match, dir, r.Sums); err != nil || r.Desync == nil {
+		return err
+	}
+	return r.writeExhibit(j, dir)
+}
+
+// writeRecording stores passes at path. It writes nothing for a
+// game whose inputs no recording can hold.
+func writeRecording(m job.Match, path string, o replay.WriterOptions, passes iter.Seq[replay.Pass]) (written bool, err error) {
+	o.Players, o.InputSize, o.FirstFrame = m.Inputs.Players, m.Inputs.Size, m.FirstFrame
+	if replay.NewWriter(new(bytes.Buffer), o).Flush() != nil {
+		return false, nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return false, err
+	}
+	w := replay.NewWriter(file, o)
+	for pass := range passes {
+		if err = w.Write(pass); err != nil {
+			break
+		}
+	}
+	return true, errors.Join(err, w.Flush(), file.Close())
+}
+
+// writeStraight stores the straight run, for other builds to be compared with.
+func writeStraight(m job.Match, dir string, sums []uint64) error {
+	if len(sums) == 0 {
+		return nil
+	}
+	_, err := writeRecording(m, filepath.Join(dir, store.StraightFile), replay.WriterOptions{Checksum: true}, func(yield func(replay.Pass) bool) {
+		for frame, sum := range sums {
+			if !yield(replay.Pass{Frame: frame, Inputs: m.Inputs.Frame(frame), Checksum: sum, HasChecksum: true}) {
+				return
+			}
+		}
+	})
+	return err
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
+
+// writeExhibit stores a desync's states and recording, and names them in it.
+func (r *Report) writeExhibit(j job.Job, dir string) error {
+	if err := os.MkdirAll(filepath.Join(dir, store.DesyncDir), 0o777); err != nil {
+		return err
+	}
+	d, x := r.Desync, r.Exhibit
+	var errs []error
+	write := func(name string, data []byte) {
+		d.States = append(d.States, path.Join(store.DesyncDir, name))
+		errs = append(errs, os.WriteFile(filepath.Join(dir, store.DesyncDir, name), data, 0o666))
+	}
+	for i, state := range []*engine.Inspection{x.Expected, x.Actual} {
+		if state == nil {
+			continue
+		}
+		side := [...]string{"expected", "actual"}[i]
+		if len(state.Dump) > 0 {
+			write(side+".txt", state.Dump)
+		}
+		for n, data := range state.Parts {
+			write(fmt.Sprintf("%s-%d-%.40s.bin", side, n, unsafeInName.ReplaceAllString(r.Layout.Parts[n].Name, "_")), data)
+		}
+	}
+	name, passes, o := path.Join(store.DesyncDir, "inputs.csv"), x.Passes, replay.WriterOptions{Confirmed: x.RolledBack}
+	if d.Check == settings.CheckRecording {
+		passes, o.Checksum = recordedPasses(j.Match), true
+	}
+	written, err := writeRecording(j.Match, filepath.Join(dir, name), o, passes)
+	if written {
+		d.Recording = name
+	}
+	d.Reproduce = arguments(j, written, written && x.RolledBack)
+	return errors.Join(append(errs, err)...)
+}
+
+// recordedPasses yields the true inputs with the recording's own checksums.
+func recordedPasses(m job.Match) iter.Seq[replay.Pass] {
+	last := make([]replay.Pass, m.Plans.Ticks)
+	for _, pass := range m.Recording.Passes {
+		if pass.Frame < len(last) {
+			pass.Inputs = m.Inputs.Frame(pass.Frame)
+			last[pass.Frame] = pass
+		}
+	}
+	return slices.Values(last)
+}
+
+// arguments spells out the settings that bear on a verification.
+func arguments(j job.Job, recording, rolledBack bool) []string {
+	s := j.Stored()
+	if full, err := filepath.Abs(s.Source); err == nil && j.Settings.Source.File() {
+		s.Source = full // the report's reader is in another folder
+	}
+	args := []string{"verify", s.Source, "--seed", strconv.FormatUint(s.Seed, 10), "--rollback", strconv.Itoa(s.Rollback)}
+	// A recording's rollbacks need every pass saved. Under another strategy the
+	// same settings bring the same rollbacks about again.
+	if all := s.Save == string(plan.SaveAll); all && rolledBack {
+		args[len(args)-1] = settings.RollbackRecorded
+	} else if !all && s.Net != "" {
+		args = append(args, "--net", s.Net)
+	}
+	args = append(append(args, "--workers", strconv.Itoa(s.Workers)), settings.SaveFlags(s)...)
+	if !recording {
+		args = append(args, "--ticks", strconv.Itoa(s.Ticks))
+	}
+	for _, p := range j.Settings.Params {
+		args = append(args, "--set", p.Name+"="+p.Value)
+	}
+	if s.Content != "" {
+		args = append(args, "--content", s.Content)
+	}
+	if len(s.Ignore) > 0 {
+		args = append(args, "--ignore", strings.Join(s.Ignore, ","))
+	}
+	if len(j.Settings.Skip) > 0 {
+		args = append(args, "--skip", strings.Join(j.Settings.Skip, ","))
+	}
+	return args
 }

@@ -35,7 +35,8 @@ type Hello struct {
 	Build  result.Build `json:"build"`
 }
 
-// Request has one of its fields set.
+// Request has one of its fields set. Here and below, a JSON name that is not its
+// field's is the one that released builds know.
 type Request struct {
 	Open *Open `json:"open,omitempty"`
 	Play *Play `json:"play,omitempty"`
