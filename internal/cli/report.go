@@ -151,7 +151,7 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	defer stage.Discard()
 	res, err := soak.Merge(dirs, stage.Dir())
 	if err == nil {
-		out, err = publishSoak(res, stage)
+		out, err = publish(stage, res, report.WriteSoak, res.Interrupted)
 	}
 	if err != nil {
 		return err

@@ -125,14 +125,24 @@ func (a *App) measureOne(ctx context.Context, r request, verifying bool, stage *
 		return nil, "", err
 	}
 	progress.Stage("writing the report", 0)
-	if err := res.Write(stage.Dir()); err != nil {
-		return nil, "", err
-	}
-	if err := report.Write(stage.Dir(), res); err != nil {
-		return nil, "", err
-	}
-	dir, err = stage.Publish(res.Interrupted)
+	dir, err = publish(stage, res, report.Write, res.Interrupted)
 	return res, dir, err
+}
+
+// publish completes a staged result, sweep or soak with its report, puts it in
+// place of what the folder held, and returns where it went.
+func publish[T interface{ Write(dir string) error }](stage *store.Stage, stored T, render func(dir string, stored T) error, interrupted bool) (string, error) {
+	if err := stored.Write(stage.Dir()); err != nil {
+		return "", err
+	}
+	if err := render(stage.Dir(), stored); err != nil {
+		return "", err
+	}
+	dir, err := stage.Publish(interrupted)
+	if err != nil {
+		return "", err
+	}
+	return dir, removeCombined(dir)
 }
 
 // show prints what is stored in dir: as JSON, or with a method of report.Printer.

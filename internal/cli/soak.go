@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -95,17 +94,6 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 	if err != nil {
 		return nil, "", d.Explain(err)
 	}
-	dir, err := publishSoak(res, stage)
+	dir, err := publish(stage, res, report.WriteSoak, res.Interrupted)
 	return res, dir, err
-}
-
-func publishSoak(res *result.Soak, stage *store.Stage) (string, error) {
-	if err := errors.Join(res.Write(stage.Dir()), report.WriteSoak(stage.Dir(), res)); err != nil {
-		return "", err
-	}
-	dir, err := stage.Publish(res.Interrupted)
-	if err != nil {
-		return "", err
-	}
-	return dir, removeCombined(dir)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -74,14 +73,8 @@ func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, opera
 		return nil, "", err
 	}
 	progress.Stage("writing the report", 0)
-	if err := errors.Join(res.Write(stage.Dir()), report.WriteSweep(stage.Dir(), res)); err != nil {
-		return nil, "", err
-	}
-	dir, err := stage.Publish(res.Interrupted)
-	if err != nil {
-		return nil, "", err
-	}
-	return res, dir, removeCombined(dir)
+	dir, err := publish(stage, res, report.WriteSweep, res.Interrupted)
+	return res, dir, err
 }
 
 // oneScenario reads the config file for a command that starts from its top level

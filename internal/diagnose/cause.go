@@ -1,10 +1,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
@@ -191,4 +193,43 @@ func (c *profiledCase) concludeWhole(cause result.Cause) {
 func (c *profiledCase) name(culprit superpause.Culprit) {
 	c.Function, c.File, c.Line, c.Stack, c.Costs = culprit.Function, culprit.File, culprit.Line, culprit.Stack, culprit.Costs
 	c.Loop, c.unnamed = &result.Loop{Firm: culprit.Firm}, culprit.Unnamed
+}
+
+const (
+	// A zone explains an excess only if it grew by at least one part in so many
+	// of it. Zones seldom cover all of a game.
+	zoneParts = 4
+	// Zones around the guilty one grow as much as it does, but take longer. Any
+	// that grew by this share of the most is taken for one of that nest.
+	nestedShare = 2.0 / 3
+)
+
+// grownZone is the evidence of a tick whose function has no name.
+func grownZone(figures *result.Result, c *analysis.Case) string {
+	type zone struct {
+		name       string
+		time, grew int64
+	}
+	var zones []zone
+	var most int64
+	for _, z := range figures.Zones {
+		times := budget.EvidenceOf(figures, "zone."+z.Name)
+		if times.RunsTo(0) == 0 {
+			continue
+		}
+		grew := times.Best(c.Tick)
+		if c.Ordinary >= 0 {
+			grew -= times.Best(c.Ordinary)
+		}
+		zones, most = append(zones, zone{z.Name, times.Best(c.Tick), grew}), max(most, grew)
+	}
+	if most <= max(0, c.Excess/zoneParts) {
+		return "; no zone holds the excess"
+	}
+	zones = slices.DeleteFunc(zones, func(z zone) bool { return float64(z.grew) < nestedShare*float64(most) })
+	z := slices.MinFunc(zones, func(a, b zone) int { return cmp.Compare(a.time, b.time) })
+	if c.Ordinary < 0 {
+		return fmt.Sprintf("; zone %s takes %s", z.name, wording.Duration(z.time))
+	}
+	return fmt.Sprintf("; zone %s grew most, by %s", z.name, wording.Duration(z.grew))
 }
