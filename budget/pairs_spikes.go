@@ -75,7 +75,8 @@ func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spi
 		}
 	}
 	// How often noise makes one side look slower is known from the differences
-	// that stray from their tick's median, in either direction.
+	// that stray from their tick's median, in either direction, so half
+	// of them count. The 1 keeps the chance above zero.
 	chance := distuv.Binomial{N: float64(pairs), P: min(maxNoiseChance, (strays/2+1)/float64(ticks*(pairs-1)+1))}
 	for tick := range ticks {
 		// Collections move between ticks, and so do the events of a different match.

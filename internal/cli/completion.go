@@ -18,7 +18,7 @@ var scriptableName = regexp.MustCompile(`^\w[\w.-]*$`)
 
 func (a *App) completionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "completion SHELL", Args: operandCount(1, 1),
+		Use: "completion SHELL", Args: operandCount(1, 1), DisableFlagsInUseLine: true,
 		Short: "print a completion script for bash, zsh, fish or powershell",
 		Example: `
 			completion bash > completion.bash # then source that file from ~/.bashrc; it needs the bash-completion package

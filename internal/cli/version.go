@@ -14,7 +14,7 @@ import (
 
 func (a *App) versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "version", Args: operandCount(0, 0),
+		Use: "version", Args: operandCount(0, 0), DisableFlagsInUseLine: true,
 		Short:   "print the version, as --version does",
 		Example: "version",
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -129,11 +129,11 @@ func TestOnlyTheHeadsCrashIsTheGames(t *testing.T) {
 		if got, err := builds(t, crashing, plain()).Compare(t.Context()); err != nil || got.Verdict != result.Inconclusive || !strings.Contains(got.Reason, "boom") {
 			t.Errorf("with a base that crashes, got %+v, %v", got, err)
 		}
-		if got, err := builds(t, plain(), crashing).Compare(t.Context()); got != nil || process.CrashIn(err) == nil {
+		if got, err := builds(t, plain(), crashing).Compare(t.Context()); got != nil || !process.Crashed(err) {
 			t.Errorf("with a head that crashes, got %+v, %v", got, err)
 		}
 		crashing.Fail = func(int, protocol.Request) error { return crash }
-		if err := builds(t, crashing, plain()).CheckBase(t.Context()); err == nil || process.CrashIn(err) != nil {
+		if err := builds(t, crashing, plain()).CheckBase(t.Context()); err == nil || process.Crashed(err) {
 			t.Errorf("with a base that cannot start, got %v", err)
 		}
 	})

@@ -67,7 +67,7 @@ func profileAll(ctx context.Context, m job.Measured, live Live, cases []*analysi
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if process.CrashIn(err) != nil {
+		if process.Crashed(err) {
 			p.close()
 		}
 		if err != nil {

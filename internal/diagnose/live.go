@@ -58,7 +58,7 @@ func pauseLive(ctx context.Context, p *process.Session, notes *job.Notes, checks
 	}
 	_, changed := errors.AsType[*notReproduced](err)
 	switch {
-	case err == nil || process.CrashIn(err) != nil || ctx.Err() != nil:
+	case err == nil || process.Crashed(err) || ctx.Err() != nil:
 		return l, err
 	case changed || errors.Is(err, superpause.ErrNotRepeatable):
 		return nil, &process.Crash{Crash: result.Crash{Kind: "error", Tick: l.tick, Frame: l.tick, Message: "its state changed in a live pause: " + err.Error()}}

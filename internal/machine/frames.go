@@ -10,12 +10,12 @@ import (
 // Module is the path of rbbench's module, as stacks spell it.
 var Module = path.Dir(path.Dir(reflect.TypeFor[Probe]().PkgPath()))
 
-// gameFolders are the parts of the module that hold games.
-var gameFolders = []string{"workloads", "examples", "tools", "test"}
+// ownFolders hold the product. All but the first are public, so they never move.
+var ownFolders = []string{"internal", "budget", "game", "replay", "report", "result", "scheduler", "superpause"}
 
 // IsHarness reports whether a function on a stack is rbbench's own, and so
-// never to blame. That is all of the module but its games. It goes by no list
-// of packages, since a base may be of a release that laid them out otherwise.
+// never to blame. It goes by no list of internal packages, since a base may be
+// of a release that laid them out otherwise.
 func IsHarness(function string) bool {
 	rest, ours := strings.CutPrefix(function, Module)
 	if !ours || !strings.HasPrefix(rest, "/") {
@@ -24,7 +24,7 @@ func IsHarness(function string) bool {
 	pkg, _, _ := strings.Cut(rest[1:], ".")
 	top, _, _ := strings.Cut(pkg, "/")
 	// The costs of a model are functions of the package that plays it.
-	return !slices.Contains(gameFolders, top) && path.Base(pkg) != "model" && !strings.HasSuffix(pkg, "_test")
+	return slices.Contains(ownFolders, top) && path.Base(pkg) != "model" && !strings.HasSuffix(pkg, "_test")
 }
 
 // IsEngine reports whether a function is a method of the engine, which makes

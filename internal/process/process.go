@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -126,3 +127,27 @@ func Turn(p protocol.Play, core int) protocol.Play {
 // AnyCore picks the core for processes that take turns. At any moment one core
 // of a shared machine may be much faster than another.
 func AnyCore() int { return 1 + rand.IntN(runtime.NumCPU()) }
+
+// Crash is the error of a game that panicked, died or hung.
+type Crash struct{ result.Crash }
+
+func (c *Crash) Error() string {
+	what := cmp.Or(map[string]string{"panic": "panicked", "hang": "hung", "exit": "died"}[c.Kind], "failed")
+	where := fmt.Sprintf("in tick %d", c.Tick)
+	if c.Tick < 0 {
+		where = "during set-up"
+	}
+	if c.Task != "" {
+		where += ", in " + c.Task
+	}
+	return fmt.Sprintf("the game %s %s: %s", what, where, c.Message)
+}
+
+// CrashIn returns the crash that err holds, or nil.
+func CrashIn(err error) *Crash {
+	crash, _ := errors.AsType[*Crash](err)
+	return crash
+}
+
+// Crashed reports whether err holds a crash.
+func Crashed(err error) bool { return CrashIn(err) != nil }

@@ -99,10 +99,11 @@ func timeProcess(ctx context.Context, o process.Options, work func(*process.Sess
 	if t.layout == nil {
 		return nil, err
 	}
-	var unreadable error
-	if t.Run, unreadable = analysis.Digest(o.Log, t.layout, o.Plans.Ticks); unreadable != nil {
+	digest, unreadable := analysis.Digest(o.Log, t.layout, o.Plans.Ticks)
+	if unreadable != nil {
 		return nil, cmp.Or(err, unreadable)
 	}
+	t.Run = digest
 	var total, waited int64
 	for _, tick := range t.Series {
 		total, waited = total+tick.Total, waited+tick.RunQueue
@@ -134,7 +135,7 @@ func Preflight(ctx context.Context, j job.Job) error {
 	o := j.Process()
 	o.Plans = plan.Straight(j.Match.Inputs, 1)
 	err := o.With(ctx, func(p *process.Session) error { return checkNames(j.Settings, p.Layout) })
-	if process.CrashIn(err) != nil {
+	if process.Crashed(err) {
 		return nil // that is the run's result, which it will store
 	}
 	return err

@@ -115,7 +115,9 @@ func (o outcome) assemble() *result.Result {
 	}
 	if m := o.job.Match; m.Network != nil {
 		network := *m.Network
-		network.Depths, network.Forced = m.Depths(res.Ticks), o.worstCase
+		if o.measured.Figures != nil {
+			network.Depths, network.Forced = m.Depths(res.Ticks), o.worstCase
+		}
 		res.Network, res.NetPauses = &network, m.NetPauses
 	}
 	res.Desync, res.Checks, res.Competition, res.Comparison = o.desync, o.budgets.Checks, o.competition, o.comparison

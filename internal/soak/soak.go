@@ -74,7 +74,7 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 	for _, text := range j.Notes.Notices {
 		s.notes.Notice(text)
 	}
-	if o.Inputs != "" {
+	if o.Inputs != "" && j.Match.Inputs.Frames() > 0 { // a game without inputs has none
 		s.recording = new(j.Match.Inputs)
 	}
 	o.Budgets = slices.DeleteFunc(slices.Clone(o.Budgets), func(b budget.Budget) bool {

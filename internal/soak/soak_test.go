@@ -7,8 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -103,5 +105,35 @@ func TestAMergePassesOnlyWhenWhole(t *testing.T) {
 	res, err := Merge([]string{second, first}, t.TempDir())
 	if err != nil || res.Verdict != result.Pass || res.Matches != 6 || !slices.ContainsFunc(res.Notices, func(n string) bool { return strings.Contains(n, "another build") }) {
 		t.Errorf("got %+v, %v", res, err)
+	}
+}
+
+func TestAMergeOfAMergeCountsMissingShardsAfresh(t *testing.T) {
+	var dirs []string
+	for index := 1; index <= 2; index++ {
+		dirs = append(dirs, t.TempDir())
+		s := result.Soak{Format: result.SoakFormat, Workload: "w", Notices: []string{"kept"}, Shards: []result.Shard{{Index: index, Count: 2, Matches: 3}}}
+		if err := s.Write(dirs[index-1]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	partial := t.TempDir()
+	res, err := Merge(dirs[:1], partial)
+	if err != nil || res.Write(partial) != nil || !slices.Equal(res.Notices, []string{"kept", "shard 2 of 2 is missing"}) {
+		t.Fatalf("got %+v, %v", res, err)
+	}
+	if res, err = Merge([]string{partial, dirs[1]}, t.TempDir()); err != nil || !slices.Equal(res.Notices, []string{"kept"}) {
+		t.Errorf("got %+v, %v", res, err)
+	}
+}
+
+func TestARecordingGivesAGameWithoutInputsNoEmptyMatch(t *testing.T) {
+	run := settings.Run{Source: source.Named("idle"), Inputs: "../../testdata/recording.csv", Rate: 60, Saving: plan.Saving{Strategy: plan.SaveAll}}
+	s, err := Prepare(job.Env{Observer: job.Quiet}, nil, Options{Run: run, Shard: 1, Shards: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m := s.match(1); m.frames == 0 {
+		t.Errorf("got %+v", m)
 	}
 }

@@ -50,7 +50,7 @@ func (l library) Find() (Source, game.Workload, error) {
 	if described.byPath[path] == nil {
 		described.byPath[path], err = client.Describe(path)
 	}
-	if process.CrashIn(err) != nil {
+	if process.Crashed(err) {
 		err = fmt.Errorf("loading %s: %w", l, err)
 	}
 	if err != nil {

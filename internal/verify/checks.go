@@ -111,7 +111,7 @@ func (v *verifier) makeChecks(ctx context.Context) (map[string]*outcome, error) 
 	running.Wait()
 	for i, t := range trials {
 		o := outcomes[t.check]
-		if process.CrashIn(errs[i]) != nil {
+		if process.Crashed(errs[i]) {
 			o.crash = cmp.Or(o.crash, errs[i])
 		} else if errs[i] != nil {
 			return nil, errs[i]

@@ -44,7 +44,7 @@ func (v *verifier) lookEarlier(ctx context.Context, o *outcome, frame int, nth f
 			return true, nil
 		}
 		m, err := v.compare(ctx, nth(n), frame+1)
-		if process.CrashIn(err) != nil {
+		if process.Crashed(err) {
 			err = nil // the desync in hand is the finding
 		}
 		o.first = earlier(o.first, m)
@@ -96,7 +96,7 @@ func (v *verifier) diagnose(ctx context.Context, outcomes map[string]*outcome) e
 // rollback at all, once its passes are merely said to be resimulations.
 func (v *verifier) needsRendering(ctx context.Context, frames int) (bool, error) {
 	m, err := v.compare(ctx, trial{plans: plan.Unrendered(v.Inputs, frames, v.Depth)}, frames)
-	if process.CrashIn(err) != nil {
+	if process.Crashed(err) {
 		err = nil // no real run is like this one, so the game may refuse it
 	}
 	return m != nil, err

@@ -23,7 +23,7 @@ func (v *verifier) locate(ctx context.Context, d *result.Desync, m *mismatch) er
 		if expected, err = v.inspect(ctx, v.straight, frame, engine.Probe{Marks: probe.Marks, State: true}); err == nil {
 			actual, err = v.inspect(ctx, m.trial, m.tick, probe)
 		}
-		if process.CrashIn(err) != nil {
+		if process.Crashed(err) {
 			// A game need not be able to save between its tasks.
 			expected, probe.Marks = nil, false
 			return false, nil
@@ -66,7 +66,8 @@ func firstDifferent(expected, actual []engine.Mark) (engine.Mark, bool) {
 		places[engine.Mark{Task: mark.Task, Name: mark.Name}] = true
 	}
 	for _, mark := range expected {
-		if left[mark]--; left[mark] < 0 && places[engine.Mark{Task: mark.Task, Name: mark.Name}] {
+		left[mark]--
+		if left[mark] < 0 && places[engine.Mark{Task: mark.Task, Name: mark.Name}] {
 			return mark, true
 		}
 	}
@@ -77,7 +78,7 @@ func firstDifferent(expected, actual []engine.Mark) (engine.Mark, bool) {
 func (v *verifier) findPair(ctx context.Context, d *result.Desync, m *mismatch) (err error) {
 	early, late := order.Bisect(order.Declared(v.Layout), order.Shuffled(v.Layout, m.shuffle, m.frame), func(calls []order.Call) bool {
 		seen, failed := v.inspect(ctx, m.trial, m.tick, engine.Probe{Order: slices.Clone(calls)})
-		if process.CrashIn(failed) == nil {
+		if !process.Crashed(failed) {
 			err = cmp.Or(err, failed)
 		}
 		return failed != nil || seen.Checksum != v.Sums[m.frame]

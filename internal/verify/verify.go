@@ -141,7 +141,7 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 		v.Exhibit = Exhibit{Passes: truePasses(s.Inputs, s.Plans.Ticks)}
 	}
 	v.Desync.StraightChecksum = v.final()
-	if process.CrashIn(err) != nil {
+	if process.Crashed(err) {
 		v.Warnings, err = append(v.Warnings, "while the desync was being located, "+err.Error()), nil
 	}
 	return &v.Report, err
@@ -206,7 +206,7 @@ func (v *verifier) warn(ctx context.Context) error {
 	idle := verifier{subject: v.subject, Report: v.Report}
 	idle.Inputs = other
 	m, err := idle.compare(ctx, trial{plans: plan.Straight(other, v.frames)}, v.frames)
-	if process.CrashIn(err) != nil {
+	if process.Crashed(err) {
 		return nil // then the inputs matter
 	} else if m == nil && err == nil {
 		v.Warnings = append(v.Warnings, "the state is the same with no input at all, so this run proves little: check that the game reads its inputs, and has left its menus")

@@ -78,6 +78,8 @@ func ParsePercent(text string, least, most float64) (float64, error) {
 		return 0, errors.New(`it has a comma: write decimals with a point, as in "0.5%"`)
 	case err != nil || math.IsNaN(percent) || percent < least || percent > most:
 		return 0, fmt.Errorf(`want a percentage from %g%% to %g%%, such as "3%%"`, least, most)
+	case !hasSign && percent != 0 && (percent*100 > most || percent*100 < least):
+		return 0, fmt.Errorf(`write "%.6g%%", with its sign`, percent)
 	case !hasSign && percent != 0:
 		return 0, fmt.Errorf(`a bare number could be a percentage or a fraction: write "%.6g%%" or "%.6g%%", with its sign`, percent, percent*100)
 	}

@@ -51,7 +51,7 @@ func TestParsePercent(t *testing.T) {
 	}
 	const bounds = "from -50% to 100%"
 	for text, want := range map[string]string{
-		"": bounds, "-51%": bounds, "101%": bounds, "NaN%": bounds, "0,5%": "with a point", "0.03": `write "0.03%" or "3%"`,
+		"": bounds, "-51%": bounds, "101%": bounds, "NaN%": bounds, "0,5%": "with a point", "0.03": `write "0.03%" or "3%"`, "50": `write "50%", with`,
 	} {
 		if _, err := ParsePercent(text, -50, 100); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("ParsePercent(%q): got %v, want %q", text, err, want)

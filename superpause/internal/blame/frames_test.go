@@ -45,6 +45,7 @@ func TestGamesInAndBesideTheModuleAreBlamed(t *testing.T) {
 	for _, function := range []string{
 		machine.Module + "/workloads/internal/fighter.spawnStorm", machine.Module + "/internal/model.spikeCost",
 		machine.Module + "/examples/pong.(*pong).Step", machine.Module + "/superpause_test.explode", machine.Module + "-games/tug.step",
+		machine.Module + "/mygame.burn",
 	} {
 		if got := culpritOf(function); got != function {
 			t.Errorf("under %s, the blame is on %q", function, got)
