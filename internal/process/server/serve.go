@@ -24,10 +24,20 @@ import (
 	"github.com/rbbench/rbbench/superpause"
 )
 
+func isChild() bool { return len(os.Args) == 4 && os.Args[1] == protocol.Marker }
+
+// A native game must run on the first thread: the signal that asks where it
+// hangs goes there. Only during init is the main goroutine sure to be on it.
+func init() {
+	if isChild() {
+		runtime.LockOSThread()
+	}
+}
+
 // ServeIfChild returns at once unless this process was started as a game
 // process. Then it answers its parent and exits.
 func ServeIfChild(workloads source.Catalog) {
-	if len(os.Args) != 4 || os.Args[1] != protocol.Marker {
+	if !isChild() {
 		return
 	}
 	// Ctrl-C reaches the whole foreground group; the parent decides.
@@ -148,6 +158,7 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 	s.cursor = s.plans.Cursor()
 	s.source = s.workloads.Named(o.Source)
 	w, err := s.source.Open()
+	runtime.UnlockOSThread() // init's lock; a native game has taken its own
 	if err != nil {
 		return refusal{err}
 	}
