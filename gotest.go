@@ -1,6 +1,8 @@
 package rbbench
 
 import (
+	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -32,8 +34,12 @@ func TestMain(m *testing.M, workloads ...game.Workload) {
 }
 
 // Gate runs the gate command with args. It ends the test as failed if the game
-// fails or args are wrong, and as skipped if the verdict is inconclusive.
-// Otherwise it returns the result: the first, if there are scenarios.
+// fails or args are wrong. If the game passes, it returns the result: the first,
+// if there are scenarios.
+//
+// An inconclusive verdict skips the test, with a warning on standard error. But
+// "go test ./..." shows nothing of a package that did not fail, so in CI add
+// "--inconclusive=fail" to args, or inconclusive = "fail" to rbbench.toml.
 //
 // The result is stored in the test's ArtifactDir, unless args have -o.
 func Gate(t testing.TB, args ...string) *result.Result {
@@ -54,7 +60,9 @@ func Gate(t testing.TB, args ...string) *result.Result {
 	case res == nil || res.Verdict == result.Fail:
 		t.Fatalf("rbbench gate failed:\n%s%s", &log, &summary)
 	case res.Verdict != result.Pass:
-		t.Skipf("rbbench gate was inconclusive:\n%s%s", &log, &summary)
+		// A test's own log is shown only under -v. The summary has GitHub's annotations.
+		fmt.Fprintf(os.Stderr, "WARNING: %s is skipped, as rbbench gate was inconclusive; --inconclusive=fail makes that a failure\n%s", t.Name(), &summary)
+		t.Skipf("rbbench gate was inconclusive: %s\n%s", res.Reason, &log)
 	}
 	t.Logf("rbbench gate passed:\n%s", &summary)
 	return res

@@ -3,6 +3,9 @@ package rbbench
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -44,6 +47,40 @@ func TestGateEndsTheTest(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+// inconclusive are arguments whose restore budget cannot be judged.
+const inconclusive = "--ticks 5 --rollback 0 --pause off --budget off --budget-restore 1ns"
+
+func TestGateCanFailOnAnInconclusiveVerdict(t *testing.T) {
+	if got := failureOf(t, inconclusive+" --inconclusive fail"); !strings.Contains(got, "counts as a failure: restore.max was not measured") {
+		t.Errorf("got %q", got)
+	}
+}
+
+// The test runs itself without -v, under which a skip shows nothing of its own.
+func TestASkippedGateWarns(t *testing.T) {
+	const inner = "RBBENCH_TEST_SKIPPED_GATE"
+	if os.Getenv(inner) != "" {
+		Gate(t, strings.Fields(inconclusive)...)
+		t.Fatal("the test was not skipped")
+	}
+	program, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	summary := filepath.Join(t.TempDir(), "summary.md")
+	command := exec.CommandContext(t.Context(), program, "-test.run=^"+t.Name()+"$")
+	command.Env = append(os.Environ(), inner+"=1", "GITHUB_STEP_SUMMARY="+summary)
+	out, err := command.CombinedOutput()
+	for _, want := range []string{"WARNING: " + t.Name() + " is skipped", "\nINCONCLUSIVE  restore.max was not measured", "\n::warning "} {
+		if err != nil || !strings.Contains(string(out), want) {
+			t.Errorf("%v, and want %q in\n%s", err, want, out)
+		}
+	}
+	if text, err := os.ReadFile(summary); err != nil || !strings.Contains(string(text), "INCONCLUSIVE") {
+		t.Errorf("the step summary is %q, %v", text, err)
 	}
 }
 

@@ -59,11 +59,13 @@ func (b Budget) onPart(figure string) bool {
 
 func (b Budget) onAllocations() bool { return b.Quantity == Allocs || b.Quantity == AllocBytes }
 
+func (b Budget) onRestores() bool { return b.Quantity == Restore || b.onPart(".restore") }
+
 var stats = []string{"max", "p99", "p95", "p90", "p50", "mean"}
 
 // of takes the budget's statistic. A restore is counted only where there is one.
 func (b Budget) of(res *result.Result, values []int64) int64 {
-	if b.Quantity == Restore || b.onPart(".restore") {
+	if b.onRestores() {
 		var kept []int64
 		for tick, value := range values {
 			if res.Series[tick].Depth > 0 {

@@ -32,22 +32,33 @@ type Judgement struct {
 }
 
 // Judge applies budgets to the timings in res. It leaves aside crashes and
-// desyncs. It is an error to budget for something that the game does not have.
+// desyncs. It is an error to budget for something that the game does not have,
+// or to give it a verification or the result of [result.LoadSummary].
+//
+// What was not measured does not pass. A budget on something that never happened
+// is inconclusive, and so is a run that ended early or never reached its depth.
 func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
+	if err := checkTimed(res); err != nil {
+		return Judgement{}, err
+	}
 	j := Judgement{Verdict: result.Pass, Reason: "within " + wording.Count(len(budgets), "budget")}
 	for _, b := range budgets {
 		if err := b.check(res); err != nil {
 			return Judgement{}, err
 		}
-		c := result.Check{Name: b.Name(), Unit: b.unit(), Limit: b.Limit}
+		c := result.Check{Name: b.Name(), Unit: b.unit(), Limit: b.Limit, Verdict: result.Pass}
 		e := EvidenceOf(res, b.Quantity)
-		if len(e.runs) == 0 {
-			c.Verdict, c.Reason, j.CountAllocations = result.Inconclusive, "allocations were not counted", true
-		} else {
+		if len(e.runs) > 0 {
 			var replay int
 			c.Measured = b.of(res, e.runs[0].values)
 			c.Verdict, c.Reason, replay = b.judge(res, e, c.Measured)
 			j.ReplayTicks = max(j.ReplayTicks, replay)
+		} else if len(res.Series) > 0 && !isLibrary(res) {
+			c.Verdict, c.Reason, j.CountAllocations = result.Inconclusive, "allocations were not counted", true
+		}
+		// A breach stands, however little was measured.
+		if why := b.unmeasured(res, e); why != "" && c.Verdict == result.Pass {
+			c.Verdict, c.Reason = result.Inconclusive, "was not measured: "+why
 		}
 		j.Checks = append(j.Checks, c)
 		if len(budgets) == 1 || c.Verdict == result.Fail && j.Verdict != result.Fail || c.Verdict == result.Inconclusive && j.Verdict == result.Pass {
@@ -56,6 +67,9 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 	}
 	if len(budgets) == 0 {
 		j.Reason = "no budget is set"
+	}
+	if why := incomplete(res); why != "" && j.Verdict == result.Pass {
+		j.Verdict, j.Reason = result.Inconclusive, why
 	}
 	return j, nil
 }

@@ -96,7 +96,8 @@ type VerifyCheck struct {
 	// Name is "repeat", "order", "rollback", "mispredict", "fresh", "workers"
 	// or "recording".
 	Name string `json:"name"`
-	// Verdict is empty if the check was skipped.
+	// Verdict is empty if the check was skipped, and inconclusive if the match
+	// was too short for it.
 	Verdict Verdict `json:"verdict,omitempty"`
 	// Reason says what was compared, where it differed, or why it was skipped.
 	Reason string `json:"reason"`

@@ -112,6 +112,7 @@ type runFlags struct {
 	out       string
 	json      bool
 	base      baseFlags // of gate only
+	gating    bool      // the verdict is the exit code
 	verifying bool      // in place of measuring
 }
 

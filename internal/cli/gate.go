@@ -29,7 +29,8 @@ func (a *App) gateCommand() *cobra.Command {
 	flags := cmd.Flags()
 	f := a.defineRunFlags(flags)
 	f.base.define(flags)
-	defineKeys(flags, &f.layer, config.Comparing)
+	f.gating = true
+	defineKeys(flags, &f.layer, config.Comparing, config.Gating)
 	var stored string
 	flags.Var(nonEmptyValue(&stored, "DIR"), "result", "judge this stored result, or folder of scenarios, in place of a run")
 	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
@@ -99,7 +100,7 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 			budgets = d.BudgetsWith(res.Settings.Budget)
 		}
 		progress := a.progress()
-		stored := run.Stored{Dir: dirs[i], Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: d.Timeout}
+		stored := run.Stored{Dir: dirs[i], Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: d.Timeout, FailInconclusive: d.FailsInconclusive()}
 		results[i], err = stored.Rejudge(ctx, budgets, slices.Contains(x.Unfinished, res.Scenario))
 		progress.done()
 		if err != nil {

@@ -28,7 +28,7 @@ var flagGroups = []flagGroup{
 	{"Common flags", []string{"rollback", "ticks", "budget", "net", "inputs", "set", "workers", "result", "out", "json", "help"}},
 	{"Comparing with another build", []string{"base", "base-ref", "base-build", "threshold", "max-time"}},
 	{"More budgets", []string{
-		"budget-p99", "budget-restore", "budget-save", "budget-critical-path", "budget-snapshot", "budget-allocs", "budget-alloc-bytes", "limit",
+		"budget-p99", "budget-restore", "budget-save", "budget-critical-path", "budget-snapshot", "budget-allocs", "budget-alloc-bytes", "limit", "inconclusive",
 	}},
 	{"Config file", []string{"config", "scenario"}},
 	{"The game and its load", []string{"seed", "content", "rate", "paced", "compete"}},

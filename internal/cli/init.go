@@ -58,6 +58,14 @@ func (a *App) initCommand() *cobra.Command {
 			fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, oneLine(res.Reason))
 			return exitCode(res.Verdict), nil
 		}
+		whole, err := budget.Judge(res, nil)
+		if err != nil {
+			return 0, err
+		}
+		if whole.Verdict != result.Pass { // nor would a gate on these settings
+			fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, whole.Reason)
+			return exitInconclusive, nil
+		}
 		// A result has only the recording's name, not its folder.
 		res.Settings.Inputs = cmp.Or(draft.Inputs, res.Settings.Inputs)
 		return exitPass, a.writeStarter(target, res, *force)

@@ -48,6 +48,7 @@ func (a *App) requests(f *runFlags, operands []string) (requests []request, err 
 		if err != nil {
 			return nil, err
 		}
+		s.FailInconclusive = f.gating && d.FailsInconclusive()
 		requests = append(requests, request{settings: s, explain: d.Explain})
 	}
 	return requests, nil

@@ -52,8 +52,12 @@ func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Re
 	defer scratch.Remove()
 	o, stopped := stages(ctx, j, base, dir, scratch.Path)
 	res := o.assemble()
-	if err := conclude(ctx, res, o.budgets, stopped); err != nil || res.Ticks == 0 {
+	if err := conclude(ctx, res, o.budgets, stopped); err != nil {
 		return res, err
+	}
+	failIfInconclusive(res, j.Settings.FailInconclusive)
+	if res.Ticks == 0 {
+		return res, nil
 	}
 	if err := analysis.Advise(o.measured.Logs[0], o.measured.Layout, res); err != nil {
 		return nil, err

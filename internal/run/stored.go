@@ -41,6 +41,8 @@ type Stored struct {
 	Env       job.Env
 	Workloads source.Catalog
 	Timeout   time.Duration // for one step of the game
+	// FailInconclusive has Rejudge turn an inconclusive verdict into a failure.
+	FailInconclusive bool
 }
 
 // Reopen finds the result's game, plans and timings. New profiles go into a
@@ -109,6 +111,7 @@ func (s Stored) Rejudge(ctx context.Context, budgets []budget.Budget, stale bool
 	case stale:
 		res.Interrupted = true
 	case res.Crash != nil || res.Desync != nil || res.Interrupted:
+		failIfInconclusive(&res, s.FailInconclusive)
 		return &res, nil // no budget changes that verdict
 	default:
 		s.Result = underTickBudget(res, settings.TickBudget(budgets))
@@ -120,6 +123,7 @@ func (s Stored) Rejudge(ctx context.Context, budgets []budget.Budget, stale bool
 		res.Checks = j.Checks
 	}
 	res.Verdict, res.Reason = decide(&res, j, stale)
+	failIfInconclusive(&res, s.FailInconclusive)
 	return &res, nil
 }
 

@@ -47,10 +47,18 @@ func decide(res *result.Result, budgets budget.Judgement, stale bool) (result.Ve
 		return result.Fail, fmt.Sprintf("desync at frame %d: %s", res.Desync.Frame, diagnoses[res.Desync.Diagnosis])
 	case res.Interrupted && verdict != result.Fail:
 		return result.Inconclusive, "interrupted after " + wording.Count(res.Ticks, "tick")
-	case Disconnected(res) && verdict == result.Pass: // part of a match must not pass for the whole
+	case Disconnected(res) && verdict != result.Fail: // part of a match must not pass for the whole
 		return result.Inconclusive, job.Disconnection(res.Ticks, res.Settings.Ticks)
 	}
 	return verdict, reason
+}
+
+// failIfInconclusive carries out --inconclusive fail. It changes the result's own
+// verdict, so that the exit code, junit.xml and the summaries all agree.
+func failIfInconclusive(res *result.Result, asked bool) {
+	if asked && res.Verdict == result.Inconclusive {
+		res.Verdict, res.Reason = result.Fail, "inconclusive, which this gate counts as a failure: "+res.Reason
+	}
 }
 
 // verified is the verdict on a verification that found nothing.
@@ -58,6 +66,9 @@ func verified(res *result.Result) (result.Verdict, string) {
 	made := slices.DeleteFunc(slices.Clone(res.Verification.Checks), func(c result.VerifyCheck) bool { return c.Verdict == "" })
 	if len(made) == 0 {
 		return result.Inconclusive, "every check was skipped"
+	}
+	if i := slices.IndexFunc(made, func(c result.VerifyCheck) bool { return c.Verdict == result.Inconclusive }); i >= 0 {
+		return result.Inconclusive, made[i].Reason
 	}
 	return result.Pass, fmt.Sprintf("%s match a straight run in %s", wording.Count(res.Ticks, "frame"), wording.Count(len(made), "check"))
 }

@@ -53,6 +53,8 @@ type Run struct {
 
 	Threshold float64       // the slowdown against a base that fails, as a fraction
 	MaxTime   time.Duration // for comparing, after which it is inconclusive
+	// FailInconclusive turns an inconclusive verdict into a failure.
+	FailInconclusive bool
 }
 
 // The values of Run.Pause.

@@ -76,7 +76,7 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 	slices.SortStableFunc(res.Shards, func(a, b result.Shard) int { return a.Index - b.Index })
 	checkShards(res, notes)
 	res.Notices = notes.Notices
-	conclude(res)
+	conclude(res, "")
 	return res, nil
 }
 

@@ -3,6 +3,7 @@
 package soak
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,8 @@ type Soak struct {
 	// warnings are those that every verified match drew, such as that it proves nothing.
 	warnings []string
 	tickCost time.Duration // of all that is done with a match, by the latest one
+	// unmeasured says why a budget had no figure in some match.
+	unmeasured string
 }
 
 // Prepare checks everything that can be checked without starting the game.
@@ -123,7 +126,7 @@ func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
 		s.notes.Notices = append(s.notes.Notices, "in every match: "+text) // for the summary alone
 	}
 	s.res.Notices = s.notes.Notices
-	conclude(s.res)
+	conclude(s.res, s.unmeasured)
 	return s.res, os.Remove(s.scratch)
 }
 
@@ -156,9 +159,10 @@ func (s *Soak) play(ctx context.Context, m match) error {
 			s.notes.Notice("the network disconnected in some matches, and only what came before was checked")
 		case timed && last.res.Verdict == result.Inconclusive:
 			s.shard.Undecided++
+			s.unmeasured = cmp.Or(s.unmeasured, whyUnmeasured(last.res.Checks))
 		case timed:
 			s.shard.Timed++
-		case last.res.Verdict == result.Inconclusive && len(s.options.Budgets) == 0:
+		case skippedAll(last.res.Verification) && len(s.options.Budgets) == 0:
 			return errors.New("with every check skipped and no budget a soak has nothing to look for: shorten --skip")
 		}
 	}

@@ -15,7 +15,8 @@ import (
 var gravity = []result.FailureKind{result.FailureCrash, result.FailureDesync, result.FailureSpike, result.FailureBudget}
 
 // conclude sums the shards, orders the failures and gives the verdict.
-func conclude(res *result.Soak) {
+// unmeasured, if it is known, says why a budget had no figure in some match.
+func conclude(res *result.Soak, unmeasured string) {
 	untimed, empty, disconnected := false, false, 0
 	for _, shard := range res.Shards {
 		res.Matches, res.Ticks = res.Matches+shard.Matches, res.Ticks+shard.Ticks
@@ -28,6 +29,7 @@ func conclude(res *result.Soak) {
 	})
 	played := wording.Count(res.Matches, "match")
 	res.Verdict = result.Inconclusive
+	s := res.Shards[0].Settings // the shards share them
 	switch failed := tally(res.Failures, true); {
 	case failed != "":
 		res.Verdict, res.Reason = result.Fail, failed+" in "+played
@@ -39,14 +41,32 @@ func conclude(res *result.Soak) {
 		res.Reason = "the time ran out before a match was finished: raise --time, or lower --ticks"
 	case disconnected == res.Matches:
 		res.Reason = "every match disconnected: give --net a better network"
+	case s.Net == "" && s.Ticks > 0 && s.Ticks <= s.Rollback:
+		res.Reason = fmt.Sprintf("a match of %s never reaches rollback %d; use --ticks %d or more", wording.Count(s.Ticks, "tick"), s.Rollback, s.Rollback+1)
 	case untimed:
-		res.Reason = "no match got a verdict on its budgets: give the soak more time, or an idle machine"
+		res.Reason = "no match got a verdict on its budgets: " + cmp.Or(unmeasured, "give the soak more time, or an idle machine")
 	default:
 		res.Verdict, res.Reason = result.Pass, "no failure in "+played
 		if noted := tally(res.Failures, false); noted != "" {
 			res.Reason = fmt.Sprintf("no desync or crash in %s; %s would fail a soak with --budget", played, noted)
 		}
 	}
+}
+
+// whyUnmeasured returns the reason of a budget that is undecided without being over,
+// as only one with no figure is. It is empty if there is none.
+func whyUnmeasured(checks []result.Check) string {
+	for _, c := range checks {
+		if c.Verdict == result.Inconclusive && c.Measured <= c.Limit {
+			return c.Name + " " + c.Reason
+		}
+	}
+	return ""
+}
+
+// skippedAll reports whether a verification made no check.
+func skippedAll(v *result.Verification) bool {
+	return !slices.ContainsFunc(v.Checks, func(c result.VerifyCheck) bool { return c.Verdict != "" })
 }
 
 // tally writes "1 crash, 2 desyncs" for the failures that fail the soak, or the others.

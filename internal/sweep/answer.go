@@ -173,6 +173,7 @@ func networkAnswer(s *result.Sweep, name string) string {
 		clauses = append(clauses, fitsUpTo(s, name))
 	case s.Key == "rollback":
 		clauses = append(clauses, deepestAnswer(s))
+		clauses = append(clauses, unfilledWindow(s)...)
 	default:
 		clauses = append(clauses, fitAnswer(s, name))
 	}
@@ -194,6 +195,27 @@ func networkAnswer(s *result.Sweep, name string) string {
 		text += ", and disconnects " + among(s, name, lost)
 	}
 	return strings.Join(append(clauses, text), "; ")
+}
+
+// unfilledWindow keeps the deepest window that fits from being taken for a depth
+// that was measured, if no rollback was that deep.
+func unfilledWindow(s *result.Sweep) []string {
+	i := slices.IndexFunc(s.Variants, func(v result.Variant) bool {
+		return s.Deepest != nil && v.Settings.Rollback == *s.Deepest && v.Network != nil
+	})
+	if i < 0 {
+		return nil
+	}
+	reached := *s.Deepest
+	for depth, ticks := range s.Variants[i].Network.Depths {
+		if ticks > 0 {
+			reached = depth
+		}
+	}
+	if reached >= *s.Deepest {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d is only the window, as the deepest rollback measured was %d", *s.Deepest, reached)}
 }
 
 // fitsUpTo needs the variants in order. As with depths, one counts only if none

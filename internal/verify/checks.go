@@ -156,12 +156,31 @@ func (v *verifier) fillReport(ctx context.Context) error {
 			}
 		case o.skipped:
 			c.Verdict = ""
+		case (name == settings.CheckRollback || name == settings.CheckMispredict) && v.frames < v.leastFrames():
+			c.Verdict, c.Reason = result.Inconclusive, v.tooShort()
 		default:
 			c.Verdict = result.Pass
 		}
 		v.Checks = append(v.Checks, c)
 	}
 	return err
+}
+
+// leastFrames is the shortest match that reaches the forced depth. The depth of a
+// network is only a limit, so there any rollback will do.
+func (v *verifier) leastFrames() int {
+	if v.Network != nil {
+		return 2
+	}
+	return v.Depth + 1
+}
+
+func (v *verifier) tooShort() string {
+	text := fmt.Sprintf("a match of %s never reaches rollback %d; use --ticks %d or more", wording.Count(v.frames, "frame"), v.Depth, v.leastFrames())
+	if v.Recording != nil {
+		text += " and a recording that long"
+	}
+	return text
 }
 
 // recordedSums returns the checksums of the recording's frames, from each one's

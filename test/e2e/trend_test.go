@@ -61,7 +61,7 @@ func TestTrendOfAFolderOfResults(t *testing.T) {
 
 func TestAGatesScenariosAreRenderedAloneAndTrendedTogether(t *testing.T) {
 	s := newSandbox(t)
-	s.write("rbbench.toml", "ticks = 5\n[[scenario]]\nname = \"a\"\n[[scenario]]\nname = \"b\"\nrollback = 2\n")
+	s.write("rbbench.toml", "ticks = 8\n[[scenario]]\nname = \"a\"\n[[scenario]]\nname = \"b\"\nrollback = 2\n")
 	s.run("gate -o monday" + untimed).wantExit(0)
 	if err := os.CopyFS(s.path("tuesday"), os.DirFS(s.path("monday"))); err != nil {
 		t.Fatal(err)

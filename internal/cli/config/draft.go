@@ -28,7 +28,12 @@ type Draft struct {
 	Budgeted  bool
 	tickGiven bool
 	places    map[string]string
+	// inconclusive is kept out of Run, since only a gate heeds it.
+	inconclusive string
 }
+
+// FailsInconclusive reports whether a gate is to fail where it cannot tell.
+func (d *Draft) FailsInconclusive() bool { return d.inconclusive == inconclusiveFail }
 
 func layered(scenario string, layers ...Layer) Draft {
 	d := Draft{places: map[string]string{}}

@@ -36,6 +36,7 @@ const (
 	Measuring Scope = iota // what is measured
 	Comparing              // only a gate with a base
 	Verifying              // only verify and soak
+	Gating                 // only a gate's verdict, on a stored result too
 	Watching               // none of those, so it may go with a stored result
 )
 
@@ -47,6 +48,9 @@ const (
 
 // off is the value that lifts a limit or turns a setting off.
 const off = "off"
+
+// The values of the key "inconclusive".
+const inconclusiveWarn, inconclusiveFail = "warn", "fail"
 
 // Keys lists the settings. An entry here is all that a new one needs.
 var Keys = []Key{
@@ -179,6 +183,12 @@ var Keys = []Key{
 	}, {
 		Name: "max_time", Kind: "TIME", Default: "5m", Scope: Comparing, Usage: "how long to compare with the base before giving up as inconclusive",
 		set: func(d *Draft, text string) error { return Time(&d.MaxTime, text) },
+	}, {
+		Name: "inconclusive", Kind: "warn|fail", Default: inconclusiveWarn, Scope: Gating,
+		Usage: "on an inconclusive verdict, exit 3 or skip the Go test; or make it a failure",
+		set: func(d *Draft, text string) error {
+			return choice(&d.inconclusive, text, inconclusiveWarn, inconclusiveFail)
+		},
 	},
 }
 

@@ -78,6 +78,11 @@ func starterBudgets(b *strings.Builder, res *result.Result) {
 	median := func(key string, ns int64) {
 		line(key+".p50", timeLimit(ns), "measured "+wording.Duration(ns))
 	}
+	// A budget on what the run has no figure for could never pass.
+	measured := func(quantity string) bool {
+		j, err := budget.Judge(res, []budget.Budget{{Quantity: quantity, Limit: math.MaxInt64}})
+		return err == nil && j.Verdict == result.Pass
+	}
 	b.WriteString(`
 # Limits on one tick: max, p99, p95, p90, p50 or mean. A bare limit is the max,
 # and "off" lifts one. Times hold only on machines as fast as the one that
@@ -92,15 +97,17 @@ func starterBudgets(b *strings.Builder, res *result.Result) {
 		line("tick.max", timeLimit(longest), fmt.Sprintf("measured %s: bring this down to one tick, %s", wording.Duration(longest), wording.Duration(period)))
 	}
 	median("tick", res.Tick.P50)
-	if res.Rollbacks > 0 {
+	if measured(budget.Restore) {
 		median("restore", res.Restore.P50)
 	}
-	median("save", res.Save.P50)
-	if size := res.SnapshotBytes.Max; size > 0 {
+	if measured(budget.Save) {
+		median("save", res.Save.P50)
+	}
+	if size := res.SnapshotBytes.Max; size > 0 && measured(budget.SnapshotBytes) {
 		line(budget.SnapshotBytes, strconv.FormatInt(roundUp(size+size/4), 10), "measured "+wording.Bytes(size))
 	}
-	if allocs := budget.EvidenceOf(res, budget.Allocs); allocs.RunsTo(0) > 0 {
-		most := result.Summarize(allocs.High()).Max
+	if measured(budget.Allocs) {
+		most := result.Summarize(budget.EvidenceOf(res, budget.Allocs).High()).Max
 		line(budget.Allocs, strconv.FormatInt(roundUp(2*most), 10), fmt.Sprint("measured ", most))
 	} else {
 		line("# "+budget.Allocs, "0", "not counted in this run")

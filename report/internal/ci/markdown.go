@@ -100,7 +100,7 @@ func (d *document) checks(r *result.Result) {
 	checks := slices.Clone(r.Checks)
 	slices.SortStableFunc(checks, func(a, b result.Check) int { return cmp.Compare(view.Severity(b.Verdict), view.Severity(a.Verdict)) })
 	for _, c := range checks {
-		d.row(proseName(c.Name), verdictWord(c.Verdict), format.Quantity(c.Limit, c.Unit), format.Quantity(c.Measured, c.Unit), prose(c.Reason))
+		d.row(proseName(c.Name), verdictWord(c.Verdict), format.Quantity(c.Limit, c.Unit), view.CheckFigure(c), prose(c.Reason))
 	}
 	d.table("| Budget | Verdict | Limit | Measured | Reason |", "|---|---|--:|--:|---|")
 }

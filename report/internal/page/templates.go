@@ -34,6 +34,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"count":         wording.Count,
 		"percent":       format.Percent,
 		"quantity":      format.Quantity,
+		"checkFigure":   view.CheckFigure,
 		"function":      format.ShortFunction,
 		"place":         format.Place,
 		"amount":        view.CostAmount,

@@ -82,6 +82,10 @@ func (s *screen) verification(r *result.Result) {
 		if c.Verdict == "" {
 			color = faint
 		}
-		s.entry(color, cmp.Or(string(c.Verdict), "skipped"), fmt.Sprintf("%-10s  %s", c.Name, c.Reason))
+		label := cmp.Or(string(c.Verdict), "skipped")
+		if c.Verdict == result.Inconclusive {
+			label = "undecided" // as for a budget
+		}
+		s.entry(color, label, fmt.Sprintf("%-10s  %s", c.Name, c.Reason))
 	}
 }

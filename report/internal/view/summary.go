@@ -46,8 +46,21 @@ func Finished(r *result.Result) bool {
 
 // CheckText gives a check's figure and its limit.
 func CheckText(c result.Check) string {
+	if lacksFigure(c) {
+		return fmt.Sprintf("%s has no figure, limit %s", c.Name, format.Quantity(c.Limit, c.Unit))
+	}
 	return fmt.Sprintf("%s is %s, limit %s", c.Name, format.Quantity(c.Measured, c.Unit), format.Quantity(c.Limit, c.Unit))
 }
+
+// CheckFigure is what a check measured, or a dash.
+func CheckFigure(c result.Check) string {
+	if lacksFigure(c) {
+		return "–"
+	}
+	return format.Quantity(c.Measured, c.Unit)
+}
+
+func lacksFigure(c result.Check) bool { return c.Verdict == result.Inconclusive && c.Measured == 0 }
 
 // Subject names the workload, after its scenario if it has one.
 func Subject(r *result.Result) string {

@@ -1,0 +1,101 @@
+package budget
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/result"
+)
+
+// checkTimed refuses a result that does not hold its ticks.
+func checkTimed(res *result.Result) error {
+	switch {
+	case res.Verification != nil:
+		return fmt.Errorf("the result of %s is a verification, which has no timings: judge that of a run or a gate", res.Workload)
+	case len(res.Series) == 0 && res.Ticks > 0:
+		return fmt.Errorf("the result of %s is a summary, without the figures of its ticks: read it with result.Load, not LoadSummary", res.Workload)
+	}
+	return nil
+}
+
+// unmeasured says why res has no figure for the budget's quantity, and what to
+// do about it. It is empty if there is a figure.
+func (b Budget) unmeasured(res *result.Result, e Evidence) string {
+	noTick := func(did func(result.Tick) bool) bool { return !slices.ContainsFunc(res.Series, did) }
+	const cure = `, or set this budget to "off"`
+	switch {
+	case len(res.Series) == 0:
+		return "no tick ran"
+	case b.onAllocations() && isLibrary(res):
+		return `rbbench sees only Go's allocations, not a library's; set this budget to "off"`
+	case b.onRestores() && noTick(func(t result.Tick) bool { return t.Depth > 0 }):
+		return "no tick rolled back; " + howToRollBack(res.Settings) + cure
+	case b.onSaves() && mayNotSave(res.Settings) && noTick(func(t result.Tick) bool { return t.Save > 0 }):
+		return "no tick saved; " + howToSave(res.Settings) + cure
+	case b.onConfirmationTask(res) && slices.Max(e.runs[0].values) == 0:
+		return "no frame was confirmed, so the task never ran; raise --ticks" + cure
+	case b.onAllocations() || b.unit() == "ns": // these grow with the depth
+		return tooShallow(res)
+	}
+	return ""
+}
+
+func isLibrary(res *result.Result) bool { return res.Build.LibraryHash != "" }
+
+func (b Budget) onSaves() bool {
+	return b.Quantity == Save || b.Quantity == SnapshotBytes || b.onPart(".save") || b.onPart(".bytes")
+}
+
+func (b Budget) onConfirmationTask(res *result.Result) bool {
+	return slices.ContainsFunc(res.Tasks, func(t result.Task) bool { return t.When == "confirm" && b.Quantity == "task."+t.Name })
+}
+
+// mayNotSave is false where every tick saves, even if too quickly for a coarse clock.
+func mayNotSave(s result.Settings) bool { return s.Net != "" || s.Save != "" && s.Save != "all" }
+
+func howToSave(s result.Settings) string {
+	if s.Net != "" && s.Rollback == 0 {
+		return "leave out --net"
+	}
+	return "raise --ticks"
+}
+
+func howToRollBack(s result.Settings) string {
+	switch {
+	case s.Recorded:
+		return "force rollbacks with --rollback N"
+	case s.Net != "":
+		return "leave out --net to force rollbacks"
+	case s.Rollback == 0:
+		return "raise --rollback"
+	}
+	return fmt.Sprintf("use --ticks %d or more", s.Rollback+1)
+}
+
+// tooShallow says why a run of forced rollback never reached its depth, or is
+// empty. Tick t can go back only t frames. The depth of a network or a recording
+// is only a limit, which need not be reached.
+func tooShallow(res *result.Result) string {
+	s, ticks := res.Settings, len(res.Series)
+	if s.Net != "" || s.Recorded || ticks > s.Rollback {
+		return ""
+	}
+	longer := fmt.Sprintf("--ticks %d or more", s.Rollback+1)
+	if s.Inputs != "" {
+		longer += " and a recording that long"
+	}
+	return fmt.Sprintf("a run of %s never reaches rollback %d; use %s, or --rollback %d", wording.Count(ticks, "tick"), s.Rollback, longer, ticks-1)
+}
+
+// incomplete says why res is less than the run that its settings describe, or
+// is empty.
+func incomplete(res *result.Result) string {
+	switch ticks := len(res.Series); {
+	case ticks < res.Settings.Ticks:
+		return fmt.Sprintf("only %d of %s ran", ticks, wording.Count(res.Settings.Ticks, "tick"))
+	case ticks == 0:
+		return "no tick ran"
+	}
+	return tooShallow(res)
+}
