@@ -15,13 +15,13 @@ func (e *Engine) Checksum() (sum uint64, err error) {
 	err = e.untimed(func() error {
 		switch {
 		case e.ignore.Fields():
-			e.dump = e.spec.Dump(e.dump[:0])
+			e.ask(func() { e.dump = e.spec.Dump(e.dump[:0]) })
 			for name, value := range e.ignore.Kept(e.dump) {
 				mix(name)
 				mix(value)
 			}
 		case e.spec.Checksum != nil && !e.ignore.Bytes():
-			sum = e.spec.Checksum()
+			e.ask(func() { sum = e.spec.Checksum() })
 		default:
 			parts, err := e.liveParts()
 			if err != nil {

@@ -269,6 +269,14 @@ func (e *Engine) end(worker int) {
 	e.labels.end(worker)
 }
 
+// ask makes a call into the game that is no step, but may hang like one.
+func (e *Engine) ask(call func()) {
+	e.position.Beat++
+	e.position.Asked = 1
+	call()
+	e.position.Asked = 0
+}
+
 // catch turns a panic on the calling thread into a Fault.
 func (e *Engine) catch(err *error) {
 	if value := recover(); value != nil {

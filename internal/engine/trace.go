@@ -103,7 +103,7 @@ func (e *Engine) traceStep(step *plan.Plan, look Probe) (seen *Inspection, err e
 	}
 	return seen, e.untimed(func() error {
 		if e.spec.Dump != nil {
-			seen.Dump = e.spec.Dump(nil)
+			e.ask(func() { seen.Dump = e.spec.Dump(nil) })
 		}
 		if e.ring.slots {
 			return nil

@@ -24,7 +24,10 @@ type Position struct {
 	Tick  int64
 	Phase int64
 	Frame int64
-	_     [12]int64
+	// Asked is 1 while the game works out its checksum or its dump, which are no
+	// steps. Older builds leave it 0.
+	Asked int64
+	_     [11]int64
 	// Running holds each worker's task or part plus one, or zero, on cache
 	// lines of its own.
 	Running [MaxWorkers]struct {

@@ -8,7 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,19 +19,14 @@ import (
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/keeper"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
 )
 
-// poll is how often a waiting parent looks at the flight recorder. It is
-// long, since each look takes a core from the game for some microseconds.
-const poll = 200 * time.Millisecond
-
-// setUpTimeout is long, since loading a game takes what it takes.
-const setUpTimeout = time.Minute
-
-// greetingTimeout is shorter, since another program may never answer.
-const greetingTimeout = 10 * time.Second
+// outputGrace is how long the game's output may stay open after its end, as it
+// does if the game handed it to a process that is out of reach.
+const outputGrace = time.Second
 
 // child is the parent's handle on a game process.
 type child struct {
@@ -39,7 +34,8 @@ type child struct {
 	options  process.Options
 	version  int                // of the protocol
 	code     []*profile.Mapping // of a native game's process, to place a crash
-	command  *exec.Cmd
+	path     string             // of its executable
+	kept     *keeper.Process
 	requests *os.File
 	replies  *os.File
 	decoder  *json.Decoder
@@ -47,6 +43,7 @@ type child struct {
 	folder   *tempdir.Dir
 	recorder *flight.Recorder
 	exited   chan struct{}
+	exit     keeper.Exit // once exited is closed
 }
 
 // Start is the process.Starter of a program that calls rbbench.Main.
@@ -83,6 +80,9 @@ func connect(ctx context.Context, o process.Options) (*child, error) {
 	err := p.launch()
 	if err == nil {
 		err = p.greet(ctx)
+	} else if _, ended := errors.AsType[*exec.ExitError](err); ended {
+		awaitInterrupt(ctx)
+		err = cmp.Or(ctx.Err(), err)
 	}
 	if err != nil {
 		_ = p.Close() // the first error is the one to tell
@@ -129,9 +129,13 @@ func (p *child) launch() (err error) {
 			return err
 		}
 	}
-	path := p.options.Executable
-	if path == "" {
-		if path, err = os.Executable(); err != nil {
+	return p.start()
+}
+
+func (p *child) start() (err error) {
+	p.path = p.options.Executable
+	if p.path == "" {
+		if p.path, err = os.Executable(); err != nil {
 			return err
 		}
 	}
@@ -147,24 +151,36 @@ func (p *child) launch() (err error) {
 	}
 	defer childOut.Close()
 	p.replies, p.decoder = replies, json.NewDecoder(replies)
+	printed, childPrints, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childPrints.Close()
 
-	command := exec.Command(path, protocol.Marker)
-	command.Stdout, command.Stderr, command.WaitDelay = p.output, p.output, time.Second
-	if err := passPipes(command, childIn, childOut); err != nil {
+	p.kept, err = keeper.Start(keeper.Command{Path: p.path, Args: []string{protocol.Marker}, Pipes: []*os.File{childIn, childOut}, Output: childPrints})
+	if err != nil {
+		printed.Close()
 		return err
 	}
-	if p.options.Freeze {
-		allowFreezing(command)
-	}
-	if err := command.Start(); err != nil {
-		return err
-	}
-	p.command, p.info.PID = command, command.Process.Pid
-	go func() {
-		_ = command.Wait() // its ProcessState tells all
-		close(p.exited)
-	}()
+	p.info.PID = p.kept.Game.Pid
+	go p.follow(printed)
 	return nil
+}
+
+// follow takes in what the process prints, and notes its end.
+func (p *child) follow(printed *os.File) {
+	copied := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(p.output, printed) // until either end is closed
+		close(copied)
+	}()
+	p.exit = p.kept.Wait()
+	select {
+	case <-copied:
+	case <-time.After(outputGrace):
+	}
+	printed.Close()
+	close(p.exited)
 }
 
 func (p *child) greet(ctx context.Context) error {
@@ -173,15 +189,14 @@ func (p *child) greet(ctx context.Context) error {
 	if p.options.Executable != "" {
 		timeout = max(p.options.Timeout, greetingTimeout)
 	}
-	err := p.receive(ctx, timeout, func() error { return p.decoder.Decode(&h) })
-	name := p.command.Path
+	err := p.receive(ctx, watchAll(timeout), func() error { return p.decoder.Decode(&h) })
 	if crash := process.CrashIn(err); crash != nil && p.options.Executable != "" {
-		return fmt.Errorf("%s is not a build that calls rbbench.Main: %s", name, crash.Message)
+		return fmt.Errorf("%s is not a build that calls rbbench.Main: %s", p.path, crash.Message)
 	} else if err != nil {
 		return err
 	}
 	if p.version, err = agree(h); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", p.path, err)
 	}
 	p.info.Build = h.Build
 	return nil
@@ -206,14 +221,8 @@ func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, er
 		p.freeze(false)
 		defer p.freeze(true)
 	}
-	timeout := p.options.Timeout
-	if r.Open != nil || r.Describe != "" {
-		timeout = max(timeout, setUpTimeout)
-	} else if r.Hold != nil {
-		timeout = math.MaxInt64
-	}
 	reply := new(protocol.Reply)
-	switch err := p.receive(ctx, timeout, func() error { return p.decoder.Decode(reply) }); {
+	switch err := p.receive(ctx, watchFor(r, p.options.Timeout), func() error { return p.decoder.Decode(reply) }); {
 	case err != nil:
 		return nil, err
 	case reply.Fault != nil:
@@ -225,14 +234,12 @@ func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, er
 }
 
 // receive waits for read, and meanwhile watches for a hang.
-func (p *child) receive(ctx context.Context, timeout time.Duration, read func() error) error {
+func (p *child) receive(ctx context.Context, w watch, read func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- read() }()
 	ticker := time.NewTicker(poll)
 	defer ticker.Stop()
 	position := p.recorder.Position()
-	// Silence is counted in polls, so that suspending both processes is no hang.
-	beat, silence := position.Beat, time.Duration(0)
 	for {
 		select {
 		case err := <-done:
@@ -246,12 +253,9 @@ func (p *child) receive(ctx context.Context, timeout time.Duration, read func() 
 			p.kill()
 			return ctx.Err()
 		case <-ticker.C:
-			silence += poll
-			if position.Beat != beat {
-				beat, silence = position.Beat, 0
-			}
-			if silence >= timeout {
-				return p.hung(timeout)
+			p.output.wait()
+			if w.hung(position) {
+				return p.hung(w)
 			}
 			if p.options.Progress != nil {
 				p.options.Progress(int(position.Tick))
@@ -260,28 +264,36 @@ func (p *child) receive(ctx context.Context, timeout time.Duration, read func() 
 	}
 }
 
-// ended says why the process is gone. A signal to the whole process group may
-// end it just before that signal ends ctx, and is then no crash.
+// ended says why the process is gone.
 func (p *child) ended(ctx context.Context) error {
 	crash := p.died()
-	if p.command.ProcessState.ExitCode() < 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+	if p.exit.Signalled {
+		awaitInterrupt(ctx)
 	}
 	return cmp.Or(ctx.Err(), error(crash))
 }
 
+// awaitInterrupt gives ctx time to end. A signal to the whole process group may
+// end the game just before it ends ctx, and is then no crash.
+func awaitInterrupt(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Second):
+	}
+}
+
 func (p *child) kill() {
-	if p.command != nil {
-		_ = p.command.Process.Kill() // fails only if it has ended
+	if p.kept != nil {
+		p.kept.Kill()
 		<-p.exited
 	}
 }
 
 func (p *child) Close() (err error) {
 	p.kill()
+	if p.kept != nil {
+		_ = p.kept.Game.Release() // fails only if it has been already
+	}
 	p.output.flush()
 	for _, pipe := range []*os.File{p.requests, p.replies} {
 		if pipe != nil {

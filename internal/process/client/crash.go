@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -54,7 +55,7 @@ func (p *child) died() *process.Crash {
 	case <-time.After(2 * time.Second): // it closed its pipe and lives on
 		p.kill()
 	}
-	c := p.here("exit", p.command.ProcessState.String())
+	c := p.here("exit", p.exit.Text)
 	if headline, dump := p.output.crash(); headline != "" {
 		c.Message, c.Stack = headline+" ("+c.Message+")", p.stacks(dump)
 	} else {
@@ -63,9 +64,13 @@ func (p *child) died() *process.Crash {
 	return c
 }
 
-func (p *child) hung(timeout time.Duration) *process.Crash {
-	c := p.here("hang", fmt.Sprintf("no progress for %v (--timeout)", timeout))
-	if askForStacks(p.command.Process) {
+func (p *child) hung(w watch) *process.Crash {
+	c := p.here("hang", fmt.Sprintf("no progress for %v (--timeout)", w.limit()))
+	if w.limit() != w.game {
+		c.Message = fmt.Sprintf("no progress for %v, between its steps", w.limit())
+	}
+	// This has a Go process print all its stacks and exit. Windows cannot send it.
+	if p.kept.Game.Signal(syscall.SIGQUIT) == nil {
 		select {
 		case <-p.exited:
 		case <-time.After(3 * time.Second):
@@ -97,7 +102,7 @@ func (p *child) stacks(dump string) string {
 	if match := counter.FindStringSubmatch(dump); match != nil {
 		pc, _ := strconv.ParseUint(match[1], 16, 64)
 		for _, m := range p.code {
-			if m.Start <= pc && pc < m.Limit && m.File != p.command.Path {
+			if m.Start <= pc && pc < m.Limit && m.File != p.path {
 				return superpause.NativeStack(m.File, pc-m.Start+m.Offset)
 			}
 		}

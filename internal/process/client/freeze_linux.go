@@ -1,15 +1,6 @@
 package client
 
-import (
-	"os/exec"
-	"syscall"
-)
-
-// allowFreezing makes sure that the process dies with its parent even while
-// it is stopped and cannot see its pipe close.
-func allowFreezing(command *exec.Cmd) {
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-}
+import "syscall"
 
 // freeze stops or continues the process. If it has ended, the next reply says.
 func (p *child) freeze(frozen bool) {
@@ -17,5 +8,5 @@ func (p *child) freeze(frozen bool) {
 	if frozen {
 		signal = syscall.SIGSTOP
 	}
-	_ = p.command.Process.Signal(signal)
+	_ = p.kept.Game.Signal(signal)
 }

@@ -2,11 +2,5 @@
 
 package client
 
-import "os/exec"
-
-// Elsewhere a stopped process could outlive its parent, so an idle one only
-// parks its workers.
-
-func allowFreezing(*exec.Cmd) {}
-
+// freeze does nothing here, so an idle process only parks its workers.
 func (p *child) freeze(bool) {}

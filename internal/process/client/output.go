@@ -49,6 +49,13 @@ func (o *output) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// wait returns once no line is being passed on. A terminal that takes none, as
+// after Ctrl-S, holds up a game that prints, and that is no hang.
+func (o *output) wait() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+}
+
 func (o *output) line(line string) {
 	switch {
 	case strings.HasPrefix(line, rateWarning):
