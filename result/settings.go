@@ -13,6 +13,8 @@ type Settings struct {
 	Players   int       `json:"players"`
 	InputSize int       `json:"input_size"`
 	Inputs    string    `json:"inputs,omitempty"` // the recording's file name; empty for seeded inputs
+	// InputsPath is the recording's path as it was given.
+	InputsPath string `json:"inputs_path,omitempty"`
 	// FirstFrame is the recording's own number for frame 0.
 	FirstFrame int     `json:"first_frame,omitempty"`
 	Ticks      int     `json:"ticks"`
@@ -35,6 +37,8 @@ type Settings struct {
 	Ignore   []string `json:"ignore,omitempty"`
 	NoVerify bool     `json:"no_verify,omitempty"`
 	Pause    string   `json:"pause"` // "replay", "live" or "off"
+	// Timeout is how long one step could take, or 0 for the default.
+	Timeout int64 `json:"timeout_ns,omitempty"`
 }
 
 // Speculative holds the deepest ticks that make each speculative save, or -1

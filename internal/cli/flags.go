@@ -51,13 +51,15 @@ func nonEmptyValue(into *string, kind string) *value {
 	return v
 }
 
-func pairValue(kind string, set func(name, value string) error) *value {
+// pairValue is a flag of a name and a value, with an equals sign that find picks
+// between them.
+func pairValue(kind string, find func(text, sign string) int, set func(name, value string) error) *value {
 	return &value{kind, "", func(text string) error {
-		name, value, found := strings.Cut(text, "=")
-		if !found || name == "" {
+		at := find(text, "=")
+		if at < 1 {
 			return errors.New("want " + strings.ToLower(kind))
 		}
-		return set(strings.TrimSpace(name), strings.TrimSpace(value))
+		return set(strings.TrimSpace(text[:at]), strings.TrimSpace(text[at+1:]))
 	}}
 }
 
@@ -75,7 +77,7 @@ func defineKeys(flags *pflag.FlagSet, layer *config.Layer, scopes ...config.Scop
 		}
 	}
 	if slices.Contains(scopes, config.Measuring) {
-		flags.Var(pairValue("KEY=VALUE", func(name, value string) error {
+		flags.Var(pairValue("KEY=VALUE", strings.Index, func(name, value string) error {
 			layer.SetParameter(name, value)
 			return nil
 		}), "set", "set a parameter of the workload; may be repeated")
@@ -107,7 +109,9 @@ var budgetFlags = []struct{ flag, budget, kind, usage string }{
 // runFlags are the flags of run and gate.
 type runFlags struct {
 	layer     config.Layer
+	workload  string
 	config    string
+	noConfig  bool
 	scenarios []string
 	out       string
 	json      bool
@@ -122,8 +126,10 @@ func (a *App) defineRunFlags(flags *pflag.FlagSet) *runFlags {
 	for _, b := range budgetFlags {
 		flags.Var(&value{b.kind, "", func(text string) error { return f.layer.SetBudget(b.budget, text) }}, b.flag, b.usage)
 	}
-	flags.Var(pairValue("BUDGET=LIMIT", f.layer.SetBudget), "limit", "set any budget, as in task.particles.p99=2ms; may be repeated")
+	flags.Var(pairValue("BUDGET=LIMIT", strings.LastIndex, f.layer.SetBudget), "limit", "set any budget, as in task.particles.p99=2ms; may be repeated")
 	flags.Var(nonEmptyValue(&f.config, "FILE"), "config", "read settings, budgets and scenarios from this file (default "+config.DefaultPath+", if there is one)")
+	flags.BoolVar(&f.noConfig, "no-config", false, "read no config file, so that the flags say everything")
+	flags.Var(nonEmptyValue(&f.workload, "NAME"), "workload", "the workload, in place of the operand, for a name that starts with a dash")
 	flags.StringArrayVar(&f.scenarios, "scenario", nil, "take only the scenario of this `NAME`; may be repeated")
 	f.out = cmp.Or(a.Out, "rbbench-out")
 	flags.VarP(nonEmptyValue(&f.out, "DIR"), "out", "o", "write the result into this folder")
@@ -133,11 +139,30 @@ func (a *App) defineRunFlags(flags *pflag.FlagSet) *runFlags {
 
 // load takes the workload from the operands, and reads the config file.
 func (f *runFlags) load(operands []string) (*config.File, error) {
+	if f.workload != "" {
+		operands = append([]string{f.workload}, operands...)
+	}
+	if len(operands) > 1 {
+		return nil, fmt.Errorf("--workload %s and %s both name the workload: give one", operands[0], operands[1])
+	}
 	if len(operands) > 0 {
 		if filepath.Base(operands[0]) == config.DefaultPath {
 			return nil, fmt.Errorf("%s is not a workload: a config file goes after --config", operands[0])
 		}
 		f.layer.SetWorkload(operands[0])
+	}
+	if f.noConfig && len(f.scenarios) > 0 {
+		return nil, errors.New("--scenario needs a config file: leave out --no-config")
+	}
+	return f.loadConfig()
+}
+
+func (f *runFlags) loadConfig() (*config.File, error) {
+	switch {
+	case f.noConfig && f.config != "":
+		return nil, errors.New("--config names a file and --no-config reads none: leave one out")
+	case f.noConfig:
+		return new(config.File), nil
 	}
 	return config.Load(f.config)
 }

@@ -36,7 +36,7 @@ func (a *App) gateCommand() *cobra.Command {
 	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
 		var results []*result.Result
 		if stored != "" {
-			changes := slices.Concat(changedKeys(flags, config.Measuring, "set", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
+			changes := slices.Concat(changedKeys(flags, config.Measuring, "workload", "set", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
 			if err = refuseWithResult(changes, operands); err == nil {
 				results, err = a.rejudge(ctx, f, stored)
 			}
@@ -78,7 +78,7 @@ func refuseWithResult(flags, operands []string) error {
 
 // rejudge gives stored results new verdicts, and prints them.
 func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.Result, error) {
-	file, err := config.Load(f.config)
+	file, err := f.loadConfig()
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,7 @@ func (a *App) sweepCommand() *cobra.Command {
 			flag.Value = &value{key.Kind, key.Default, func(text string) error { return swept.Set(key, text) }}
 		}
 	}
-	flags.Lookup("set").Value = pairValue("KEY=VALUE", swept.SetParameter)
+	flags.Lookup("set").Value = pairValue("KEY=VALUE", strings.Index, swept.SetParameter)
 	flags.Lookup("rollback").DefValue = "0..12, or as in run if another flag is swept"
 	flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
 	hideTiming(flags, "no-verify")

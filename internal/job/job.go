@@ -3,6 +3,7 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -73,7 +74,10 @@ func (j Job) Stored() result.Settings {
 		stored.Params = append(stored.Params, result.Setting(p))
 	}
 	if s.Inputs != "" {
-		stored.Inputs = filepath.Base(s.Inputs)
+		stored.Inputs, stored.InputsPath = filepath.Base(s.Inputs), filepath.ToSlash(s.Inputs)
+	}
+	if s.Timeout != settings.DefaultTimeout {
+		stored.Timeout = int64(s.Timeout)
 	}
 	if s.Saving.Strategy == plan.SaveSpeculative {
 		stored.Speculative = &result.Speculative{Midpoint: s.Saving.Midpoint, Last: s.Saving.Last}
@@ -85,6 +89,27 @@ func (j Job) Stored() result.Settings {
 		stored.NetPreset = preset
 	}
 	return stored
+}
+
+// Portable is the settings for a command that is typed in another folder. Of
+// the parameters, it has only those that the user set.
+func (j Job) Portable() result.Settings {
+	s := j.Stored()
+	inFull := func(path string) string {
+		full, _ := filepath.Abs(path) // empty without a working folder
+		return cmp.Or(full, path)
+	}
+	if j.Settings.Source.File() {
+		s.Source = inFull(s.Source)
+	}
+	if s.InputsPath != "" {
+		s.InputsPath = inFull(s.InputsPath)
+	}
+	s.Params = nil
+	for _, p := range j.Settings.Params {
+		s.Params = append(s.Params, result.Setting(p))
+	}
+	return s
 }
 
 // Describe returns a result with all that is known before the game runs.

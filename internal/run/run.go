@@ -167,6 +167,9 @@ func builds(j job.Job, base *Base, dir string) compare.Builds {
 // of ctx is not an error.
 func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) {
 	res, report := j.Describe(), new(verify.Report)
+	if err := j.Settings.Source.Store(dir); err != nil {
+		return nil, err
+	}
 	j, stopped := rehearse(ctx, j, false)
 	if stopped == nil {
 		report, stopped = verify.Run(ctx, j, dir)

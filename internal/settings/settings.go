@@ -3,7 +3,6 @@
 package settings
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
@@ -105,18 +104,3 @@ type BudgetError struct {
 }
 
 func (e *BudgetError) Error() string { return e.Err.Error() }
-
-// SaveFlags spells out a run's save strategy.
-func SaveFlags(s result.Settings) []string {
-	if t := s.Speculative; t != nil {
-		return []string{"--save", s.Save, "--save-midpoint", depthOrOff(t.Midpoint), "--save-last", depthOrOff(t.Last)}
-	}
-	return []string{"--save", s.Save}
-}
-
-func depthOrOff(depth int) string {
-	if depth < 0 {
-		return "off"
-	}
-	return strconv.Itoa(depth)
-}

@@ -22,9 +22,14 @@ type attempt struct {
 	timed bool
 	res   *result.Result
 	dir   string
+	// portable is its settings, for the command that makes it again.
+	portable result.Settings
 }
 
 func (a *attempt) broken() bool { return a.res.Crash != nil || a.res.Desync != nil }
+
+// unrecorded reports whether the game has inputs, and too many for a recording.
+func (a *attempt) unrecorded() bool { return a.res.Settings.Inputs == "" && a.inputs.Frames() > 0 }
 
 // jobOf plays a match from a recording that it writes into dir, just as the
 // command that reproduces a failure will.
@@ -64,6 +69,7 @@ func (s *Soak) attempt(ctx context.Context, m match, timed bool) (_ *attempt, er
 	if err != nil {
 		return nil, err
 	}
+	a.portable = j.Portable()
 	if timed {
 		a.res, err = run.Measure(ctx, j, nil, a.dir)
 	} else {

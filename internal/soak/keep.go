@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/verify"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
@@ -66,7 +67,14 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 	bounded, cancel := context.WithTimeout(ctx, min(s.options.Time/4, mostShrinking, time.Until(s.deadline)/2))
 	defer cancel()
 	// Shrinking can slide into another fault. The mere cut is then the fallback.
-	smallest := k.shrink(bounded, a.match, needed)
+	var smallest match
+	if a.unrecorded() { // a command can only make up the inputs again
+		smallest = a.upTo(needed)
+		smallest.style = human
+		smallest.inputs = s.inputs(smallest, a.seed, nil)
+	} else {
+		smallest = k.shrink(bounded, a.match, needed)
+	}
 	for _, m := range []match{smallest, a.upTo(needed)} {
 		if size(m) == size(a.match) || ctx.Err() != nil {
 			continue
@@ -133,16 +141,34 @@ func (s *Soak) keep(found, small *attempt, f result.Failure) error {
 	if err := os.CopyFS(dir, os.DirFS(small.dir)); err != nil {
 		return err
 	}
-	if d := small.res.Desync; d != nil && len(d.Reproduce) > 0 {
+	switch d := small.res.Desync; {
+	case small.unrecorded() && small.style != human:
+		s.notes.Notice("no recording can hold this game's inputs, so a failure that needs special ones has no command: run the soak again to see it")
+		f.Reproduce = []string{}
+		if d != nil {
+			d.Reproduce = nil
+		}
+	case d != nil && len(d.Reproduce) > 0:
 		f.Reproduce, f.Recording = d.Reproduce, d.Recording
-	} else {
-		f.Reproduce, f.Recording = s.command(small), small.res.Settings.Inputs
+	default:
+		f.Reproduce, f.Recording = s.arguments(small), small.res.Settings.Inputs
 	}
+	small.res.Settings.InputsPath = "" // it was in a scratch folder
 	if err := errors.Join(small.res.Write(dir), report.Write(dir, small.res)); err != nil {
 		return err
 	}
 	s.res.Failures = append(s.res.Failures, f)
 	return nil
+}
+
+// arguments make an attempt again, once its recording is added.
+func (s *Soak) arguments(a *attempt) []string {
+	o := a.portable
+	o.InputsPath, o.Pause = "", s.options.Pause // the soak took the profiles afterwards
+	if a.timed {
+		return command.Gate(o, a.res.Checks)
+	}
+	return command.Verify(o, s.options.Skip)
 }
 
 // nextDir names the folder of one more failure.

@@ -57,7 +57,9 @@ func (v *verifier) design(check string) *outcome {
 	case check == settings.CheckMispredict && v.Inputs.Players*v.Inputs.Size == 0:
 		return skip("the game has no inputs")
 	case check == settings.CheckMispredict:
-		return one("wrong predictions, then corrected", plan.Mispredicted(v.Inputs, v.Guesses, v.frames, v.Depth))
+		o := one("wrong predictions, then corrected", plan.Mispredicted(v.Inputs, v.Guesses, v.frames, v.Depth))
+		o.trials = append(v.recordedPredictions(), o.trials...)
+		return o
 	case check == settings.CheckFresh && v.has("slots"):
 		return skip("a game of slots has no bytes to hand over")
 	case check == settings.CheckFresh && len(v.handoffs) == 0:
@@ -76,6 +78,19 @@ func (v *verifier) design(check string) *outcome {
 		return skip("--ignore changes the checksums")
 	}
 	return &outcome{what: "the recording's " + wording.Count(len(v.recordedSums()), "checksum"), first: v.againstRecording()}
+}
+
+// recordedPredictions is the trial of a recording's own rollbacks, if it has
+// any and the save strategy rules out --rollback recorded.
+func (v *verifier) recordedPredictions() []trial {
+	if v.Recording == nil || v.saving.Strategy == plan.SaveAll {
+		return nil
+	}
+	replayed, err := plan.Recorded(v.Recording, v.Inputs, v.frames)
+	if err != nil || replayed.Deepest == 0 { // its true inputs serve all the same
+		return nil
+	}
+	return []trial{{check: settings.CheckMispredict, plans: replayed.List}}
 }
 
 func (v *verifier) shuffled(n int) trial {

@@ -10,15 +10,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/replay"
+	"github.com/rbbench/rbbench/result"
 )
 
 // Exhibit is what it takes to study a desync later.
@@ -35,9 +35,14 @@ func (v *verifier) exhibit(m *mismatch) Exhibit {
 	if m.check != settings.CheckRollback && m.check != settings.CheckMispredict {
 		return Exhibit{Passes: truePasses(v.Inputs, v.frames)}
 	}
+	return v.exhibitOf(m.plans, m.tick)
+}
+
+// exhibitOf has the passes of some plans, up to those of the tick last.
+func (v *verifier) exhibitOf(plans *plan.List, last int) Exhibit {
 	return Exhibit{RolledBack: true, Passes: func(yield func(replay.Pass) bool) {
-		used, frames := plan.NewInputs(m.plans.Ticks, v.Inputs.Players, v.Inputs.Size), 0
-		for c := m.plans.Cursor(); c.Tick <= m.tick; {
+		used, frames := plan.NewInputs(plans.Ticks, v.Inputs.Players, v.Inputs.Size), 0
+		for c := plans.Cursor(); c.Tick <= last; {
 			p := c.Next()
 			for _, pass := range p.Passes {
 				copy(used.Frame(pass.Frame), pass.Inputs)
@@ -145,7 +150,7 @@ func (r *Report) writeExhibit(j job.Job, dir string) error {
 	if written {
 		d.Recording = name
 	}
-	d.Reproduce = arguments(j, written, written && x.RolledBack)
+	d.Reproduce = arguments(j, d, written, x.RolledBack)
 	return errors.Join(append(errs, err)...)
 }
 
@@ -161,35 +166,22 @@ func recordedPasses(m job.Match) iter.Seq[replay.Pass] {
 	return slices.Values(last)
 }
 
-// arguments spells out the settings that bear on a verification.
-func arguments(j job.Job, recording, rolledBack bool) []string {
-	s := j.Stored()
-	if full, err := filepath.Abs(s.Source); err == nil && j.Settings.Source.File() {
-		s.Source = full // the report's reader is in another folder
+// arguments find a desync again. recording says that they are to be given one,
+// and rolledBack that it holds the rollbacks that led to the desync.
+func arguments(j job.Job, d *result.Desync, recording, rolledBack bool) []string {
+	s := j.Portable()
+	if recording {
+		// A recording's rollbacks need every pass saved. Under another strategy the
+		// settings bring them about again, or else the mispredict check replays them.
+		s.Recorded = rolledBack && s.Save == string(plan.SaveAll)
+		s.Ticks, s.InputsPath = 0, ""
 	}
-	args := []string{"verify", s.Source, "--seed", strconv.FormatUint(s.Seed, 10), "--rollback", strconv.Itoa(s.Rollback)}
-	// A recording's rollbacks need every pass saved. Under another strategy the
-	// same settings bring the same rollbacks about again.
-	if all := s.Save == string(plan.SaveAll); all && rolledBack {
-		args[len(args)-1] = settings.RollbackRecorded
-	} else if !all && s.Net != "" {
-		args = append(args, "--net", s.Net)
+	if s.Recorded {
+		s.Net = ""
 	}
-	args = append(append(args, "--workers", strconv.Itoa(s.Workers)), settings.SaveFlags(s)...)
-	if !recording {
-		args = append(args, "--ticks", strconv.Itoa(s.Ticks))
+	if d.Check == "" { // only the timed run showed it
+		s.Budget, s.Pause = 0, settings.PauseOff
+		return command.Gate(s, nil)
 	}
-	for _, p := range j.Settings.Params {
-		args = append(args, "--set", p.Name+"="+p.Value)
-	}
-	if s.Content != "" {
-		args = append(args, "--content", s.Content)
-	}
-	if len(s.Ignore) > 0 {
-		args = append(args, "--ignore", strings.Join(s.Ignore, ","))
-	}
-	if len(j.Settings.Skip) > 0 {
-		args = append(args, "--skip", strings.Join(j.Settings.Skip, ","))
-	}
-	return args
+	return command.Verify(s, j.Settings.Skip)
 }

@@ -27,11 +27,12 @@ type subject struct {
 	game     process.Options
 	frames   int      // of the match, to be checked
 	skip     []string // checks
+	saving   plan.Saving
 	observer job.Observer
 }
 
 func subjectOf(j job.Job) subject {
-	return subject{j.Match, j.Process(), j.Match.Plans.Ticks, j.Settings.Skip, j.Notes}
+	return subject{j.Match, j.Process(), j.Match.Plans.Ticks, j.Settings.Skip, j.Settings.Saving, j.Notes}
 }
 
 // Report is what was found. With an error, it is what was found until then.
@@ -104,6 +105,7 @@ func Differs(ctx context.Context, j job.Job, check string) (frame int, differs b
 // Measured checks the figures of a timed run against a straight run, by their
 // checksums. It locates a desync, and leaves files, as Run does.
 func Measured(ctx context.Context, j job.Job, figures *result.Result, dir string) (*Report, error) {
+	j.Settings.Skip = nil // every check helps to locate a desync, and so to reproduce it
 	report, err := checkMeasured(ctx, subjectOf(j), figures.Series, figures.FinalChecksum)
 	return report, cmp.Or(report.save(j, dir), err)
 }
@@ -132,13 +134,13 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 		return &v.Report, v.warn(ctx)
 	}
 	tick = min(tick, s.frames-1)
-	s.frames, s.Recording, s.skip = tick+1, nil, nil
+	s.frames, s.Recording = tick+1, nil
 	located, err := checkAll(ctx, s)
 	v.Desync, v.Exhibit = located.Desync, located.Exhibit
 	if v.Desync == nil {
 		v.Desync = &result.Desync{Frame: tick, Tick: tick, Diagnosis: result.Undiagnosed,
 			Evidence: "the state differed from a straight run's by this frame, but did not again in any check: suspect a rare race, and try soak"}
-		v.Exhibit = Exhibit{Passes: truePasses(s.Inputs, s.Plans.Ticks)}
+		v.Exhibit = v.exhibitOf(s.Plans, s.Plans.Ticks)
 	}
 	v.Desync.StraightChecksum = v.final()
 	if process.Crashed(err) {

@@ -117,8 +117,13 @@ func (d *document) desync(found *view.Desync) {
 	fields, ranges := found.BriefTables()
 	d.differences("Field", fields)
 	d.differences("Bytes", ranges)
-	if command := format.Printable(found.Command()); command != "" && len(command) <= longestCommand {
-		d.block("Reproduce it in the result folder: %s", codeSpan(command))
+	if line := found.Command(); line.Text != "" && len(line.Text) <= longestCommand {
+		d.block("Reproduce it in %s: %s", prose(found.Folder()), codeSpan(line.Text))
+		var items []string
+		for _, note := range line.Notes {
+			items = append(items, "- "+codeSpan(note.Word)+" "+prose(note.Text))
+		}
+		d.block("%s", strings.Join(items, "\n"))
 	}
 }
 

@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/report/internal/trend"
 	"github.com/rbbench/rbbench/report/internal/view"
 )
@@ -33,9 +35,10 @@ func Trend(w io.Writer, dir string, v trend.Trend, charts []image.Image) error {
 	}
 	return templates().ExecuteTemplate(w, "trend.html", struct {
 		trend.Trend
-		Caveat, Proof string
-		Sections      []trendSection
-	}{v, trend.Caveat, trend.ProofCommand("", v.Series[0]), sections})
+		Caveat   string
+		Proof    command.Line
+		Sections []trendSection
+	}{v, trend.Caveat, v.Proof(command.Elsewhere(runtime.GOOS)), sections})
 }
 
 type trendSection struct {

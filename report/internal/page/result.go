@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
@@ -59,8 +60,8 @@ func (p resultPage) Lead() *card {
 }
 
 // Command loops a tick from inside the result folder, wherever that is now.
-func (p resultPage) Command(tick int) string {
-	return view.NewShell(p.Machine.OS, p.Build.Program).Pause(".", tick)
+func (p resultPage) Command(tick int) command.Line {
+	return command.Elsewhere(p.Machine.OS).Pause(command.Of(p.Result), ".", tick)
 }
 
 // Result writes the page of r. It draws flame graphs from the profiles in folder.

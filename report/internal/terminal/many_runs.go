@@ -41,7 +41,7 @@ func Sweep(w io.Writer, sweep *result.Sweep, o Options) error {
 // Soak gives a soak's verdict, and each failure with the command that
 // shows it again.
 func Soak(w io.Writer, soak *result.Soak, o Options) error {
-	v, err := view.NewSoak(soak, o.shell(), o.Dir)
+	v, err := view.NewSoak(soak, new(o.shell()), o.Dir)
 	if err != nil {
 		return err
 	}
@@ -56,8 +56,13 @@ func Soak(w io.Writer, soak *result.Soak, o Options) error {
 		}
 		s.entry(color, string(f.Kind), f.Summary, f.Extent)
 		if o.Dir != "" {
-			s.entry(plain, "", filepath.Join(o.Dir, f.Dir, view.PageFile), f.Command)
+			s.entry(plain, "", filepath.Join(o.Dir, f.Dir, view.PageFile))
+			s.optional(plain, "", f.Command)
 		}
+		s.gap()
+	}
+	if o.Dir != "" {
+		s.notes(v.Notes)
 		s.gap()
 	}
 	s.optional(plain, "played", v.Coverage)
@@ -94,7 +99,8 @@ func Trend(w io.Writer, v trend.Trend, o Options) error {
 		s.gap()
 	}
 	if len(v.Series) > 0 {
-		s.entry(plain, "proof", trend.Caveat+"; this can:", trend.ProofCommand(o.Program, v.Series[0]))
+		s.entry(plain, "proof", trend.Caveat+"; this can, in the game's repository:")
+		s.command("", v.Proof(o.shell()))
 	}
 	s.file("report", trend.PageFile)
 	return s.print(w)

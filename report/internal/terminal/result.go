@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
@@ -43,6 +44,9 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 	}
 	for _, f := range found {
 		s.finding(f)
+		if o.Dir != "" && f.Repeatable() {
+			s.command("", o.shell().Pause(command.Of(r), o.Dir, f.Tick))
+		}
 		s.gap()
 	}
 	s.more(len(r.Incidents)-view.BriefIncidents, "incident")
@@ -56,8 +60,8 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 			s.remark(m)
 		}
 	}
-	if o.Dir != "" && r.Desync != nil && len(r.Desync.Reproduce) > 0 {
-		s.entry(plain, "reproduce", o.shell().Reproduce(o.Dir, r.Desync))
+	if o.Dir != "" && r.Desync != nil {
+		s.command("reproduce", o.shell().Desync(command.Of(r), o.Dir, r.Desync))
 	}
 	s.file("report", view.PageFile)
 	return s.print(w)
@@ -163,9 +167,6 @@ func (s *screen) finding(f view.Finding) {
 		for _, c := range format.First(f.Costs, mostCosts) {
 			s.entry(plain, "", fmt.Sprintf("%10s  %s", view.CostAmount(c), format.FunctionAt(c.Function, c.File, c.Line)))
 		}
-	}
-	if s.Dir != "" && f.Repeatable() {
-		s.entry(plain, "", s.shell().Pause(s.Dir, f.Tick))
 	}
 }
 

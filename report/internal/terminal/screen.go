@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
@@ -23,12 +24,7 @@ type Options struct {
 	Color        bool
 }
 
-func (o Options) shell() *view.Shell {
-	if len(o.Command) > 0 {
-		return &view.Shell{OS: runtime.GOOS, Start: o.Command}
-	}
-	return view.NewShell(runtime.GOOS, o.Program)
-}
+func (o Options) shell() command.Shell { return command.Terminal(o.Program, o.Command) }
 
 // ANSI attributes.
 const (
@@ -48,6 +44,7 @@ type screen struct {
 	text       strings.Builder
 	labelWidth int
 	spaced     bool // a blank line is due before the next one
+	noted      []command.Note
 }
 
 func (s *screen) paint(color, text string) string {
@@ -95,6 +92,22 @@ func (s *screen) entry(color, label string, lines ...string) {
 func (s *screen) optional(color, label, text string) {
 	if text != "" {
 		s.entry(color, label, text)
+	}
+}
+
+// command writes a command, if there is one, and its notes.
+func (s *screen) command(label string, line command.Line) {
+	s.optional(plain, label, line.Text)
+	s.notes(line.Notes)
+}
+
+// notes writes those that are new.
+func (s *screen) notes(notes []command.Note) {
+	for _, note := range notes {
+		if !slices.Contains(s.noted, note) {
+			s.entry(plain, "", note.String())
+			s.noted = append(s.noted, note)
+		}
 	}
 }
 

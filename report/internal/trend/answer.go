@@ -3,7 +3,6 @@ package trend
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -156,22 +155,6 @@ func seriesNotices(points []Point) (notices []string) {
 // TimedPoints leaves out the results that have no timings.
 func TimedPoints(points []Point) []Point {
 	return slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return !p.Timed })
-}
-
-// ProofCommand measures the working tree against the oldest commit of s.
-func ProofCommand(program string, s Series) string {
-	args := []string{"gate"}
-	if s.Scenario != "" {
-		args = append(args, "--scenario", s.Scenario)
-	} else if s.Settings.Source != "" && !strings.HasPrefix(s.Settings.Source, "-") {
-		args = append(args, s.Settings.Source)
-	}
-	commit := "COMMIT"
-	if at := slices.IndexFunc(s.Results, func(p Point) bool { return p.Commit != "" }); at >= 0 {
-		commit = s.Results[at].Commit
-	}
-	args = append(args, "--base-ref", commit[:min(len(commit), 12)])
-	return view.NewShell(runtime.GOOS, cmp.Or(program, s.Results[len(s.Results)-1].program)).Command(args...)
 }
 
 // describeSeries words each one's settings. Of the lesser ones, it gives those

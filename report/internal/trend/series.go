@@ -21,6 +21,7 @@ import (
 func seriesKey(r *result.Result) string {
 	s := r.Settings
 	s.Source, s.Content, s.Budget, s.Pause, s.NoVerify, s.Ignore = "", format.Place(s.Content, 0), 0, "", false, nil
+	s.InputsPath, s.Timeout = "", 0
 	s.Params = nil                  // splitByParams sees to them
 	key, _ := json.Marshal(struct { // settings that were loaded can be written
 		Workload, Scenario string

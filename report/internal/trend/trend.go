@@ -48,10 +48,9 @@ type Point struct {
 
 	Label string `json:"-"` // the commit, or else the folder
 
-	program   string
 	culprit   string // Function and its place
 	toolchain []result.Setting
-	run       *result.Result // with nothing but what the series shares
+	run       *result.Result // with nothing but how it was measured
 }
 
 // PairedChange is the only evidence in a trend that a time has changed.
@@ -64,7 +63,8 @@ type PairedChange struct {
 	High     float64        `json:"high"`
 	SameWork bool           `json:"same_work"`
 
-	pairs int
+	pairs     int
+	threshold float64
 }
 
 // PageFile is the name of a trend's page. No result has a file of that name.
@@ -106,9 +106,9 @@ func (t *History) Add(dir string, r *result.Result) {
 	p := Point{
 		Dir: dir, Started: r.Started, Verdict: r.Verdict, Reason: r.Reason, Timed: view.Finished(r) && r.Verification == nil && r.Tick.Max > 0,
 		Tick: r.Tick, Restore: r.Restore, SnapshotBytes: r.SnapshotBytes, Budget: r.Settings.Budget,
-		FinalChecksum: r.FinalChecksum, Machine: r.Machine, Busy: r.Noise.Contended, program: r.Build.Program,
+		FinalChecksum: r.FinalChecksum, Machine: r.Machine, Busy: r.Noise.Contended,
 		toolchain: append([]result.Setting{{Name: "go", Value: r.Build.Go}}, r.Build.Settings...),
-		run:       &result.Result{Workload: r.Workload, Scenario: r.Scenario, Settings: r.Settings, Ticks: r.Settings.Ticks},
+		run:       &result.Result{Workload: r.Workload, Scenario: r.Scenario, Settings: r.Settings, Ticks: r.Settings.Ticks, Build: r.Build, Checks: r.Checks},
 	}
 	if r.Verification != nil {
 		p.run.Verification = &result.Verification{}
@@ -119,7 +119,7 @@ func (t *History) Add(dir string, r *result.Result) {
 	}
 	p.Function, p.culprit = view.Guilty(r)
 	if c := r.Comparison; c != nil {
-		p.Comparison = &PairedChange{c.Verdict, c.Reason, c.Base, c.Change, c.Low, c.High, c.SameWork, len(c.Pairs)}
+		p.Comparison = &PairedChange{c.Verdict, c.Reason, c.Base, c.Change, c.Low, c.High, c.SameWork, len(c.Pairs), c.Threshold}
 	}
 	if t.series == nil {
 		t.series = map[string][]Point{}

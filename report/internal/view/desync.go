@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/result"
@@ -128,12 +129,17 @@ func (d Desync) BriefTables() (fields, ranges Differences) {
 	return d.FieldTable().first(briefFields), d.ByteTable().first(briefRanges)
 }
 
-// Command reproduces it from inside the result folder, or is empty.
-func (d Desync) Command() string {
-	if len(d.Reproduce) == 0 {
-		return ""
+// Command reproduces it from inside the result folder. Its text may be empty.
+func (d Desync) Command() command.Line {
+	return command.Elsewhere(d.of.Machine.OS).Desync(command.Of(d.of), ".", d.Desync)
+}
+
+// Folder says where Command runs, for a reader who may have a folder of scenarios.
+func (d Desync) Folder() string {
+	if d.of.Scenario != "" {
+		return "the result folder of scenario " + d.of.Scenario
 	}
-	return NewShell(d.of.Machine.OS, d.of.Build.Program).Reproduce(".", d.Desync)
+	return "the result folder"
 }
 
 // Files lists the recording and the states.
@@ -151,8 +157,11 @@ func (d Desync) Details() []string {
 		}
 		lines = append(lines, format.NonEmpty(t.Rest())...)
 	}
-	if command := d.Command(); command != "" {
-		lines = append(lines, "reproduce it in the result folder: "+command)
+	if line := d.Command(); line.Text != "" {
+		lines = append(lines, "reproduce it in "+d.Folder()+": "+line.Text)
+		for _, note := range line.Notes {
+			lines = append(lines, note.String())
+		}
 	}
 	return lines
 }

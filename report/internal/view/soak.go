@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/result"
@@ -21,6 +20,7 @@ type Soak struct {
 	Subject, Run, Coverage string
 	Found                  []Failure
 	Remarks                []string
+	Notes                  []command.Note // on the commands of Found
 }
 
 // Failure is one failure of a soak.
@@ -30,8 +30,8 @@ type Failure struct {
 }
 
 // NewSoak writes commands for a shell in which the soak's folder is dir.
-// Without a shell, they start the program that made the soak.
-func NewSoak(s *result.Soak, sh *Shell, dir string) (Soak, error) {
+// Without a shell, they are for a reader on another machine.
+func NewSoak(s *result.Soak, sh *command.Shell, dir string) (Soak, error) {
 	if len(s.Shards) == 0 {
 		return Soak{}, fmt.Errorf("the soak of %q has no shards", s.Workload)
 	}
@@ -49,7 +49,8 @@ func NewSoak(s *result.Soak, sh *Shell, dir string) (Soak, error) {
 		maps.Copy(depths, shard.Depths)
 	}
 	v.Run = fmt.Sprintf("soak of %s, %s, %s", v.Time(elapsed), wording.Count(s.Matches, "match"), wording.Count(s.Ticks, "tick"))
-	if first := s.Shards[0]; len(s.Shards) > 1 {
+	first := s.Shards[0]
+	if len(s.Shards) > 1 {
 		v.Run += ", " + wording.Count(len(s.Shards), "shard")
 	} else if first.Count > 1 {
 		v.Run += fmt.Sprintf(", shard %d/%d", first.Index, first.Count)
@@ -64,16 +65,21 @@ func NewSoak(s *result.Soak, sh *Shell, dir string) (Soak, error) {
 	if undecided > 0 {
 		v.Remarks = append(v.Remarks, fmt.Sprintf("the machine was too busy to judge the times of %s", wording.Count(undecided, "match")))
 	}
-	sh = cmp.Or(sh, NewShell(runtime.GOOS, s.Shards[0].Build.Program))
+	origin := command.Origin{Workload: s.Workload, Settings: first.Settings, Build: first.Build}
+	sh = cmp.Or(sh, new(command.Elsewhere(first.Machine.OS)))
 	for _, f := range s.Failures {
 		extent := fmt.Sprintf("in %d of %s; kept: seed %d, rollback %d, %s with %s", f.Count, wording.Count(s.Matches, "match"),
 			f.Seed, f.Rollback, wording.Count(f.Kept.Frames, "frame"), wording.Count(f.Kept.Inputs, "input"))
 		if f.Kept != f.Found {
 			extent += fmt.Sprintf(", shrunk from %d with %d", f.Found.Frames, f.Found.Inputs)
 		}
-		// In the default folder, the command's result would replace the soak.
-		command := sh.replay(f.Reproduce, filepath.Join(dir, f.Dir), f.Recording, "rbbench-repro")
-		v.Found = append(v.Found, Failure{f, extent, command})
+		line := sh.Failure(origin, dir, f)
+		v.Found = append(v.Found, Failure{f, extent, line.Text})
+		for _, note := range line.Notes {
+			if !slices.Contains(v.Notes, note) {
+				v.Notes = append(v.Notes, note)
+			}
+		}
 	}
 	return v, nil
 }

@@ -1,0 +1,97 @@
+package command
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/result"
+)
+
+// reproducedDir receives the result of a command, inside the folder of the one
+// that printed it. The default folder might be that one itself.
+const reproducedDir = "reproduced"
+
+// Desync finds d again, from the result in dir. Its text is empty if d has no
+// arguments.
+func (sh Shell) Desync(o Origin, dir string, d *result.Desync) Line {
+	return sh.again(o, d.Reproduce, dir, d.Recording, dir)
+}
+
+// Failure shows f again, from the soak in dir.
+func (sh Shell) Failure(o Origin, dir string, f result.Failure) Line {
+	return sh.again(o, f.Reproduce, inside(dir, f.Dir), f.Recording, dir)
+}
+
+// again runs stored arguments on what the result in dir holds: its model, and
+// the recording if there is one. The new result goes into a folder under top.
+func (sh Shell) again(o Origin, stored arguments, dir, recording, top string) Line {
+	if len(stored) < 2 {
+		return Line{}
+	}
+	args := stored.completed(o.Settings)
+	var notes []Note
+	switch {
+	case o.library():
+		notes = append(notes, Note{args[1], libraryNote})
+	case o.model() && (stored.current() || args[0] == "gate"): // the first release's verify kept no copy
+		args[1] = inside(dir, store.ModelFile)
+	case o.model():
+		notes = append(notes, Note{args[1], modelNote})
+	}
+	notes = append(notes, Note{args.value("content"), contentNote}, Note{args.value("inputs"), inputsNote})
+	if recording != "" {
+		args = args.flag("inputs", inside(dir, recording))
+	}
+	return sh.line(o, append(args, "-o", inside(top, reproducedDir)), notes...)
+}
+
+// Pause loops a tick of the result in dir again. pause reads the settings from
+// there, and no config file.
+func (sh Shell) Pause(o Origin, dir string, tick int) Line {
+	s, args := o.Settings, arguments{"pause", operand(dir)}
+	var notes []Note
+	if o.library() && sh.mayLack(s.Source) {
+		args, notes = append(args, s.Source), append(notes, Note{s.Source, libraryNote})
+	}
+	args = args.flag("tick", strconv.Itoa(tick)).flag("timeout", duration(s.Timeout))
+	if sh.mayLack(s.Content) {
+		args, notes = args.flag("content", s.Content), append(notes, Note{s.Content, contentNote})
+	}
+	return sh.line(o, args, notes...)
+}
+
+// Comparison says what a game is to be compared with, and how it is judged.
+type Comparison struct {
+	Commit    string // empty if it is not known
+	Checks    []result.Check
+	Threshold float64 // 0 for the default
+	Out       string  // the folder for the result
+}
+
+// Compare times the game as it is now against an earlier version, under o's settings.
+func (sh Shell) Compare(o Origin, c Comparison) Line {
+	const shortCommit = 12
+	s, args := o.Settings, begin("gate", o.Settings.Source)
+	var notes []Note
+	switch {
+	case o.library(): // only its user knows how to build it at a commit
+		args = args.flag("base", "OLD_LIBRARY")
+		notes = append(notes, Note{s.Source, libraryNote}, Note{"OLD_LIBRARY", "stands for the library as it was before the change: put its path there"})
+	case c.Commit == "":
+		args = args.flag("base-ref", "COMMIT")
+		notes = append(notes, Note{"COMMIT", "stands for a commit before the change, as the results name none: put one there"})
+	default:
+		args = args.flag("base-ref", c.Commit[:min(len(c.Commit), shortCommit)])
+	}
+	if o.model() {
+		notes = append(notes, Note{s.Source, modelNote})
+	}
+	s.InputsPath = cmp.Or(s.InputsPath, s.Inputs) // the first release kept only the name
+	notes = append(notes, Note{s.Content, contentNote}, Note{s.InputsPath, inputsNote})
+	args = args.match(s).timing(s, c.Checks)
+	if c.Threshold > 0 {
+		args = args.flag("threshold", strconv.FormatFloat(100*c.Threshold, 'f', -1, 32)+"%")
+	}
+	return sh.line(o, append(args, "-o", c.Out), notes...)
+}
