@@ -27,10 +27,38 @@ const (
 // Decode returns data as UTF-8 with LF line ends and no byte order mark. Data
 // is taken for UTF-8, unless a byte order mark says that it is UTF-16.
 func Decode(data []byte) ([]byte, error) {
+	text, ending := DecodeToZero(data)
+	if ending != NoZeros {
+		return nil, ErrBinary
+	}
+	return text, nil
+}
+
+// Ending says what follows the text at the start of some data.
+type Ending int
+
+// The endings.
+const (
+	NoZeros     Ending = iota // nothing: it is all text
+	OnlyZeros                 // zeros to the end, as a crash leaves a log
+	ZerosInside               // a zero, and more data after it
+)
+
+// DecodeToZero is [Decode] for the text before the first zero.
+func DecodeToZero(data []byte) ([]byte, Ending) {
 	// UTF-8 comes second, since BOMOverride checks nothing after a UTF-8 mark.
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return nil, ErrBinary
+	if err != nil {
+		return nil, ZerosInside
+	}
+	text, rest, found := bytes.Cut(text, []byte{0})
+	ending := NoZeros
+	if found {
+		ending = ZerosInside
+		// An odd zero at the end of UTF-16 does not decode, and editors add a line end.
+		if len(bytes.TrimSpace(bytes.TrimSuffix(bytes.TrimLeft(rest, "\x00"), []byte(Undecoded)))) == 0 {
+			ending = OnlyZeros
+		}
 	}
 	text = bytes.TrimLeft(text, byteOrderMark) // some tools add a second one
 	text = bytes.TrimSuffix(text, []byte(dosEndOfFile))
@@ -40,5 +68,5 @@ func Decode(data []byte) ([]byte, error) {
 			text = bytes.ReplaceAll(text, []byte(end), []byte("\n"))
 		}
 	}
-	return text, nil
+	return text, ending
 }

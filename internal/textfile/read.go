@@ -3,21 +3,37 @@
 package textfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 )
+
+// chunkSize is how much is read at a time, and so how much of a file is checked
+// before the rest is read.
+const chunkSize = 1 << 20
 
 // Read returns the decoded text of a file of at most limit bytes. Its errors
 // start with the path; a missing file matches [fs.ErrNotExist].
 func Read(path string, limit int64) ([]byte, error) {
-	raw, err := ReadRaw(path, limit)
+	f, err := Open(path, limit)
 	if err != nil {
 		return nil, err
 	}
+	defer f.Close()
+	raw, err := f.ReadAll(func(start []byte) error {
+		_, err := decodeFile(path, start)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return decodeFile(path, raw)
+}
+
+func decodeFile(path string, raw []byte) ([]byte, error) {
 	text, err := Decode(raw)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -25,33 +41,68 @@ func Read(path string, limit int64) ([]byte, error) {
 	return text, nil
 }
 
-// ReadRaw is [Read] without decoding, for callers that must see the bytes to
-// know whether they are text.
+// ReadRaw is [Read] for a file that is not text.
 func ReadRaw(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
+	f, err := Open(path, limit)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, err
 	}
 	defer f.Close()
-	info, err := f.Stat()
+	return f.ReadAll(func([]byte) error { return nil })
+}
+
+// File is an open file, pipe or device. Its errors start with its path.
+type File struct {
+	// Content is what ReadAll reads. Wrap it to unpack the file: the limit then
+	// holds for what comes out.
+	Content io.Reader
+
+	file  *os.File
+	limit int64
+}
+
+// Open opens a file of at most limit bytes.
+func Open(path string, limit int64) (*File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, fileError(path, err)
+	case info.IsDir():
+		return nil, fmt.Errorf("%s: is a folder: name a file inside it", path)
+	case info.Size() > limit:
+		return nil, tooLarge(path, limit)
+	}
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	if info.IsDir() {
-		return nil, fmt.Errorf("%s: is a folder: name a file inside it", path)
+	return &File{Content: file, file: file, limit: limit}, nil
+}
+
+// Close closes the file. It was only read, so nothing can be lost.
+func (f *File) Close() { _ = f.file.Close() }
+
+// ReadAll returns the content. If that is long, checkStart first sees its first
+// MiB, and can refuse a wrong or endless file before it fills the memory.
+func (f *File) ReadAll(checkStart func(start []byte) error) ([]byte, error) {
+	var chunks [][]byte
+	for total := int64(0); total <= f.limit; {
+		chunk := make([]byte, chunkSize)
+		n, err := io.ReadFull(f.Content, chunk)
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, fileError(f.file.Name(), err)
+		}
+		chunks, total = append(chunks, chunk[:n]), total+int64(n)
+		switch {
+		case n < chunkSize && total <= f.limit:
+			return slices.Concat(chunks...), nil
+		case total == chunkSize:
+			if err := checkStart(chunk); err != nil {
+				return nil, err
+			}
+		}
 	}
-	if info.Size() > limit {
-		return nil, tooLarge(path, limit)
-	}
-	// A pipe has no size, so the limit applies to the reading too.
-	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
-		return nil, fileError(path, err)
-	}
-	if int64(buf.Len()) > limit {
-		return nil, tooLarge(path, limit)
-	}
-	return buf.Bytes(), nil
+	return nil, tooLarge(f.file.Name(), f.limit)
 }
 
 func tooLarge(path string, limit int64) error {

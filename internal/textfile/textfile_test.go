@@ -95,3 +95,33 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+// endless counts the zeros that it has given.
+type endless struct{ given int }
+
+func (e *endless) Read(p []byte) (int, error) {
+	clear(p)
+	e.given += len(p)
+	return len(p), nil
+}
+
+func TestEndlessContentIsRefused(t *testing.T) {
+	const limit = 3 * chunkSize
+	for _, c := range []struct {
+		verdict error
+		want    string
+		given   int
+	}{{ErrBinary, "binary data", chunkSize}, {nil, "limit of 3 MiB", limit + chunkSize}} {
+		f, err := Open("read.go", limit)
+		if err != nil {
+			t.Fatal(err)
+		}
+		content := &endless{}
+		f.Content = content
+		_, err = f.ReadAll(func([]byte) error { return c.verdict })
+		f.Close()
+		if err == nil || !strings.Contains(err.Error(), c.want) || content.given != c.given {
+			t.Errorf("got %v after %d bytes, want %q after %d", err, content.given, c.want, c.given)
+		}
+	}
+}
