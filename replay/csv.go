@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/textfile"
@@ -17,24 +18,32 @@ import (
 // or decimal is a fact of the whole column, which one letter in it settles.
 var errHexChecksums = errors.New("the checksums are hex")
 
+var errSecondRecording = errors.New("a second recording starts here: " + oneMatchAFile)
+
 type csvReader struct {
 	builder
 	*header
 	checksumBase int
 	// checksumWidth is the length that all checksums so far share, or -1.
 	checksumWidth int
-	bareInputs    bool // some input had no 0x
 	afterHeader   bool // the row before was the header again
+	bare          bareDigits
+	firstPlayer   string     // in the column that says whose row it is
+	steps         []stepBack // those that may not be rollbacks
+	deepest       int        // step back so far
 }
 
-func readCSV(path string, text []byte) (*Recording, error) {
-	h, err := findHeader(path, text)
-	if err != nil {
-		return nil, err
-	}
+// readCSV reads the rows under a header. zeroPadded says that zeros followed the text.
+func readCSV(path string, text []byte, h *header, zeroPadded bool) (*Recording, error) {
 	r, err := readRows(path, text[h.offset:], h, 10)
 	if errors.Is(err, errHexChecksums) {
-		return readRows(path, text[h.offset:], h, 16)
+		r, err = readRows(path, text[h.offset:], h, 16)
+	}
+	switch {
+	case zeroPadded && err == nil:
+		r.noticef("%s: using the %d frames before them", endsInZeros, r.Frames())
+	case zeroPadded:
+		return nil, fmt.Errorf("%w (%s)", err, endsInZeros)
 	}
 	return r, err
 }
@@ -81,7 +90,13 @@ func readRows(path string, body []byte, h *header, checksumBase int) (*Recording
 			break
 		}
 		if err == nil {
-			err = c.row(cells)
+			err = c.row(line, cells)
+		}
+		if _, outOfOrder := errors.AsType[orderError](err); outOfOrder {
+			// A wrap or a second match further up would be the cause.
+			if err := c.checkSteps(path); err != nil {
+				return nil, err
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, line, err)
@@ -93,9 +108,11 @@ func readRows(path string, body []byte, h *header, checksumBase int) (*Recording
 	if len(c.Passes) == 0 {
 		return nil, fmt.Errorf("%s: has a header but no rows: want a row for each pass, such as 0,0x0000,0x0000", path)
 	}
-	if c.bareInputs {
-		c.noticef("some inputs lack 0x: reading them as hex")
+	if err := c.checkSteps(path); err != nil {
+		return nil, err
 	}
+	c.noteBareInputs()
+	c.noteRowsOfPlayers()
 	return c.finish(), nil
 }
 
@@ -129,6 +146,9 @@ func (c *csvReader) isCut(cells []string) bool {
 		}
 	}
 	switch column {
+	case c.frame:
+		frame, _ := parseFrame(cell)
+		return frame != c.order.previous+1 && len(cell) < len(strconv.FormatInt(c.order.previous, 10))
 	case c.checksum:
 		return cell != "" && len(cell) < c.checksumWidth || strings.EqualFold(cell, "0x")
 	case c.confirmed:
@@ -145,24 +165,30 @@ func cellAt(cells []string, column int) string {
 	return cells[column]
 }
 
-func (c *csvReader) row(cells []string) error {
+func (c *csvReader) row(line int, cells []string) error {
 	cells = withoutEmptyEnd(cells)
 	if len(cells) == 0 {
 		return nil
 	}
 	frame, ok := parseFrame(cellAt(cells, c.frame))
 	switch {
-	case !ok && c.names != nil && slices.EqualFunc(cells, withoutEmptyEnd(c.names), strings.EqualFold):
+	case !ok && slices.EqualFunc(cells, withoutEmptyEnd(c.names), sameName):
 		c.afterHeader = true
 		return nil
+	case !ok && len(c.Passes) > 0 && slices.ContainsFunc(cells, func(cell string) bool { return playerName.MatchString(columnName(cell)) }):
+		return errSecondRecording
 	case !ok:
 		return c.badCell(cells, c.frame, "a whole number in plain digits; start a line with # to have it skipped")
 	case len(cells) > c.width:
 		return fmt.Errorf("the row has %d cells, not %d: name every column in the header", len(cells), c.width)
-	case c.afterHeader && frame < c.order.previous && frame == c.order.first:
-		return errors.New("a second recording starts here: give each match a file of its own")
+	case c.afterHeader && len(c.Passes) > 0 && !c.continues(frame):
+		return errSecondRecording
 	}
 	c.afterHeader = false
+	if err := c.checkOnePlayer(cells); err != nil {
+		return err
+	}
+	c.noteStep(line, frame)
 	if err := c.readInputs(cells, frame); err != nil {
 		return err
 	}
@@ -174,6 +200,15 @@ func (c *csvReader) row(cells []string) error {
 		c.confirm(confirmed)
 	}
 	return c.readChecksum(cells)
+}
+
+func sameName(a, b string) bool { return columnName(a) == columnName(b) }
+
+// continues reports whether frame goes on with the match, as it does after a
+// header that a log repeats now and then.
+func (c *csvReader) continues(frame int64) bool {
+	previous := c.order.previous
+	return frame == previous || frame == previous+1 || frame > c.order.first && frame < previous && previous-frame < doubtfulDepth
 }
 
 func (c *csvReader) readInputs(cells []string, frame int64) error {
@@ -191,12 +226,18 @@ func (c *csvReader) readInputs(cells []string, frame int64) error {
 	}
 	for i, p := range c.players {
 		digits, prefixed := cutHexPrefix(cellAt(cells, p.column))
-		c.bareInputs = c.bareInputs || !prefixed
+		if !prefixed {
+			c.bare.add(digits)
+		}
 		switch {
 		case !isHex(digits):
 			return c.badCell(cells, p.column, "hex bytes such as 0x01ff")
+		case !prefixed && (len(digits)%2 != 0 || len(digits) != 2*c.InputSize):
+			return c.badCell(cells, p.column, "hex, not decimal or binary: two digits for each byte, and as many in every input, such as 0x01ff")
 		case len(digits)%2 != 0:
 			return c.badCell(cells, p.column, "two hex digits for each byte, with leading zeros, such as 0x01ff")
+		case len(digits) != 2*c.InputSize && c.names == nil && len(c.Passes) == 1:
+			return c.badCell(cells, p.column, fmt.Sprintf("%d hex digits like the first input; if the column holds something else, add a header such as frame,p1,p2,checksum", 2*c.InputSize))
 		case len(digits) != 2*c.InputSize:
 			return c.badCell(cells, p.column, fmt.Sprintf("%d hex digits like the first input; keep leading zeros", 2*c.InputSize))
 		}

@@ -3,7 +3,6 @@ package replay
 import (
 	"bytes"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,6 +17,7 @@ import (
 const (
 	maxTitleLines = 100
 	maxLineLength = 256 << 10
+	listedColumns = 8 // in messages
 	noColumn      = -1
 )
 
@@ -25,6 +25,36 @@ var (
 	separators = []rune{',', ';', '\t', '|', ' '}
 	playerName = regexp.MustCompile(`^(?:p|player)([0-9]{1,4})$`)
 )
+
+// The roles of columns that a recording has no place for.
+const (
+	rolePlayer = "player" // whose row this is
+	roleOther  = "other"
+)
+
+// roles lists what engines call their columns. It shapes messages, and stops a
+// column from being assumed to hold inputs. No column is read by these names.
+var roles = []struct {
+	role  string
+	names *regexp.Regexp
+}{
+	{"confirmed", regexp.MustCompile(`confirm|^(last)?ack(ed)?(frame|tick)?$`)},
+	{"checksum", regexp.MustCompile(`crc|hash|che?c?k|csum|digest|fletcher|adler|fnv|xxh|md5|^sum$|^sha[0-9]*$`)},
+	{roleOther, regexp.MustCompile(`time|clock|elapsed|date$|seconds|millis|micros|nanos|seed|^(ms|us|ns|ts|dt|rng|ping|rtt)$`)},
+	{"frame", regexp.MustCompile(`^(sim|game|current)?(frame|tick|step|turn)s?(id|index|idx|no|nr|num|number|count)?$|^f$`)},
+	{rolePlayer, regexp.MustCompile(`^(player|port|slot|seat|side|peer|client|handle|pid|who)(id|index|idx|no|nr|num|number|handle)?$`)},
+}
+
+// roleOf returns what a column's name suggests that it holds, or "".
+func roleOf(cell string) string {
+	name := columnName(cell)
+	for _, r := range roles {
+		if r.names.MatchString(name) {
+			return r.role
+		}
+	}
+	return ""
+}
 
 // header says where a CSV's rows start, and what their cells mean.
 type header struct {
@@ -35,11 +65,16 @@ type header struct {
 
 	width                      int
 	frame, confirmed, checksum int
+	whose                      int            // the column that says whose row this is
 	players                    []playerColumn // by port
 	notices                    []string
 }
 
 type playerColumn struct{ port, column int }
+
+func newHeader(separator rune, line, offset int) *header {
+	return &header{separator: separator, line: line, offset: offset, frame: noColumn, confirmed: noColumn, checksum: noColumn, whose: noColumn}
+}
 
 func newRowReader(text []byte, separator rune) *csv.Reader {
 	r := csv.NewReader(bytes.NewReader(text))
@@ -50,62 +85,67 @@ func newRowReader(text []byte, separator rune) *csv.Reader {
 	return r
 }
 
+// textLine is one of the lines at the top of a file.
+type textLine struct {
+	number, offset int
+	text           []byte
+}
+
+func (l textLine) isComment() bool { return l.text[0] == '#' }
+
+// split returns the line's cells, or none if its quotes are wrong. A header that
+// is commented out, as numpy writes it, still counts.
+func (l textLine) split(separator rune) []string {
+	cells, err := newRowReader(bytes.TrimLeft(l.text, "# "), separator).Read()
+	if err != nil {
+		return nil
+	}
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	return cells
+}
+
+func (l textLine) cells(separator rune) []string { return withoutEmptyEnd(l.split(separator)) }
+
 // findHeader passes over title lines, up to the header or the first row.
 func findHeader(path string, text []byte) (*header, error) {
 	var nearMiss error
-	line, offset, titles := 0, 0, 0
+	var lines []textLine
+	number, offset := 0, 0
 	for raw := range bytes.Lines(text) {
-		line++
-		start := offset
+		number++
+		line := textLine{number, offset, raw}
 		offset += len(raw)
 		if len(bytes.TrimSpace(raw)) == 0 {
 			continue
 		}
-		titles++
-		if titles > maxTitleLines || len(raw) > maxLineLength {
+		if len(lines) == maxTitleLines || len(raw) > maxLineLength {
 			break
 		}
+		lines = append(lines, line)
 		for _, separator := range separators {
-			// A header that is commented out, as numpy writes it, still counts.
-			cells, err := newRowReader(bytes.TrimLeft(raw, "# "), separator).Read()
-			if err != nil {
-				continue
-			}
-			h := &header{separator: separator, line: line, offset: start, frame: noColumn, confirmed: noColumn, checksum: noColumn}
-			if raw[0] != '#' && isRow(cells) {
+			if startsRows(lines, separator) {
 				if nearMiss != nil {
 					return nil, nearMiss
 				}
-				h.assumeColumns(cells)
-				return h, nil
+				return assumeHeader(path, lines, separator)
 			}
-			h.line, h.offset = line+1, offset
+			h, cells := newHeader(separator, number+1, offset), line.split(separator)
+			_, numbered := line.frame(separator)
 			switch err := h.nameColumns(cells); {
 			case err == nil:
 				return h, nil
+			case numbered: // a row, perhaps with a cell such as P1
 			case len(h.players) > 0 || h.frame != noColumn && separator != ' ' && (len(cells) > 1 || nearMiss == nil):
-				nearMiss = fmt.Errorf("%s:%d: %w", path, line, err)
+				nearMiss = fmt.Errorf("%s:%d: %w", path, number, err)
 			}
 		}
 	}
 	if nearMiss != nil {
 		return nil, nearMiss
 	}
-	return nil, fmt.Errorf("%s: is not a recording: %s", path, wantRecording)
-}
-
-// isRow reports whether cells can only be a frame and its inputs.
-func isRow(cells []string) bool {
-	cells = withoutEmptyEnd(cells)
-	if len(cells) < 2 || len(cells) > 1+maxPlayers {
-		return false
-	}
-	_, ok := parseFrame(strings.TrimSpace(cells[0]))
-	for _, cell := range cells[1:] {
-		digits, prefixed := cutHexPrefix(strings.TrimSpace(cell))
-		ok = ok && prefixed && isHex(digits)
-	}
-	return ok
+	return nil, explainNoHeader(path, lines)
 }
 
 func withoutEmptyEnd(cells []string) []string {
@@ -113,14 +153,6 @@ func withoutEmptyEnd(cells []string) []string {
 		cells = cells[:len(cells)-1]
 	}
 	return cells
-}
-
-func (h *header) assumeColumns(row []string) {
-	h.frame, h.width = 0, len(withoutEmptyEnd(row))
-	for column := 1; column < h.width; column++ {
-		h.players = append(h.players, playerColumn{port: column, column: column})
-	}
-	h.notices = append(h.notices, fmt.Sprintf("the file has no header: taking its columns for the frame and the inputs of %d players", len(h.players)))
 }
 
 // columnName drops letter case and punctuation, so that "Player 1" is "player1".
@@ -140,7 +172,6 @@ func (h *header) nameColumns(cells []string) error {
 	for column, cell := range cells {
 		name, twice := columnName(cell), false
 		undecoded := strings.Contains(cell, textfile.Undecoded)
-		h.names[column] = strings.TrimSpace(cell)
 		switch player := playerName.FindStringSubmatch(name); {
 		case player != nil:
 			port, _ := strconv.Atoi(player[1]) // at most four digits
@@ -163,14 +194,14 @@ func (h *header) nameColumns(cells []string) error {
 		}
 	}
 	if h.frame == noColumn {
-		if near, ok := wording.Closest("frame", unknown); ok {
+		if near, ok := wording.Closest("frame", unknown); ok && roleOf(near) == "" {
 			return fmt.Errorf(`no column is named "frame": rename %.40q`, near)
 		}
-		return errors.New(`no column is named "frame": want a header such as frame,p1,p2`)
 	}
-	if len(h.players) == 0 {
-		return errors.New("no column holds inputs: name one for each player, as in frame,p1,p2")
+	if h.frame == noColumn || len(h.players) == 0 {
+		return renameColumns(cells)
 	}
+	h.whose = slices.IndexFunc(cells, func(cell string) bool { return roleOf(cell) == rolePlayer })
 	slices.SortFunc(h.players, func(a, b playerColumn) int { return a.port - b.port })
 	if h.players[0].port == 0 {
 		for i := range h.players {
@@ -182,16 +213,17 @@ func (h *header) nameColumns(cells []string) error {
 }
 
 func (h *header) noteIgnored(names []string) {
-	const listed = 8
-	for _, name := range names[:min(len(names), listed)] {
+	for _, name := range names[:min(len(names), listedColumns)] {
 		hint := "the known ones are frame, p1, p2 and so on, confirmed and checksum"
 		if near, ok := wording.Closest(name, []string{"confirmed", "checksum"}); ok {
 			hint = fmt.Sprintf("did you mean %q?", near)
+		} else if role := roleOf(name); role == "confirmed" || role == "checksum" {
+			hint = fmt.Sprintf("did you mean %q?", role)
 		}
 		h.notices = append(h.notices, fmt.Sprintf("column %.40q is ignored: %s", name, hint))
 	}
-	if len(names) > listed {
-		h.notices = append(h.notices, fmt.Sprintf("%d more columns are ignored", len(names)-listed))
+	if len(names) > listedColumns {
+		h.notices = append(h.notices, fmt.Sprintf("%d more columns are ignored", len(names)-listedColumns))
 	}
 }
 

@@ -37,6 +37,13 @@ func readFM2(path string, data []byte) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
+	if second := fm2Restart.FindIndex(log); second != nil {
+		at := len(header) + second[0]
+		if h.binary {
+			return nil, fmt.Errorf("%s: byte %d: a second movie starts here: %s", path, at, oneMatchAFile)
+		}
+		return nil, fmt.Errorf("%s:%d: a second movie starts here: %s", path, 1+bytes.Count(data[:at], []byte("\n")), oneMatchAFile)
+	}
 	m := fm2Reader{fm2Header: h}
 	m.Recording = Recording{Format: "fm2", Version: fm2Version, Players: h.players(), InputSize: game.PadSize, Notices: h.notices}
 	for player := range m.Players {
@@ -103,11 +110,12 @@ func (m *fm2Reader) binaryLog(path string, log []byte) error {
 }
 
 func (m *fm2Reader) textLog(path string, log []byte, firstLine int) error {
-	if m.length >= 0 {
-		log, _, _ = bytes.Cut(log, []byte{0})
-	}
-	text, err := textfile.Decode(log)
-	if err != nil {
+	text, ending := textfile.DecodeToZero(log)
+	switch {
+	case m.length >= 0: // the TAS Editor's data may follow
+	case ending == textfile.OnlyZeros:
+		m.noticef("%s: using the frames before them", endsInZeros)
+	case ending == textfile.ZerosInside:
 		return fmt.Errorf("%s: the frames are not text, and the header does not say \"binary 1\": save the movie again from FCEUX", path)
 	}
 	number := firstLine - 1

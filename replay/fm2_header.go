@@ -47,6 +47,9 @@ type fm2Header struct {
 // so a second key must bear it out.
 var fm2Start = regexp.MustCompile(`(?is)^(\x{feff})?\s*version[ \t]+\d+[ \t]*[\r\n](.*[\r\n])?[ \t]*(emuVersion|romFilename|fourscore|port0)[ \t]`)
 
+// fm2Restart finds the header of another movie among the frames of the first.
+var fm2Restart = regexp.MustCompile(`version[ \t]+\d+\s+(emuVersion|rerecordCount|palFlag|romFilename|fourscore|port0)[ \t]`)
+
 func isFM2(data []byte) bool { return fm2Start.Match(data[:min(len(data), 4096)]) }
 
 func readFM2Header(path string, data []byte) (fm2Header, error) {

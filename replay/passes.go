@@ -13,9 +13,6 @@ const (
 	maxInputSize  = 1024
 
 	maxFrameNumber = math.MaxInt32
-
-	// suspectDepth is ten seconds at 60 Hz, far beyond any netcode's window.
-	suspectDepth = 600
 )
 
 // frameOrder enforces the order of a recording's frames, for readers and the
@@ -25,16 +22,19 @@ type frameOrder struct {
 	passes          int
 }
 
+// orderError is the error for a frame that cannot follow those before it.
+type orderError struct{ error }
+
 func (o *frameOrder) advance(frame int64) error {
 	switch {
 	case frame < -maxFrameNumber || frame > maxFrameNumber:
-		return fmt.Errorf("frame %d is out of range: want a frame counter within ±%d, not a time or an id", frame, maxFrameNumber)
+		return orderError{fmt.Errorf("frame %d is out of range: want a frame counter within ±%d, not a time or an id", frame, maxFrameNumber)}
 	case o.passes == 0:
 		o.first = frame
 	case frame < o.first:
-		return fmt.Errorf("frame %d is before the first frame, %d: keep the passes in the order they ran, and start at a frame that no rollback goes behind", frame, o.first)
+		return orderError{fmt.Errorf("frame %d is before the first frame, %d: keep the passes in the order they ran, and start at a frame that no rollback goes behind", frame, o.first)}
 	case frame > o.previous+1:
-		return fmt.Errorf("frame %d follows frame %d: want frame %d or a rollback; record every pass, resimulated ones too", frame, o.previous, o.previous+1)
+		return orderError{fmt.Errorf("frame %d follows frame %d: want frame %d or a rollback; record every pass, resimulated ones too", frame, o.previous, o.previous+1)}
 	}
 	o.previous = frame
 	o.passes++
@@ -79,15 +79,9 @@ func (b *builder) confirm(frame int64) {
 func (b *builder) finish() *Recording {
 	r := b.Recording
 	r.FirstFrame = int(b.order.first)
-	stride, deepest := b.stride(), 0
+	stride := b.stride()
 	for i := range r.Passes {
 		r.Passes[i].Inputs = b.inputs[i*stride : (i+1)*stride : (i+1)*stride]
-		if i > 0 {
-			deepest = max(deepest, r.Passes[i-1].Frame-r.Passes[i].Frame+1)
-		}
-	}
-	if deepest > suspectDepth {
-		r.noticef("one rollback is %d frames deep: if a new match starts there, give each match a file of its own", deepest)
 	}
 	return &r
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -79,6 +80,9 @@ func (s *slippiReader) read(data []byte) error {
 	if len(data) < slippiHeaderSize {
 		return errNoFrame
 	}
+	if second := bytes.Index(data[1:], []byte(slippiMagic)); second >= 0 {
+		return fmt.Errorf("%w; head -c %d gives the first", secondMatch(1+second), 1+second)
+	}
 	// early says why the events stop before the match does, if they do.
 	early := ""
 	switch declared := int64(binary.BigEndian.Uint32(data[len(slippiMagic):])); {
@@ -89,11 +93,17 @@ func (s *slippiReader) read(data []byte) error {
 	default:
 		data = data[:slippiHeaderSize+int(declared)]
 	}
+	if zeros := trailingZeros(data); zeros >= crashZeros && len(data)-zeros >= slippiHeaderSize {
+		early, data = endsInZeros, data[:len(data)-zeros]
+	}
 	at, err := s.readLengths(data)
 	if err != nil {
 		return err
 	}
 	for at < len(data) {
+		if s.startsSecondMatch(data[at:]) {
+			return secondMatch(at)
+		}
 		length := s.lengths[data[at]]
 		if length == 0 {
 			// After the game's end it is the metadata, in a file of no stated length.
@@ -103,7 +113,7 @@ func (s *slippiReader) read(data []byte) error {
 			break
 		}
 		if at+length > len(data) {
-			early = "the file is cut short"
+			early = cmp.Or(early, "the file is cut short")
 			break
 		}
 		if err := s.event(data[at : at+length]); err != nil {
@@ -121,6 +131,16 @@ func (s *slippiReader) read(data []byte) error {
 		s.noticef("%s: using the %d frames that are whole", early, s.Frames())
 	}
 	return nil
+}
+
+// startsSecondMatch reports whether events opens as a match does, though one has
+// begun: with the table of event sizes, or with the game's start.
+func (s *slippiReader) startsSecondMatch(events []byte) bool {
+	return s.Players > 0 && (events[0] == eventGameStart || events[0] == eventSizes && len(events) > 1 && events[1]%3 == 1)
+}
+
+func secondMatch(at int) error {
+	return fmt.Errorf("byte %d: a second match starts here: %s", at, oneMatchAFile)
 }
 
 func damaged(at int, cause error) error {
@@ -173,9 +193,6 @@ func (s *slippiReader) event(e []byte) error {
 // gameStart takes the version and the ports. The players' names, which the
 // event also holds, are never read.
 func (s *slippiReader) gameStart(e []byte) error {
-	if s.Players > 0 {
-		return errors.New("a second game starts")
-	}
 	s.Version = fmt.Sprintf("%d.%d.%d", e[versionAt], e[versionAt+1], e[versionAt+2])
 	for i := range slippiPorts {
 		if e[playerTypeAt+i*playerStride] != playerTypeNone {

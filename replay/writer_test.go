@@ -12,12 +12,18 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestWriterRoundTrip(t *testing.T) {
+// seedRapid fixes the seed, unless the command line gives one.
+func seedRapid(t *testing.T) {
+	t.Helper()
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		if err := seed.Set("1"); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+func TestWriterRoundTrip(t *testing.T) {
+	seedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		o := WriterOptions{
 			Players:    rapid.IntRange(1, maxPlayers).Draw(t, "players"),
