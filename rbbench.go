@@ -29,7 +29,7 @@ func Main(workloads ...game.Workload) {
 	app := cli.App{
 		Program:   strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"),
 		Command:   cli.Invocation(),
-		Workloads: workloads, Stdout: os.Stdout, Stderr: os.Stderr,
+		Workloads: workloads, Stdout: cli.Output(os.Stdout), Stderr: cli.Output(os.Stderr),
 	}
 	os.Exit(app.Run(ctx, os.Args[1:]))
 }

@@ -15,8 +15,8 @@ import (
 	"image/png"
 	"io"
 	"os"
-	"path/filepath"
 
+	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/report/internal/bench"
 	"github.com/rbbench/rbbench/report/internal/chart"
 	"github.com/rbbench/rbbench/report/internal/ci"
@@ -31,7 +31,11 @@ import (
 // trace.json. The page draws the profiles that r names, which belong under dir
 // too, and notes any that it cannot read there. A result of verify has no
 // timings, so it gets no charts, bench.txt or trace.json.
-func Write(dir string, r *result.Result) error {
+//
+// After an error, dir holds what it held before. The same goes for the other
+// functions that write a folder.
+func Write(dir string, r *result.Result) (err error) {
+	defer failOnPanic(&err)
 	files := []file{
 		{view.PageFile, func(w *bytes.Buffer) error {
 			// A root keeps a profile's path, and any link on the way, inside dir.
@@ -57,7 +61,8 @@ func Write(dir string, r *result.Result) error {
 }
 
 // WriteSweep renders s into the folder dir as sweep.png and report.html.
-func WriteSweep(dir string, s *result.Sweep) error {
+func WriteSweep(dir string, s *result.Sweep) (err error) {
+	defer failOnPanic(&err)
 	v, err := view.NewSweep(s, false)
 	if err != nil {
 		return err
@@ -68,7 +73,8 @@ func WriteSweep(dir string, s *result.Sweep) error {
 
 // WriteSoak renders s into the folder dir as soak.md and report.html. The page
 // links to the failures' folders under dir.
-func WriteSoak(dir string, s *result.Soak) error {
+func WriteSoak(dir string, s *result.Soak) (err error) {
+	defer failOnPanic(&err)
 	v, err := view.NewSoak(s, nil, "")
 	if err != nil {
 		return err
@@ -88,21 +94,28 @@ func picture(name string, m image.Image) file {
 	return file{name, func(w *bytes.Buffer) error { return png.Encode(w, m) }}
 }
 
-// writeFiles makes dir if need be. A file that cannot be rendered is left as it was.
+// writeFiles makes dir if need be, and writes all the files or none.
 func writeFiles(dir string, files ...file) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
+	var rendered []swap.File
 	for _, f := range files {
 		var content bytes.Buffer
 		if err := f.render(&content); err != nil {
 			return fmt.Errorf("rendering %s: %w", f.name, err)
 		}
-		if err := os.WriteFile(filepath.Join(dir, f.name), content.Bytes(), 0o666); err != nil {
-			return fmt.Errorf("writing the report: %w", err)
-		}
+		rendered = append(rendered, swap.Bytes(f.name, content.Bytes()))
 	}
-	return nil
+	return swap.WriteListed(dir, rendered...)
+}
+
+// failOnPanic is deferred, so that a fault in drawing does not cost the caller a
+// measurement that it has yet to store.
+func failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("rendering: %v", cause)
+	}
 }
 
 // JUnit writes results as JUnit XML: a suite for each, with a case for each

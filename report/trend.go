@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"image"
+	"image/png"
 
+	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/report/internal/chart"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/page"
@@ -32,7 +35,8 @@ func (t *Trend) MarshalJSON() ([]byte, error) { return json.Marshal(t.history.Tr
 
 // WriteTrend renders t into the folder dir as trend.html and trend.png, which no
 // result has. The page links to each result's own, by a relative path.
-func WriteTrend(dir string, t *Trend) error {
+func WriteTrend(dir string, t *Trend) (err error) {
+	defer failOnPanic(&err)
 	v := t.history.Trend()
 	if len(v.Series) == 0 {
 		return errors.New("the trend has no results")
@@ -48,7 +52,9 @@ func WriteTrend(dir string, t *Trend) error {
 	if len(drawn) == 0 {
 		drawn = append(drawn, chart.Trend(v.Series[0])) // or an earlier picture would stay
 	}
-	return writeFiles(dir,
-		file{trend.PageFile, func(w *bytes.Buffer) error { return page.Trend(w, dir, v, charts) }},
-		picture("trend.png", chart.Stacked(format.First(drawn, pictureSeries))))
+	var text, picture bytes.Buffer
+	if err := errors.Join(page.Trend(&text, dir, v, charts), png.Encode(&picture, chart.Stacked(format.First(drawn, pictureSeries)))); err != nil {
+		return fmt.Errorf("rendering the trend: %w", err)
+	}
+	return store.WriteTrend(dir, text.Bytes(), picture.Bytes())
 }

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rbbench/rbbench/internal/store/swap"
 )
 
 // The limits of what Load reads.
@@ -31,6 +33,9 @@ const byteOrderMark = "\ufeff"
 // It checks that every tick number and span index refers to something in the
 // result, and that no profile's path leaves the folder. If there is no result,
 // the error matches [fs.ErrNotExist].
+//
+// If a process was killed while it replaced the result, Load first puts the
+// earlier one back. So do the other functions that load a folder.
 func Load(dir string) (*Result, error) {
 	r, err := LoadSummary(dir)
 	if err != nil {
@@ -75,6 +80,7 @@ func summaryPath(dir string) string {
 // LoadSummary is [Load] for result.json alone, which is quick however long the
 // run was. The result has no Series, Columns or Details.
 func LoadSummary(dir string) (*Result, error) {
+	swap.Recover(dir)
 	path := summaryPath(dir)
 	text, err := readFile(path, maxResultBytes)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -113,6 +119,7 @@ func LoadSummary(dir string) (*Result, error) {
 // loadVersioned fills in value, whose version is at format. A field of another
 // type, as a newer version may have, leaves that readable, so it is checked first.
 func loadVersioned[T Soak | Sweep](path, kind string, value *T, format *int, newest int) error {
+	swap.Recover(filepath.Dir(path))
 	text, err := readFile(path, maxResultBytes)
 	if err != nil {
 		return err

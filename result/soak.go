@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/store/swap"
 )
 
 // SoakFormat is the version of soak.json that this release writes.
@@ -110,8 +112,8 @@ type MatchSize struct {
 	Inputs int `json:"inputs"`
 }
 
-// Write stores s as soak.json in the folder dir, which must exist.
-func (s *Soak) Write(dir string) error { return writeJSON(filepath.Join(dir, soakFile), s) }
+// Write stores s as soak.json in the folder dir, which it creates if need be.
+func (s *Soak) Write(dir string) error { return swap.WriteListed(dir, jsonFile(soakFile, s)) }
 
 var failureDir = regexp.MustCompile(`^failures/[a-z]+-[0-9]+$`)
 

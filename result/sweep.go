@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/store/swap"
 )
 
 // SweepFormat is the version of sweep.json that this release writes.
@@ -98,8 +100,8 @@ func (s *Sweep) Failed() bool {
 	return s.Desync || slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Crash != nil })
 }
 
-// Write stores s as sweep.json in the folder dir, which must exist.
-func (s *Sweep) Write(dir string) error { return writeJSON(filepath.Join(dir, sweepFile), s) }
+// Write stores s as sweep.json in the folder dir, which it creates if need be.
+func (s *Sweep) Write(dir string) error { return swap.WriteListed(dir, jsonFile(sweepFile, s)) }
 
 // LoadSweep reads the sweep in the folder dir. If there is none, the error
 // matches [io/fs.ErrNotExist].

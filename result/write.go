@@ -3,10 +3,9 @@ package result
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+
+	"github.com/rbbench/rbbench/internal/store/swap"
 )
 
 const (
@@ -19,32 +18,20 @@ func replayFile(i int) string { return fmt.Sprintf("ticks-replay-%d.csv", i+1) }
 
 // Write stores r in the folder dir, which it creates if need be, as ticks.csv,
 // a ticks-replay-N.csv for each replay, details.json and, last, result.json.
-// A verification has only the last.
+// A verification has only the last. After an error, dir holds what it held before.
 func (r *Result) Write(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return fmt.Errorf("writing the result: %w", err)
+	if r.Verification != nil {
+		return swap.WriteListed(dir, jsonFile(resultFile, r))
 	}
-	if r.Verification == nil {
-		if err := r.writeTimings(dir); err != nil {
-			return err
-		}
+	files := []swap.File{tableFile(seriesFile, r.Series, r.Columns)}
+	for i, replay := range r.Replays {
+		files = append(files, tableFile(replayFile(i), replay.Series, replay.Columns))
 	}
-	return writeJSON(filepath.Join(dir, resultFile), r)
+	return swap.WriteListed(dir, append(files, swap.File{Name: detailsFile, Fill: r.writeDetails}, jsonFile(resultFile, r))...)
 }
 
-func (r *Result) writeTimings(dir string) error {
-	table := func(name string, series []Tick, columns []Column) error {
-		return writeFile(filepath.Join(dir, name), func(w *bufio.Writer) error { return writeSeries(w, series, columns) })
-	}
-	if err := table(seriesFile, r.Series, r.Columns); err != nil {
-		return err
-	}
-	for i, replay := range r.Replays {
-		if err := table(replayFile(i), replay.Series, replay.Columns); err != nil {
-			return err
-		}
-	}
-	return writeFile(filepath.Join(dir, detailsFile), r.writeDetails)
+func tableFile(name string, series []Tick, columns []Column) swap.File {
+	return swap.File{Name: name, Fill: func(w *bufio.Writer) error { return writeSeries(w, series, columns) }}
 }
 
 // writeDetails encodes a tick at a time, so that the text of the whole file is
@@ -64,28 +51,12 @@ func (r *Result) writeDetails(w *bufio.Writer) error {
 	return err
 }
 
-func writeJSON[T Result | Soak | Sweep](path string, value *T) error {
-	return writeFile(path, func(w *bufio.Writer) error {
+func jsonFile[T Result | Soak | Sweep](name string, value *T) swap.File {
+	return swap.File{Name: name, Fill: func(w *bufio.Writer) error {
 		enc := json.NewEncoder(w)
 		enc.SetIndent("", "  ")
 		return enc.Encode(value)
-	})
-}
-
-func writeFile(path string, fill func(*bufio.Writer) error) error {
-	f, err := os.Create(path)
-	if err != nil {
-		return fmt.Errorf("writing the result: %w", err)
-	}
-	w := bufio.NewWriterSize(f, 64<<10)
-	err = fill(w)
-	if err == nil {
-		err = w.Flush()
-	}
-	if err = errors.Join(err, f.Close()); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+	}}
 }
 
 // MarshalJSON writes an empty list as [], never null, so that a script can

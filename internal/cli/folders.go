@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/internal/store/swap"
 )
 
 // searchDepth reaches the scenarios in history/COMMIT/ARTIFACT/rbbench-out.
 const searchDepth = 4
 
 func holds(dir, name string) bool {
+	swap.Recover(dir)
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
 }
@@ -42,7 +44,7 @@ func holding(dir, summary string) (dirs []string) {
 // they are scenarios.
 func storedDirs(path string) (dirs []string, scenarios bool) {
 	top := resultDir(path)
-	if x, found := readIndex(top); found && top == path {
+	if x, found := store.ReadIndex(top); found && top == path {
 		for _, name := range x.Scenarios {
 			dirs = append(dirs, filepath.Join(top, filepath.Base(name)))
 		}
@@ -66,7 +68,7 @@ func sameDir(a, b string) bool {
 func soakDirs(path, out string) (dirs []string) {
 	path = folderOf(path, "soak.json")
 	switch {
-	case holds(path, "result.json"), holds(path, "sweep.json"), holds(path, indexFile):
+	case holds(path, "result.json"), holds(path, "sweep.json"), holds(path, store.IndexFile):
 		return nil
 	case holds(path, "soak.json"):
 		return []string{path}
@@ -82,7 +84,7 @@ type search struct {
 }
 
 func (s *search) walk(dir string, depth int) (found bool) {
-	_, gate := readIndex(dir)
+	_, gate := store.ReadIndex(dir)
 	switch {
 	case gate:
 		scenarios, _ := storedDirs(dir)

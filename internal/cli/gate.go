@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -92,7 +93,7 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 			return nil, err
 		}
 	}
-	x, _ := readIndex(top)
+	x, _ := store.ReadIndex(top)
 	for i, res := range results {
 		d, budgets := file.Draft(res.Scenario, f.layer), run.StoredBudgets(res)
 		d.Scenario = res.Scenario
@@ -110,15 +111,7 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 			results[i].Scenario = filepath.Base(dirs[i])
 		}
 	}
-	for i, res := range results {
-		if err := a.showOne(res, dirs[i], f.json, scenarios); err != nil {
-			return nil, err
-		}
-	}
-	if !scenarios {
-		return results, nil
-	}
-	return results, a.showScenarios(results, f.json)
+	return results, a.showResults(results, dirs, f.json, scenarios)
 }
 
 // pickStored keeps the folders of the named scenarios, or all if none is named.

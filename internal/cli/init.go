@@ -17,6 +17,7 @@ import (
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
 	"github.com/rbbench/rbbench/result"
 )
@@ -134,7 +135,11 @@ func (a *App) writeStarter(target string, res *result.Result, force bool) error 
 	if err := checkTarget(target, force); err != nil {
 		return err
 	}
-	if err := os.WriteFile(target, []byte(text), 0o666); err != nil {
+	file, err := filepath.EvalSymlinks(target)
+	if err != nil { // it is new
+		file = target
+	}
+	if err := swap.Write(filepath.Dir(file), swap.Bytes(filepath.Base(file), []byte(text))); err != nil {
 		return err
 	}
 	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.displayName())

@@ -47,17 +47,17 @@ func (a *App) report(ctx context.Context, operands []string, out string, asJSON 
 	}
 	for _, operand := range operands {
 		switch dir := folderOf(operand, "sweep.json"); {
-		case !holds(dir, "sweep.json") || dir == operand && (holds(dir, "result.json") || holds(dir, indexFile)):
+		case !holds(dir, "sweep.json") || dir == operand && (holds(dir, "result.json") || holds(dir, store.IndexFile)):
 		case len(operands) > 1:
 			return fmt.Errorf("%s holds a sweep, which is rendered by itself: name it alone", operand)
 		case out != "":
 			return inPlace(operand)
 		default:
-			return renderOne(a, dir, asJSON, result.LoadSweep, report.WriteSweep, report.Printer.Sweep)
+			return renderOne(a, dir, store.Sweep, asJSON, result.LoadSweep, report.WriteSweep, report.Printer.Sweep)
 		}
 	}
 	only := resultDir(operands[0])
-	if _, gate := readIndex(only); len(operands) == 1 && (gate || holds(only, "result.json")) {
+	if _, gate := store.ReadIndex(only); len(operands) == 1 && (gate || holds(only, "result.json")) {
 		if out != "" {
 			return inPlace(operands[0])
 		}
@@ -83,6 +83,9 @@ func (a *App) renderAgain(dirs []string, asJSON bool) error {
 	}
 	for _, dir := range dirs {
 		res, err := result.Load(dir)
+		if err == nil {
+			err = store.CheckReport(dir, store.KindOf(res))
+		}
 		if err != nil {
 			return err
 		}
@@ -109,8 +112,11 @@ func (a *App) renderAgain(dirs []string, asJSON bool) error {
 }
 
 // renderOne renders the sweep or the soak in dir again.
-func renderOne[T any](a *App, dir string, asJSON bool, load func(string) (*T, error), write func(string, *T) error, summary func(report.Printer, io.Writer, *T) error) error {
+func renderOne[T any](a *App, dir string, kind *store.Kind, asJSON bool, load func(string) (*T, error), write func(string, *T) error, summary func(report.Printer, io.Writer, *T) error) error {
 	stored, err := load(dir)
+	if err == nil {
+		err = store.CheckReport(dir, kind)
+	}
 	if err == nil {
 		err = write(dir, stored)
 	}
@@ -138,25 +144,22 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	case len(others) > 0:
 		return fmt.Errorf("%s holds no soak.json, so it cannot be merged with the soak in %s: leave it out", others[0], dirs[0])
 	case len(dirs) == 1 && out == "" && sameDir(dirs[0], folderOf(operands[0], "soak.json")):
-		return renderOne(a, dirs[0], asJSON, result.LoadSoak, report.WriteSoak, report.Printer.Soak)
+		return renderOne(a, dirs[0], store.Soak, asJSON, result.LoadSoak, report.WriteSoak, report.Printer.Soak)
 	}
 	out = cmp.Or(out, mergedDir)
 	if slices.ContainsFunc(dirs, func(dir string) bool { return sameDir(dir, out) }) {
 		return fmt.Errorf("the merged soak would replace %s, which is one of its parts: name another folder with -o", out)
 	}
-	stage, err := store.PrepareSoak(out)
+	stage, err := store.Prepare(out, store.Soak)
 	if err != nil {
 		return err
 	}
 	defer stage.Discard()
 	res, err := soak.Merge(dirs, stage.Dir())
-	if err == nil {
-		out, err = publish(stage, res, report.WriteSoak, res.Interrupted)
-	}
 	if err != nil {
-		return err
+		return stage.Explain(err)
 	}
-	return show(a, res, out, asJSON, report.Printer.Soak)
+	return publishOne(stage, res, report.WriteSoak, res.Interrupted, func(dir string) error { return show(a, res, dir, asJSON, report.Printer.Soak) })
 }
 
 // trendDir is where a trend goes without -o.

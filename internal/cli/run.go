@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 
@@ -53,106 +52,89 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	if err := f.base.usePath(runs); err != nil {
 		return nil, err
 	}
-	// A lone run checks itself as it starts, unless a build comes first or the
-	// combined files of scenarios must make way for it.
-	if _, combined := readIndex(f.out); len(runs) > 1 || f.base.ref != "" || combined {
+	// A lone run checks itself as it starts, unless a build comes first.
+	if len(runs) > 1 || f.base.ref != "" {
 		if err := preflight(ctx, runs); err != nil {
 			return nil, err
 		}
 	}
-	scenarios := runs[0].settings.Scenario != ""
-	if scenarios {
-		err = checkCombined(f.out)
-	} else {
-		err = removeCombined(f.out)
+	kind, scenarios := store.Run, []string(nil)
+	if f.verifying {
+		kind = store.Verification
 	}
+	for _, r := range runs {
+		if r.settings.Scenario != "" {
+			scenarios = append(scenarios, r.settings.Scenario)
+		}
+	}
+	stage, err := store.Prepare(f.out, kind, scenarios...)
 	if err != nil {
 		return nil, err
 	}
-	stages := make([]*store.Stage, len(runs))
-	for i, r := range runs {
-		if stages[i], err = store.Prepare(filepath.Join(f.out, r.settings.Scenario)); err != nil {
-			return nil, err
-		}
-		defer stages[i].Discard()
-	}
+	defer stage.Discard()
 	cleanup, err := f.base.useRef(ctx, runs, a.Stderr)
 	defer cleanup()
 	if err != nil {
 		return nil, err
 	}
 
-	var results []*result.Result
-	for i, r := range runs {
-		if scenarios {
-			fmt.Fprintf(a.Stderr, "scenario %s (%d of %d)\n", r.settings.Scenario, i+1, len(runs))
+	p := publication{stage: stage}
+	results, err := a.measureAll(ctx, runs, f.verifying, &p)
+	if err == nil && scenarios != nil {
+		err = stageCombined(stage, scenarios, results)
+	}
+	if err != nil {
+		return nil, stage.Explain(err)
+	}
+	return results, p.publish(results[len(results)-1].Interrupted, func(top string) error {
+		dirs := make([]string, len(results))
+		for i, res := range results {
+			if top != "" {
+				dirs[i] = filepath.Join(top, res.Scenario)
+			}
 		}
-		res, dir, err := a.measureOne(ctx, r, f.verifying, stages[i])
+		return a.showResults(results, dirs, f.json, scenarios != nil)
+	})
+}
+
+// measureAll makes and stages the runs, up to the first that is interrupted.
+func (a *App) measureAll(ctx context.Context, runs []request, verifying bool, p *publication) (results []*result.Result, _ error) {
+	for i, r := range runs {
+		name := r.settings.Scenario
+		if name != "" {
+			fmt.Fprintf(a.Stderr, "scenario %s (%d of %d)\n", name, i+1, len(runs))
+		}
+		res, err := a.measureOne(ctx, r, verifying, p)
 		if err != nil {
 			return nil, r.explain(err)
-		}
-		if err := a.showOne(res, dir, f.json, scenarios); err != nil {
-			return nil, err
 		}
 		results = append(results, res)
 		if res.Interrupted {
 			break
 		}
+		if i < len(runs)-1 { // the summaries wait until their files are in place
+			fmt.Fprintf(a.Stderr, "%s: %s\n", res.Verdict, oneLine(res.Reason))
+		}
 	}
-	if !scenarios {
-		return results, nil
-	}
-	if err := writeCombined(f.out, runs, results); err != nil {
-		return nil, err
-	}
-	return results, a.showScenarios(results, f.json)
+	return results, nil
 }
 
-// measureOne makes one run, and returns where it stored it.
-func (a *App) measureOne(ctx context.Context, r request, verifying bool, stage *store.Stage) (res *result.Result, dir string, err error) {
+func (a *App) measureOne(ctx context.Context, r request, verifying bool, p *publication) (res *result.Result, err error) {
 	progress := a.progress()
 	defer progress.done()
 	j, err := job.New(progress.env(), r.settings, nil)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
+	dir := filepath.Join(p.stage.Dir(), r.settings.Scenario)
 	if verifying {
-		res, err = run.Verify(ctx, j, stage.Dir())
+		res, err = run.Verify(ctx, j, dir)
 	} else {
-		res, err = run.Measure(ctx, j, r.base, stage.Dir())
+		res, err = run.Measure(ctx, j, r.base, dir)
 	}
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	progress.Stage("writing the report", 0)
-	dir, err = publish(stage, res, report.Write, res.Interrupted)
-	return res, dir, err
-}
-
-// publish completes a staged result, sweep or soak with its report, puts it in
-// place of what the folder held, and returns where it went.
-func publish[T interface{ Write(dir string) error }](stage *store.Stage, stored T, render func(dir string, stored T) error, interrupted bool) (string, error) {
-	if err := stored.Write(stage.Dir()); err != nil {
-		return "", err
-	}
-	if err := render(stage.Dir(), stored); err != nil {
-		return "", err
-	}
-	dir, err := stage.Publish(interrupted)
-	if err != nil {
-		return "", err
-	}
-	return dir, removeCombined(dir)
-}
-
-// show prints what is stored in dir: as JSON, or with a method of report.Printer.
-func show[T any](a *App, stored *T, dir string, asJSON bool, summary func(report.Printer, io.Writer, *T) error) error {
-	if asJSON {
-		return printJSON(a.Stdout, stored)
-	}
-	return summary(a.printer(dir), a.Stdout, stored)
-}
-
-func (a *App) printer(dir string) report.Printer {
-	return report.Printer{Dir: dir, Program: a.Program, Command: a.Command, Color: inColor(a.Stdout)}
+	return res, stageResult(p, dir, res, report.Write)
 }

@@ -2,17 +2,14 @@ package cli
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
@@ -28,16 +25,19 @@ func worst(results []*result.Result) *result.Result {
 	return results[max(i, 0)]
 }
 
-// showOne prints a result as it comes, unless it is to be part of one object.
-func (a *App) showOne(res *result.Result, dir string, asJSON, scenario bool) error {
-	if scenario && asJSON {
-		return nil
+// showResults prints results, which are stored in dirs, and the verdict on them
+// all if they are scenarios.
+func (a *App) showResults(results []*result.Result, dirs []string, asJSON, scenarios bool) error {
+	if !scenarios {
+		return show(a, results[0], dirs[0], asJSON, report.Printer.Result)
 	}
-	err := show(a, res, dir, asJSON, report.Printer.Result)
-	if scenario {
+	for i := 0; i < len(results) && !asJSON; i++ {
+		if err := a.printer(dirs[i]).Result(a.Stdout, results[i]); err != nil {
+			return err
+		}
 		fmt.Fprintln(a.Stdout)
 	}
-	return err
+	return a.showScenarios(results, asJSON)
 }
 
 // showScenarios prints the verdict on all the scenarios.
@@ -74,105 +74,16 @@ func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }
 
-const indexFile = "scenarios.json"
-
-// combinedFiles cover all the scenarios, at the top of the output folder.
-var combinedFiles = []struct {
-	name  string
-	write func(io.Writer, ...*result.Result) error
-}{{"junit.xml", report.JUnit}, {"summary.md", report.Markdown}}
-
-// index tells the latest run's scenarios from older folders beside them, and
-// the combined files from a user's of the same name.
-type index struct {
-	Format    int      `json:"format"`
-	Scenarios []string `json:"scenarios"`
-	Hashes    []string `json:"sha256"`
-	// Unfinished are the scenarios whose folders an interrupt left as they were.
-	Unfinished []string `json:"unfinished,omitempty"`
-}
-
-func readIndex(dir string) (x index, found bool) {
-	text, err := os.ReadFile(filepath.Join(dir, indexFile))
-	if err != nil || json.Unmarshal(text, &x) != nil || x.Format < 1 || len(x.Scenarios) == 0 || len(x.Hashes) == 0 {
-		return index{}, false
-	}
-	return x, true
-}
-
-func hash(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
-func (x index) wrote(path string) bool {
-	data, err := os.ReadFile(path)
-	return err == nil && slices.Contains(x.Hashes, hash(data))
-}
-
-// checkCombined fails if writeCombined would destroy a file of the user's.
-func checkCombined(dir string) error {
-	clash := func(path string) error {
-		if _, err := os.Lstat(path); err == nil {
-			return fmt.Errorf("%s is not from an rbbench result, and a result needs its name: move it, or name another folder with -o", path)
-		}
-		return nil
-	}
-	x, found := readIndex(dir)
-	if err := clash(filepath.Join(dir, indexFile)); err != nil && !found {
+// stageCombined writes the files that cover all the scenarios, of which those
+// past the last result were not begun.
+func stageCombined(stage *store.Stage, names []string, results []*result.Result) error {
+	var junit, summary bytes.Buffer
+	if err := errors.Join(report.JUnit(&junit, results...), report.Markdown(&summary, results...)); err != nil {
 		return err
 	}
-	lone, _ := result.Load(dir) // a run without scenarios writes the same names
-	for _, f := range combinedFiles {
-		path := filepath.Join(dir, f.name)
-		var own bytes.Buffer
-		if lone != nil && f.write(&own, lone) == nil {
-			x.Hashes = append(x.Hashes, hash(own.Bytes()))
-		}
-		if err := clash(path); err != nil && !x.wrote(path) {
-			return err
-		}
+	finished := len(results)
+	if results[finished-1].Interrupted {
+		finished--
 	}
-	return nil
-}
-
-func writeCombined(dir string, runs []request, results []*result.Result) error {
-	if err := checkCombined(dir); err != nil {
-		return err
-	}
-	x := index{Format: result.Format}
-	for i, r := range runs {
-		x.Scenarios = append(x.Scenarios, r.settings.Scenario)
-		if i >= len(results) || results[i].Interrupted {
-			x.Unfinished = append(x.Unfinished, r.settings.Scenario)
-		}
-	}
-	for _, f := range combinedFiles {
-		var text bytes.Buffer
-		if err := f.write(&text, results...); err != nil {
-			return err
-		}
-		if err := os.WriteFile(filepath.Join(dir, f.name), text.Bytes(), 0o666); err != nil {
-			return err
-		}
-		x.Hashes = append(x.Hashes, hash(text.Bytes()))
-	}
-	var text bytes.Buffer
-	if err := printJSON(&text, x); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, indexFile), text.Bytes(), 0o666)
-}
-
-// removeCombined makes way for a run without scenarios.
-func removeCombined(dir string) error {
-	x, found := readIndex(dir)
-	if !found {
-		return nil
-	}
-	for _, f := range combinedFiles {
-		if path := filepath.Join(dir, f.name); x.wrote(path) {
-			if err := os.Remove(path); err != nil {
-				return err
-			}
-		}
-	}
-	return os.Remove(filepath.Join(dir, indexFile))
+	return stage.WriteIndex(names[finished:], map[string][]byte{"junit.xml": junit.Bytes(), "summary.md": summary.Bytes()})
 }

@@ -48,11 +48,11 @@ func (a *App) soakCommand() *cobra.Command {
 		flags.Lookup(name).Hidden = true
 	}
 	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
-		res, dir, err := a.soak(ctx, f, o, operands)
+		res, err := a.soak(ctx, f, o, operands)
 		if err != nil {
 			return 0, err
 		}
-		return exitCode(res.Verdict), show(a, res, dir, f.json, report.Printer.Soak)
+		return exitCode(res.Verdict), nil
 	})
 }
 
@@ -66,15 +66,15 @@ func shard(index, count *int) *value {
 	}}
 }
 
-// soak carries out and stores a soak, and returns where it went.
-func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []string) (*result.Soak, string, error) {
+// soak carries out a soak, stores it and prints it.
+func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []string) (*result.Soak, error) {
 	file, scenario, err := a.oneScenario("soak", f, operands)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	d := file.Draft(scenario, f.layer)
 	if o.Run, err = a.resolve(d, config.ForChecking); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	for _, b := range d.Budgets {
 		o.Binding = append(o.Binding, b.Name())
@@ -83,17 +83,17 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 	defer progress.done()
 	prepared, err := soak.Prepare(progress.env(), a.Workloads, o)
 	if err != nil {
-		return nil, "", d.Explain(err)
+		return nil, d.Explain(err)
 	}
-	stage, err := store.PrepareSoak(f.out)
+	stage, err := store.Prepare(f.out, store.Soak)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer stage.Discard()
 	res, err := prepared.Run(ctx, stage.Dir())
 	if err != nil {
-		return nil, "", d.Explain(err)
+		return nil, stage.Explain(d.Explain(err))
 	}
-	dir, err := publish(stage, res, report.WriteSoak, res.Interrupted)
-	return res, dir, err
+	progress.done()
+	return res, publishOne(stage, res, report.WriteSoak, res.Interrupted, func(dir string) error { return show(a, res, dir, f.json, report.Printer.Soak) })
 }

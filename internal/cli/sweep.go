@@ -40,10 +40,7 @@ func (a *App) sweepCommand() *cobra.Command {
 	flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
 	hideTiming(flags, "no-verify")
 	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
-		res, dir, err := a.sweep(ctx, f, swept, operands)
-		if err == nil {
-			err = show(a, res, dir, f.json, report.Printer.Sweep)
-		}
+		res, err := a.sweep(ctx, f, swept, operands)
 		switch {
 		case err != nil:
 			return 0, err
@@ -56,26 +53,28 @@ func (a *App) sweepCommand() *cobra.Command {
 	})
 }
 
-// sweep measures and stores a sweep, and returns where it went.
-func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, operands []string) (*result.Sweep, string, error) {
+// sweep measures a sweep, stores it and prints it.
+func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, operands []string) (*result.Sweep, error) {
 	progress := a.progress()
 	defer progress.done()
 	prepared, err := a.prepareSweep(f, swept, operands, progress)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	stage, err := store.PrepareSweep(f.out)
+	stage, err := store.Prepare(f.out, store.Sweep)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer stage.Discard()
 	res, err := prepared.Run(ctx)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	progress.Stage("writing the report", 0)
-	dir, err := publish(stage, res, report.WriteSweep, res.Interrupted)
-	return res, dir, err
+	return res, publishOne(stage, res, report.WriteSweep, res.Interrupted, func(dir string) error {
+		progress.done()
+		return show(a, res, dir, f.json, report.Printer.Sweep)
+	})
 }
 
 // oneScenario reads the config file for a command that starts from its top level

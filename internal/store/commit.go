@@ -1,163 +1,140 @@
 package store
 
 import (
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/rbbench/rbbench/internal/store/filelock"
+	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/result"
 )
 
-// Commit moves the staged files into the output folder, in place of the earlier
-// result's, and removes the stage. The old summary, such as result.json, goes first
-// and the new one comes last, so a folder that has one holds a whole result.
-func (s *Stage) Commit() error {
-	if s.lock == nil {
-		return fmt.Errorf("output folder %s: the result was already committed or discarded", s.name)
+// besideDir takes a result that must not, or cannot, replace the one in its folder.
+const besideDir = "interrupted"
+
+// Publish moves what is staged into its folder, and returns where it went. What
+// is incomplete, as after an interrupt, goes beside a finished result, not over
+// it. So does what the folder cannot take, and then there is an error too.
+func (s *Stage) Publish(complete bool) (dir string, err error) {
+	if complete || !s.replacesFinished() {
+		if err = s.commit(); err == nil {
+			return s.name, nil
+		}
 	}
-	defer s.Discard()
-	if err := s.commit(); err != nil {
-		return fmt.Errorf("storing the result in %s: %w", s.name, err)
+	dir = filepath.Join(s.name, besideDir)
+	if failed := s.commitInto(dir); failed != nil {
+		return "", cmp.Or(err, failed)
+	}
+	if err != nil {
+		err = fmt.Errorf("%w; the new result is kept in %s", err, dir)
+	}
+	return dir, err
+}
+
+func (s *Stage) commitInto(dir string) error {
+	beside, err := Prepare(dir, s.kind, s.scenarios...)
+	if err != nil {
+		return err
+	}
+	defer beside.Discard()
+	if err := beside.files.Take(s.files); err != nil {
+		return unwritable(dir, err)
+	}
+	return beside.commit()
+}
+
+// replacesFinished reports whether a commit would remove a result that was not interrupted.
+func (s *Stage) replacesFinished() bool {
+	if x, found := ReadIndex(s.name); found && len(x.Unfinished) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(append([]string{"."}, s.scenarios...), func(folder string) bool {
+		dir := filepath.Join(s.name, folder)
+		if res, err := result.Load(dir); err == nil {
+			return !res.Interrupted
+		}
+		if soak, err := result.LoadSoak(dir); err == nil {
+			return !soak.Interrupted
+		}
+		sweep, err := result.LoadSweep(dir)
+		return err == nil && !sweep.Interrupted
+	})
+}
+
+// commit moves the staged files into the output folder, in place of the earlier
+// result's.
+func (s *Stage) commit() error {
+	staged, err := s.listStaged()
+	if err == nil {
+		err = s.files.Commit(func() (swap.Change, error) {
+			old := findOwned(s.name, s.scenarios...)
+			remove := arrivalOrder(old.names())
+			slices.Reverse(remove)
+			return swap.Change{Remove: remove, Add: arrivalOrder(staged)}, old.check(staged...)
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("storing the result in %s: %w", s.name, swap.Cause(err))
 	}
 	return nil
 }
 
-func (s *Stage) commit() error {
-	staged, err := listFiles(s.Dir())
+// listStaged gives each staged result a manifest, and returns all the files.
+func (s *Stage) listStaged() ([]string, error) {
+	names, err := s.files.Files()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	summary := kindOf(staged).summary
-	if !slices.Contains(staged, summary) {
-		return fmt.Errorf("it is unfinished, with no %s", resultFile)
+	summary := s.kind.summary
+	if len(s.scenarios) > 0 {
+		summary = IndexFile
 	}
-	// A root keeps a link or an edited manifest from reaching other folders.
-	root, err := os.OpenRoot(s.dir)
-	if err != nil {
-		return err
+	if !slices.Contains(names, summary) {
+		return nil, fmt.Errorf("it is unfinished, with no %s", summary)
 	}
-	defer root.Close()
-
-	manifest, err := root.OpenFile(manifestFile, os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	defer manifest.Close()
-	_ = filelock.Lock(manifest, true) // runs that finish together take turns, where the file system allows
-	text, err := io.ReadAll(manifest)
-	if err != nil {
-		return err
-	}
-	old := findEarlier(s.dir, text)
-	if err := s.checkClashes(old, staged); err != nil {
-		return err
-	}
-
-	// Should the run die half way, the next one finds both sets listed.
-	if err := writeManifest(manifest, slices.Concat(old.files, staged)); err != nil {
-		return err
-	}
-	if old.kind != nil {
-		for _, name := range slices.Concat([]string{old.kind.summary}, old.files) {
-			if err := removeFile(root, name); err != nil {
-				return err
-			}
-		}
-	}
-	from := path.Join(filepath.Base(s.root), filesDir)
-	for _, name := range staged {
-		if name == summary {
+	names = slices.DeleteFunc(names, isManifest) // a merged soak copies its shards'
+	for _, name := range names {
+		if !isSummary(name) {
 			continue
 		}
-		if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-			return err
+		folder, _ := path.Split(name)
+		var inside []string
+		for _, other := range names {
+			if rest, within := strings.CutPrefix(other, folder); within {
+				inside = append(inside, rest)
+			}
 		}
-		if err := root.Rename(path.Join(from, name), name); err != nil {
-			return err
+		if err := s.files.List(folder, inside, nil); err != nil {
+			return nil, err
 		}
 	}
-	if err := writeManifest(manifest, staged); err != nil {
-		return err
-	}
-	return root.Rename(path.Join(from, summary), summary)
+	return s.files.Files()
 }
 
-func listFiles(dir string) ([]string, error) {
-	var names []string
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
-		if err == nil && !e.IsDir() {
-			names = append(names, name)
-		}
-		return err
-	})
-	return names, err
+func isManifest(name string) bool {
+	return path.Base(name) == swap.ListFile || path.Base(name) == swap.HashesFile
 }
 
-// removeFile removes a file, and the folders that this leaves empty.
-func removeFile(root *os.Root, name string) error {
-	if info, _ := root.Lstat(name); info == nil || info.IsDir() {
-		return nil
-	}
-	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, _ := root.Lstat(dir); info != nil && info.IsDir() {
-			_ = root.Remove(dir) // fails, as it should, unless empty
+// arrivalOrder puts last the files that state a verdict, and last of all the
+// summary at the top. They leave in the opposite order. So even a program that
+// reads the folder after a kill finds none of them over files of another run.
+func arrivalOrder(names []string) []string {
+	rank := func(name string) int {
+		verdict := 0
+		switch {
+		case isSummary(name) || path.Base(name) == IndexFile:
+			verdict = 2
+		case slices.Contains(ciFiles, path.Base(name)):
+			verdict = 1
 		}
-	}
-	return nil
-}
-
-// writeManifest writes in place, since the lock belongs to the open file.
-func writeManifest(f *os.File, names []string) error {
-	text, err := json.MarshalIndent(names, "", "  ")
-	if err != nil {
-		return err
-	}
-	text = append(text, '\n')
-	if _, err := f.WriteAt(text, 0); err != nil {
-		return err
-	}
-	return f.Truncate(int64(len(text)))
-}
-
-// Publish moves what is staged into its folder, and returns where it went: what
-// was interrupted goes beside a finished result, not over it.
-func (s *Stage) Publish(interrupted bool) (dir string, err error) {
-	if interrupted && holdsFinished(s.dir) {
-		beside, err := Prepare(filepath.Join(s.name, "interrupted"))
-		if err != nil {
-			return "", err
+		if verdict > 0 && path.Dir(name) == "." {
+			return verdict + 2
 		}
-		defer beside.Discard()
-		if err := os.CopyFS(beside.Dir(), os.DirFS(s.Dir())); err != nil {
-			return "", err
-		}
-		return beside.Publish(false)
+		return verdict
 	}
-	if err := s.Commit(); err != nil {
-		return "", err
-	}
-	forgetPauses(s.dir)
-	return s.name, nil
-}
-
-// holdsFinished reports whether dir has a run, a sweep or a soak that was not interrupted.
-func holdsFinished(dir string) bool {
-	if res, err := result.Load(dir); err == nil {
-		return !res.Interrupted
-	}
-	if soak, err := result.LoadSoak(dir); err == nil {
-		return !soak.Interrupted
-	}
-	sweep, err := result.LoadSweep(dir)
-	return err == nil && !sweep.Interrupted
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) })
+	return names
 }

@@ -3,35 +3,49 @@ package store
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+
+	"github.com/rbbench/rbbench/internal/store/swap"
 )
 
-// HoldsTrend reports whether dir has a trend.html that rbbench wrote.
-func HoldsTrend(dir string) bool {
-	page := filepath.Join(dir, "trend.html")
-	if info, err := os.Lstat(page); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(page)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, 256))
-	return bytes.Contains(start, []byte(`<meta name="generator" content="rbbench trend">`))
+// A trend may share a folder with a result, so it has no manifest. Its page ends
+// with the hashes of the picture and of itself.
+const (
+	trendPage    = "trend.html"
+	trendPicture = "trend.png"
+)
+
+var trendHashes = regexp.MustCompile(`<!-- hashes (\w+) (\w+) -->`)
+
+// WriteTrend puts a trend's page and picture into dir, both or neither.
+func WriteTrend(dir string, page, picture []byte) error {
+	page = fmt.Appendf(page, "<!-- hashes %s %s -->", swap.HashBytes(page), swap.HashBytes(picture))
+	return swap.Write(dir, swap.Bytes(trendPicture, picture), swap.Bytes(trendPage, page))
 }
 
-// CheckTrend fails if writing a trend into dir would destroy a file of the
-// user's. A trend replaces no result, so it needs no stage.
+// HoldsTrend reports whether dir has a trend.html that rbbench wrote.
+func HoldsTrend(dir string) bool { return isTrend(swap.ReadSmall(os.DirFS(dir), trendPage)) }
+
+func isTrend(page []byte) bool {
+	return bytes.Contains(page[:min(len(page), 256)], []byte(`<meta name="generator" content="rbbench trend">`))
+}
+
+// CheckTrend fails if writing a trend into dir would destroy a file of the user's.
 func CheckTrend(dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("output folder %s is a file: name a folder with -o", dir)
 	}
-	for _, name := range []string{"trend.html", "trend.png"} {
+	swap.Recover(dir)
+	page := swap.ReadSmall(os.DirFS(dir), trendPage)
+	ours := []bool{isTrend(page), isTrend(page)}
+	if m := trendHashes.FindSubmatch(page); m != nil {
+		ours = []bool{string(m[1]) == swap.HashBytes(bytes.TrimSuffix(page, m[0])), string(m[2]) == swap.Hash(os.DirFS(dir), trendPicture)}
+	}
+	for i, name := range []string{trendPage, trendPicture} {
 		path := filepath.Join(dir, name)
-		if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || !HoldsTrend(dir)) {
+		if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || !ours[i]) {
 			return fmt.Errorf("%s is not from an rbbench trend, and a trend needs its name: move it, or name another folder with -o", path)
 		}
 	}
