@@ -65,8 +65,8 @@ func (sh Shell) Pause(o Origin, dir string, tick int) Line {
 type Comparison struct {
 	Commit    string // empty if it is not known
 	Checks    []result.Check
-	Threshold float64 // 0 for the default
-	Out       string  // the folder for the result
+	Threshold *float64 // nil for the default
+	Out       string   // the folder for the result
 }
 
 // Compare times the game as it is now against an earlier version, under o's settings.
@@ -90,8 +90,8 @@ func (sh Shell) Compare(o Origin, c Comparison) Line {
 	s.InputsPath = cmp.Or(s.InputsPath, s.Inputs) // the first release kept only the name
 	notes = append(notes, Note{s.Content, contentNote}, Note{s.InputsPath, inputsNote})
 	args = args.match(s).timing(s, c.Checks)
-	if c.Threshold > 0 {
-		args = args.flag("threshold", strconv.FormatFloat(100*c.Threshold, 'f', -1, 32)+"%")
+	if c.Threshold != nil {
+		args = args.flag("threshold", strconv.FormatFloat(*c.Threshold*100, 'f', -1, 32)+"%")
 	}
 	return sh.line(o, append(args, "-o", c.Out), notes...)
 }

@@ -18,7 +18,7 @@ func (t Trend) Proof(sh command.Shell) command.Line {
 	latest := points[len(points)-1]
 	origin, c := command.Of(latest.run), command.Comparison{Checks: latest.run.Checks, Out: t.freeFolder()}
 	if latest.Comparison != nil {
-		c.Threshold = latest.Comparison.threshold
+		c.Threshold = &latest.Comparison.threshold
 	}
 	base := points[max(0, slices.IndexFunc(points, func(p Point) bool { return p.Commit != "" }))]
 	c.Commit = base.Commit
