@@ -66,7 +66,7 @@ func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, opera
 		return nil, err
 	}
 	defer stage.Discard()
-	res, err := prepared.Run(ctx)
+	res, err := prepared.Run(ctx, stage.Dir())
 	if err != nil {
 		return nil, err
 	}

@@ -59,9 +59,6 @@ func (j Job) Process() process.Options {
 	}
 }
 
-// Output is where the one process that is shown prints to.
-func (j Job) Output() io.Writer { return j.env.Output }
-
 // Stored is the job's settings as a result keeps them.
 func (j Job) Stored() result.Settings {
 	s, m := j.Settings, j.Match

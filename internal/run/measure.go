@@ -36,7 +36,8 @@ const (
 // measure is the timed run. With an error, it has the ticks that ran until then.
 func measure(ctx context.Context, j job.Job, dir string) (job.Measured, diagnose.Live, error) {
 	res, o, ticks := j.Describe(), j.Process(), j.Match.Plans.Ticks
-	o.Log, o.Output = filepath.Join(dir, store.TimingsFile), j.Output()
+	output := j.KeepOutput(dir)
+	o.Log, o.Output = filepath.Join(dir, store.TimingsFile), output
 	var live diagnose.Live
 	t, err := timeProcess(ctx, o, func(p *process.Session) (err error) {
 		if err := checkNames(j.Settings, p.Layout); err != nil {
@@ -58,6 +59,7 @@ func measure(ctx context.Context, j job.Job, dir string) (job.Measured, diagnose
 		}
 		return err
 	})
+	output.Close(err)
 	if t == nil {
 		return job.Measured{}, nil, err
 	}

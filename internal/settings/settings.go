@@ -39,7 +39,9 @@ type Run struct {
 	Workers int
 	Paced   bool
 	Timeout time.Duration // for one step of the game
-	Budgets []budget.Budget
+	// GameOutput says how much of what the game prints is shown.
+	GameOutput string
+	Budgets    []budget.Budget
 	// Compete lists threads whose cost to the tick is to be measured.
 	Compete []result.Competitor
 
@@ -61,6 +63,13 @@ const (
 	PauseReplay = "replay"
 	PauseLive   = "live"
 	PauseOff    = "off"
+)
+
+// The values of Run.GameOutput. A result keeps the output under all of them.
+const (
+	OutputBrief    = "brief"
+	OutputTerminal = "terminal"
+	OutputFile     = "file"
 )
 
 // DefaultTimeout is the default of Run.Timeout.

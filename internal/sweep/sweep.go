@@ -34,6 +34,7 @@ type Sweep struct {
 	key      string
 	variants []*variant
 	notes    *job.Notes
+	output   *job.Output // of the first variant in the first round
 }
 
 // stagesOnly keeps a variant's notices for the sweep to choose from.
@@ -81,11 +82,19 @@ func Prepare(env job.Env, key string, values []string, runs []settings.Run) (*Sw
 	return s, nil
 }
 
-// Run carries out the sweep. A crash, a desync or the end of ctx is not an
-// error: the result says so, and holds what was measured until then.
-func (s *Sweep) Run(ctx context.Context) (*result.Sweep, error) {
-	about := s.variants[0].job.Describe()
+// Run carries out the sweep, and leaves what the game printed in dir. A crash, a
+// desync or the end of ctx is not an error: the result says so, and holds what
+// was measured until then.
+func (s *Sweep) Run(ctx context.Context, dir string) (*result.Sweep, error) {
+	first := s.variants[0]
+	about := first.job.Describe()
+	s.output = first.job.KeepOutput(dir)
 	err := s.measure(ctx)
+	if first.Crash != nil && first.Rounds == 0 {
+		s.output.Close(&process.Crash{Crash: *first.Crash})
+	} else {
+		s.output.Close(nil)
+	}
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
@@ -140,7 +149,7 @@ func (s *Sweep) round(ctx context.Context, round int) error {
 		o := v.job.Process()
 		o.Progress, o.Freeze = nil, true
 		if round == 0 && i == 0 {
-			o.Output = v.job.Output()
+			o.Output = s.output
 		}
 		p, err := o.Start(ctx)
 		defer p.Discard()

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"io"
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/plan"
@@ -18,6 +19,7 @@ type trial struct {
 	plans   *plan.List
 	workers int // 0 for one thread that takes the tasks in order
 	shuffle uint64
+	output  io.Writer // for what it prints; may be nil
 	// A trial with parts starts from that state, before tick from.
 	from  int
 	parts [][]byte
@@ -34,7 +36,7 @@ type mismatch struct {
 // from a state, the checksum of what it loaded.
 func (v *verifier) start(ctx context.Context, t trial) (p *process.Session, loaded uint64, err error) {
 	o := v.game
-	o.Plans, o.Game.Workers, o.Progress = t.plans, max(t.workers, 1), nil
+	o.Plans, o.Game.Workers, o.Progress, o.Output = t.plans, max(t.workers, 1), nil, t.output
 	if p, err = o.Start(ctx); err != nil || t.parts == nil {
 		return p, 0, err
 	}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine"
@@ -29,10 +30,11 @@ type subject struct {
 	skip     []string // checks
 	saving   plan.Saving
 	observer job.Observer
+	output   io.Writer // for what the straight run prints; may be nil
 }
 
 func subjectOf(j job.Job) subject {
-	return subject{j.Match, j.Process(), j.Match.Plans.Ticks, j.Settings.Skip, j.Settings.Saving, j.Notes}
+	return subject{j.Match, j.Process(), j.Match.Plans.Ticks, j.Settings.Skip, j.Settings.Saving, j.Notes, nil}
 }
 
 // Report is what was found. With an error, it is what was found until then.
@@ -64,7 +66,14 @@ func newVerifier(s subject) (v *verifier, err error) {
 // Run makes every check, and locates the first desync. It leaves the straight
 // run and any desync's files in dir. A crash of the game is a *process.Crash.
 func Run(ctx context.Context, j job.Job, dir string) (*Report, error) {
-	report, err := checkAll(ctx, subjectOf(j))
+	s, output := subjectOf(j), j.KeepOutput(dir)
+	s.output = output
+	report, err := checkAll(ctx, s)
+	if len(report.Sums) < s.frames {
+		output.Close(err)
+	} else {
+		output.Close(nil) // any failure is of another process
+	}
 	return report, cmp.Or(report.save(j, dir), err)
 }
 
@@ -155,6 +164,7 @@ func (v *verifier) final() string { return job.Hex(v.Sums[len(v.Sums)-1]) }
 // keeps some of its states for fresh instances.
 func (v *verifier) runStraight(ctx context.Context, t trial, keepStates bool) error {
 	v.observer.Stage("making a straight run", v.frames)
+	t.output = v.output
 	p, _, err := v.start(ctx, t)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
+	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -177,6 +178,12 @@ var Keys = []Key{
 		Name: "timeout", Kind: "TIME", Default: settings.DefaultTimeout.String(), Scope: Watching,
 		Usage: "how long one step may take before the game counts as hung",
 		set:   func(d *Draft, text string) error { return Time(&d.Timeout, text) },
+	}, {
+		Name: "game_output", Kind: "brief|terminal|file", Default: settings.OutputBrief, Scope: Watching,
+		Usage: "show the first lines that the game prints, all of them, or none; the result keeps them in " + store.GameOutputFile,
+		set: func(d *Draft, text string) error {
+			return choice(&d.GameOutput, text, settings.OutputBrief, settings.OutputTerminal, settings.OutputFile)
+		},
 	}, {
 		Name: "threshold", Kind: "PERCENT", Default: "3%", Scope: Comparing, Usage: "the slowdown against the base that fails",
 		set: func(d *Draft, text string) error { return percentage(&d.Threshold, text) },

@@ -94,7 +94,7 @@ func connect(ctx context.Context, o process.Options) (*child, error) {
 func (p *child) open(ctx context.Context) error {
 	o := protocol.Open{Game: p.options.Game, Plans: p.file("plans"), Protocol: p.version, Recorder: p.file("flight"), Log: p.options.Log}
 	if err := os.WriteFile(o.Plans, p.options.Plans.Bytes(), 0o600); err != nil {
-		return err
+		return tempdir.Unusable(err)
 	}
 	reply, err := p.Do(ctx, protocol.Request{Open: &o})
 	if err != nil {
@@ -118,7 +118,7 @@ func (p *child) launch() (err error) {
 		return err
 	}
 	if p.recorder, err = flight.Open(p.file("flight")); err != nil {
-		return err
+		return tempdir.Unusable(err)
 	}
 	p.recorder.Position().Tick = -1
 	if p.options.Log != "" {
@@ -126,7 +126,7 @@ func (p *child) launch() (err error) {
 			err = p.recorder.Log([]byte(timing.Magic))
 		}
 		if err != nil {
-			return err
+			return p.explainLog(err)
 		}
 	}
 	return p.start()
@@ -229,8 +229,17 @@ func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, er
 		return nil, p.faulted(reply.Fault)
 	case reply.Refusal != "":
 		return nil, errors.New(reply.Refusal)
+	case reply.Error != "" && p.options.Log != "":
+		reply.Error = p.explainLog(errors.New(reply.Error)).Error()
 	}
 	return reply, nil
+}
+
+// explainLog says so if err may come of a full temporary folder, which is where
+// replays log their timings.
+func (p *child) explainLog(err error) error {
+	const room = 64 << 10 // a write that failed has left less
+	return p.folder.Explain(err, room)
 }
 
 // receive waits for read, and meanwhile watches for a hang.
@@ -302,7 +311,7 @@ func (p *child) Close() (err error) {
 	}
 	if p.recorder != nil {
 		if p.options.Log != "" {
-			err = p.recorder.Flush()
+			err = p.explainLog(p.recorder.Flush())
 		}
 		err = errors.Join(err, p.recorder.Close())
 		p.recorder = nil

@@ -3,6 +3,7 @@
 package baseref
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,10 @@ import (
 
 // outputVariable names the file that a custom command must write.
 const outputVariable = "RBBENCH_BASE"
+
+// buildRoom is the free space below which a failed build is put down to the
+// temporary folder. It is large, since tools remove what they could not finish.
+const buildRoom = 64 << 20
 
 // Options say what to make.
 type Options struct {
@@ -69,10 +74,8 @@ func build(ctx context.Context, o Options, program *debug.BuildInfo) (string, fu
 	if err == nil {
 		return path, cleanup, nil
 	}
+	err = cmp.Or(ctx.Err(), j.folder.Explain(err, buildRoom))
 	cleanup()
-	if ctx.Err() != nil {
-		err = ctx.Err()
-	}
 	return "", func() {}, fmt.Errorf("--base-ref %q: %w", o.Ref, err)
 }
 
@@ -99,6 +102,11 @@ func (j *job) make(ctx context.Context, program *debug.BuildInfo) (string, error
 		return out, j.extractModel(ctx, out)
 	}
 
+	if j.Model == "" {
+		if err := j.folder.CheckRunnable(); err != nil {
+			return "", err
+		}
+	}
 	fmt.Fprintf(j.Log, "building the base from %s (%.12s)\n", j.Ref, j.commit)
 	if err := j.checkOut(ctx, j.root, j.commit, j.tree); err != nil {
 		return "", err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/source/dl"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
 )
 
 const (
@@ -57,7 +58,7 @@ func (c *core) start(setup game.Setup) (game.Game, error) {
 	// core starts.
 	scratch, err := os.MkdirTemp("", "rbbench-core-")
 	if err != nil {
-		return nil, err
+		return nil, tempdir.Unusable(err)
 	}
 	defer os.RemoveAll(scratch)
 	system, err := systemFolder(setup.Get(systemParam.Name), scratch)

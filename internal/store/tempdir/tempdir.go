@@ -30,11 +30,11 @@ func Make() (*Dir, error) {
 	firstUse.Do(removeAbandoned)
 	path, err := os.MkdirTemp("", prefix)
 	if err != nil {
-		return nil, err
+		return nil, Unusable(err)
 	}
 	lock, err := filelock.Hold(filepath.Join(path, lockFile))
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(path))
+		return nil, errors.Join(Unusable(err), os.RemoveAll(path))
 	}
 	return &Dir{Path: path, lock: lock}, nil
 }
