@@ -186,8 +186,23 @@ func (g *Graph) Edges() []Edge {
 func (g *Graph) Only(keep func(task int) bool) *Graph {
 	nodes := make([]node, len(g.nodes))
 	in := make([][]Edge, len(g.nodes)) // from kept tasks, also into dropped ones
+	// A dropped task that leads to no kept one orders nothing. Along a chain of
+	// those, the edges would pile up for no use.
+	kept, needed := make([]bool, len(g.nodes)), make([]bool, len(g.nodes))
+	for _, i := range g.order {
+		kept[i] = keep(i)
+	}
+	for _, i := range slices.Backward(g.order) {
+		needed[i] = needed[i] || kept[i]
+		for _, e := range g.nodes[i].in {
+			needed[e.From] = needed[e.From] || needed[i]
+		}
+	}
 	var order []int
 	for _, i := range g.order {
+		if !needed[i] {
+			continue
+		}
 		for _, e := range g.nodes[i].in {
 			if nodes[e.From].chunks > 0 {
 				in[i] = append(in[i], e)
@@ -198,7 +213,7 @@ func (g *Graph) Only(keep func(task int) bool) *Graph {
 			}
 		}
 		in[i] = distinct(in[i])
-		if keep(i) {
+		if kept[i] {
 			nodes[i] = g.nodes[i]
 			nodes[i].in = in[i]
 			order = append(order, i)

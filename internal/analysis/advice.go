@@ -21,9 +21,11 @@ const (
 	// those of a short run are still near its median.
 	replayedPercent = 25
 	// These bound the work on a large graph: what one prediction replays, the
-	// heaviest tasks for which changes are tried, and the edges tried for each.
+	// heaviest tasks for which changes are tried, the edges tried for each, and
+	// the resources tried of all that they hold.
 	replayedCalls, replayedTicks = 12_000, 24
 	triedTasks, triedEdges       = 48, 8
+	triedResources               = 64
 )
 
 // replayed is one measured step, as the model takes it.
@@ -141,10 +143,14 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 		for _, other := range task.After[:min(len(task.After), triedEdges)] {
 			try(result.Advice{Change: "remove-edge", Task: task.Name, After: other}, func(t *result.Task) { t.After = without(t.After, other) })
 		}
-		resources = append(resources, task.Exclusive...)
+		for _, resource := range task.Exclusive {
+			if len(resources) < triedResources && !slices.Contains(resources, resource) {
+				resources = append(resources, resource)
+			}
+		}
 	}
 	slices.Sort(resources)
-	for _, resource := range slices.Compact(resources) {
+	for _, resource := range resources {
 		try(result.Advice{Change: "remove-exclusive", Resource: resource}, func(t *result.Task) { t.Exclusive = without(t.Exclusive, resource) })
 	}
 	slices.SortStableFunc(all, func(x, y result.Advice) int { return cmp.Compare(y.Saved, x.Saved) })

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
@@ -15,6 +16,7 @@ func (g *graph) addBreakdown(b *result.Breakdown, spans []scheduler.Span, start,
 	greatestByTask(g.last, spans, func(s scheduler.Span) int64 { return s.End })
 	current := slices.Index(spans, slices.MaxFunc(spans, func(a, b scheduler.Span) int { return cmp.Compare(a.End, b.End) }))
 	b.Overhead += end - spans[current].End
+	g.gaps = g.gaps[:0]
 	for current >= 0 {
 		s := spans[current]
 		ready, free := start, start // when its dependencies had ended, and when its resources were free too
@@ -25,17 +27,33 @@ func (g *graph) addBreakdown(b *result.Breakdown, spans []scheduler.Span, start,
 		if other := g.latest(spans, g.before[s.Task]); other >= 0 {
 			free = spans[other].End
 		}
-		var busy int64
-		for _, other := range spans {
-			if other.Worker == s.Worker {
-				busy += max(0, min(other.End, s.Start)-max(other.Start, free))
-			}
+		if free < s.Start {
+			g.gaps = append(g.gaps, scheduler.Span{Worker: s.Worker, Start: free, End: s.Start})
 		}
 		b.Work += length(s)
 		b.ExclusiveWait += free - ready
-		b.WorkerWait += busy
-		b.Overhead += s.Start - free - busy
+		b.Overhead += s.Start - free
 	}
+	busy := busyDuring(g.gaps, spans)
+	b.WorkerWait += busy
+	b.Overhead -= busy
+}
+
+// busyDuring returns how much of the gaps their own workers spent on spans. The
+// gaps do not overlap, and the latest comes first.
+func busyDuring(gaps, spans []scheduler.Span) (busy int64) {
+	for _, s := range spans {
+		first := sort.Search(len(gaps), func(i int) bool { return gaps[i].Start < s.End })
+		for _, gap := range gaps[first:] {
+			if gap.End <= s.Start {
+				break
+			}
+			if gap.Worker == s.Worker {
+				busy += min(s.End, gap.End) - max(s.Start, gap.Start)
+			}
+		}
+	}
+	return busy
 }
 
 // latest returns the place of the last span of any of the tasks, or -1.

@@ -18,6 +18,8 @@ type graph struct {
 	last    []int   // its last span to end, or -1
 	finish  []int64 // when it could end, with unlimited workers
 	via     []int   // the task that holds it up longest, or -1
+
+	gaps []scheduler.Span // scratch: where a span of the breakdown could have started, and had not
 }
 
 func newGraphs(l *timing.Layout) (graphs [timing.Phases]*graph) {

@@ -75,7 +75,7 @@ func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
 		return costs[task][chunk] + callOverhead
 	}
 	chunks, path, waiting := make([]int, n), make([]int64, n), make([]int, n)
-	var ready []int
+	ready := &readyTasks{priority: m.priority, path: path}
 	for _, task := range slices.Backward(m.order) {
 		if !m.runs[task] || len(costs[task]) == 0 {
 			continue
@@ -90,7 +90,7 @@ func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
 		}
 		path[task] += sum / int64(chunks[task]) * int64((chunks[task]+workers-1)/workers)
 		if waiting[task] == 0 {
-			ready = append(ready, task)
+			ready.add(task)
 		}
 	}
 	type call struct {
@@ -100,15 +100,13 @@ func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
 	var running []call
 	var now int64
 	started, finished := make([]int, n), make([]int, n)
-	for len(ready)+len(running) > 0 {
-		for len(running) < workers && len(ready) > 0 {
-			task := slices.MaxFunc(ready, func(a, b int) int {
-				return cmp.Or(cmp.Compare(m.priority[a], m.priority[b]), cmp.Compare(path[a], path[b]))
-			})
+	for ready.Len()+len(running) > 0 {
+		for len(running) < workers && ready.Len() > 0 {
+			task := ready.first()
 			running = append(running, call{task, now + cost(task, started[task])})
 			started[task]++
 			if started[task] == chunks[task] {
-				ready = slices.DeleteFunc(ready, func(t int) bool { return t == task })
+				ready.removeFirst()
 			}
 		}
 		first := slices.MinFunc(running, func(a, b call) int { return cmp.Compare(a.end, b.end) })
@@ -121,7 +119,7 @@ func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
 		for _, other := range m.after[task] {
 			waiting[other]--
 			if waiting[other] == 0 && chunks[other] > 0 {
-				ready = append(ready, other)
+				ready.add(other)
 			}
 		}
 	}

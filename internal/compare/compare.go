@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
@@ -198,14 +197,14 @@ type tally struct {
 // matchTasks matches the two builds' tasks by name.
 func (t *tally) matchTasks(p pair) {
 	t.names = []string{budget.Tick, budget.Restore, budget.Save}
+	placeOf := map[string]int{} // by task
 	for _, side := range []int{head, base} {
 		t.sides[side] = p[side].Info
 		for _, task := range p[side].Layout.Tasks {
-			place := slices.Index(t.names, "task."+task.Name)
-			if place < 0 {
-				place, t.names = len(t.names), append(t.names, "task."+task.Name)
+			if _, known := placeOf[task.Name]; !known {
+				placeOf[task.Name], t.names = len(t.names), append(t.names, "task."+task.Name)
 			}
-			t.places[side] = append(t.places[side], place)
+			t.places[side] = append(t.places[side], placeOf[task.Name])
 		}
 	}
 	t.pairs = budget.NewPairs(t.names, t.threshold)
