@@ -47,7 +47,7 @@ func TestAnUnusableTMPDIRIsNamed(t *testing.T) {
 	wantTMPDIRNamed(s.mounting("ro", "run"), "read-only")
 	wantTMPDIRNamed(s.mounting("size=64k", "run"), "no space left")
 	// This fills up only once the game process logs its timings there.
-	wantTMPDIRNamed(s.mounting("size=512k", "init --ticks 3000"), "has less than")
+	wantTMPDIRNamed(s.mounting("size=400k", "init fighter --ticks 200"), "has less than")
 
 	for _, line := range []string{"init -q", "-c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first"} {
 		git := exec.CommandContext(t.Context(), "git", strings.Fields(line)...)
