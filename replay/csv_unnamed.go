@@ -20,6 +20,20 @@ func (l textLine) frame(separator rune) (int64, bool) {
 	return parseFrame(cells[0])
 }
 
+// resembles reports whether the line has two of a good row's three marks: its
+// width, a frame number, and an input like one of its own.
+func (l textLine) resembles(row []string, separator rune) bool {
+	cells := l.cells(separator)
+	_, numbered := l.frame(separator)
+	hasInput := false
+	for column := 1; column < min(len(cells), len(row)); column++ {
+		digits, prefixed := cutHexPrefix(cells[column])
+		_, wantPrefix := cutHexPrefix(row[column])
+		hasInput = hasInput || isHex(digits) && prefixed == wantPrefix && len(cells[column]) == len(row[column])
+	}
+	return len(cells) == len(row) && (numbered || hasInput) || numbered && hasInput
+}
+
 // startsRows reports whether the last of lines shows that the rows have begun.
 // Inputs with 0x do. Without it, a title could read the same, so the row before
 // must have this frame or the previous one.
@@ -50,15 +64,10 @@ func startsRows(lines []textLine, separator rune) bool {
 // assumeHeader takes the columns for the frame and the players, in a file whose
 // rows have begun by the last of lines.
 func assumeHeader(path string, lines []textLine, separator rune) (*header, error) {
-	first := len(lines) - 1
-	width := len(lines[first].cells(separator))
+	row := lines[len(lines)-1].cells(separator)
+	width := len(row)
 	// A faulty row above the first good one is no title.
-	for first > 0 && len(lines[first-1].cells(separator)) == width {
-		if _, isRow := lines[first-1].frame(separator); !isRow {
-			break
-		}
-		first--
-	}
+	first := slices.IndexFunc(lines, func(l textLine) bool { return l.resembles(row, separator) })
 	h := newHeader(separator, lines[first].number, lines[first].offset)
 	h.frame, h.width = 0, width
 	for column := 1; column < width; column++ {

@@ -210,6 +210,14 @@ func TestNoHeaderAndNoPrefix(t *testing.T) {
 			t.Errorf("%q: got %+v", text, r.Passes)
 		}
 	}
+	for _, first := range []string{"NaN,0x0000,0x0000", "#N/A,0x0000,0x0000", ",0x0000,0x0000", "998,0x0000", "998,0x0000,0x0000\nstray"} {
+		for _, prefix := range []string{"0x", ""} {
+			text := strings.ReplaceAll(first+"\n"+strings.TrimPrefix(plainCSV, twoPlayers), "0x", prefix)
+			if r, err := parse("in.csv", []byte(text)); err == nil {
+				t.Errorf("%q: a faulty row was taken for a title: %+v", text, r)
+			}
+		}
+	}
 	wantNotice(t, mustParse(t, "2024 01 15\n2,60\n"+plainCSV), "")
 }
 
