@@ -29,24 +29,24 @@ func stageResult[T storable](p *publication, dir string, stored T, render func(d
 	return nil
 }
 
-// publish puts what is staged in place, and prints it even if that fails. print
+// publish puts what is staged in place, and prints it even if that fails. display
 // is given the folder of its report, or "" if there is none.
-func (p *publication) publish(interrupted bool, print func(dir string) error) error {
+func (p *publication) publish(interrupted bool, display func(dir string) error) error {
 	dir, err := p.stage.Publish(!interrupted && p.unrendered == nil)
 	if err != nil || p.unrendered == nil {
-		return cmp.Or(err, print(dir))
+		return cmp.Or(err, display(dir))
 	}
 	err = fmt.Errorf("%w; the measurement is kept in %s, and the report command can render it again", p.stage.Explain(p.unrendered), dir)
-	return cmp.Or(err, print(""))
+	return cmp.Or(err, display(""))
 }
 
 // publishOne stores and prints a sweep or a soak.
-func publishOne[T storable](stage *store.Stage, stored T, render func(dir string, stored T) error, interrupted bool, print func(dir string) error) error {
+func publishOne[T storable](stage *store.Stage, stored T, render func(dir string, stored T) error, interrupted bool, display func(dir string) error) error {
 	p := publication{stage: stage}
 	if err := stageResult(&p, stage.Dir(), stored, render); err != nil {
 		return stage.Explain(err)
 	}
-	return p.publish(interrupted, print)
+	return p.publish(interrupted, display)
 }
 
 // show prints what is stored in dir: as JSON, or with a method of report.Printer.

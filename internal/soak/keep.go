@@ -2,7 +2,6 @@ package soak
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/command"
+	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/internal/verify"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
@@ -154,8 +154,11 @@ func (s *Soak) keep(found, small *attempt, f result.Failure) error {
 		f.Reproduce, f.Recording = s.arguments(small), small.res.Settings.Inputs
 	}
 	small.res.Settings.InputsPath = "" // it was in a scratch folder
-	if err := errors.Join(small.res.Write(dir), report.Write(dir, small.res)); err != nil {
+	if err := small.res.Write(dir); err != nil {
 		return err
+	}
+	if err := report.Write(dir, small.res); err != nil {
+		s.notes.Noticef("%s is kept without its report (%v): the report command can render it later", f.Dir, swap.Cause(err))
 	}
 	s.res.Failures = append(s.res.Failures, f)
 	return nil

@@ -57,7 +57,7 @@ func lockFolder(dir string) (*lockedFolder, error) {
 	}
 	// Nothing is moved until the journal is whole, so any other can be dropped.
 	var j journal
-	if json.NewDecoder(f.journal).Decode(&j) != nil || !strings.HasPrefix(j.Stage, stagePrefix) {
+	if whole := json.NewDecoder(f.journal).Decode(&j) == nil; !whole || !strings.HasPrefix(j.Stage, stagePrefix) {
 		return f, nil
 	}
 	if err := f.finish(j); err != nil {
@@ -76,15 +76,21 @@ func lockJournal(root *os.Root) (*os.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if filelock.Lock(file, true) != nil {
-			return file, nil // some file systems have no locks
-		}
-		held, err := file.Stat()
-		if current, gone := root.Lstat(journalFile); err != nil || gone == nil && os.SameFile(held, current) {
+		_ = filelock.Lock(file, true) // some file systems have no locks
+		if isCurrent(root, file) {
 			return file, nil
 		}
 		file.Close() // the holder before us has removed it
 	}
+}
+
+func isCurrent(root *os.Root, journal *os.File) bool {
+	held, err := journal.Stat()
+	if err != nil {
+		return true // there is no telling, and to try again would never end
+	}
+	current, err := root.Lstat(journalFile)
+	return err == nil && os.SameFile(held, current)
 }
 
 func (f *lockedFolder) record(j journal) error {
