@@ -78,7 +78,7 @@ func (p pair) ask(ctx context.Context, r protocol.Request) (replies [2]*protocol
 
 func (b Builds) start(ctx context.Context, side int) (*process.Session, error) {
 	o := [2]process.Options{base: b.Base, head: b.Head}[side]
-	o.Progress, o.Freeze = nil, true
+	o.Progress, o.Freeze, o.Company = nil, true, process.InPair
 	return o.Start(ctx)
 }
 
@@ -97,12 +97,20 @@ func (b Builds) withPair(ctx context.Context, work func(pair) error) error {
 	return work(p)
 }
 
-// CheckBase refuses a base that cannot start the game, before any measuring.
+// CheckBase refuses, before any measuring, a base that cannot start the game, or
+// that leaves the head too little memory.
 func (b Builds) CheckBase(ctx context.Context) error {
 	p, err := b.start(ctx, base)
-	p.Discard()
+	defer p.Discard()
 	if err != nil && ctx.Err() == nil {
 		return &baseFailed{err}
+	} else if err != nil {
+		return err
+	}
+	beside, err := b.start(ctx, head)
+	beside.Discard()
+	if process.Crashed(err) {
+		return nil // that is the run's result, which it will store
 	}
 	return err
 }

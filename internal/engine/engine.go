@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/internal/engine/ignore"
 	"github.com/rbbench/rbbench/internal/engine/playback"
 	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
@@ -31,6 +32,8 @@ type Options struct {
 	Output playback.Output
 	// Position, if set, is kept up to date for whoever watches the process.
 	Position *flight.Position
+	// FreeMemory, if set, is asked before the snapshots take much more.
+	FreeMemory func() machine.Memory
 }
 
 // Engine runs one instance of a game. It is not safe for concurrent use.
@@ -48,6 +51,8 @@ type Engine struct {
 	position *flight.Position
 	ignore   ignore.Rules
 	dump     []byte
+
+	freeMemory func() machine.Memory
 
 	tick timing.Tick
 	// current is the slot that holds the live state, or noSlot.
@@ -80,9 +85,10 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Task + ": " + f.Message }
 
-// New prepares g and saves snapshot 0.
+// New prepares g and saves snapshot 0. Snapshots that cannot fit, now or in a
+// later tick, are a *Shortage.
 func New(g game.Game, o Options) (*Engine, error) {
-	e := &Engine{spec: game.SpecOf(g), position: cmp.Or(o.Position, new(flight.Position)), ignore: o.Ignore, current: noSlot}
+	e := &Engine{spec: game.SpecOf(g), position: cmp.Or(o.Position, new(flight.Position)), ignore: o.Ignore, current: noSlot, freeMemory: o.FreeMemory}
 	if err := e.spec.Check(); err != nil {
 		return nil, err
 	}
@@ -108,11 +114,10 @@ func New(g game.Game, o Options) (*Engine, error) {
 		e.listen(i)
 	}
 	e.reserveRecord(o.Window)
-	if err := e.untimed(func() error { return e.save(0, 0) }); err != nil {
+	if err := e.saveFirst(o.Reserve); err != nil {
 		e.Close()
 		return nil, err
 	}
-	e.ring.reserve(0, o.Reserve)
 	return e, nil
 }
 
@@ -163,7 +168,9 @@ func (e *Engine) run(p *plan.Plan) (*timing.Tick, error) {
 	e.leave()
 	e.zones.collect(t, e.workers)
 	e.ring.sizes(t.PartBytes, e.newest)
-	e.ring.reserve(e.newest, nil)
+	if err := e.reserve(e.newest, nil); err != nil {
+		return nil, err
+	}
 	e.tune()
 	return t, nil
 }

@@ -47,29 +47,31 @@ func (r *ring) sizes(dst []int, slot int) {
 	}
 }
 
-// reserve gives the window's buffers a quarter and a page more than the size of
-// those in slot, or than least. Growing them and faulting their pages in is then
-// done between ticks, and not charged to the game's saves.
-func (r *ring) reserve(slot int, least []int) {
+// outgrown returns the parts whose buffers are to grow, and sets their new size: a
+// quarter and a page more than that of those in slot, or than least.
+func (r *ring) outgrown(slot int, least []int) (parts []int) {
 	if r.slots {
-		return
+		return nil
 	}
 	for part := range r.parts {
 		size := len(r.buffers[slot][part])
 		if part < len(least) {
 			size = max(size, least[part])
 		}
-		spare := size/4 + pageSize
-		if size+spare/2 < r.reserved[part] {
-			continue
-		}
-		r.reserved[part] = size + spare
-		for _, buffers := range r.buffers[:r.window] {
-			grown := make([]byte, max(r.reserved[part], len(buffers[part])))
-			for i := 0; i < len(grown); i += pageSize {
-				grown[i] = 1
-			}
-			buffers[part] = append(grown[:0], buffers[part]...)
+		if spare := size/4 + pageSize; size+spare/2 >= r.reserved[part] {
+			r.reserved[part], parts = size+spare, append(parts, part)
 		}
 	}
+	return parts
+}
+
+// grow gives a buffer its reserved size and faults its pages in. That is then done
+// between ticks, and not charged to the game's saves.
+func (r *ring) grow(slot, part int) {
+	old := r.buffers[slot][part]
+	grown := make([]byte, max(r.reserved[part], len(old)))
+	for i := 0; i < len(grown); i += pageSize {
+		grown[i] = 1
+	}
+	r.buffers[slot][part] = append(grown[:0], old...)
 }

@@ -30,7 +30,7 @@ type Probe struct {
 // Inspection is what a Probe found.
 type Inspection struct {
 	Checksum   uint64   `json:"checksum"`
-	Parts      [][]byte `json:"parts,omitempty"` // nil for a game of slots
+	Parts      [][]byte `json:"-"` // nil for a game of slots
 	Dump       []byte   `json:"dump,omitempty"`
 	Tasks      []Mark   `json:"tasks,omitempty"`
 	Fenceposts []Mark   `json:"fenceposts,omitempty"`

@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process/protocol"
@@ -33,9 +34,10 @@ type Process interface {
 
 // Info is what a process knows once its game is set up.
 type Info struct {
-	PID    int
-	Build  result.Build
-	Layout *timing.Layout
+	PID       int
+	Build     result.Build
+	Layout    *timing.Layout
+	Footprint engine.Footprint // empty for an older build
 }
 
 // Starter starts one kind of Process.
@@ -55,6 +57,10 @@ type Options struct {
 	// Freeze stops the process between requests, so that not even its garbage
 	// collector or the game's own threads run.
 	Freeze bool
+	// These choose the advice when memory is short. SavesAll says that --save
+	// confirmed would hold fewer snapshots.
+	Company  Company
+	SavesAll bool
 }
 
 // Session is a conversation with a Process.
@@ -133,14 +139,19 @@ type Crash struct{ result.Crash }
 
 func (c *Crash) Error() string {
 	what := cmp.Or(map[string]string{"panic": "panicked", "hang": "hung", "exit": "died"}[c.Kind], "failed")
-	where := fmt.Sprintf("in tick %d", c.Tick)
-	if c.Tick < 0 {
-		where = "during set-up"
-	}
+	where := c.When()
 	if c.Task != "" {
 		where += ", in " + c.Task
 	}
 	return fmt.Sprintf("the game %s %s: %s", what, where, c.Message)
+}
+
+// When words the tick of the crash.
+func (c *Crash) When() string {
+	if c.Tick < 0 {
+		return "during set-up"
+	}
+	return fmt.Sprintf("in tick %d", c.Tick)
 }
 
 // CrashIn returns the crash that err holds, or nil.

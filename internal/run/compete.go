@@ -22,7 +22,7 @@ func compete(ctx context.Context, m job.Measured, threads []result.Competitor) (
 		return nil, nil
 	}
 	o, s, ticks := m.Process, m.Figures.Settings, m.Process.Plans.Ticks
-	o.Freeze = true
+	o.Freeze, o.Company = true, process.InPair
 	var times [2][]int64
 	period := time.Duration(float64(time.Second) / s.Rate)
 	block := max(1, int(int64(competeBlock)/max(m.Figures.Tick.P50, 1)))

@@ -147,7 +147,7 @@ func (s *Sweep) round(ctx context.Context, round int) error {
 			continue
 		}
 		o := v.job.Process()
-		o.Progress, o.Freeze = nil, true
+		o.Progress, o.Freeze, o.Company = nil, true, process.InSweep
 		if round == 0 && i == 0 {
 			o.Output = s.output
 		}

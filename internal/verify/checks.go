@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/settings"
@@ -112,7 +112,7 @@ func (v *verifier) makeChecks(ctx context.Context) (map[string]*outcome, error) 
 	v.observer.Stage("comparing "+wording.Count(len(trials), "run")+" with it", 0)
 	found, errs := make([]*mismatch, len(trials)), make([]error, len(trials))
 	var running sync.WaitGroup
-	cores := make(chan struct{}, runtime.NumCPU())
+	cores := make(chan struct{}, v.sideBySide(trials, machine.SharedMemory()))
 	for i, t := range trials {
 		if t.workers > 0 {
 			running.Wait()

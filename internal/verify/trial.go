@@ -37,6 +37,7 @@ type mismatch struct {
 func (v *verifier) start(ctx context.Context, t trial) (p *process.Session, loaded uint64, err error) {
 	o := v.game
 	o.Plans, o.Game.Workers, o.Progress, o.Output = t.plans, max(t.workers, 1), nil, t.output
+	o.SavesAll = false // the checks save what they need, whatever --save says
 	if p, err = o.Start(ctx); err != nil || t.parts == nil {
 		return p, 0, err
 	}

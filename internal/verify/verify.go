@@ -52,9 +52,10 @@ type Report struct {
 type verifier struct {
 	subject
 	Report
-	rules    ignore.Rules
-	straight trial
-	handoffs []trial // from states of the straight run
+	rules     ignore.Rules
+	straight  trial
+	handoffs  []trial          // from states of the straight run
+	footprint engine.Footprint // of the straight run
 }
 
 func newVerifier(s subject) (v *verifier, err error) {
@@ -152,7 +153,7 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 		v.Exhibit = v.exhibitOf(s.Plans, s.Plans.Ticks)
 	}
 	v.Desync.StraightChecksum = v.final()
-	if process.Crashed(err) {
+	if process.Crashed(err) || process.LacksMemory(err) {
 		v.Warnings, err = append(v.Warnings, "while the desync was being located, "+err.Error()), nil
 	}
 	return &v.Report, err
@@ -170,7 +171,7 @@ func (v *verifier) runStraight(ctx context.Context, t trial, keepStates bool) er
 		return err
 	}
 	defer p.Discard()
-	v.Layout = p.Layout
+	v.Layout, v.footprint = p.Layout, p.Footprint
 	var stops []int
 	if keepStates && !v.has("slots") && !slices.Contains(v.skip, settings.CheckFresh) {
 		stops = []int{v.frames / 16, v.frames / 4, v.frames / 2, v.frames * 3 / 4}
@@ -181,12 +182,15 @@ func (v *verifier) runStraight(ctx context.Context, t trial, keepStates bool) er
 		var probe *engine.Probe
 		if i := slices.IndexFunc(stops, func(stop int) bool { return stop > len(v.Sums) && stop <= to }); i >= 0 {
 			to, probe = stops[i], &engine.Probe{State: true}
+			if err := v.admitHandoffs(len(stops) - i); err != nil {
+				return err
+			}
 		}
 		reply, err := p.Trace(ctx, t.trace(to, probe))
 		if err != nil {
 			return err
 		}
-		v.Sums = append(v.Sums, reply.Sums...)
+		v.Sums, v.footprint = append(v.Sums, reply.Sums...), reply.Footprint
 		if probe != nil {
 			v.handoffs = append(v.handoffs, trial{check: settings.CheckFresh, plans: t.plans, from: to, parts: reply.Inspection.Parts})
 		}

@@ -27,7 +27,9 @@ type Position struct {
 	// Asked is 1 while the game works out its checksum or its dump, which are no
 	// steps. Older builds leave it 0.
 	Asked int64
-	_     [11]int64
+	// The size of a snapshot, and with its room to grow. Older builds leave them 0.
+	StateBytes, SlotBytes int64
+	_                     [9]int64
 	// Running holds each worker's task or part plus one, or zero, on cache
 	// lines of its own.
 	Running [MaxWorkers]struct {

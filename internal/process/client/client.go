@@ -5,7 +5,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/keeper"
 	"github.com/rbbench/rbbench/internal/process/protocol"
@@ -38,12 +38,13 @@ type child struct {
 	kept     *keeper.Process
 	requests *os.File
 	replies  *os.File
-	decoder  *json.Decoder
+	link     *protocol.Link
 	output   *output
 	folder   *tempdir.Dir
 	recorder *flight.Recorder
 	exited   chan struct{}
 	exit     keeper.Exit // once exited is closed
+	oomKills int64       // on the machine, before it started
 }
 
 // Start is the process.Starter of a program that calls rbbench.Main.
@@ -76,7 +77,7 @@ func Describe(library string) (*protocol.Workload, error) {
 
 // connect launches a game process and agrees on a protocol.
 func connect(ctx context.Context, o process.Options) (*child, error) {
-	p := &child{options: o, output: &output{to: o.Output}, exited: make(chan struct{})}
+	p := &child{options: o, output: &output{to: o.Output}, exited: make(chan struct{}), oomKills: machine.OOMKills()}
 	err := p.launch()
 	if err == nil {
 		err = p.greet(ctx)
@@ -103,7 +104,7 @@ func (p *child) open(ctx context.Context) error {
 	if reply.Error != "" {
 		return errors.New(reply.Error)
 	}
-	p.info.Layout = reply.Layout
+	p.info.Layout, p.info.Footprint = reply.Layout, reply.Footprint
 	if p.options.Native {
 		p.code = codeOf(p.info.PID)
 	}
@@ -150,7 +151,7 @@ func (p *child) start() (err error) {
 		return err
 	}
 	defer childOut.Close()
-	p.replies, p.decoder = replies, json.NewDecoder(replies)
+	p.replies, p.link = replies, protocol.NewLink(replies, requests)
 	printed, childPrints, err := os.Pipe()
 	if err != nil {
 		return err
@@ -189,7 +190,7 @@ func (p *child) greet(ctx context.Context) error {
 	if p.options.Executable != "" {
 		timeout = max(p.options.Timeout, greetingTimeout)
 	}
-	err := p.receive(ctx, watchAll(timeout), func() error { return p.decoder.Decode(&h) })
+	err := p.receive(ctx, watchAll(timeout), func() error { return p.link.Receive(&h) })
 	if crash := process.CrashIn(err); crash != nil && p.options.Executable != "" {
 		return fmt.Errorf("%s is not a build that calls rbbench.Main: %s", p.path, crash.Message)
 	} else if err != nil {
@@ -216,17 +217,19 @@ func (p *child) Info() process.Info { return p.info }
 
 func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
 	// If the process is dead, receive says how it died.
-	_ = json.NewEncoder(p.requests).Encode(r)
+	_ = p.link.Send(&r)
 	if p.options.Freeze {
 		p.freeze(false)
 		defer p.freeze(true)
 	}
 	reply := new(protocol.Reply)
-	switch err := p.receive(ctx, watchFor(r, p.options.Timeout), func() error { return p.decoder.Decode(reply) }); {
+	switch err := p.receive(ctx, watchFor(r, p.options.Timeout), func() error { return p.link.Receive(reply) }); {
 	case err != nil:
 		return nil, err
 	case reply.Fault != nil:
 		return nil, p.faulted(reply.Fault)
+	case reply.Shortage != nil:
+		return nil, p.options.Refuse(reply.Shortage)
 	case reply.Refusal != "":
 		return nil, errors.New(reply.Refusal)
 	case reply.Error != "" && p.options.Log != "":
@@ -276,6 +279,9 @@ func (p *child) receive(ctx context.Context, w watch, read func() error) error {
 // ended says why the process is gone.
 func (p *child) ended(ctx context.Context) error {
 	crash := p.died()
+	if p.ranOutOfMemory() {
+		return p.blameMemory(crash)
+	}
 	if p.exit.Signalled {
 		awaitInterrupt(ctx)
 	}

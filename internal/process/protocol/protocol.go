@@ -1,5 +1,5 @@
 // Package protocol is what rbbench and a game process say to each other: JSON
-// values over a pair of pipes, one reply to a request. What the game prints
+// messages over a pair of pipes, one reply to a request. What the game prints
 // goes elsewhere.
 package protocol
 
@@ -55,6 +55,8 @@ type Request struct {
 	SkipTo  *SkipTo         `json:"adopt,omitempty"`
 	// Describe is the path of a library.
 	Describe string `json:"describe,omitempty"`
+
+	PartSizes []int `json:"part_sizes,omitempty"` // the Link's own
 }
 
 // Game says which game to start, and how.
@@ -155,7 +157,7 @@ type Rehearsal struct {
 // before a tick. The reply has the checksum of what was loaded.
 type SkipTo struct {
 	Tick  int      `json:"tick"`
-	Parts [][]byte `json:"parts"`
+	Parts [][]byte `json:"-"`
 }
 
 // Workload is a game.Workload without its code.
@@ -172,6 +174,8 @@ type Reply struct {
 	// Refusal says why the game could not be set up, and Fault how it failed.
 	Refusal string        `json:"refusal,omitempty"`
 	Fault   *engine.Fault `json:"fault,omitempty"`
+	// Shortage comes with a Refusal, if that is for lack of memory.
+	Shortage *engine.Shortage `json:"shortage,omitempty"`
 	// Error is any other failure. The process may still be used.
 	Error string `json:"error,omitempty"`
 
@@ -186,6 +190,9 @@ type Reply struct {
 	Times    []Times        `json:"times,omitempty"`
 	Address  string         `json:"address,omitempty"`
 
+	// Footprint comes with Open and Trace.
+	Footprint engine.Footprint `json:"footprint,omitzero"`
+
 	// Effects comes with Finish, if the game has any and the build counts them.
 	Effects *result.Effects `json:"effects,omitempty"`
 	// So do these, which cover the ticks before it.
@@ -194,6 +201,7 @@ type Reply struct {
 
 	Sums       []uint64           `json:"sums,omitempty"`
 	Inspection *engine.Inspection `json:"inspection,omitempty"`
+	PartSizes  []int              `json:"part_sizes,omitempty"` // the Link's own
 
 	Profile    []byte `json:"profile,omitempty"`
 	Iterations int    `json:"iterations,omitempty"`

@@ -2,7 +2,6 @@
 package server
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -47,13 +46,13 @@ func ServeIfChild(workloads source.Catalog) {
 	in, out := inherited(os.Args[2]), inherited(os.Args[3])
 	os.Args = os.Args[:1]
 
-	decoder, encoder := json.NewDecoder(requestsFrom(in)), json.NewEncoder(out)
+	link := protocol.NewLink(requestsFrom(in), out)
 	s := &server{workloads: workloads, marked: -1}
-	err := encoder.Encode(protocol.Hello{Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build()})
+	err := link.Send(&protocol.Hello{Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build()})
 	for err == nil {
 		var r protocol.Request
-		if err = decoder.Decode(&r); err == nil {
-			err = encoder.Encode(s.answer(r))
+		if err = link.Receive(&r); err == nil {
+			err = link.Send(s.answer(r))
 		}
 	}
 	os.Exit(0)
@@ -70,11 +69,15 @@ func inherited(number string) *os.File {
 // refusal is a mistake in how the game was asked for or declared.
 type refusal struct{ error }
 
+func (r refusal) Unwrap() error { return r.error }
+
 func (s *server) answer(r protocol.Request) *protocol.Reply {
 	reply := new(protocol.Reply)
 	err := s.dispatch(r, reply)
 	if fault, ok := errors.AsType[*engine.Fault](err); ok {
 		return &protocol.Reply{Fault: fault}
+	} else if shortage, ok := errors.AsType[*engine.Shortage](err); ok {
+		return &protocol.Reply{Refusal: shortage.Error(), Shortage: shortage}
 	} else if _, ok := errors.AsType[refusal](err); ok {
 		return &protocol.Reply{Refusal: err.Error()}
 	} else if err != nil {
@@ -182,14 +185,14 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 	if err == nil {
 		s.engine, err = engine.New(g, engine.Options{
 			Workers: o.Workers, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules,
-			Effects: o.Effects, Position: s.recorder.Position(),
+			Effects: o.Effects, Position: s.recorder.Position(), FreeMemory: machine.FreeMemory,
 		})
 	}
 	if err != nil {
 		return refusal{fmt.Errorf("%s: %w", w.Name, err)}
 	}
 	s.record = make([]byte, 0, 64<<10)
-	reply.Layout = s.engine.Layout()
+	reply.Layout, reply.Footprint = s.engine.Layout(), s.engine.Footprint()
 	runtime.GC() // so that set-up's garbage is not collected in the first ticks
 	s.probe = machine.NewProbe(scheduler.Now())
 	return nil

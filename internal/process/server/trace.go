@@ -29,6 +29,7 @@ func (s *server) trace(t *protocol.Trace, reply *protocol.Reply) (err error) {
 		}
 		reply.Sums, reply.Inspection, err = s.engine.Trace(s.plan, orderOf, probe, reply.Sums)
 	}
+	reply.Footprint = s.engine.Footprint()
 	return err
 }
 

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package machine
+
+func ownMemory() Memory { return Memory{} }
+
+// Resident is known on Linux only.
+func Resident() int64 { return 0 }
+
+// OOMKills is known on Linux only.
+func OOMKills() int64 { return 0 }
