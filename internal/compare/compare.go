@@ -97,9 +97,13 @@ func (b Builds) withPair(ctx context.Context, work func(pair) error) error {
 	return work(p)
 }
 
-// CheckBase refuses, before any measuring, a base that cannot start the game, or
-// that leaves the head too little memory.
+// CheckBase refuses, before any measuring, a base that cannot start the game, and
+// a pair that cannot fit in memory. An older base does not check its need, so the
+// head does, before it and beside it.
 func (b Builds) CheckBase(ctx context.Context) error {
+	if err := b.checkMemory(ctx, process.FirstOfPair); err != nil {
+		return err
+	}
 	p, err := b.start(ctx, base)
 	defer p.Discard()
 	if err != nil && ctx.Err() == nil {
@@ -107,12 +111,19 @@ func (b Builds) CheckBase(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	beside, err := b.start(ctx, head)
-	beside.Discard()
-	if process.Crashed(err) {
-		return nil // that is the run's result, which it will store
+	return b.checkMemory(ctx, process.InPair)
+}
+
+// checkMemory sets the head up. Any other failure is for the run to meet.
+func (b Builds) checkMemory(ctx context.Context, company process.Company) error {
+	o := b.Head
+	o.Progress, o.Company = nil, company
+	p, err := o.Start(ctx)
+	p.Discard()
+	if process.LacksMemory(err) {
+		return err
 	}
-	return err
+	return ctx.Err()
 }
 
 // Compare runs pairs until the verdict is certain or time is up. If profiling

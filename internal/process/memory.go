@@ -13,9 +13,10 @@ type Company int
 
 // The kinds of company.
 const (
-	Alone   Company = iota
-	InPair          // with a base, or the second process of --compete
-	InSweep         // with one for each other value
+	Alone       Company = iota
+	InPair              // with a base, or the second process of --compete
+	FirstOfPair         // with none yet, but one to come
+	InSweep             // with one for each other value
 )
 
 const (
@@ -46,30 +47,30 @@ func (o Options) Refuse(s *engine.Shortage) *NoMemory {
 		return &NoMemory{cause + ", beside the processes of the sweep's other values", "sweep fewer values at a time, or " + o.LessMemory(s.Footprint)}
 	case s.Room.Shared && o.Company == InPair:
 		cause, room = cause+", beside a second process that holds as many", (room+s.Bytes())/2
+	case s.Room.Shared && o.Company == FirstOfPair:
+		cause, room = cause+", which a second process must share", room/2-s.State // it has a live state too
 	}
-	fewer := ""
-	if depth := min((room-spareBytes)/max(s.Slot, 1)-spareSlots, s.Slots-1) - slotsAtDepth0; depth >= 0 {
-		fewer = fmt.Sprintf("use --rollback %d or less", depth)
+	slots := min((room-spareBytes)/max(s.Slot, 1)-spareSlots, s.Slots-1)
+	if slots < slotsAtDepth0 {
+		return &NoMemory{cause, lastCure}
 	}
-	return &NoMemory{cause, o.cure(s.Footprint, fewer, room >= slotsAtDepth0*s.Slot)}
+	return &NoMemory{cause, o.cure(s.Footprint, fmt.Sprintf("use --rollback %d or less", slots-slotsAtDepth0))}
 }
 
 // LessMemory says how to make snapshots take less, when the room is not known.
 func (o Options) LessMemory(f engine.Footprint) string {
-	fewer := ""
-	if f.Slots > slotsAtDepth0 {
-		fewer = "lower --rollback"
+	if f.Slots <= slotsAtDepth0 {
+		return lastCure
 	}
-	return o.cure(f, fewer, true)
+	return o.cure(f, "lower --rollback")
 }
 
-func (o Options) cure(f engine.Footprint, fewer string, twoFit bool) string {
-	const always = "make the state smaller, or give the run more memory"
-	if fewer != "" {
-		fewer += ", "
+// lastCure is what is left when fewer snapshots would not help.
+const lastCure = "make the state smaller, or give the run more memory"
+
+func (o Options) cure(f engine.Footprint, shallower string) string {
+	if o.SavesAll {
+		return fmt.Sprintf("%s, use --save confirmed (which holds %s), %s", shallower, wording.Bytes(slotsAtDepth0*f.Slot), lastCure)
 	}
-	if o.SavesAll && f.Slots > slotsAtDepth0 && twoFit {
-		fewer += fmt.Sprintf("use --save confirmed (which holds %s), ", wording.Bytes(slotsAtDepth0*f.Slot))
-	}
-	return fewer + always
+	return shallower + ", " + lastCure
 }

@@ -19,6 +19,7 @@ func TestTheCureSuitsTheRun(t *testing.T) {
 		"alone":                  {Options{SavesAll: true}, 10, true, "use --rollback 6 or less, use --save confirmed (which holds 2 GiB), make"},
 		"already saving less":    {Options{}, 10, true, "use --rollback 6 or less, make"},
 		"a pair shares the room": {Options{Company: InPair}, 10, true, "use --rollback 12 or less"},
+		"even before it is one":  {Options{Company: FirstOfPair}, 20, true, "use --rollback 5 or less"},
 		"but not a ulimit":       {Options{Company: InPair}, 10, false, "use --rollback 6 or less"},
 		"a sweep":                {Options{Company: InSweep}, 10, true, "sweep fewer values"},
 		"no depth fits":          {Options{SavesAll: true}, 1, true, "make the state smaller"},

@@ -176,11 +176,15 @@ func (p *child) follow(printed *os.File) {
 		close(copied)
 	}()
 	p.exit = p.kept.Wait()
-	select {
-	case <-copied:
-	case <-time.After(outputGrace):
+	for range outputGrace / poll {
+		select {
+		case <-copied:
+		case <-time.After(poll):
+			p.output.wait()
+		}
 	}
 	printed.Close()
+	<-copied
 	close(p.exited)
 }
 
