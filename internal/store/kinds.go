@@ -33,7 +33,7 @@ var (
 		report:  append([]string{"ticks.png", "critical-path.png", "restore.png", "bench.txt", "trace.json"}, Verification.report...),
 		folders: []string{ProfilesDir, DesyncDir},
 	}
-	Sweep = &Kind{summary: sweepFile, report: []string{"sweep.png", "report.html"}}
+	Sweep = &Kind{summary: sweepFile, data: []string{GameOutputFile}, report: []string{"sweep.png", "report.html"}}
 	Soak  = &Kind{summary: soakFile, report: []string{"soak.md", "report.html"}, folders: []string{failuresDir}}
 
 	// scenarioSet is the top of a folder of scenarios.
