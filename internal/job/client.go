@@ -43,7 +43,7 @@ func (j Job) rehearseClient(ctx context.Context) (Match, error) {
 	if plan.FirstDifference(m.Inputs, session.Applied, 0, session.Ticks) < session.Ticks {
 		m.Recording = nil // its checksums are of another match
 	}
-	m.Inputs = session.Applied
+	m.Pressed, m.Inputs = new(m.Inputs), session.Applied
 	sums, err := j.playServer(ctx, session)
 	if err != nil {
 		return m, err

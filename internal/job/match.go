@@ -20,6 +20,8 @@ const DefaultTicks = 600
 // Match is what is played: the inputs, and what each tick does with them.
 type Match struct {
 	Inputs plan.Inputs
+	// Pressed is set for a client, whose Inputs are those that the server applied.
+	Pressed *plan.Inputs
 	// Guesses are other inputs that the game accepts, to mispredict with.
 	Guesses    plan.Inputs
 	Recording  *replay.Recording // where Inputs came from, or nil

@@ -90,7 +90,7 @@ func (v *verifier) recordedPredictions() []trial {
 	if err != nil || replayed.Deepest == 0 { // its true inputs serve all the same
 		return nil
 	}
-	return []trial{{check: settings.CheckMispredict, plans: replayed.List}}
+	return []trial{{check: settings.CheckMispredict, plans: replayed.List, recorded: true}}
 }
 
 func (v *verifier) shuffled(n int) trial {
@@ -131,7 +131,9 @@ func (v *verifier) makeChecks(ctx context.Context) (map[string]*outcome, error) 
 		} else if errs[i] != nil {
 			return nil, errs[i]
 		}
-		o.first = earlier(o.first, found[i])
+		if o.first == nil || !o.first.recorded {
+			o.first = earlier(o.first, found[i])
+		}
 	}
 	return outcomes, nil
 }

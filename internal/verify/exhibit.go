@@ -125,6 +125,11 @@ func (r *Report) writeExhibit(j job.Job, dir string) error {
 		return err
 	}
 	d, x := r.Desync, r.Exhibit
+	// A client leaves harmless mispredictions uncorrected, which no recording can
+	// say. Its network makes the same passes again of what the players pressed.
+	if pressed := j.Match.Pressed; pressed != nil && d.Check != settings.CheckMispredict {
+		x.Passes, x.RolledBack = truePasses(*pressed, j.Match.Ticks), false
+	}
 	var errs []error
 	write := func(name string, data []byte) {
 		d.States = append(d.States, path.Join(store.DesyncDir, name))
@@ -171,17 +176,25 @@ func recordedPasses(m job.Match) iter.Seq[replay.Pass] {
 func arguments(j job.Job, d *result.Desync, recording, rolledBack bool) []string {
 	s := j.Portable()
 	if recording {
-		// A recording's rollbacks need every pass saved. Under another strategy the
-		// settings bring them about again, or else the mispredict check replays them.
-		s.Recorded = rolledBack && s.Save == string(plan.SaveAll)
+		// A recording's rollbacks need every pass saved. Another strategy is kept,
+		// unless the network would now bring other rollbacks about.
+		net := j.Settings.Net
+		s.Recorded = rolledBack && (s.Save == string(plan.SaveAll) || net != nil && (net.Mode == result.NetClient || net.Feedback))
 		s.Ticks, s.InputsPath = 0, ""
 	}
 	if s.Recorded {
-		s.Net = ""
+		s.Net, s.Save, s.Speculative = "", string(plan.SaveAll), nil
 	}
 	if d.Check == "" { // only the timed run showed it
 		s.Budget, s.Pause = 0, settings.PauseOff
 		return command.Gate(s, nil)
 	}
-	return command.Verify(s, j.Settings.Skip)
+	skip := slices.Clone(j.Settings.Skip)
+	switch skipped := slices.Contains(skip, settings.CheckRollback); {
+	case skipped && rolledBack && s.Recorded: // that check is what replays the recording
+		skip = slices.DeleteFunc(skip, func(check string) bool { return check == settings.CheckRollback })
+	case !skipped && rolledBack && !s.Recorded && d.Check == settings.CheckMispredict: // it passed, on a longer match
+		skip = append(skip, settings.CheckRollback)
+	}
+	return command.Verify(s, skip)
 }

@@ -19,7 +19,9 @@ type trial struct {
 	plans   *plan.List
 	workers int // 0 for one thread that takes the tasks in order
 	shuffle uint64
-	output  io.Writer // for what it prints; may be nil
+	// recorded plans really happened, so what they show comes before what others do.
+	recorded bool
+	output   io.Writer // for what it prints; may be nil
 	// A trial with parts starts from that state, before tick from.
 	from  int
 	parts [][]byte

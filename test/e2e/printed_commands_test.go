@@ -135,15 +135,21 @@ func wantSameWork(t *testing.T, got, want result.Settings) {
 }
 
 func TestEveryOutputReproducesADesync(t *testing.T) {
-	const common = "workload = '-brink'\nworkers = 1\nseed = 7\neffects = 'confirmed'\ntimeout = '1m'\nset.motto = \"-o, it's $5 & <so>\"\n"
+	const common = "workers = 1\neffects = 'confirmed'\ntimeout = '1m'\n"
+	const brink = "workload = '-brink'\nseed = 7\nset.motto = \"-o, it's $5 & <so>\"\n"
 	const scenario = "\n[[scenario]]\nname = 'the end'\n"
 	for name, c := range map[string]struct{ command, config string }{
 		// At 60 Hz this network rolls back too little.
-		"rate": {"verify", "set.fault = 'deep'\nrate = 240\nnet = 'rtt=120ms'\nsave = 'speculative'\nrollback = 12\nticks = 200\nskip = 'repeat,mispredict,fresh'"},
+		"rate": {"verify", brink + "set.fault = 'deep'\nrate = 240\nnet = 'rtt=120ms'\nsave = 'speculative'\nrollback = 12\nticks = 200\nskip = 'repeat,mispredict,fresh'"},
 		// Only inputs from beyond the match's end, as guesses, show it.
-		"guess": {"verify", "set.fault = 'guess'\ninputs = 'late.csv'\nticks = 20\nsave = 'confirmed'\nskip = 'repeat,fresh'"},
+		"guess": {"verify", brink + "set.fault = 'guess'\ninputs = 'late.csv'\nticks = 20\nsave = 'confirmed'\nskip = 'repeat,fresh'"},
+		// Some of a client's inputs come too late, and some wrong ones are never corrected.
+		"client": {"verify", "workload = 'trap'\nseed = 14\nticks = 130\nrollback = 14\nsave = 'confirmed'\n" +
+			"net = 'client,rtt=80ms,loss=20%,jitter=40ms'\nskip = 'repeat,mispredict,fresh'"},
+		// Guesses from the recording would show it at another frame.
+		"first guess": {"verify", "workload = 'trap'\nseed = 46\nticks = 70\nrate = 30\nrollback = 14\nsave = 'confirmed'\nskip = 'repeat,rollback,fresh'"},
 		// A run heeds no skip, so its command must not either.
-		"run": {"run", "set.fault = 'deep'\nrollback = 9\nticks = 20\nskip = 'rollback,mispredict'\npause = 'off'"},
+		"run": {"run", brink + "set.fault = 'deep'\nrollback = 9\nticks = 20\nskip = 'rollback,mispredict'\npause = 'off'"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSandbox(t)
@@ -320,5 +326,14 @@ func TestNoConfigClashesWithWhatNeedsOne(t *testing.T) {
 		"gate --result a --workload counter": "needs a new run",
 	} {
 		wantText(t, s.run(line).wantExit(2).stderr.String(), want)
+	}
+}
+
+func TestASkippedRollbackCheckStillReplaysTheRecording(t *testing.T) {
+	s := newSandbox(t)
+	terminal := s.run("verify trap --ticks 130 --seed 13 --rate 30 --rollback 9 --skip repeat,rollback,fresh").wantExit(1).stdout.String()
+	s.paste(".", s.printed(inTerminal, terminal)).wantExit(1)
+	if got, want := s.load(defaultOut, "reproduced").Desync, s.load(defaultOut).Desync; got.Frame != want.Frame {
+		t.Errorf("found %+v, want %+v", got, want)
 	}
 }
