@@ -41,7 +41,7 @@ func TestEverySettingIsSpelledOut(t *testing.T) {
 func TestEveryConfigKeyIsSpelledOut(t *testing.T) {
 	irrelevant := map[string]string{
 		"compete": "measured after the verdict's figures", "incidents": "only how many are profiled", "max_time": "only how long to wait for a verdict",
-		"inconclusive": "only what the lack of a finding counts as",
+		"inconclusive": "only what the lack of a finding counts as", "game_output": "only where the game's own text goes",
 	}
 	proof := Elsewhere("linux").Compare(Origin{Settings: unusual()}, Comparison{Threshold: new(0.07), Out: "out"})
 	args := arguments(append(Verify(unusual(), []string{"fresh"}), strings.Fields(strings.ReplaceAll(proof.Text, "'", ""))...))
