@@ -80,6 +80,8 @@ type Result struct {
 	// Noise is what else the machine did during the measured run.
 	Noise   Noise    `json:"noise"`
 	Notices []string `json:"notices,omitempty"`
+	// GameOutput is the path of what the game printed, if it printed anything.
+	GameOutput string `json:"game_output,omitempty"`
 
 	Abilities []string  `json:"abilities"` // the optional parts of the contract that the game offers
 	Settings  Settings  `json:"settings"`

@@ -102,7 +102,7 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 		}
 		progress := a.progress()
 		stored := run.Stored{Dir: dirs[i], Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: d.Timeout, FailInconclusive: d.FailsInconclusive()}
-		results[i], err = stored.Rejudge(ctx, budgets, slices.Contains(x.Unfinished, res.Scenario))
+		results[i], err = stored.Rejudge(ctx, budgets, slices.Contains(x.Unfinished, res.Scenario) || store.Overtaken(top, res))
 		progress.done()
 		if err != nil {
 			return nil, d.Explain(err)

@@ -135,13 +135,23 @@ func (a *App) writeStarter(target string, res *result.Result, force bool) error 
 	if err := checkTarget(target, force); err != nil {
 		return err
 	}
-	file, err := filepath.EvalSymlinks(target)
-	if err != nil { // it is new
-		file = target
-	}
-	if err := swap.Write(filepath.Dir(file), swap.Bytes(filepath.Base(file), []byte(text))); err != nil {
+	if err := replaceFile(target, []byte(text)); err != nil {
 		return err
 	}
 	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.displayName())
 	return nil
+}
+
+// replaceFile keeps a plain file whole if the write fails. Anything else, such
+// as a link or /dev/stdout, is written through.
+func replaceFile(path string, data []byte) error {
+	const ownerWrites = 0o200
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Mode()&ownerWrites == 0 {
+		return os.WriteFile(path, data, 0o666)
+	}
+	if err := swap.Write(filepath.Dir(path), swap.Bytes(filepath.Base(path), data)); err != nil {
+		return err
+	}
+	return os.Chmod(path, info.Mode())
 }

@@ -53,6 +53,14 @@ func (j Job) KeepOutput(dir string) *Output {
 	return &Output{terminal: cmp.Or(j.env.Output, io.Discard), mode: j.Settings.GameOutput, notes: j.Notes, path: filepath.Join(dir, store.GameOutputFile)}
 }
 
+// KeptOutput returns the path in dir of an Output's file, or "" if there is none.
+func KeptOutput(dir string) string {
+	if _, err := os.Stat(filepath.Join(dir, store.GameOutputFile)); err != nil {
+		return ""
+	}
+	return store.GameOutputFile
+}
+
 // Write never fails: trouble with the terminal or the file must not stop the game.
 func (o *Output) Write(line []byte) (int, error) {
 	o.keep(line)
@@ -123,5 +131,8 @@ func (o *Output) showLast(failure error) {
 	// A game that merely exits has its last lines in place of a stack.
 	if crash := process.CrashIn(failure); crash == nil || !strings.HasSuffix(crash.Stack, last) {
 		fmt.Fprintf(o.terminal, "the game's last lines:\n%s\n", last)
+	}
+	if !process.Crashed(failure) {
+		fmt.Fprintln(o.terminal, "(this error leaves no result: to see all that the game printed, add --game-output terminal)")
 	}
 }

@@ -52,6 +52,7 @@ func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Re
 	defer scratch.Remove()
 	o, stopped := stages(ctx, j, base, dir, scratch.Path)
 	res := o.assemble()
+	res.GameOutput = job.KeptOutput(dir)
 	if err := conclude(ctx, res, o.budgets, stopped); err != nil {
 		return res, err
 	}
@@ -178,6 +179,7 @@ func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) 
 		res.Tasks, res.Parts, res.Abilities = l.Tasks, l.Parts, l.Abilities
 	}
 	res.Ticks, res.Desync, res.Notices = len(report.Sums), report.Desync, j.Notes.Notices
+	res.GameOutput = job.KeptOutput(dir)
 	if res.Ticks > 0 {
 		res.FinalChecksum = job.Hex(report.Sums[res.Ticks-1])
 	}

@@ -40,7 +40,7 @@ func decide(res *result.Result, budgets budget.Judgement, stale bool) (result.Ve
 	}
 	switch {
 	case stale:
-		return result.Inconclusive, "the last run was interrupted before this scenario finished, so what is stored may be of an earlier build"
+		return result.Inconclusive, "the last run of this scenario did not finish, so what is stored may be of an earlier build"
 	case res.Crash != nil:
 		return result.Fail, (&process.Crash{Crash: *res.Crash}).Error()
 	case res.Desync != nil:

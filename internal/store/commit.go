@@ -46,6 +46,17 @@ func (s *Stage) commitInto(dir string) error {
 	return beside.commit()
 }
 
+// Overtaken reports whether a run that started no earlier than res, which is in
+// the folder of scenarios dir, did not finish and was put beside it.
+func Overtaken(dir string, res *result.Result) bool {
+	x, found := ReadIndex(filepath.Join(dir, besideDir))
+	if !found || !slices.Contains(x.Scenarios, res.Scenario) {
+		return false
+	}
+	later, err := result.LoadSummary(filepath.Join(dir, besideDir, filepath.Base(x.Scenarios[0])))
+	return err == nil && !later.Started.Before(res.Started)
+}
+
 // replacesFinished reports whether a commit would remove a result that was not interrupted.
 func (s *Stage) replacesFinished() bool {
 	if x, found := ReadIndex(s.name); found && len(x.Unfinished) == 0 {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/result"
@@ -25,11 +26,11 @@ var ciFiles = []string{"junit.xml", "summary.md"}
 // The kinds.
 var (
 	Verification = &Kind{
-		summary: resultFile, data: []string{StraightFile, GameOutputFile},
+		summary: resultFile, data: []string{StraightFile, ModelFile, GameOutputFile},
 		report: append([]string{"report.html"}, ciFiles...), folders: []string{DesyncDir},
 	}
 	Run = &Kind{
-		summary: resultFile, data: append([]string{"ticks.csv", "details.json", PlansFile, TimingsFile, ModelFile}, Verification.data...),
+		summary: resultFile, data: append([]string{"ticks.csv", "details.json", PlansFile, TimingsFile}, Verification.data...),
 		report:  append([]string{"ticks.png", "critical-path.png", "restore.png", "bench.txt", "trace.json"}, Verification.report...),
 		folders: []string{ProfilesDir, DesyncDir},
 	}
@@ -71,7 +72,9 @@ func isSummary(name string) bool {
 func recognizeRun(_ fs.FS, summary []byte) (files []string, ours bool) {
 	var r result.Result
 	_ = json.Unmarshal(summary, &r)
-	files = KindOf(&r).files()
+	files = slices.DeleteFunc(KindOf(&r).files(), func(name string) bool {
+		return name == GameOutputFile && r.GameOutput == "" || name == ModelFile && !strings.EqualFold(path.Ext(r.Settings.Source), ".toml")
+	})
 	for i := range r.Replays {
 		files = append(files, fmt.Sprintf("ticks-replay-%d.csv", i+1))
 	}
@@ -93,7 +96,7 @@ func recognizeRun(_ fs.FS, summary []byte) (files []string, ours bool) {
 func recognizeSweep(_ fs.FS, summary []byte) (files []string, ours bool) {
 	var s result.Sweep
 	_ = json.Unmarshal(summary, &s)
-	return Sweep.files(), s.Format >= 1 && s.Workload != "" && s.Answer != ""
+	return append([]string{sweepFile}, Sweep.report...), s.Format >= 1 && s.Workload != "" && s.Answer != ""
 }
 
 func recognizeSoak(dir fs.FS, summary []byte) (files []string, ours bool) {

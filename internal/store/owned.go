@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -75,17 +76,19 @@ func manifestOf(dir fs.FS) swap.Manifest {
 		summary := swap.ReadSmall(dir, r.summary)
 		files, ours := r.recognize(dir, summary)
 		switch {
+		case ours && (!listed || hash != "" && hash != swap.HashBytes(summary)):
+			// The manifest is lost, or another result has been copied over its own.
+			made := swap.Manifest{}
+			maps.Copy(made, m)
+			for _, name := range files {
+				made[name] = ""
+			}
+			return made
 		case listed && (ours || isCutShort(summary)):
 			m[r.summary] = "" // a damaged result must be replaceable
 			return m
 		case listed && hash == "":
 			return nil // the user cleared the result away, and the names may be theirs now
-		case ours:
-			m = swap.Manifest{}
-			for _, name := range files {
-				m[name] = ""
-			}
-			return m
 		}
 	}
 	return m
@@ -95,32 +98,50 @@ func manifestOf(dir fs.FS) swap.Manifest {
 func isCutShort(text []byte) bool {
 	const start = `{"format":`
 	compact := strings.Join(strings.Fields(string(text[:min(len(text), 2*len(start))])), "")
-	return !json.Valid(text) && (strings.HasPrefix(compact, start) || strings.HasPrefix(start, compact))
+	return text != nil && !json.Valid(text) && (strings.HasPrefix(compact, start) || strings.HasPrefix(start, compact))
 }
 
-// check fails if writing one of names would destroy something of the user's, or
-// could not succeed. A name that ends in a slash is a folder.
-func (o owned) check(names ...string) error {
+// clashes lists what is the user's, or could not be written over, among names.
+// A name that ends in a slash is a folder.
+func (o owned) clashes(names []string) (taken []string) {
 	for _, name := range names {
 		for p := path.Clean(name); p != "."; p = path.Dir(p) {
 			info, err := os.Lstat(filepath.Join(o.dir, p))
 			if err != nil {
 				continue
 			}
-			unchanged, listed := o.files[p]
 			// With no result here, a folder with the name of one of its own is the user's.
 			ourFolder := info.IsDir() && p != name && (len(o.files) > 0 || p+"/" != name)
-			if ourFolder || p == name && unchanged {
-				continue
+			if ourFile := p == name && o.files[p]; !ourFolder && !ourFile && !slices.Contains(taken, p) {
+				taken = append(taken, p)
 			}
-			why := "is not from an rbbench result"
-			if listed {
-				why += ", or has been changed since"
-			}
-			return fmt.Errorf("%s %s, and a result needs its name: move it, or name another folder with -o", filepath.Join(o.dir, p), why)
 		}
 	}
-	return nil
+	return taken
+}
+
+// check fails if a result cannot have all of names.
+func (o owned) check(names ...string) error {
+	taken := o.clashes(names)
+	if len(taken) == 0 {
+		return nil
+	}
+	why := "is not from an rbbench result"
+	if _, listed := o.files[taken[0]]; listed {
+		why += ", or has been changed since"
+	}
+	return fmt.Errorf("%s %s, and a result needs its name: move it, or name another folder with -o%s", filepath.Join(o.dir, taken[0]), why, likewise(taken[1:]))
+}
+
+func likewise(more []string) string {
+	const most = 20 // all of one result's
+	switch {
+	case len(more) == 0:
+		return ""
+	case len(more) > most:
+		more = append(more[:most], "and more")
+	}
+	return "; the same goes for " + strings.Join(more, ", ")
 }
 
 // names lists the files that may be removed.
@@ -136,9 +157,8 @@ func (o owned) names() (names []string) {
 // CheckReport fails if rendering the result in dir again would destroy a file of
 // the user's.
 func CheckReport(dir string, k *Kind) error {
-	o := findOwned(dir)
-	if i := slices.IndexFunc(k.report, func(name string) bool { return o.check(name) != nil }); i >= 0 {
-		return fmt.Errorf("%s is not as rbbench wrote it, and the report needs its name: move it away", filepath.Join(dir, k.report[i]))
+	if taken := findOwned(dir).clashes(k.report); len(taken) > 0 {
+		return fmt.Errorf("%s is not as rbbench wrote it, and the report needs its name: move it away%s", filepath.Join(dir, taken[0]), likewise(taken[1:]))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,6 +53,11 @@ func (s *Stage) open() error {
 	if len(s.scenarios) > 0 {
 		names, folders = scenarioSet.files(), s.scenarios
 	}
+	for _, scenario := range s.scenarios {
+		if err := checkScenarioFolder(filepath.Join(s.name, scenario)); err != nil {
+			return err
+		}
+	}
 	for _, folder := range folders {
 		for _, name := range s.kind.files() {
 			names = append(names, path.Join(folder, name))
@@ -65,6 +71,21 @@ func (s *Stage) open() error {
 	}
 	// Under the folder's lock, or another run's files could be caught half replaced.
 	return s.files.Locked(func() error { return findOwned(s.name, s.scenarios...).check(names...) })
+}
+
+// checkScenarioFolder fails if files could not be moved into dir from above it.
+func checkScenarioFolder(dir string) error {
+	switch info, err := os.Lstat(dir); {
+	case err == nil && info.Mode()&fs.ModeSymlink != 0:
+		return fmt.Errorf("%s is a link, and a folder of scenarios is replaced in one piece: remove it, and link the folder above it instead", dir)
+	case err == nil && info.IsDir():
+		trial, err := swap.Open(dir)
+		if err != nil {
+			return unwritable(dir, err)
+		}
+		trial.Discard()
+	}
+	return nil
 }
 
 // Dir returns the absolute path of the folder to write the result in.

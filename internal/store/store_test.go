@@ -232,6 +232,46 @@ func TestAResultDoesNotOwnEveryNameOfItsKind(t *testing.T) {
 	}
 }
 
+func TestWithoutHashesOnlyWhatTheSummaryShowsIsOwned(t *testing.T) {
+	for name, content := range map[string]files{
+		"trace.json":   {swap.ListFile: `["result.json", "trace.json"]`}, // the result was cleared away
+		GameOutputFile: resultOf("a"),
+		ModelFile:      resultOf("a"),
+	} {
+		dir := t.TempDir()
+		fill(t, dir, with(content, files{name: "mine"}))
+		_, err := Prepare(dir, Run)
+		refused(t, err, name+" is not from an rbbench result")
+	}
+	dir := t.TempDir()
+	fill(t, dir, files{
+		resultFile:     `{"format":1,"verdict":"pass","workload":"a","game_output":"game-output.txt","settings":{"source":"a.toml"}}`,
+		GameOutputFile: "a", ModelFile: "a",
+	})
+	check(t, commit(stage(t, dir, resultOf("b"))))
+	expect(t, dir, resultOf("b"))
+}
+
+func TestAResultCopiedOverAnotherIsReplaced(t *testing.T) {
+	dir := t.TempDir()
+	check(t, commit(stage(t, dir, resultOf("a"))))
+	fill(t, dir, resultOf("b"))
+	check(t, commit(stage(t, dir, resultOf("c"))))
+	expect(t, dir, resultOf("c"))
+}
+
+func TestEveryClashIsNamedAtOnce(t *testing.T) {
+	dir := t.TempDir()
+	fill(t, dir, files{"ticks.csv": "mine", "summary.md": "mine"})
+	_, err := Prepare(dir, Run)
+	refused(t, err, "ticks.csv is not from")
+	refused(t, err, "the same goes for summary.md")
+	if os.Symlink(t.TempDir(), filepath.Join(dir, "a")) == nil { // Windows may refuse
+		_, err = Prepare(dir, Run, "a")
+		refused(t, err, "a is a link")
+	}
+}
+
 func TestWhatIsWrittenLaterStillBelongsToTheResult(t *testing.T) {
 	dir := t.TempDir()
 	s, err := Prepare(dir, Soak)

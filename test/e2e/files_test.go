@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -118,6 +119,7 @@ func TestAFolderOfScenariosIsReplacedWholeOrNotAtAll(t *testing.T) {
 		t.Errorf("kept seed %d, and %q", a.Settings.Seed, c.Reason)
 	}
 	s.run("gate --result rbbench-out/interrupted").wantExit(3)
+	wantText(t, s.run("gate --result rbbench-out").wantExit(3).stdout.String(), "did not finish")
 }
 
 func TestAFullDiskCostsNeitherReportNorMeasurement(t *testing.T) {
@@ -143,4 +145,21 @@ func TestAFullDiskCostsNeitherReportNorMeasurement(t *testing.T) {
 		t.Errorf("kept seed %d: %s", res.Settings.Seed, res.Reason)
 	}
 	s.run("run --ticks 12" + untimed).wantExit(0)
+}
+
+func TestInitKeepsLinksAndPermissions(t *testing.T) {
+	s := newSandboxOfSamples(t)
+	s.write("private.toml", "old")
+	if err := errors.Join(os.Chmod(s.path("private.toml"), 0o600), os.Symlink("new.toml", s.path("link.toml"))); err != nil {
+		t.Fatal(err)
+	}
+	s.run("init --result run --force --config link.toml").wantExit(0)
+	wantText(t, string(s.read("new.toml")), "[budget]")
+	s.runStarved(0, "init --result run --force --config private.toml").wantExit(2)
+	wantText(t, string(s.read("private.toml")), "old")
+	s.run("init --result run --force --config private.toml").wantExit(0)
+	wantText(t, string(s.read("private.toml")), "[budget]")
+	if info, err := os.Stat(s.path("private.toml")); err != nil || info.Mode() != 0o600 {
+		t.Errorf("got %v, %v", info, err)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -20,6 +21,8 @@ func Unusable(err error) error {
 	}
 	info, missing := os.Stat(os.TempDir())
 	switch {
+	case errors.Is(err, syscall.EFBIG):
+		return errors.New("a temporary file is larger than this process may write: raise ulimit -f")
 	case errors.Is(missing, fs.ErrNotExist):
 		return bad("does not exist: create it, or set %s to one that does")
 	case missing == nil && !info.IsDir():
@@ -39,7 +42,7 @@ func (d *Dir) Explain(err error, room int) error {
 	}
 	probe := filepath.Join(d.Path, ".rbbench-probe")
 	defer os.Remove(probe)
-	if os.WriteFile(probe, make([]byte, room), 0o600) == nil {
+	if failed := os.WriteFile(probe, make([]byte, room), 0o600); failed == nil || errors.Is(failed, syscall.EFBIG) {
 		return err
 	}
 	return fmt.Errorf("%s has less than %s free: make room there, or set %s to another folder\n%w", name(), wording.Bytes(int64(room)), variable(), err)
