@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,13 +33,36 @@ func (b Budget) unmeasured(res *result.Result, e Evidence) string {
 	case b.onRestores() && noTick(func(t result.Tick) bool { return t.Depth > 0 }):
 		return "no tick rolled back; " + howToRollBack(res.Settings) + cure
 	case b.onSaves() && mayNotSave(res.Settings) && noTick(func(t result.Tick) bool { return t.Save > 0 }):
+		if b.unit() == "bytes" {
+			return "no tick saved, so only the first state's size is known; " + howToSave(res.Settings) + cure
+		}
 		return "no tick saved; " + howToSave(res.Settings) + cure
 	case b.onConfirmationTask(res) && slices.Max(e.runs[0].values) == 0:
 		return "no frame was confirmed, so the task never ran; raise --ticks" + cure
 	case b.onAllocations() || b.unit() == "ns": // these grow with the depth
-		return tooShallow(res)
+		return cmp.Or(tooShallow(res), b.diluted(res, e))
 	}
 	return ""
+}
+
+// leastTicksPerShallow keeps the first ticks, which cannot go back the whole
+// depth, to so small a share that they hardly move a percentile or a mean.
+const leastTicksPerShallow = 10
+
+// diluted says why a short run is within a budget only thanks to its first
+// ticks, or is empty.
+func (b Budget) diluted(res *result.Result, e Evidence) string {
+	s, ticks := res.Settings, len(res.Series)
+	if s.Net != "" || s.Recorded || b.onRestores() || len(e.runs) == 0 || ticks <= s.Rollback || ticks >= leastTicksPerShallow*s.Rollback {
+		return ""
+	}
+	values := e.runs[0].values
+	deep := b.of(res, values[s.Rollback:])
+	if deep <= b.Limit || b.of(res, values) > b.Limit { // a breach is for the replays to decide
+		return ""
+	}
+	return fmt.Sprintf("the first %d of %s are shallower than rollback %[1]d, and over the rest it is %[3]s; use --ticks %d or more",
+		s.Rollback, wording.Count(ticks, "tick"), b.format(deep), leastTicksPerShallow*s.Rollback)
 }
 
 func isLibrary(res *result.Result) bool { return res.Build.LibraryHash != "" }

@@ -71,6 +71,24 @@ func TestWhatWasNotMeasuredDoesNotPass(t *testing.T) {
 	}
 }
 
+func TestShallowFirstTicksDoNotPassAPercentile(t *testing.T) {
+	for _, c := range []struct {
+		ticks int
+		stat  string
+		limit int64
+		want  result.Verdict
+	}{{61, "p50", 45, result.Inconclusive}, {80, "mean", 45, result.Inconclusive}, {61, "p50", 61, result.Pass}, {61, "max", 61, result.Pass}, {600, "mean", 59, result.Pass}} {
+		res := played(result.Settings{Rollback: 60}, c.ticks, result.Tick{})
+		for tick := range res.Series {
+			res.Series[tick].Total = int64(1 + min(tick, 60))
+		}
+		j, err := budget.Judge(res, []budget.Budget{{Quantity: "tick", Stat: c.stat, Limit: c.limit}})
+		if err != nil || j.Verdict != c.want || c.want != result.Pass && !strings.Contains(j.Reason, "it is 61 ns; use --ticks 600") {
+			t.Errorf("%+v: got %+v, %v", c, j, err)
+		}
+	}
+}
+
 func TestASlowRunThatIsTooShortIsStillReplayed(t *testing.T) {
 	res := played(result.Settings{Rollback: 60}, 5, result.Tick{Total: 30 * ms})
 	if j, err := budget.Judge(res, []budget.Budget{{Quantity: "tick", Limit: ms}}); err != nil || j.ReplayTicks != 5 {

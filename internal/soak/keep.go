@@ -75,7 +75,13 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 	} else {
 		smallest = k.shrink(bounded, a.match, needed)
 	}
-	for _, m := range []match{smallest, a.upTo(needed)} {
+	candidates := []match{smallest, a.upTo(needed)}
+	// A match that cannot reach its depth would never pass, even with the fault fixed.
+	if reachable := smallest; reachable.frames <= reachable.depth && s.options.Net == nil {
+		reachable.depth = reachable.frames - 1
+		candidates = slices.Insert(candidates, 0, reachable)
+	}
+	for _, m := range candidates {
 		if size(m) == size(a.match) || ctx.Err() != nil {
 			continue
 		}

@@ -35,7 +35,12 @@ func (v *verifier) exhibit(m *mismatch) Exhibit {
 	if m.check != settings.CheckRollback && m.check != settings.CheckMispredict {
 		return Exhibit{Passes: truePasses(v.Inputs, v.frames)}
 	}
-	return v.exhibitOf(m.plans, m.tick)
+	last := m.tick
+	if v.saving.Strategy != plan.SaveAll {
+		// The command then forces its depth, and must reach that to pass once the fault is fixed.
+		last = max(last, min(v.leastFrames(), m.plans.Ticks)-1)
+	}
+	return v.exhibitOf(m.plans, last)
 }
 
 // exhibitOf has the passes of some plans, up to those of the tick last.

@@ -148,16 +148,17 @@ func TestAFullDiskCostsNeitherReportNorMeasurement(t *testing.T) {
 }
 
 func TestInitKeepsLinksAndPermissions(t *testing.T) {
-	s := newSandboxOfSamples(t)
+	s := newSandbox(t)
+	s.run("run --ticks 10" + untimed).wantExit(0)
 	s.write("private.toml", "old")
 	if err := errors.Join(os.Chmod(s.path("private.toml"), 0o600), os.Symlink("new.toml", s.path("link.toml"))); err != nil {
 		t.Fatal(err)
 	}
-	s.run("init --result run --force --config link.toml").wantExit(0)
+	s.run("init --result rbbench-out --force --config link.toml").wantExit(0)
 	wantText(t, string(s.read("new.toml")), "[budget]")
-	s.runStarved(0, "init --result run --force --config private.toml").wantExit(2)
+	s.runStarved(0, "init --result rbbench-out --force --config private.toml").wantExit(2)
 	wantText(t, string(s.read("private.toml")), "old")
-	s.run("init --result run --force --config private.toml").wantExit(0)
+	s.run("init --result rbbench-out --force --config private.toml").wantExit(0)
 	wantText(t, string(s.read("private.toml")), "[budget]")
 	if info, err := os.Stat(s.path("private.toml")); err != nil || info.Mode() != 0o600 {
 		t.Errorf("got %v, %v", info, err)

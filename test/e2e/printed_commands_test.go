@@ -337,3 +337,16 @@ func TestASkippedRollbackCheckStillReplaysTheRecording(t *testing.T) {
 		t.Errorf("found %+v, want %+v", got, want)
 	}
 }
+
+func TestADesyncsCommandPassesOnceTheFaultIsFixed(t *testing.T) {
+	s := newSandbox(t)
+	rows := "frame,p1,p2\n"
+	for frame := range 30 {
+		rows += fmt.Sprintf("%d,0x0000,0xffff\n", frame)
+	}
+	s.write("held.csv", rows)
+	d := decode[result.Result](s.run("verify trap --inputs held.csv --save confirmed --workers 1 --json").wantExit(1)).Desync
+	args := append(d.Reproduce, "--inputs", s.path(defaultOut, d.Recording), "-o", "again")
+	s.run("", args...).wantExit(1)
+	s.run("", append(args, "--set", "springs=spike")...).wantExit(0)
+}

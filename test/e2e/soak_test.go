@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -86,6 +87,8 @@ func TestSoakKeepsAFailureOnceAndShrinksIt(t *testing.T) {
 					t.Errorf("the kept match shows: %s", shown.Reason)
 				}
 			}
+			// With the fault fixed, its command passes.
+			s.run("", slices.Concat(f.Reproduce, []string{"--inputs", filepath.Join(defaultOut, f.Dir, f.Recording), "--set", "springs=spike", "-o", "fixed"})...).wantExit(0)
 			wantText(t, string(s.read(defaultOut, "report.html")), f.Dir+"/report.html")
 			wantEmpty(t, s.temp)
 
