@@ -28,9 +28,10 @@ type csvReader struct {
 	checksumWidth int
 	afterHeader   bool // the row before was the header again
 	bare          bareDigits
-	firstPlayer   string     // in the column that says whose row it is
+	owners        rowOwners
 	steps         []stepBack // those that may not be rollbacks
-	deepest       int        // step back so far
+	latestStep    stepBack
+	deepest       int // step back so far
 }
 
 // readCSV reads the rows under a header. zeroPadded says that zeros followed the text.
@@ -93,8 +94,8 @@ func readRows(path string, body []byte, h *header, checksumBase int) (*Recording
 			err = c.row(line, cells)
 		}
 		if _, outOfOrder := errors.AsType[orderError](err); outOfOrder {
-			// A wrap or a second match further up would be the cause.
-			if err := c.checkSteps(path); err != nil {
+			// The cause may be further up.
+			if err := c.checkOneMatch(path); err != nil {
 				return nil, err
 			}
 		}
@@ -108,12 +109,20 @@ func readRows(path string, body []byte, h *header, checksumBase int) (*Recording
 	if len(c.Passes) == 0 {
 		return nil, fmt.Errorf("%s: has a header but no rows: want a row for each pass, such as 0,0x0000,0x0000", path)
 	}
-	if err := c.checkSteps(path); err != nil {
+	if err := c.checkOneMatch(path); err != nil {
 		return nil, err
 	}
 	c.noteBareInputs()
 	c.noteRowsOfPlayers()
 	return c.finish(), nil
+}
+
+// checkOneMatch refuses rows that are not one match's passes, a pass to a row.
+func (c *csvReader) checkOneMatch(path string) error {
+	if err := c.checkOwners(path); err != nil {
+		return err
+	}
+	return c.checkSteps(path)
 }
 
 // sampledPasses is how many good rows a file shows before memory is set aside
@@ -175,7 +184,7 @@ func (c *csvReader) row(line int, cells []string) error {
 	case !ok && slices.EqualFunc(cells, withoutEmptyEnd(c.names), sameName):
 		c.afterHeader = true
 		return nil
-	case !ok && len(c.Passes) > 0 && slices.ContainsFunc(cells, func(cell string) bool { return playerName.MatchString(columnName(cell)) }):
+	case !ok && len(c.Passes) > 0 && isHeader(cells):
 		return errSecondRecording
 	case !ok:
 		return c.badCell(cells, c.frame, "a whole number in plain digits; start a line with # to have it skipped")
@@ -185,12 +194,12 @@ func (c *csvReader) row(line int, cells []string) error {
 		return errSecondRecording
 	}
 	c.afterHeader = false
-	if err := c.checkOnePlayer(cells); err != nil {
-		return err
-	}
 	c.noteStep(line, frame)
 	if err := c.readInputs(cells, frame); err != nil {
 		return err
+	}
+	if c.whose != noColumn {
+		c.owners.add(line, c.last().Frame, cellAt(cells, c.whose))
 	}
 	if cell := cellAt(cells, c.confirmed); cell != "" {
 		confirmed, ok := parseFrame(cell)
@@ -201,6 +210,8 @@ func (c *csvReader) row(line int, cells []string) error {
 	}
 	return c.readChecksum(cells)
 }
+
+func isHeader(cells []string) bool { return newHeader(0, 0, 0).nameColumns(cells) == nil }
 
 func sameName(a, b string) bool { return columnName(a) == columnName(b) }
 

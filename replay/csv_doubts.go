@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -51,31 +52,68 @@ func (c *csvReader) noteBareInputs() {
 	}
 }
 
-// checkOnePlayer refuses a file whose one column of inputs is shared by the
-// players that another column names.
-func (c *csvReader) checkOnePlayer(cells []string) error {
-	if c.whose == noColumn || c.Players > 1 {
-		return nil
-	}
-	player := cellAt(cells, c.whose)
-	if len(c.Passes) == 0 {
-		c.firstPlayer = player
-	}
-	if player != c.firstPlayer {
-		return fmt.Errorf("%s is %.20q here and %.20q above, so the file has a row for each player: %s", c.name(c.whose), player, c.firstPlayer, rowAPass)
-	}
-	return nil
+// rowOwners follows a column whose name suggests that it says whose row this is.
+// It does so only if frames have a row for its first value and one for another.
+type rowOwners struct {
+	first  string
+	frames []frameOwners
+	shared int // frames that have both rows
+	// The line that made the first such frame, and the other value there.
+	line  int
+	other string
 }
 
-// noteRowsOfPlayers notices the same where no column says so: the one player's
-// frames nearly all come twice or more in a row, and with other inputs.
+type frameOwners struct{ first, other bool }
+
+func (o *rowOwners) add(line, frame int, owner string) {
+	if len(o.frames) == 0 {
+		o.first = owner
+	}
+	if frame == len(o.frames) {
+		o.frames = append(o.frames, frameOwners{})
+	}
+	f := &o.frames[frame]
+	if f.first && f.other {
+		return
+	}
+	if owner == o.first {
+		f.first = true
+	} else {
+		f.other = true
+	}
+	if o.shared == 0 && owner != o.first {
+		o.other = owner
+	}
+	if f.first && f.other {
+		o.shared++
+		o.line = cmp.Or(o.line, line)
+	}
+}
+
+// checkOwners refuses a file in which most frames have rows of several owners.
+func (c *csvReader) checkOwners(path string) error {
+	o := c.owners
+	if 2*o.shared <= len(o.frames) {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: %s is %.20q here and %.20q above, so the file has a row for each player: %s", path, o.line, c.name(c.whose), o.other, o.first, rowAPass)
+}
+
+// noteRowsOfPlayers notices the same where the signs are weaker: only some frames
+// have several owners, or the one player's frames nearly all come twice or more
+// in a row, and with other inputs.
 func (c *csvReader) noteRowsOfPlayers() {
 	if c.Players > 1 {
 		return
 	}
+	if c.owners.shared > 0 {
+		c.noticef("line %d repeats a frame with another %s, which is read as a rollback: if the file has a row for each player, %s", c.owners.line, c.name(c.whose), rowAPass)
+		return
+	}
 	repeats, differ := 0, false
 	for pass := 1; pass < len(c.Passes); pass++ {
-		if c.Passes[pass].Frame == c.Passes[pass-1].Frame {
+		// The rows of one pass would agree on the confirmed frame.
+		if p, above := c.Passes[pass], c.Passes[pass-1]; p.Frame == above.Frame && sameConfirmed(p, above) {
 			repeats++
 			differ = differ || !bytes.Equal(c.inputs[(pass-1)*c.InputSize:][:c.InputSize], c.inputs[pass*c.InputSize:][:c.InputSize])
 		}

@@ -40,7 +40,7 @@ var roles = []struct {
 }{
 	{"confirmed", regexp.MustCompile(`confirm|^(last)?ack(ed)?(frame|tick)?$`)},
 	{"checksum", regexp.MustCompile(`crc|hash|che?c?k|csum|digest|fletcher|adler|fnv|xxh|md5|^sum$|^sha[0-9]*$`)},
-	{roleOther, regexp.MustCompile(`time|clock|elapsed|date$|seconds|millis|micros|nanos|seed|^(ms|us|ns|ts|dt|rng|ping|rtt)$`)},
+	{roleOther, regexp.MustCompile(`time|clock|elapsed|^date$|seconds|millis|micros|nanos|seed|^(ms|us|ns|ts|dt|rng|ping|rtt)$`)},
 	{"frame", regexp.MustCompile(`^(sim|game|current)?(frame|tick|step|turn)s?(id|index|idx|no|nr|num|number|count)?$|^f$`)},
 	{rolePlayer, regexp.MustCompile(`^(player|port|slot|seat|side|peer|client|handle|pid|who)(id|index|idx|no|nr|num|number|handle)?$`)},
 }
@@ -56,6 +56,11 @@ func roleOf(cell string) string {
 	return ""
 }
 
+// columnWithRole returns the first column whose name suggests role, or noColumn.
+func columnWithRole(names []string, role string) int {
+	return slices.IndexFunc(names, func(name string) bool { return roleOf(name) == role })
+}
+
 // header says where a CSV's rows start, and what their cells mean.
 type header struct {
 	separator rune
@@ -65,7 +70,7 @@ type header struct {
 
 	width                      int
 	frame, confirmed, checksum int
-	whose                      int            // the column that says whose row this is
+	whose                      int            // the column that may say whose row this is
 	players                    []playerColumn // by port
 	notices                    []string
 }
@@ -112,6 +117,7 @@ func (l textLine) cells(separator rune) []string { return withoutEmptyEnd(l.spli
 func findHeader(path string, text []byte) (*header, error) {
 	var nearMiss error
 	var lines []textLine
+	var bare *firstRows // without 0x, so titles if a header or surer rows follow soon
 	number, offset := 0, 0
 	for raw := range bytes.Lines(text) {
 		number++
@@ -120,27 +126,34 @@ func findHeader(path string, text []byte) (*header, error) {
 		if len(bytes.TrimSpace(raw)) == 0 {
 			continue
 		}
-		if len(lines) == maxTitleLines || len(raw) > maxLineLength {
+		if len(lines) == maxTitleLines || len(raw) > maxLineLength || bare != nil && len(lines) == len(bare.lines)+patternFrames {
 			break
 		}
 		lines = append(lines, line)
 		for _, separator := range separators {
-			if startsRows(lines, separator) {
-				if nearMiss != nil {
-					return nil, nearMiss
-				}
-				return assumeHeader(path, lines, separator)
+			switch rows := (firstRows{lines, separator, nearMiss}); {
+			case !startsRows(lines, separator):
+			case !slices.ContainsFunc(line.cells(separator)[1:], lacksHexPrefix):
+				return rows.header(path, text)
+			case bare == nil:
+				bare = &rows
 			}
 			h, cells := newHeader(separator, number+1, offset), line.split(separator)
 			_, numbered := line.frame(separator)
 			switch err := h.nameColumns(cells); {
 			case err == nil:
+				if bare != nil && bare.separator == separator {
+					h.notices = append(h.notices, fmt.Sprintf("the lines above the header in line %d are skipped as titles: if they are rows, move the header above them", number))
+				}
 				return h, nil
 			case numbered: // a row, perhaps with a cell such as P1
 			case len(h.players) > 0 || h.frame != noColumn && separator != ' ' && (len(cells) > 1 || nearMiss == nil):
 				nearMiss = fmt.Errorf("%s:%d: %w", path, number, err)
 			}
 		}
+	}
+	if bare != nil {
+		return bare.header(path, text)
 	}
 	if nearMiss != nil {
 		return nil, nearMiss
@@ -201,7 +214,9 @@ func (h *header) nameColumns(cells []string) error {
 	if h.frame == noColumn || len(h.players) == 0 {
 		return renameColumns(cells)
 	}
-	h.whose = slices.IndexFunc(cells, func(cell string) bool { return roleOf(cell) == rolePlayer })
+	if len(h.players) == 1 {
+		h.whose = columnWithRole(cells, rolePlayer)
+	}
 	slices.SortFunc(h.players, func(a, b playerColumn) int { return a.port - b.port })
 	if h.players[0].port == 0 {
 		for i := range h.players {
@@ -232,6 +247,8 @@ func (h *header) name(column int) string {
 	switch {
 	case h.names != nil:
 		return fmt.Sprintf("%.40s", h.names[column])
+	case column == h.whose:
+		return fmt.Sprintf("column %d", column+1)
 	case column == h.frame:
 		return "frame"
 	}

@@ -56,11 +56,16 @@ func (c *csvReader) noteStep(line int, frame int64) {
 		return
 	}
 	step := stepBack{line, len(c.Passes), c.order.previous, frame}
-	// Forced rollbacks start at the first frame, and deepen by one a tick.
-	if depth := step.depth(); depth >= usualDepth && depth > c.deepest+1 {
+	depth := step.depth()
+	if depth < 1 {
+		return
+	}
+	// Forced rollbacks go back to one frame again and again, a little deeper each time.
+	ramp := c.deepest > 0 && step.to == c.latestStep.to && depth < c.latestStep.depth()+usualDepth
+	if depth >= usualDepth && depth > c.deepest+1 && !ramp {
 		c.steps = append(c.steps, step)
 	}
-	c.deepest = max(c.deepest, step.depth())
+	c.latestStep, c.deepest = step, max(c.deepest, depth)
 }
 
 // checkSteps refuses a step back to the start that cannot be a rollback, and
@@ -76,9 +81,14 @@ func (c *csvReader) checkSteps(path string) error {
 		}
 		before, frame := c.Passes[s.pass-1], c.Passes[s.pass].Frame
 		predicted := before.HasConfirmed && before.Confirmed < frame
+		end := c.endOfRerun(s)
+		if predicted && c.corrects(s, end) {
+			continue
+		}
 		restarts := frame <= 1 && !predicted // matches may be numbered from 0 or from 1
-		deep, doubt := s.depth() >= doubtfulDepth, c.doubt(s)
-		if restarts && deep && doubt != "" {
+		deep := s.depth() >= doubtfulDepth
+		doubt, conclusive := c.doubt(s, end)
+		if restarts && deep && conclusive {
 			return fmt.Errorf("%s:%d: frame %d follows frame %d, and is no rollback, as %s: %s", path, s.line, s.to, s.from, doubt, s.causes())
 		}
 		if !noticed && (restarts && deep || (restarts || deep) && doubt != "") {
@@ -89,8 +99,9 @@ func (c *csvReader) checkSteps(path string) error {
 	return nil
 }
 
-// doubt says how the passes after a step differ from a rollback's, if they do.
-func (c *csvReader) doubt(s stepBack) string {
+// endOfRerun returns the pass at which the file gets past the frame that a step
+// went back from, or starts over again, or ends.
+func (c *csvReader) endOfRerun(s stepBack) int {
 	start, latest := c.Passes[s.pass].Frame, c.Passes[s.pass-1].Frame
 	end := s.pass + 1
 	for ; end < len(c.Passes) && c.Passes[end].Frame <= latest; end++ {
@@ -99,15 +110,40 @@ func (c *csvReader) doubt(s stepBack) string {
 			break
 		}
 	}
-	switch {
-	case end == len(c.Passes) || c.Passes[end].Frame <= latest:
-		return fmt.Sprintf("the file never gets to frame %d from there", s.from+1)
-	case s.depth() > suspectDepth:
-		return "no netcode goes back so far"
-	case c.knownInputsChange(c.lastPasses(start, s.pass), c.lastPasses(start, end)):
-		return "the inputs are not those of the frames before"
+	return end
+}
+
+// getsPast reports whether the pass at the end of a step's rerun is a new frame.
+func (c *csvReader) getsPast(s stepBack, end int) bool {
+	return end < len(c.Passes) && c.Passes[end].Frame > c.Passes[s.pass-1].Frame
+}
+
+// corrects reports whether a step to an unconfirmed frame runs all its frames
+// again. If no new frame follows, the confirmed column must show some news.
+func (c *csvReader) corrects(s stepBack, end int) bool {
+	before, last := c.Passes[s.pass-1], c.Passes[end-1]
+	// A last correction may also take in the newest frame, and so be one deeper.
+	return s.depth() <= suspectDepth+1 && (c.getsPast(s, end) || last.Frame == before.Frame && !sameConfirmed(before, last))
+}
+
+func sameConfirmed(a, b Pass) bool {
+	return a.HasConfirmed == b.HasConfirmed && a.Confirmed == b.Confirmed
+}
+
+// doubt says how the passes from a step up to end differ from a rollback's, if they do.
+func (c *csvReader) doubt(s stepBack, end int) (reason string, conclusive bool) {
+	if !c.getsPast(s, end) {
+		return fmt.Sprintf("the file never gets to frame %d from there", s.from+1), true
 	}
-	return ""
+	if s.depth() > suspectDepth {
+		return "no netcode goes back so far", true
+	}
+	start := c.Passes[s.pass].Frame
+	changed, idle := c.knownInputsChange(c.lastPasses(start, s.pass), c.lastPasses(start, end))
+	if !changed {
+		return "", false
+	}
+	return "the inputs are not those of the frames before", !idle
 }
 
 // lastPasses returns the latest pass before end of each frame, from the frame
@@ -122,22 +158,24 @@ func (c *csvReader) lastPasses(start, end int) []int {
 	return passes
 }
 
-// knownInputsChange compares two runs of the same frames. A prediction repeats
-// one input, so a player whose inputs varied in the first run was known. A
-// rollback leaves at least one such player as they were: the local one.
-func (c *csvReader) knownInputsChange(first, second []int) bool {
-	changed := false
+// knownInputsChange compares two runs of the same frames, each latest first. A
+// prediction repeats one input, so inputs that varied after the runs part were
+// known. A rollback leaves at least one player as they were: the local one.
+// idle says that a player who never moved could be that one.
+func (c *csvReader) knownInputsChange(first, second []int) (changed, idle bool) {
 	for player := range c.Players {
 		input := func(pass int) []byte { return c.inputs[pass*c.stride()+player*c.InputSize:][:c.InputSize] }
 		varied, same := false, true
 		for i, pass := range first {
 			varied = varied || !bytes.Equal(input(pass), input(first[0]))
-			same = same && bytes.Equal(input(pass), input(second[i]))
+			if !bytes.Equal(input(pass), input(second[i])) {
+				same, changed = false, changed || varied
+			}
 		}
 		if varied && same {
-			return false
+			return false, false
 		}
-		changed = changed || varied
+		idle = idle || same
 	}
-	return changed
+	return changed, idle
 }

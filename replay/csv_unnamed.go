@@ -1,8 +1,9 @@
 package replay
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,18 @@ import (
 )
 
 // This file reads or refuses CSV that has no header in rbbench's words.
+
+var (
+	// label matches the word that opens a title such as seed,0x1234.
+	label = regexp.MustCompile(`^\pL[\pL _:]{2,}$`)
+	// noNumber matches the words that programs print for a number that they lack.
+	noNumber = regexp.MustCompile(`(?i)^(nan|inf|infinity|null|nil|none|undefined)$`)
+)
+
+func lacksHexPrefix(cell string) bool {
+	_, prefixed := cutHexPrefix(cell)
+	return !prefixed
+}
 
 // frame returns the number in the line's first cell, if it could be a row.
 func (l textLine) frame(separator rune) (int64, bool) {
@@ -24,14 +37,19 @@ func (l textLine) frame(separator rune) (int64, bool) {
 // width, a frame number, and an input like one of its own.
 func (l textLine) resembles(row []string, separator rune) bool {
 	cells := l.cells(separator)
-	_, numbered := l.frame(separator)
+	if len(cells) > 0 && label.MatchString(cells[0]) && !noNumber.MatchString(cells[0]) {
+		return false
+	}
+	frame, numbered := l.frame(separator)
+	rowFrame, _ := parseFrame(row[0])
+	leadsUp := numbered && frame <= rowFrame && frame >= rowFrame-maxTitleLines // as a year does not
 	hasInput := false
 	for column := 1; column < min(len(cells), len(row)); column++ {
 		digits, prefixed := cutHexPrefix(cells[column])
 		_, wantPrefix := cutHexPrefix(row[column])
 		hasInput = hasInput || isHex(digits) && prefixed == wantPrefix && len(cells[column]) == len(row[column])
 	}
-	return len(cells) == len(row) && (numbered || hasInput) || numbered && hasInput
+	return len(cells) == len(row) && (leadsUp || hasInput) || numbered && hasInput
 }
 
 // startsRows reports whether the last of lines shows that the rows have begun.
@@ -61,9 +79,19 @@ func startsRows(lines []textLine, separator rune) bool {
 	return ok && len(inputs) <= maxPlayers
 }
 
-// assumeHeader takes the columns for the frame and the players, in a file whose
-// rows have begun by the last of lines.
-func assumeHeader(path string, lines []textLine, separator rune) (*header, error) {
+// firstRows is the top of a file, down to a line that shows that rows have begun.
+type firstRows struct {
+	lines     []textLine
+	separator rune
+	nearMiss  error // for a line above that was almost a header
+}
+
+// header takes the columns for the frame and the players.
+func (f firstRows) header(path string, text []byte) (*header, error) {
+	if f.nearMiss != nil {
+		return nil, f.nearMiss
+	}
+	lines, separator := f.lines, f.separator
 	row := lines[len(lines)-1].cells(separator)
 	width := len(row)
 	// A faulty row above the first good one is no title.
@@ -74,32 +102,56 @@ func assumeHeader(path string, lines []textLine, separator rune) (*header, error
 		h.players = append(h.players, playerColumn{port: column, column: column})
 	}
 	columns := fmt.Sprintf("the frame and the inputs of %s", wording.Count(len(h.players), "player"))
-	if first == 0 || len(lines[first-1].cells(separator)) != width {
+	if first == 0 || !couldNameColumns(lines[first-1].cells(separator), width) {
 		h.notices = []string{fmt.Sprintf("the file has no header: taking its columns for %s; if one holds something else, add a header such as frame,p1,p2,checksum", columns)}
 		return h, nil
 	}
 	above := lines[first-1]
 	names := above.cells(separator)
 	// Any title has as many words as some file has columns.
-	if (separator != ' ' || roleOf(names[0]) == "frame") && !onlyFrameAndInputs(names) {
+	if (separator != ' ' || roleOf(names[0]) == "frame") && !onlyFrameAndInputs(names, countsUp(text[h.offset:], separator)) {
 		return nil, fmt.Errorf("%s:%d: %w", path, above.number, renameColumns(names))
 	}
+	h.whose = columnWithRole(names, rolePlayer)
 	h.notices = []string{fmt.Sprintf("line %d, %.80q, is not a header that rbbench knows: taking the columns for %s; name them frame, p1, p2 and so on, confirmed and checksum",
 		above.number, strings.Join(names, string(separator)), columns)}
 	return h, nil
 }
 
-// onlyFrameAndInputs reports whether no name speaks against assuming them.
-func onlyFrameAndInputs(names []string) bool {
+// couldNameColumns tells a header from a title, which has values among its words.
+func couldNameColumns(cells []string, width int) bool {
+	isValue := func(cell string) bool { return cell != "" && '0' <= cell[0] && cell[0] <= '9' }
+	return len(cells) == width && (roleOf(cells[0]) == "frame" || !slices.ContainsFunc(cells, isValue))
+}
+
+// countsUp reports whether the first cell goes up by one, the first time that it changes.
+func countsUp(rows []byte, separator rune) bool {
+	var numbers []int64
+	for raw := range bytes.Lines(rows) {
+		if number, ok := (textLine{text: raw}).frame(separator); ok {
+			numbers = append(numbers, number)
+		}
+		if len(numbers) == patternFrames {
+			break
+		}
+	}
+	numbers = slices.Compact(numbers)
+	return len(numbers) > 1 && numbers[1] == numbers[0]+1
+}
+
+// onlyFrameAndInputs reports whether no name speaks against assuming them. A
+// first column that counts up is the frame, whatever it is called. A name such
+// as "client" suits inputs too, so that is left to the rows.
+func onlyFrameAndInputs(names []string, countsUp bool) bool {
 	first := roleOf(names[0])
-	return (first == "" || first == "frame") && !slices.ContainsFunc(names[1:], func(name string) bool { return roleOf(name) != "" })
+	return (first == "" || first == "frame" || first == roleOther && countsUp) && !slices.ContainsFunc(names[1:], func(name string) bool {
+		role := roleOf(name)
+		return role != "" && role != rolePlayer && (role != roleOther || first == "frame")
+	})
 }
 
 // renameColumns is the error for a header in other words than rbbench's.
 func renameColumns(names []string) error {
-	if slices.ContainsFunc(names, func(name string) bool { return roleOf(name) == rolePlayer }) {
-		return errors.New("the file seems to have a row for each player: " + rowAPass)
-	}
 	var renames []string
 	lacksFrame, lacksPlayers := true, true
 	for _, name := range names {
@@ -108,7 +160,7 @@ func renameColumns(names []string) error {
 			lacksPlayers = false
 		case columnName(name) == "frame":
 			lacksFrame = false
-		case role != "" && role != roleOther && role != columnName(name) && len(renames) < listedColumns:
+		case role != "" && role != roleOther && role != rolePlayer && role != columnName(name) && len(renames) < listedColumns:
 			renames = append(renames, fmt.Sprintf("%.40q to %s", name, role))
 		}
 	}
@@ -122,7 +174,11 @@ func renameColumns(names []string) error {
 	if len(renames) == 0 {
 		return fmt.Errorf("%s: want the number of the frame simulated, in a header such as frame,p1,p2", problem)
 	}
-	return fmt.Errorf("%s: rename %s, as in frame,p1,p2,checksum", problem, strings.Join(renames, "; "))
+	cure := fmt.Sprintf("rename %s, as in frame,p1,p2,checksum", strings.Join(renames, "; "))
+	if columnWithRole(names, rolePlayer) != noColumn {
+		cure += "; if the file has a row for each player, " + rowAPass
+	}
+	return fmt.Errorf("%s: %s", problem, cure)
 }
 
 // explainNoHeader is the error for a file in which neither a header nor plain rows were found.

@@ -166,7 +166,7 @@ func TestOtherColumnNames(t *testing.T) {
 		"# step,a,b,StateHash\n" + three:                  `"StateHash" to checksum`,
 		"tick a b crc\n0 0x00 0x00 0x9e\n":                `"crc" to checksum`,
 		"tick,p1,p2,checksum\n" + three:                   `rename "tick" to frame, as in`,
-		"time,a,b,c\n" + three:                            `no column is named "frame"`,
+		"time,a,b\n0,0x00,0x00\n16,0x01,0x00\n":           `no column is named "frame"`,
 		"time_ms,p1,p2\n0,0x00,0x00\n":                    "want the number of the frame simulated",
 		"tick,time,local,remote\n0,0.016,0x00,0x00\n":     `rename "tick" to frame`,
 		"0,0.016,0x00,0x00\n":                             "in.csv:1: the file has no header",

@@ -39,6 +39,8 @@ func Open(path string) (*Recording, error) {
 		return nil, fmt.Errorf("%w (the gzip file is cut short: copy it again)", err)
 	case content.cutShort:
 		r.noticef("the gzip file is cut short: using the %d frames that unpack; copy it again for the rest", r.Frames())
+	case content.leftOver && err == nil:
+		r.noticef("other data follows the gzip data, and is ignored: using the %d frames before it; if the match was longer, copy the file again", r.Frames())
 	}
 	return r, err
 }
