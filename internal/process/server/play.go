@@ -17,6 +17,9 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 	if p.Core > 0 {
 		moveToCore(p.Core)
 	}
+	if p.Count {
+		stockThreads()
+	}
 	s.engine.Wake()
 	spinUntil(scheduler.Now() + int64(p.SpinFirst))
 	s.probe.Read(scheduler.Now())
