@@ -51,8 +51,8 @@ type regression struct {
 	Builds
 	tick    int64 // a typical one of the head's
 	spike   result.Spike
-	confirm bool // the guilty task runs on confirmation, so those are repeated too
-	once    bool // the spike is gone from a tick that has run before
+	confirm bool    // the guilty task runs on confirmation, so those are repeated too
+	once    [2]bool // by side: the tick is much quicker when it has run before
 	kind    superpause.Kind
 	sides   [2]superpause.Capture
 }
@@ -193,7 +193,7 @@ func (r *regression) profileSpike(ctx context.Context, p pair) error {
 		if _, err := p[side].Play(ctx, protocol.Play{To: tick}); err != nil {
 			return err
 		}
-		if r.once {
+		if r.once[side] {
 			_, err := diagnose.ProfilePlay(ctx, p[side], r.kind, tick+1, &r.sides[side])
 			return err
 		}
@@ -204,9 +204,12 @@ func (r *regression) profileSpike(ctx context.Context, p pair) error {
 		medians[side] = reply.Median
 		return r.sides[side].Add(reply.Profile, reply.Iterations)
 	})
-	if err != nil || r.once || float64(medians[head]-medians[base]) > diagnose.ComesBack*float64(r.spike.Head-r.spike.Base) {
+	if err != nil || r.once[head] || float64(medians[head]-medians[base]) > diagnose.ComesBack*float64(r.spike.Head-r.spike.Base) {
 		return err
 	}
-	r.once, r.sides = true, [2]superpause.Capture{}
+	// The base is still looped if it can be. One short tick may get no samples,
+	// and a helper that it shares with the spike would then look new.
+	r.once[head], r.once[base] = true, float64(medians[base]) < diagnose.ComesBack*float64(r.spike.Base)
+	r.sides = [2]superpause.Capture{}
 	return r.withPair(ctx, func(p pair) error { return r.profileSpike(ctx, p) })
 }
