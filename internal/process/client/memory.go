@@ -17,13 +17,17 @@ const leastBlamed = 64 << 20
 // have no exit code for it. A thread cannot be made without room for its stack.
 var allocationFailed = regexp.MustCompile(`(?m)^fatal error: .*(out of memory|cannot allocate memory)|pthread_create failed|std::bad_alloc|^memory allocation of \d+ bytes failed`)
 
+// collectorStarved matches the dump of Go 1.26's collector when the system refuses
+// it a page: it does not check, and writes to address 0.
+var collectorStarved = regexp.MustCompile(`\ASIGSEGV.*\n.* addr=0x0\n\s*goroutine 0 .*\nruntime\.\(\*spanQueue\)\.`)
+
 // ranOutOfMemory reports whether the process, which has died, did so for lack of memory.
 func (p *child) ranOutOfMemory() bool {
 	if p.exit.Killed {
 		return machine.OOMKills() > p.oomKills
 	}
-	headline, _ := p.output.crash()
-	return allocationFailed.MatchString(headline + "\n" + p.output.lastLines())
+	headline, dump := p.output.crash()
+	return collectorStarved.MatchString(dump) || allocationFailed.MatchString(headline+"\n"+p.output.lastLines())
 }
 
 // blameMemory returns the error of a process that ran out of memory: rbbench's if

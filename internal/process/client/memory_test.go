@@ -1,6 +1,7 @@
 package client
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"strings"
@@ -39,5 +40,15 @@ func TestTheKernelsKillIsPutDownToWhatHeldTheMemory(t *testing.T) {
 	p.oomKills = math.MaxInt64
 	if p.ranOutOfMemory() {
 		t.Error("someone else's kill was put down to memory")
+	}
+}
+
+func TestOnlyTheCollectorsOwnFaultIsPutDownToMemory(t *testing.T) {
+	for top, want := range map[string]bool{"runtime.(*spanQueue).tryDrain": true, "runtime.cgocall": false} {
+		p := &child{output: new(output)}
+		fmt.Fprintf(p.output, "SIGSEGV: segmentation violation\nPC=0x43f1a8 m=3 sigcode=1 addr=0x0\n\ngoroutine 0 gp=0x1 m=3 mp=0x2 [idle]:\n%s(0x3)\n", top)
+		if p.ranOutOfMemory() != want {
+			t.Errorf("a fault in %s: want %v", top, want)
+		}
 	}
 }
