@@ -67,5 +67,9 @@ func TestAStateThatGrowsTooLargeIsRefused(t *testing.T) {
 
 func TestAGameThatTakesAllTheMemoryIsToldSo(t *testing.T) {
 	res := decode[result.Result](newSandbox(t).limited("-d 600000", "run hungry --json --set for=itself"+untimed).wantExit(1))
-	wantText(t, res.Reason, "tick 20", "ran out of memory", "snapshots took 36 KiB")
+	wantText(t, res.Reason, "ran out of memory", "snapshots took 36 KiB")
+	// The kernel may grant the first request over the limit, and the frame is resimulated.
+	if tick := res.Crash.Tick; tick < faultFrame || tick > faultFrame+res.Settings.Rollback {
+		t.Errorf("it died in tick %d", tick)
+	}
 }
