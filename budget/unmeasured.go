@@ -105,11 +105,8 @@ func tooShallow(res *result.Result) string {
 	if s.Net != "" || s.Recorded || ticks > s.Rollback {
 		return ""
 	}
-	longer := fmt.Sprintf("--ticks %d or more", s.Rollback+1)
-	if s.Inputs != "" {
-		longer += " and a recording that long"
-	}
-	return fmt.Sprintf("a run of %s never reaches rollback %d; use %s, or --rollback %d", wording.Count(ticks, "tick"), s.Rollback, longer, ticks-1)
+	short := wording.NeverReaches("a run of "+wording.Count(ticks, "tick"), s.Rollback, s.Rollback+1, s.Inputs != "")
+	return fmt.Sprintf("%s, or --rollback %d", short, ticks-1)
 }
 
 // incomplete says why res is less than the run that its settings describe, or

@@ -67,7 +67,7 @@ func (a *App) initCommand() *cobra.Command {
 			fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, whole.Reason)
 			return exitInconclusive, nil
 		}
-		// A result has only the recording's name, not its folder.
+		// Settings.Inputs has only the recording's name, not its folder.
 		res.Settings.Inputs = cmp.Or(draft.Inputs, res.Settings.Inputs)
 		return exitPass, a.writeStarter(target, res, *force)
 	})

@@ -106,23 +106,21 @@ func (s Stored) Rejudge(ctx context.Context, budgets []budget.Budget, stale bool
 	if err := Timed(s.Dir, &res); err != nil {
 		return nil, err
 	}
-	var j budget.Judgement
 	switch {
 	case stale:
 		res.Interrupted = true
-	case res.Crash != nil || res.Desync != nil || res.Interrupted:
-		failIfInconclusive(&res, s.FailInconclusive)
-		return &res, nil // no budget changes that verdict
+		res.Verdict, res.Reason = decide(&res, budget.Judgement{}, true)
+	case res.Crash != nil || res.Desync != nil || res.Interrupted: // no budget changes that verdict
 	default:
 		s.Result = underTickBudget(res, settings.TickBudget(budgets))
-		figures, judgement, err := s.reconfirm(ctx, budgets)
+		figures, j, err := s.reconfirm(ctx, budgets)
 		if err != nil {
 			return nil, err
 		}
-		res, j = *figures, judgement
+		res = *figures
 		res.Checks = j.Checks
+		res.Verdict, res.Reason = decide(&res, j, false)
 	}
-	res.Verdict, res.Reason = decide(&res, j, stale)
 	failIfInconclusive(&res, s.FailInconclusive)
 	return &res, nil
 }

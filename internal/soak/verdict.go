@@ -42,7 +42,7 @@ func conclude(res *result.Soak, unmeasured string) {
 	case disconnected == res.Matches:
 		res.Reason = "every match disconnected: give --net a better network"
 	case s.Net == "" && s.Ticks > 0 && s.Ticks <= s.Rollback:
-		res.Reason = fmt.Sprintf("a match of %s never reaches rollback %d; use --ticks %d or more", wording.Count(s.Ticks, "tick"), s.Rollback, s.Rollback+1)
+		res.Reason = wording.NeverReaches("a match of "+wording.Count(s.Ticks, "tick"), s.Rollback, s.Rollback+1, false)
 	case untimed:
 		res.Reason = "no match got a verdict on its budgets: " + cmp.Or(unmeasured, "give the soak more time, or an idle machine")
 	default:

@@ -285,14 +285,14 @@ func TestWhatIsWrittenLaterStillBelongsToTheResult(t *testing.T) {
 	_, err = Profiles{failure, PausedDir}.Write("tick-3-cpu", []byte("profile"))
 	check(t, err)
 	check(t, WriteTrend(dir, []byte("page"), []byte("picture")))
-	trend := files{trendPage: read(t, dir)[trendPage], trendPicture: "picture"}
+	trend := files{TrendPage: read(t, dir)[TrendPage], trendPicture: "picture"}
 
 	check(t, commit(stage(t, dir, resultOf("b"))))
 	expect(t, dir, with(resultOf("b"), trend))
 }
 
 func TestATrendReplacesOnlyItsOwnFiles(t *testing.T) {
-	for _, name := range []string{trendPage, trendPicture} {
+	for _, name := range []string{TrendPage, trendPicture} {
 		dir := t.TempDir()
 		check(t, WriteTrend(dir, []byte(`<meta name="generator" content="rbbench trend">`), []byte("picture")))
 		check(t, CheckTrend(dir))

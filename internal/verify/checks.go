@@ -174,7 +174,8 @@ func (v *verifier) fillReport(ctx context.Context) error {
 		case o.skipped:
 			c.Verdict = ""
 		case (name == settings.CheckRollback || name == settings.CheckMispredict) && v.frames < v.leastFrames():
-			c.Verdict, c.Reason = result.Inconclusive, v.tooShort()
+			c.Verdict = result.Inconclusive
+			c.Reason = wording.NeverReaches("a match of "+wording.Count(v.frames, "frame"), v.Depth, v.leastFrames(), v.Recording != nil)
 		default:
 			c.Verdict = result.Pass
 		}
@@ -190,14 +191,6 @@ func (v *verifier) leastFrames() int {
 		return 2
 	}
 	return v.Depth + 1
-}
-
-func (v *verifier) tooShort() string {
-	text := fmt.Sprintf("a match of %s never reaches rollback %d; use --ticks %d or more", wording.Count(v.frames, "frame"), v.Depth, v.leastFrames())
-	if v.Recording != nil {
-		text += " and a recording that long"
-	}
-	return text
 }
 
 // recordedSums returns the checksums of the recording's frames, from each one's

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/trend"
 	"github.com/rbbench/rbbench/report/internal/view"
@@ -102,6 +103,6 @@ func Trend(w io.Writer, v trend.Trend, o Options) error {
 		s.entry(plain, "proof", trend.Caveat+"; this can, in the game's repository:")
 		s.command("", v.Proof(o.shell()))
 	}
-	s.file("report", trend.PageFile)
+	s.file("report", store.TrendPage)
 	return s.print(w)
 }

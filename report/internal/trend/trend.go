@@ -67,9 +67,6 @@ type PairedChange struct {
 	threshold float64
 }
 
-// PageFile is the name of a trend's page. No result has a file of that name.
-const PageFile = "trend.html"
-
 // What a result may differ in from the one before.
 const (
 	OtherMachine   = "machine"
