@@ -46,7 +46,7 @@ type Shard struct {
 	Styles map[string]int `json:"styles"`
 	Depths map[int]int    `json:"depths"`
 	// Timed counts the matches whose budgets got a verdict, and Undecided those
-	// in which the machine was too busy for one.
+	// whose budgets got none: the machine was too busy, or one had no figure.
 	Timed     int `json:"timed"`
 	Undecided int `json:"undecided"`
 	// Disconnected counts the matches that a network ended early.

@@ -63,7 +63,7 @@ func NewSoak(s *result.Soak, sh *command.Shell, dir string) (Soak, error) {
 		v.Coverage = fmt.Sprintf("inputs: %s; rollback %s; %d timed", strings.Join(counts, ", "), format.TickRanges(slices.Sorted(maps.Keys(depths))), timed)
 	}
 	if undecided > 0 {
-		v.Remarks = append(v.Remarks, fmt.Sprintf("the machine was too busy to judge the times of %s", wording.Count(undecided, "match")))
+		v.Remarks = append(v.Remarks, fmt.Sprintf("the times of %s got no verdict: the machine was too busy, or a budget had no figure", wording.Count(undecided, "match")))
 	}
 	origin := command.Origin{Workload: s.Workload, Settings: first.Settings, Build: first.Build}
 	sh = cmp.Or(sh, new(command.Elsewhere(first.Machine.OS)))
