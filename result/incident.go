@@ -11,21 +11,30 @@ const (
 	CauseGC        Cause = "gc"         // garbage collection or assists
 	CauseMachine   Cause = "machine"    // did not come back on replay
 	CauseSustained Cause = "sustained"  // ordinary ticks are over budget
+	CauseUnknown   Cause = "unknown"    // it comes back, and nothing shows why
 )
 
 // Incident is one reason for ticks over budget.
 type Incident struct {
-	// Frame is the heavy frame, or nil where no one frame is to blame. For a
+	// Frame is the first heavy frame, or nil where no frame is to blame. For a
 	// save or restore it is the frame that the snapshot precedes.
 	Frame *int `json:"frame,omitempty"`
-	// LastFrame ends a run of heavy frames.
-	LastFrame *int  `json:"last_frame,omitempty"`
-	Ticks     []int `json:"ticks"`
+	// LastFrame ends a run of heavy frames: the first run, if they recur.
+	LastFrame *int `json:"last_frame,omitempty"`
+	// Period says that the spike returns every so many frames.
+	Period int `json:"period,omitempty"`
+	// Frames lists where a spike recurs with no period, from Frame on.
+	Frames []int `json:"frames,omitempty"`
+	// AfterRestore says that the cost falls in whichever pass follows a restore.
+	AfterRestore bool  `json:"after_restore,omitempty"`
+	Ticks        []int `json:"ticks"`
 	// Tick is the one that best shows the incident, and the one profiled.
 	Tick  int   `json:"tick"`
 	Worst int64 `json:"worst_ns"` // the longest of Ticks
-	// Excess is the time that the incident adds to an ordinary tick.
+	// Excess is the time that the incident adds to Tick, and Rest what Tick takes
+	// besides. Both count each step at its best in the run and its replays.
 	Excess int64 `json:"excess_ns"`
+	Rest   int64 `json:"rest_ns,omitempty"`
 
 	Cause    Cause  `json:"cause"`
 	Evidence string `json:"evidence"` // why it is that cause
@@ -39,6 +48,13 @@ type Incident struct {
 	Line     int    `json:"line,omitempty"`
 	// Stack is the game's call chain down to Function, outermost first.
 	Stack []string `json:"stack,omitempty"`
+	// Chain leads from Function, which is its first link, to where the time goes.
+	Chain []Link `json:"chain,omitempty"`
+	// Holder is the function that another thread of the game was in while a
+	// blocked tick waited.
+	Holder     string `json:"holder,omitempty"`
+	HolderFile string `json:"holder_file,omitempty"`
+	HolderLine int    `json:"holder_line,omitempty"`
 	// Costs are the largest shares of the excess; for a sustained incident or
 	// the slowest tick, of the whole tick; for gc, the allocation sites.
 	Costs []Cost `json:"costs,omitempty"`
@@ -61,6 +77,27 @@ type Cost struct {
 	Bytes    int64  `json:"bytes,omitempty"` // allocated
 }
 
+// Link is one function in a chain of calls. Calls that add nothing to the story
+// are left out, so it may be some way below the link before it.
+type Link struct {
+	Function string `json:"function"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"` // its costliest
+	// Share is the part of the cost that is in this function and what it calls,
+	// from 0 to 1. The cost is what the incident's Costs are shares of.
+	Share float64 `json:"share"`
+	// Source has its costly lines and those around them, in order, if File could
+	// be read where the profile was taken.
+	Source []SourceLine `json:"source,omitempty"`
+}
+
+// SourceLine is one line of a function, and its part of the same cost as a Link's.
+type SourceLine struct {
+	Line  int     `json:"line"`
+	Text  string  `json:"text"`
+	Share float64 `json:"share,omitempty"`
+}
+
 // Loop describes a super-pause.
 type Loop struct {
 	Iterations int   `json:"iterations"`
@@ -68,6 +105,10 @@ type Loop struct {
 	// OrdinaryTick is the tick it was compared with, if there was one.
 	OrdinaryTick   *int  `json:"ordinary_tick,omitempty"`
 	OrdinaryMedian int64 `json:"ordinary_median_ns,omitempty"`
+	// PageFaults and Kernel are how many more page faults, and how much more time
+	// in the kernel, the tick had. They are set only if they explain much of it.
+	PageFaults int64 `json:"page_faults,omitempty"`
+	Kernel     int64 `json:"kernel_ns,omitempty"`
 	// Elapsed is the time spent looping before the function was named.
 	Elapsed int64 `json:"elapsed_ns"`
 	// Firm is false if time ran out before chance could be ruled out.

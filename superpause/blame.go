@@ -21,6 +21,8 @@ type Culprit struct {
 	// Stack is the call chain down to Function, outermost first, without the
 	// standard library.
 	Stack []string
+	// Chain leads from Function to where the time goes.
+	Chain []result.Link
 	// Excess is the time that Function adds to one iteration.
 	Excess time.Duration
 	// Firm is false if chance could explain the excess: loop for longer.
