@@ -76,6 +76,8 @@ func (c *Capture) side() (s blame.Side, err error) {
 	} else if c.added == nil && blame.IsWall(s.Profile) {
 		// Goroutines that sit idle beside the tick are not its cost.
 		s.Keep = func(sample *profile.Sample) bool { return blame.InTick(sample) || !blame.Blocked(sample) }
+	} else if blame.IsWall(s.Profile) {
+		s.Keep = func(sample *profile.Sample) bool { return !blame.WaitsBeside(sample) }
 	}
 	return s, nil
 }
@@ -91,6 +93,12 @@ func (s Sample) Calls(function string) bool { return blame.Calls(s.sample, funct
 
 // Blocked reports whether a wall-clock sample is of a waiting goroutine or thread.
 func (s Sample) Blocked() bool { return blame.Blocked(s.sample) }
+
+// Beside reports whether the sample is of a goroutine or thread that the game
+// started, and not of the tick's call into the game. A wall-clock profile that
+// was added has those while they run, sleep or are in I/O, but not while they
+// wait for another thread. So the tick's own waits are Blocked and not Beside.
+func (s Sample) Beside() bool { return blame.Beside(s.sample) }
 
 // OnLock reports whether the sample is of a wait for a mutex.
 func (s Sample) OnLock() bool { return blame.OnLock(s.sample) }

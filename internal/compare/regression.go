@@ -102,7 +102,7 @@ func (r *regression) culprit(task string, scale float64) superpause.Culprit {
 	// other tasks out leaves their noise out.
 	keep := func(s superpause.Sample) bool { return task == "" || s.Label("phase") == "" || s.Label("task") == task }
 	if r.kind == superpause.Wall {
-		keep = superpause.Sample.Blocked
+		keep = func(s superpause.Sample) bool { return s.Blocked() && !s.Beside() }
 	}
 	views := r.sides
 	views[base].Keep, views[head].Keep = keep, keep

@@ -113,7 +113,7 @@ func work(t superpause.Totals) float64 { return t.Excess - t.Collecting - t.Syst
 func (c *profiledCase) cause(cpu, wall superpause.Capture) (result.Cause, superpause.Culprit) {
 	tasks := c.computing(cpu)
 	ownThreads := blame(only(cpu, offStep), only(c.ordinary.cpu, offStep))
-	waits := c.waiting(wall, func(s superpause.Sample) bool { return s.Blocked() && !s.Collecting() })
+	waits := c.waiting(wall, func(s superpause.Sample) bool { return s.Blocked() && !s.Beside() && !s.Collecting() })
 	collecting := tasks.Totals.Collecting + ownThreads.Totals.Collecting + collectorWait*c.waiting(wall, superpause.Sample.Collecting).Totals.Excess
 	computing, helping, blocked := work(tasks.Totals), work(ownThreads.Totals), waits.Totals.Excess
 	switch {

@@ -283,6 +283,9 @@ func Diff(slow, ordinary Side) (*profile.Profile, error) {
 	var scaled []*profile.Profile
 	for side, s := range []Side{slow, ordinary} {
 		p := s.Profile.Copy()
+		if IsWall(p) {
+			p.Sample = slices.DeleteFunc(p.Sample, WaitsBeside)
+		}
 		// Sample counts mean nothing once scaled, so only the time stays.
 		p.SampleType, p.DurationNanos = p.SampleType[1:2], 0
 		for _, sample := range p.Sample {

@@ -115,17 +115,6 @@ func InSystemCall(s *profile.Sample) bool {
 		"golang.org/x/sys/unix.Syscall")
 }
 
-// Blocked reports whether a wall-clock sample is of a waiting goroutine or thread.
-func Blocked(s *profile.Sample) bool {
-	return s.HasLabel(StateLabel, Waiting) || calls(s, "runtime.gopark", "runtime.notetsleepg") || InSystemCall(s)
-}
-
-// OnLock reports whether a sample is of a wait for a mutex.
-func OnLock(s *profile.Sample) bool {
-	return calls(s, "sync.(*Mutex).", "sync.(*RWMutex).", "pthread_mutex_", "__pthread_mutex_", "pthread_rwlock_", "__pthread_rwlock_",
-		"std::sys::sync::mutex::", "<std::sys::sync::mutex::")
-}
-
 // InTick reports whether a sample is on the stack of a tick: below the loop's
 // call of its target, or below the engine's call of the game.
 func InTick(s *profile.Sample) bool {
@@ -148,6 +137,7 @@ func Filter(p *profile.Profile, keep func(*profile.Sample) bool) *profile.Profil
 
 // WithoutLoop drops what a loop did between iterations, and the profiler.
 func WithoutLoop(p *profile.Profile) *profile.Profile {
+	markBeside(p)
 	return Filter(p, func(s *profile.Sample) bool {
 		return len(s.Label[LoopLabel]) == 0 && !calls(s, "runtime/pprof.profileWriter", "github.com/felixge/fgprof.") &&
 			(InTick(s) || !calls(s, loopPackage))
@@ -159,6 +149,7 @@ func WithoutLoop(p *profile.Profile) *profile.Profile {
 // stack at the harness's call of the game.
 func GameOnly(p *profile.Profile) *profile.Profile {
 	wall := IsWall(p)
+	markBeside(p)
 	for _, s := range p.Sample {
 		if isNative(s) {
 			continue
@@ -169,7 +160,7 @@ func GameOnly(p *profile.Profile) *profile.Profile {
 		case onStack(s, isHarness):
 			keep = own && InTick(s) || len(s.Label["phase"]) > 0
 		case wall:
-			keep = own && (InTick(s) || !Blocked(s)) // or a goroutine of the game's own
+			keep = own && (InTick(s) || !idle(s))
 		default:
 			keep = own || Collecting(s)
 		}

@@ -3,12 +3,10 @@ package sampler
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -32,6 +30,7 @@ type recorder struct {
 	pending           []running
 	addresses         []uint64
 	stack             []byte
+	threads           ownThreads
 }
 
 // running is a sample that has yet to be looked up in the timeline.
@@ -55,6 +54,7 @@ func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
 		return sampleNothing(t, p, err.Error())
 	}
 	r := &recorder{timeline: t, profile: p, space: space, stacks: map[stackKey]*tally{}, lastPoll: t.now(), origin: originOf(t)}
+	r.threads.ofGo = map[int]bool{}
 	if r.events, err = openEvents(p.Period); err != nil {
 		p.Comments = []string{unsampled(explain(err))}
 	}
@@ -126,44 +126,6 @@ func (r *recorder) add(key stackKey, time int64) {
 	r.stacks[key].time += time
 }
 
-// pollWaits samples the calls into the game that are asleep in the kernel.
-func (r *recorder) pollWaits() {
-	now := r.timeline.now()
-	// On a busy machine this thread may get a core only because the game sleeps.
-	elapsed := min(now-r.lastPoll, 3*pollPeriod)
-	r.lastPoll = now
-	for i := range r.timeline.workers {
-		call, ok := r.timeline.workers[i].at(now)
-		if !ok {
-			continue
-		}
-		if s, asleep := r.asleep(call.thread); asleep {
-			if stack := r.unwind(&s); stack != "" {
-				r.add(stackKey{call.work, blame.Waiting, stack}, int64(elapsed))
-			}
-		}
-	}
-}
-
-// asleep samples a thread unless it runs. By proc_pid_syscall(5), the file ends
-// with its stack pointer and its next instruction.
-func (r *recorder) asleep(thread int) (s sample, ok bool) {
-	path := fmt.Sprintf("/proc/self/task/%d/syscall", thread)
-	before, _ := os.ReadFile(path)
-	fields := strings.Fields(string(before))
-	if len(fields) < 3 {
-		return s, false
-	}
-	s.sp, _ = strconv.ParseUint(fields[len(fields)-2], 0, 64)
-	s.pc, _ = strconv.ParseUint(fields[len(fields)-1], 0, 64)
-	if r.stack == nil {
-		r.stack = make([]byte, 64<<10)
-	}
-	s.stack = r.space.read(r.stack, s.sp)
-	after, _ := os.ReadFile(path)
-	return s, slices.Equal(before, after) // or it woke while its stack was read
-}
-
 // unwind returns the addresses of a sample's native calls, packed as a key.
 func (r *recorder) unwind(s *sample) string {
 	r.addresses = r.space.unwind(r.addresses[:0], s)
@@ -183,6 +145,8 @@ func (r *recorder) write() {
 		}
 		if key.phase != "" {
 			s.Label["phase"], s.Label["frame"], s.Label["task"] = []string{key.phase}, []string{strconv.Itoa(key.frame)}, []string{key.task}
+		} else {
+			s.Label[blame.ThreadLabel] = []string{blame.OwnThread}
 		}
 		if key.state == blame.Running && r.events.lost > 0 {
 			s.Value[1] += int64(float64(t.time) * float64(r.events.lost) / float64(r.events.taken))
