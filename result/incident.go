@@ -122,4 +122,17 @@ type Trend struct {
 	To     int64  `json:"to"`     // and late
 	// Task is the task or part that grew most.
 	Task string `json:"task,omitempty"`
+	// Grew says which of the two Task is. Older results lack it.
+	Grew Growth `json:"grew,omitempty"`
 }
+
+// Growth is the figure of a task or part that grew in a [Trend].
+type Growth string
+
+// The figures that can grow.
+const (
+	GrowthTask    Growth = "task"         // a task's time
+	GrowthSave    Growth = "part-save"    // a part's time, mostly to save it
+	GrowthRestore Growth = "part-restore" // a part's time, mostly to restore it
+	GrowthSize    Growth = "part-size"    // a part's bytes
+)
