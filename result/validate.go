@@ -51,15 +51,6 @@ func (r *Result) validateSummary() error {
 	return nil
 }
 
-func (r *Result) validateIncident(in *Incident) error {
-	for _, tick := range append([]int{in.Tick}, in.Ticks...) {
-		if err := r.validateTick(tick); err != nil {
-			return err
-		}
-	}
-	return validatePaths(in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile)
-}
-
 func validatePaths(paths ...string) error {
 	for _, path := range paths {
 		// A backslash or colon could leave the folder on Windows, whichever
