@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/fixture"
 	"github.com/rbbench/rbbench/report/internal/chart"
 	"github.com/rbbench/rbbench/result"
 )
@@ -28,6 +29,14 @@ var jsonNumber = regexp.MustCompile(`[:,\[]\s*(-?[0-9][0-9.e+-]*)`)
 // extremes are what bytes changed at random would seldom spell.
 var extremes = []string{"0", "-1", "1", "65535", "9007199254740992", "9223372036854775807", "-9223372036854775808", "1e308", "-1e308", "1e-320"}
 
+// writeSample fills dir with the fixture of that name, or else the stored sample.
+func writeSample(dir, name string) error {
+	if example := fixture.Examples[name]; example != nil {
+		return example().Write(dir)
+	}
+	return os.CopyFS(dir, os.DirFS(filepath.Join(samples, name)))
+}
+
 // fuzzRendering checks that whatever loads also renders. It changes the named
 // file of each sample, both as bytes and by setting some of its numbers.
 func fuzzRendering(f *testing.F, render func(t *testing.T, dir string), files map[string][]string) {
@@ -36,7 +45,7 @@ func fuzzRendering(f *testing.F, render func(t *testing.T, dir string), files ma
 	f.Cleanup(func() { chart.DPI = dpi })
 	var paths []string
 	for _, sample := range slices.Sorted(maps.Keys(files)) {
-		if err := os.CopyFS(filepath.Join(root, sample), os.DirFS(filepath.Join(samples, sample))); err != nil {
+		if err := writeSample(filepath.Join(root, sample), sample); err != nil {
 			f.Fatal(err)
 		}
 		if err := os.RemoveAll(filepath.Join(root, sample, "profiles")); err != nil { // they are slow to draw
@@ -90,7 +99,7 @@ func FuzzRenderResult(f *testing.F) {
 		_, err = json.Marshal(&both)
 		chart.Trend(both.history.Trend().Series[0])
 		mustRender(t, err, Write(dir, r), Printer{Dir: dir}.Result(io.Discard, r), Annotations(io.Discard, dir, r), Printer{}.Trend(io.Discard, &both))
-	}, map[string][]string{"run": {"result.json", "details.json", "ticks.csv"}, "gate": {"result.json"}, "verify": {"result.json"}})
+	}, map[string][]string{"run": {"result.json", "details.json", "ticks.csv"}, "gate": {"result.json"}, "verify": {"result.json"}, "shapes": {"result.json"}})
 }
 
 func FuzzRenderSweep(f *testing.F) {

@@ -130,6 +130,30 @@ func TestEveryOutputLocatesADesync(t *testing.T) {
 	}
 }
 
+func TestEveryOutputShowsShapesAndChains(t *testing.T) {
+	r, dir := fixture.Shapes(), t.TempDir()
+	for _, in := range r.Incidents { // the trace has only ticks with details
+		r.Details = append(r.Details, result.Detail{Tick: in.Tick, Steps: r.Details[0].Steps})
+	}
+	var terminal, annotations strings.Builder
+	mustRender(t, Write(dir, r), Terminal(&terminal, r), Annotations(&annotations, "", r))
+	outputs := map[string]string{"terminal": terminal.String(), "annotations": annotations.String()}
+	for _, name := range []string{"report.html", "summary.md", "junit.xml", "trace.json"} {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		mustRender(t, err)
+		outputs[name] = string(text)
+	}
+	for name, text := range outputs {
+		t.Run(name, func(t *testing.T) {
+			fixture.WantWords(t, text, "every 40 frames from frame 312", "from frame 560", "after each restore", "frames 19, 47, 60 and 2 more",
+				"97%", "duel.sin", "15%", "solve_constraints", "71%", "meanwhile another thread ran", "decodeSound", "mixer.c:77", "unknown")
+			if n := strings.Count(text, "2400 more page faults"); n != 1 && name != "trace.json" {
+				t.Errorf("the page faults are told %d times", n)
+			}
+		})
+	}
+}
+
 var cacheHits = result.Observation{Name: "cache hits", Count: 30000, Total: 20000, Mean: 2.0 / 3, Max: 1}
 
 func TestEveryOutputShowsObservations(t *testing.T) {

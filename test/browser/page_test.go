@@ -30,7 +30,7 @@ func TestPageInChromium(t *testing.T) {
 	tab := browser.Start(t)
 	for _, check := range []func(*testing.T, *browser.Tab){
 		faultsAreSeen, mouseLeadsToTheFlameGraph, keysLeadToTheFlameGraph, flameGraphLoadsWhenOpened, comparisonHasAFlameGraph,
-		taskGraphFollowsThePass, largeTaskGraphIsCut, namesStayText, networkChartsAnswerTheKeyboard, oddShapesOpen,
+		taskGraphFollowsThePass, largeTaskGraphIsCut, namesStayText, networkChartsAnswerTheKeyboard, figuresAgree, oddShapesOpen,
 	} {
 		check(t, tab)
 	}
@@ -237,8 +237,18 @@ func networkChartsAnswerTheKeyboard(t *testing.T, tab *browser.Tab) {
 		"fill0", "underrunyes", "bytes of state changed48", "simulated value moved1.5")
 }
 
+func figuresAgree(t *testing.T, tab *browser.Tab) {
+	const flame = "#incident-1 .flame "
+	r := fixture.Shapes()
+	r.Incidents[0].Excess = 20 * ms // twice what its profiles differ by
+	open(t, tab, r)
+	awaitText(tab, flame+".caption", "scaled to the excess of 20 ms")
+	awaitText(tab, flame+".separator", "26ms more")
+	fixture.WantWords(t, tab.Text("#incident-1 .source .hot"), "75% 15 ms88", "sin(angle+quarter)")
+}
+
 func oddShapesOpen(t *testing.T, tab *browser.Tab) {
-	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced"} {
+	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced", "hostile-shapes"} {
 		open(t, tab, fixture.Examples[name]())
 		tab.Await(`document.querySelector("#sections a")`)
 		for _, fault := range tab.Faults() {

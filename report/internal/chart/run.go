@@ -69,6 +69,26 @@ func statsText(s result.Stats) string {
 	return fmt.Sprintf("p50 %s, p99 %s, max %s", wording.Duration(s.P50), wording.Duration(s.P99), wording.Duration(s.Max))
 }
 
+// markDepth is how far below the top of a panel the incidents are marked.
+const markDepth = 14
+
+// markRecurrences draws a thin bar over the ticks of incidents that last or recur.
+func markRecurrences(p *tickPanel, r *result.Result) {
+	stretches := view.Recurrences(r.Incidents, p.step)
+	if len(stretches) == 0 {
+		return
+	}
+	bar := draw.LineStyle{Color: vermilion, Width: 2}
+	p.keys = append(p.keys, lineKey("it lasts or recurs", bar))
+	p.plot.Add(painter(func(c draw.Canvas, x, _ func(float64) vg.Length) {
+		height := c.Max.Y - markDepth + 3 // level with the top of a pointer
+		for _, s := range stretches {
+			from := x(float64(s[0]))
+			c.StrokeLine2(bar, from, height, max(x(float64(s[1])), from+1), height)
+		}
+	}))
+}
+
 // markIncidents puts a pointer in the strip above the data for each incident,
 // and names as many as have room, worst first.
 func markIncidents(p *tickPanel, r *result.Result) {
@@ -79,8 +99,9 @@ func markIncidents(p *tickPanel, r *result.Result) {
 		c.FillPolygon(vermilion, []vg.Point{{X: at.X - 4.5, Y: at.Y + 4}, {X: at.X + 4.5, Y: at.Y + 4}, {X: at.X, Y: at.Y - 4}})
 	}
 	p.keys = append(p.keys, key{"incident", func(c draw.Canvas, at vg.Point) { pointer(c, at.Add(vg.Point{X: sampleWidth / 2})) }})
+	markRecurrences(p, r)
 	p.plot.Add(painter(func(c draw.Canvas, x, _ func(float64) vg.Length) {
-		height := c.Max.Y - 14
+		height := c.Max.Y - markDepth
 		var taken [][2]vg.Length
 		marked := map[int]bool{}
 		at := func(in result.Incident) vg.Length { return x(float64(in.Tick) + 0.5) }

@@ -53,9 +53,7 @@ func (d *document) result(r *result.Result) {
 		d.block("**Slower%s**%s", prose(strings.TrimRight(view.Where("", c.Task), " ")), functionCode(c.Function, c.File, c.Line))
 	}
 	for _, in := range format.First(r.Incidents, view.BriefIncidents) {
-		f := view.NewFinding(r, in)
-		doubt := strings.TrimSuffix("; "+f.Doubt(), "; ")
-		d.block("**%s** %s (cause %s)%s%s", f.Label, prose(f.Summary), prose(string(f.Cause)), functionCode(f.Function, f.File, f.Line), doubt)
+		d.finding(view.NewFinding(r, in))
 	}
 	if more := len(r.Incidents) - view.BriefIncidents; more > 0 {
 		d.block("And %s.", wording.Count(more, "more incident"))
@@ -78,6 +76,28 @@ func (d *document) result(r *result.Result) {
 	d.block("Workload %s: %s; checksum %s.", prose(r.Workload), prose(view.RunText(r)), prose(cmp.Or(r.FinalChecksum, "none")))
 	if len(r.Settings.Ignore) > 0 {
 		d.block("Ignored: %s.", prose(strings.Join(r.Settings.Ignore, ", ")))
+	}
+}
+
+func (d *document) finding(f view.Finding) {
+	doubt := strings.TrimSuffix("; "+f.Doubt(), "; ")
+	d.block("**%s** %s (cause %s)%s%s", f.Label, prose(f.Summary), prose(string(f.Cause)), functionCode(f.Function, f.File, f.Line), doubt)
+	var items []string
+	for i, link := range f.Links() {
+		lead := "- " + prose(format.Percent(link.Share)) + " in "
+		if i > 0 {
+			lead = "- → " + prose(format.Percent(link.Share)) + " in "
+		}
+		items = append(items, lead+briefCode(link.Function, link.File, link.Line))
+	}
+	if f.Holder != "" {
+		items = append(items, "- "+view.HolderLead+briefCode(f.Holder, f.HolderFile, f.HolderLine))
+	}
+	if f.NeedsEvidence() {
+		items = append(items, "- evidence: "+prose(f.Evidence))
+	}
+	if items != nil {
+		d.block("%s", strings.Join(items, "\n"))
 	}
 }
 
@@ -235,6 +255,11 @@ func functionCode(function, file string, line int) string {
 		text += " at " + code(at)
 	}
 	return text
+}
+
+// briefCode names a function and its place, within a line.
+func briefCode(function, file string, line int) string {
+	return codeSpan(format.FunctionWithin(function, file, line, view.LineWidth))
 }
 
 // prose keeps s from becoming markup, a link, an emoji or a formula.

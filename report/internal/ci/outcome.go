@@ -64,6 +64,11 @@ func checkOutcome(r *result.Result, c result.Check) outcome {
 			continue
 		}
 		o.details = append(o.details, f.Label+": "+f.Headline())
+		o.details = append(o.details, f.ChainLines(view.LineWidth)...)
+		o.details = append(o.details, format.NonEmpty(f.HolderText(view.LineWidth))...)
+		if f.NeedsEvidence() {
+			o.details = append(o.details, f.CauseText())
+		}
 		if o.file == "" {
 			o.file, o.line = f.File, f.Line
 		}

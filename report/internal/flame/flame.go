@@ -29,8 +29,24 @@ type Graph struct {
 	Stacks []byte
 	// Thinned reports whether small or very deep calls were merged.
 	Thinned bool
-	Viewer  Viewer
+	// Total is the sum of its values: in a difference, the gains less the losses.
+	Total int64
+	// Scaled reports whether the values were scaled to [Scale.Total].
+	Scaled bool
+	Viewer Viewer
 }
+
+// Scale says how a profile's values become a graph's.
+type Scale struct {
+	// Iterations divides them, if it is set.
+	Iterations int
+	// Total is what they should add up to, if it is set.
+	Total int64
+}
+
+// leastSeen is how much of a total the samples must show, to be scaled to it.
+// With less, most of the cost is out of their sight, and scaling would enlarge noise.
+const leastSeen = 1.0 / 3
 
 // Viewer is pprof's flame graph, without its menus, which need a server. It is
 // the same for every graph.
@@ -40,15 +56,21 @@ type Viewer struct {
 	Style  string
 }
 
-// Draw makes a graph of the profile at path in files, with its values divided
-// by iterations. An error completes the sentence "The profile …".
-func Draw(files fs.FS, path string, iterations int) (Graph, error) {
+// Draw makes a graph of the profile at path in files. An error completes the
+// sentence "The profile …".
+func Draw(files fs.FS, path string, scale Scale) (Graph, error) {
 	p, err := read(files, path)
 	if err != nil {
 		return Graph{}, err
 	}
 	calls := newTree(p)
-	small := calls.profile(max(iterations, 1))
+	divisor := float64(max(scale.Iterations, 1))
+	total := calls.total() / divisor
+	scaled := scale.Total > 0 && total >= leastSeen*float64(scale.Total)
+	if scaled {
+		divisor, total = calls.total()/float64(scale.Total), float64(scale.Total)
+	}
+	small := calls.profile(divisor)
 	if len(small.Sample) == 0 {
 		return Graph{}, ErrNoSamples
 	}
@@ -60,7 +82,7 @@ func Draw(files fs.FS, path string, iterations int) (Graph, error) {
 	w := gzip.NewWriter(&packed)
 	_, err = w.Write(stacks)
 	err = errors.Join(err, w.Close())
-	return Graph{Stacks: packed.Bytes(), Thinned: calls.thinned, Viewer: viewer}, err
+	return Graph{Stacks: packed.Bytes(), Thinned: calls.thinned, Total: int64(total), Scaled: scaled, Viewer: viewer}, err
 }
 
 func read(files fs.FS, path string) (*profile.Profile, error) {

@@ -48,7 +48,7 @@ func encoded(t testing.TB, stacks map[string]int64) []byte {
 // drawn returns the stacks of a profile's graph, written as encoded takes them.
 func drawn(t *testing.T, stacks map[string]int64, iterations int) (map[string]int64, Graph) {
 	t.Helper()
-	g, err := Draw(fstest.MapFS{"p": {Data: encoded(t, stacks)}}, "p", iterations)
+	g, err := Draw(fstest.MapFS{"p": {Data: encoded(t, stacks)}}, "p", Scale{Iterations: iterations})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -213,7 +213,7 @@ func TestBadProfilesAreRefused(t *testing.T) {
 	for path, want := range map[string]string{
 		"text": "damaged", "zipped": "damaged", "folder": "not a file", "absent": "missing", "huge": "over 16 MiB", "empty": "no samples",
 	} {
-		if _, err := Draw(folder, path, 1); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Draw(folder, path, Scale{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
 	}
@@ -225,7 +225,7 @@ func FuzzDraw(f *testing.F) {
 	_ = p.WriteUncompressed(&seed)
 	f.Add(seed.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := Draw(fstest.MapFS{"p": {Data: zipped(data)}}, "p", 1); err != nil && strings.Contains(err.Error(), "pprof") {
+		if _, err := Draw(fstest.MapFS{"p": {Data: zipped(data)}}, "p", Scale{}); err != nil && strings.Contains(err.Error(), "pprof") {
 			t.Error(err)
 		}
 	})

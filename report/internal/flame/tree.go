@@ -166,6 +166,14 @@ func (t *tree) child(parent, function int) int {
 	return len(t.calls) - 1
 }
 
+// total is the sum of the samples.
+func (t *tree) total() (sum float64) {
+	for _, c := range t.calls {
+		sum += float64(c.self)
+	}
+	return sum
+}
+
 // heaviest chooses the calls that fit. No call outweighs its caller or comes
 // before it, so each has its callers with it.
 func (t *tree) heaviest() []bool {
@@ -189,7 +197,8 @@ func (t *tree) heaviest() []bool {
 }
 
 // profile writes the heaviest calls, and under each the sum of its other callees.
-func (t *tree) profile(iterations int) *profile.Profile {
+// It divides each value by divisor.
+func (t *tree) profile(divisor float64) *profile.Profile {
 	kept, rest := t.heaviest(), make([]int64, len(t.calls))
 	for i := len(t.calls) - 1; i > 0; i-- {
 		if c := t.calls[i]; !kept[i] {
@@ -209,7 +218,7 @@ func (t *tree) profile(iterations int) *profile.Profile {
 		return locations[n]
 	}
 	add := func(at int, value int64, leaf ...int) {
-		value /= int64(iterations)
+		value = int64(float64(value) / divisor)
 		if value == 0 {
 			return
 		}

@@ -14,6 +14,7 @@ import (
 // These keep the page under 10 MB, however long the run.
 const (
 	pageTicks       = 100_000
+	pageStretches   = 5000
 	pageDetailBytes = 2_500_000
 )
 
@@ -31,6 +32,8 @@ type pageData struct {
 	Series  pageSeries   `json:"series"`
 	Details []pageDetail `json:"details"`
 	Network *pageNetwork `json:"network,omitempty"`
+	// Recurrences are the ticks of the incidents that last or recur.
+	Recurrences []view.Stretch `json:"recurrences,omitempty"`
 	// Flames has the stacks of each flame graph, packed until it is opened.
 	Flames [][]byte `json:"flames,omitempty"`
 }
@@ -101,6 +104,7 @@ func newPageData(r *result.Result) pageData {
 			d.Marks = append(d.Marks, pageMark{f.Tick, f.Label})
 		}
 	}
+	d.Recurrences = view.Recurrences(r.Incidents, format.Stride(len(r.Series), pageStretches))
 	if len(shown) > 0 {
 		d.First = shown[max(slices.IndexFunc(found, view.Finding.Repeatable), 0)]
 	} else if len(r.Series) > 0 {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/flame"
 	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
@@ -30,8 +31,26 @@ type flameGraph struct {
 	Difference    bool
 	Index         int // in pageData.Flames
 
-	path       string
-	iterations int
+	path   string
+	scale  flame.Scale
+	whole  string // what scale.Total is
+	bytes  bool
+	scaled bool // to that, once it is drawn
+}
+
+// totalText says what a graph adds up to.
+func (g *flameGraph) totalText(drawn flame.Graph) string {
+	switch {
+	case drawn.Scaled:
+		return fmt.Sprintf(", scaled to %s of %s", g.whole, wording.Duration(drawn.Total))
+	case g.bytes:
+		return ": " + wording.Bytes(drawn.Total) + " in all"
+	case g.Difference && drawn.Total < 0:
+		return ": " + wording.Duration(-drawn.Total) + " less in all, as sampled"
+	case g.Difference:
+		return ": " + wording.Duration(drawn.Total) + " more in all, as sampled"
+	}
+	return ": " + wording.Duration(drawn.Total) + " in all, as sampled"
 }
 
 // flameDrawer draws the profiles of a result folder while there is room.
@@ -47,7 +66,7 @@ func (d *flameDrawer) finding(f view.Finding) flameSet {
 	ordinary := "an ordinary tick"
 	if loop := f.Loop; loop != nil {
 		if loop.Iterations > 0 {
-			cpu.Caption, cpu.iterations = fmt.Sprintf("Processor time in tick %d, summed over workers", f.Tick), loop.Iterations
+			cpu.Caption, cpu.scale.Iterations = fmt.Sprintf("Processor time in one loop of tick %d, summed over workers", f.Tick), loop.Iterations
 		}
 		if loop.OrdinaryTick != nil {
 			ordinary = fmt.Sprint("ordinary tick ", *loop.OrdinaryTick)
@@ -55,7 +74,14 @@ func (d *flameDrawer) finding(f view.Finding) flameSet {
 	}
 	difference := flameGraph{Name: "Difference from an ordinary tick", Caption: fmt.Sprintf("Tick %d minus %s", f.Tick, ordinary), Difference: true, path: f.DiffProfile}
 	wall := flameGraph{Name: "Wall clock", Caption: "Time running or waiting, over the whole loop", path: f.WallProfile}
-	heap := flameGraph{Name: "Allocations", Caption: "Bytes allocated in the profiled ticks", path: f.HeapProfile}
+	heap := flameGraph{Name: "Allocations", Caption: "Bytes allocated in the profiled ticks", path: f.HeapProfile, bytes: true}
+
+	if f.Scaled() {
+		difference.scale.Total, difference.whole = f.Excess, "the excess"
+	}
+	if f.Spread() {
+		cpu.scale.Total, cpu.whole = f.Whole(), "the tick's time"
+	}
 
 	graphs := []flameGraph{cpu, difference, wall, heap}
 	switch f.Cause {
@@ -64,7 +90,12 @@ func (d *flameDrawer) finding(f view.Finding) flameSet {
 	case result.CauseGC:
 		graphs = []flameGraph{heap, cpu, difference, wall}
 	}
-	return d.draw(f.Function, f.Spread(), graphs...)
+	set := d.draw(f.Function, f.Spread(), graphs...)
+	// The graph whose figures agree with the incident's comes first.
+	if i := slices.IndexFunc(set.Graphs, func(g flameGraph) bool { return g.scaled }); i > 0 && !f.Spread() {
+		set.Graphs[0], set.Graphs[i] = set.Graphs[i], set.Graphs[0]
+	}
+	return set
 }
 
 func (d *flameDrawer) comparison(c *result.Comparison) flameSet {
@@ -96,7 +127,7 @@ func (d *flameDrawer) add(g *flameGraph) error {
 	if d.size > pageFlameBytes {
 		return errNoRoom
 	}
-	drawn, err := flame.Draw(d.folder, g.path, g.iterations)
+	drawn, err := flame.Draw(d.folder, g.path, g.scale)
 	if err != nil {
 		return err
 	}
@@ -104,6 +135,7 @@ func (d *flameDrawer) add(g *flameGraph) error {
 	if d.size > pageFlameBytes {
 		return errNoRoom
 	}
+	g.Caption, g.scaled = g.Caption+g.totalText(drawn), drawn.Scaled
 	if drawn.Thinned {
 		g.Caption += ", with the smallest and deepest calls merged"
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -31,6 +32,25 @@ func TestCauseChoosesTheFirstFlameGraph(t *testing.T) {
 	}
 }
 
+func TestFlameGraphsSayTheirTotals(t *testing.T) {
+	r := fixture.Profiled()
+	folder := fixture.Profiles(t, r) // 18 ms in a tick, and 10 ms more than in an ordinary one
+	for _, c := range []struct {
+		cause        result.Cause
+		excess, rest int64
+		first        string
+	}{
+		{result.CauseCode, 14 * ms, 6 * ms, "Tick 312 minus ordinary tick 300, scaled to the excess of 14 ms"},
+		{result.CauseCode, 14 * ms, 0, "summed over workers: 18 ms in all, as sampled"},
+		{result.CauseCode, 90 * ms, 6 * ms, "summed over workers: 18 ms in all, as sampled"},
+		{result.CauseSustained, 14 * ms, 6 * ms, "summed over workers, scaled to the tick's time of 20 ms"},
+	} {
+		in := r.Incidents[0]
+		in.Cause, in.Excess, in.Rest = c.cause, c.excess, c.rest
+		fixture.WantWords(t, (&flameDrawer{folder: folder}).finding(view.Finding{Incident: in}).Graphs[0].Caption, c.first)
+	}
+}
+
 func TestEmptyProfileHasNoDifference(t *testing.T) {
 	r := fixture.Profiled()
 	folder, in := fixture.Profiles(t, r), r.Incidents[0]
@@ -54,6 +74,7 @@ func TestFullestPageFitsInTenMegabytes(t *testing.T) {
 		}
 		r.Columns = append(r.Columns, result.Column{Name: c.Name, Values: values})
 	}
+	r.Incidents[0].Chain = slices.Repeat([]result.Link{{Source: slices.Repeat([]result.SourceLine{{Text: strings.Repeat("<", 300), Share: 0.01}}, 100)}}, 8)
 	for tick := range 5000 {
 		r.Incidents = append(r.Incidents, r.Incidents[0])
 		r.Details = append(r.Details, result.Detail{Tick: 1000 + tick, Steps: r.Details[1].Steps})
@@ -72,7 +93,7 @@ func TestFullestPageFitsInTenMegabytes(t *testing.T) {
 	if page.Len() >= 10_000_000 {
 		t.Errorf("the page has %d bytes", page.Len())
 	}
-	fixture.WantWords(t, page.String(), "smallest and deepest calls merged", "does not fit on this page")
+	fixture.WantWords(t, page.String(), "smallest and deepest calls merged", "profile does not fit on this page", "source does not fit")
 	if n := strings.Count(page.String(), "function stackViewer("); n != 1 {
 		t.Errorf("the page holds pprof's viewer %d times", n)
 	}

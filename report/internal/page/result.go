@@ -36,8 +36,9 @@ type resultPage struct {
 // card is a finding on the page.
 type card struct {
 	view.Finding
-	ID     string
-	Flames flameSet
+	ID       string
+	Flames   flameSet
+	Listings []listing
 }
 
 // LeadingTicks lists the profiled tick and then the first of the others, whose
@@ -79,8 +80,9 @@ func Result(w *bytes.Buffer, r *result.Result, folder fs.FS) error {
 	if p.Compared != nil {
 		p.Compared.Flames = flames.comparison(r.Comparison)
 	}
+	var sources lister
 	for i, f := range view.Findings(r, pageIncidents) {
-		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f)})
+		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f), sources.chain(f)})
 	}
 	p.Data.Flames = flames.stacks
 	style, script := flames.assets()

@@ -36,6 +36,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"quantity":      format.Quantity,
 		"checkFigure":   view.CheckFigure,
 		"function":      format.ShortFunction,
+		"briefFunction": func(name string) string { return format.FunctionWithin(name, "", 0, view.BriefFunction) },
+		"holderLead":    func() string { return view.HolderLead },
 		"place":         format.Place,
 		"amount":        view.CostAmount,
 		"ranges":        format.TickRanges,

@@ -26,7 +26,7 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 	s := &screen{Options: o, labelWidth: len("abilities")}
 	found, noted := view.Findings(r, view.BriefIncidents), view.Remarks(r)
 	for _, f := range found {
-		s.labelWidth = max(s.labelWidth, utf8.RuneCountInString(f.Label))
+		s.makeRoom(f)
 	}
 
 	s.heading(view.Subject(r), view.RunText(r))
@@ -71,11 +71,14 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 // the profiles.
 func Incident(w io.Writer, r *result.Result, in *result.Incident, o Options) error {
 	f := view.NewFinding(r, *in)
-	if in.Cause == result.CauseCode && in.Frame == nil {
+	if in.Cause == result.CauseCode && in.Frame == nil && !in.AfterRestore {
 		f.Slowest, f.Summary = true, "took "+wording.Duration(in.Worst)+"; "+in.Evidence
+		f.Evidence = "" // said once
 	}
-	s := &screen{Options: Options{Color: o.Color}, labelWidth: max(len("profiles"), utf8.RuneCountInString(f.Label))}
+	s := &screen{Options: Options{Color: o.Color}, labelWidth: len("profiles")}
+	s.makeRoom(f)
 	s.finding(f)
+	s.optional(plain, "", f.Drift())
 	var calls, paths []string
 	for _, function := range in.Stack {
 		calls = append(calls, format.ShortFunction(function))
@@ -146,20 +149,38 @@ func (s *screen) state(r *result.Result) {
 	s.optional(plain, "abilities", strings.Join(r.Abilities, ", "))
 }
 
+// makeRoom widens the column of labels for a finding's. The label of one that
+// recurs is long, and has a line to itself.
+func (s *screen) makeRoom(f view.Finding) {
+	if !f.Recurs() {
+		s.labelWidth = max(s.labelWidth, utf8.RuneCountInString(f.Label))
+	}
+}
+
 func (s *screen) finding(f view.Finding) {
-	color, summary := red, f.Headline()
+	color, label, summary := red, f.Label, f.Headline()
 	if f.Slowest {
 		color = bold
 	} else if f.Cause == result.CauseMachine {
 		color = yellow
 	}
-	if f.Slowest && len(f.Costs) > 0 { // the list of costs names the function
+	room := view.LineWidth - s.labelWidth - labelGap
+	chain := f.ChainLines(room)
+	// The list of costs and the chain both name the function.
+	if f.Slowest && len(f.Costs) > 0 || chain != nil && utf8.RuneCountInString(summary) > room {
 		summary = f.Summary
 	}
-	s.entry(color, f.Label, summary)
-	s.entry(plain, "", format.NonEmpty(f.Recorded, f.Extent())...)
+	if f.Recurs() {
+		s.line(s.paint(color, label))
+		label = ""
+	}
+	s.entry(color, label, summary)
+	s.entry(plain, "", chain...)
+	s.entry(plain, "", format.NonEmpty(f.HolderText(room), f.Recorded, f.Extent(), f.Sum())...)
 	if !f.Slowest {
-		s.entry(plain, "", strings.TrimSuffix(fmt.Sprintf("cause %s: %s", f.Cause, f.Evidence), ": "))
+		s.entry(plain, "", f.CauseText())
+	} else if f.NeedsEvidence() {
+		s.entry(plain, "", f.Evidence)
 	}
 	s.entry(plain, "", format.NonEmpty(f.Doubt(), f.Fleeting())...)
 	if f.Spread() && len(f.Costs) > 0 {

@@ -79,10 +79,13 @@ func (s *screen) verdict(v result.Verdict, reason string) {
 	s.line(s.paint(verdictColor(v), strings.ToUpper(string(v))), "  ", s.paint(plain, reason))
 }
 
+// labelGap is the least space between a label and its text.
+const labelGap = 2
+
 // entry writes lines of text, the first beside a label, which may be empty.
 func (s *screen) entry(color, label string, lines ...string) {
 	for _, text := range lines {
-		pad := strings.Repeat(" ", max(s.labelWidth-utf8.RuneCountInString(label), 0)+2)
+		pad := strings.Repeat(" ", max(s.labelWidth-utf8.RuneCountInString(label), 0)+labelGap)
 		s.line(s.paint(color, label), pad, s.paint(plain, text))
 		label = ""
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rbbench/rbbench/report/internal/format"
@@ -106,7 +107,9 @@ func incidentMarks(r *result.Result) map[int]mark {
 		if !f.Slowest {
 			text += ", cause " + string(f.Cause)
 		}
-		text = eventName(text)
+		// In the name, since speedscope has no other place for them.
+		more := format.NonEmpty(eventName(text), f.HolderText(view.LineWidth), f.ChainText())
+		text = format.Shorten(strings.Join(more, "; "), format.LongestText)
 		for _, tick := range f.Ticks {
 			marks[tick] = mark{text, -1}
 		}

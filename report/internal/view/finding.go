@@ -38,22 +38,18 @@ func Findings(r *result.Result, most int) []Finding {
 
 // NewFinding words one incident of r.
 func NewFinding(r *result.Result, in result.Incident) Finding {
-	f := Finding{Incident: in, Label: fmt.Sprint("tick ", in.Tick), Summary: "+" + wording.Duration(in.Excess)}
-	if in.Frame != nil {
-		f.Label = fmt.Sprint("frame ", *in.Frame)
-		if in.LastFrame != nil && *in.LastFrame != *in.Frame {
-			f.Label = fmt.Sprintf("frames %d–%d", *in.Frame, *in.LastFrame)
-		}
-		if first := r.Settings.FirstFrame; first != 0 {
-			f.Recorded = fmt.Sprintf("frame %d of the recording", *in.Frame+first)
-		}
+	f := Finding{Incident: in, Label: when(in, r.Ticks), Summary: "+" + wording.Duration(in.Excess)}
+	if first := r.Settings.FirstFrame; in.Frame != nil && first != 0 {
+		f.Recorded = fmt.Sprintf("frame %d of the recording", *in.Frame+first)
 	}
 	if in.Cause == result.CauseSustained {
 		ordinary := r.Tick.P50
-		if ordinary <= r.Settings.Budget && in.Tick < len(r.Series) { // over for only part of the run
+		if f.Scaled() {
+			ordinary = f.Best()
+		} else if ordinary <= r.Settings.Budget && in.Tick < len(r.Series) { // over for only part of the run
 			ordinary = r.Series[in.Tick].Total
 		}
-		f.Label, f.Summary = "sustained", "an ordinary tick takes "+wording.Duration(ordinary)
+		f.Summary = "an ordinary tick takes " + wording.Duration(ordinary)
 		if in.Task != "" {
 			f.Summary += ", most" + Where(in.Phase, in.Task)
 		}
@@ -102,17 +98,6 @@ func (f Finding) Spread() bool {
 	return f.Slowest || f.Cause == result.CauseSustained || f.Cause == result.CauseGC
 }
 
-// CostsTitle says what the costs are shares of.
-func (f Finding) CostsTitle() string {
-	switch {
-	case f.Cause == result.CauseGC:
-		return "allocation sites"
-	case f.Spread():
-		return "largest costs of the tick"
-	}
-	return "largest shares of the excess"
-}
-
 // Repeatable reports whether looping the tick is of any use.
 func (f Finding) Repeatable() bool { return f.Cause != result.CauseMachine }
 
@@ -124,25 +109,15 @@ func (f Finding) Doubt() string {
 	return "the function is a best guess: time ran out before chance was ruled out"
 }
 
-// Fleeting warns that the slowest tick was far quicker in the loop that was
-// profiled, or is empty.
-func (f Finding) Fleeting() string {
-	if !f.Slowest || f.Loop == nil || f.Loop.Median <= 0 || f.Loop.Median > f.Worst/2 {
-		return ""
-	}
-	return fmt.Sprintf("in a loop this tick takes only %s, so its profile does not explain the rest", wording.Duration(f.Loop.Median))
+// CauseText gives the cause and its evidence.
+func (f Finding) CauseText() string {
+	return strings.TrimSuffix(fmt.Sprintf("cause %s: %s", f.Cause, f.Evidence), ": ")
 }
 
-// LoopText describes the super-pause, or is empty.
-func (f Finding) LoopText() string {
-	if f.Loop == nil {
-		return ""
-	}
-	text := fmt.Sprintf("Tick %d was looped %s, at a median of %s", f.Tick, wording.Count(f.Loop.Iterations, "time"), wording.Duration(f.Loop.Median))
-	if f.Loop.OrdinaryTick != nil {
-		text += fmt.Sprintf(", against %s for ordinary tick %d", wording.Duration(f.Loop.OrdinaryMedian), *f.Loop.OrdinaryTick)
-	}
-	return text + "."
+// NeedsEvidence reports whether a function would mislead, or be missing, without
+// the evidence. The briefest outputs give it only then.
+func (f Finding) NeedsEvidence() bool {
+	return f.Evidence != "" && (f.Cause == result.CauseUnknown || f.Loop != nil && (f.Loop.PageFaults > 0 || f.Loop.Kernel > 0))
 }
 
 // Profiles lists the profiles that were taken.

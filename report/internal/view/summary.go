@@ -5,6 +5,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -164,7 +165,7 @@ func Remarks(r *result.Result) []Remark {
 		list = append(list, Remark{Label: "warning", Text: text})
 	}
 	for _, t := range r.Trends {
-		list = append(list, Remark{Label: "trend", Text: trendText(t)})
+		list = append(list, Remark{Label: "trend", Text: trendText(r, t)})
 	}
 	return append(list, noticeRemarks(r.Notices)...)
 }
@@ -212,19 +213,27 @@ func NoiseText(n result.Noise) string {
 	return fmt.Sprintf("run-queue delay %s, steal %s", format.Percent(n.RunQueue), format.Percent(n.Steal))
 }
 
-func trendText(t result.Trend) string {
-	name, unit, kind := t.Metric, "count", ""
+func trendText(r *result.Result, t result.Trend) string {
+	name, unit := t.Metric, "count"
 	switch t.Metric {
 	case "tick_ns":
-		name, unit, kind = "a tick", "ns", "task "
+		name, unit = "a tick", "ns"
 	case "snapshot_bytes":
-		name, unit, kind = "the snapshot", "bytes", "part "
+		name, unit = "the snapshot", "bytes"
 	}
 	text := fmt.Sprintf("%s grows from %s to %s over the run", name, format.Quantity(t.From, unit), format.Quantity(t.To, unit))
-	if t.Task != "" {
-		text += ", most in " + kind + t.Task
+	isTask := slices.ContainsFunc(r.Tasks, func(task result.Task) bool { return task.Name == t.Task })
+	switch {
+	case t.Task == "":
+		return text
+	case t.Grew == result.GrowthSave:
+		return text + ", most in saving part " + t.Task
+	case t.Grew == result.GrowthRestore:
+		return text + ", most in restoring part " + t.Task
+	case unit == "ns" && isTask: // an older result does not say which it is
+		return text + ", most in task " + t.Task
 	}
-	return text
+	return text + ", most in part " + t.Task
 }
 
 // ObservedFigures gives the count, total, mean, least and greatest.

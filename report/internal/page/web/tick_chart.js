@@ -34,6 +34,10 @@ function tickChart(host, { title, height, stack, lines = [], rank, marks = false
     for (const column of list) {
       if (series.gc[worst(series.gc, column)]) chart.box("muted", column.x, top - 7, Math.max(column.width, 2), 4);
     }
+    for (const stretch of data.recurrences ?? []) {
+      const [from, to] = [Math.max(chart.x(stretch[0]), chart.left), Math.min(chart.x(stretch[1]), chart.right)];
+      if (from < to) chart.box("critical", from, 3, Math.max(to - from, 1), 3);
+    }
     for (const { tick } of data.marks) {
       const x = chart.x(tick + 0.5);
       if (x < chart.left || x > chart.right) continue;
@@ -86,6 +90,7 @@ function tickChart(host, { title, height, stack, lines = [], rank, marks = false
 
   const legend = [...stack, ...lines.map((line) => ({ ...line, shape: "line" }))];
   if (marks && data.marks.length) legend.push({ name: "incident", color: "critical", shape: "pointer" });
+  if (marks && data.recurrences) legend.push({ name: "it lasts or recurs", color: "critical", shape: "line" });
   if (marks && series.gc.includes(1)) legend.push({ name: "garbage collection", color: "muted", shape: "over" });
   if (data.budget) legend.push({ name: "budget", color: "ink", shape: "dashes" });
 
