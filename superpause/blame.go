@@ -18,10 +18,10 @@ type Culprit struct {
 	Function string
 	File     string
 	Line     int
-	// Stack is the call chain down to Function, outermost first, without the
-	// standard library.
+	// Stack is the game's calls down to Function, outermost first.
 	Stack []string
-	// Chain leads from Function to where the time goes.
+	// Chain leads from Function to where the time goes. Its source lines have
+	// numbers and shares, but no text.
 	Chain []result.Link
 	// Excess is the time that Function adds to one iteration.
 	Excess time.Duration
@@ -53,14 +53,24 @@ var ErrNoCulprit = errors.New("superpause: no function takes longer in the slow 
 // Blame compares a loop of a slow tick with a loop of an ordinary one, each
 // scaled to one iteration. Both must be CPU profiles, or both wall-clock ones.
 // If ordinary is nil, it names the slow tick's largest cost.
-func Blame(slow, ordinary *Capture) (Culprit, error) {
+//
+// It names the function that a programmer would open: the game's own, and not a
+// dependency's, a dispatcher or a one-line helper. To tell those apart, it reads
+// the source files that the profiles name, if they are there.
+func Blame(slow, ordinary *Capture) (Culprit, error) { return blameBy(blame.Compare, slow, ordinary) }
+
+// BlameChange is [Blame] for two builds doing the same work. It names the function
+// that changed, even a helper or one inside a dependency, and gives no Chain.
+func BlameChange(head, base *Capture) (Culprit, error) { return blameBy(blame.Changed, head, base) }
+
+func blameBy(compare func(slow, ordinary blame.Side) blame.Finding, slow, ordinary *Capture) (Culprit, error) {
 	a, b, err := sides(slow, ordinary)
 	if err != nil {
 		return Culprit{}, err
 	}
-	f := blame.Compare(a, b)
+	f := compare(a, b)
 	c := Culprit{
-		Function: f.Function, File: f.File, Line: f.Line, Stack: f.Stack, Excess: time.Duration(f.Excess), Firm: f.Firm,
+		Function: f.Function, File: f.File, Line: f.Line, Stack: f.Stack, Chain: f.Chain, Excess: time.Duration(f.Excess), Firm: f.Firm,
 		Unnamed: blame.IsOffset(f.Function), Costs: f.Costs, Totals: Totals{f.Ordinary, f.Total, f.Error, f.Collecting, f.SystemCalls},
 	}
 	if c.Function == "" {

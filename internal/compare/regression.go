@@ -107,7 +107,7 @@ func (r *regression) culprit(task string, scale float64) superpause.Culprit {
 	views := r.sides
 	views[base].Keep, views[head].Keep = keep, keep
 	views[head].Iterations *= scale
-	culprit, _ := superpause.Blame(&views[head], &views[base]) // the totals hold even with no function to blame
+	culprit, _ := superpause.BlameChange(&views[head], &views[base]) // the totals hold even with no function to blame
 	return culprit
 }
 

@@ -192,6 +192,7 @@ func (c *profiledCase) concludeWhole(cause result.Cause) {
 
 func (c *profiledCase) name(culprit superpause.Culprit) {
 	c.Function, c.File, c.Line, c.Stack, c.Costs = culprit.Function, culprit.File, culprit.Line, culprit.Stack, culprit.Costs
+	c.Chain = culprit.Chain
 	c.Loop, c.unnamed = &result.Loop{Firm: culprit.Firm}, culprit.Unnamed
 }
 

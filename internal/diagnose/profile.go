@@ -219,6 +219,7 @@ func (p *profiler) allocationSites(ctx context.Context, c *profiledCase) error {
 
 // writeProfiles also notes the loop's figures.
 func (p *profiler) writeProfiles(c *profiledCase) (err error) {
+	c.Chain = withSource(c.Chain)
 	loop := c.Loop
 	loop.Iterations, loop.Median = int(c.slow.cpu.Iterations), c.slow.median
 	loop.Elapsed = int64(c.slow.elapsed + c.ordinary.elapsed)

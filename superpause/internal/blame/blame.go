@@ -59,6 +59,7 @@ type Finding struct {
 	File     string
 	Line     int
 	Stack    []string
+	Chain    []result.Link
 	Excess   float64 // in Function and what it calls
 	Firm     bool    // chance does not explain Excess
 
@@ -66,7 +67,7 @@ type Finding struct {
 	Total, Collecting, SystemCalls float64
 	Error                          float64 // the standard error of Total
 	Ordinary                       float64 // all of the ordinary side
-	// Costs charge each sample to the innermost function of the game's.
+	// Costs charge each sample to the innermost function outside the standard library.
 	Costs []result.Cost
 }
 
@@ -90,7 +91,7 @@ func (t *tally) score() float64 { return t.excess() / math.Sqrt(t.variance) }
 type function struct {
 	name, file      string
 	all, self       tally // with and without the game's functions that it calls
-	lines           map[int64]float64
+	lines           map[int]float64
 	callers, usual  map[string]float64 // by caller: the excess, and the ordinary time
 	ordinarySamples float64            // anywhere on the ordinary side, kept or not
 	depth           float64            // summed over the slow side, weighted by time
@@ -98,102 +99,112 @@ type function struct {
 
 // tallies is the time of both sides, by function and in all.
 type tallies struct {
-	functions                      map[string]*function
-	total, collecting, systemCalls tally
+	functions map[string]*function
+	total     tally
 }
 
-// Compare finds what the slow side does beyond the ordinary one. Against an
-// empty side, it names the largest cost.
+// Compare finds what the slow side does beyond the ordinary one, and names the
+// game's function that a programmer would open. Against an empty side, it names
+// the largest cost.
 func Compare(slow, ordinary Side) Finding {
-	t := tallies{functions: map[string]*function{}}
-	t.read(slowSide, slow)
-	t.read(ordinarySide, ordinary)
-	f := Finding{Total: t.total.excess(), Collecting: t.collecting.excess(), SystemCalls: t.systemCalls.excess(), Error: math.Sqrt(t.total.variance)}
-	f.Ordinary = t.total.time[ordinarySide]
-	bySelf := slices.SortedFunc(maps.Values(t.functions), func(a, b *function) int {
-		return cmp.Or(cmp.Compare(b.self.excess(), a.self.excess()), cmp.Compare(a.name, b.name))
-	})
-	for _, fn := range bySelf[:min(len(bySelf), maxCosts)] {
-		if excess := fn.self.excess(); excess > 0 && excess >= bySelf[0].self.excess()/minorCostDivisor {
-			f.Costs = append(f.Costs, result.Cost{Function: fn.name, File: fn.file, Line: int(largest(fn.lines)), Time: int64(excess)})
-		}
+	stacks := readStacks(slow, ordinary)
+	f := changed(stacks, ordinary.Profile != nil)
+	if f.Function != "" {
+		f.forProgrammer(stacks, ordinary.Profile != nil)
 	}
-	if len(f.Costs) == 0 {
-		return f
-	}
-	blamed, share := bySelf[0], &bySelf[0].self
-	if ordinary.Profile != nil {
-		blamed = culprit(bySelf)
-		share = &blamed.all
-	}
-	f.Function, f.File, f.Line = blamed.name, blamed.file, int(largest(blamed.lines))
-	f.Excess, f.Firm, f.Stack = share.excess(), share.score() >= firmScore, t.chain(blamed)
 	return f
 }
 
-func (t *tallies) read(side int, s Side) {
-	if s.Profile == nil || s.Iterations <= 0 {
-		return
+// Changed is Compare for two builds. It names the function that changed, which
+// may be a helper or a dependency's, and gives no Chain.
+func Changed(head, base Side) Finding { return changed(readStacks(head, base), base.Profile != nil) }
+
+func changed(stacks []stack, compared bool) Finding {
+	t := count(project(stacks, withoutStandard))
+	f := Finding{Total: t.total.excess(), Error: math.Sqrt(t.total.variance), Ordinary: t.total.time[ordinarySide]}
+	for _, s := range stacks {
+		switch {
+		case !s.kept:
+		case Collecting(s.Sample):
+			f.Collecting += s.excess()
+		case InSystemCall(s.Sample):
+			f.SystemCalls += s.excess()
+		}
 	}
-	standard := map[*profile.Function]bool{}
-	for _, sample := range s.Profile.Sample {
-		// CPU, wall and heap profiles all start with a count and an amount.
-		if len(sample.Value) < 2 || sample.Value[0] <= 0 {
+	bySelf := t.bySelf()
+	for _, fn := range bySelf[:min(len(bySelf), maxCosts)] {
+		if excess := fn.self.excess(); excess > 0 && excess >= bySelf[0].self.excess()/minorCostDivisor {
+			f.Costs = append(f.Costs, result.Cost{Function: fn.name, File: fn.file, Line: largest(fn.lines), Time: int64(excess)})
+		}
+	}
+	switch {
+	case len(f.Costs) == 0:
+	case compared:
+		blamed := culprit(bySelf)
+		f.name(blamed, &blamed.all, t)
+	default:
+		f.name(bySelf[0], &bySelf[0].self, t)
+	}
+	return f
+}
+
+func (f *Finding) name(blamed *function, share *tally, t *tallies) {
+	f.Function, f.File, f.Line = blamed.name, blamed.file, largest(blamed.lines)
+	f.Excess, f.Firm, f.Stack = share.excess(), share.score() >= firmScore, t.callersOf(blamed)
+}
+
+func count(stacks []stack) *tallies {
+	t := &tallies{functions: map[string]*function{}}
+	for _, s := range stacks {
+		t.add(s)
+	}
+	return t
+}
+
+func (t *tallies) add(s stack) {
+	if s.kept {
+		t.total.add(s.side, s.time, s.count)
+	}
+	for depth, c := range s.calls {
+		if slices.ContainsFunc(s.calls[depth+1:], named(c.name)) { // a recursive function counts once, innermost
 			continue
 		}
-		count, time := float64(sample.Value[0]), float64(sample.Value[1])/s.Iterations
-		kept := s.Keep == nil || s.Keep(sample)
-		if kept {
-			t.total.add(side, time, count)
-			if Collecting(sample) {
-				t.collecting.add(side, time, count)
-			} else if InSystemCall(sample) {
-				t.systemCalls.add(side, time, count)
-			}
+		fn := t.function(c.code)
+		if s.side == ordinarySide {
+			fn.ordinarySamples += s.count
 		}
-		var stack []profile.Line
-		if isNative(sample) {
-			stack = nativeFrames(sample, standard)
-		} else {
-			stack = gameFrames(sample)
+		if !s.kept {
+			continue
 		}
-		seen := map[*function]bool{} // a recursive function counts once, innermost
-		for depth, line := range slices.Backward(stack) {
-			fn := t.function(line.Function)
-			if seen[fn] {
-				continue
-			}
-			seen[fn] = true
-			if side == ordinarySide {
-				fn.ordinarySamples += count
-			}
-			if !kept {
-				continue
-			}
-			fn.all.add(side, time, count)
-			if depth == len(stack)-1 {
-				fn.self.add(side, time, count)
-			}
-			signed := time * sign[side]
-			fn.lines[line.Line] += signed
-			if depth > 0 {
-				fn.callers[stack[depth-1].Function.Name] += signed
-				fn.usual[stack[depth-1].Function.Name] += time * float64(side)
-			}
-			if side == slowSide {
-				fn.depth += time * float64(depth)
-			}
+		fn.all.add(s.side, s.time, s.count)
+		if depth == len(s.calls)-1 {
+			fn.self.add(s.side, s.time, s.count)
+		}
+		fn.lines[c.line] += s.excess()
+		if depth > 0 {
+			fn.callers[s.calls[depth-1].name] += s.excess()
+			fn.usual[s.calls[depth-1].name] += s.time * float64(s.side)
+		}
+		if s.side == slowSide {
+			fn.depth += s.time * float64(depth)
 		}
 	}
 }
 
-func (t *tallies) function(f *profile.Function) *function {
-	fn := t.functions[f.Name]
+func (t *tallies) function(c *code) *function {
+	fn := t.functions[c.name]
 	if fn == nil {
-		fn = &function{name: f.Name, file: f.Filename, lines: map[int64]float64{}, callers: map[string]float64{}, usual: map[string]float64{}}
-		t.functions[f.Name] = fn
+		fn = &function{name: c.name, file: c.file, lines: map[int]float64{}, callers: map[string]float64{}, usual: map[string]float64{}}
+		t.functions[c.name] = fn
 	}
 	return fn
+}
+
+// bySelf lists the functions by their own excess, largest first.
+func (t *tallies) bySelf() []*function {
+	return slices.SortedFunc(maps.Values(t.functions), func(a, b *function) int {
+		return cmp.Or(cmp.Compare(b.self.excess(), a.self.excess()), cmp.Compare(a.name, b.name))
+	})
 }
 
 // culprit picks among the functions that hold most of the excess. They form a
@@ -255,8 +266,8 @@ func (fn *function) isCommonHelper() bool {
 	return elsewhere > fn.all.time[ordinarySide]/helperDivisor
 }
 
-// chain follows the callers that brought the most excess.
-func (t *tallies) chain(fn *function) []string {
+// callersOf follows the callers that brought the most excess.
+func (t *tallies) callersOf(fn *function) []string {
 	var names []string
 	for fn != nil && !slices.Contains(names, fn.name) {
 		names = append(names, fn.name)
@@ -290,7 +301,9 @@ func Diff(slow, ordinary Side) (*profile.Profile, error) {
 		p.SampleType, p.DurationNanos = p.SampleType[1:2], 0
 		for _, sample := range p.Sample {
 			sample.Value = []int64{int64(sign[side] * float64(sample.Value[1]) / s.Iterations)}
-			delete(sample.Label, "frame")
+			for _, label := range []string{"frame", LibraryLabel, EntryLabel} {
+				delete(sample.Label, label)
+			}
 		}
 		scaled = append(scaled, p)
 	}

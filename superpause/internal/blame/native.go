@@ -36,21 +36,8 @@ func isNative(s *profile.Sample) bool {
 	return s.HasLabel(StateLabel, Running) || s.HasLabel(StateLabel, Waiting)
 }
 
-// nativeFrames is gameFrames for native code.
-func nativeFrames(s *profile.Sample, standard map[*profile.Function]bool) []profile.Line {
-	var lines []profile.Line
-	for _, location := range s.Location {
-		for _, line := range location.Line {
-			f := line.Function
-			if _, known := standard[f]; !known {
-				standard[f] = location.Mapping != nil && symbols.IsSystem(location.Mapping.File) ||
-					symbols.Frame{Function: f.Name, File: f.Filename, Symbol: f.SystemName}.Standard()
-			}
-			if !standard[f] {
-				lines = append(lines, line)
-			}
-		}
-	}
-	slices.Reverse(lines)
-	return lines
+// isNativeStandard reports whether a function in a library is part of the standard
+// library of C, C++ or Rust.
+func isNativeStandard(f *profile.Function, library string) bool {
+	return symbols.IsSystem(library) || symbols.Frame{Function: f.Name, File: f.Filename, Symbol: f.SystemName}.Standard()
 }

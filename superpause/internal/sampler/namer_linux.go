@@ -1,11 +1,13 @@
 package sampler
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/google/pprof/profile"
 
+	"github.com/rbbench/rbbench/superpause/internal/blame"
 	"github.com/rbbench/rbbench/superpause/internal/symbols"
 )
 
@@ -20,6 +22,27 @@ type namer struct {
 
 func newNamer(p *profile.Profile, space *addressSpace) *namer {
 	return &namer{p, space, map[*region]*profile.Mapping{}, map[uint64]*profile.Location{}, map[symbols.Frame]*profile.Function{}}
+}
+
+// gameLabels say which library is the game's, and where its source is.
+func (n *namer) gameLabels() map[string][]string {
+	labels := map[string][]string{}
+	for _, r := range n.space.regions {
+		if r.file == nil || r.system {
+			continue
+		}
+		if offset, ok := r.file.Exported("rbbench_entry"); ok {
+			labels[blame.LibraryLabel] = []string{r.path}
+			if frames := r.file.Lookup(offset); frames[len(frames)-1].File != "" {
+				labels[blame.EntryLabel] = []string{path.Clean(frames[len(frames)-1].File)}
+			}
+			break
+		}
+		if _, ok := r.file.Exported("retro_run"); ok {
+			labels[blame.LibraryLabel] = []string{r.path}
+		}
+	}
+	return labels
 }
 
 func (n *namer) location(address uint64) *profile.Location {
@@ -76,7 +99,7 @@ func (n *namer) function(frame symbols.Frame) *profile.Function {
 	frame.Line = 0
 	f := n.functions[frame]
 	if f == nil {
-		f = &profile.Function{ID: uint64(len(n.functions) + 1), Name: frame.Function, SystemName: frame.Symbol, Filename: frame.File}
+		f = &profile.Function{ID: uint64(len(n.functions) + 1), Name: frame.Function, SystemName: frame.Symbol, Filename: frame.File, StartLine: int64(frame.Start)}
 		n.functions[frame], n.profile.Function = f, append(n.profile.Function, f)
 	}
 	return f

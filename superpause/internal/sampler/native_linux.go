@@ -3,6 +3,7 @@ package sampler
 import (
 	"encoding/binary"
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -136,8 +137,10 @@ func (r *recorder) unwind(s *sample) string {
 // write names what was sampled, and puts it into the profile.
 func (r *recorder) write() {
 	n := newNamer(r.profile, r.space)
+	game := n.gameLabels()
 	for key, t := range r.stacks {
 		s := &profile.Sample{Value: []int64{t.samples, t.time}, Label: map[string][]string{blame.StateLabel: {key.state}}}
+		maps.Copy(s.Label, game)
 		own := false
 		for word := range slices.Chunk([]byte(key.stack), 8) {
 			address := binary.NativeEndian.Uint64(word)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"debug/elf"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -88,7 +89,7 @@ func (s *source) lookup(address uint64) []Frame {
 			continue
 		}
 		function, symbol := s.name(c.entry)
-		frames = append(frames, Frame{function, at.file, at.number, symbol})
+		frames = append(frames, Frame{function, at.file, at.number, s.firstLine(c.entry), symbol})
 		if c.entry.Tag == dwarf.TagSubprogram {
 			return frames
 		}
@@ -120,6 +121,7 @@ func (s *source) readCalls(u *unit) {
 	r := s.data.Reader()
 	r.Seek(u.entry.Offset)
 	var scopes []string
+	var parents []*dwarf.Entry
 	for {
 		entry, err := r.Next()
 		if entry == nil || err != nil {
@@ -129,26 +131,38 @@ func (s *source) readCalls(u *unit) {
 		scope := ""
 		switch entry.Tag {
 		case 0:
-			scopes = scopes[:max(0, len(scopes)-1)]
+			scopes, parents = scopes[:max(0, len(scopes)-1)], parents[:max(0, len(parents)-1)]
 		case dwarf.TagNamespace:
 			scope = cmp.Or(name, "(anonymous namespace)") + "::"
 		case dwarf.TagClassType, dwarf.TagStructType, dwarf.TagUnionType:
 			scope = withoutArguments(cmp.Or(name, "{unnamed}")) + "::"
 		case dwarf.TagSubprogram, dwarf.TagInlinedSubroutine:
 			if name != "" {
-				s.names[entry.Offset] = strings.Join(scopes, "") + withoutArguments(name)
+				s.names[entry.Offset] = s.scope(scopes, parents) + withoutArguments(name)
 			}
 			for _, code := range s.spans(entry) {
 				u.calls = append(u.calls, call{code, entry})
 			}
 		}
 		if entry.Children {
-			scopes = append(scopes, scope)
+			scopes, parents = append(scopes, scope), append(parents, entry)
 		}
 		if len(scopes) == 0 {
 			return
 		}
 	}
+}
+
+// scope is what goes before a function's name. A lambda's begins with the function
+// that it is written in.
+func (s *source) scope(scopes []string, parents []*dwarf.Entry) string {
+	for i, parent := range slices.Backward(parents) {
+		if parent.Tag == dwarf.TagSubprogram {
+			function, _ := s.name(parent)
+			return function + "::" + strings.Join(scopes[i:], "")
+		}
+	}
+	return strings.Join(scopes, "")
 }
 
 // withoutArguments drops a template's arguments, as readable does.
@@ -159,24 +173,40 @@ func withoutArguments(name string) string {
 	return name
 }
 
-// name follows a copy of a function back to its declaration.
-func (s *source) name(entry *dwarf.Entry) (function, symbol string) {
+// origins follows a copy of a function back to its declaration.
+func (s *source) origins(entry *dwarf.Entry) iter.Seq[*dwarf.Entry] {
+	const maxHops = 8 // a real chain has two or three; a damaged one may loop
+	return func(yield func(*dwarf.Entry) bool) {
+		r := s.data.Reader()
+		for hops := 0; entry != nil && hops < maxHops && yield(entry); hops++ {
+			origin, ok := cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset)
+			if !ok {
+				return
+			}
+			r.Seek(origin)
+			entry, _ = r.Next()
+		}
+	}
+}
+
+func (s *source) name(of *dwarf.Entry) (function, symbol string) {
 	const attrMIPSLinkageName = 0x2007 // the usual one before DWARF 4
-	const maxHops = 8                  // a real chain has two or three; a damaged one may loop
-	r := s.data.Reader()
-	for hops := 0; entry != nil && hops < maxHops; hops++ {
+	for entry := range s.origins(of) {
 		if linked, ok := cmp.Or(entry.Val(dwarf.AttrLinkageName), entry.Val(attrMIPSLinkageName)).(string); ok {
 			return readable(linked), linked
 		}
 		if name, ok := entry.Val(dwarf.AttrName).(string); ok {
 			function, symbol = cmp.Or(s.names[entry.Offset], name), name
 		}
-		origin, ok := cmp.Or(entry.Val(dwarf.AttrAbstractOrigin), entry.Val(dwarf.AttrSpecification)).(dwarf.Offset)
-		if !ok {
-			break
-		}
-		r.Seek(origin)
-		entry, _ = r.Next()
 	}
 	return function, symbol
+}
+
+func (s *source) firstLine(of *dwarf.Entry) int {
+	for entry := range s.origins(of) {
+		if line, ok := entry.Val(dwarf.AttrDeclLine).(int64); ok {
+			return int(line)
+		}
+	}
+	return 0
 }
