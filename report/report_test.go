@@ -146,7 +146,7 @@ func TestEveryOutputShowsShapesAndChains(t *testing.T) {
 	for name, text := range outputs {
 		t.Run(name, func(t *testing.T) {
 			fixture.WantWords(t, text, "every 40 frames from frame 312", "from frame 560", "after each restore", "frames 19, 47, 60 and 2 more",
-				"97%", "duel.sin", "15%", "solve_constraints", "71%", "meanwhile another thread ran", "decodeSound", "mixer.c:77", "unknown")
+				"97%", "duel.sin", "15%", "solve_constraints", "71%", "meanwhile another thread was in", "decodeSound", "mixer.c:77", "unknown")
 			if n := strings.Count(text, "2400 more page faults"); n != 1 && name != "trace.json" {
 				t.Errorf("the page faults are told %d times", n)
 			}

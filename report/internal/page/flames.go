@@ -77,6 +77,7 @@ func (d *flameDrawer) finding(f view.Finding) flameSet {
 	heap := flameGraph{Name: "Allocations", Caption: "Bytes allocated in the profiled ticks", path: f.HeapProfile, bytes: true}
 
 	if f.Scaled() {
+		difference.Caption = fmt.Sprintf("What tick %d adds to %s", f.Tick, ordinary)
 		difference.scale.Total, difference.whole = f.Excess, "the excess"
 	}
 	if f.Spread() {

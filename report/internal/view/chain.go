@@ -45,10 +45,10 @@ func (f Finding) ChainText() string {
 }
 
 // HolderLead goes before the name of an incident's holder.
-const HolderLead = "meanwhile another thread ran "
+const HolderLead = "meanwhile another thread was in "
 
-// HolderText says what ran while the tick waited, in at most width characters,
-// or is empty.
+// HolderText says what another thread did while the tick waited, in at most
+// width characters, or is empty.
 func (f Finding) HolderText(width int) string {
 	if f.Holder == "" {
 		return ""
