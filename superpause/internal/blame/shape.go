@@ -127,7 +127,9 @@ func (s *sources) siteOf(caller, callee call) (_ site, ok bool) {
 		if !word.MatchString(line) || indentOf(line) >= indent {
 			continue
 		}
-		indent = indentOf(line)
+		if indent = indentOf(line); n == caller.line {
+			line = withoutBrackets(receiver)
+		}
 		switch {
 		case switchKeyword.MatchString(line):
 			return dispatching, true
@@ -144,6 +146,17 @@ func (s *sources) siteOf(caller, callee call) (_ site, ok bool) {
 		}
 	}
 	return found, true
+}
+
+var brackets = regexp.MustCompile(`\.\w+\([^()]*\)|\([^():;]*\)`)
+
+// withoutBrackets drops the calls that have ended, such as an iterator's. It keeps
+// the head of a loop.
+func withoutBrackets(text string) string {
+	for brackets.MatchString(text) {
+		text = brackets.ReplaceAllString(text, " ")
+	}
+	return text
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
