@@ -38,7 +38,8 @@ func (f *Finding) forProgrammer(stacks []stack, compared bool) {
 }
 
 // adoptWorkers gives an owner to the stacks that have none of the game's code.
-// Those of a dependency's worker threads go below the game's call into that
+// Those of a dependency's worker threads, and those that were cut short, go below
+// the game's call into that
 // dependency which grew most. Where there is none, the dependency's own functions
 // are the best answer.
 func adoptWorkers(stacks []stack) []stack {
@@ -57,7 +58,7 @@ func adoptWorkers(stacks []stack) []stack {
 		if dependency == "" {
 			return s.calls
 		}
-		if lead := leads[dependency]; lead != nil && Beside(s.Sample) {
+		if lead := leads[dependency]; lead != nil && (Beside(s.Sample) || isCut(s.Sample)) {
 			return slices.Concat(lead, s.calls)
 		}
 		calls := slices.Clone(s.calls)
@@ -65,7 +66,7 @@ func adoptWorkers(stacks []stack) []stack {
 			if c.dependency != "" {
 				adopted := *c.code
 				adopted.dependency, calls[i].code = "", &adopted
-				if !Beside(s.Sample) { // the game ended in a jump to this function
+				if !Beside(s.Sample) && !isCut(s.Sample) { // the game ended in a jump to this function
 					break
 				}
 			}

@@ -115,14 +115,16 @@ func InSystemCall(s *profile.Sample) bool {
 		"golang.org/x/sys/unix.Syscall")
 }
 
+// keptFrames is how many of the innermost frames fgprof keeps.
+const keptFrames = 32
+
 // InTick reports whether a sample is on the stack of a tick: below the loop's
 // call of its target, or below the engine's call of the game.
 func InTick(s *profile.Sample) bool {
 	if onStack(s, func(f string) bool { return machine.IsEngine(f) && strings.Contains(f, ").untimed") }) {
 		return false
 	}
-	// fgprof keeps the innermost frames only, and idle stacks are shallow.
-	const keptFrames = 32
+	// Idle stacks are shallow.
 	return calls(s, loopPackage+"runTarget") || onStack(s, machine.IsEngine) || len(s.Location) >= keptFrames
 }
 

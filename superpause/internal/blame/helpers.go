@@ -55,7 +55,7 @@ func findHelpers(stacks []stack, sources *sources) *helpers {
 				u = &usage{sample: c, callers: map[string][2]float64{}, callees: map[int]map[string]bool{}}
 				h.usages[c.name] = u
 			}
-			u.lastLine, u.root = max(u.lastLine, c.line), u.root || i == 0
+			u.lastLine, u.root = max(u.lastLine, c.line), u.root || i == 0 && !isCut(s.Sample)
 			if slices.ContainsFunc(calls[:i], named(c.name)) { // recursion
 				continue
 			}
@@ -159,7 +159,7 @@ func (h *helpers) serves(caller, callee call) bool {
 		return inner.isOneLiner()
 	case site == sometimes || !telling || outer.isList() || inner.loops == 0 && !inner.isOneLiner():
 		return false
-	case !inner.parameters && outer.isOneLiner():
+	case !inner.parameters && outer.statements <= oneLiner:
 		return false
 	}
 	// The caller decides how much work there is, or the callee only passes it on.

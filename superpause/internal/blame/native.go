@@ -18,6 +18,19 @@ const (
 	Waiting    = "waiting"
 )
 
+// A sample of native code whose outer calls are missing has StackLabel, with the
+// value Cut.
+const (
+	StackLabel = "stack"
+	Cut        = "cut"
+)
+
+// isCut reports whether a sample may have lost its outer calls. Go's profilers keep
+// only so many.
+func isCut(s *profile.Sample) bool {
+	return s.HasLabel(StackLabel, Cut) || !isNative(s) && len(s.Location) >= keptFrames
+}
+
 // Unsampled begins the comment of a profile whose processor time is missing.
 const Unsampled = "native code cannot be sampled here: "
 

@@ -15,14 +15,25 @@ import (
 )
 
 const (
-	// ringBytes is what the kernel lets anybody lock for each core.
-	ringBytes = 512 << 10
-	// stackBytes of a thread's stack come with each sample, to be unwound.
-	stackBytes = 8 << 10
 	// unwinds says that stacks are unwound by the libraries' tables. Elsewhere
 	// the kernel's walk of the frame pointers is all there is.
 	unwinds = runtime.GOARCH == "amd64"
 )
+
+// room is the bytes of a thread's stack that come with each sample, to be unwound,
+// and of each core's buffer of samples.
+type room struct{ stack, ring int }
+
+// rooms are tried in turn, as far as the limit on locked memory demands. A physics
+// engine keeps tens of KiB on the stack, and the first stack is the most that the
+// kernel copies. The rings from 512 KiB down are what anybody may lock, less what
+// the user's other profiles have.
+var rooms = []room{{63 << 10, 4 << 20}, {63 << 10, 2 << 20}, {32 << 10, 1 << 20}, {16 << 10, 512 << 10}, {8 << 10, 512 << 10}, {8 << 10, 256 << 10}, {8 << 10, 64 << 10}}
+
+// shallowStack is all that is copied at a high rate of sampling.
+const shallowStack = 8 << 10
+
+var errNoLockedMemory = errors.New("no locked memory for its buffer: raise `ulimit -l`")
 
 // sample is a thread at one moment.
 type sample struct {
@@ -38,13 +49,25 @@ type sample struct {
 // on to the threads that a game starts later.
 type events struct {
 	fds         []int
+	ringBytes   int
 	rings       [][]byte // one for each core
 	taken, lost int64
 	record      []byte
 	sample      sample
 }
 
-func openEvents(period int64) (*events, error) {
+func openEvents(period int64, deep bool) (e *events, err error) {
+	for _, r := range rooms {
+		if deep || r.stack <= shallowStack {
+			if e, err = openEventsIn(r, period); !errors.Is(err, errNoLockedMemory) {
+				break
+			}
+		}
+	}
+	return e, err
+}
+
+func openEventsIn(r room, period int64) (*events, error) {
 	attr := unix.PerfEventAttr{
 		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Sample: uint64(period), Clockid: unix.CLOCK_MONOTONIC,
 		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN,
@@ -54,14 +77,14 @@ func openEvents(period int64) (*events, error) {
 	if unwinds {
 		const bp, sp, ip = 6, 7, 8 // from asm/perf_regs.h
 		attr.Sample_type |= unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER
-		attr.Sample_regs_user, attr.Sample_stack_user = 1<<bp|1<<sp|1<<ip, stackBytes
+		attr.Sample_regs_user, attr.Sample_stack_user = 1<<bp|1<<sp|1<<ip, uint32(r.stack)
 	}
-	e, err := openEventsAs(&attr)
-	if err != nil { // without privileges, only time outside the kernel is allowed
+	e, err := openEventsAs(&attr, r.ring)
+	if err != nil && !errors.Is(err, errNoLockedMemory) { // without privileges, only time outside the kernel is allowed
 		attr.Bits |= unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv
-		return openEventsAs(&attr)
+		return openEventsAs(&attr, r.ring)
 	}
-	return e, nil
+	return e, err
 }
 
 // threadIDs lists this process's threads, or none if /proc is not its own.
@@ -74,14 +97,14 @@ func threadIDs() (ids []int) {
 	return ids
 }
 
-func openEventsAs(attr *unix.PerfEventAttr) (*events, error) {
+func openEventsAs(attr *unix.PerfEventAttr, ringBytes int) (*events, error) {
 	threads := threadIDs()
 	// The first thread's cores, since a worker's may be fewer.
 	var cores unix.CPUSet
 	if err := unix.SchedGetaffinity(os.Getpid(), &cores); err != nil {
 		return nil, fmt.Errorf("sched_getaffinity: %w", err)
 	}
-	e := new(events)
+	e := &events{ringBytes: ringBytes}
 	for core := 0; len(e.rings) < cores.Count(); core++ {
 		if !cores.IsSet(core) {
 			continue
@@ -117,16 +140,13 @@ func (e *events) openCore(attr *unix.PerfEventAttr, core int, threads []int) err
 	return nil
 }
 
-// mapRing makes do with less if the user's other profiles have the allowance.
-func (e *events) mapRing(fd int) (err error) {
-	for size := ringBytes; size >= ringBytes/8; size /= 2 {
-		var ring []byte
-		if ring, err = unix.Mmap(fd, 0, os.Getpagesize()+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED); err == nil {
-			e.rings = append(e.rings, ring)
-			return nil
-		}
+func (e *events) mapRing(fd int) error {
+	ring, err := unix.Mmap(fd, 0, os.Getpagesize()+e.ringBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	if err != nil {
+		return fmt.Errorf("%w (%s)", errNoLockedMemory, err.Error())
 	}
-	return fmt.Errorf("no locked memory for its buffer (%s): raise `ulimit -l`", err.Error())
+	e.rings = append(e.rings, ring)
+	return nil
 }
 
 func (e *events) close() {

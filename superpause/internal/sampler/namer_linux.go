@@ -18,31 +18,100 @@ type namer struct {
 	mappings  map[*region]*profile.Mapping
 	locations map[uint64]*profile.Location
 	functions map[symbols.Frame]*profile.Function
+	// between holds the calls that left no frame, by their caller and their callee.
+	between map[[2]uint64][]*profile.Location
+	game    *region // nil if no library has an entry point
+	entry   uint64  // the offset of rbbench_entry in it, or 0 in a libretro core
 }
 
 func newNamer(p *profile.Profile, space *addressSpace) *namer {
-	return &namer{p, space, map[*region]*profile.Mapping{}, map[uint64]*profile.Location{}, map[symbols.Frame]*profile.Function{}}
+	n := &namer{
+		profile: p, space: space, mappings: map[*region]*profile.Mapping{}, locations: map[uint64]*profile.Location{},
+		functions: map[symbols.Frame]*profile.Function{}, between: map[[2]uint64][]*profile.Location{},
+	}
+	for _, r := range space.regions {
+		if r.file == nil || r.system || n.entry != 0 {
+			continue
+		}
+		if offset, ok := r.file.Exported("rbbench_entry"); ok {
+			n.game, n.entry = r, offset
+		} else if _, ok := r.file.Exported("retro_run"); ok {
+			n.game = r
+		}
+	}
+	return n
 }
 
 // gameLabels say which library is the game's, and where its source is.
 func (n *namer) gameLabels() map[string][]string {
-	labels := map[string][]string{}
-	for _, r := range n.space.regions {
-		if r.file == nil || r.system {
-			continue
-		}
-		if offset, ok := r.file.Exported("rbbench_entry"); ok {
-			labels[blame.LibraryLabel] = []string{r.path}
-			if frames := r.file.Lookup(offset); frames[len(frames)-1].File != "" {
-				labels[blame.EntryLabel] = []string{path.Clean(frames[len(frames)-1].File)}
-			}
-			break
-		}
-		if _, ok := r.file.Exported("retro_run"); ok {
-			labels[blame.LibraryLabel] = []string{r.path}
+	if n.game == nil {
+		return nil
+	}
+	labels := map[string][]string{blame.LibraryLabel: {n.game.path}}
+	if n.entry != 0 {
+		if frames := n.game.file.Lookup(n.entry); frames[len(frames)-1].File != "" {
+			labels[blame.EntryLabel] = []string{path.Clean(frames[len(frames)-1].File)}
 		}
 	}
 	return labels
+}
+
+// stack names some addresses, innermost first, and the calls between them that left
+// no frame. fromHarness says that the harness made the outermost call.
+func (n *namer) stack(addresses []uint64, fromHarness bool) (stack []*profile.Location) {
+	for i, callee := range addresses {
+		stack = append(stack, n.location(callee))
+		if i+1 < len(addresses) {
+			stack = append(stack, n.frameless(addresses[i+1], callee)...)
+		} else if fromHarness && n.game != nil && n.space.find(callee) != n.game {
+			stack = append(stack, n.frameless(0, callee)...)
+		}
+	}
+	return stack
+}
+
+// frameless names the calls between two frames, innermost first. A caller of 0 is
+// the harness.
+func (n *namer) frameless(caller, callee uint64) []*profile.Location {
+	start, _ := n.space.function(callee)
+	key := [2]uint64{caller, start}
+	locations, known := n.between[key]
+	if known || !unwinds {
+		return locations
+	}
+	var route []jump
+	if caller == 0 {
+		route = n.space.routeFromHarness(n.game, callee)
+	} else {
+		route = n.space.route(caller, callee)
+	}
+	// The pieces of one function jump to each other too.
+	inner := outermost(n.location(callee))
+	for i, j := range slices.Backward(route) {
+		// The C library has many copies of a function such as memcpy, under other names.
+		if r := n.space.find(j.to); j.imported != "" && r.system && j.imported != inner {
+			l := &profile.Location{Mapping: n.mapping(r), Address: j.to}
+			l.Line = []profile.Line{{Function: n.function(symbols.Frame{Function: j.imported, Symbol: j.imported})}}
+			locations, inner = append(locations, n.add(l)), j.imported
+		}
+		if i == 0 || n.space.find(j.from).system {
+			continue
+		}
+		if l := n.location(j.from); outermost(l) != inner {
+			locations, inner = append(locations, l), outermost(l)
+		}
+	}
+	n.between[key] = locations
+	return locations
+}
+
+// outermost names the function that the others at a location are inlined into.
+func outermost(l *profile.Location) string { return l.Line[len(l.Line)-1].Function.Name }
+
+func (n *namer) add(l *profile.Location) *profile.Location {
+	n.profile.Location = append(n.profile.Location, l)
+	l.ID = uint64(len(n.profile.Location))
+	return l
 }
 
 func (n *namer) location(address uint64) *profile.Location {
@@ -50,7 +119,7 @@ func (n *namer) location(address uint64) *profile.Location {
 		return l
 	}
 	r := n.space.find(address)
-	l := &profile.Location{ID: uint64(len(n.locations) + 1), Mapping: n.mapping(r), Address: address}
+	l := &profile.Location{Mapping: n.mapping(r), Address: address}
 	var frames []symbols.Frame
 	switch {
 	case r.file == nil:
@@ -63,14 +132,14 @@ func (n *namer) location(address uint64) *profile.Location {
 	for _, frame := range frames {
 		l.Line = append(l.Line, profile.Line{Function: n.function(frame), Line: int64(frame.Line)})
 	}
-	if frames[len(frames)-1].Symbol == "" && !r.system {
+	if frames[len(frames)-1].Symbol == "" && !r.system && (n.game == nil || r == n.game) {
 		hint := filepath.Base(r.path) + " is stripped, so its functions are named by their offsets: " +
 			"for names and lines, build it with -g (in Cargo, debug = true) and do not strip it, or put its debug file beside it"
 		if !slices.Contains(n.profile.Comments, hint) {
 			n.profile.Comments = append(n.profile.Comments, hint)
 		}
 	}
-	n.locations[address], n.profile.Location = l, append(n.profile.Location, l)
+	n.locations[address] = n.add(l)
 	return l
 }
 

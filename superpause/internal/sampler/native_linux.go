@@ -38,13 +38,19 @@ type recorder struct {
 type running struct {
 	thread int
 	when   time.Duration
-	stack  string
+	stack  trace
 }
 
 type stackKey struct {
 	work
 	state string
-	stack string // the addresses, innermost first
+	stack trace
+}
+
+// trace is an unwound stack, in a form that can be a key.
+type trace struct {
+	addresses string // innermost first
+	whole     bool
 }
 
 type tally struct{ samples, time int64 }
@@ -56,7 +62,7 @@ func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
 	}
 	r := &recorder{timeline: t, profile: p, space: space, stacks: map[stackKey]*tally{}, lastPoll: t.now(), origin: originOf(t)}
 	r.threads.ofGo = map[int]bool{}
-	if r.events, err = openEvents(p.Period); err != nil {
+	if r.events, err = openEvents(p.Period, p.Period > finePeriod); err != nil {
 		p.Comments = []string{unsampled(explain(err))}
 	}
 	stop := repeat(func() {
@@ -105,7 +111,7 @@ func (r *recorder) drain() {
 	r.pending = r.pending[:0]
 	if r.events != nil {
 		r.events.read(func(s *sample) {
-			if stack := r.unwind(s); stack != "" {
+			if stack := r.unwind(s); stack.addresses != "" {
 				r.pending = append(r.pending, running{s.thread, s.when - r.origin, stack})
 			}
 		})
@@ -127,11 +133,12 @@ func (r *recorder) add(key stackKey, time int64) {
 	r.stacks[key].time += time
 }
 
-// unwind returns the addresses of a sample's native calls, packed as a key.
-func (r *recorder) unwind(s *sample) string {
-	r.addresses = r.space.unwind(r.addresses[:0], s)
+// unwind finds a sample's native calls.
+func (r *recorder) unwind(s *sample) (t trace) {
+	r.addresses, t.whole = r.space.unwind(r.addresses[:0], s)
 	packed, _ := binary.Append(nil, binary.NativeEndian, r.addresses) // fails only for other types
-	return string(packed)
+	t.addresses = string(packed)
+	return t
 }
 
 // write names what was sampled, and puts it into the profile.
@@ -141,10 +148,12 @@ func (r *recorder) write() {
 	for key, t := range r.stacks {
 		s := &profile.Sample{Value: []int64{t.samples, t.time}, Label: map[string][]string{blame.StateLabel: {key.state}}}
 		maps.Copy(s.Label, game)
-		own := false
-		for word := range slices.Chunk([]byte(key.stack), 8) {
-			address := binary.NativeEndian.Uint64(word)
-			s.Location, own = append(s.Location, n.location(address)), own || !r.space.find(address).system
+		addresses := make([]uint64, len(key.stack.addresses)/8)
+		_, _ = binary.Decode([]byte(key.stack.addresses), binary.NativeEndian, addresses) // they were made to fit
+		s.Location = n.stack(addresses, key.stack.whole && key.phase != "")
+		own := slices.ContainsFunc(addresses, func(address uint64) bool { return !r.space.find(address).system })
+		if !key.stack.whole {
+			s.Label[blame.StackLabel] = []string{blame.Cut}
 		}
 		if key.phase != "" {
 			s.Label["phase"], s.Label["frame"], s.Label["task"] = []string{key.phase}, []string{strconv.Itoa(key.frame)}, []string{key.task}

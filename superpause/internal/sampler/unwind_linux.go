@@ -1,7 +1,6 @@
 package sampler
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -18,9 +17,11 @@ func (s *sample) word(address uint64) (uint64, bool) {
 }
 
 // unwind appends a sample's native calls, innermost first, up to this program's
-// call of the game. A caller's address lies within its call instruction.
-func (a *addressSpace) unwind(calls []uint64, s *sample) []uint64 {
-	for pc, sp, fp := s.pc, s.sp, s.fp; len(calls) < maxDepth && a.native(pc); {
+// call of the game. A caller's address lies within its call instruction. A stack
+// that could not be followed to its end is not whole.
+func (a *addressSpace) unwind(calls []uint64, s *sample) (_ []uint64, whole bool) {
+	pc, sp, fp := s.pc, s.sp, s.fp
+	for len(calls) < maxDepth && a.native(pc) {
 		calls = append(calls, pc)
 		if !unwinds {
 			return a.follow(calls, s.chain)
@@ -32,7 +33,7 @@ func (a *addressSpace) unwind(calls []uint64, s *sample) []uint64 {
 		var caller uint64 // its stack pointer
 		switch {
 		case rule.Base == symbols.Outermost:
-			return calls
+			return calls, true
 		case rule.Base == symbols.StackPointer:
 			caller = sp + uint64(rule.Offset)
 		case fp == 0:
@@ -49,11 +50,11 @@ func (a *addressSpace) unwind(calls []uint64, s *sample) []uint64 {
 		}
 		pc, sp = returnTo-1, caller
 	}
-	return calls
+	return calls, a.inHarness(pc)
 }
 
 // follow goes on by the frame pointers, where the copy of the stack ends.
-func (a *addressSpace) follow(calls, chain []uint64) []uint64 {
+func (a *addressSpace) follow(calls, chain []uint64) (_ []uint64, whole bool) {
 	last := calls[len(calls)-1]
 	if len(calls) > 1 {
 		last++
@@ -61,12 +62,17 @@ func (a *addressSpace) follow(calls, chain []uint64) []uint64 {
 	if i := slices.Index(chain, last); i >= 0 {
 		for _, returnTo := range chain[i+1:] {
 			if !a.native(returnTo - 1) {
-				break
+				return calls, a.inHarness(returnTo)
 			}
 			calls = append(calls, returnTo-1)
 		}
 	}
-	return calls
+	return calls, false
+}
+
+func (a *addressSpace) inHarness(address uint64) bool {
+	r := a.find(address)
+	return r != nil && r.harness
 }
 
 // search finds a function's caller without the frame pointer, which the kernel
@@ -88,16 +94,12 @@ func (a *addressSpace) search(s *sample, sp, function uint64) (caller uint64) {
 		if len(code) < 8 {
 			continue
 		}
-		const callDirect, callIndirect = 0xe8, 0xff
-		if code[3] == callDirect {
-			target := returnTo + uint64(int32(binary.LittleEndian.Uint32(code[4:])))
-			if target == function || a.leadsTo(target, function) {
-				return at + 8
-			}
+		if call, ok := a.callAt(returnTo - 1); ok && (call.to == function || a.jumpsBetween(call.to, function, 1) != nil) {
+			return at + 8
 		}
 		// A call through a pointer may be left over from an earlier one.
 		for _, length := range []int{2, 3, 6, 7} {
-			if op := code[8-length:]; guess == 0 && op[0] == callIndirect && op[1]>>3&7 == 2 {
+			if op := code[8-length:]; guess == 0 && op[0] == opIndirect && op[1]>>3&7 == 2 {
 				guess = at + 8
 			}
 		}
@@ -105,16 +107,4 @@ func (a *addressSpace) search(s *sample, sp, function uint64) (caller uint64) {
 			return guess
 		}
 	}
-}
-
-// leadsTo reports whether stub is the linker's jump to function.
-func (a *addressSpace) leadsTo(stub, function uint64) bool {
-	var buffer [16]byte
-	code := a.read(buffer[:], stub)
-	i := bytes.Index(code, []byte{0xff, 0x25}) // jmp *offset(%rip)
-	if i < 0 || i+6 > len(code) {
-		return false
-	}
-	slot := a.read(buffer[:8], stub+uint64(i+6)+uint64(int32(binary.LittleEndian.Uint32(code[i+2:]))))
-	return len(slot) == 8 && binary.LittleEndian.Uint64(slot) == function
 }

@@ -95,7 +95,7 @@ func (r *recorder) addWait(w wait, doing work, elapsed int64) {
 	if after, _ := waitOf(w.thread); after != w { // it woke while its stack was read
 		return
 	}
-	if stack := r.unwind(&s); stack != "" {
+	if stack := r.unwind(&s); stack.addresses != "" {
 		r.add(stackKey{doing, blame.Waiting, stack}, elapsed)
 	}
 }

@@ -39,6 +39,7 @@ type File struct {
 	symbolsRead bool
 	symbols     []symbol
 	source      *source
+	imports     map[uint64]string // by the address of their slots
 	callFrames  func() []frameEntry
 }
 
@@ -149,18 +150,6 @@ func (f *File) Function(fileOffset uint64) Frame {
 		address = entry.start
 	}
 	return Frame{Function: fmt.Sprintf("%s+%#x", filepath.Base(f.path), address)}
-}
-
-// Exported returns the offset in the file of a function that the library exports.
-func (f *File) Exported(name string) (fileOffset uint64, ok bool) {
-	exported, _ := f.elf.DynamicSymbols()
-	for _, s := range exported {
-		if s.Name == name && s.Section != elf.SHN_UNDEF && int(s.Section) < len(f.elf.Sections) {
-			section := f.elf.Sections[s.Section]
-			return s.Value - section.Addr + section.Offset, true
-		}
-	}
-	return 0, false
 }
 
 func (f *File) inStub(address uint64) bool {
