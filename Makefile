@@ -1,10 +1,12 @@
 GOLANGCI_LINT ?= golangci-lint
+JOLT_VERSION := 5.5.0
+WARNINGS := -Wall -Wextra -Werror
 
 # tools/ and test/ are modules of their own, so that rbbench's users do not
 # inherit their dependencies.
 MODULES := . tools test
 
-.PHONY: build test test-product test-tools test-e2e compat lint vet tidy bench bench-peers score calibrate tutorial race cross dist release-check
+.PHONY: build test test-product test-tools test-e2e compat lint lint-native vet tidy bench bench-peers score jolt jolt-example calibrate tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -31,6 +33,10 @@ compat:
 lint:
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || exit; done
 
+# The scenes of the score and the Jolt example. It needs cppcheck, Chipmunk, and Rust with clippy and rustfmt.
+lint-native: jolt
+	$(MAKE) --no-print-directory -C tools/score/scenes lint
+
 vet:
 	for module in $(MODULES); do go vet -C $$module -tags compat ./... || exit; done
 
@@ -50,9 +56,21 @@ bench:
 bench-peers:
 	$(call tool,peers)
 
-# Super-pause's score on games with planted faults. It takes about ten minutes.
+# How often rbbench names the right culprit. It takes about half an hour;
+# tools/score/README.md has the SCORE_FLAGS that pick a part or a scene.
 score:
-	$(call tool,score)
+	$(call tool,score) $(SCORE_FLAGS)
+
+# Jolt, for its example and scenes. It needs micromamba and an x86-64 Linux.
+jolt: build/jolt/lib/libJolt.so
+
+build/jolt/lib/libJolt.so:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/build/jolt" --override-channels -c conda-forge jolt-physics=$(JOLT_VERSION)
+
+# Builds the Jolt example, and checks that it rolls back exactly through its collapse.
+jolt-example: jolt build
+	$(MAKE) --no-print-directory -C examples/jolt OUT=../../build CXXFLAGS='-O2 -g $(WARNINGS)'
+	build/rbbench verify build/libcollapse.so --ticks 140 -o build/jolt-verify
 
 # How often the gate is right. It goes on where it was stopped; remove
 # build/calibration to start afresh.

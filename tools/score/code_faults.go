@@ -35,9 +35,11 @@ func mixSounds() { spend(faultCost) }
 //go:noinline
 func collidePairs(pairs int) { spend(time.Duration(pairs) * time.Microsecond) }
 
-func inCode(frame int, function string) answer { return answer{frame, result.CauseCode, function} }
+func inCode(frame int, function string) answer {
+	return answer{Frame: frame, Cause: result.CauseCode, Function: function}
+}
 
-// The fault of "certain-input" needs these buttons, which writeInputs presses once.
+// The fault of "certain-input" needs these buttons, which plantedInputs presses once.
 const (
 	superButtons = game.L | game.R | game.Y
 	superFrame   = 57

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/game"
-	"github.com/rbbench/rbbench/result"
 )
 
 // matchTicks is how long a planted game should run, at depth 7 and 16.6 ms.
@@ -19,16 +18,6 @@ type plantedGame struct {
 	// Trend says that its tick time should be seen to grow.
 	Trend bool
 }
-
-// answer is one expected incident. A Frame of noFrame expects none.
-type answer struct {
-	Frame    int
-	Cause    result.Cause
-	Function string // without its package
-}
-
-// noFrame is the Frame of an incident that no one frame is to blame for.
-const noFrame = -1
 
 // spend computes for about d. Ordinary work and most faults both call it, as
 // they call a maths library in a real game, so it is never the answer.
@@ -113,6 +102,16 @@ func addFault(frame int, s *game.Spec, fault func()) {
 			fault()
 		}
 	}
+}
+
+// plantedInputs returns a frame's input in every planted game.
+func plantedInputs(frame int) []byte {
+	pad := game.Pad{Buttons: []game.Buttons{0, game.L, game.R | game.Y}[frame/10%3]}
+	if frame == superFrame {
+		pad.Buttons = superButtons
+	}
+	input := pad.Bytes()
+	return input[:]
 }
 
 // faultyGames returns the games with faults.

@@ -59,16 +59,21 @@ func makeParticles() {
 	}
 }
 
+//go:noinline
+func streamMusic(mu *sync.Mutex, begun func()) {
+	mu.Lock()
+	defer mu.Unlock()
+	begun()
+	time.Sleep(faultCost)
+}
+
 // whenAsked runs slow work on another goroutine. The function it returns comes
-// back once begin has run there.
-func whenAsked(begin, end func()) func() {
+// back once the work says that it has begun.
+func whenAsked(work func(begun func())) func() {
 	asked, begun := make(chan struct{}), make(chan struct{})
 	go func() {
 		for range asked {
-			begin()
-			begun <- struct{}{}
-			time.Sleep(faultCost)
-			end()
+			work(func() { begun <- struct{}{} })
 		}
 	}()
 	return func() {
@@ -83,37 +88,41 @@ func otherFaults() []plantedGame {
 			w.advance(f, 2*passCost)
 			scanHistory(w.next)
 		}
-	}, answer{noFrame, result.CauseSustained, "scanHistory"})
+	}, answer{Frame: noFrame, Cause: result.CauseSustained, Function: "scanHistory"})
 	growing.Trend = true
 	return []plantedGame{
-		plant("sleep", func(_ *world, s *game.Spec) { addFault(faultFrame, s, waitForAsset) }, answer{faultFrame, result.CauseBlocked, "waitForAsset"}),
+		plant("sleep", func(_ *world, s *game.Spec) { addFault(faultFrame, s, waitForAsset) }, answer{Frame: faultFrame, Cause: result.CauseBlocked, Function: "waitForAsset"}),
 
 		plant("lock", func(_ *world, s *game.Spec) {
 			mu := new(sync.Mutex)
-			holdLock := whenAsked(mu.Lock, mu.Unlock)
+			holdLock := whenAsked(func(begun func()) { streamMusic(mu, begun) })
 			addFault(faultFrame, s, func() {
 				holdLock()
 				lockAudio(mu)
 			})
-		}, answer{faultFrame, result.CauseBlocked, "lockAudio"}),
+		}, answer{Frame: faultFrame, Cause: result.CauseBlocked, Function: "lockAudio", Holder: "streamMusic"}),
 
 		plant("read", func(_ *world, s *game.Spec) {
 			r, w, err := os.Pipe()
 			if err != nil {
 				panic(err)
 			}
-			request := whenAsked(func() {}, func() { fmt.Fprint(w, "x") })
+			request := whenAsked(func(begun func()) {
+				begun()
+				time.Sleep(faultCost)
+				fmt.Fprint(w, "x")
+			})
 			addFault(faultFrame, s, func() {
 				request()
 				readTexture(r)
 			})
-		}, answer{faultFrame, result.CauseBlocked, "readTexture"}),
+		}, answer{Frame: faultFrame, Cause: result.CauseBlocked, Function: "readTexture"}),
 
 		plant("lazy-table", func(_ *world, s *game.Spec) { addFault(faultFrame, s, sync.OnceFunc(buildTable)) },
-			answer{faultFrame, result.CauseFirstTime, "buildTable"}),
+			answer{Frame: faultFrame, Cause: result.CauseFirstTime, Function: "buildTable"}),
 
 		plant("lazy-file", func(_ *world, s *game.Spec) { addFault(faultFrame, s, sync.OnceFunc(loadFont)) },
-			answer{faultFrame, result.CauseFirstTime, "loadFont"}),
+			answer{Frame: faultFrame, Cause: result.CauseBlocked, Function: "loadFont"}),
 
 		// A long list is slow to mark, and one thread must do it, so whoever
 		// allocates meanwhile is made to wait.
@@ -127,7 +136,7 @@ func otherFaults() []plantedGame {
 				makeParticles()
 				runtime.KeepAlive(scene)
 			}
-		}, answer{noFrame, result.CauseGC, "makeParticles"}),
+		}, answer{Frame: noFrame, Cause: result.CauseGC, Function: "makeParticles"}),
 
 		// The stall strikes the first process to get there and no other, like
 		// one that the machine causes.
@@ -137,14 +146,14 @@ func otherFaults() []plantedGame {
 					time.Sleep(faultCost)
 				}
 			})
-		}, answer{noFrame, result.CauseMachine, ""}),
+		}, answer{Frame: noFrame, Cause: result.CauseMachine}),
 
 		plant("always-over", func(w *world, s *game.Spec) {
 			s.Step = func(f *game.Frame) {
 				w.advance(f, passCost)
 				solveCloth()
 			}
-		}, answer{noFrame, result.CauseSustained, "solveCloth"}),
+		}, answer{Frame: noFrame, Cause: result.CauseSustained, Function: "solveCloth"}),
 
 		growing,
 	}

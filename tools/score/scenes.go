@@ -1,0 +1,44 @@
+package main
+
+import "github.com/rbbench/rbbench/result"
+
+// scene is a game on a real engine, and its right answer. -parts answers checks
+// want and inEngine with timers and perf.
+type scene struct {
+	engine *engine
+	name   string // of its source file
+	ticks  int
+	want   answer
+	// inEngine says that one of the engine's functions holds most of the excess.
+	inEngine bool
+}
+
+func (sc scene) fullName() string { return sc.engine.name + "-" + sc.name }
+
+// firstScenes were at hand while rbbench's rules were written.
+var firstScenes = []scene{
+	{jolt, "collapse", 220, inCode(125, "simulate"), true},
+	{jolt, "crater", 220, inCode(130, "cook_terrain"), true},
+	// The wave's first save is of snapshot 121, the state before that frame.
+	{rapier, "horde", 200, gradual(120, 121, "save"), true},
+	{rapier, "hopper", 220, gradual(100, 106, "run_physics"), true},
+	{box2d, "navgrid", 220, periodic(39, 40, "markBlockedCells"), true},
+	{box2d, "sight", 200, afterRestore("traceSightLines"), true},
+	{chipmunk, "blast", 240, inCode(110, "run_substeps"), true},
+	{chipmunk, "mortar", 220, inCode(150, "trace_arc"), true},
+}
+
+// freshScenes were written after the last change to the rules, and are scored apart.
+var freshScenes = []scene{}
+
+func gradual(earliest, latest int, function string) answer {
+	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}
+}
+
+func periodic(first, period int, function string) answer {
+	return answer{Frame: first, Period: period, Cause: result.CauseCode, Function: function}
+}
+
+func afterRestore(function string) answer {
+	return answer{Frame: noFrame, AfterRestore: true, Cause: result.CauseCode, Function: function}
+}

@@ -1,0 +1,24 @@
+// Command box2d is rbbench with the scenes on the Go port of Box2D.
+package main
+
+import (
+	"github.com/rbbench/rbbench"
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/tools/score/straight"
+)
+
+func main() {
+	scenes := []game.Workload{
+		scene("box2d-navgrid", newNavGrid),
+		scene("box2d-sight", newSight),
+	}
+	straight.TimeIfAsked(scenes...)
+	rbbench.Main(scenes...)
+}
+
+func scene(name string, start func() game.Game) game.Workload {
+	return game.Workload{
+		Name: name, Players: players, InputSize: game.PadSize,
+		New: func(game.Setup) (game.Game, error) { return start(), nil },
+	}
+}
