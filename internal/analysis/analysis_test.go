@@ -149,7 +149,7 @@ func TestIncidents(t *testing.T) {
 		"a restore": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(p == timing.Restore && f == 50, 12*ms) },
 			want: []string{"code frame 50 state, 1 ticks"}},
 		"first pass only": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(p == timing.Render && f == 50, 12*ms) },
-			want: []string{"first-time frame 50 step, 1 ticks"}},
+			want: []string{"unknown frame 50 step, 1 ticks"}},
 		"hiccups": {more: func(run, tick int, p timing.Phase, _ int) int64 {
 			return when(p == timing.Render && tick%70 == 20+run, 30*ms)
 		}, want: []string{"machine , 4 ticks"}},

@@ -54,15 +54,20 @@ func (s *spanTimes) fold(l *timing.Layout, t *timing.Tick) {
 	}
 }
 
-// mean is the time of a task or part in one step of a phase.
-func (s *spanTimes) mean(phase timing.Phase, index int) int64 {
+// usual is the time of a task or part in one of the steps that a case is compared
+// with, or else in one step of a phase.
+func (s *spanTimes) usual(c *Case, phase timing.Phase, index int) int64 {
 	var sum, n int64
 	for i, p := range s.phases {
-		if p == phase {
+		if len(c.Usual) == 0 && p == phase || hasIndex(c.Usual, i) {
 			sum, n = sum+s.times[i][index], n+1
 		}
 	}
 	return sum / max(n, 1)
+}
+
+func hasIndex(steps []Step, i int) bool {
+	return slices.ContainsFunc(steps, func(s Step) bool { return s.Index == i })
 }
 
 func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
@@ -71,9 +76,9 @@ func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
 		index int
 	}
 	excess := map[key]int64{}
-	var best key
+	var keys []key
 	for i, phase := range slow.phases {
-		if len(c.Heavy) > 0 && !slices.ContainsFunc(c.Heavy, func(s Step) bool { return s.Index == i }) {
+		if len(c.Heavy) > 0 && !hasIndex(c.Heavy, i) {
 			continue
 		}
 		for index, time := range slow.times[i] {
@@ -81,10 +86,16 @@ func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
 			if phase == timing.Render {
 				k.phase = timing.Resimulate
 			}
-			excess[k] += time - ordinary.mean(phase, index)
-			if excess[k] > excess[best] {
-				best = k
+			if _, seen := excess[k]; !seen {
+				keys = append(keys, k)
 			}
+			excess[k] += time - ordinary.usual(c, phase, index)
+		}
+	}
+	var best key
+	for _, k := range keys {
+		if excess[k] > excess[best] {
+			best = k
 		}
 	}
 	if best.phase == timing.Outside {
@@ -94,8 +105,9 @@ func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
 	if c.Phase == "" && best.phase.OnParts() {
 		c.Phase = best.phase.Name()
 	}
-	// A task that runs on every pass, and was slow on the first alone.
-	if c.heavyOnce() && c.Phase == result.PhaseRender && l.Tasks[best.index].When == "every" {
-		c.Cause = result.CauseFirstTime
+	// A task that runs only in the rendered pass had no other in which to repeat.
+	if c.seldomHeavy() && c.Phase == result.PhaseRender && l.Tasks[best.index].When != "every" {
+		c.Cause, c.passCount = result.CauseCode, passCount{1, 1}
+		c.Evidence = "its task runs once a frame, and was slow in every run"
 	}
 }

@@ -5,196 +5,238 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/analysis/shape"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
-const (
-	// A burst is named for its first frame with nearPeakPercent of the peak's
-	// excess, so that neither a slow build-up nor a chance peak names it. A pass of
-	// that frame is heavy with heavyPassPercent, which is less, so one always is.
-	nearPeakPercent, heavyPassPercent = 60, 50
-	// The tick to compare with lies within ordinaryReach ticks. It exceeds its usual
-	// time by ordinaryPercent of that, or of the slow tick's excess, at most, or it
-	// would cancel what is looked for. A shallower tick has fewer steps to compare,
-	// so a frame less counts as shallowPenalty frames more.
-	ordinaryReach, ordinaryPercent, shallowPenalty = 300, 10, 4
-	// Ticks within typicalPercent of the median are alike, so the one that is
-	// quickest to reach can stand for them.
-	typicalPercent = 3
-	// A game has grown if its first earlyTicks of the same depth took under
-	// grownThirds thirds of the time. Less growth could be the machine's drift.
-	earlyTicks, grownThirds = 20, 2
-	// Up to fewGCSpikes that fall in collections may be chance, and stay apart.
-	fewGCSpikes = 2
-	// A wait for a core is too small to mention below waitPercent of the excess.
-	waitPercent = 10
-)
+// A tick shows a rise if it has nearPeak of the most that any has. The first such
+// is the quickest to reach.
+const nearPeak = 0.9
 
-// spike makes a case of the heavy steps of one frame, or of a burst.
-func (f *Finder) spike(group []heavyStep) *Case {
-	c := &Case{Incident: result.Incident{Cause: result.CauseCode}}
-	for _, h := range group {
-		c.Ticks = append(c.Ticks, h.tick)
-	}
-	peak := slices.MaxFunc(group, byExcess)
-	group = slices.DeleteFunc(slices.Clone(group), func(h heavyStep) bool { return !sameKind(h.Phase, peak.Phase) })
-	frame := group[slices.IndexFunc(group, func(h heavyStep) bool { return h.excess >= peak.excess*nearPeakPercent/100 })].Frame
-	c.Frame = &frame
-	if group[len(group)-1].Frame > frame {
-		c.LastFrame = &group[len(group)-1].Frame
-	}
+// Case is an incident with what it takes to look into it.
+type Case struct {
+	result.Incident
+	passCount
+	// Heavy are the steps of Tick that are to blame, all of one kind. It is
+	// empty where the whole tick is.
+	Heavy []Step
+	// Usual are the steps to compare them with, in the tick Ordinary. That is Tick
+	// itself if every tick has such heavy steps, and -1 if there is none.
+	Usual    []Step
+	Ordinary int
+	// Returns are the other times that a recurring cost made ticks slow.
+	Returns []*Case
+	// From and To are the frames whose cost it changed, aftermath included.
+	From, To int
+	// Weight ranks it: the time of its slowest tick that comes back in every run.
+	Weight int64
+}
 
-	own, excess := map[int]int{}, map[int]int64{}
-	var showing []int
-	for _, h := range group {
-		own[h.tick]++
-		excess[h.tick] += h.excess
-		if h.Frame == frame && h.excess >= peak.excess*heavyPassPercent/100 {
-			showing = append(showing, h.tick)
-		}
+// HasOrdinaryTick reports whether there is another tick to compare with.
+func (c *Case) HasOrdinaryTick() bool { return c.Ordinary >= 0 && c.Ordinary != c.Tick }
+
+// ByWeight orders cases worst first.
+func ByWeight(a, b *Case) int { return cmp.Compare(b.Weight, a.Weight) }
+
+// Absorb adds the ticks of another case with the same cause.
+func (c *Case) Absorb(other *Case) {
+	c.Ticks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Ticks, other.Ticks))))
+	c.Worst, c.Weight = max(c.Worst, other.Worst), max(c.Weight, other.Weight)
+}
+
+// finish puts the ticks in order and notes the worst.
+func (f *Finder) finish(c *Case) *Case {
+	slices.Sort(c.Ticks)
+	c.Ticks = slices.Compact(c.Ticks)
+	for _, tick := range c.Ticks {
+		c.Worst = max(c.Worst, f.res.Series[tick].Total)
 	}
-	// Loop the tick with the fewest heavy steps of other incidents, then the
-	// deepest, and then the first, which is the quickest to reach.
-	c.Tick = slices.MinFunc(showing, func(a, b int) int {
-		return cmp.Or(cmp.Compare(f.heavyCount[a]-own[a], f.heavyCount[b]-own[b]),
-			cmp.Compare(f.res.Series[b].Depth, f.res.Series[a].Depth), cmp.Compare(a, b))
-	})
-	c.Excess = excess[c.Tick]
-	for _, h := range group {
-		if h.tick == c.Tick {
-			c.Heavy = append(c.Heavy, h.Step)
-			if h.Frame == frame {
-				c.Phase = h.Phase.Name()
-			}
-		}
+	c.Weight = max(c.Weight, f.floor[c.Tick])
+	if c.Rest == 0 {
+		c.Rest = max(0, f.floor[c.Tick]-c.Excess)
 	}
-	c.heavyPasses, c.passes = f.passesOf(c.Tick, peak.Phase, frame, peak.excess*heavyPassPercent/100)
-	c.Evidence = fmt.Sprintf("%d of the %d times that this step ran were slow, in the run and its replays", c.heavyPasses, c.passes)
-	c.Ordinary = f.ordinary(c.Tick, group[0].origin(), group[len(group)-1].origin())
 	return c
 }
 
-// passesOf counts the steps of one kind and frame near a tick, and those of
-// them with at least so much excess.
-func (f *Finder) passesOf(near int, phase timing.Phase, frame int, least int64) (heavy, all int) {
-	usual, reach := f.steps.usualNear(near), f.res.Settings.Rollback+1
-	for tick := max(0, near-reach); tick < min(near+reach+1, len(f.floor)); tick++ {
-		for _, s := range f.steps.of(tick) {
-			if s.frame() == frame && sameKind(s.phase(), phase) {
-				all++
-				if int64(s.time)-usual[s.phase()] >= least {
-					heavy++
-				}
-			}
+// caseOf makes a case of an event and its returns.
+func (f *Finder) caseOf(e *event) *Case {
+	c := f.occurrence(e)
+	if e.recurrence == nil || c.AfterRestore {
+		return c
+	}
+	all := []*Case{c}
+	for _, again := range e.returns {
+		all = append(all, f.occurrence(again))
+	}
+	// It is shown by the first time that is about as bad as any.
+	worst := slices.MinFunc(all, ByWeight).Weight
+	series := *all[slices.IndexFunc(all, func(c *Case) bool { return c.Weight >= share(worst, nearPeak) })]
+	series.Returns, series.Period = all, e.recurrence.Period
+	for _, again := range all {
+		series.Absorb(again)
+	}
+	if c.Frame != nil {
+		earlier := e.first - e.recurrence.Starts[0]
+		series.Frame, series.LastFrame = new(*c.Frame-earlier), nil
+		if c.LastFrame != nil {
+			series.LastFrame = new(*c.LastFrame - earlier)
 		}
 	}
-	return heavy, all
+	return &series
 }
 
-// ordinary finds the nearest unremarkable tick that touches none of the frames
-// from first to last: an earlier one of equal depth if there is one.
-func (f *Finder) ordinary(slow, first, last int) int {
-	best, bestCost := -1, 0
-	for tick := max(0, slow-ordinaryReach); tick < min(slow+ordinaryReach, len(f.floor)); tick++ {
-		usual := f.steps.usualTime(tick)
-		if tick == slow || f.floor[tick] > usual+max(usual, f.floor[slow]-usual)*ordinaryPercent/100 ||
-			slices.ContainsFunc(f.steps.of(tick), func(s packedStep) bool { return first <= s.frame() && s.frame() <= last+1 }) {
-			continue
-		}
-		cost := slow - tick
-		if tick > slow {
-			cost = ordinaryReach + tick - slow
-		}
-		deeper := f.res.Series[tick].Depth - f.res.Series[slow].Depth
-		cost += 2 * ordinaryReach * max(deeper, -shallowPenalty*deeper) // outweighs any distance
-		if best < 0 || cost < bestCost {
-			best, bestCost = tick, cost
+// occurrence makes a case of one event. It is charged to what adds most to the
+// event's slow ticks: one of its spikes, or the level of one track.
+func (f *Finder) occurrence(e *event) (c *Case) {
+	ticks := slices.Clone(e.ticks)
+	for _, h := range e.heavy {
+		ticks = append(ticks, h.tick)
+	}
+	slices.Sort(ticks)
+	ticks = slices.Compact(ticks)
+	var spike []heavyStep
+	for _, s := range spikesOf(e.heavy) {
+		peak := slices.MaxFunc(s.heavy, byExcess)
+		if own := take(&s.heavy, func(h heavyStep) bool { return sameKind(h.Phase, peak.Phase) }); excessOf(own) > excessOf(spike) {
+			spike = own
 		}
 	}
-	return best
+	if e.rise != nil {
+		var added int64
+		if c, added = f.riseCase(e, ticks); added < excessOf(spike) {
+			c = nil
+		}
+	}
+	if c == nil {
+		c = f.spikeCase(spike, e)
+	}
+	c.Ticks, c.From, c.To = ticks, e.first, e.last
+	if !c.AfterRestore {
+		// A snapshot has the number of the frame that it precedes.
+		offset := c.Heavy[0].Frame - c.Heavy[0].origin()
+		c.Frame = new(e.first + offset)
+		if e.last > e.first && (len(e.ticks) > 0 || len(spikesOf(e.heavy)) > 1 || len(c.Heavy) > 1) {
+			c.LastFrame = new(e.last + offset)
+		}
+	}
+	return f.finish(c)
 }
 
-// typical returns the earliest of the ticks that is close to their median.
-func (f *Finder) typical(ticks []int) int {
-	sorted := slices.SortedFunc(slices.Values(ticks), func(a, b int) int { return cmp.Compare(f.floor[a], f.floor[b]) })
-	median := f.floor[sorted[len(sorted)/2]]
-	return slices.Min(slices.DeleteFunc(sorted, func(tick int) bool {
-		return f.floor[tick] < median*(100-typicalPercent)/100 || f.floor[tick] > median*(100+typicalPercent)/100
+// spikeCase makes a case of the heavy steps of one frame and kind.
+func (f *Finder) spikeCase(heavy []heavyStep, e *event) *Case {
+	peak := slices.MaxFunc(heavy, byExcess)
+	showing := take(&heavy, func(h heavyStep) bool { return h.excess >= share(peak.excess, heavyPassShare) })
+	// Loop the tick with the fewest other heavy steps, then the deepest, and then
+	// the first, which is the quickest to reach.
+	h := slices.MinFunc(showing, func(a, b heavyStep) int {
+		return cmp.Or(cmp.Compare(f.rivals(a), f.rivals(b)), cmp.Compare(f.res.Series[b.tick].Depth, f.res.Series[a.tick].Depth), cmp.Compare(a.tick, b.tick))
+	})
+	c := &Case{passCount: peak.passCount, Heavy: []Step{h.Step}}
+	c.Tick, c.Excess, c.Phase, c.Cause = h.tick, h.excess, h.Phase.Name(), result.CauseCode
+	c.Evidence = fmt.Sprintf("this step was slow in %d of the %s that it ran, in every run", c.heavyPasses, wording.Count(c.passes, "time"))
+	if c.seldomHeavy() {
+		c.Cause = result.CauseUnknown
+	}
+	f.findUsual(c, e.first, e.last)
+	return c
+}
+
+// rivals counts the other frames that stand out in h's tick by a fair part of what it does.
+func (f *Finder) rivals(h heavyStep) int {
+	return len(slices.DeleteFunc(f.heavyIn(h.tick), func(other heavyStep) bool {
+		return other.origin() == h.origin() || other.excess < share(h.excess, lesserShare)
 	}))
 }
 
-func (f *Finder) sustained(ticks []int) *Case {
-	c := wholeTick(f.typical(ticks))
-	c.Ticks, c.Cause, c.Excess = ticks, result.CauseSustained, max(0, f.floor[c.Tick]-f.budget)
-	c.Evidence = fmt.Sprintf("no one frame stands out: an ordinary tick there takes %s", wording.Duration(f.floor[c.Tick]))
-	// If the game was once well within its budget, what grew is the answer.
-	var early []int
-	for tick := 0; tick < c.Tick && len(early) < earlyTicks; tick++ {
-		if f.res.Series[tick].Depth == f.res.Series[c.Tick].Depth {
-			early = append(early, tick)
+// riseCase makes a case of the track whose level adds most to some ticks, and
+// returns how much that is. The case is nil if none adds anything.
+func (f *Finder) riseCase(e *event, ticks []int) (*Case, int64) {
+	var base, added [tracks]int64
+	for k := range tracks {
+		base[k] = shape.Median(f.costs.level[k][e.rise.CalmFrom:e.rise.CalmTo])
+	}
+	within := func(s Step) bool { return e.first <= s.origin() && s.origin() <= e.last }
+	adds := func(tick int) (by [tracks]int64) {
+		for _, s := range f.steps.where(tick, within) {
+			for k := range s.tracks() {
+				by[k] += f.costs.level[k][s.origin()] - base[k]
+			}
+		}
+		return by
+	}
+	for _, tick := range ticks {
+		for k, time := range adds(tick) {
+			added[k] += time
 		}
 	}
-	if len(early) > 0 {
-		if tick := f.typical(early); f.floor[tick] < min(f.budget, f.floor[c.Tick]*grownThirds/3) {
-			c.Ordinary, c.Excess = tick, f.floor[c.Tick]-f.floor[tick]
-			c.Evidence += fmt.Sprintf(", against %s at tick %d", wording.Duration(f.floor[tick]), tick)
-		}
+	k := track(slices.Index(added[:], slices.Max(added[:])))
+	if added[k] <= 0 && len(e.heavy) > 0 {
+		return nil, -1
 	}
+	if k == afterRestoreTrack {
+		return f.afterRestore(ticks), added[k]
+	}
+	var most int64
+	for _, tick := range ticks {
+		most = max(most, adds(tick)[k])
+	}
+	showing := slices.DeleteFunc(slices.Clone(ticks), func(tick int) bool { return adds(tick)[k] < share(most, nearPeak) })
+	c := new(Case)
+	c.Tick, c.Cause = ticks[0], result.CauseCode
+	if len(showing) > 0 {
+		// A spike in the tick would be in its profile too.
+		c.Tick = showing[max(0, slices.IndexFunc(showing, func(tick int) bool { return len(f.heavyIn(tick)) == 0 }))]
+	}
+	c.Heavy = f.steps.where(c.Tick, func(s Step) bool { return within(s) && slices.Contains(slices.Collect(s.tracks()), k) })
+	if len(c.Heavy) == 0 {
+		c.Heavy = f.steps.where(c.Tick, func(s Step) bool { return isPass(s.Phase) })
+	}
+	for _, s := range c.Heavy {
+		c.Excess += f.costs.cost[k][s.origin()] - base[k]
+	}
+	c.Phase = c.Heavy[0].Phase.Name()
+	if c.passes, c.heavyPasses = 1, 1; k == passTrack || k == saveTrack {
+		c.passes, c.heavyPasses = f.res.Series[c.Tick].Depth+1, f.res.Series[c.Tick].Depth+1
+	}
+	c.Evidence = fmt.Sprintf("such a step takes %s, against %s in frames %d to %d", wording.Duration(base[k]+c.Excess/int64(len(c.Heavy))),
+		wording.Duration(base[k]), e.rise.CalmFrom, e.rise.CalmTo-1)
+	if k == renderTrack {
+		c.Evidence = fmt.Sprintf("only the first pass of these frames is slower than in frames %d to %d", e.rise.CalmFrom, e.rise.CalmTo-1)
+	}
+	f.findUsual(c, e.first, e.last)
+	return c, added[k]
+}
+
+// afterRestore makes a case of ticks that are slow in the pass after their restore.
+func (f *Finder) afterRestore(ticks []int) *Case {
+	restoring := slices.DeleteFunc(slices.Clone(ticks), func(tick int) bool { return f.afterRestoreCost(tick) <= 0 })
+	if len(restoring) == 0 {
+		return f.sustained(ticks)
+	}
+	// The deepest have the most passes to compare with.
+	depth := f.res.Series[slices.MaxFunc(restoring, func(a, b int) int { return cmp.Compare(f.res.Series[a].Depth, f.res.Series[b].Depth) })].Depth
+	c := wholeTick(f.typical(take(&restoring, func(tick int) bool { return f.res.Series[tick].Depth == depth })))
+	c.Ticks, c.AfterRestore, c.Excess = ticks, true, f.afterRestoreCost(c.Tick)
+	c.Heavy = f.steps.where(c.Tick, func(s Step) bool { return s.AfterRestore })
+	c.Phase, c.passCount = c.Heavy[0].Phase.Name(), passCount{len(ticks), len(ticks)}
+	c.Ordinary, c.Usual = c.Tick, f.steps.where(c.Tick, func(s Step) bool { return s.Phase == timing.Resimulate && !s.AfterRestore })
+	if len(c.Usual) == 0 {
+		c.Usual = f.steps.where(c.Tick, func(s Step) bool { return isPass(s.Phase) && !s.AfterRestore })
+	}
+	usual := f.costs.level[passTrack][c.Heavy[0].Frame]
+	c.Evidence = fmt.Sprintf("whichever pass follows a restore takes %s, and the same frame otherwise %s", wording.Duration(usual+c.Excess), wording.Duration(usual))
 	return c
 }
 
-// gatherGC makes one case of the ticks that the collector slowed. A collection
-// that returns to the same place looks like a spike, but is heavy on few of the
-// frame's passes. If there are only a few such, their profiles decide.
-func (f *Finder) gatherGC(cases []*Case, unconfirmed *[]int) []*Case {
-	ticks, others := take(unconfirmed, f.collecting), slices.Clone(cases)
-	spikes := take(&others, func(c *Case) bool { return c.seldomHeavy() && f.collecting(c.Tick) })
-	if len(ticks) == 0 && len(spikes) <= fewGCSpikes {
-		return cases
-	}
-	for _, c := range spikes {
+// gatherRestores makes one case of the cost after restores. That varies with what
+// the frame does, so a pass where it is somewhat more is no spike.
+func (f *Finder) gatherRestores(cases []*Case, ticks []int) []*Case {
+	for _, c := range take(&cases, func(c *Case) bool {
+		return c.Frame != nil && c.Heavy[0].AfterRestore && !c.Repeats() && c.Excess < share(f.afterRestoreCost(c.Tick), shape.Alike)
+	}) {
 		ticks = append(ticks, c.Ticks...)
 	}
-	return append(others, f.collections(ticks))
-}
-
-// fitsBetweenCollections reports whether nine in ten of the ticks in which the
-// collector was idle are within the budget. The first ones are too shallow to tell.
-func (f *Finder) fitsBetweenCollections() bool {
-	var idle []int64
-	for _, t := range f.res.Series[min(f.res.Settings.Rollback, len(f.res.Series)):] {
-		if !t.GC {
-			idle = append(idle, t.Total)
-		}
-	}
-	return len(idle) > 0 && result.Summarize(idle).P90 <= f.budget
-}
-
-func (f *Finder) collections(ticks []int) *Case {
-	c := wholeTick(f.worst(ticks))
-	c.Ticks, c.Cause = ticks, result.CauseGC
-	c.Excess = f.res.Series[c.Tick].Total - f.steps.usualTime(c.Tick)
-	c.Evidence = "the garbage collector was at work in these ticks, and took ticks over budget in every replay"
-	return c
-}
-
-func (f *Finder) worst(ticks []int) int {
-	return slices.MaxFunc(ticks, func(a, b int) int { return cmp.Compare(f.res.Series[a].Total, f.res.Series[b].Total) })
-}
-
-func (f *Finder) machine(ticks []int, e budget.Evidence) *Case {
-	c := wholeTick(f.worst(ticks))
-	c.Ticks, c.Cause = ticks, result.CauseMachine
-	f.finish(c)
-	best := e.Best(c.Tick)
-	c.Excess = c.Worst - min(best, f.floor[c.Tick], f.steps.usualTime(c.Tick))
-	c.Evidence = fmt.Sprintf("tick %d took %s, and as little as %s in %s", c.Tick, wording.Duration(c.Worst),
-		wording.Duration(best), wording.Count(len(f.res.Replays), "replay"))
-	if waited := f.res.Series[c.Tick].RunQueue; waited > c.Excess*waitPercent/100 {
-		c.Evidence += fmt.Sprintf("; its threads waited %s for a core", wording.Duration(waited))
-	}
-	return c
+	return append(cases, f.afterRestore(ticks))
 }

@@ -45,7 +45,7 @@ func NewRun(l *timing.Layout, ticks int) *Run {
 		return c
 	}
 	return &Run{
-		Series: make([]result.Tick, 0, ticks), Steps: Steps{usual: map[int][timing.Phases]int64{}}, layout: l, graphs: newGraphs(l),
+		Series: make([]result.Tick, 0, ticks), layout: l, graphs: newGraphs(l),
 		tasks: columns(len(l.Tasks)), saves: columns(len(l.Parts)), restores: columns(len(l.Parts)), sizes: columns(len(l.Parts)),
 		passes: make([]int, len(l.Tasks)), critical: make([]int, len(l.Tasks)), criticalTime: make([]int64, len(l.Tasks)),
 	}

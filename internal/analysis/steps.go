@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -8,10 +9,6 @@ import (
 )
 
 const (
-	// A step's usual time is taken over usualReach ticks either way: far enough that
-	// a burst of heavy frames is a minority, and near enough to follow a game that
-	// grows. It is worked out once for every usualStretch ticks.
-	usualReach, usualStretch = 120, 16
 	// By sizingTick the ticks have their usual depth, so room is made for the rest.
 	sizingTick = 100
 	phaseBits  = 3
@@ -23,8 +20,6 @@ const (
 type Steps struct {
 	ends  []int // by tick, where its steps end
 	steps []packedStep
-	// usual caches the median of each phase around a stretch of ticks.
-	usual map[int][timing.Phases]int64
 }
 
 // packedStep keeps a long run small. Its time stops at about four seconds.
@@ -56,7 +51,7 @@ func (s *Steps) of(tick int) []packedStep {
 
 // Folded returns the steps with a replay of their first ticks taken in.
 func (s *Steps) Folded(replay *Steps) *Steps {
-	folded := &Steps{ends: s.ends, steps: slices.Clone(s.steps), usual: map[int][timing.Phases]int64{}}
+	folded := &Steps{ends: s.ends, steps: slices.Clone(s.steps)}
 	for i, step := range replay.steps[:min(len(replay.steps), len(s.steps))] {
 		folded.steps[i].time = min(s.steps[i].time, step.time)
 	}
@@ -74,63 +69,51 @@ func (s *Steps) Floor() []int64 {
 	return floor
 }
 
-// usualNear returns each phase's median step in the ticks around this one.
-func (s *Steps) usualNear(tick int) [timing.Phases]int64 {
-	usual, known := s.usual[tick/usualStretch]
-	if !known {
-		middle := tick/usualStretch*usualStretch + usualStretch/2
-		usual = s.usualIn(middle-usualReach, middle+usualReach)
-		s.usual[tick/usualStretch] = usual
-	}
-	return usual
-}
-
-func (s *Steps) usualIn(from, to int) (usual [timing.Phases]int64) {
-	var times [timing.Phases][]uint32
-	for tick := max(0, from); tick < min(to, len(s.ends)); tick++ {
-		for _, step := range s.of(tick) {
-			times[step.phase()] = append(times[step.phase()], step.time)
-		}
-	}
-	for phase, t := range times {
-		slices.Sort(t)
-		if len(t) > 0 {
-			usual[phase] = int64(t[(len(t)-1)/2])
-		}
-	}
-	return usual
-}
-
-// timeAt is what the tick would take if each of its steps took the usual time.
-func (s *Steps) timeAt(tick int, usual [timing.Phases]int64) (total int64) {
-	for _, step := range s.of(tick) {
-		total += usual[step.phase()]
-	}
-	return total
-}
-
-// usualTime is timeAt with the usual times around the tick.
-func (s *Steps) usualTime(tick int) int64 { return s.timeAt(tick, s.usualNear(tick)) }
-
 // Step identifies one step of a tick.
 type Step struct {
 	Index int // its place in the tick
 	Phase timing.Phase
 	Frame int
+	// AfterRestore marks the first pass of a tick that has restored.
+	AfterRestore bool
+	Time         int64 // its best
+}
+
+// origin is the frame that a step's cost is charged to: the one that it
+// simulates, or the one that produced its snapshot.
+func (s Step) origin() int {
+	if s.Phase.OnParts() {
+		return max(0, s.Frame-1)
+	}
+	return s.Frame
+}
+
+func isPass(p timing.Phase) bool { return p == timing.Resimulate || p == timing.Render }
+
+// sameKind treats resimulated and rendered passes alike.
+func sameKind(a, b timing.Phase) bool { return a == b || isPass(a) && isPass(b) }
+
+// All yields the steps of a tick.
+func (s *Steps) All(tick int) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		restored := false
+		for i, packed := range s.of(tick) {
+			step := Step{i, packed.phase(), packed.frame(), restored && isPass(packed.phase()), int64(packed.time)}
+			restored = step.Phase == timing.Restore || restored && !step.AfterRestore
+			if !yield(step) {
+				return
+			}
+		}
+	}
 }
 
 func (s *Steps) where(tick int, keep func(Step) bool) (steps []Step) {
-	for i, packed := range s.of(tick) {
-		if step := (Step{i, packed.phase(), packed.frame()}); keep(step) {
+	for step := range s.All(tick) {
+		if keep(step) {
 			steps = append(steps, step)
 		}
 	}
 	return steps
-}
-
-// In lists the steps of a tick that are in phase.
-func (s *Steps) In(tick int, phase timing.Phase) []Step {
-	return s.where(tick, func(step Step) bool { return step.Phase == phase })
 }
 
 // Matching finds in a tick the steps of the same kinds and frames as others.

@@ -1,14 +1,10 @@
 package diagnose
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
-	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/superpause"
 )
@@ -31,15 +27,41 @@ const (
 	wokenShare = 0.1
 )
 
+// The machine's drift between two loops is read from leastAlike steps or more.
+const leastAlike = 3
+
 // profiledCase is an incident with the profiles that have been taken of it.
 type profiledCase struct {
 	*analysis.Case
 	slow, ordinary *looped // the latter is empty if there is no ordinary tick
 	heap           superpause.Capture
-	// usual holds, for each heavy step, the steps of its phase in the ordinary
-	// tick.
-	usual   [][]analysis.Step
-	unnamed bool // its Function is only an offset
+	// alike are the places of the steps that took as long in both ticks when they
+	// were measured.
+	alike     []int
+	unnamed   bool // its Function is only an offset
+	delegated bool // its Function runs on the game's own threads
+}
+
+// reference is the loop that has the usual steps.
+func (c *profiledCase) reference() *looped {
+	if c.Ordinary == c.Tick {
+		return c.slow
+	}
+	return c.ordinary
+}
+
+// drift is how much slower the machine ran in the slow tick's loop than in the
+// ordinary tick's. Left in, it would make all the game's work look like excess.
+func (c *profiledCase) drift() float64 {
+	if len(c.alike) < leastAlike || c.ordinary.steps == nil {
+		return 1
+	}
+	ratios := make([]float64, len(c.alike))
+	for i, step := range c.alike {
+		ratios[i] = float64(max(1, c.slow.steps[step])) / float64(max(1, c.ordinary.steps[step]))
+	}
+	slices.Sort(ratios)
+	return ratios[len(ratios)/2]
 }
 
 // only is a view of the samples of c that keep accepts.
@@ -55,16 +77,13 @@ func blame(slow, ordinary *superpause.Capture) superpause.Culprit {
 	return culprit
 }
 
-// loopExcess is how much longer the heavy steps took in the loop than steps
-// of their kind in the ordinary tick's.
+// loopExcess is how much longer the heavy steps took in the loop than the usual ones.
 func (c *profiledCase) loopExcess() (excess float64) {
-	for i, step := range c.Heavy {
+	for _, step := range c.Heavy {
 		excess += float64(c.slow.steps[step.Index])
-		if i < len(c.usual) {
-			for _, usual := range c.usual[i] {
-				excess -= float64(c.ordinary.steps[usual.Index]) / float64(len(c.usual[i]))
-			}
-		}
+	}
+	for _, step := range c.Usual {
+		excess -= float64(c.reference().steps[step.Index]) * c.drift() * float64(len(c.Heavy)) / float64(len(c.Usual))
 	}
 	return excess
 }
@@ -85,21 +104,19 @@ func in(steps []analysis.Step) func(superpause.Sample) bool {
 	}
 }
 
-// computing compares the heavy steps alone with as many ordinary ones. That
+// views returns the heavy steps of a CPU profile alone, and as many usual ones. That
 // leaves out the rest of the tick's work, and any other spike in it.
-func (c *profiledCase) computing(cpu superpause.Capture) superpause.Culprit {
+func (c *profiledCase) views(cpu superpause.Capture) (heavy, usual *superpause.Capture) {
 	if len(c.Heavy) == 0 {
-		return blame(only(cpu, inStep), only(c.ordinary.cpu, inStep))
+		return only(cpu, inStep), only(c.ordinary.cpu, inStep)
 	}
-	var usual []analysis.Step
-	for _, step := range slices.Concat(c.usual...) {
-		if !slices.Contains(usual, step) {
-			usual = append(usual, step)
-		}
-	}
-	ordinary := only(c.ordinary.cpu, in(usual))
-	ordinary.Iterations *= float64(len(usual)) / float64(len(c.Heavy))
-	return blame(only(cpu, in(c.Heavy)), ordinary)
+	usual = only(c.reference().cpu, in(c.Usual))
+	usual.Iterations *= float64(len(c.Usual)) / float64(len(c.Heavy)) / c.drift()
+	return only(cpu, in(c.Heavy)), usual
+}
+
+func (c *profiledCase) computing(cpu superpause.Capture) superpause.Culprit {
+	return blame(c.views(cpu))
 }
 
 func (c *profiledCase) waiting(wall superpause.Capture, keep func(superpause.Sample) bool) superpause.Culprit {
@@ -109,128 +126,66 @@ func (c *profiledCase) waiting(wall superpause.Capture, keep func(superpause.Sam
 // work is the part of an excess that is the game's own computing.
 func work(t superpause.Totals) float64 { return t.Excess - t.Collecting - t.SystemCalls }
 
-// cause says what the excess in some samples consists of, and who caused it.
-func (c *profiledCase) cause(cpu, wall superpause.Capture) (result.Cause, superpause.Culprit) {
+// blocked accepts the samples of the tick's own waits, other than for the collector.
+func blocked(s superpause.Sample) bool { return s.Blocked() && !s.Beside() && !s.Collecting() }
+
+// finding is what an excess consists of, and who caused it.
+type finding struct {
+	cause result.Cause
+	superpause.Culprit
+	// waits is the tick's waiting. It is the Culprit's too, unless the tick waits for
+	// the game's own threads to do its work.
+	waits     superpause.Culprit
+	delegated bool
+	// collecting is the collector's share of the excess, and sampled all of the
+	// excess that the profiles show.
+	collecting, sampled float64
+}
+
+// weigh says what the excess in some samples consists of.
+func (c *profiledCase) weigh(cpu, wall superpause.Capture) finding {
 	tasks := c.computing(cpu)
 	ownThreads := blame(only(cpu, offStep), only(c.ordinary.cpu, offStep))
-	waits := c.waiting(wall, func(s superpause.Sample) bool { return s.Blocked() && !s.Beside() && !s.Collecting() })
+	f := finding{cause: result.CauseCode, Culprit: tasks, waits: c.waiting(wall, blocked)}
 	collecting := tasks.Totals.Collecting + ownThreads.Totals.Collecting + collectorWait*c.waiting(wall, superpause.Sample.Collecting).Totals.Excess
-	computing, helping, blocked := work(tasks.Totals), work(ownThreads.Totals), waits.Totals.Excess
+	computing, helping, waiting := work(tasks.Totals), work(ownThreads.Totals), f.waits.Totals.Excess
+	f.sampled = max(0, tasks.Totals.Excess) + max(0, waiting)
+	f.collecting = max(0, collecting) / max(1, collecting+computing)
 	switch {
-	case c.unsampled() && blocked < majority*float64(c.Excess):
-		return result.CauseCode, tasks
+	case c.unsampled() && waiting < majority*float64(c.Excess):
 	// Waiting and collecting are known for the whole tick only, so they may
 	// belong to another spike in it.
 	case len(c.Heavy) > 0 && computing >= majority*max(c.loopExcess(), float64(c.Excess)):
-		return result.CauseCode, tasks
-	case collecting > collectorLead*computing && collecting > max(blocked, helping):
-		return result.CauseGC, tasks
-	case computing >= majority*max(blocked, helping):
-		return result.CauseCode, tasks
-	case (helping > majority*blocked || c.woken(cpu) > wokenShare*blocked) && c.waiting(wall, superpause.Sample.OnLock).Totals.Excess < majority*blocked:
-		// The tick waits for goroutines of the game's own, which are busy.
-		return result.CauseCode, ownThreads
+	case collecting > collectorLead*computing && collecting > max(waiting, helping):
+		f.cause = result.CauseGC
+	case computing >= majority*max(waiting, helping):
+	case (helping > majority*waiting || c.woken(cpu) > wokenShare*waiting) && !c.onLock(wall, waiting):
+		f.Culprit, f.delegated = ownThreads, true
+	default:
+		f.cause, f.Culprit = result.CauseBlocked, f.waits
 	}
-	return result.CauseBlocked, waits
+	return f
 }
 
-// woken is the processor time of a function on the game's own threads that is
-// busier in the slow tick, second for second, than in the ordinary one.
+// onLock reports whether most of a wait is for a mutex.
+func (c *profiledCase) onLock(wall superpause.Capture, waiting float64) bool {
+	return waiting > 0 && c.waiting(wall, func(s superpause.Sample) bool { return blocked(s) && s.OnLock() }).Totals.Excess >= majority*waiting
+}
+
+// busier finds a function on the game's other threads that takes more time, second
+// for second, in a profile of the slow tick than in one of the ordinary tick.
+// length is that of one iteration of the former.
+func (c *profiledCase) busier(slow, ordinary superpause.Capture, length int64, keep func(superpause.Sample) bool) superpause.Culprit {
+	usual := only(ordinary, keep)
+	usual.Iterations *= float64(c.ordinary.median) / float64(max(1, length))
+	return blame(only(slow, keep), usual)
+}
+
+// woken is the processor time of a function that the slow tick sets going on the
+// game's own threads.
 func (c *profiledCase) woken(cpu superpause.Capture) float64 {
-	if c.ordinary.median == 0 {
-		return 0
-	}
-	ordinary := only(c.ordinary.cpu, offStep)
-	ordinary.Iterations *= float64(c.ordinary.median) / float64(max(1, c.slow.median))
-	if culprit := blame(only(cpu, offStep), ordinary); culprit.Firm {
+	if culprit := c.busier(cpu, c.ordinary.cpu, c.slow.median, offStep); culprit.Firm && c.ordinary.median > 0 {
 		return float64(culprit.Excess)
 	}
 	return 0
-}
-
-// conclude gives the incident its cause, culprit and evidence.
-func (c *profiledCase) conclude(cause result.Cause, culprit superpause.Culprit) {
-	c.name(culprit)
-	if len(c.Heavy) == 0 {
-		c.concludeWhole(cause)
-		return
-	}
-	c.Cause = cause
-	c.Evidence = fmt.Sprintf("in a loop the tick takes %s", wording.Duration(c.slow.median))
-	if c.ordinary.steps != nil {
-		c.Evidence += fmt.Sprintf(" and ordinary tick %d takes %s", c.Ordinary, wording.Duration(c.ordinary.median))
-	}
-	switch {
-	case cause == result.CauseBlocked:
-		c.Evidence += fmt.Sprintf("; it waits for %s of that, in a sleep, a lock or I/O", wording.Duration(int64(culprit.Totals.Excess)))
-	case cause == result.CauseGC:
-		c.Evidence += "; most of the excess is garbage collection"
-	case c.unsampled():
-		c.Evidence += "; its processor time could not be sampled"
-	default:
-		c.Evidence += "; the excess is processor time"
-	}
-}
-
-// concludeWhole lists the largest costs of a tick in which no step stands out,
-// whatever grew.
-func (c *profiledCase) concludeWhole(cause result.Cause) {
-	whole := &c.slow.cpu
-	if cause == result.CauseBlocked {
-		whole = &c.slow.wall
-		c.Evidence += "; most of it is spent waiting"
-	}
-	// With nothing to compare with, the function to name is the costliest task's.
-	if c.ordinary.steps == nil && cause == result.CauseCode {
-		inTask := blame(only(c.slow.cpu, func(s superpause.Sample) bool { return inStep(s) && s.Label("task") == c.Task }), nil)
-		if inTask.Function != "" {
-			c.name(inTask)
-		}
-	}
-	c.Costs = blame(whole, nil).Costs
-}
-
-func (c *profiledCase) name(culprit superpause.Culprit) {
-	c.Function, c.File, c.Line, c.Stack, c.Costs = culprit.Function, culprit.File, culprit.Line, culprit.Stack, culprit.Costs
-	c.Chain = culprit.Chain
-	c.Loop, c.unnamed = &result.Loop{Firm: culprit.Firm}, culprit.Unnamed
-}
-
-const (
-	// A zone explains an excess only if it grew by at least one part in so many
-	// of it. Zones seldom cover all of a game.
-	zoneParts = 4
-	// Zones around the guilty one grow as much as it does, but take longer. Any
-	// that grew by this share of the most is taken for one of that nest.
-	nestedShare = 2.0 / 3
-)
-
-// grownZone is the evidence of a tick whose function has no name.
-func grownZone(figures *result.Result, c *analysis.Case) string {
-	type zone struct {
-		name       string
-		time, grew int64
-	}
-	var zones []zone
-	var most int64
-	for _, z := range figures.Zones {
-		times := budget.EvidenceOf(figures, "zone."+z.Name)
-		if times.RunsTo(0) == 0 {
-			continue
-		}
-		grew := times.Best(c.Tick)
-		if c.Ordinary >= 0 {
-			grew -= times.Best(c.Ordinary)
-		}
-		zones, most = append(zones, zone{z.Name, times.Best(c.Tick), grew}), max(most, grew)
-	}
-	if most <= max(0, c.Excess/zoneParts) {
-		return "; no zone holds the excess"
-	}
-	zones = slices.DeleteFunc(zones, func(z zone) bool { return float64(z.grew) < nestedShare*float64(most) })
-	z := slices.MinFunc(zones, func(a, b zone) int { return cmp.Compare(a.time, b.time) })
-	if c.Ordinary < 0 {
-		return fmt.Sprintf("; zone %s takes %s", z.name, wording.Duration(z.time))
-	}
-	return fmt.Sprintf("; zone %s grew most, by %s", z.name, wording.Duration(z.grew))
 }

@@ -33,21 +33,27 @@ type Findings struct {
 func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	f := Findings{Trends: analysis.Trends(m.Figures, m.Steps.Floor())}
 	finder := analysis.NewFinder(m.Figures, m.Steps)
-	cases := finder.Incidents()
-	own := slices.DeleteFunc(slices.Clone(cases), func(c *analysis.Case) bool { return c.Cause == result.CauseMachine })
-	if len(own) == 0 && o.Slowest && o.Incidents > 0 {
+	own := finder.Incidents()
+	var machine []*analysis.Case
+	if n := len(own); n > 0 && own[n-1].Cause == result.CauseMachine {
+		own, machine = own[:n-1:n-1], own[n-1:]
+	}
+	p := newProfiler(m, o.Live)
+	defer p.close()
+	var err error
+	if len(machine) > 0 {
+		err = o.Live.keep(m, machine[0])
+	}
+	switch {
+	case err != nil:
+	case len(own) > 0:
+		own, err = p.explain(ctx, own, o.Incidents)
+	case o.Slowest && o.Incidents > 0:
 		slowest := finder.Slowest()
-		slowest.Evidence = "the slowest tick, profiled whole"
-		own, f.Slowest = []*analysis.Case{slowest}, &slowest.Incident
+		slowest.Evidence, f.Slowest = "the slowest tick, profiled whole", &slowest.Incident
+		_, err = p.explain(ctx, []*analysis.Case{slowest}, 1)
 	}
-	err := analysis.NameTasks(own, m.Layout, m.Logs)
-	if n := len(cases); err == nil && n > 0 && cases[n-1].Cause == result.CauseMachine {
-		err = o.Live.keep(m, cases[n-1])
-	}
-	if err == nil {
-		err = profileAll(ctx, m, o.Live, own[:min(len(own), o.Incidents)])
-	}
-	for _, c := range cases {
+	for _, c := range withOneMachine(slices.Concat(own, machine)) {
 		if c.Cause != result.CauseMachine && c.CPUProfile == "" {
 			c.Evidence += "; not profiled, so the cause is judged from timings alone"
 		}
@@ -56,24 +62,64 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	return f, err
 }
 
-func profileAll(ctx context.Context, m job.Measured, live Live, cases []*analysis.Case) error {
-	// In order of ticks, one process can reach them all.
-	slices.SortFunc(cases, func(a, b *analysis.Case) int { return cmp.Compare(a.Tick, b.Tick) })
-	p := profiler{seeker: seeker{Measured: m}, live: live}
-	defer p.close()
+// withOneMachine makes one case, the last, of all that are put down to the machine.
+func withOneMachine(cases []*analysis.Case) (list []*analysis.Case) {
+	var machine *analysis.Case
 	for _, c := range cases {
-		m.Notes.Stage(fmt.Sprintf("super-pausing tick %d", c.Tick), 0)
-		err := p.profile(ctx, c)
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if c.Cause != result.CauseMachine {
+			list = append(list, c)
+			continue
 		}
-		if process.Crashed(err) {
-			p.close()
+		if machine != nil {
+			c.Absorb(machine)
 		}
-		if err != nil {
-			// The measurement and its verdict stand without the profile.
-			m.Notes.Noticef("tick %d could not be profiled: %v", c.Tick, err)
-		}
+		machine = c
 	}
-	return nil
+	if machine != nil {
+		list = append(list, machine)
+	}
+	return list
 }
+
+// explain profiles cases until the worst so many have been, and returns one case for
+// each cause, worst first.
+func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int) ([]*analysis.Case, error) {
+	if err := analysis.NameTasks(cases, p.Layout, p.Logs); err != nil {
+		return cases, err
+	}
+	tried := map[*analysis.Case]bool{}
+	for {
+		next := slices.DeleteFunc(slices.Clone(cases[:min(len(cases), most)]), func(c *analysis.Case) bool { return tried[c] })
+		if len(next) == 0 {
+			return cases, nil
+		}
+		// In order of ticks, one process can reach them all.
+		for _, c := range slices.SortedFunc(slices.Values(next), byTick) {
+			if !slices.Contains(cases, c) {
+				continue // it had the cause of an earlier one
+			}
+			tried[c] = true
+			p.Notes.Stage(fmt.Sprintf("super-pausing tick %d", c.Tick), 0)
+			err := p.profile(ctx, c)
+			if err == nil {
+				cases, err = p.regroup(ctx, c, cases)
+			}
+			if c.Cause == result.CauseMachine {
+				c.Weight = 0 // so that another takes its place
+			}
+			if ctx.Err() != nil {
+				return cases, ctx.Err()
+			}
+			if process.Crashed(err) {
+				p.close()
+			}
+			if err != nil {
+				// The measurement and its verdict stand without the profile.
+				p.Notes.Noticef("tick %d could not be profiled: %v", c.Tick, err)
+			}
+		}
+		slices.SortStableFunc(cases, analysis.ByWeight)
+	}
+}
+
+func byTick(a, b *analysis.Case) int { return cmp.Compare(a.Tick, b.Tick) }

@@ -83,7 +83,7 @@ func TestCauseAndCulprit(t *testing.T) {
 		"a heavy frame":     {with(spawn, frame50), result.CauseCode, "main.spawn", 50},
 		"a wait":            {with(load, frame50), result.CauseBlocked, "main.load", 50},
 		"a first-time cost": {with(spawn, firstTime), result.CauseFirstTime, "main.spawn", 50},
-		"a first-time wait": {with(load, firstTime), result.CauseFirstTime, "main.load", 50},
+		"a first-time wait": {with(load, firstTime), result.CauseBlocked, "main.load", 50},
 		"slow throughout":   {with(spawn, func(scripted.Pass) bool { return true }), result.CauseSustained, "main.spawn", -1},
 		"a hiccup":          {with(spawn, func(p scripted.Pass) bool { return p.Process == 0 && p.Tick == 70 }), result.CauseMachine, "", -1},
 	} {

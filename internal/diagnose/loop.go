@@ -3,6 +3,7 @@ package diagnose
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -16,6 +17,9 @@ import (
 // stopped, so the answer is tested between rounds.
 const Round = 400 * time.Millisecond
 
+// wallPeriod is the time between two of fgprof's samples.
+const wallPeriod = time.Second / 99
+
 // looped is what looping one tick has brought so far.
 type looped struct {
 	tick      int
@@ -25,6 +29,7 @@ type looped struct {
 	median  int64
 	steps   []int64
 	elapsed time.Duration
+	kernel  protocol.KernelUse // in all of cpu's iterations
 }
 
 // add loops the tick once more. p must have reached it, and want is its stored
@@ -45,6 +50,7 @@ func (l *looped) add(ctx context.Context, p *process.Session, kind superpause.Ki
 	if l.steps == nil || reply.Median < l.median {
 		l.median, l.steps = reply.Median, reply.Steps
 	}
+	l.kernel.Add(reply.Kernel)
 	return l.cpu.Add(reply.Profile, reply.Iterations)
 }
 
@@ -105,32 +111,44 @@ func (s *seeker) loop(ctx context.Context, l *looped, kind superpause.Kind, d ti
 }
 
 // profileFresh profiles the ticks from first to last, once, in a process that
-// has not run them before. It returns what the last one took.
-func (s *seeker) profileFresh(ctx context.Context, kind superpause.Kind, first, last int, into *superpause.Capture) (int64, error) {
+// has not run them before.
+func (s *seeker) profileFresh(ctx context.Context, kind superpause.Kind, first, last int, into *superpause.Capture) (Played, error) {
 	s.close()
 	defer s.close()
 	if err := s.seek(ctx, first); err != nil {
-		return 0, err
+		return Played{}, err
 	}
 	return ProfilePlay(ctx, s.session, kind, last+1, into)
 }
 
-// ProfilePlay profiles the ticks before to, and returns what the last one took.
-func ProfilePlay(ctx context.Context, p *process.Session, kind superpause.Kind, to int, into *superpause.Capture) (int64, error) {
+// Played is what came of profiling some ticks once.
+type Played struct {
+	last     int64         // the time of the last tick, less its wait for a core
+	profiled time.Duration // from the profiler's start to its end
+	kernel   protocol.KernelUse
+}
+
+// ProfilePlay profiles the ticks before to.
+func ProfilePlay(ctx context.Context, p *process.Session, kind superpause.Kind, to int, into *superpause.Capture) (Played, error) {
+	start := time.Now()
 	if _, err := p.Do(ctx, protocol.Request{Profile: kind}); err != nil {
-		return 0, err
+		return Played{}, err
+	}
+	if kind == superpause.Wall {
+		// Or the first sample would come after any short tick, every time.
+		time.Sleep(rand.N(wallPeriod))
 	}
 	ticks := to - p.Next
 	played, err := p.Play(ctx, protocol.Play{To: to, Times: true})
 	if err != nil {
-		return 0, err
+		return Played{}, err
 	}
 	reply, err := p.Do(ctx, protocol.Request{Collect: true})
 	if err != nil {
-		return 0, err
+		return Played{}, err
 	}
 	times := played.Times[ticks-1]
-	return times.Tick - times.RunQueue, into.Add(reply.Profile, ticks)
+	return Played{times.Tick - times.RunQueue, time.Since(start), reply.Kernel}, into.Add(reply.Profile, ticks)
 }
 
 // NoteHints tells the user what the profiler says that it missed.

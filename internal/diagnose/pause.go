@@ -48,7 +48,8 @@ func Pause(ctx context.Context, m job.Measured, tick int) (*result.Incident, err
 		return nil, err
 	}
 	m.Notes.Stage(fmt.Sprintf("super-pausing tick %d", tick), 0)
-	p := profiler{seeker: seeker{Measured: m}, unconfirmed: true}
+	p := newProfiler(m, nil)
+	p.unconfirmed = true
 	defer p.close()
 	return &c.Incident, otherBuild(m, p.profile(ctx, c))
 }

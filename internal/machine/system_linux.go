@@ -115,6 +115,14 @@ func CPUTime() time.Duration {
 	return time.Duration(ts.Nano())
 }
 
+// KernelUse returns how many page faults this process has had, and its processor
+// time inside the kernel.
+func KernelUse() (faults int64, kernel time.Duration) {
+	var use unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &use)                             // cannot fail with these arguments
+	return int64(use.Minflt + use.Majflt), time.Duration(use.Stime.Nano()) //nolint:unconvert // they are 32 bits on some processors
+}
+
 // CPUName returns the processor's model.
 func CPUName() string {
 	info, _ := os.ReadFile("/proc/cpuinfo")

@@ -20,5 +20,8 @@ func Steal() time.Duration { return 0 }
 // CPUTime is known on Linux only.
 func CPUTime() time.Duration { return 0 }
 
+// KernelUse is known on Linux only.
+func KernelUse() (faults int64, kernel time.Duration) { return 0, 0 }
+
 // CPUName returns the processor's model where the environment gives it.
 func CPUName() string { return os.Getenv("PROCESSOR_IDENTIFIER") }

@@ -103,8 +103,14 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	if s.Pause == settings.PauseOff {
 		profile.Incidents = 0
 	}
-	if o.findings, err = diagnose.Run(ctx, o.measured, profile); err != nil || base == nil {
+	if o.findings, err = diagnose.Run(ctx, o.measured, profile); err != nil {
 		return o, err
+	}
+	if profile.Incidents > 0 {
+		o.budgets = diagnose.WithAllocationSites(ctx, o.measured, o.budgets)
+	}
+	if base == nil {
+		return o, ctx.Err()
 	}
 	o.comparison, err = builds(j, base, dir).Compare(ctx)
 	return o, err

@@ -4,6 +4,7 @@
 package protocol
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rbbench/rbbench/game"
@@ -208,6 +209,31 @@ type Reply struct {
 	Median     int64  `json:"median,omitempty"` // of an iteration
 	// Steps has a typical time for each step of a looped tick.
 	Steps []int64 `json:"steps,omitempty"`
+	// Kernel covers the ticks of a Profile.
+	Kernel KernelUse `json:"kernel,omitzero"`
+}
+
+// SetTimes sums up a loop, from the times of its iterations and of each step in
+// them. It sorts those.
+func (r *Reply) SetTimes(iterations []time.Duration, steps [][]int64) {
+	slices.Sort(iterations)
+	r.Median = int64(iterations[len(iterations)/2])
+	for _, times := range steps {
+		// The lower quartile, since a busy machine can delay most iterations.
+		slices.Sort(times)
+		r.Steps = append(r.Steps, times[len(times)/4])
+	}
+}
+
+// KernelUse is what the kernel did for the whole process during some ticks.
+type KernelUse struct {
+	PageFaults int64         `json:"page_faults"`
+	Time       time.Duration `json:"time"`
+}
+
+// Add takes in the use of more ticks.
+func (k *KernelUse) Add(more KernelUse) {
+	k.PageFaults, k.Time = k.PageFaults+more.PageFaults, k.Time+more.Time
 }
 
 // FieldOf returns the value of the first field of a dump with a name, or "".

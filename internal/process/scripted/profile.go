@@ -2,19 +2,29 @@ package scripted
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/superpause"
 )
 
-// period is the time that one sample stands for.
-const period = time.Millisecond
+// exactPeriod is the time that one sample of an exact profile stands for.
+const exactPeriod = time.Millisecond
+
+// periods are those of the real profilers, on Linux.
+var periods = map[superpause.Kind]time.Duration{
+	superpause.CPU: time.Second / 250, superpause.FineCPU: time.Second / 2250, superpause.Wall: time.Second / 99,
+}
 
 // caller is the engine's frame below every call of the game.
 var caller = reflect.TypeFor[engine.Engine]().PkgPath() + ".(*Engine).execute"
@@ -22,12 +32,23 @@ var caller = reflect.TypeFor[engine.Engine]().PkgPath() + ".(*Engine).execute"
 // recorder makes up the profile of scripted work.
 type recorder struct {
 	kind      superpause.Kind
+	chance    rand.Source
 	profile   profile.Profile
 	locations map[string]*profile.Location // by function
+	samples   map[place]*profile.Sample
+	kernel    protocol.KernelUse
 }
 
-func newRecorder(kind superpause.Kind) *recorder {
-	r := &recorder{kind: kind, locations: map[string]*profile.Location{}}
+// place is what tells samples apart.
+type place struct {
+	phase timing.Phase // Outside for another goroutine
+	frame int
+	// function is the game's, and below is the runtime's function that it calls.
+	function, below string
+}
+
+func newRecorder(kind superpause.Kind, chance rand.Source) *recorder {
+	r := &recorder{kind: kind, chance: chance, locations: map[string]*profile.Location{}, samples: map[place]*profile.Sample{}}
 	r.profile.PeriodType = &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
 	if kind == superpause.Wall {
 		r.profile.PeriodType.Type = "wallclock"
@@ -38,21 +59,54 @@ func newRecorder(kind superpause.Kind) *recorder {
 
 // add records what such a profiler would see of w. r may be nil.
 func (r *recorder) add(phase timing.Phase, frame int, w Work) {
-	if r == nil || w.Blocked && r.kind != superpause.Wall {
+	if r == nil {
 		return
 	}
-	s := &profile.Sample{Value: []int64{max(1, int64(w.Time/period)), int64(w.Time)}}
-	switch r.kind {
-	case superpause.Heap:
-		s.Value = []int64{w.Allocs, w.Allocs << 10}
-	case superpause.CPU, superpause.FineCPU:
-		s.Label = map[string][]string{"phase": {string(phase.Name())}, "frame": {strconv.Itoa(frame)}, "task": {"step"}}
+	at, amount := place{phase: phase, frame: frame, function: w.Function}, int64(w.Time)
+	switch {
+	case r.kind == superpause.Heap:
+		amount = w.Allocs << 10
+	case w.Hidden:
+		r.kernel.Add(protocol.KernelUse{PageFaults: w.PageFaults, Time: w.Time})
+		return
+	case w.Holder != "":
+		r.sample(place{function: w.Holder}).Value[1] += amount
+		at.below = "sync.(*Mutex).Lock"
+	case w.Blocked:
+		at.below = "time.Sleep"
+	case w.Collecting:
+		at.below = "runtime.gcAssistAlloc"
 	}
-	if w.Blocked {
-		s.Location = append(s.Location, r.location("runtime.gopark"))
+	if !w.Blocked || r.kind == superpause.Wall {
+		r.sample(at).Value[1] += amount
 	}
-	s.Location = append(s.Location, r.location(w.Function), r.location("main.Step"), r.location(caller))
-	r.profile.Sample = append(r.profile.Sample, s)
+}
+
+func (r *recorder) sample(at place) *profile.Sample {
+	if r.samples[at] != nil {
+		return r.samples[at]
+	}
+	s, stack := &profile.Sample{Value: make([]int64, 2)}, []string{at.function, "main.Step", caller}
+	switch {
+	case at.phase == timing.Outside:
+		stack = []string{at.function, "main.loader"}
+	case r.kind == superpause.CPU || r.kind == superpause.FineCPU:
+		s.Label = map[string][]string{"phase": {string(at.phase.Name())}, "frame": {strconv.Itoa(at.frame)}, "task": {"step"}}
+		if at.phase.OnParts() {
+			s.Label["task"] = []string{"state"}
+		}
+	}
+	if at.below != "" {
+		stack = slices.Insert(stack, 0, at.below)
+	}
+	if at.below != "" && r.kind == superpause.Wall && !strings.HasPrefix(at.below, "runtime.") {
+		stack = slices.Insert(stack, 0, "runtime.gopark")
+	}
+	for _, function := range stack {
+		s.Location = append(s.Location, r.location(function))
+	}
+	r.samples[at], r.profile.Sample = s, append(r.profile.Sample, s)
+	return s
 }
 
 func (r *recorder) location(function string) *profile.Location {
@@ -66,6 +120,13 @@ func (r *recorder) location(function string) *profile.Location {
 }
 
 func (r *recorder) encode() ([]byte, error) {
+	for _, s := range r.profile.Sample {
+		s.Value[0] = max(min(s.Value[1], 1), s.Value[1]/int64(exactPeriod))
+		if period := periods[r.kind]; r.chance != nil && period > 0 && s.Value[1] > 0 {
+			s.Value[0] = int64(distuv.Poisson{Lambda: float64(s.Value[1]) / float64(period), Src: r.chance}.Rand())
+			s.Value[1] = s.Value[0] * int64(period)
+		}
+	}
 	var out bytes.Buffer
 	err := r.profile.Compact().Write(&out)
 	return out.Bytes(), err

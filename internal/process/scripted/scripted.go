@@ -9,7 +9,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
@@ -24,26 +26,42 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// Pass is one simulation of a frame.
+// Pass is one simulation of a frame, or the save or restore of a snapshot.
 type Pass struct {
-	Process int // counted from 0, in the order of starting
-	Tick    int
-	Frame   int
-	Looped  bool // the process has run this tick before
+	Process      int // counted from 0, in the order of starting
+	Tick         int
+	Frame        int
+	Looped       bool // the process has run this tick before
+	New          bool // the frame is rendered
+	AfterRestore bool
 }
 
 // Work is the time that a pass spends in one function.
 type Work struct {
 	Function string
 	Time     time.Duration
-	Blocked  bool  // it waits, and takes no processor time
-	Allocs   int64 // of a KiB each
+	Blocked  bool // it waits, and takes no processor time
+	// Holder is what another goroutine runs meanwhile, with the lock that is waited for.
+	Holder string
+	// Collecting work is the garbage collector's, on the function's behalf.
+	Collecting bool
+	// Hidden work is the kernel's, for so many page faults, and is not sampled.
+	Hidden     bool
+	PageFaults int64
+	Allocs     int64 // of a KiB each
 }
 
 // Game is a script. Only Work must be set.
 type Game struct {
-	Work     func(Pass) []Work
-	RunQueue func(process, tick int) time.Duration
+	// A save or restore with no script takes a microsecond.
+	Work, Save, Restore func(Pass) []Work
+	RunQueue            func(process, tick int) time.Duration
+	// Machine says how long some processor time takes just now, and how long the
+	// thread waits for a core besides.
+	Machine func(time.Duration) (took, waited time.Duration)
+	// Chance, if set, has the profilers sample at their real rates, with the luck
+	// that comes with that. Otherwise they are exact.
+	Chance   rand.Source
 	Checksum func(process, tick int) uint64
 	// Fail may answer a request with an error, such as a *process.Crash.
 	Fail func(process int, r protocol.Request) error
@@ -118,10 +136,9 @@ func (p *running) Do(ctx context.Context, r protocol.Request) (reply *protocol.R
 	case r.Loop != nil:
 		err = p.loop(r.Loop, reply)
 	case r.Profile != "":
-		p.profile = newRecorder(r.Profile)
+		p.profile = newRecorder(r.Profile, p.game.Chance)
 	case r.Collect:
-		reply.Profile, err = p.profile.encode()
-		p.profile = nil
+		err = p.collect(reply)
 	case !r.Finish:
 		err = errors.New("the script has no answer to this request")
 	}
@@ -156,50 +173,72 @@ func (p *running) loop(l *protocol.Loop, reply *protocol.Reply) (err error) {
 	} else if p.cursor.Tick != l.Tick+1 {
 		return errors.New("the process is not at the tick to loop")
 	}
-	p.profile = newRecorder(l.Profiler)
-	var t *timing.Tick
+	p.profile = newRecorder(l.Profiler, p.game.Chance)
+	var totals []time.Duration
+	var steps [][]int64
 	for start := time.Now(); time.Since(start) < l.Duration; reply.Iterations++ {
-		t = p.run(true)
+		t := p.run(true)
+		totals, steps = append(totals, time.Duration(t.Total())), slices.Grow(steps, len(t.Steps))[:len(t.Steps)]
+		for i := range t.Steps {
+			start, end := t.Bounds(i)
+			steps[i] = append(steps[i], end-start)
+		}
 	}
-	reply.Median = t.Total()
-	for i := range t.Steps {
-		start, end := t.Bounds(i)
-		reply.Steps = append(reply.Steps, end-start)
-	}
+	reply.SetTimes(totals, steps)
+	return p.collect(reply)
+}
+
+func (p *running) collect(reply *protocol.Reply) (err error) {
+	reply.Kernel = p.profile.kernel
 	reply.Profile, err = p.profile.encode()
 	p.profile = nil
 	return err
 }
 
-// run takes as long as the current plan. Its restore and saves take a microsecond.
+// run takes as long as the current plan.
 func (p *running) run(looped bool) *timing.Tick {
-	tick := p.cursor.Tick - 1
 	t := &timing.Tick{PartBytes: []int{1}, Checksum: p.checksum()}
-	step := func(phase timing.Phase, frame int, d time.Duration) {
-		t.Steps = append(t.Steps, timing.Step{Phase: phase, Frame: frame, End: t.Total() + int64(d)})
-	}
+	at := Pass{Process: p.number, Tick: p.cursor.Tick - 1, Frame: p.plan.Restore, Looped: looped}
 	if p.plan.Restore != plan.NoRestore {
-		step(timing.Restore, p.plan.Restore, time.Microsecond)
+		p.step(t, timing.Restore, at, p.game.Restore)
 	}
-	for _, pass := range p.plan.Passes {
-		phase, took := timing.Resimulate, time.Duration(0)
+	for i, pass := range p.plan.Passes {
+		phase := timing.Resimulate
 		if pass.New {
 			phase = timing.Render
 		}
-		if pass.New && !looped && p.game.RunQueue != nil {
-			took = p.game.RunQueue(p.number, tick)
-			t.RunQueue = int64(took)
-		}
-		for _, w := range p.game.Work(Pass{p.number, tick, pass.Frame, looped}) {
-			took += w.Time
-			t.Allocs, t.AllocBytes = t.Allocs+w.Allocs, t.AllocBytes+w.Allocs<<10
-			p.profile.add(phase, pass.Frame, w)
-		}
-		step(phase, pass.Frame, took)
-		if pass.Save {
-			step(timing.Save, pass.Frame+1, time.Microsecond)
+		at.Frame, at.New, at.AfterRestore = pass.Frame, pass.New, i == 0 && p.plan.Restore != plan.NoRestore
+		p.step(t, phase, at, p.game.Work)
+		if at.Frame++; pass.Save {
+			p.step(t, timing.Save, at, p.game.Save)
 		}
 	}
 	time.Sleep(time.Duration(t.Total()))
 	return t
+}
+
+// step adds one step to a tick.
+func (p *running) step(t *timing.Tick, phase timing.Phase, at Pass, script func(Pass) []Work) {
+	var took, waited time.Duration
+	var works []Work
+	if script == nil {
+		took = time.Microsecond
+	} else {
+		works = script(at)
+	}
+	if phase == timing.Render && !at.Looped && p.game.RunQueue != nil {
+		waited = p.game.RunQueue(p.number, at.Tick)
+	}
+	for _, w := range works {
+		if p.game.Machine != nil && !w.Blocked {
+			var wait time.Duration
+			w.Time, wait = p.game.Machine(w.Time)
+			waited += wait
+		}
+		took += w.Time
+		t.Allocs, t.AllocBytes, t.GC = t.Allocs+w.Allocs, t.AllocBytes+w.Allocs<<10, t.GC || w.Collecting
+		p.profile.add(phase, at.Frame, w)
+	}
+	t.RunQueue += int64(waited)
+	t.Steps = append(t.Steps, timing.Step{Phase: phase, Frame: at.Frame, End: t.Total() + int64(took+waited)})
 }

@@ -77,6 +77,9 @@ func (s *server) next(mark bool) error {
 // run executes the current plan. ReadMemStats is the only exact count of
 // allocations, and it stops the world.
 func (s *server) run(count bool) (*timing.Tick, error) {
+	if s.stopProfile != nil {
+		return s.runCountingKernel()
+	}
 	if !count {
 		return s.engine.Run(s.plan)
 	}

@@ -7,11 +7,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
-	"slices"
 	"time"
 
 	"github.com/felixge/fgprof"
 
+	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/superpause"
 )
@@ -39,7 +40,7 @@ func (s *server) target(l *protocol.Loop, steps *[][]int64) (superpause.Target, 
 		Rewind:   func() error { return s.engine.Rewind(s.plan) },
 		Checksum: s.engine.Checksum,
 		Run: func() error {
-			t, err := s.engine.Run(s.plan)
+			t, err := s.runCountingKernel()
 			if err != nil {
 				return err
 			}
@@ -54,6 +55,16 @@ func (s *server) target(l *protocol.Loop, steps *[][]int64) (superpause.Target, 
 			return nil
 		},
 	}, nil
+}
+
+// runCountingKernel executes the current plan, and adds to s.kernel. A sampler may
+// not be allowed to see into the kernel, but anyone may count.
+func (s *server) runCountingKernel() (*timing.Tick, error) {
+	faults, kernel := machine.KernelUse()
+	t, err := s.engine.Run(s.plan)
+	faultsNow, kernelNow := machine.KernelUse()
+	s.kernel.Add(protocol.KernelUse{PageFaults: faultsNow - faults, Time: kernelNow - kernel})
+	return t, err
 }
 
 func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
@@ -72,14 +83,8 @@ func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
 	if err != nil {
 		return err
 	}
-	slices.Sort(c.Times)
-	reply.Profile, reply.Checksum = c.Profile, c.Checksum
-	reply.Iterations, reply.Median = len(c.Times), int64(c.Times[len(c.Times)/2])
-	for _, times := range steps {
-		// The lower quartile, since a busy machine can delay most iterations.
-		slices.Sort(times)
-		reply.Steps = append(reply.Steps, times[len(times)/4])
-	}
+	reply.Profile, reply.Checksum, reply.Kernel, reply.Iterations = c.Profile, c.Checksum, s.kernel, len(c.Times)
+	reply.SetTimes(c.Times, steps)
 	return nil
 }
 
@@ -127,6 +132,7 @@ func listen(address string, reply *protocol.Reply) error {
 // profiler picks what can sample this game, and has the engine tell it of each
 // phase, frame and task.
 func (s *server) profiler(kind superpause.Kind) superpause.Profiler {
+	s.kernel = protocol.KernelUse{}
 	if s.source.Native() && kind != superpause.Heap {
 		native := superpause.NewNative(kind, s.engine.Workers())
 		s.engine.Notify(native)
@@ -150,7 +156,7 @@ func (s *server) collect(reply *protocol.Reply) (err error) {
 		return errors.New("no profile is running")
 	}
 	reply.Profile, err = s.stopProfile()
-	s.stopProfile = nil
+	reply.Kernel, s.stopProfile = s.kernel, nil
 	s.engine.Label(false)
 	return err
 }

@@ -142,6 +142,7 @@ type server struct {
 	memory   runtime.MemStats
 
 	stopProfile func() ([]byte, error)
+	kernel      protocol.KernelUse // since the profile began
 	competitors competitors
 }
 

@@ -1,0 +1,75 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+// CaseAt makes a case of any tick of a stored result. That is the incident that
+// the tick belongs to, or else the step that stands out, or else the whole tick.
+func (f *Finder) CaseAt(tick int) *Case {
+	f.study([]int{tick})
+	// An incident's own tick comes first, since incidents may overlap.
+	i := slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return in.Tick == tick })
+	if i < 0 {
+		i = slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return slices.Contains(in.Ticks, tick) })
+	}
+	if i >= 0 {
+		if c := f.partOf(f.res.Incidents[i], tick); c != nil {
+			return f.finish(c)
+		}
+	}
+	if heavy := f.heavyIn(tick); len(heavy) > 0 {
+		return f.occurrence(spikesOf([]heavyStep{slices.MaxFunc(heavy, byExcess)})[0])
+	}
+	c := wholeTick(tick)
+	c.Evidence = "no step of this tick stands out, so it is profiled whole"
+	return f.finish(c)
+}
+
+// partOf makes a case of one tick of a stored incident. It is nil if the measured
+// run alone, whose steps are all that is stored, does not show the incident there.
+func (f *Finder) partOf(in result.Incident, tick int) *Case {
+	switch {
+	case in.AfterRestore:
+		return f.afterRestore([]int{tick})
+	case in.Cause == result.CauseSustained:
+		return f.sustained([]int{tick})
+	case in.Cause == result.CauseGC && in.Frame == nil:
+		return f.collections([]int{tick})
+	case in.Frame == nil:
+		return nil
+	}
+	heavy := f.heavyIn(tick)
+	heavy = take(&heavy, func(h heavyStep) bool { return holdsFrame(in, h.Frame) })
+	e := &event{first: tick, heavy: heavy}
+	for _, h := range heavy {
+		e.first, e.last = min(e.first, h.origin()), max(e.last, h.origin())
+	}
+	if in.LastFrame != nil {
+		if r, found := f.riseAt(f.costliestFrame(tick)); found {
+			e.absorb(&event{first: r.First, last: r.Last, rise: &r, ticks: []int{tick}})
+		}
+	}
+	if e.rise == nil && len(heavy) == 0 {
+		return nil
+	}
+	c := f.occurrence(e)
+	if !c.AfterRestore {
+		c.Frame, c.LastFrame, c.Period, c.Frames = in.Frame, in.LastFrame, in.Period, in.Frames
+	}
+	return c
+}
+
+// holdsFrame reports whether a frame is among an incident's heavy ones.
+func holdsFrame(in result.Incident, frame int) bool {
+	since, width := frame-*in.Frame, 1
+	if in.LastFrame != nil {
+		width += *in.LastFrame - *in.Frame
+	}
+	if in.Period > 0 {
+		since %= in.Period
+	}
+	return 0 <= since && since < width || slices.Contains(in.Frames, frame)
+}

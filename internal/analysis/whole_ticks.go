@@ -1,0 +1,160 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/result"
+)
+
+const (
+	// A game has grown if its first ticks of the same depth took under grownShare of
+	// the time. Less growth could be the machine's drift.
+	grownShare = 2.0 / 3
+	// Up to fewGCSpikes that fall in collections may be chance, and stay apart.
+	fewGCSpikes = 2
+	// A wait for a core is too small to mention below waitShare of the excess.
+	waitShare = 0.1
+)
+
+// wholeTick makes a case in which no one step is to blame.
+func wholeTick(tick int) *Case {
+	return &Case{Incident: result.Incident{Ticks: []int{tick}, Tick: tick, Cause: result.CauseCode}, Ordinary: -1}
+}
+
+// Slowest makes a case of the whole of the slowest tick.
+func (f *Finder) Slowest() *Case {
+	return f.finish(wholeTick(slices.Index(f.floor, slices.Max(f.floor))))
+}
+
+func (f *Finder) sustained(ticks []int) *Case {
+	c := wholeTick(f.typical(ticks))
+	c.Ticks, c.Cause, c.Excess = ticks, result.CauseSustained, max(0, f.floor[c.Tick]-f.budget)
+	c.Evidence = "no one frame stands out"
+	if c.Excess == 0 {
+		c.Evidence += ": the game sits on its budget, and any delay takes a tick over"
+	}
+	// If the game was once well within its budget, what grew is the answer.
+	var early []int
+	for tick := 0; tick < c.Tick && len(early) < f.costs.near; tick++ {
+		if f.res.Series[tick].Depth == f.res.Series[c.Tick].Depth {
+			early = append(early, tick)
+		}
+	}
+	if len(early) > 0 {
+		if tick := f.typical(early[:(len(early)+1)/2]); f.floor[tick] < min(f.budget, share(f.floor[c.Tick], grownShare)) {
+			c.Ordinary, c.Excess = tick, f.floor[c.Tick]-f.floor[tick]
+			c.Evidence += fmt.Sprintf("; it has grown from %s at tick %d", wording.Duration(f.floor[tick]), tick)
+		}
+	}
+	return c
+}
+
+// gatherGC makes one case of the ticks that the collector slowed. A collection
+// that a heavy frame set off is that frame's. One that returns to the same place
+// looks like a spike, but is heavy on few of the frame's passes. If there are only
+// a few such, their profiles decide.
+func (f *Finder) gatherGC(cases []*Case, ticks []int) []*Case {
+	owners := map[int]*Case{}
+	for _, c := range cases {
+		for _, tick := range c.Ticks {
+			if c.Repeats() && c.Frame != nil {
+				owners[tick] = c
+			}
+		}
+	}
+	// owner looks back through a tick's collection for such a frame.
+	owner := func(tick int) *Case {
+		for t := tick; t >= max(0, tick-f.costs.near) && f.collecting(t); t-- {
+			if owners[t] != nil {
+				return owners[t]
+			}
+		}
+		return nil
+	}
+	claim := func(tick int) bool {
+		c := owner(tick)
+		if c != nil {
+			c.Ticks = append(c.Ticks, tick)
+		}
+		return c != nil
+	}
+	take(&ticks, claim)
+	others := slices.Clone(cases)
+	spikes := take(&others, func(c *Case) bool { return c.seldomHeavy() && f.collecting(c.Tick) })
+	for _, c := range take(&spikes, func(c *Case) bool { return owner(c.Tick) != nil }) {
+		owner(c.Tick).Absorb(c)
+	}
+	if len(ticks) == 0 && len(spikes) <= fewGCSpikes && !slices.ContainsFunc(spikes, func(c *Case) bool { return c.Period > 0 }) {
+		return append(others, spikes...)
+	}
+	for _, c := range spikes {
+		ticks = append(ticks, c.Ticks...)
+	}
+	return append(others, f.collections(ticks))
+}
+
+// fitsBetweenCollections reports whether nine in ten of the ticks in which the
+// collector was idle are within the budget. The first ones are too shallow to tell.
+func (f *Finder) fitsBetweenCollections() bool {
+	var idle []int64
+	for _, t := range f.res.Series[min(f.res.Settings.Rollback, len(f.res.Series)):] {
+		if !t.GC {
+			idle = append(idle, t.Total)
+		}
+	}
+	return len(idle) > 0 && result.Summarize(idle).P90 <= f.budget
+}
+
+// collections ranks by the measured run, since collections move from tick to tick.
+func (f *Finder) collections(ticks []int) *Case {
+	c := wholeTick(f.worst(ticks))
+	c.Ticks, c.Cause, c.Weight = ticks, result.CauseGC, f.res.Series[c.Tick].Total
+	c.Rest = min(f.usualTime(c.Tick), f.idleTime(c.Tick))
+	c.Excess = c.Weight - c.Rest
+	c.Evidence = "the garbage collector was at work in these ticks, and took ticks over budget in every replay"
+	return c
+}
+
+// idleTime is the best time of the last tick, up to this one, with no collection.
+func (f *Finder) idleTime(tick int) int64 {
+	for t := tick; t >= f.res.Settings.Rollback; t-- {
+		if !f.collecting(t) && f.res.Series[t].Depth == f.res.Series[tick].Depth {
+			return f.floor[t]
+		}
+	}
+	return f.floor[tick]
+}
+
+func (f *Finder) worst(ticks []int) int {
+	return slices.MaxFunc(ticks, func(a, b int) int { return cmp.Compare(f.res.Series[a].Total, f.res.Series[b].Total) })
+}
+
+// unknown makes a case of ticks that are slow in every run, each time in other steps.
+func (f *Finder) unknown(ticks []int) *Case {
+	c := wholeTick(slices.MaxFunc(ticks, func(a, b int) int { return cmp.Compare(f.evidence.Best(a), f.evidence.Best(b)) }))
+	c.Ticks, c.Cause, c.Weight, c.Rest = ticks, result.CauseUnknown, f.evidence.Best(c.Tick), f.floor[c.Tick]
+	c.Excess = max(0, c.Weight-c.Rest)
+	c.Evidence = "the tick was slow in the replays too, but not in the same steps" + f.waitedForCore(c)
+	return c
+}
+
+func (f *Finder) machine(ticks []int) *Case {
+	c := wholeTick(f.worst(ticks))
+	c.Ticks, c.Cause = ticks, result.CauseMachine
+	best := f.evidence.Best(c.Tick)
+	c.Rest = min(best, f.floor[c.Tick])
+	c.Excess = f.finish(c).Worst - c.Rest
+	c.Evidence = fmt.Sprintf("tick %d took %s, and as little as %s in %s", c.Tick, wording.Duration(c.Worst),
+		wording.Duration(best), wording.Count(len(f.res.Replays), "replay")) + f.waitedForCore(c)
+	return c
+}
+
+func (f *Finder) waitedForCore(c *Case) string {
+	if waited := f.res.Series[c.Tick].RunQueue; waited > share(c.Excess, waitShare) {
+		return fmt.Sprintf("; its threads waited %s for a core", wording.Duration(waited))
+	}
+	return ""
+}

@@ -1,0 +1,148 @@
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/superpause"
+)
+
+const (
+	// A first-time cost gives one look a process. These bound the looking.
+	freshCap       = 15 * time.Second
+	freshProcesses = 20
+	// freshCPU is how many of those processes take a CPU profile, before a lack
+	// of samples is taken to mean anything.
+	freshCPU = 2
+	// freshShare is how much of its excess those few samples must account for.
+	freshShare = 1.0 / 3
+)
+
+// freshRuns is what profiling a tick's first execution has brought so far.
+type freshRuns struct {
+	looped
+	processes, cameBack int
+	last                int64         // the time of the tick in the last process
+	wallTime            time.Duration // under the wall profiler
+}
+
+// firstTime profiles a tick whose excess a loop does not show, in one fresh
+// process after another.
+func (p *profiler) firstTime(ctx context.Context, c *profiledCase) error {
+	var runs freshRuns
+	kind, start := superpause.FineCPU, time.Now()
+	for {
+		if err := p.runFresh(ctx, c, kind, &runs); err != nil {
+			return err
+		}
+		// What no replay has confirmed must come back every time.
+		if p.unconfirmed && runs.processes <= budget.Quorum && runs.cameBack < runs.processes {
+			c.clear(runs)
+			return nil
+		}
+		// Only a busy machine can delay the same step in every replay.
+		if runs.processes == budget.Quorum && runs.cameBack == 0 && analysis.Contended(p.Figures) {
+			c.clear(runs)
+			return nil
+		}
+		f := c.weigh(runs.cpu, runs.wall)
+		enough := freshShare * float64(c.Excess)
+		// Work on other threads says nothing of where the tick waited for it.
+		found := f.Firm && f.Totals.Excess > enough && (!f.delegated || f.waits.Firm)
+		hopeless := c.unsampled() && f.cause != result.CauseBlocked || runs.cameBack == 0
+		if runs.processes > freshCPU && (found || hopeless) || runs.processes == freshProcesses || runs.processes > 1 && time.Since(start) > freshCap {
+			runs.elapsed = time.Since(start)
+			return p.concludeFresh(ctx, c, f, runs)
+		}
+		// What takes time but no processor time is waiting.
+		kind = superpause.FineCPU
+		if runs.processes >= freshCPU && c.computing(runs.cpu).Totals.Excess < enough && f.cause != result.CauseGC &&
+			(runs.wall.Profile == nil || f.waits.Totals.Excess > 0 || f.delegated || runs.processes%2 == 0) {
+			kind = superpause.Wall
+		}
+	}
+}
+
+// clear takes the blame off the game.
+func (c *profiledCase) clear(runs freshRuns) {
+	c.Incident = result.Incident{Ticks: c.Ticks, Tick: c.Tick, Worst: c.Worst, Excess: c.Excess, Rest: c.Rest, Cause: result.CauseMachine, Loop: new(result.Loop)}
+	c.Ordinary = -1
+	c.Evidence = fmt.Sprintf("it does not come back: the tick now takes %s in a fresh process and %s in a loop",
+		wording.Duration(runs.last), wording.Duration(c.slow.median))
+}
+
+func (p *profiler) runFresh(ctx context.Context, c *profiledCase, kind superpause.Kind, runs *freshRuns) error {
+	into := &runs.cpu
+	if kind == superpause.Wall {
+		into = &runs.wall
+	}
+	played, err := p.profileFresh(ctx, kind, c.Tick, c.Tick, into)
+	if err != nil {
+		return err
+	}
+	runs.processes, runs.last = runs.processes+1, played.last
+	if float64(played.last-min(c.slow.median, c.Rest)) >= ComesBack*float64(c.Excess) {
+		runs.cameBack++
+	}
+	if kind == superpause.Wall {
+		runs.wallTime += played.profiled
+	} else {
+		runs.kernel.Add(played.kernel)
+	}
+	return nil
+}
+
+// concludeFresh gives the incident the cause that fresh processes show, and their
+// profiles in place of the loop's.
+func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding, runs freshRuns) error {
+	if c.Ordinary == c.Tick {
+		c.ordinary, c.Ordinary = new(looped), -1 // the usual steps were in the loop
+	}
+	c.slow = &looped{tick: c.Tick, cpu: runs.cpu, wall: c.slow.wall, median: c.slow.median, steps: c.slow.steps, elapsed: c.slow.elapsed + runs.elapsed, kernel: runs.kernel}
+	if runs.wall.Profile != nil {
+		c.slow.wall = runs.wall
+	}
+	enough := freshShare * float64(c.Excess)
+	c.Cause, c.Loop = result.CauseUnknown, new(result.Loop)
+	c.Evidence += fmt.Sprintf("; a loop does not show it, and it came back in %d of %s", runs.cameBack, wording.Count(runs.processes, "fresh process"))
+	switch {
+	case runs.cameBack == 0:
+		return nil
+	case f.cause == result.CauseGC && !c.Repeats():
+		c.Evidence += ", where most of the excess is garbage collection"
+		return p.allocationSites(ctx, c)
+	case f.cause == result.CauseBlocked && f.Totals.Excess > enough || f.delegated && f.Totals.Excess > enough:
+		c.name(f.waits, c.Excess)
+		c.Cause, c.Evidence = result.CauseBlocked, c.Evidence+", where it waits, in a sleep, a lock or I/O"
+		c.findHolder(f, int64(float64(runs.wallTime)/max(1, runs.wall.Iterations)))
+		if c.Holder == "" && f.delegated {
+			c.Holder, c.HolderFile, c.HolderLine = f.Function, f.File, f.Line
+		}
+		return nil
+	}
+	named := f.Function != "" && f.Totals.Excess > enough && (f.Firm || 2*runs.cameBack > runs.processes)
+	if named {
+		c.name(f.Culprit, c.Excess)
+	}
+	_, inZone := grownZone(p.Figures, c.Case)
+	inKernel := c.noteKernel(f, float64(c.Excess))
+	if !named && inKernel && f.Firm {
+		loop := *c.Loop
+		c.name(f.Culprit, c.Excess-loop.Kernel)
+		c.Loop.Kernel, c.Loop.PageFaults = loop.Kernel, loop.PageFaults
+	}
+	switch {
+	case !named && !inKernel && (!inZone || !c.unsampled()):
+		c.Evidence += ", whose profiles do not show why"
+	case c.Repeats():
+		c.Cause = result.CauseCode // every pass paid it, not just the first
+	default:
+		c.Cause = result.CauseFirstTime
+	}
+	return nil
+}
