@@ -9,8 +9,6 @@ type Check struct {
 	Measured int64   `json:"measured"`
 	Verdict  Verdict `json:"verdict"`
 	Reason   string  `json:"reason"`
-	// Sites are the largest allocation sites of a failed budget on allocated bytes.
-	Sites []Cost `json:"sites,omitempty"`
 }
 
 // Replay is the evidence from running the same plans in a fresh process.

@@ -64,9 +64,12 @@ type Result struct {
 	// Slowest profiles the slowest tick of a run that has no incident, or only
 	// the machine's.
 	Slowest *Incident `json:"slowest,omitempty"`
-	Trends  []Trend   `json:"trends,omitempty"`
-	Desync  *Desync   `json:"desync,omitempty"`
-	Crash   *Crash    `json:"crash,omitempty"`
+	// AllocationSites are the largest in the tick that allocates most, if a budget
+	// on allocated bytes failed.
+	AllocationSites []Cost  `json:"allocation_sites,omitempty"`
+	Trends          []Trend `json:"trends,omitempty"`
+	Desync          *Desync `json:"desync,omitempty"`
+	Crash           *Crash  `json:"crash,omitempty"`
 
 	Network      *Network      `json:"network,omitempty"`
 	Effects      *Effects      `json:"effects,omitempty"` // nil for a game that asked for none

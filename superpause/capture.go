@@ -21,7 +21,7 @@ type Capture struct {
 	// Iterations is what [Blame] and [Diff] divide the profile by. 0 stands for
 	// the number of Times.
 	Iterations float64
-	// Keep, if set, picks the samples that Blame counts.
+	// Keep, if set, picks the samples that Blame and Diff count.
 	Keep func(Sample) bool
 
 	added *profile.Profile // Profile as Add left it

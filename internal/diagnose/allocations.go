@@ -51,26 +51,18 @@ func inBytes(costs []result.Cost) []result.Cost {
 	return costs
 }
 
-// WithAllocationSites adds to each failed budget on allocated bytes where those
-// come from.
-func WithAllocationSites(ctx context.Context, m job.Measured, j budget.Judgement) budget.Judgement {
-	failed := func(c result.Check) bool {
+// AllocationSites says where the bytes come from, if a budget on them failed.
+func AllocationSites(ctx context.Context, m job.Measured, checks []result.Check) []result.Cost {
+	if !slices.ContainsFunc(checks, func(c result.Check) bool {
 		return c.Verdict == result.Fail && strings.HasPrefix(c.Name, budget.AllocBytes+".")
-	}
-	if !slices.ContainsFunc(j.Checks, failed) {
-		return j
+	}) {
+		return nil
 	}
 	sites, err := heaviestAllocations(ctx, m)
 	if err != nil && ctx.Err() == nil {
 		m.Notes.Noticef("the allocations could not be profiled: %v", err)
 	}
-	j.Checks = slices.Clone(j.Checks)
-	for i, c := range j.Checks {
-		if failed(c) {
-			j.Checks[i].Sites = sites
-		}
-	}
-	return j
+	return sites
 }
 
 // heaviestAllocations lists the largest sites of the tick that allocates most.

@@ -38,6 +38,7 @@ type outcome struct {
 	worstCase   *result.Forced
 	competition *result.Competition
 	findings    diagnose.Findings
+	sites       []result.Cost
 	comparison  *result.Comparison
 }
 
@@ -107,7 +108,7 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 		return o, err
 	}
 	if profile.Incidents > 0 {
-		o.budgets = diagnose.WithAllocationSites(ctx, o.measured, o.budgets)
+		o.sites = diagnose.AllocationSites(ctx, o.measured, o.budgets.Checks)
 	}
 	if base == nil {
 		return o, ctx.Err()
@@ -133,6 +134,7 @@ func (o outcome) assemble() *result.Result {
 	}
 	res.Desync, res.Checks, res.Competition, res.Comparison = o.desync, o.budgets.Checks, o.competition, o.comparison
 	res.Incidents, res.Slowest, res.Trends = o.findings.Incidents, o.findings.Slowest, o.findings.Trends
+	res.AllocationSites = o.sites
 	res.Notices = o.job.Notes.Notices
 	return &res
 }

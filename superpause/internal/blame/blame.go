@@ -294,6 +294,9 @@ func Diff(slow, ordinary Side) (*profile.Profile, error) {
 	var scaled []*profile.Profile
 	for side, s := range []Side{slow, ordinary} {
 		p := s.Profile.Copy()
+		if s.Keep != nil {
+			p.Sample = slices.DeleteFunc(p.Sample, func(sample *profile.Sample) bool { return !s.Keep(sample) })
+		}
 		if IsWall(p) {
 			p.Sample = slices.DeleteFunc(p.Sample, WaitsBeside)
 		}
