@@ -105,6 +105,7 @@ func (f *Finder) Incidents() []*Case {
 	s := f.sort(over)
 	rises := f.rises(&s)
 	restores := take(&s.level, f.slowAfterRestore)
+	f.findUnclearSpikes(&s)
 	if f.recurringGC && f.fitsBetweenCollections() {
 		// One long collection slows so many ticks that they look like the usual ones.
 		s.collected = append(s.collected, take(&s.level, f.collecting)...)
@@ -204,6 +205,28 @@ func (f *Finder) dropSmallSpikes(s *sorting) {
 	}
 	slices.Sort(s.level)
 	s.level = slices.Compact(s.level)
+}
+
+// findUnclearSpikes blames the heaviest step of a tick that is far too slow for its
+// level. It was no clear spike, as the frames or the machine around it were uneven.
+func (f *Finder) findUnclearSpikes(s *sorting) {
+	take(&s.level, func(tick int) bool {
+		var h heavyStep
+		for step := range f.steps.All(tick) {
+			if excess := sumOf(step, &f.costs.cost) - f.costs.usual(step); excess > h.excess {
+				h = heavyStep{Step: step, tick: tick, excess: excess}
+			}
+		}
+		if h.excess < share(f.budget, notable) || f.usualTime(tick) >= share(f.budget, explaining) {
+			return false
+		}
+		if h.passCount = f.passesOf(h); f.confirmed(tick) {
+			s.heavy = append(s.heavy, h)
+		} else {
+			s.rest = append(s.rest, tick)
+		}
+		return true
+	})
 }
 
 // slowAfterRestore reports whether a tick with no spike is slow for what follows
