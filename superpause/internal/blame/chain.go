@@ -59,13 +59,14 @@ func chainFrom(function string, stacks []stack, total float64) []result.Link {
 	return chain
 }
 
-// worthShowing leaves out code without a name, and of the standard library all but
+// worthShowing leaves out code without a name, a dependency's closures too, and
+// of the standard library all but
 // the call in which a stack leaves the rest for good.
 func worthShowing(calls []call) []call {
 	shown := []call{calls[0]}
 	last := lastIndex(calls, func(c call) bool { return !c.standard })
 	for i, c := range calls[1:] {
-		if c.name == symbols.Stub || IsOffset(c.name) || c.standard && i+1 < last {
+		if c.name == symbols.Stub || IsOffset(c.name) || c.dependency != "" && c.isClosure() || c.standard && i+1 < last {
 			continue
 		}
 		if shown = append(shown, c); c.standard {

@@ -1,25 +1,19 @@
 package blame
 
 import (
-	"cmp"
 	"slices"
 )
 
-const (
-	// A function is new in the slow tick if ordinary ones spend less than this share
-	// of its excess in it, as on a test of whether there is anything to do.
-	newShare = 0.02
-	// Work on a dependency's threads goes to a call of the game's only if that call's
-	// own time grew by this share of the work. Otherwise it may be any other call.
-	leadShare = 0.05
-)
+// A function is new in the slow tick if ordinary ones spend less than newShare of its
+// excess in it, as on a test of whether there is anything to do.
+const newShare = 0.02
 
 // forProgrammer fills in the function that a programmer would open: the game's own,
 // and neither a helper nor a dispatcher.
 func (f *Finding) forProgrammer(stacks []stack, compared bool) {
 	sources := &sources{files: map[string][]string{}}
 	markDependencies(stacks, sources)
-	stacks = adoptWorkers(foldClosures(stacks))
+	stacks = adoptOrphans(foldClosures(stacks))
 	h := findHelpers(stacks, sources)
 	own := project(stacks, h.strip)
 	t := count(own)
@@ -35,72 +29,6 @@ func (f *Finding) forProgrammer(stacks []stack, compared bool) {
 	f.name(blamed, share, t)
 	f.Chain = chainFrom(blamed.name, stacks, f.Total)
 	f.File, f.Line = f.Chain[0].File, f.Chain[0].Line
-}
-
-// adoptWorkers gives an owner to the stacks that have none of the game's code.
-// Those of a dependency's worker threads, and those that were cut short, go below
-// the game's call into that
-// dependency which grew most. Where there is none, the dependency's own functions
-// are the best answer.
-func adoptWorkers(stacks []stack) []stack {
-	work := map[string]float64{} // by dependency
-	for _, s := range stacks {
-		if dependency := orphanOf(s); dependency != "" {
-			work[dependency] += s.excess()
-		}
-	}
-	leads := map[string][]call{}
-	for dependency, excess := range work {
-		leads[dependency] = leadInto(dependency, stacks, leadShare*excess)
-	}
-	return project(stacks, func(s stack) []call {
-		dependency := orphanOf(s)
-		if dependency == "" {
-			return s.calls
-		}
-		if lead := leads[dependency]; lead != nil && (Beside(s.Sample) || isCut(s.Sample)) {
-			return slices.Concat(lead, s.calls)
-		}
-		calls := slices.Clone(s.calls)
-		for i, c := range calls {
-			if c.dependency != "" {
-				adopted := *c.code
-				adopted.dependency, calls[i].code = "", &adopted
-				if !Beside(s.Sample) && !isCut(s.Sample) { // the game ended in a jump to this function
-					break
-				}
-			}
-		}
-		return calls
-	})
-}
-
-// orphanOf returns the outermost dependency in a stack without the game's code, or "".
-func orphanOf(s stack) (dependency string) {
-	for _, c := range s.calls {
-		if c.ofGame() {
-			return ""
-		}
-		dependency = cmp.Or(dependency, c.dependency)
-	}
-	return dependency
-}
-
-// leadInto returns the tick's calls as far as the function of a dependency in which
-// it gained most time, if that is over least. It counts samples that are not kept.
-func leadInto(dependency string, stacks []stack, least float64) []call {
-	gains, leads := map[string]float64{}, map[string][]call{}
-	for _, s := range stacks {
-		at := slices.IndexFunc(s.calls, func(c call) bool { return c.dependency == dependency })
-		if at > 0 && !Beside(s.Sample) && orphanOf(s) == "" {
-			key := s.calls[at-1].name + " " + s.calls[at].name
-			gains[key], leads[key] = gains[key]+s.time*sign[s.side], s.calls[:at+1]
-		}
-	}
-	if best := largest(gains); gains[best] > max(0, least) {
-		return leads[best]
-	}
-	return nil
 }
 
 // belowDispatchers goes down from fn for as long as a function that it calls says more.

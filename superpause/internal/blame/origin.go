@@ -52,6 +52,9 @@ func markDependencies(stacks []stack, sources *sources) {
 		for _, c := range s.calls {
 			if !seen[c.code] && !c.standard {
 				seen[c.code], c.dependency = true, o.dependency(c.code)
+				if c.dependency == "" && sources.isDerived(c.code) {
+					c.dependency = "derive"
+				}
 			}
 		}
 	}
@@ -115,6 +118,8 @@ func (o *origins) dependency(c *code) string {
 	}
 	elsewhere := c.object != o.library && path.IsAbs(c.object) // generated code is in no file
 	switch {
+	case path.Base(file) == "rbbench.h" || path.Base(file) == "rbbench.rs": // the bindings
+		return file
 	case elsewhere && (c.file == "" || o.entry == ""):
 		return c.object
 	case o.entry == "" || !path.IsAbs(c.object) && c.file == "":

@@ -24,10 +24,10 @@ var (
 	typeArguments = regexp.MustCompile(`\[.*\]$`)
 )
 
-// sources holds the files that have been read, without comments and strings.
+// sources holds the files that have been read.
 type sources struct{ files map[string][]string }
 
-func (s *sources) line(file string, number int) string {
+func (s *sources) text(file string, number int) string {
 	lines, known := s.files[file]
 	if !known {
 		lines = sourcefile.Lines(file)
@@ -36,7 +36,18 @@ func (s *sources) line(file string, number int) string {
 	if number < 1 || number > len(lines) {
 		return ""
 	}
-	return strings.TrimRight(notCode.ReplaceAllString(lines[number-1], ""), " \t")
+	return lines[number-1]
+}
+
+// line is text without comments and strings.
+func (s *sources) line(file string, number int) string {
+	return strings.TrimRight(notCode.ReplaceAllString(s.text(file, number), ""), " \t")
+}
+
+// isDerived reports whether one of Rust's derive macros wrote a function, which
+// leaves nothing to open.
+func (s *sources) isDerived(c *code) bool {
+	return strings.HasSuffix(c.file, ".rs") && strings.Contains(s.text(c.file, c.start), "derive(")
 }
 
 // shape is what a function's source looks like.

@@ -132,7 +132,7 @@ func withoutStandard(s stack) []call {
 
 // closureSuffix matches what Go, Rust and C++ add to a function's name to name a
 // closure in it.
-var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)[-.\w]*$|::\{(\{closure|closure|lambda|unnamed).*$|::\$_\d+::.*$`)
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)[-.\w]*$|::\{(\{closure|closure|lambda|unnamed).*$|::\$_\d+::.*$|^operator\(\)$`)
 
 func (c *code) isClosure() bool { return closureSuffix.MatchString(c.name) }
 

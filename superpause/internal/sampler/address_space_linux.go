@@ -33,10 +33,12 @@ func (r *region) fileOffset(address uint64) uint64 { return address - r.start + 
 
 // addressSpace is this process's code.
 type addressSpace struct {
-	memory  *os.File
-	regions []*region
-	listed  time.Time
-	rules   map[uint64]symbols.Rule
+	memory     *os.File
+	regions    []*region
+	listed     time.Time
+	rules      map[uint64]symbols.Rule
+	mayCalls   map[[2]uint64]bool      // by the call and the function
+	outerCalls map[activation][]uint64 // as they were last seen
 }
 
 // libraries stay open, so that each round of a loop does not read their DWARF
@@ -48,7 +50,7 @@ func openAddressSpace() (*addressSpace, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &addressSpace{memory: memory, rules: map[uint64]symbols.Rule{}}
+	a := &addressSpace{memory: memory, rules: map[uint64]symbols.Rule{}, mayCalls: map[[2]uint64]bool{}, outerCalls: map[activation][]uint64{}}
 	a.list()
 	return a, nil
 }

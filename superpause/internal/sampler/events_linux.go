@@ -24,11 +24,9 @@ const (
 // and of each core's buffer of samples.
 type room struct{ stack, ring int }
 
-// rooms are tried in turn, as far as the limit on locked memory demands. A physics
-// engine keeps tens of KiB on the stack, and the first stack is the most that the
-// kernel copies. The rings from 512 KiB down are what anybody may lock, less what
-// the user's other profiles have.
-var rooms = []room{{63 << 10, 4 << 20}, {63 << 10, 2 << 20}, {32 << 10, 1 << 20}, {16 << 10, 512 << 10}, {8 << 10, 512 << 10}, {8 << 10, 256 << 10}, {8 << 10, 64 << 10}}
+// rooms are tried in turn, as far as the limit on locked memory demands. The rings
+// from 512 KiB down are what anybody may lock, less what the user's other profiles have.
+var rooms = []room{{32 << 10, 2 << 20}, {16 << 10, 1 << 20}, {8 << 10, 512 << 10}, {8 << 10, 256 << 10}, {8 << 10, 128 << 10}, {8 << 10, 64 << 10}}
 
 // shallowStack is all that is copied at a high rate of sampling.
 const shallowStack = 8 << 10

@@ -16,41 +16,128 @@ func (s *sample) word(address uint64) (uint64, bool) {
 	return 0, false
 }
 
+// position is the registers of one frame. fp is 0 if it is not known.
+type position struct{ pc, sp, fp uint64 }
+
 // unwind appends a sample's native calls, innermost first, up to this program's
 // call of the game. A caller's address lies within its call instruction. A stack
 // that could not be followed to its end is not whole.
 func (a *addressSpace) unwind(calls []uint64, s *sample) (_ []uint64, whole bool) {
-	pc, sp, fp := s.pc, s.sp, s.fp
-	for len(calls) < maxDepth && a.native(pc) {
-		calls = append(calls, pc)
+	at := position{s.pc, s.sp, s.fp}
+	for len(calls) < maxDepth && a.native(at.pc) {
+		calls = append(calls, at.pc)
 		if !unwinds {
 			return a.follow(calls, s.chain)
 		}
-		rule := a.rule(pc)
-		if rule.Base == symbols.Unknown {
-			rule = symbols.Rule{Base: symbols.FramePointer, Offset: 16, Saved: -16}
-		}
-		var caller uint64 // its stack pointer
-		switch {
-		case rule.Base == symbols.Outermost:
+		if a.rule(at.pc).Base == symbols.Outermost {
 			return calls, true
-		case rule.Base == symbols.StackPointer:
-			caller = sp + uint64(rule.Offset)
-		case fp == 0:
-			caller = a.search(s, sp, pc-rule.Depth)
-		default:
-			caller = fp + uint64(rule.Offset)
 		}
-		returnTo, ok := s.word(caller - 8)
-		if !ok || caller <= sp {
+		caller, ok := a.callerOf(at, s.word)
+		if !ok {
+			if outer, whole := a.beyondCopy(at, caller.sp); whole {
+				return append(calls, outer...), true
+			}
 			return a.follow(calls, s.chain)
 		}
-		if saved, ok := s.word(caller + uint64(rule.Saved)); ok && rule.Saved != 0 {
-			fp = saved
-		}
-		pc, sp = returnTo-1, caller
+		at = caller
 	}
-	return calls, a.inHarness(pc)
+	return calls, a.inHarness(at.pc)
+}
+
+// callerOf goes up one frame. If it fails, the caller's sp may still be right.
+func (a *addressSpace) callerOf(at position, word func(address uint64) (uint64, bool)) (caller position, ok bool) {
+	rule := a.rule(at.pc)
+	if rule.Base == symbols.Unknown {
+		rule = symbols.Rule{Base: symbols.FramePointer, Offset: 16, Saved: -16}
+	}
+	switch {
+	case rule.Base == symbols.StackPointer:
+		caller.sp = at.sp + uint64(rule.Offset)
+	case at.fp == 0:
+		caller.sp = a.search(word, at.sp, at.pc-rule.Depth)
+	default:
+		caller.sp = at.fp + uint64(rule.Offset)
+	}
+	returnTo, ok := word(caller.sp - 8)
+	caller.pc, caller.fp = returnTo-1, at.fp
+	if saved, ok := word(caller.sp + uint64(rule.Saved)); ok && rule.Saved != 0 {
+		caller.fp = saved
+	}
+	return caller, ok && caller.sp > at.sp
+}
+
+// activation is a function at one place on one thread's stack.
+type activation struct{ function, callerSP uint64 }
+
+// beyondCopy goes on where a sample's copy of the stack ends. That may be soon: an
+// engine keeps large buffers on the stack, and the kernel stops at the first page of
+// one that was never touched. The outer frames seldom change, so they are read from
+// the stack as it is now. If they have changed, the last reading stands in.
+func (a *addressSpace) beyondCopy(at position, callerSP uint64) (calls []uint64, whole bool) {
+	if callerSP <= at.sp {
+		return nil, false
+	}
+	start, _ := a.function(at.pc)
+	key := activation{start, callerSP}
+	if calls, whole = a.liveCalls(at); whole {
+		a.outerCalls[key] = calls
+	}
+	calls, whole = a.outerCalls[key]
+	return calls, whole
+}
+
+// liveCalls unwinds a stack that is in use. It fails unless each caller's
+// instruction is a call that can lead to the frame below it.
+func (a *addressSpace) liveCalls(at position) (calls []uint64, whole bool) {
+	word := func(address uint64) (uint64, bool) {
+		var buffer [8]byte
+		n := len(a.read(buffer[:], address))
+		return binary.NativeEndian.Uint64(buffer[:]), n == len(buffer)
+	}
+	for len(calls) < maxDepth && a.rule(at.pc).Base != symbols.Outermost {
+		if at.fp == 0 && a.rule(at.pc).Base != symbols.StackPointer { // a search would take too long
+			return nil, false
+		}
+		caller, ok := a.callerOf(at, word)
+		if !ok || !a.mayCall(caller.pc, at.pc) {
+			return nil, false
+		}
+		if a.inHarness(caller.pc) {
+			break
+		}
+		calls, at = append(calls, caller.pc), caller
+	}
+	return calls, len(calls) < maxDepth
+}
+
+// mayCall reports whether the instruction that ends at caller is a call that can
+// lead to the function at callee.
+func (a *addressSpace) mayCall(caller, callee uint64) bool {
+	if a.find(caller) == nil {
+		return false
+	}
+	to, _ := a.function(callee)
+	may, known := a.mayCalls[[2]uint64{caller, to}]
+	if !known {
+		if call, direct := a.callAt(caller); direct {
+			may = call.to == to || a.jumpsBetween(call.to, to, maxJumps) != nil
+		} else {
+			may = a.callsPointer(caller)
+		}
+		a.mayCalls[[2]uint64{caller, to}] = may
+	}
+	return may
+}
+
+// callsPointer reports whether the instruction that ends at an address may be a call
+// through a pointer.
+func (a *addressSpace) callsPointer(address uint64) bool {
+	var buffer [8]byte
+	code := a.read(buffer[:], address-7)
+	return len(code) == len(buffer) && slices.ContainsFunc([]int{2, 3, 4, 6, 7}, func(length int) bool {
+		op := code[len(code)-length:]
+		return op[0] == opIndirect && op[1]>>3&7 == 2
+	})
 }
 
 // follow goes on by the frame pointers, where the copy of the stack ends.
@@ -78,10 +165,10 @@ func (a *addressSpace) inHarness(address uint64) bool {
 // search finds a function's caller without the frame pointer, which the kernel
 // does not tell of a sleeping thread. It is the first word up the stack that
 // follows a call of the function or, failing that, a call through a pointer.
-func (a *addressSpace) search(s *sample, sp, function uint64) (caller uint64) {
+func (a *addressSpace) search(word func(uint64) (uint64, bool), sp, function uint64) (caller uint64) {
 	var guess uint64
 	for at := sp; ; at += 8 {
-		returnTo, ok := s.word(at)
+		returnTo, ok := word(at)
 		if !ok {
 			return guess
 		}
@@ -89,19 +176,12 @@ func (a *addressSpace) search(s *sample, sp, function uint64) (caller uint64) {
 		if r == nil || at%16 != 8 { // calls are made with the stack aligned
 			continue
 		}
-		var buffer [8]byte
-		code := a.read(buffer[:], returnTo-8)
-		if len(code) < 8 {
-			continue
-		}
-		if call, ok := a.callAt(returnTo - 1); ok && (call.to == function || a.jumpsBetween(call.to, function, 1) != nil) {
+		if _, direct := a.callAt(returnTo - 1); direct && a.mayCall(returnTo-1, function) {
 			return at + 8
 		}
 		// A call through a pointer may be left over from an earlier one.
-		for _, length := range []int{2, 3, 6, 7} {
-			if op := code[8-length:]; guess == 0 && op[0] == opIndirect && op[1]>>3&7 == 2 {
-				guess = at + 8
-			}
+		if guess == 0 && a.callsPointer(returnTo-1) {
+			guess = at + 8
 		}
 		if r.harness && guess != 0 {
 			return guess

@@ -5,6 +5,7 @@ import (
 	"debug/dwarf"
 	"debug/elf"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 )
@@ -89,7 +90,7 @@ func (s *source) lookup(address uint64) []Frame {
 			continue
 		}
 		function, symbol := s.name(c.entry)
-		frames = append(frames, Frame{function, at.file, at.number, s.firstLine(c.entry), symbol})
+		frames = append(frames, Frame{function, u.path(at.file), at.number, s.firstLine(c.entry), symbol})
 		if c.entry.Tag == dwarf.TagSubprogram {
 			return frames
 		}
@@ -99,7 +100,15 @@ func (s *source) lookup(address uint64) []Frame {
 			at.file = u.files[i].Name
 		}
 	}
-	return append(frames, Frame{File: at.file, Line: at.number})
+	return append(frames, Frame{File: u.path(at.file), Line: at.number})
+}
+
+// path resolves a file's name against the folder in which the unit was compiled.
+func (u *unit) path(file string) string {
+	if dir, _ := u.entry.Val(dwarf.AttrCompDir).(string); file != "" && !path.IsAbs(file) && path.IsAbs(dir) {
+		return path.Join(dir, file)
+	}
+	return file
 }
 
 func (s *source) readLines(u *unit) {
