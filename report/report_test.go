@@ -130,12 +130,11 @@ func TestEveryOutputLocatesADesync(t *testing.T) {
 	}
 }
 
-func TestEveryOutputShowsShapesAndChains(t *testing.T) {
-	r, dir := fixture.Shapes(), t.TempDir()
-	for _, in := range r.Incidents { // the trace has only ticks with details
-		r.Details = append(r.Details, result.Detail{Tick: in.Tick, Steps: r.Details[0].Steps})
-	}
+// everyOutput renders r in each form that is text.
+func everyOutput(t *testing.T, r *result.Result) map[string]string {
+	t.Helper()
 	var terminal, annotations strings.Builder
+	dir := t.TempDir()
 	mustRender(t, Write(dir, r), Terminal(&terminal, r), Annotations(&annotations, "", r))
 	outputs := map[string]string{"terminal": terminal.String(), "annotations": annotations.String()}
 	for _, name := range []string{"report.html", "summary.md", "junit.xml", "trace.json"} {
@@ -143,10 +142,32 @@ func TestEveryOutputShowsShapesAndChains(t *testing.T) {
 		mustRender(t, err)
 		outputs[name] = string(text)
 	}
+	return outputs
+}
+
+func TestEveryOutputListsAllocationSites(t *testing.T) {
+	outputs := everyOutput(t, fixture.Allocating())
+	delete(outputs, "trace.json") // it has only times
+	for name, text := range outputs {
+		t.Run(name, func(t *testing.T) {
+			fixture.WantWords(t, text, "8 MiB", "duel.takeSnapshot", "save.go:37", "duel.newContact")
+		})
+	}
+	if header, _, _ := strings.Cut(outputs["report.html"], "</header>"); !strings.Contains(header, "takeSnapshot") || strings.Contains(header, "duel.animate") {
+		t.Error("the first screen should name the allocation site, and not the slowest tick's function")
+	}
+}
+
+func TestEveryOutputShowsShapesAndChains(t *testing.T) {
+	r := fixture.Shapes()
+	for _, in := range r.Incidents { // the trace has only ticks with details
+		r.Details = append(r.Details, result.Detail{Tick: in.Tick, Steps: r.Details[0].Steps})
+	}
+	outputs := everyOutput(t, r)
 	for name, text := range outputs {
 		t.Run(name, func(t *testing.T) {
 			fixture.WantWords(t, text, "every 40 frames from frame 312", "from frame 560", "after each restore", "frames 19, 47, 60 and 2 more",
-				"97%", "duel.sin", "15%", "solve_constraints", "71%", "meanwhile another thread was in", "decodeSound", "mixer.c:77", "unknown")
+				"97%", "duel.sin", "15%", "solve_constraints", "71%", "held up by", "decodeSound", "mixer.c:77", "unknown")
 			if n := strings.Count(text, "2400 more page faults"); n != 1 && name != "trace.json" {
 				t.Errorf("the page faults are told %d times", n)
 			}

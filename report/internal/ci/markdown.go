@@ -58,6 +58,7 @@ func (d *document) result(r *result.Result) {
 	if more := len(r.Incidents) - view.BriefIncidents; more > 0 {
 		d.block("And %s.", wording.Count(more, "more incident"))
 	}
+	d.allocationSites(r.AllocationSites)
 	if r.Comparison != nil {
 		d.comparison(r)
 	}
@@ -98,6 +99,16 @@ func (d *document) finding(f view.Finding) {
 	}
 	if items != nil {
 		d.block("%s", strings.Join(items, "\n"))
+	}
+}
+
+func (d *document) allocationSites(sites []result.Cost) {
+	var items []string
+	for _, c := range format.First(sites, view.BriefCosts) {
+		items = append(items, "- "+view.CostAmount(c)+" in "+briefCode(c.Function, c.File, c.Line))
+	}
+	if items != nil {
+		d.block("**%s**\n\n%s", view.SitesTitle, strings.Join(items, "\n"))
 	}
 }
 

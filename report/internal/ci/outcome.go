@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
@@ -58,6 +59,10 @@ func checkOutcome(r *result.Result, c result.Check) outcome {
 	}
 	if c.Verdict != result.Fail {
 		return o
+	}
+	if sites := r.AllocationSites; len(sites) > 0 && strings.HasPrefix(c.Name, budget.AllocBytes+".") {
+		o.details = append([]string{view.SitesTitle + ":"}, view.CostLines(sites)...)
+		o.file, o.line = sites[0].File, sites[0].Line
 	}
 	for _, f := range view.Findings(r, view.BriefIncidents) {
 		if !explains(f, c) {

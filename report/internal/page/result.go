@@ -49,11 +49,11 @@ func (c card) LeadingTicks() string {
 	return strings.Trim(fmt.Sprint(ticks), "[]")
 }
 
-// Lead returns the finding for the first screen, or nil. Beside a comparison,
-// the slowest tick's function would read as the guilty one.
+// Lead returns the finding for the first screen, or nil. Beside a comparison or
+// allocation sites, the slowest tick's function would read as the guilty one.
 func (p resultPage) Lead() *card {
 	for i, f := range p.Findings {
-		if f.Cause != result.CauseMachine && (!f.Slowest || p.Compared == nil) {
+		if f.Cause != result.CauseMachine && (!f.Slowest || p.Compared == nil && len(p.AllocationSites) == 0) {
 			return &p.Findings[i]
 		}
 	}

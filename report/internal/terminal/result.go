@@ -15,11 +15,8 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// What the terminal has room for. The page has the rest.
-const (
-	mostCosts        = 5
-	mostObservations = 8
-)
+// mostObservations is what the terminal has room for. The page has the rest.
+const mostObservations = 8
 
 // Result sums up a run, a gate or a verification, and leads with the verdict.
 func Result(w io.Writer, r *result.Result, o Options) error {
@@ -185,9 +182,7 @@ func (s *screen) finding(f view.Finding) {
 	s.entry(plain, "", format.NonEmpty(f.Doubt(), f.Fleeting())...)
 	if f.Spread() && len(f.Costs) > 0 {
 		s.entry(plain, "", f.CostsTitle()+":")
-		for _, c := range format.First(f.Costs, mostCosts) {
-			s.entry(plain, "", fmt.Sprintf("%10s  %s", view.CostAmount(c), format.FunctionAt(c.Function, c.File, c.Line)))
-		}
+		s.entry(plain, "", view.CostLines(f.Costs)...)
 	}
 }
 
@@ -205,6 +200,10 @@ func (s *screen) checks(r *result.Result) {
 			text += ": " + c.Reason
 		}
 		s.entry(verdictColor(c.Verdict), label, text)
+	}
+	if len(r.AllocationSites) > 0 {
+		s.entry(red, "allocates", "in the tick that allocates most:")
+		s.entry(plain, "", view.CostLines(r.AllocationSites)...)
 	}
 }
 

@@ -45,7 +45,7 @@ func (f Finding) ChainText() string {
 }
 
 // HolderLead goes before the name of an incident's holder.
-const HolderLead = "meanwhile another thread was in "
+const HolderLead = "held up by "
 
 // HolderText says what another thread did while the tick waited, in at most
 // width characters, or is empty.

@@ -11,6 +11,9 @@ import (
 // own time to be worth telling. A profiler and warm caches alone do less.
 const loopDrift = 1.3
 
+// leastLooped is the share of an excess that warm caches leave, at the least.
+const leastLooped = 0.4
+
 // Scaled reports whether the profiles give only shares of the measured times.
 // In a result that has no rest_ns, they give times of their own.
 func (f Finding) Scaled() bool { return f.Rest > 0 }
@@ -43,6 +46,8 @@ func (f Finding) CostsTitle() string {
 	switch {
 	case f.Cause == result.CauseGC:
 		return "allocation sites"
+	case !f.Spread() && f.Scaled() && len(f.Costs) > 1: // or they would seem to contradict the chain
+		return "largest shares of the excess, each without its listed callees"
 	case !f.Spread():
 		return "largest shares of the excess"
 	case f.Slowest && f.Scaled():
@@ -88,8 +93,8 @@ func (f Finding) LoopText() string {
 		}
 		return text + "."
 	}
-	if f.Cause == result.CauseFirstTime {
-		text = fmt.Sprintf("Tick %d was profiled in fresh processes", f.Tick)
+	if f.outsideLoop() {
+		text = fmt.Sprintf("Tick %d was profiled %s", f.Tick, wording.Count(loop.Iterations, "time"))
 	}
 	if loop.OrdinaryTick != nil {
 		text += fmt.Sprint(", and compared with ordinary tick ", *loop.OrdinaryTick)
@@ -98,6 +103,14 @@ func (f Finding) LoopText() string {
 		text += "; " + drift
 	}
 	return text + "."
+}
+
+// outsideLoop reports whether the cost is one that a loop does not show.
+func (f Finding) outsideLoop() bool {
+	if f.Cause == result.CauseFirstTime || f.Cause == result.CauseMachine {
+		return true
+	}
+	return !f.Spread() && f.Loop.Median > 0 && float64(f.Loop.Median-f.Rest) < leastLooped*float64(f.Excess)
 }
 
 // Drift gives the loop's own median where it is far from the tick's time, and
@@ -109,9 +122,9 @@ func (f Finding) Drift() string {
 	if ratio := float64(f.Loop.Median) / float64(f.Best()); 1/loopDrift < ratio && ratio < loopDrift {
 		return ""
 	}
-	text := "in the loop it took " + wording.Duration(f.Loop.Median)
-	if f.Cause == result.CauseFirstTime || f.Cause == result.CauseUnknown || f.Cause == result.CauseMachine {
-		return text // the cause itself explains it
+	text := "in a loop it took " + wording.Duration(f.Loop.Median)
+	if f.outsideLoop() {
+		return text // the evidence explains it
 	}
 	return text + " (later, with warm caches and a profiler), so only its shares are used"
 }

@@ -140,6 +140,17 @@ func CostAmount(c result.Cost) string {
 	return wording.Duration(c.Time)
 }
 
+// CostLines gives each of the largest costs a line.
+func CostLines(costs []result.Cost) (lines []string) {
+	for _, c := range format.First(costs, BriefCosts) {
+		lines = append(lines, fmt.Sprintf("%10s  %s", CostAmount(c), format.FunctionAt(c.Function, c.File, c.Line)))
+	}
+	return lines
+}
+
+// SitesTitle says what a result's allocation sites are.
+const SitesTitle = "allocation sites of the tick that allocates most"
+
 // Guilty returns the function that most accounts for the verdict, in full and
 // as it is shown with its place. Both are empty if there is none.
 func Guilty(r *result.Result) (function, shown string) {
@@ -150,6 +161,10 @@ func Guilty(r *result.Result) (function, shown string) {
 		if in.Function != "" {
 			return in.Function, format.FunctionAt(in.Function, in.File, in.Line)
 		}
+	}
+	if len(r.AllocationSites) > 0 {
+		site := r.AllocationSites[0]
+		return site.Function, format.FunctionAt(site.Function, site.File, site.Line)
 	}
 	return "", ""
 }

@@ -46,8 +46,9 @@ func TestLoopsMedianIsToldOnlyWhereItDiffers(t *testing.T) {
 		want         string
 	}{
 		{6 * ms, 23 * ms, "Tick 9 was looped 2 times."},
-		{6 * ms, 30 * ms, "Tick 9 was looped 2 times; in the loop it took 30 ms (later,"},
-		{6 * ms, 12 * ms, "Tick 9 was looped 2 times; in the loop it took 12 ms (later,"},
+		{6 * ms, 30 * ms, "Tick 9 was looped 2 times; in a loop it took 30 ms (later,"},
+		{6 * ms, 12 * ms, "Tick 9 was looped 2 times; in a loop it took 12 ms (later,"},
+		{6 * ms, 7 * ms, "Tick 9 was profiled 2 times; in a loop it took 7 ms."},
 		{0, 23 * ms, "Tick 9 was looped 2 times, at a median of 23 ms."},
 	} {
 		f := Finding{Incident: result.Incident{Tick: 9, Excess: 14 * ms, Rest: c.rest, Loop: &result.Loop{Iterations: 2, Median: c.median}}}

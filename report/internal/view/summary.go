@@ -20,6 +20,7 @@ const PageFile = "report.html"
 // What the terminal and CI servers have room for. The page has the rest.
 const (
 	BriefIncidents    = 5
+	BriefCosts        = 5
 	BriefTasks        = 4
 	BriefSpikes       = 3
 	briefFields       = 10
