@@ -1,15 +1,16 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
-// loopDrift is the factor by which a loop's median must differ from the tick's
-// own time to be worth telling. A profiler and warm caches alone do less.
-const loopDrift = 1.3
+// driftFactor is how far another time of a tick must be from its best to be worth
+// telling. A profiler, warm caches or a quiet machine's scatter do less.
+const driftFactor = 1.3
 
 // leastLooped is the share of an excess that warm caches leave, at the least.
 const leastLooped = 0.4
@@ -73,7 +74,7 @@ func (f Finding) ChainTitle() string {
 // Fleeting warns that the slowest tick was far quicker in the loop that was
 // profiled, or is empty.
 func (f Finding) Fleeting() string {
-	if !f.Slowest || f.Loop == nil || f.Loop.Median <= 0 || f.Loop.Median > f.Worst/2 {
+	if !f.Slowest || f.Loop == nil || f.Loop.Median <= 0 || f.Loop.Median > cmp.Or(f.Whole(), f.Worst)/2 {
 		return ""
 	}
 	return fmt.Sprintf("in a loop this tick takes only %s, so its profile does not explain the rest", wording.Duration(f.Loop.Median))
@@ -119,7 +120,7 @@ func (f Finding) Drift() string {
 	if f.Loop == nil || f.Loop.Median <= 0 || f.Whole() <= 0 || f.Fleeting() != "" {
 		return ""
 	}
-	if ratio := float64(f.Loop.Median) / float64(f.Best()); 1/loopDrift < ratio && ratio < loopDrift {
+	if ratio := float64(f.Loop.Median) / float64(f.Best()); 1/driftFactor < ratio && ratio < driftFactor {
 		return ""
 	}
 	text := "in a loop it took " + wording.Duration(f.Loop.Median)

@@ -30,8 +30,11 @@ func Findings(r *result.Result, most int) []Finding {
 		list = append(list, NewFinding(r, in))
 	}
 	if in := r.Slowest; in != nil {
-		summary := fmt.Sprintf("tick %d took %s", in.Tick, wording.Duration(in.Worst))
-		list = append(list, Finding{Incident: *in, Slowest: true, Label: "slowest", Summary: summary})
+		f := Finding{Incident: *in, Slowest: true, Label: "slowest", Summary: fmt.Sprintf("tick %d took %s", in.Tick, wording.Duration(in.Worst))}
+		if f.Scaled() && float64(f.Worst) > driftFactor*float64(f.Best()) {
+			f.Summary += fmt.Sprintf(" (%s at its best)", wording.Duration(f.Best()))
+		}
+		list = append(list, f)
 	}
 	return list
 }

@@ -58,6 +58,13 @@ func TestLoopsMedianIsToldOnlyWhereItDiffers(t *testing.T) {
 	}
 }
 
+func TestSlowestTickIsSetAgainstItsBest(t *testing.T) {
+	f := Findings(&result.Result{Slowest: &result.Incident{Tick: 9, Worst: 70 * ms, Rest: 30 * ms, Loop: &result.Loop{Median: 28 * ms}}}, 0)[0]
+	if f.Summary != "tick 9 took 70 ms (30 ms at its best)" || f.Fleeting()+f.Drift() != "" {
+		t.Errorf("got %q, with the notes %q and %q", f.Summary, f.Fleeting(), f.Drift())
+	}
+}
+
 func TestSharesAreOfOneWhole(t *testing.T) {
 	for cause, want := range map[result.Cause]int64{result.CauseBlocked: 2 * ms, result.CauseSustained: 19 * ms, result.CauseGC: 0} {
 		f := NewFinding(fixture.Run(9, 7), result.Incident{Cause: cause, Excess: 2 * ms, Rest: 17 * ms})
