@@ -161,6 +161,24 @@ func TestIncidents(t *testing.T) {
 		}, want: []string{"sustained step, 295 ticks"}},
 		"growing": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts(), int64(f)*ms/100) },
 			want: []string{"sustained step, 207 ticks"}},
+		"a level that lasts": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts() && f >= 150, 2*ms) },
+			want: []string{"code frame 150 step, 147 ticks"}},
+		"a heavy frame that sets the collector off": {
+			more: func(run, tick int, p timing.Phase, f int) int64 {
+				return when(!p.OnParts() && f%50 == 20, 6*ms) + when(p == timing.Render && tick%50 == 25+run+tick/50, 9*ms)
+			},
+			collecting: func(_, tick int) bool { return tick%50 >= 20 && tick%50 < 35 },
+			want:       []string{"code frame 20 step, 6 ticks"},
+		},
+		"slow in every run, each time in another step": {more: func(run, tick int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts() && tick == 100 && f == tick-run, 12*ms)
+		}, want: []string{"unknown , 1 ticks"}},
+		"on its budget, and over in other ticks each run": {more: func(run, tick int, p timing.Phase, _ int) int64 {
+			return when(!p.OnParts(), ms*85/100) + when(p == timing.Render && tick%10 == run && tick > 9, ms)
+		}, want: []string{"sustained step, 29 ticks"}},
+		"a machine that slows down in every run": {more: func(run, tick int, p timing.Phase, _ int) int64 {
+			return when(!p.OnParts(), 2*ms+when(run > 0 || tick > 150, 2*ms))
+		}, want: []string{"sustained step, 295 ticks"}},
 		"a long collection in the same place": {
 			more: func(_, tick int, p timing.Phase, _ int) int64 {
 				return when(!p.OnParts() && tick >= 100 && tick < 250, 3*ms)
@@ -183,6 +201,13 @@ func TestIncidents(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cases, res, _ := simulate(t, c.more, c.collecting)
+			var explained []int
+			for _, c := range cases {
+				explained = append(explained, c.Ticks...)
+			}
+			if n := len(slices.Compact(slices.Sorted(slices.Values(explained)))); n != res.TicksOverBudget {
+				t.Errorf("%d ticks are explained, of %d", n, res.TicksOverBudget)
+			}
 			var got []string
 			for _, c := range cases {
 				frame := ""

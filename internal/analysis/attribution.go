@@ -19,7 +19,7 @@ type spanTimes struct {
 // its excess, from the timings of the run and its replays.
 func NameTasks(cases []*Case, l *timing.Layout, paths []string) error {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool {
-		return c.Cause == result.CauseMachine || c.Cause == result.CauseGC
+		return c.Cause == result.CauseMachine || c.Cause == result.CauseGC || c.Cause == result.CauseUnknown && len(c.Heavy) == 0
 	})
 	ticks := map[int]*spanTimes{}
 	for _, c := range cases {

@@ -264,13 +264,16 @@ func (f *Finder) doubtful(c *Case) bool {
 	return f.contended || 2*over <= len(f.res.Replays)
 }
 
-// passesThrough reports whether a tick has one of a case's heavy steps.
+// passesThrough reports whether a tick has one of a case's heavy frames. Those of a
+// long rise do not count, since they would claim any hiccup in it.
 func (f *Finder) passesThrough(tick int, c *Case) bool {
 	if c.Frame == nil || !c.Repeats() {
 		return false
 	}
-	return len(f.steps.Matching(tick, c.Heavy)) > 0 ||
-		slices.ContainsFunc(c.Returns, func(again *Case) bool { return f.passesThrough(tick, again) })
+	long := c.LastFrame != nil && *c.LastFrame-*c.Frame > f.costs.near
+	return len(f.steps.where(tick, func(s Step) bool {
+		return sameKind(s.Phase, c.Heavy[0].Phase) && holdsFrame(c.Incident, s.Frame) && (!long || s.Frame == c.Heavy[0].Frame)
+	})) > 0
 }
 
 func (f *Finder) collecting(tick int) bool { return f.res.Series[tick].GC }

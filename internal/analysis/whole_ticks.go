@@ -57,19 +57,11 @@ func (f *Finder) sustained(ticks []int) *Case {
 // looks like a spike, but is heavy on few of the frame's passes. If there are only
 // a few such, their profiles decide.
 func (f *Finder) gatherGC(cases []*Case, ticks []int) []*Case {
-	owners := map[int]*Case{}
-	for _, c := range cases {
-		for _, tick := range c.Ticks {
-			if c.Repeats() && c.Frame != nil {
-				owners[tick] = c
-			}
-		}
-	}
 	// owner looks back through a tick's collection for such a frame.
 	owner := func(tick int) *Case {
 		for t := tick; t >= max(0, tick-f.costs.near) && f.collecting(t); t-- {
-			if owners[t] != nil {
-				return owners[t]
+			if i := slices.IndexFunc(cases, func(c *Case) bool { return f.passesThrough(t, c) }); i >= 0 {
+				return cases[i]
 			}
 		}
 		return nil

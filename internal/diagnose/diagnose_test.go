@@ -4,12 +4,14 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/diagnose"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/process"
@@ -107,6 +109,87 @@ func TestCauseAndCulprit(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestWhatTheEvidenceShows(t *testing.T) {
+	inFreshProcesses := func(p scripted.Pass) bool { return p.Frame == 50 && p.New && !p.Looped }
+	faults := scripted.Work{Function: "main.grow", Time: 30 * time.Millisecond, Hidden: true, PageFaults: 20000}
+	for name, c := range map[string]struct {
+		game  *scripted.Game
+		right func(result.Incident) bool
+	}{
+		"figures that agree": {with(spawn, frame50), func(in result.Incident) bool {
+			return in.Excess == int64(spawn.Time) && in.Excess+in.Rest == in.Worst && len(in.Costs) == 1 && in.Costs[0].Time > in.Excess*99/100 &&
+				in.Costs[0].Time <= in.Excess && in.Chain[0].Share > 0.99 && in.Loop.Kernel == 0
+		}},
+		"a lock's holder": {with(scripted.Work{Function: "main.play", Time: load.Time, Blocked: true, Holder: "main.decode"}, frame50),
+			func(in result.Incident) bool {
+				return in.Cause == result.CauseBlocked && in.Function == "main.play" && in.Holder == "main.decode"
+			}},
+		"a heavy frame that is mostly collection": {with(scripted.Work{Function: "main.format", Time: spawn.Time, Collecting: true}, frame50),
+			func(in result.Incident) bool {
+				return in.Cause == result.CauseCode && in.Function == "main.format" && strings.Contains(in.Evidence, "garbage")
+			}},
+		"page faults that the sampler misses": {with(faults, inFreshProcesses), func(in result.Incident) bool {
+			return in.Cause == result.CauseFirstTime && in.Loop.PageFaults == 20000 && in.Loop.Kernel == in.Excess && strings.Contains(in.Evidence, "hidden from the sampler")
+		}},
+		"a first pass that no profile explains": {with(scripted.Work{Function: "main.stall", Time: spawn.Time, Hidden: true}, func(p scripted.Pass) bool {
+			return inFreshProcesses(p) && p.Process < 3
+		}), func(in result.Incident) bool { return in.Cause == result.CauseUnknown && in.Function == "" }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				if in := explain(t, measure(t, c.game), diagnose.Options{Incidents: 5}).Incidents; len(in) != 1 || !c.right(in[0]) {
+					t.Errorf("got %+v", in)
+				}
+			})
+		})
+	}
+}
+
+func TestPauseKeepsTheShapeOfItsIncident(t *testing.T) {
+	more := scripted.Work{Function: "main.spawn", Time: 3 * time.Millisecond}
+	for name, g := range map[string]*scripted.Game{
+		"a rise":         with(more, func(p scripted.Pass) bool { return p.Frame >= 50 }),
+		"a period":       with(spawn, func(p scripted.Pass) bool { return p.Frame%30 == 20 }),
+		"a short period": with(spawn, func(p scripted.Pass) bool { return p.Frame%3 == 2 }),
+		"a restore":      with(spawn, func(p scripted.Pass) bool { return p.AfterRestore }),
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			m := measure(t, g)
+			want := m.Figures.Incidents[0]
+			in, err := diagnose.Pause(t.Context(), m, 142)
+			if err != nil || in.Tick != 142 || in.Function != "main.spawn" || in.Cause != result.CauseCode || in.DiffProfile == "" ||
+				!reflect.DeepEqual(in.Frame, want.Frame) || in.Period != want.Period || in.AfterRestore != want.AfterRestore {
+				t.Errorf("%s: got %+v, %v, for %+v", name, in, err, want)
+			}
+		})
+	}
+}
+
+func TestAllocationsAreOfFullTicks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// The one collection comes while the ticks are still shallow.
+		g := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			collect := p.Tick == 2 && p.Frame == p.Process%3 && !p.Looped || p.Tick%40 == 20+p.Process%3 && p.New
+			return []scripted.Work{{Function: "main.snapshot", Time: time.Millisecond, Allocs: 1024},
+				{Function: "main.snapshot", Time: time.Duration(when(collect, float64(spawn.Time)-float64(p.Tick))), Collecting: collect}}
+		}}
+		j, errJob := g.Job(200, func(s *settings.Run) {
+			s.Pause, s.Budgets = settings.PauseReplay, append(s.Budgets, budget.Budget{Quantity: budget.AllocBytes, Limit: 1 << 10})
+		})
+		res, err := run.Measure(t.Context(), j, nil, t.TempDir())
+		if err := errors.Join(errJob, err); err != nil {
+			t.Fatal(err)
+		}
+		want := result.Cost{Function: "main.snapshot", File: "game.go", Line: 1, Bytes: 4 << 20}
+		if in := res.Incidents; len(in) != 1 || in[0].Cause != result.CauseGC || !slices.Equal(in[0].Costs, []result.Cost{want}) {
+			t.Errorf("got %+v", in)
+		}
+		if !slices.Equal(res.AllocationSites, []result.Cost{want}) {
+			t.Errorf("the budget's sites are %+v", res.AllocationSites)
+		}
+	})
 }
 
 func TestLoopingStopsOnceTwoRoundsAgree(t *testing.T) {
