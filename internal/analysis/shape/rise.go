@@ -21,6 +21,8 @@ const (
 	// To lead into a rise, a frame must also add leadShare of the foot's cost, and of
 	// what the next frame adds. So chance does not move a sharp edge.
 	leadShare = 0.2
+	// A ramp has not begun while it adds under stirShare, which any game wanders by.
+	stirShare = 0.04
 	// A rise has ended once less than endShare of it is left for half a block.
 	endShare = 0.2
 	// A jump fits any ramp somewhat better than the ramp does, at a later frame, so
@@ -71,8 +73,16 @@ func (c *Curve) RiseAt(frame int, matters func(base, top int64) bool) (Rise, boo
 	if !found {
 		return Rise{}, false
 	}
-	r := Rise{First: foot + onset(c.Values[foot:frame+1]), Top: top}
+	place, ramps := onset(c.Values[foot : frame+1])
+	r := Rise{First: foot + place, Top: top}
 	base, noise := spread(c.Values[foot:r.First])
+	// No ramp has quite the shape that was fitted. It has not begun while frames still
+	// cost what they did.
+	for at, half := r.First, (r.First+frame)/2; ramps && at < half; at++ {
+		if c.Values[at] <= base+max(noise, share(base, stirShare)) {
+			r.First = at + 1
+		}
+	}
 	least := max(clearDeviations*noise, share(top-base, clearShare), share(base, leadShare))
 	for r.First > foot+1 && c.Values[r.First-1] > base+max(least, share(c.Values[r.First]-base, leadShare)) {
 		r.First--
@@ -135,10 +145,10 @@ func (c *Curve) follow(r *Rise, frame int) {
 	}
 }
 
-// onset returns where values that begin flat start to rise. It tries every place
-// with three shapes by least squares: a straight ramp, one that steepens, and a
-// jump to any straight line. There must be two values.
-func onset(values []int64) int {
+// onset returns where values that begin flat start to rise, and whether they ramp.
+// It tries every place with three shapes by least squares: a straight ramp, one
+// that steepens, and a jump to any straight line. There must be two values.
+func onset(values []int64) (place int, ramps bool) {
 	n := float64(len(values))
 	var mean, total float64
 	for _, v := range values {
@@ -172,9 +182,9 @@ func onset(values []int64) int {
 		total += (float64(v) - mean) * (float64(v) - mean)
 	}
 	if total-jump.explained <= jumpError*(total-ramp.explained) {
-		return jump.place
+		return jump.place, false
 	}
-	return ramp.place
+	return ramp.place, true
 }
 
 // fit is the best place so far for a shape, and the sum of squares that it explains.

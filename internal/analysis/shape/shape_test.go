@@ -55,7 +55,8 @@ func TestARiseIsFoundFromItsFirstFrame(t *testing.T) {
 		"a step, much later":    {func(float64) float64 { return 900 }, 280, 0, 299},
 		"a step in two halves":  {func(s float64) float64 { return min(s+1, 2) * 1500 }, 110, 0, 299},
 		"a ramp":                {func(s float64) float64 { return 20 * (s + 1) }, 250, 4, 299},
-		"a ramp that steepens":  {func(s float64) float64 { return (s + 1) * (s + 1) }, 160, 4, 299},
+		"a ramp that steepens":  {func(s float64) float64 { return (s + 1) * (s + 1) }, 160, 10, 299},
+		"a ramp of both kinds":  {func(s float64) float64 { return 60*(s+1) + 0.7*s*s }, 200, 3, 299},
 		"a ramp that levels":    {func(s float64) float64 { return 4000 * (1 - math.Exp(-(s+1)/10)) }, 130, 1, 299},
 		"a decay to a fifth at": {func(s float64) float64 { return 9000 * math.Pow(0.2, max(0, s-2)/20.5) }, 104, 0, 122},
 	} {
