@@ -13,7 +13,7 @@ const newShare = 0.02
 func (f *Finding) forProgrammer(stacks []stack, compared bool) {
 	sources := &sources{files: map[string][]string{}}
 	markDependencies(stacks, sources)
-	stacks = adoptOrphans(foldClosures(stacks))
+	stacks = adoptOrphans(withoutPools(foldClosures(stacks)))
 	h := findHelpers(stacks, sources)
 	own := project(stacks, h.strip)
 	t := count(own)

@@ -24,6 +24,7 @@ type usage struct {
 	callees  map[int]map[string]bool // by line, those that are not inlined
 	lastLine int
 	works    bool // it has samples of its own
+	calls    bool // it calls other functions of the game's
 	forwards bool // it calls a dependency
 	root     bool // rbbench calls it, or a thread starts in it
 
@@ -73,6 +74,7 @@ func findHelpers(stacks []stack, sources *sources) *helpers {
 }
 
 func (h *helpers) noteCall(caller, callee call, s stack) {
+	h.usages[caller.name].calls = true
 	times := h.usages[callee.name].callers[caller.name]
 	times[s.side] += s.time
 	h.usages[callee.name].callers[caller.name] = times
@@ -155,6 +157,8 @@ func (h *helpers) serves(caller, callee call) bool {
 		return inner.loops == 0 || telling
 	case len(to.callers) > 1:
 		return inner.isOneLiner() || telling && !outer.isList()
+	case callee.inlined && inner.loops == 0 && inner.parameters && !to.forwards && !to.calls:
+		return true // with no loop in it or below it, it is costly only if it is called often
 	case site == someOfMany:
 		return inner.isOneLiner()
 	case site == sometimes || !telling || outer.isList() || inner.loops == 0 && !inner.isOneLiner():

@@ -27,6 +27,27 @@ func orphanOf(s stack) (o orphan) {
 	return o
 }
 
+// withoutPools drops the game's calls from its own worker threads where these run a
+// dependency's jobs: functions that the tick reaches only from inside that dependency.
+func withoutPools(stacks []stack) []stack {
+	entry := func(s stack) int { return slices.IndexFunc(s.calls, func(c call) bool { return c.dependency != "" }) }
+	inner, outer := map[string]bool{}, map[string]bool{}
+	for _, s := range stacks {
+		if at := entry(s); at >= 0 && !Beside(s.Sample) && !isCut(s.Sample) {
+			outer[s.calls[at].name] = true
+			for _, c := range s.calls[at+1:] {
+				inner[c.name] = true
+			}
+		}
+	}
+	return project(stacks, func(s stack) []call {
+		if at := entry(s); at >= 0 && Beside(s.Sample) && inner[s.calls[at].name] && !outer[s.calls[at].name] {
+			return s.calls[at:]
+		}
+		return s.calls
+	})
+}
+
 // adoptOrphans puts each stack without the game's code below the game's call that
 // most likely led to it. Where there is none, a dependency's function is the best
 // answer, and counts as the game's.

@@ -20,14 +20,15 @@ type namer struct {
 	functions map[symbols.Frame]*profile.Function
 	// between holds the calls that left no frame, by their caller and their callee.
 	between map[[2]uint64][]*profile.Location
-	game    *region // nil if no library has an entry point
-	entry   uint64  // the offset of rbbench_entry in it, or 0 in a libretro core
+	reached map[uint64]map[uint64]bool // by each call, the starts of functions
+	game    *region                    // nil if no library has an entry point
+	entry   uint64                     // the offset of rbbench_entry in it, or 0 in a libretro core
 }
 
 func newNamer(p *profile.Profile, space *addressSpace) *namer {
 	n := &namer{
 		profile: p, space: space, mappings: map[*region]*profile.Mapping{}, locations: map[uint64]*profile.Location{},
-		functions: map[symbols.Frame]*profile.Function{}, between: map[[2]uint64][]*profile.Location{},
+		functions: map[symbols.Frame]*profile.Function{}, between: map[[2]uint64][]*profile.Location{}, reached: map[uint64]map[uint64]bool{},
 	}
 	for _, r := range space.regions {
 		if r.file == nil || r.system || n.entry != 0 {
@@ -56,22 +57,33 @@ func (n *namer) gameLabels() map[string][]string {
 	return labels
 }
 
+// learn notes which functions each call reaches in a stack. An address of 0 is the
+// harness.
+func (n *namer) learn(addresses []uint64) {
+	for i, caller := range addresses[1:] {
+		if n.reached[caller] == nil {
+			n.reached[caller] = map[uint64]bool{}
+		}
+		start, _ := n.space.function(addresses[i])
+		n.reached[caller][start] = true
+	}
+}
+
 // stack names some addresses, innermost first, and the calls between them that left
-// no frame. fromHarness says that the harness made the outermost call.
-func (n *namer) stack(addresses []uint64, fromHarness bool) (stack []*profile.Location) {
-	for i, callee := range addresses {
-		stack = append(stack, n.location(callee))
-		if i+1 < len(addresses) {
-			stack = append(stack, n.frameless(addresses[i+1], callee)...)
-		} else if fromHarness && n.game != nil && n.space.find(callee) != n.game {
-			stack = append(stack, n.frameless(0, callee)...)
+// no frame.
+func (n *namer) stack(addresses []uint64) (stack []*profile.Location) {
+	for i, address := range addresses {
+		if i > 0 {
+			stack = append(stack, n.frameless(address, addresses[i-1])...)
+		}
+		if address != 0 {
+			stack = append(stack, n.location(address))
 		}
 	}
 	return stack
 }
 
-// frameless names the calls between two frames, innermost first. A caller of 0 is
-// the harness.
+// frameless names the calls between two frames, innermost first.
 func (n *namer) frameless(caller, callee uint64) []*profile.Location {
 	start, _ := n.space.function(callee)
 	key := [2]uint64{caller, start}
@@ -79,11 +91,10 @@ func (n *namer) frameless(caller, callee uint64) []*profile.Location {
 	if known || !unwinds {
 		return locations
 	}
-	var route []jump
-	if caller == 0 {
-		route = n.space.routeFromHarness(n.game, callee)
-	} else {
-		route = n.space.route(caller, callee)
+	route := n.space.route(caller, callee)
+	// Inside a dependency, a call through a pointer mostly stays there.
+	if route == nil && n.game != nil && (caller == 0 || n.space.find(caller) == n.game) {
+		route = n.space.routeByPointer(n.game, callee, n.reached[caller])
 	}
 	// The pieces of one function jump to each other too.
 	inner := outermost(n.location(callee))

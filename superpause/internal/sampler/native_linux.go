@@ -47,6 +47,17 @@ type stackKey struct {
 	stack trace
 }
 
+// addresses lists the calls, innermost first. They end with 0 if the harness made the
+// outermost one.
+func (k stackKey) addresses() []uint64 {
+	addresses := make([]uint64, len(k.stack.addresses)/8)
+	_, _ = binary.Decode([]byte(k.stack.addresses), binary.NativeEndian, addresses) // they were made to fit
+	if k.stack.whole && k.phase != "" {
+		return append(addresses, 0)
+	}
+	return addresses
+}
+
 // trace is an unwound stack, in a form that can be a key.
 type trace struct {
 	addresses string // innermost first
@@ -145,13 +156,15 @@ func (r *recorder) unwind(s *sample) (t trace) {
 func (r *recorder) write() {
 	n := newNamer(r.profile, r.space)
 	game := n.gameLabels()
+	for key := range r.stacks {
+		n.learn(key.addresses())
+	}
 	for key, t := range r.stacks {
 		s := &profile.Sample{Value: []int64{t.samples, t.time}, Label: map[string][]string{blame.StateLabel: {key.state}}}
 		maps.Copy(s.Label, game)
-		addresses := make([]uint64, len(key.stack.addresses)/8)
-		_, _ = binary.Decode([]byte(key.stack.addresses), binary.NativeEndian, addresses) // they were made to fit
-		s.Location = n.stack(addresses, key.stack.whole && key.phase != "")
-		own := slices.ContainsFunc(addresses, func(address uint64) bool { return !r.space.find(address).system })
+		addresses := key.addresses()
+		s.Location = n.stack(addresses)
+		own := slices.ContainsFunc(addresses, func(address uint64) bool { return address != 0 && !r.space.find(address).system })
 		if !key.stack.whole {
 			s.Label[blame.StackLabel] = []string{blame.Cut}
 		}

@@ -3,6 +3,8 @@ package sampler
 import (
 	"bytes"
 	"encoding/binary"
+	"maps"
+	"slices"
 )
 
 // A function that ends by calling another jumps to it, and leaves no frame. That is
@@ -146,22 +148,28 @@ func (a *addressSpace) route(caller, callee uint64) []jump {
 	return []jump{call, {from: call.to, to: to}} // it went on through a pointer
 }
 
-// routeFromHarness is route for the outermost call, which is through a pointer, if
-// that led out of the game's library. It takes the only function there that jumps
-// to the same place.
-func (a *addressSpace) routeFromHarness(game *region, callee uint64) (route []jump) {
+// routeByPointer is route for a call through a pointer, which does not say where it
+// went. It takes the only function of the game's that jumps to the callee's or, if
+// there are several, the only one that the same call is known to reach.
+func (a *addressSpace) routeByPointer(game *region, callee uint64, reached map[uint64]bool) []jump {
 	if game.jumps == nil {
 		game.jumps = append([]jump{}, a.jumpsIn(game.start, game.end-game.start)...)
 	}
 	to, _ := a.function(callee)
-	var found uint64
+	routes := map[uint64][]jump{}
 	for _, j := range game.jumps {
-		if from, _ := a.function(j.from); j.to == to && from != 0 && from != found {
-			if found != 0 {
-				return nil
-			}
-			found, route = from, []jump{{to: from}, j}
+		if j.to != to {
+			continue
+		}
+		if from, _ := a.function(j.from); from != 0 && from != to {
+			routes[from] = []jump{{to: from}, j}
 		}
 	}
-	return route
+	if len(routes) > 1 {
+		maps.DeleteFunc(routes, func(from uint64, _ []jump) bool { return !reached[from] })
+	}
+	if all := slices.Collect(maps.Values(routes)); len(all) == 1 {
+		return all[0]
+	}
+	return nil
 }
