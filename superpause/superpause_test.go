@@ -78,6 +78,25 @@ func TestBlameNamesASleep(t *testing.T) {
 	}
 }
 
+var snapshot []byte //nolint:unused // the store is what makes the allocation escape
+
+//go:noinline
+func takeSnapshots() {
+	for range 8 {
+		snapshot = make([]byte, 1<<20)
+	}
+}
+
+func TestAHeapProfileHasEveryByteOfAnIteration(t *testing.T) {
+	rewind := func() error { takeSnapshots(); return nil }
+	for _, d := range []time.Duration{1, 50 * time.Millisecond} {
+		culprit, err := superpause.Blame(loop(t, superpause.Options{Duration: d, Profiler: superpause.Heap}, rewind, takeSnapshots), nil)
+		if mebibytes := float64(culprit.Excess) / (1 << 20); err != nil || !strings.HasSuffix(culprit.Function, ".takeSnapshots") || mebibytes < 7.9 || mebibytes > 8.1 {
+			t.Errorf("%s allocates %.2f MiB, want takeSnapshots and 8: %v", culprit.Function, mebibytes, err)
+		}
+	}
+}
+
 func TestTheShortestWallLoopWorks(t *testing.T) {
 	if c := loop(t, superpause.Options{Duration: 1, Wall: true}, nil); len(c.Times) == 0 || len(c.Profile) == 0 {
 		t.Errorf("got %+v", c)

@@ -86,6 +86,7 @@ func TestASpikeInCIsNamed(t *testing.T) {
 	}{
 		{"storm", "", "spawn_storm", result.CauseCode},
 		{"copy_level", "-fomit-frame-pointer", "copy_level", result.CauseCode},
+		{"topple", "-DENGINE third_party/engine.c", "topple", result.CauseCode},
 		{"start_thread", "", "find_paths", result.CauseCode},
 		{"wait_for_disk", "-fno-omit-frame-pointer", "wait_for_disk", result.CauseBlocked},
 		{"build_table", "", "build_table", result.CauseFirstTime},

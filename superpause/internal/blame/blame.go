@@ -304,7 +304,7 @@ func Diff(slow, ordinary Side) (*profile.Profile, error) {
 		p.SampleType, p.DurationNanos = p.SampleType[1:2], 0
 		for _, sample := range p.Sample {
 			sample.Value = []int64{int64(sign[side] * float64(sample.Value[1]) / s.Iterations)}
-			for _, label := range []string{"frame", LibraryLabel, EntryLabel} {
+			for _, label := range []string{"frame", LibraryLabel, EntryLabel, CratesLabel} {
 				delete(sample.Label, label)
 			}
 		}

@@ -30,7 +30,6 @@ func stacks(kind string, counts map[string]int64) *profile.Profile {
 }
 
 func TestCulprit(t *testing.T) {
-	type counts = map[string]int64
 	for name, c := range map[string]struct {
 		slow, ordinary counts
 		want           string

@@ -15,9 +15,11 @@ import (
 
 // Samples of native code may say which library is the game's, and in which source
 // file it defines rbbench_entry. A libretro core has no such file, and is all game.
+// For a library without debug information, they list the fetched Rust crates in it.
 const (
 	LibraryLabel = "library"
 	EntryLabel   = "entry"
+	CratesLabel  = "crates"
 )
 
 var (
@@ -41,7 +43,9 @@ type origins struct {
 	library string // the game's, if it is native
 	entry   string // a source file that is surely the game's, or ""
 	home    string // the top folder of the game's C or C++ project
-	trees   map[string]string
+	crates  []string
+	build   *debug.BuildInfo  // may be nil
+	trees   map[string]string // what separateTree found, by folder
 }
 
 // markDependencies sets the dependency of all code in the stacks.
@@ -70,14 +74,22 @@ func markDependencies(stacks []stack, sources *sources) {
 // findGame goes by the sampler's labels, or else by the function in which the
 // tick's calls into the game spend most.
 func findGame(stacks []stack) *origins {
-	o := &origins{trees: map[string]string{}}
 	if i := slices.IndexFunc(stacks, func(s stack) bool { return len(s.Label[LibraryLabel]) > 0 }); i >= 0 {
-		o.library, o.entry = stacks[i].Label[LibraryLabel][0], cmp.Or(stacks[i].Label[EntryLabel]...)
-	} else if calls := heaviestCall(stacks, 1); calls != nil {
-		o.library, o.entry = calls[0].object, calls[0].file
+		labels := stacks[i].Label
+		o := newOrigins(labels[LibraryLabel][0], cmp.Or(labels[EntryLabel]...))
+		o.crates = strings.Fields(cmp.Or(labels[CratesLabel]...))
+		return o
 	}
-	if o.entry != "" && o.library != "" {
-		o.home = projectOf(path.Dir(o.entry))
+	if calls := heaviestCall(stacks, 1); calls != nil {
+		return newOrigins(calls[0].object, calls[0].file)
+	}
+	return newOrigins("", "")
+}
+
+func newOrigins(library, entry string) *origins {
+	o := &origins{library: library, entry: entry, trees: map[string]string{}}
+	if o.build, _ = buildInfo(); entry != "" && library != "" {
+		o.home = projectOf(path.Dir(entry))
 	}
 	return o
 }
@@ -87,7 +99,7 @@ func findGame(stacks []stack) *origins {
 func heaviestCall(stacks []stack, depth int) (heaviest []call) {
 	times, most := map[*code]float64{}, 0.0
 	for _, s := range stacks {
-		if calls := withoutStandard(s); len(calls) >= depth && !Beside(s.Sample) {
+		if calls := withoutStandard(s); len(calls) >= depth && !Beside(s.Sample) && !isCut(s.Sample) {
 			last := calls[depth-1].code
 			if times[last] += s.time; times[last] > most {
 				heaviest, most = calls[:depth], times[last]
@@ -122,6 +134,8 @@ func (o *origins) dependency(c *code) string {
 		return file
 	case elsewhere && (c.file == "" || o.entry == ""):
 		return c.object
+	case slices.Contains(o.crates, word.FindString(strings.TrimPrefix(c.name, "<&mut "))) && strings.Contains(c.name, "::"):
+		return "crates"
 	case o.entry == "" || !path.IsAbs(c.object) && c.file == "":
 		return ""
 	case c.file == "": // linked in from an archive without debug information
@@ -144,7 +158,7 @@ func (o *origins) goDependency(function, file string) string {
 		return ""
 	case module == "" && !strings.Contains(file, "/vendor/"):
 		return o.thirdParty(file)
-	case isLocal(function):
+	case o.isLocal(function):
 		return ""
 	}
 	return cmp.Or(module, o.thirdParty(file))
@@ -210,9 +224,9 @@ var buildInfo = sync.OnceValues(debug.ReadBuildInfo)
 // isLocal reports whether a Go function is in the main module, in one that is
 // replaced by a folder, or in the one that the main module is named after, as
 // example.com/game/bench is.
-func isLocal(function string) bool {
-	info, ok := buildInfo()
-	if !ok {
+func (o *origins) isLocal(function string) bool {
+	info := o.build
+	if info == nil {
 		return false
 	}
 	function = strings.ReplaceAll(function, "%2e", ".")

@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/pprof/profile"
 
@@ -52,6 +53,8 @@ func (n *namer) gameLabels() map[string][]string {
 	if n.entry != 0 {
 		if frames := n.game.file.Lookup(n.entry); frames[len(frames)-1].File != "" {
 			labels[blame.EntryLabel] = []string{path.Clean(frames[len(frames)-1].File)}
+		} else if crates := n.game.file.Crates(); crates != nil {
+			labels[blame.CratesLabel] = []string{strings.Join(crates, " ")}
 		}
 	}
 	return labels

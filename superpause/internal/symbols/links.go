@@ -3,6 +3,9 @@ package symbols
 import (
 	"debug/elf"
 	"encoding/binary"
+	"regexp"
+	"slices"
+	"strings"
 )
 
 // Exported returns the offset in the file of a function that the library exports.
@@ -35,6 +38,18 @@ func (f *File) Imported(fileOffset, distance uint64) string {
 		}
 	}
 	return f.imports[f.address(fileOffset)+distance]
+}
+
+var fetchedCrate = regexp.MustCompile(`/registry/src/[^/]+/([\w-]+?)-\d+\.\d+\.\d+`)
+
+// Crates lists the Rust crates from a registry that the library's panic messages
+// name. They are there even without debug information.
+func (f *File) Crates() (crates []string) {
+	for _, match := range fetchedCrate.FindAllSubmatch(contents(f.elf, ".rodata"), -1) {
+		crates = append(crates, strings.ReplaceAll(string(match[1]), "-", "_"))
+	}
+	slices.Sort(crates)
+	return slices.Compact(crates)
 }
 
 // Extent says how far an offset is into its function, and how long that is. The

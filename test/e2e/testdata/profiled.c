@@ -51,6 +51,16 @@ APART void start_thread(void) {
     if (pthread_create(&thread, NULL, find_paths, NULL) || pthread_join(thread, NULL)) abort();
 }
 
+#ifdef ENGINE
+void engine_update(long rounds);
+
+/* This ends in a jump, so it leaves no frame. */
+APART void topple(void) {
+    sink = state;
+    engine_update(20000000); /* in topple */
+}
+#endif
+
 static void step(void *context, const rbbench_frame *f) {
     (void)context;
     rbbench_begin_zone(f, "world");
