@@ -17,6 +17,10 @@ func (f *Finder) CaseAt(tick int) *Case {
 	}
 	if i >= 0 {
 		if c := f.partOf(f.res.Incidents[i], tick); c != nil {
+			// The incident's figures had the replays to go by.
+			if in := f.res.Incidents[i]; in.Tick == tick && in.Rest > 0 {
+				c.Excess, c.Rest = in.Excess, in.Rest
+			}
 			return f.finish(c)
 		}
 	}

@@ -30,6 +30,9 @@ type Case struct {
 	Returns []*Case
 	// From and To are the frames whose cost it changed, aftermath included.
 	From, To int
+	// Suspect says that it was over budget in every run, but on a machine so busy
+	// that only a profile can show whose fault that was.
+	Suspect bool
 	// Weight ranks it: the time of its slowest tick that comes back in every run.
 	Weight int64
 }
@@ -46,6 +49,14 @@ func (c *Case) Absorb(other *Case) {
 	c.Worst, c.Weight = max(c.Worst, other.Worst), max(c.Weight, other.Weight)
 }
 
+// Clear takes the blame off the game.
+func (c *Case) Clear(evidence string) {
+	c.Incident = result.Incident{
+		Ticks: c.Ticks, Tick: c.Tick, Worst: c.Worst, Excess: c.Excess, Rest: c.Rest, Cause: result.CauseMachine, Evidence: evidence,
+	}
+	c.Ordinary, c.Weight, c.Suspect = -1, 0, false
+}
+
 // finish puts the ticks in order and notes the worst.
 func (f *Finder) finish(c *Case) *Case {
 	slices.Sort(c.Ticks)
@@ -56,6 +67,10 @@ func (f *Finder) finish(c *Case) *Case {
 	c.Weight = max(c.Weight, f.floor[c.Tick])
 	if c.Rest == 0 {
 		c.Rest = max(0, f.floor[c.Tick]-c.Excess)
+		// What most passes of the other frames do not take is noise, even if it is in every run.
+		if len(c.Heavy) > 0 {
+			c.Rest = min(c.Rest, max(f.expectedTime(c.Tick)-c.Excess, f.usualTime(c.Tick)))
+		}
 	}
 	return c
 }

@@ -19,6 +19,8 @@ const (
 	// The median of so many passes is the frame's own cost, and of more on a busy
 	// machine, where a long step often waits for a core.
 	witnessPasses, busyWitnessPasses = 2, 4
+	// A busy machine stretches a long step, in its best run, by under longestWait times its length.
+	longestWait = 10
 )
 
 // heavyStep is a step that took much longer than the play around it would have it.
@@ -116,6 +118,8 @@ func (f *Finder) credible(heavy []heavyStep, usual int64) (kept []heavyStep) {
 		if f.evidence.RunsTo(h.tick+1) < budget.Quorum {
 			shows = explained <= share(f.budget, explaining) // as nothing else can be why it is slow
 		}
+		// No wait for a core is that long beside its step in every run.
+		shows = shows || f.evidence.RunsTo(h.tick+1) >= budget.Quorum && h.excess-shared[i] >= max(f.budget, longestWait*(h.Time-h.excess+shared[i]))
 		if !shows {
 			h.excess = shared[i]
 			h, shows = f.weigh(h, usual)

@@ -125,7 +125,11 @@ func (f *Finder) Incidents() []*Case {
 		cases = append(cases, f.sustained(s.level))
 	}
 	for _, c := range take(&cases, f.doubtful) {
-		s.rest = append(s.rest, c.Ticks...)
+		if c.Suspect = f.contended && f.floor[c.Tick] > f.budget && max(c.Excess, f.expectedTime(c.Tick)) > f.budget; c.Suspect {
+			cases = append(cases, c)
+		} else {
+			s.rest = append(s.rest, c.Ticks...)
+		}
 	}
 	for _, c := range cases {
 		c.Ticks = append(c.Ticks, take(&s.rest, func(tick int) bool { return f.passesThrough(tick, c) })...)

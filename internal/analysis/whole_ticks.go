@@ -57,11 +57,17 @@ func (f *Finder) sustained(ticks []int) *Case {
 // looks like a spike, but is heavy on few of the frame's passes. If there are only
 // a few such, their profiles decide.
 func (f *Finder) gatherGC(cases []*Case, ticks []int) []*Case {
-	// owner looks back through a tick's collection for such a frame.
+	others := slices.Clone(cases)
+	spikes := take(&others, func(c *Case) bool { return c.seldomHeavy() && f.collecting(c.Tick) })
+	// In a frame's first pass, it may as well be a first-time cost that allocates.
+	if firsts := slices.DeleteFunc(slices.Clone(spikes), func(c *Case) bool { return c.Phase != result.PhaseRender || c.Period > 0 }); len(firsts) <= fewGCSpikes {
+		others = append(others, take(&spikes, func(c *Case) bool { return slices.Contains(firsts, c) })...)
+	}
+	// owner looks back through a tick's collection for what set it off.
 	owner := func(tick int) *Case {
 		for t := tick; t >= max(0, tick-f.costs.near) && f.collecting(t); t-- {
-			if i := slices.IndexFunc(cases, func(c *Case) bool { return f.passesThrough(t, c) }); i >= 0 {
-				return cases[i]
+			if i := slices.IndexFunc(others, func(c *Case) bool { return f.passesThrough(t, c) || c.seldomHeavy() && c.Tick == t }); i >= 0 {
+				return others[i]
 			}
 		}
 		return nil
@@ -74,8 +80,6 @@ func (f *Finder) gatherGC(cases []*Case, ticks []int) []*Case {
 		return c != nil
 	}
 	take(&ticks, claim)
-	others := slices.Clone(cases)
-	spikes := take(&others, func(c *Case) bool { return c.seldomHeavy() && f.collecting(c.Tick) })
 	for _, c := range take(&spikes, func(c *Case) bool { return owner(c.Tick) != nil }) {
 		owner(c.Tick).Absorb(c)
 	}

@@ -66,6 +66,9 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 func withOneMachine(cases []*analysis.Case) (list []*analysis.Case) {
 	var machine *analysis.Case
 	for _, c := range cases {
+		if c.Suspect {
+			c.Clear(busyEvidence)
+		}
 		if c.Cause != result.CauseMachine {
 			list = append(list, c)
 			continue
@@ -104,9 +107,6 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 			if err == nil {
 				cases, err = p.regroup(ctx, c, cases)
 			}
-			if c.Cause == result.CauseMachine {
-				c.Weight = 0 // so that another takes its place
-			}
 			if ctx.Err() != nil {
 				return cases, ctx.Err()
 			}
@@ -118,6 +118,7 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 				p.Notes.Noticef("tick %d could not be profiled: %v", c.Tick, err)
 			}
 		}
+		// One that was joined to another, or cleared, leaves its place to the next.
 		slices.SortStableFunc(cases, analysis.ByWeight)
 	}
 }

@@ -42,19 +42,19 @@ func (p *profiler) firstTime(ctx context.Context, c *profiledCase) error {
 		}
 		// What no replay has confirmed must come back every time.
 		if p.unconfirmed && runs.processes <= budget.Quorum && runs.cameBack < runs.processes {
-			c.clear(runs)
+			c.Clear(c.goneEvidence(runs))
 			return nil
 		}
 		// Only a busy machine can delay the same step in every replay.
-		if runs.processes == budget.Quorum && runs.cameBack == 0 && analysis.Contended(p.Figures) {
-			c.clear(runs)
+		if runs.processes == budget.Quorum && runs.cameBack == 0 && !c.Suspect && analysis.Contended(p.Figures) {
+			c.Clear(c.goneEvidence(runs))
 			return nil
 		}
 		f := c.weigh(runs.cpu, runs.wall)
 		enough := freshShare * float64(c.Excess)
 		// Work on other threads says nothing of where the tick waited for it.
 		found := f.Firm && f.Totals.Excess > enough && (!f.delegated || f.waits.Firm)
-		hopeless := c.unsampled() && f.cause != result.CauseBlocked || runs.cameBack == 0
+		hopeless := c.unsampled() && f.cause != result.CauseBlocked || runs.cameBack == 0 && !c.Suspect
 		if runs.processes > freshCPU && (found || hopeless) || runs.processes == freshProcesses || runs.processes > 1 && time.Since(start) > freshCap {
 			runs.elapsed = time.Since(start)
 			return p.concludeFresh(ctx, c, f, runs)
@@ -68,11 +68,8 @@ func (p *profiler) firstTime(ctx context.Context, c *profiledCase) error {
 	}
 }
 
-// clear takes the blame off the game.
-func (c *profiledCase) clear(runs freshRuns) {
-	c.Incident = result.Incident{Ticks: c.Ticks, Tick: c.Tick, Worst: c.Worst, Excess: c.Excess, Rest: c.Rest, Cause: result.CauseMachine, Loop: new(result.Loop)}
-	c.Ordinary = -1
-	c.Evidence = fmt.Sprintf("it does not come back: the tick now takes %s in a fresh process and %s in a loop",
+func (c *profiledCase) goneEvidence(runs freshRuns) string {
+	return fmt.Sprintf("it does not come back: the tick now takes %s in a fresh process and %s in a loop",
 		wording.Duration(runs.last), wording.Duration(c.slow.median))
 }
 
@@ -111,7 +108,7 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 	c.Cause, c.Loop = result.CauseUnknown, new(result.Loop)
 	c.Evidence += fmt.Sprintf("; a loop does not show it, and it came back in %d of %s", runs.cameBack, wording.Count(runs.processes, "fresh process"))
 	switch {
-	case runs.cameBack == 0:
+	case runs.cameBack == 0 && !c.Suspect:
 		return nil
 	case f.cause == result.CauseGC && !c.Repeats():
 		c.Evidence += ", where most of the excess is garbage collection"

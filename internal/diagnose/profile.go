@@ -22,10 +22,15 @@ const (
 	// confirmShare is the part of a tick from which confirmation tasks are
 	// looped too. They act on the world, so they are left out where they can be.
 	confirmShare = 0.25
+	// busyShare is the part of a thread's own time that counts on a busy machine, whose
+	// shared caches and cores slow it even while it runs.
+	busyShare = 0.7
 	// Steps are alike if they differ by under alikeShare. One of less than
 	// 1/alikeDivisor of its tick says too little of the machine's speed.
 	alikeShare, alikeDivisor = 0.25, 50
 )
+
+const busyEvidence = "the tick was over in every run, but on a machine so busy that waiting for a core may explain it"
 
 // profiler super-pauses cases, to find the cause and the culprit of each.
 type profiler struct {
@@ -72,6 +77,9 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	default:
 		err = p.untilFirm(ctx, c, live)
 	}
+	if err == nil && c.Suspect && c.Cause != result.CauseMachine {
+		p.trySuspect(c)
+	}
 	if err != nil || c.Cause == result.CauseMachine && !p.unconfirmed {
 		return err
 	}
@@ -82,6 +90,21 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	NoteHints(p.Notes, &c.slow.cpu, &c.slow.wall)
 	p.profiled[timed] = c
 	return p.writeProfiles(c)
+}
+
+// trySuspect clears the game unless the time that it ran or slept, which no wait for
+// a core adds to, takes the tick over budget.
+func (p *profiler) trySuspect(c *profiledCase) {
+	tick := p.Figures.Series[c.Tick]
+	own := c.weigh(c.slow.cpu, c.slow.wall).sampled * busyShare / max(1, float64(tick.Work)/float64(max(1, tick.Total)))
+	if len(c.Heavy) > 0 || c.HasOrdinaryTick() {
+		own += float64(c.Rest) * busyShare
+	}
+	if c.Cause == result.CauseUnknown || own <= float64(p.Figures.Settings.Budget) {
+		c.Clear(busyEvidence)
+		return
+	}
+	c.Suspect, c.Evidence = false, c.Evidence+"; the machine was busy, but the game's own time in the profile is over budget too"
 }
 
 // needsConfirmation reports whether a case cannot be understood without looping
@@ -176,6 +199,7 @@ func (p *profiler) untilFirm(ctx context.Context, c *profiledCase, live bool) er
 // writeProfiles also notes the loop's figures.
 func (p *profiler) writeProfiles(c *profiledCase) (err error) {
 	c.Chain = withSource(c.Chain)
+	c.Loop = cmp.Or(c.Loop, new(result.Loop))
 	loop := c.Loop
 	loop.Iterations, loop.Median = int(c.slow.cpu.Iterations), c.slow.median
 	loop.Elapsed = int64(c.slow.elapsed + c.ordinary.elapsed)

@@ -119,7 +119,13 @@ func ofCrash(c *result.Crash) finding {
 
 func ofSpike(in *result.Incident) finding {
 	f := finding{result.Failure{Kind: result.FailureSpike, Cause: string(in.Cause), Frame: *cmp.Or(in.Frame, &in.Tick)}, in.Tick}
-	f.Summary = fmt.Sprintf("a tick of %s at frame %d, cause %s", wording.Duration(in.Worst), f.Frame, in.Cause)
+	when := fmt.Sprint("at frame ", f.Frame)
+	if in.AfterRestore {
+		when = "after each restore"
+	} else if in.Period > 0 {
+		when = fmt.Sprintf("every %d frames from frame %d", in.Period, f.Frame)
+	}
+	f.Summary = fmt.Sprintf("a tick of %s %s, cause %s", wording.Duration(in.Worst), when, in.Cause)
 	if spread(f.Failure) {
 		return f
 	}
@@ -129,6 +135,12 @@ func ofSpike(in *result.Incident) finding {
 	}
 	if in.Function != "" {
 		f.Summary += ": " + path.Base(wording.Function(in.Function))
+	}
+	for _, link := range in.Chain[min(1, len(in.Chain)):] {
+		f.Summary += fmt.Sprintf(" → %s %.0f%%", path.Base(wording.Function(link.Function)), 100*link.Share)
+	}
+	if in.Holder != "" {
+		f.Summary += ", held up by " + path.Base(wording.Function(in.Holder))
 	}
 	if in.Function != "" && in.Loop != nil && in.Loop.Firm {
 		f.Places = []string{in.Function}
