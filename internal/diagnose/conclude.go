@@ -45,7 +45,7 @@ func (c *profiledCase) conclude(f finding) {
 	if f.collecting >= mentionShare {
 		c.Evidence += fmt.Sprintf(", about %.0f%% of it in collecting its garbage", 100*f.collecting)
 	}
-	c.noteKernel(f, c.loopExcess())
+	c.noteKernel(c.loopExcess())
 }
 
 // concludeWhole lists the largest costs of a tick in which no step stands out,
@@ -69,7 +69,7 @@ func (c *profiledCase) concludeWhole(f finding) {
 	if f.cause == result.CauseBlocked {
 		c.findHolder(f, c.slow.median)
 	} else {
-		c.noteKernel(f, float64(c.slow.median-c.ordinary.median))
+		c.noteKernel(float64(c.slow.median-c.ordinary.median))
 	}
 }
 
@@ -133,7 +133,7 @@ func (c *profiledCase) findHolder(f finding, length int64) {
 
 // noteKernel says so if page faults or the kernel are much of an excess, and if the
 // sampler did not see that.
-func (c *profiledCase) noteKernel(f finding, excess float64) bool {
+func (c *profiledCase) noteKernel(excess float64) bool {
 	per := func(l *looped) (faults, kernel float64) {
 		n := max(1, l.cpu.Iterations)
 		return float64(l.kernel.PageFaults) / n, float64(l.kernel.Time) / n
@@ -156,7 +156,7 @@ func (c *profiledCase) noteKernel(f finding, excess float64) bool {
 		c.Loop.PageFaults = int64(faults)
 		c.Evidence += fmt.Sprintf(", with %s, as when memory is touched for the first time", wording.Count(int(faults), "page fault"))
 	}
-	if !c.unsampled() && f.sampled < (1-min(1, inKernel)/2)*excess {
+	if c.slow.kernel.Hidden && !c.unsampled() {
 		c.Evidence += "; that time is hidden from the sampler (it takes kernel.perf_event_paranoid=1 or less), so any function is named from the rest"
 	}
 	return true

@@ -106,9 +106,10 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 	}
 	enough := freshShare * float64(c.Excess)
 	c.Cause, c.Loop = result.CauseUnknown, new(result.Loop)
-	c.Evidence += fmt.Sprintf("; a loop does not show it, and it came back in %d of %s", runs.cameBack, wording.Count(runs.processes, "fresh process"))
+	c.Evidence += "; a loop does not show it, so it was profiled in " + wording.Count(runs.processes, "fresh process")
 	switch {
 	case runs.cameBack == 0 && !c.Suspect:
+		c.Evidence += ", where it did not come back"
 		return nil
 	case f.cause == result.CauseGC && !c.Repeats():
 		c.Evidence += ", where most of the excess is garbage collection"
@@ -127,7 +128,7 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 		c.name(f.Culprit, c.Excess)
 	}
 	_, inZone := grownZone(p.Figures, c.Case)
-	inKernel := c.noteKernel(f, float64(c.Excess))
+	inKernel := c.noteKernel(float64(c.Excess))
 	if !named && inKernel && f.Firm {
 		loop := *c.Loop
 		c.name(f.Culprit, c.Excess-loop.Kernel)

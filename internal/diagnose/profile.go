@@ -96,7 +96,11 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 // a core adds to, takes the tick over budget.
 func (p *profiler) trySuspect(c *profiledCase) {
 	tick := p.Figures.Series[c.Tick]
-	own := c.weigh(c.slow.cpu, c.slow.wall).sampled * busyShare / max(1, float64(tick.Work)/float64(max(1, tick.Total)))
+	own := c.weigh(c.slow.cpu, c.slow.wall).sampled
+	if c.slow.kernel.Hidden {
+		own += float64(c.slow.kernel.Time) / max(1, c.slow.cpu.Iterations)
+	}
+	own *= busyShare / max(1, float64(tick.Work)/float64(max(1, tick.Total)))
 	if len(c.Heavy) > 0 || c.HasOrdinaryTick() {
 		own += float64(c.Rest) * busyShare
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -121,6 +122,17 @@ func KernelUse() (faults int64, kernel time.Duration) {
 	var use unix.Rusage
 	_ = unix.Getrusage(unix.RUSAGE_SELF, &use)                             // cannot fail with these arguments
 	return int64(use.Minflt + use.Majflt), time.Duration(use.Stime.Nano()) //nolint:unconvert // they are 32 bits on some processors
+}
+
+// KernelSampled reports whether this process may sample its threads inside the kernel.
+func KernelSampled() bool {
+	attr := unix.PerfEventAttr{Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Bits: unix.PerfBitDisabled}
+	attr.Size = uint32(unsafe.Sizeof(attr))
+	fd, err := unix.PerfEventOpen(&attr, 0, -1, -1, unix.PERF_FLAG_FD_CLOEXEC)
+	if err == nil {
+		unix.Close(fd)
+	}
+	return err == nil
 }
 
 // CPUName returns the processor's model.

@@ -229,11 +229,13 @@ func (r *Reply) SetTimes(iterations []time.Duration, steps [][]int64) {
 type KernelUse struct {
 	PageFaults int64         `json:"page_faults"`
 	Time       time.Duration `json:"time"`
+	// Hidden says that the profiler was not allowed to sample that time.
+	Hidden bool `json:"hidden,omitempty"`
 }
 
 // Add takes in the use of more ticks.
 func (k *KernelUse) Add(more KernelUse) {
-	k.PageFaults, k.Time = k.PageFaults+more.PageFaults, k.Time+more.Time
+	k.PageFaults, k.Time, k.Hidden = k.PageFaults+more.PageFaults, k.Time+more.Time, k.Hidden || more.Hidden
 }
 
 // FieldOf returns the value of the first field of a dump with a name, or "".

@@ -67,7 +67,7 @@ func (r *recorder) add(phase timing.Phase, frame int, w Work) {
 	case r.kind == superpause.Heap:
 		amount = w.Allocs << 10
 	case w.Hidden:
-		r.kernel.Add(protocol.KernelUse{PageFaults: w.PageFaults, Time: w.Time})
+		r.kernel.Add(protocol.KernelUse{PageFaults: w.PageFaults, Time: w.Time, Hidden: true})
 		return
 	case w.Holder != "":
 		r.sample(place{function: w.Holder}).Value[1] += amount
