@@ -69,7 +69,7 @@ func (c *profiledCase) concludeWhole(f finding) {
 	if f.cause == result.CauseBlocked {
 		c.findHolder(f, c.slow.median)
 	} else {
-		c.noteKernel(float64(c.slow.median-c.ordinary.median))
+		c.noteKernel(float64(c.slow.median - c.ordinary.median))
 	}
 }
 

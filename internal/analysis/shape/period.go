@@ -3,9 +3,10 @@ package shape
 import "slices"
 
 const (
-	// A peak is the return of the one before it if neither is over Alike times the
-	// other. It may so grow or shrink, but not below fadeShare of the first one found.
-	Alike, fadeShare = 2.5, 0.2
+	// Alike is the most that a peak can be times the one that it is the return of.
+	Alike = 2.5
+	// Peaks may so grow or shrink, but not below fadeShare of the first one found.
+	fadeShare = 0.2
 	// A period needs leastPeaks that go on from the start of the run to its end. It
 	// needs one more for each end that it falls short of, since chance has more
 	// ways to make it.
