@@ -73,11 +73,12 @@ func moreTelling(fn *function, t *tallies, stacks []stack, h *helpers) *function
 	if next == nil || next == fn || excess[next.name] <= 0 {
 		return nil
 	}
-	// A function that only the slow tick needs is the event itself, however it
-	// shares out the work.
-	usual := fn.all.time[ordinarySide]
-	isEvent := usual <= newShare*fn.all.excess() && 2*usual <= t.total.time[ordinarySide] &&
-		!root && !dispatched[next.name] && !h.shapeOf(h.usages[fn.name].sample).isList()
+	// A function that only the slow tick needs is the event itself, however it shares
+	// out the work. That may be a task, but not a step function, in which ordinary
+	// ticks spend all of their time.
+	usual, total := fn.all.time[ordinarySide], t.total.time[ordinarySide]
+	isEvent := usual <= newShare*fn.all.excess() && (2*usual < total || total == 0 && !root) &&
+		!dispatched[next.name] && !h.shapeOf(h.usages[fn.name].sample).isList()
 	if isEvent && excess[next.name] < fn.all.excess()*majorityNum/majorityDen {
 		return nil
 	}

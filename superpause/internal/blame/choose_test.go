@@ -113,9 +113,15 @@ func TestTheFunctionIsTheOneToOpen(t *testing.T) {
 }
 
 func TestANewFunctionThatSharesOutItsWorkIsTheEvent(t *testing.T) {
-	slow := counts{"Step storm aim": 300, "Step storm scatter": 250, "Step": 50}
-	if f := Compare(sideOf(t, slow, true), sideOf(t, counts{"Step": 50}, true)); f.Function != "main.storm" {
-		t.Errorf("got %s", f.Function)
+	for _, storm := range []string{"Step storm", "storm"} { // a call of the step's, and a task
+		slow := counts{storm + " aim": 300, storm + " scatter": 250, "Step": 50}
+		if f := Compare(sideOf(t, slow, true), sideOf(t, counts{"Step": 50}, true)); f.Function != "main.storm" {
+			t.Errorf("for %s, got %s", storm, f.Function)
+		}
+	}
+	slow := counts{"Step aim": 300, "Step scatter": 250, "Step": 1}
+	if f := Compare(sideOf(t, slow, true), sideOf(t, counts{"Step": 1}, true)); f.Function != "main.aim" {
+		t.Errorf("for a step that is mostly idle, got %s", f.Function)
 	}
 }
 

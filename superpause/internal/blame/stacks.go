@@ -23,6 +23,7 @@ type code struct {
 	name, file string
 	start      int    // its first line, or 0
 	object     string // the shared library; empty for Go
+	owner      string // the function that a closure is written in; otherwise name
 	native     bool
 	standard   bool
 	// dependency names the third party's module, library or folder that it is
@@ -93,6 +94,7 @@ func callsOf(s *profile.Sample, known map[*profile.Function]*code) (calls []call
 
 func describe(f *profile.Function, m *profile.Mapping, native bool) *code {
 	c := &code{name: f.Name, file: f.Filename, start: int(f.StartLine), native: native}
+	c.owner = closureSuffix.ReplaceAllString(c.name, "")
 	if !native {
 		c.standard = isStandard(f)
 		return c
@@ -134,23 +136,17 @@ func withoutStandard(s stack) []call {
 // closure in it.
 var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)[-.\w]*$|::\{(\{closure|closure|lambda|unnamed).*$|::\$_\d+::.*$|^operator\(\)$`)
 
-func (c *code) isClosure() bool { return closureSuffix.MatchString(c.name) }
+func (c *code) isClosure() bool { return c.owner != c.name }
 
 // foldClosures charges a closure to the function that it is written in, at the
 // closure's line, if that function is on the stack. Whatever ran the closure for
 // it drops out, except for a sort, which is a cost in its own right.
 func foldClosures(stacks []stack) []stack {
-	owners := map[*code]string{}
 	return project(stacks, func(s stack) (calls []call) {
 		for n, c := range s.calls {
-			owner, known := owners[c.code]
-			if !known {
-				owner = closureSuffix.ReplaceAllString(c.name, "")
-				owners[c.code] = owner
-			}
 			at := -1
-			if owner != c.name && c.ofGame() {
-				at = lastIndex(calls, func(outer call) bool { return outer.file == c.file && encloses(outer.name, owner) })
+			if c.isClosure() && c.ofGame() {
+				at = lastIndex(calls, func(outer call) bool { return outer.file == c.file && encloses(outer.name, c.owner) })
 			}
 			if at < 0 {
 				calls = append(calls, c)
