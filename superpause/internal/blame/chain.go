@@ -15,7 +15,8 @@ const (
 	// The chain goes on into a callee that has this share of the first link's excess.
 	// Below that, the time is spread over many.
 	calleeShare = 0.2
-	// A link that passes on this share of its excess to the next adds nothing.
+	// A link that gets this share of its caller's excess, and gives as much of its own
+	// to the next, adds nothing.
 	passedOn = 0.85
 	// A link lists maxLines lines at most, each with lineShare of its excess.
 	maxLines, lineShare = 5, 0.05
@@ -112,14 +113,15 @@ func shorten(path []link) []link {
 		kept = path[entry].code
 	}
 	for {
-		least, passes := 0, 0.0
+		least, most := 0, 0.0
 		for i := 1; i < len(path)-1; i++ {
+			gets, gives := path[i].excess/path[i-1].excess, path[i+1].excess/path[i].excess
 			// The caller of the standard library is where that call can be changed.
-			if share := path[i+1].excess / path[i].excess; path[i].code != kept && !path[i+1].standard && share > passes {
-				least, passes = i, share
+			if passes := min(gets, gives); path[i].code != kept && !path[i+1].standard && passes > most {
+				least, most = i, passes
 			}
 		}
-		if least == 0 || passes < passedOn && len(path) <= maxLinks {
+		if least == 0 || most < passedOn && len(path) <= maxLinks {
 			return path
 		}
 		path = slices.Delete(path, least, least+1)

@@ -85,6 +85,7 @@ func TestTheFunctionIsTheOneToOpen(t *testing.T) {
 		"a real function that is called in a loop": {counts{"Step translate": 500}, steering, "translate", false},
 		"a system in a loop over systems":          {counts{"Step runSystems physics.Update engine.Advance": 500}, steering, "physics.Update", true},
 		"two heavy children":                       {counts{"Step both aim": 300, "Step both scatter": 250}, steering, "aim", true},
+		"a job of a thread's":                      {counts{"loader explode spend churn": 500}, steering, "explode", false},
 		"a closure": {
 			counts{"Step report slices.SortFunc report.func1 strings.Compare": 400, "Step report slices.SortFunc": 100}, steering, "report", false},
 		"a callback":      {counts{"Step simulate engine.Advance onContact math.Sqrt": 450, "Step simulate engine.Advance": 50}, steering, "onContact", false},
@@ -142,7 +143,7 @@ func TestTheChainIsShortAndItsSharesFall(t *testing.T) {
 	for _, l := range f.Chain {
 		links = append(links, fmt.Sprintf("%s %.2f", shortName(l.Function), l.Share))
 	}
-	if got, want := strings.Join(links, ", "), "rebuild 0.90, Insert 0.85, insertLeaf 0.85, rotate 0.60, growslice 0.40"; got != want {
+	if got, want := strings.Join(links, ", "), "rebuild 0.90, Insert 0.85, balance 0.60, rotate 0.60, growslice 0.40"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if source := f.Chain[0].Source; len(source) != 1 || source[0].Line != f.Line || source[0].Share != f.Chain[0].Share {

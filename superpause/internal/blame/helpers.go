@@ -18,15 +18,16 @@ const (
 
 // usage is what all the stacks, kept or not, show of one function of the game's.
 type usage struct {
-	sample   call // any call of it
-	time     [2]float64
-	callers  map[string][2]float64
-	callees  map[int]map[string]bool // by line, those that are not inlined
-	lastLine int
-	works    bool // it has samples of its own
-	calls    bool // it calls other functions of the game's
-	forwards bool // it calls a dependency
-	root     bool // rbbench calls it, or a thread starts in it
+	sample       call // any call of it
+	time         [2]float64
+	callers      map[string][2]float64
+	callees      map[int]map[string]bool // by line, those that are not inlined
+	lastLine     int
+	works        bool // it has samples of its own
+	calls        bool // it calls other functions of the game's
+	forwards     bool // it calls a dependency
+	root         bool // rbbench calls it, or a thread starts in it
+	startsThread bool
 
 	shape  *shape // nil until it is needed
 	source bool   // shape is from the source, and not guessed from the samples
@@ -57,6 +58,7 @@ func findHelpers(stacks []stack, sources *sources) *helpers {
 				h.usages[c.name] = u
 			}
 			u.lastLine, u.root = max(u.lastLine, c.line), u.root || i == 0 && !isCut(s.Sample)
+			u.startsThread = u.startsThread || i == 0 && Beside(s.Sample)
 			if slices.ContainsFunc(calls[:i], named(c.name)) { // recursion
 				continue
 			}
@@ -153,8 +155,10 @@ func (h *helpers) serves(caller, callee call) bool {
 	// A step function is a poor answer, and a closure has no name.
 	telling := !from.root && !caller.isClosure()
 	switch site := h.siteOf(caller, callee); {
-	case site == repeatedly:
-		return inner.loops == 0 || telling
+	case site == repeatedly && telling:
+		return true
+	case site == repeatedly: // the loop of a thread's first function takes jobs, one at a time
+		return inner.loops == 0 && (callee.inlined && !to.calls || !from.startsThread && (inner.parameters || inner.method))
 	case len(to.callers) > 1:
 		return inner.isOneLiner() || telling && !outer.isList()
 	case callee.inlined && inner.loops == 0 && inner.parameters && !to.forwards && !to.calls:

@@ -138,3 +138,9 @@ func pool() {
 		job()
 	}
 }
+
+func loader() {
+	for range requests {
+		explode()
+	}
+}
