@@ -185,7 +185,9 @@ func (o *origins) separateTree(dir string) string {
 	}
 	tree, known := o.trees[dir]
 	if !known {
-		if parent := path.Dir(dir); parent == dir || !within(dir, o.home) && strings.HasPrefix(o.home, parent+"/") || hasAny(dir, treeMarks...) {
+		parent := path.Dir(dir)
+		besideHome := !within(dir, o.home) && strings.HasPrefix(o.home, parent+"/")
+		if parent == dir || besideHome || o.isTop(dir) {
 			tree = dir
 		} else {
 			tree = o.separateTree(parent)
@@ -193,6 +195,13 @@ func (o *origins) separateTree(dir string) string {
 		o.trees[dir] = tree
 	}
 	return tree
+}
+
+// isTop reports whether a folder is the top of a tree of its own. Where there is no
+// repository to go by, a library's layout counts too, as in box2d/include/box2d.
+func (o *origins) isTop(dir string) bool {
+	name, _, _ := strings.Cut(path.Base(dir), "-")
+	return hasAny(dir, treeMarks...) || hasAny(dir, "include/"+name) && !hasAny(o.home, ".git")
 }
 
 func within(dir, top string) bool { return top == "." || dir == top || strings.HasPrefix(dir, top+"/") }

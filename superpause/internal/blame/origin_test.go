@@ -43,7 +43,7 @@ func TestGoDependenciesAreKnown(t *testing.T) {
 
 func TestNativeDependenciesAreKnown(t *testing.T) {
 	top := filepath.ToSlash(t.TempDir())
-	for _, mark := range []string{"repo/.git", "repo/box2d/LICENSE", "repo/env/conda-meta"} {
+	for _, mark := range []string{"repo/.git", "repo/box2d/LICENSE", "repo/env/conda-meta", "repo/rules/include/rules", "flat/box2d-3.1/include/box2d"} {
 		if err := os.MkdirAll(path.Join(top, mark), 0o777); err != nil {
 			t.Fatal(err)
 		}
@@ -65,6 +65,7 @@ func TestNativeDependenciesAreKnown(t *testing.T) {
 		{"repo/bench/entry.c", game, "usr/local/include/glm/vec3.hpp", true},
 		{"repo/bench/entry.c", game, "repo/bench/rbbench.h", true},
 		{"loose/game/entry.c", game, "loose/box2d/src/world.c", true},
+		{"flat/entry.c", game, "flat/box2d-3.1/src/world.c", true},
 		{"loose/game/entry.c", game, "loose/game/ai/plan.c", false},
 		{"loose/bench/entry.c", game, "loose/src/fight.c", false},
 		{"external/game/src/entry.c", game, "external/game/include/fight.h", false},
