@@ -170,6 +170,13 @@ func TestIncidents(t *testing.T) {
 			collecting: func(_, tick int) bool { return tick%50 >= 20 && tick%50 < 35 },
 			want:       []string{"code frame 20 step, 6 ticks"},
 		},
+		"a heavy frame that collects, and a hiccup in another collection": {
+			more: func(run, tick int, p timing.Phase, f int) int64 {
+				return passOf(100, 180)(run, tick, p, f) + when(run == 0 && p == timing.Render && tick == 30, 20*ms)
+			},
+			collecting: func(_, tick int) bool { return tick%80 >= 20 && tick%80 < 28 || tick == 30 },
+			want:       []string{"code frame 100 step, 8 ticks", "code frame 180 step, 8 ticks", "machine , 1 ticks"},
+		},
 		"slow in every run, each time in another step": {more: func(run, tick int, p timing.Phase, f int) int64 {
 			return when(!p.OnParts() && tick == 100 && f == tick-run, 12*ms)
 		}, want: []string{"unknown , 1 ticks"}},

@@ -135,7 +135,9 @@ func (f *Finder) Incidents() []*Case {
 		c.Ticks = append(c.Ticks, take(&s.rest, func(tick int) bool { return f.passesThrough(tick, c) })...)
 	}
 	if f.recurringGC {
-		cases = f.gatherGC(cases, append(s.collected, take(&s.rest, f.collecting)...))
+		var unproven []int
+		cases, unproven = f.gatherGC(cases, append(s.collected, take(&s.rest, f.collecting)...))
+		s.rest = append(s.rest, unproven...)
 	}
 	if unexplained := take(&s.rest, f.confirmed); len(unexplained) > 0 {
 		cases = append(cases, f.unknown(unexplained))

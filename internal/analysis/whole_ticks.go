@@ -13,8 +13,6 @@ const (
 	// A game has grown if its first ticks of the same depth took under grownShare of
 	// the time. Less growth could be the machine's drift.
 	grownShare = 2.0 / 3
-	// Up to fewGCSpikes that fall in collections may be chance, and stay apart.
-	fewGCSpikes = 2
 	// A wait for a core is too small to mention below waitShare of the excess.
 	waitShare = 0.1
 )
@@ -50,78 +48,6 @@ func (f *Finder) sustained(ticks []int) *Case {
 		}
 	}
 	return c
-}
-
-// gatherGC makes one case of the ticks that the collector slowed. A collection
-// that a heavy frame set off is that frame's. One that returns to the same place
-// looks like a spike, but is heavy on few of the frame's passes. If there are only
-// a few such, their profiles decide.
-func (f *Finder) gatherGC(cases []*Case, ticks []int) []*Case {
-	others := slices.Clone(cases)
-	spikes := take(&others, func(c *Case) bool { return c.seldomHeavy() && f.collecting(c.Tick) })
-	// In a frame's first pass, it may as well be a first-time cost that allocates.
-	if firsts := slices.DeleteFunc(slices.Clone(spikes), func(c *Case) bool { return c.Phase != result.PhaseRender || c.Period > 0 }); len(firsts) <= fewGCSpikes {
-		others = append(others, take(&spikes, func(c *Case) bool { return slices.Contains(firsts, c) })...)
-	}
-	// owner looks back through a tick's collection for what set it off.
-	owner := func(tick int) *Case {
-		for t := tick; t >= max(0, tick-f.costs.near) && f.collecting(t); t-- {
-			if i := slices.IndexFunc(others, func(c *Case) bool { return f.passesThrough(t, c) || c.seldomHeavy() && c.Tick == t }); i >= 0 {
-				return others[i]
-			}
-		}
-		return nil
-	}
-	claim := func(tick int) bool {
-		c := owner(tick)
-		if c != nil {
-			c.Ticks = append(c.Ticks, tick)
-		}
-		return c != nil
-	}
-	take(&ticks, claim)
-	for _, c := range take(&spikes, func(c *Case) bool { return owner(c.Tick) != nil }) {
-		owner(c.Tick).Absorb(c)
-	}
-	if len(ticks) == 0 && len(spikes) <= fewGCSpikes && !slices.ContainsFunc(spikes, func(c *Case) bool { return c.Period > 0 }) {
-		return append(others, spikes...)
-	}
-	for _, c := range spikes {
-		ticks = append(ticks, c.Ticks...)
-	}
-	return append(others, f.collections(ticks))
-}
-
-// fitsBetweenCollections reports whether nine in ten of the ticks in which the
-// collector was idle are within the budget. The first ones are too shallow to tell.
-func (f *Finder) fitsBetweenCollections() bool {
-	var idle []int64
-	for _, t := range f.res.Series[min(f.res.Settings.Rollback, len(f.res.Series)):] {
-		if !t.GC {
-			idle = append(idle, t.Total)
-		}
-	}
-	return len(idle) > 0 && result.Summarize(idle).P90 <= f.budget
-}
-
-// collections ranks by the measured run, since collections move from tick to tick.
-func (f *Finder) collections(ticks []int) *Case {
-	c := wholeTick(f.worst(ticks))
-	c.Ticks, c.Cause, c.Weight = ticks, result.CauseGC, f.res.Series[c.Tick].Total
-	c.Rest = min(f.usualTime(c.Tick), f.idleTime(c.Tick))
-	c.Excess = c.Weight - c.Rest
-	c.Evidence = "the garbage collector was at work in these ticks, and took ticks over budget in every replay"
-	return c
-}
-
-// idleTime is the best time of the last tick, up to this one, with no collection.
-func (f *Finder) idleTime(tick int) int64 {
-	for t := tick; t >= f.res.Settings.Rollback; t-- {
-		if !f.collecting(t) && f.res.Series[t].Depth == f.res.Series[tick].Depth {
-			return f.floor[t]
-		}
-	}
-	return f.floor[tick]
 }
 
 func (f *Finder) worst(ticks []int) int {

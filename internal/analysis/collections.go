@@ -1,0 +1,111 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Up to fewGCSpikes that fall in collections may be chance, and stay apart.
+const fewGCSpikes = 2
+
+// gatherGC makes one case of the ticks that the collector slowed. A collection
+// that a heavy frame set off is that frame's. One that returns to the same place
+// looks like a spike, but is heavy on few of the frame's passes. If there are only
+// a few such, their profiles decide. It also returns the ticks for which the
+// evidence does not suffice.
+func (f *Finder) gatherGC(cases []*Case, ticks []int) (gathered []*Case, unproven []int) {
+	others := slices.Clone(cases)
+	spikes := take(&others, func(c *Case) bool { return c.seldomHeavy() && f.collecting(c.Tick) })
+	// In a frame's first pass, it may as well be a first-time cost that allocates.
+	if firsts := slices.DeleteFunc(slices.Clone(spikes), func(c *Case) bool { return c.Phase != result.PhaseRender || c.Period > 0 }); len(firsts) <= fewGCSpikes {
+		others = append(others, take(&spikes, func(c *Case) bool { return slices.Contains(firsts, c) })...)
+	}
+	// owner looks back through a tick's collection for what set it off.
+	owner := func(tick int) *Case {
+		for t := tick; t >= max(0, tick-f.costs.near) && f.collecting(t); t-- {
+			if i := slices.IndexFunc(others, func(c *Case) bool { return f.passesThrough(t, c) || c.seldomHeavy() && c.Tick == t }); i >= 0 {
+				return others[i]
+			}
+		}
+		return nil
+	}
+	claim := func(tick int) bool {
+		c := owner(tick)
+		if c != nil {
+			c.Ticks = append(c.Ticks, tick)
+		}
+		return c != nil
+	}
+	take(&ticks, claim)
+	for _, c := range take(&spikes, func(c *Case) bool { return owner(c.Tick) != nil }) {
+		owner(c.Tick).Absorb(c)
+	}
+	few := len(spikes) <= fewGCSpikes && !slices.ContainsFunc(spikes, func(c *Case) bool { return c.Period > 0 })
+	if few && (len(ticks) == 0 || !f.collectsApartFrom(others)) {
+		return append(others, spikes...), ticks
+	}
+	for _, c := range spikes {
+		ticks = append(ticks, c.Ticks...)
+	}
+	return append(others, f.collections(ticks)), nil
+}
+
+// collectsApartFrom reports whether the collector takes ticks over budget in every
+// run even without those of some cases. A heavy frame that allocates is over, and
+// collects, so it would make any hiccup in a collection look like the collector's.
+func (f *Finder) collectsApartFrom(cases []*Case) bool {
+	explained := map[int]bool{}
+	for _, c := range cases {
+		for _, tick := range c.Ticks {
+			explained[tick] = true
+		}
+	}
+	without := func(series []result.Tick) (rest []result.Tick) {
+		for tick, t := range series {
+			if !explained[tick] {
+				rest = append(rest, t)
+			}
+		}
+		return rest
+	}
+	rest := result.Result{Series: without(f.res.Series), Noise: f.res.Noise}
+	for _, r := range f.res.Replays {
+		rest.Replays = append(rest.Replays, result.Replay{Series: without(r.Series), Noise: r.Noise})
+	}
+	return budget.EvidenceOf(&rest, budget.Tick).RecurringGC(f.budget)
+}
+
+// fitsBetweenCollections reports whether nine in ten of the ticks in which the
+// collector was idle are within the budget. The first ones are too shallow to tell.
+func (f *Finder) fitsBetweenCollections() bool {
+	var idle []int64
+	for _, t := range f.res.Series[min(f.res.Settings.Rollback, len(f.res.Series)):] {
+		if !t.GC {
+			idle = append(idle, t.Total)
+		}
+	}
+	return len(idle) > 0 && result.Summarize(idle).P90 <= f.budget
+}
+
+// collections ranks by the measured run, since collections move from tick to tick.
+func (f *Finder) collections(ticks []int) *Case {
+	c := wholeTick(f.worst(ticks))
+	c.Ticks, c.Cause, c.Weight = ticks, result.CauseGC, f.res.Series[c.Tick].Total
+	c.Rest = min(f.usualTime(c.Tick), f.idleTime(c.Tick))
+	c.Excess = c.Weight - c.Rest
+	c.Evidence = "the garbage collector was at work in these ticks, and took ticks over budget in every replay"
+	return c
+}
+
+// idleTime is the best time of the last tick, up to this one, with no collection.
+func (f *Finder) idleTime(tick int) int64 {
+	for t := tick; t >= f.res.Settings.Rollback; t-- {
+		if !f.collecting(t) && f.res.Series[t].Depth == f.res.Series[tick].Depth {
+			return f.floor[t]
+		}
+	}
+	return f.floor[tick]
+}
+
