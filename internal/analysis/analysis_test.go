@@ -161,6 +161,9 @@ func TestIncidents(t *testing.T) {
 		}, want: []string{"sustained step, 295 ticks"}},
 		"growing": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts(), int64(f)*ms/100) },
 			want: []string{"sustained step, 207 ticks"}},
+		"a spike just after a slight step": {more: func(run, tick int, p timing.Phase, f int) int64 {
+			return passOf(100)(run, tick, p, f) + when(!p.OnParts() && f >= 98, ms/4)
+		}, want: []string{"code frame 100 step, 8 ticks"}},
 		"a level that lasts": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts() && f >= 150, 2*ms) },
 			want: []string{"code frame 150 step, 147 ticks"}},
 		"a heavy frame that sets the collector off": {

@@ -125,6 +125,10 @@ func (f *Finder) occurrence(e *event) (c *Case) {
 		}
 	}
 	if c == nil {
+		// A slight stir before a spike is not where it began.
+		if before := spike[0].origin() - 1; e.rise != nil && e.first <= before && f.curve.Values[before]-e.rise.Base < max(e.rise.Base, share(f.budget, notable)) {
+			e.first = before + 1
+		}
 		c = f.spikeCase(spike, e)
 	}
 	c.Ticks, c.From, c.To = ticks, e.first, e.last
