@@ -110,6 +110,14 @@ func TestAShortReplayCountsAsFarAsItGoes(t *testing.T) {
 	expect(t, "best", []int64{e.Best(0), e.Best(1), e.Best(2)}, 10, 21, 32)
 }
 
+func TestReplaysOfASlowGameReachItsOutliers(t *testing.T) {
+	series := slices.Repeat([]result.Tick{{Total: 30}}, 200)
+	series[120].Total, series[150], series[180].Total = 90, result.Tick{Total: 90, RunQueue: 50}, 50
+	if j, err := Judge(resultOf(quiet, series), []Budget{{Quantity: Tick, Limit: 16}}); err != nil || j.ReplayTicks != 121 {
+		t.Errorf("a replay of %d ticks, want 121 (%v)", j.ReplayTicks, err)
+	}
+}
+
 func TestFirstReplaysStopOnceTheyCouldConfirm(t *testing.T) {
 	for _, c := range []struct {
 		name     string

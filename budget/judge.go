@@ -14,6 +14,9 @@ const (
 	// A game with mostTicksPercent of its ticks over budget is replayed at first
 	// only through sampleTicks of them, which spares replaying a whole slow run.
 	mostTicksPercent, sampleTicks = 95, 60
+	// They go on, though, through any tick of outlierFactor times the usual there. That
+	// is more than a machine's speed drifts by within a run, on most days.
+	outlierFactor = 2
 	// spikeTicks slow ticks in a row look like a heavy frame being resimulated.
 	spikeTicks = 3
 )
@@ -135,11 +138,24 @@ func (b Budget) firstReplayTicks(measured timedRun) int {
 	case b.stat() != "max":
 		return all
 	case len(over) >= max(sampleTicks, all*mostTicksPercent/100):
-		return over[sampleTicks-1] + 1
+		return max(over[sampleTicks-1], b.lastOutlier(measured, over[:sampleTicks])) + 1
 	case spike && !slices.ContainsFunc(over, measured.collecting):
 		return over[len(over)-1] + 1
 	}
 	return all
+}
+
+// lastOutlier is the last tick that is far slower than a sample of slow ones, or 0.
+// It has a cause of its own, which only replays can show.
+func (b Budget) lastOutlier(measured timedRun, sample []int) int {
+	usual := result.Summarize(byTick(len(sample), func(i int) int64 { return measured.values[sample[i]] })).P50
+	last := 0
+	for tick := range measured.values {
+		if float64(measured.net(tick)) >= outlierFactor*float64(usual) {
+			last = tick
+		}
+	}
+	return last
 }
 
 func (e Evidence) describeLoad() string {

@@ -164,6 +164,9 @@ func TestIncidents(t *testing.T) {
 		"a spike just after a slight step": {more: func(run, tick int, p timing.Phase, f int) int64 {
 			return passOf(100)(run, tick, p, f) + when(!p.OnParts() && f >= 98, ms/4)
 		}, want: []string{"code frame 100 step, 8 ticks"}},
+		"a later rise has all the slow ticks of an earlier one": {more: func(_, _ int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts(), when(f >= 50, ms*80/100)+when(f >= 150, ms*18/100)+when(f >= 180, ms*30/100))
+		}, want: []string{"code frame 150 step, 147 ticks"}},
 		"a level that lasts": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts() && f >= 150, 2*ms) },
 			want: []string{"code frame 150 step, 147 ticks"}},
 		"a heavy frame that sets the collector off": {
@@ -223,7 +226,7 @@ func TestIncidents(t *testing.T) {
 				frame := ""
 				if c.Frame != nil {
 					frame = fmt.Sprintf("frame %d ", *c.Frame)
-					if c.Ordinary < 0 || res.Series[c.Ordinary].Total > 9*ms || res.Series[c.Ordinary].Depth != res.Series[c.Tick].Depth {
+					if c.Ordinary < 0 || res.Series[c.Ordinary].Total > res.Settings.Budget || res.Series[c.Ordinary].Depth != res.Series[c.Tick].Depth {
 						t.Errorf("tick %d is compared with tick %d", c.Tick, c.Ordinary)
 					}
 				}

@@ -9,13 +9,19 @@ import (
 // CaseAt makes a case of any tick of a stored result. That is the incident that
 // the tick belongs to, or else the step that stands out, or else the whole tick.
 func (f *Finder) CaseAt(tick int) *Case {
-	f.study([]int{tick})
+	around := []int{tick}
+	if i := slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return in.AfterRestore }); i >= 0 {
+		around = slices.Sorted(slices.Values(append(around, f.res.Incidents[i].Ticks...))) // they show which places are heavy
+	}
+	f.study(slices.Compact(around))
 	// An incident's own tick comes first, since incidents may overlap.
 	i := slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return in.Tick == tick })
 	if i < 0 {
 		i = slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return slices.Contains(in.Ticks, tick) })
 	}
-	if i >= 0 {
+	heavy := f.heavyIn(tick)
+	take(&heavy, f.inHeavyPlace)
+	if i >= 0 && !f.outweighs(heavy, f.res.Incidents[i], tick) {
 		if c := f.partOf(f.res.Incidents[i], tick); c != nil {
 			// The incident's figures had the replays to go by.
 			if in := f.res.Incidents[i]; in.Tick == tick && in.Rest > 0 {
@@ -24,12 +30,21 @@ func (f *Finder) CaseAt(tick int) *Case {
 			return f.finish(c)
 		}
 	}
-	if heavy := f.heavyIn(tick); len(heavy) > 0 {
+	if len(heavy) > 0 {
 		return f.occurrence(spikesOf([]heavyStep{slices.MaxFunc(heavy, byExcess)})[0])
 	}
 	c := wholeTick(tick)
 	c.Evidence = "no step of this tick stands out, so it is profiled whole"
 	return f.finish(c)
+}
+
+// outweighs reports whether a tick that is one of the many of a lasting incident has
+// a large spike besides, which is then what whoever asks for it wants to see.
+func (f *Finder) outweighs(heavy []heavyStep, in result.Incident, tick int) bool {
+	return in.Tick != tick && in.Cause != result.CauseGC && slices.ContainsFunc(heavy, func(h heavyStep) bool {
+		lasting := in.Frame == nil || in.LastFrame != nil && in.Period == 0 && h.Frame > *in.Frame+edgeFrames
+		return lasting && h.excess >= share(f.usualTime(tick), overShare)
+	})
 }
 
 // partOf makes a case of one tick of a stored incident. It is nil if the measured

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/analysis/shape"
-	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -43,10 +42,15 @@ func (c *Case) HasOrdinaryTick() bool { return c.Ordinary >= 0 && c.Ordinary != 
 // ByWeight orders cases worst first.
 func ByWeight(a, b *Case) int { return cmp.Compare(b.Weight, a.Weight) }
 
-// Absorb adds the ticks of another case with the same cause.
-func (c *Case) Absorb(other *Case) {
-	c.Ticks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Ticks, other.Ticks))))
-	c.Worst, c.Weight = max(c.Worst, other.Worst), max(c.Weight, other.Weight)
+// Absorb adds the ticks of other cases with the same cause.
+func (c *Case) Absorb(others ...*Case) {
+	ticks := slices.Clone(c.Ticks)
+	for _, other := range others {
+		ticks = append(ticks, other.Ticks...)
+		c.Worst, c.Weight = max(c.Worst, other.Worst), max(c.Weight, other.Weight)
+	}
+	slices.Sort(ticks)
+	c.Ticks = slices.Compact(ticks)
 }
 
 // Clear takes the blame off the game.
@@ -85,13 +89,15 @@ func (f *Finder) caseOf(e *event) *Case {
 	for _, again := range e.returns {
 		all = append(all, f.occurrence(again))
 	}
-	// It is shown by the first time that is about as bad as any.
-	worst := slices.MinFunc(all, ByWeight).Weight
-	series := *all[slices.IndexFunc(all, func(c *Case) bool { return c.Weight >= share(worst, nearPeak) })]
-	series.Returns, series.Period = all, e.recurrence.Period
-	for _, again := range all {
-		series.Absorb(again)
+	// It is shown by the first typical time. The worst may hold another spike too.
+	excesses := make([]int64, len(all))
+	for i, again := range all {
+		excesses[i] = again.Excess
 	}
+	median := shape.Median(excesses)
+	series := *all[slices.IndexFunc(excesses, func(excess int64) bool { return share(median, nearPeak) <= excess && share(excess, nearPeak) <= median })]
+	series.Returns, series.Period = all, e.recurrence.Period
+	series.Absorb(all...)
 	if c.Frame != nil {
 		earlier := e.first - e.recurrence.Starts[0]
 		series.Frame, series.LastFrame = new(*c.Frame-earlier), nil
@@ -154,7 +160,15 @@ func (f *Finder) spikeCase(heavy []heavyStep, e *event) *Case {
 	})
 	c := &Case{passCount: peak.passCount, Heavy: []Step{h.Step}}
 	c.Tick, c.Excess, c.Phase, c.Cause = h.tick, h.excess, h.Phase.Name(), result.CauseCode
-	c.Evidence = fmt.Sprintf("this step was slow in %d of the %s that it ran, in every run", c.heavyPasses, wording.Count(c.passes, "time"))
+	c.Evidence = fmt.Sprintf("this step was slow in %d of the %s that it ran", c.heavyPasses, wording.Count(c.passes, "time"))
+	if f.replayed(c.Tick) {
+		c.Evidence += ", in every run"
+	}
+	for _, other := range e.heavy {
+		if other.tick == c.Tick && !sameKind(other.Phase, h.Phase) && other.excess >= share(h.excess, lesserShare) {
+			c.Evidence += fmt.Sprintf("; the %s of frame %d adds %s more", other.Phase.Name(), other.Frame, wording.Duration(other.excess))
+		}
+	}
 	if c.seldomHeavy() {
 		c.Cause = result.CauseUnknown
 	}
@@ -195,7 +209,9 @@ func (f *Finder) riseCase(e *event, ticks []int) (*Case, int64) {
 		return nil, -1
 	}
 	if k == afterRestoreTrack {
-		return f.afterRestore(ticks), added[k]
+		if c := f.afterRestore(ticks); c != nil {
+			return c, added[k]
+		}
 	}
 	var most int64
 	for _, tick := range ticks {
@@ -214,9 +230,13 @@ func (f *Finder) riseCase(e *event, ticks []int) (*Case, int64) {
 	}
 	for _, s := range c.Heavy {
 		c.Excess += f.costs.cost[k][s.origin()] - base[k]
+		if extra, has := surchargeOf(s); has && extra != k {
+			c.Excess += min(0, f.costs.level[extra][s.origin()]-base[extra]) // or the pass has merely taken that over
+		}
 	}
+	c.Excess = min(max(0, c.Excess), f.floor[c.Tick])
 	c.Phase = c.Heavy[0].Phase.Name()
-	if c.passes, c.heavyPasses = 1, 1; k == passTrack || k == saveTrack {
+	if c.passes, c.heavyPasses = 1, 1; e.rise.sharp && (k == passTrack || k == saveTrack) {
 		c.passes, c.heavyPasses = f.res.Series[c.Tick].Depth+1, f.res.Series[c.Tick].Depth+1
 	}
 	c.Evidence = fmt.Sprintf("such a step takes %s, against %s in frames %d to %d", wording.Duration(base[k]+c.Excess/int64(len(c.Heavy))),
@@ -224,38 +244,11 @@ func (f *Finder) riseCase(e *event, ticks []int) (*Case, int64) {
 	if k == renderTrack {
 		c.Evidence = fmt.Sprintf("only the first pass of these frames is slower than in frames %d to %d", e.rise.CalmFrom, e.rise.CalmTo-1)
 	}
+	for other, more := range adds(c.Tick) {
+		if track(other) != k && more >= share(c.Excess, lesserShare) {
+			c.Evidence += fmt.Sprintf("; %s add %s more to the tick", trackNames[other], wording.Duration(more))
+		}
+	}
 	f.findUsual(c, e.first, e.last)
 	return c, added[k]
-}
-
-// afterRestore makes a case of ticks that are slow in the pass after their restore.
-func (f *Finder) afterRestore(ticks []int) *Case {
-	restoring := slices.DeleteFunc(slices.Clone(ticks), func(tick int) bool { return f.afterRestoreCost(tick) <= 0 })
-	if len(restoring) == 0 {
-		return f.sustained(ticks)
-	}
-	// The deepest have the most passes to compare with.
-	depth := f.res.Series[slices.MaxFunc(restoring, func(a, b int) int { return cmp.Compare(f.res.Series[a].Depth, f.res.Series[b].Depth) })].Depth
-	c := wholeTick(f.typical(take(&restoring, func(tick int) bool { return f.res.Series[tick].Depth == depth })))
-	c.Ticks, c.AfterRestore, c.Excess = ticks, true, f.afterRestoreCost(c.Tick)
-	c.Heavy = f.steps.where(c.Tick, func(s Step) bool { return s.AfterRestore })
-	c.Phase, c.passCount = c.Heavy[0].Phase.Name(), passCount{len(ticks), len(ticks)}
-	c.Ordinary, c.Usual = c.Tick, f.steps.where(c.Tick, func(s Step) bool { return s.Phase == timing.Resimulate && !s.AfterRestore })
-	if len(c.Usual) == 0 {
-		c.Usual = f.steps.where(c.Tick, func(s Step) bool { return isPass(s.Phase) && !s.AfterRestore })
-	}
-	usual := f.costs.level[passTrack][c.Heavy[0].Frame]
-	c.Evidence = fmt.Sprintf("whichever pass follows a restore takes %s, and the same frame otherwise %s", wording.Duration(usual+c.Excess), wording.Duration(usual))
-	return c
-}
-
-// gatherRestores makes one case of the cost after restores. That varies with what
-// the frame does, so a pass where it is somewhat more is no spike.
-func (f *Finder) gatherRestores(cases []*Case, ticks []int) []*Case {
-	for _, c := range take(&cases, func(c *Case) bool {
-		return c.Frame != nil && c.Heavy[0].AfterRestore && !c.Repeats() && c.Excess < share(f.afterRestoreCost(c.Tick), shape.Alike)
-	}) {
-		ticks = append(ticks, c.Ticks...)
-	}
-	return append(cases, f.afterRestore(ticks))
 }

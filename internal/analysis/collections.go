@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/result"
@@ -62,8 +63,10 @@ func (f *Finder) collectsApartFrom(cases []*Case) bool {
 			explained[tick] = true
 		}
 	}
+	// Replays of a game that is always over stop early, so only their ticks count.
+	reached := sort.Search(len(f.floor), func(tick int) bool { return !f.replayed(tick) })
 	without := func(series []result.Tick) (rest []result.Tick) {
-		for tick, t := range series {
+		for tick, t := range series[:min(len(series), reached)] {
 			if !explained[tick] {
 				rest = append(rest, t)
 			}
@@ -74,7 +77,7 @@ func (f *Finder) collectsApartFrom(cases []*Case) bool {
 	for _, r := range f.res.Replays {
 		rest.Replays = append(rest.Replays, result.Replay{Series: without(r.Series), Noise: r.Noise})
 	}
-	return budget.EvidenceOf(&rest, budget.Tick).RecurringGC(f.budget)
+	return len(rest.Series) > 0 && budget.EvidenceOf(&rest, budget.Tick).RecurringGC(f.budget)
 }
 
 // fitsBetweenCollections reports whether nine in ten of the ticks in which the
@@ -108,4 +111,3 @@ func (f *Finder) idleTime(tick int) int64 {
 	}
 	return f.floor[tick]
 }
-

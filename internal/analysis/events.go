@@ -54,7 +54,7 @@ func (f *Finder) events(rises []*event, heavy []heavyStep) []*event {
 	spikes := spikesOf(heavy)
 	recurring := f.gatherReturns(&spikes, f.spikeRecurrence)
 	spikes = slices.DeleteFunc(spikes, func(spike *event) bool {
-		return f.joinReturn(spike, recurring) || f.joinRise(spike, &rises)
+		return joinCoincidence(spike, recurring) || f.joinReturn(spike, recurring) || f.joinRise(spike, &rises)
 	})
 	slices.SortFunc(rises, byFirst)
 	rises = slices.DeleteFunc(rises, func(e *event) bool { return f.joinReturn(e, recurring) })
@@ -124,6 +124,15 @@ func (f *Finder) riseRecurrence(e *event) *shape.Recurrence {
 	return f.tickPeaks.Recurring(e.first, e.last-e.first+1, share(e.rise.Height(), wholeShare/2))
 }
 
+// joinCoincidence adds a spike to a series if it is where that meets another.
+func joinCoincidence(spike *event, recurring []*event) bool {
+	meeting := slices.DeleteFunc(slices.Clone(recurring), func(first *event) bool { return (spike.first-first.first)%first.recurrence.Period != 0 })
+	if len(meeting) > 1 {
+		meeting[0].returns = append(meeting[0].returns, spike)
+	}
+	return len(meeting) > 1
+}
+
 // joinReturn adds an event to a recurring spike that it follows at once, as its
 // second frame or its aftermath.
 func (f *Finder) joinReturn(e *event, recurring []*event) bool {
@@ -175,7 +184,7 @@ func (f *Finder) joinRise(spike *event, rises *[]*event) bool {
 // play between. They are in order of frames.
 func (f *Finder) joinNeighbours(rises []*event) (joined []*event) {
 	for _, e := range rises {
-		if n := len(joined); n > 0 && e.first <= joined[n-1].last+2*f.curve.Block && (e.first > joined[n-1].last || e.first < joined[n-1].first+f.costs.near) {
+		if n := len(joined); n > 0 && e.first <= joined[n-1].last+f.curve.Block && (e.first > joined[n-1].last || e.first < joined[n-1].first+f.costs.near) {
 			joined[n-1].absorb(e)
 		} else {
 			joined = append(joined, e)

@@ -34,6 +34,8 @@ const (
 	tracks // their number
 )
 
+var trackNames = [tracks]string{"the passes", "the saves", "the restores", "the confirmations", "the rendered passes", "the passes after restores"}
+
 // trackOf is the track that a step has, before any surcharge.
 func trackOf(s Step) track {
 	switch s.Phase {
@@ -177,7 +179,15 @@ func surcharges(times [][tracks][]int64) (render, afterRestore []int64) {
 	if len(restores.values) <= surchargeReach {
 		restores = difference(afterRestoreTrack, renderTrack, render)
 	}
-	return render, usual(restores)
+	afterRestore = usual(restores)
+	for frame, extra := range afterRestore {
+		// A restore saves no time, so it is the rendered pass that takes more.
+		if extra < 0 && len(times[frame][passTrack]) == 0 {
+			render[frame] -= extra
+		}
+		afterRestore[frame] = max(0, extra)
+	}
+	return render, afterRestore
 }
 
 // tracks yields the tracks that a step's time is the sum of.

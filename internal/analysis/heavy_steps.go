@@ -3,8 +3,6 @@ package analysis
 import (
 	"cmp"
 	"slices"
-
-	"github.com/rbbench/rbbench/budget"
 )
 
 const (
@@ -79,13 +77,17 @@ func (f *Finder) expectedTime(tick int) (total int64) {
 
 // heavyIn returns the steps that stand out in a tick.
 func (f *Finder) heavyIn(tick int) (heavy []heavyStep) {
+	if known, found := f.heavy[tick]; found {
+		return slices.Clone(known)
+	}
 	usual := f.usualTime(tick)
 	for step := range f.steps.All(tick) {
 		if h, standsOut := f.weigh(heavyStep{Step: step, tick: tick, excess: step.Time - f.costs.usual(step)}, usual); standsOut {
 			heavy = append(heavy, h)
 		}
 	}
-	return heavy
+	f.heavy[tick] = heavy
+	return slices.Clone(heavy)
 }
 
 // weigh says whether a step's excess stands out in a tick that usually takes so
@@ -114,12 +116,10 @@ func (f *Finder) credible(heavy []heavyStep, usual int64) (kept []heavyStep) {
 		explained += shared[i]
 	}
 	for i, h := range heavy {
-		shows := f.confirmed(h.tick) && f.reproduced[h.tick] >= explained+share(h.excess-shared[i], heavyPassShare)
-		if f.evidence.RunsTo(h.tick+1) < budget.Quorum {
-			shows = explained <= share(f.budget, explaining) // as nothing else can be why it is slow
-		}
+		beyond := h.excess - shared[i]
+		shows := f.confirmed(h.tick) && f.reproduced[h.tick] >= explained+share(beyond, heavyPassShare)
 		// No wait for a core is that long beside its step in every run.
-		shows = shows || f.evidence.RunsTo(h.tick+1) >= budget.Quorum && h.excess-shared[i] >= max(f.budget, longestWait*(h.Time-h.excess+shared[i]))
+		shows = shows || f.replayed(h.tick) && beyond >= max(f.budget, longestWait*(h.Time-beyond))
 		if !shows {
 			h.excess = shared[i]
 			h, shows = f.weigh(h, usual)

@@ -28,9 +28,6 @@ const (
 	// A lesser spike than lesserShare of a tick's largest is blamed only if it
 	// would break the budget alone.
 	lesserShare = 1.0 / 3
-	// A cost that follows every restore is blamed if it is mostShare of the tick,
-	// or someShare and the tick would fit without it. Less is just a cold cache.
-	mostShare, someShare = 0.5, 0.2
 	// So many slow ticks with no spike, near one another, show that a game sits on
 	// its budget there.
 	onBudgetTicks = 3
@@ -53,6 +50,8 @@ type Finder struct {
 	curve      *shape.Curve // of a whole tick, by frame
 	peaks      [tracks]*shape.Peaks
 	tickPeaks  *shape.Peaks
+	heavy      map[int][]heavyStep // by tick, once asked for
+	places     map[place]bool      // that are heavy in most ticks
 	// contended says that the machine was busy in some run, and recurringGC that
 	// the collector took ticks over budget in all.
 	contended, recurringGC bool
@@ -72,9 +71,9 @@ func Contended(res *result.Result) bool {
 // study works out the costs of the frames, for ticks like these.
 func (f *Finder) study(ticks []int) {
 	rate := cmp.Or(f.res.Settings.Rate, defaultRate)
-	f.contended, f.weights = Contended(f.res), weights{}
+	f.contended, f.weights, f.heavy = Contended(f.res), weights{}, map[int][]heavyStep{}
 	f.costs, f.evidence = newFrameCosts(f.steps, rate, f.contended), budget.EvidenceOf(f.res, budget.Tick)
-	f.reproduced, f.recurringGC = f.evidence.Reproduced(), f.evidence.RecurringGC(f.budget)
+	f.reproduced, f.recurringGC = f.evidence.Reproduced(), f.collectsApartFrom(nil)
 	for _, tick := range ticks {
 		for step := range f.steps.All(tick) {
 			for k := range step.tracks() {
@@ -87,6 +86,7 @@ func (f *Finder) study(ticks []int) {
 	for k := range tracks {
 		f.peaks[k] = shape.NewPeaks(f.costs.cost[k])
 	}
+	f.places = f.heavyPlaces(ticks)
 }
 
 // Incidents explains every tick over budget, worst first, the machine's last.
@@ -105,6 +105,10 @@ func (f *Finder) Incidents() []*Case {
 	s := f.sort(over)
 	rises := f.rises(&s)
 	restores := take(&s.level, f.slowAfterRestore)
+	if len(restores) > 0 && len(f.places) > 0 {
+		// Noise hides a heavy place in some ticks, which are not slow without it.
+		restores = append(restores, take(&s.level, func(tick int) bool { return f.usualTime(tick) < share(f.budget, onBudget) })...)
+	}
 	f.findUnclearSpikes(&s)
 	if f.recurringGC && f.fitsBetweenCollections() {
 		// One long collection slows so many ticks that they look like the usual ones.
@@ -120,6 +124,9 @@ func (f *Finder) Incidents() []*Case {
 	}
 	if len(restores) > 0 {
 		cases = f.gatherRestores(cases, restores)
+	}
+	for _, c := range cases {
+		c.Ticks = append(c.Ticks, take(&s.level, func(tick int) bool { return f.inPhase(tick, c) })...)
 	}
 	if len(s.level) > 0 {
 		cases = append(cases, f.sustained(s.level))
@@ -153,11 +160,14 @@ func (f *Finder) Incidents() []*Case {
 	return cases
 }
 
+// replayed reports whether enough runs reached a tick to confirm it.
+func (f *Finder) replayed(tick int) bool { return f.evidence.RunsTo(tick+1) >= budget.Quorum }
+
 // confirmed reports whether the replays show a slow tick to be the game's. One
 // that too few of them reached counts, since they stop early only once the run is
 // plainly over budget.
 func (f *Finder) confirmed(tick int) bool {
-	return f.reproduced[tick] > f.budget || f.evidence.RunsTo(tick+1) < budget.Quorum || !f.contended && f.evidence.Best(tick) > f.budget
+	return f.reproduced[tick] > f.budget || !f.replayed(tick) || !f.contended && f.evidence.Best(tick) > f.budget
 }
 
 // sorting is the slow ticks, by what made them slow. A tick can be among the
@@ -171,8 +181,10 @@ type sorting struct {
 
 func (f *Finder) sort(over []int) (s sorting) {
 	for _, tick := range over {
-		usual, confirmed := f.usualTime(tick), f.confirmed(tick)
-		heavy := f.credible(f.heavyIn(tick), usual)
+		heavy, confirmed := f.heavyIn(tick), f.confirmed(tick)
+		placed := excessOf(take(&heavy, f.inHeavyPlace))
+		usual := f.usualTime(tick) + placed
+		heavy = f.credible(heavy, usual)
 		enough, spikes := share(f.budget, onBudget), excessOf(heavy)
 		if confirmed {
 			enough = share(f.budget, explaining)
@@ -187,7 +199,7 @@ func (f *Finder) sort(over []int) (s sorting) {
 			s.heavy = append(s.heavy, take(&heavy, func(h heavyStep) bool { return h.excess >= least })...)
 		case inGC && usual < share(f.budget, onBudget):
 			s.collected = append(s.collected, tick)
-		case f.expectedTime(tick) >= enough:
+		case f.expectedTime(tick)+placed >= enough:
 			s.level = append(s.level, tick)
 		default:
 			s.rest = append(s.rest, tick)
@@ -223,7 +235,7 @@ func (f *Finder) findUnclearSpikes(s *sorting) {
 				h = heavyStep{Step: step, tick: tick, excess: excess}
 			}
 		}
-		if h.excess < share(f.budget, notable) || f.usualTime(tick) >= share(f.budget, explaining) {
+		if h.excess < share(f.budget, notable) || f.inHeavyPlace(h) || f.usualTime(tick) >= share(f.budget, explaining) {
 			return false
 		}
 		if h.passCount = f.passesOf(h); f.confirmed(tick) {
@@ -233,22 +245,6 @@ func (f *Finder) findUnclearSpikes(s *sorting) {
 		}
 		return true
 	})
-}
-
-// slowAfterRestore reports whether a tick with no spike is slow for what follows
-// its restore.
-func (f *Finder) slowAfterRestore(tick int) bool {
-	usual, extra := f.usualTime(tick), f.afterRestoreCost(tick)
-	return extra >= share(usual, mostShare) || extra >= share(usual, someShare) && usual-extra < share(f.budget, onBudget)
-}
-
-func (f *Finder) afterRestoreCost(tick int) int64 {
-	for step := range f.steps.All(tick) {
-		if step.AfterRestore {
-			return f.costs.level[afterRestoreTrack][step.origin()]
-		}
-	}
-	return 0
 }
 
 // doubtful reports whether a case lacks the evidence to blame the game. If none of
@@ -280,6 +276,16 @@ func (f *Finder) passesThrough(tick int, c *Case) bool {
 	return len(f.steps.where(tick, func(s Step) bool {
 		return sameKind(s.Phase, c.Heavy[0].Phase) && holdsFrame(c.Incident, s.Frame) && (!long || s.Frame == c.Heavy[0].Frame)
 	})) > 0
+}
+
+// inPhase reports whether a tick is where a recurring rise is due. One that ramps from
+// the first frame, or that noise hid, was not found by itself.
+func (f *Finder) inPhase(tick int, c *Case) bool {
+	if c.Period == 0 || c.To-c.From < shape.Lasting {
+		return false
+	}
+	since := (f.costliestFrame(tick) - c.From) % c.Period
+	return (since+c.Period)%c.Period <= c.To-c.From
 }
 
 func (f *Finder) collecting(tick int) bool { return f.res.Series[tick].GC }

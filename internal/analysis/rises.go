@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis/shape"
 	"github.com/rbbench/rbbench/result"
 )
@@ -66,6 +65,7 @@ func (f *Finder) rises(s *sorting) (events []*event) {
 		}
 		return e != nil
 	})
+	events = slices.DeleteFunc(events, func(e *event) bool { return len(e.ticks) == 0 }) // a later one has them
 	for _, e := range take(&events, f.madeByCollector) {
 		s.collected = append(s.collected, e.ticks...)
 	}
@@ -107,7 +107,7 @@ func (f *Finder) matters(base, top int64) bool {
 func (f *Finder) riseAt(frame int) (rise, bool) {
 	found, ok := f.curve.RiseAt(frame, f.matters)
 	if !ok || found.First <= f.res.Settings.Rollback {
-		found, ok = f.curve.Opening(frame, 2*f.costs.near, f.matters)
+		found, ok = f.curve.Opening(frame, f.matters)
 		return rise{found, false}, ok && found.Base < share(f.budget, onBudget) && found.Height() >= share(found.Top, leastGradualRise)
 	}
 	r, values := rise{Rise: found}, f.curve.Values
@@ -115,8 +115,8 @@ func (f *Finder) riseAt(frame int) (rise, bool) {
 	steep := edge >= max(share(values[frame]-r.Base, sharpShare), sharpScatters*f.tickScatter(r.First-f.costs.near))
 	r.sharp = steep && f.showsWithinTicks(r.First)
 	// Replays of a game that is always over stop early. One quiet run can show only an edge.
-	if r.sharp || f.evidence.RunsTo(frame+1) < budget.Quorum {
-		return r, r.sharp && (!f.contended || f.evidence.RunsTo(frame+1) >= budget.Quorum)
+	if r.sharp || !f.replayed(frame) {
+		return r, r.sharp && (!f.contended || f.replayed(frame))
 	}
 	hasPrelude := steep || r.First >= max(f.costs.near, frame/preludeDivisor)
 	return r, hasPrelude && values[frame]-r.Base >= share(values[frame], leastGradualRise) && f.showsInEveryRun(r.Rise, frame)

@@ -25,6 +25,8 @@ const (
 	// of the wait, to be what is waited for. It is low, since on a busy machine
 	// they spend most of that wait queueing for a core.
 	wokenShare = 0.1
+	// A kind of cost that is under strayShare of the excess is a few stray samples.
+	strayShare = 0.15
 )
 
 // The machine's drift between two loops is read from leastAlike steps or more.
@@ -151,17 +153,18 @@ func (c *profiledCase) weigh(cpu, wall superpause.Capture) finding {
 	computing, helping, waiting := work(tasks.Totals), work(ownThreads.Totals), f.waits.Totals.Excess
 	f.sampled = max(0, tasks.Totals.Excess) + max(0, waiting)
 	f.collecting = max(0, collecting) / max(1, collecting+computing)
+	least := strayShare * float64(c.Excess)
 	switch {
 	case c.unsampled() && waiting < majority*float64(c.Excess):
 	// Waiting and collecting are known for the whole tick only, so they may
 	// belong to another spike in it.
 	case len(c.Heavy) > 0 && computing >= majority*max(c.loopExcess(), float64(c.Excess)):
-	case collecting > collectorLead*computing && collecting > max(waiting, helping):
+	case collecting > collectorLead*computing && collecting > max(waiting, helping, least):
 		f.cause = result.CauseGC
-	case computing >= majority*max(waiting, helping):
+	case computing >= majority*max(waiting, helping) || max(waiting, helping) <= least:
 	case (helping > majority*waiting || c.woken(cpu) > wokenShare*waiting) && !c.onLock(wall, waiting):
 		f.Culprit, f.delegated = ownThreads, true
-	default:
+	case waiting > least:
 		f.cause, f.Culprit = result.CauseBlocked, f.waits
 	}
 	return f

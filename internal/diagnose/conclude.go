@@ -38,6 +38,9 @@ func (c *profiledCase) conclude(f finding) {
 		c.Evidence += "; in a loop the excess is processor time on the game's own threads"
 	case c.unsampled():
 		c.Evidence += "; it repeats in a loop, but its processor time could not be sampled"
+	case f.Totals.Excess <= 0 && !c.slow.kernel.Hidden:
+		c.name(superpause.Culprit{}, 0)
+		c.Cause, c.Evidence = result.CauseUnknown, c.Evidence+"; it repeats in a loop, whose profiles do not show why"
 	default:
 		c.Evidence += "; in a loop the excess is processor time"
 	}

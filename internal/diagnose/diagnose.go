@@ -14,6 +14,10 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
+// One incident that is joined to another, or cleared, leaves its place among the
+// worst to the next. This bounds how often.
+const profilesPerPlace = 2
+
 // Options say how much to profile.
 type Options struct {
 	Incidents int  // the worst so many; 0 judges by the timings alone
@@ -93,7 +97,7 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 	tried := map[*analysis.Case]bool{}
 	for {
 		next := slices.DeleteFunc(slices.Clone(cases[:min(len(cases), most)]), func(c *analysis.Case) bool { return tried[c] })
-		if len(next) == 0 {
+		if len(next) == 0 || len(tried) >= profilesPerPlace*most {
 			return cases, nil
 		}
 		// In order of ticks, one process can reach them all.
@@ -118,7 +122,6 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 				p.Notes.Noticef("tick %d could not be profiled: %v", c.Tick, err)
 			}
 		}
-		// One that was joined to another, or cleared, leaves its place to the next.
 		slices.SortStableFunc(cases, analysis.ByWeight)
 	}
 }

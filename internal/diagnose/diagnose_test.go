@@ -147,6 +147,40 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 	}
 }
 
+func TestManySpikesOfOneFunctionAreOneIncident(t *testing.T) {
+	for name, when := range map[string]func(scripted.Pass) bool{
+		"in every pass":  func(scripted.Pass) bool { return true },
+		"only the first": func(p scripted.Pass) bool { return p.New && !p.Looped },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			frames := []int{12, 17, 31, 40, 44, 63, 70, 92, 98, 111, 135, 138, 160, 171, 190}
+			g := with(spawn, func(p scripted.Pass) bool { return slices.Contains(frames, p.Frame) && when(p) })
+			m := measure(t, g)
+			started := g.Started
+			if in := explain(t, m, diagnose.Options{Incidents: 5}).Incidents; len(in) != 1 || *in[0].Frame != 12 || !slices.Equal(in[0].Frames, frames) || in[0].Period != 0 {
+				t.Errorf("%s: got %+v", name, in)
+			}
+			if n := g.Started - started; n > 15 {
+				t.Errorf("%s: that took %d processes", name, n)
+			}
+		})
+	}
+}
+
+func TestOnABusyMachineTheProfileDecides(t *testing.T) {
+	for own, want := range map[time.Duration]result.Cause{30 * time.Millisecond: result.CauseCode, 4 * time.Millisecond: result.CauseMachine} {
+		synctest.Test(t, func(t *testing.T) {
+			g := with(scripted.Work{Function: "main.spawn", Time: own}, frame50)
+			// Only the heavy step waits, in every pass, but other threads wait all the time.
+			g.Machine = func(d time.Duration) (took, waited time.Duration) { return d, 4 * d * (d / own) }
+			g.OtherWaits = time.Hour
+			if in := explain(t, measure(t, g), diagnose.Options{Incidents: 5}).Incidents; len(in) != 1 || in[0].Cause != want {
+				t.Errorf("with %v of its own, got %+v", own, in)
+			}
+		})
+	}
+}
+
 func TestPauseKeepsTheShapeOfItsIncident(t *testing.T) {
 	more := scripted.Work{Function: "main.spawn", Time: 3 * time.Millisecond}
 	for name, g := range map[string]*scripted.Game{

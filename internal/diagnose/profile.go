@@ -40,12 +40,14 @@ type profiler struct {
 	// unconfirmed says that no replay has shown the spike to be the game's.
 	unconfirmed bool
 	profiled    map[*analysis.Case]*profiledCase
+	// joined has, for a case that others were joined to, each as it was.
+	joined map[*analysis.Case][]analysis.Case
 	// matching is the time spent on finding which cases have the same culprit.
 	matching time.Duration
 }
 
 func newProfiler(m job.Measured, live Live) *profiler {
-	return &profiler{seeker: seeker{Measured: m}, live: live, profiled: map[*analysis.Case]*profiledCase{}}
+	return &profiler{seeker: seeker{Measured: m}, live: live, profiled: map[*analysis.Case]*profiledCase{}, joined: map[*analysis.Case][]analysis.Case{}}
 }
 
 func (p *profiler) begin(timed *analysis.Case) *profiledCase {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/superpause"
 )
@@ -15,9 +16,15 @@ import (
 const (
 	// So many of a period's spikes are checked for the function of the one profiled.
 	checkedReturns = 3
+	// Two spikes are of about the same size within alikeFactor.
+	alikeFactor = 1.5
 	// From leastReturns on, spikes in one function with no period are one incident.
 	// Fewer are easier to read one by one.
 	leastReturns = 4
+	// A series that has seriesShare of a function's spikes keeps its period.
+	seriesShare = 0.6
+	// The unchecked ones are taken to agree if there is no odd one in agreeingPerOdd.
+	agreeingPerOdd = 10
 	// A rise takes in the same function's spikes for aftermathSeconds after its end.
 	aftermathSeconds = 0.5
 	// Checking for a known function takes a loop of shortRound, which is doubled up to
@@ -38,70 +45,127 @@ func (p *profiler) regroup(ctx context.Context, c *analysis.Case, cases []*analy
 		return cases, nil
 	}
 	if c.Period > 0 {
-		if holds, err := p.periodHolds(ctx, c); err != nil || holds {
-			return cases, err
+		others, err := p.checkPeriod(ctx, c)
+		cases = append(cases, others...)
+		if err == nil && len(others) > 0 {
+			err = analysis.NameTasks(others, p.Layout, p.Logs)
 		}
-		others := slices.DeleteFunc(c.Returns, func(again *analysis.Case) bool {
-			if again.Tick == c.Tick {
-				c.Frame, c.LastFrame, c.Ticks, c.Worst, c.Weight = again.Frame, again.LastFrame, again.Ticks, again.Worst, again.Weight
-			}
-			return again.Tick == c.Tick
-		})
-		c.Period, c.Returns, cases = 0, nil, append(cases, others...)
-		if err := analysis.NameTasks(others, p.Layout, p.Logs); err != nil {
+		if err != nil {
 			return cases, err
 		}
 	}
 	same, err := p.sameCulprit(ctx, c, cases)
-	for _, other := range same {
-		cases = slices.DeleteFunc(cases, func(listed *analysis.Case) bool { return listed == other })
-	}
+	cases = slices.DeleteFunc(cases, func(listed *analysis.Case) bool { return slices.Contains(same, listed) })
 	p.merge(c, same)
 	return cases, err
 }
 
-// periodHolds reports whether the next few spikes of a period could be in c's function.
-func (p *profiler) periodHolds(ctx context.Context, c *analysis.Case) (bool, error) {
+// checkPeriod looks for c's function in the next few spikes of its period. It takes
+// out, and returns, those that have another; or all, if too few are left for a period.
+func (p *profiler) checkPeriod(ctx context.Context, c *analysis.Case) (others []*analysis.Case, err error) {
 	i := slices.IndexFunc(c.Returns, func(again *analysis.Case) bool { return again.Tick == c.Tick })
-	from := max(0, min(i, len(c.Returns)-checkedReturns-1))
-	for _, again := range c.Returns[from:min(len(c.Returns), from+checkedReturns+1)] {
-		if i < 0 || again.Tick == c.Tick {
-			continue
+	if i < 0 {
+		return nil, nil // a live pause has moved it to another tick
+	}
+	// One of another size may be where two series meet.
+	typical := slices.DeleteFunc(slices.Concat(c.Returns[i+1:], c.Returns[:i]), func(again *analysis.Case) bool { return !alike(again, c) })
+	typical = typical[:min(len(typical), checkedReturns)]
+	for _, again := range slices.SortedFunc(slices.Values(typical), byTick) {
+		f, err := p.look(ctx, again, c)
+		if err != nil {
+			return nil, err
 		}
-		if f, err := p.look(ctx, again, c); err != nil || f.Firm && !holds(f, c) {
-			return false, err
+		if f.Firm && f.Function != c.Function {
+			others = append(others, again)
 		}
 	}
-	return true, nil
+	if len(others) == 0 {
+		return nil, nil
+	}
+	own := c.Returns[i]
+	if len(typical)-len(others) < checkedReturns-1 {
+		others = slices.Delete(c.Returns, i, i+1)
+		c.Frame, c.LastFrame, c.Period, c.Returns = own.Frame, own.LastFrame, 0, nil
+	}
+	c.Ticks, c.Worst, c.Weight = own.Ticks, own.Worst, own.Weight
+	c.Returns = slices.DeleteFunc(c.Returns, func(again *analysis.Case) bool { return slices.Contains(others, again) })
+	c.Absorb(c.Returns...)
+	return others, nil
+}
+
+// alike reports whether two cases are heavy in the same way and by about as much.
+func alike(a, b *analysis.Case) bool {
+	return a.Repeats() == b.Repeats() && float64(a.Excess) <= alikeFactor*float64(b.Excess) && float64(b.Excess) <= alikeFactor*float64(a.Excess)
 }
 
 // sameCulprit returns the cases that are one incident with c.
 func (p *profiler) sameCulprit(ctx context.Context, c *analysis.Case, cases []*analysis.Case) (same []*analysis.Case, err error) {
 	candidates := slices.DeleteFunc(slices.Clone(cases), func(other *analysis.Case) bool {
-		return other == c || other.Frame == nil || other.Period > 0 || other.Task != c.Task ||
-			p.profiled[other] != nil && (other.Function != c.Function || other.Cause != c.Cause)
+		return other == c || other.Frame == nil || other.Task != c.Task
 	})
-	apart := func(other *analysis.Case) bool { return !p.adjoins(c, other) }
-	if len(candidates)+1 < leastReturns {
-		candidates = slices.DeleteFunc(candidates, apart)
-	}
-	slices.SortFunc(candidates, byTick)
-	for _, other := range candidates {
-		if p.profiled[other] == nil {
-			var f finding
-			if f, err = p.look(ctx, other, c); err != nil {
-				break
-			}
-			if !holds(f, c) {
-				continue
-			}
+	var unchecked []*analysis.Case
+	agree, differ := len(p.spikesOf(c)), 0
+	for _, other := range slices.SortedFunc(slices.Values(p.joinable(c, candidates)), byTick) {
+		f := finding{cause: other.Cause, Culprit: superpause.Culprit{Function: other.Function}}
+		if p.profiled[other] == nil && err == nil {
+			f, err = p.look(ctx, other, c)
 		}
-		same = append(same, other)
+		switch {
+		case holds(f, c):
+			same, agree = append(same, other), agree+len(p.spikesOf(other))
+		case f.Function != "" && f.Function != c.Function:
+			differ++
+		case f.Function == "" && p.profiled[other] == nil && other.Repeats() == c.Repeats():
+			unchecked = append(unchecked, other)
+		}
 	}
-	if len(same)+1 < leastReturns {
-		same = slices.DeleteFunc(same, apart)
+	// There is not time to look at hundreds, and a loop does not show a first-time cost.
+	if agree >= checkedReturns && differ*agreeingPerOdd < agree && len(unchecked) > 0 && err == nil {
+		same = append(same, unchecked...)
+		c.Evidence += fmt.Sprintf("; %s in the same task are counted in unchecked", wording.Count(len(unchecked), "more spike"))
 	}
-	return same, err
+	return p.joinable(c, same), err
+}
+
+// joinable returns those of some cases that are one incident with c, if they have its
+// culprit. One stretch or one series always is. Scattered spikes are if there are
+// many, and no series has most of them.
+func (p *profiler) joinable(c *analysis.Case, cases []*analysis.Case) []*analysis.Case {
+	var spikes, inSeries, loose int
+	for _, each := range append(slices.Clip(cases), c) {
+		n := len(p.spikesOf(each))
+		if spikes += n; each.Period > 0 {
+			inSeries = max(inSeries, n)
+		} else {
+			loose += n
+		}
+	}
+	scattered := spikes >= leastReturns && float64(inSeries) < seriesShare*float64(spikes)
+	return slices.DeleteFunc(cases, func(other *analysis.Case) bool {
+		if c.Period == 0 && other.Period == 0 {
+			return !scattered && loose < leastReturns && !p.adjoins(c, other)
+		}
+		return !scattered && !onBeat(other, c) && !onBeat(c, other)
+	})
+}
+
+// onBeat reports whether all of a case's spikes fall where those of a series do.
+func onBeat(c, series *analysis.Case) bool {
+	return series.Period > 0 && (*c.Frame-*series.Frame)%series.Period == 0 && c.Period%series.Period == 0
+}
+
+// spikesOf returns what a case was before any was joined to it, and those others.
+func (p *profiler) spikesOf(c *analysis.Case) []analysis.Case {
+	if joined := p.joined[c]; joined != nil {
+		return joined
+	}
+	spikes := []analysis.Case{*c}
+	for _, again := range c.Returns {
+		if again.Frame != nil && *again.Frame != *c.Frame {
+			spikes = append(spikes, *again)
+		}
+	}
+	return spikes
 }
 
 // adjoins reports whether two cases are one stretch of heavy frames.
@@ -115,7 +179,7 @@ func (p *profiler) adjoins(a, b *analysis.Case) bool {
 
 // holds reports whether most of what was found is in a case's function.
 func holds(f finding, c *analysis.Case) bool {
-	return f.Function == c.Function && (f.cause == result.CauseBlocked) == (c.Cause == result.CauseBlocked)
+	return f.Function == c.Function && float64(f.Excess) >= majority*f.Totals.Excess && (f.cause == result.CauseBlocked) == (c.Cause == result.CauseBlocked)
 }
 
 // look loops a case just long enough to tell whether it has a known one's culprit,
@@ -133,9 +197,8 @@ func (p *profiler) look(ctx context.Context, timed, known *analysis.Case) (f fin
 		c.Ordinary, c.Usual = known.Ordinary, known.Usual
 		p.compareWith(c, p.profiled[known].ordinary)
 	}
-	start := time.Now()
-	defer func() { p.matching += time.Since(start) }()
-	for d := shortRound; d <= longRound && p.matching < matchingCap; d *= 2 {
+	defer func() { p.matching += c.slow.elapsed }()
+	for d := shortRound; d <= longRound && p.matching+c.slow.elapsed < matchingCap; d *= 2 {
 		if err := p.loop(ctx, c.slow, superpause.CPU, d); err != nil || c.loopExcess() < ComesBack*float64(c.Excess) {
 			return finding{}, err
 		}
@@ -158,26 +221,48 @@ func (p *profiler) merge(c *analysis.Case, others []*analysis.Case) {
 	if len(others) == 0 {
 		return
 	}
-	all := slices.SortedFunc(slices.Values(append(others, new(*c))), func(a, b *analysis.Case) int { return cmp.Compare(a.From, b.From) })
-	stretch := *all[0]
-	c.Frame, c.LastFrame, c.Frames = stretch.Frame, stretch.LastFrame, []int{*stretch.Frame}
-	for _, next := range all {
-		c.Absorb(next)
+	all, period := slices.Clone(p.spikesOf(c)), 0
+	for _, other := range others {
+		all = append(all, p.spikesOf(other)...)
+	}
+	members := append(slices.Clip(others), c)
+	for _, series := range members {
+		if !slices.ContainsFunc(members, func(other *analysis.Case) bool { return !onBeat(other, series) }) {
+			period = series.Period
+		}
+	}
+	slices.SortFunc(all, func(a, b analysis.Case) int { return cmp.Compare(*a.Frame, *b.Frame) })
+	p.joined[c] = all
+	c.Absorb(others...)
+	stretch := all[0]
+	c.Frame, c.LastFrame, c.Frames, c.From, c.To = stretch.Frame, stretch.LastFrame, []int{*stretch.Frame}, stretch.From, stretch.To
+	for _, next := range all[1:] {
 		switch {
-		case !p.adjoins(&stretch, next):
-			stretch, c.Frames = *next, append(c.Frames, *next.Frame)
-		case len(c.Frames) == 1 && next != all[0]:
-			c.LastFrame = new(max(*cmp.Or(c.LastFrame, c.Frame), *cmp.Or(next.LastFrame, next.Frame)))
+		case !p.adjoins(&stretch, &next):
+			stretch, c.Frames = next, append(c.Frames, *next.Frame)
+		case len(c.Frames) == 1 && period == 0:
+			c.LastFrame, c.To = new(max(*cmp.Or(c.LastFrame, c.Frame), *cmp.Or(next.LastFrame, next.Frame))), max(c.To, next.To)
 		}
 		stretch.To = max(stretch.To, next.To)
-		c.Frames = append(c.Frames, next.Frames...)
-		if len(c.Frames) == 1 {
-			c.From, c.To = stretch.From, stretch.To
-		}
 	}
-	if c.Frames = slices.Compact(slices.Sorted(slices.Values(c.Frames))); len(c.Frames) == 1 {
+	c.Frames = slices.Compact(c.Frames)
+	if c.Period = cmp.Or(period, evenGap(c.Frames)); len(c.Frames) == 1 || c.Period > 0 {
 		c.Frames = nil
-	} else {
-		c.Evidence += fmt.Sprintf("; the same function makes %d spikes", len(c.Frames))
 	}
+}
+
+// evenGap is the usual gap between some frames if none differs from another by more
+// than one, as when a timer's period is no whole number of frames. Otherwise it is 0.
+func evenGap(frames []int) int {
+	if len(frames) < leastReturns {
+		return 0
+	}
+	gaps := make([]int, len(frames)-1)
+	for i := range gaps {
+		gaps[i] = frames[i+1] - frames[i]
+	}
+	if slices.Sort(gaps); gaps[len(gaps)-1]-gaps[0] > 1 {
+		return 0
+	}
+	return gaps[len(gaps)/2]
 }

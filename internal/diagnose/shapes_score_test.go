@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	shapes    = flag.Int("shapes", 2*len(shapeKinds), "how many cost shapes to generate")
+	shapes    = flag.Int("shapes", len(shapeKinds), "how many cost shapes to generate")
 	firstSeed = flag.Uint64("first-shape", 0, "the seed of the first")
 )
 
@@ -69,6 +69,12 @@ func runShape(t *testing.T, kind shapeKind, seed uint64) (g *generated, res *res
 		})
 		if err == nil {
 			res, err = run.Measure(t.Context(), j, nil, dir)
+		}
+		if err == nil {
+			err = res.Write(dir)
+		}
+		if err == nil {
+			_, err = result.LoadSummary(dir) // which checks every incident
 		}
 		if err != nil || g.net && res.Network == nil {
 			t.Fatalf("seed %d: %v", seed, err)

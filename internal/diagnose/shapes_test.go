@@ -148,6 +148,14 @@ var shapeKinds = []shapeKind{
 		g.pass = plant(g.function, g.rough(0.2, func(f int) float64 { return when(f%period == g.at, g.added) }))
 		g.code().period = period
 	}},
+	{"two periods", 2 * ms, gradualRatio, false, func(g *generated) {
+		g.at = g.IntN(20)
+		first, second, other := 23+2*g.IntN(5), 40+4*g.IntN(4), g.at+4+g.IntN(10)
+		g.pass = both(plant(g.function, func(f int) float64 { return when(f%first == g.at, g.added) }),
+			plant("main.shatter", func(f int) float64 { return when(f%second == other, 1.2*g.added) }))
+		g.code().period = first
+		g.want = append(g.want, answer{frame: other, cause: result.CauseCode, function: "main.shatter", period: second})
+	}},
 	{"period of bursts", 2 * ms, gradualRatio, false, func(g *generated) {
 		width := 2 + g.IntN(5)
 		period := 3*width + 10 + g.IntN(20)
@@ -235,6 +243,26 @@ var shapeKinds = []shapeKind{
 		}
 		g.want = []answer{{frame: noFrame, cause: result.CauseCode, function: g.function, afterRestore: true}}
 	}},
+	{"two passes after each restore", 2 * ms, gradualRatio, false, func(g *generated) {
+		g.function, g.depth = "main.translate", 7
+		g.pass = func(p scripted.Pass) []scripted.Work {
+			return plant(g.function, func(int) float64 { return when(p.AfterRestore || p.SecondPass, g.added/2) })(p)
+		}
+		g.want = []answer{{frame: noFrame, cause: result.CauseCode, function: g.function, afterRestore: true}}
+	}},
+	{"the save after each restore", ms, gradualRatio, false, func(g *generated) {
+		g.function, g.depth = "main.copyAll", 7
+		g.save = func(p scripted.Pass) []scripted.Work {
+			return plant(g.function, func(int) float64 { return when(p.AfterRestore, g.added) })(p)
+		}
+		g.want = []answer{{frame: noFrame, cause: result.CauseCode, function: g.function, afterRestore: true}}
+	}},
+	{"a heavy start", ms, gradualRatio, false, func(g *generated) {
+		g.at = 0
+		end := 12 + g.IntN(g.ticks/3)
+		g.pass = plant(g.function, g.rough(0.2, func(f int) float64 { return when(f < end, g.added/g.passes()) }))
+		g.code()
+	}},
 	{"first time", ms, sharpRatio, true, func(g *generated) {
 		g.function = "main.buildTable"
 		g.firstPass(scripted.Work{Function: g.function})
@@ -253,6 +281,12 @@ var shapeKinds = []shapeKind{
 	{"always over", ms, gradualRatio, false, func(g *generated) {
 		g.pass = plant("main.physics", func(int) float64 { return g.added / g.passes() })
 		g.want = []answer{{frame: noFrame, cause: result.CauseSustained, function: "main.physics"}}
+	}},
+	{"always over, with a late first-time cost", ms, 2, false, func(g *generated) {
+		g.function, g.budget = "main.buildTable", g.calm/2
+		g.firstPass(scripted.Work{Function: g.function})
+		g.code().cause = result.CauseFirstTime
+		g.want = append(g.want, answer{frame: noFrame, cause: result.CauseSustained, function: "main.physics"})
 	}},
 	{"on its budget", ms, gradualRatio, false, func(g *generated) {
 		g.budget, g.busy = g.calm*g.between(0.97, 1.01), false

@@ -96,21 +96,27 @@ func (c *Curve) RiseAt(frame int, matters func(base, top int64) bool) (Rise, boo
 	return r, true
 }
 
-// Opening finds a rise that holds a frame, and comes too early to have play
-// before it. It is measured against the play after it, and so must end by a frame.
-func (c *Curve) Opening(frame, endBy int, matters func(base, top int64) bool) (Rise, bool) {
-	endBy = min(endBy, len(c.Values)-2*c.Block)
-	if frame >= endBy {
-		return Rise{}, false
+// Opening finds a rise that holds a frame, and comes too early to have play before
+// it. It is measured against the first calm play after it, which must come in the
+// first half of the run: any later, and the heavy play is the usual one.
+func (c *Curve) Opening(frame int, matters func(base, top int64) bool) (Rise, bool) {
+	top := c.Values[frame]
+	for block := frame/c.Block + 1; block <= min(len(c.medians)/2, len(c.medians)-calmBlocks); block++ {
+		base := c.medians[block]
+		after := c.medians[block:min(len(c.medians), block+max(footBlocks, block/2))]
+		if !matters(base, top) || slices.Min(after) < base-share(top-base, calmShare) {
+			continue
+		}
+		r := Rise{CalmFrom: block * c.Block, CalmTo: min(len(c.Values), (block+footBlocks)*c.Block), Top: top}
+		r.Base = Median(c.Values[r.CalmFrom:r.CalmTo])
+		r.First = slices.IndexFunc(c.Values, func(v int64) bool { return v > r.Base+share(r.Height(), endShare) })
+		if !matters(r.Base, top) || r.First >= calmBlocks*c.Block {
+			break
+		}
+		c.follow(&r, frame)
+		return r, r.Last < r.CalmTo
 	}
-	r := Rise{CalmFrom: endBy, CalmTo: min(len(c.Values), endBy+footBlocks*c.Block), Top: c.Values[frame]}
-	r.Base = Median(c.Values[r.CalmFrom:r.CalmTo])
-	if !matters(r.Base, r.Top) {
-		return Rise{}, false
-	}
-	r.First = slices.IndexFunc(c.Values, func(v int64) bool { return v > r.Base+share(r.Height(), endShare) })
-	c.follow(&r, frame)
-	return r, r.First < 2*c.Block && r.Last < endBy
+	return Rise{}, false
 }
 
 // footBefore returns where the last calm play before a frame begins, of that which

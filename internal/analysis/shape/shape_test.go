@@ -80,9 +80,9 @@ func TestARiseIsMeasuredAgainstThePlayJustBefore(t *testing.T) {
 }
 
 func TestAnOpeningIsMeasuredAgainstThePlayAfter(t *testing.T) {
-	for last, want := range map[int]bool{20: true, 100: false} {
+	for last, want := range map[int]bool{20: true, 100: true, 200: false} {
 		c := NewCurve(Level(noisy(1, func(frame int) float64 { return 2000 - from(last+1, func(float64) float64 { return 2000 })(frame) })), 60)
-		if r, found := c.Opening(7, 60, aQuarter); found != want || found && (r.First != 0 || r.Last != last) {
+		if r, found := c.Opening(7, aQuarter); found != want || found && (r.First != 0 || r.Last != last) {
 			t.Errorf("heavy until frame %d: got %+v, %t", last, r, found)
 		}
 	}
@@ -96,15 +96,18 @@ func TestPeriods(t *testing.T) {
 		more                 func(int) float64
 		start, period, first int
 	}{
-		"all through":        {at(10, 110, 210), 110, 100, 10},
-		"not on frame 0":     {at(90, 180, 270), 270, 90, 90},
-		"for a while":        {at(100, 110, 120, 130, 140), 120, 10, 100},
-		"three by chance":    {at(100, 110, 120), 110, 0, 0},
-		"two":                {at(100, 200), 100, 0, 0},
-		"one is hidden":      {at(20, 60, 100, 180, 220, 260), 220, 40, 20},
-		"beside another":     {at(5, 55, 70, 105, 140, 155, 205, 210, 255, 280), 140, 70, 70},
-		"growing":            {func(f int) float64 { return float64(1-min(1, f%30)) * float64(400+5*f) }, 270, 30, 0},
-		"a giant on the way": {func(f int) float64 { return at(30, 90, 150, 210, 270)(f) + 20*at(150)(f) }, 150, 0, 0},
+		"all through":            {at(10, 110, 210), 110, 100, 10},
+		"not on frame 0":         {at(90, 180, 270), 270, 90, 90},
+		"for a while":            {at(100, 110, 120, 130, 140), 120, 10, 100},
+		"three by chance":        {at(100, 110, 120), 110, 0, 0},
+		"two":                    {at(100, 200), 100, 0, 0},
+		"one is hidden":          {at(20, 60, 100, 180, 220, 260), 220, 40, 20},
+		"beside another":         {at(5, 55, 70, 105, 140, 155, 205, 210, 255, 280), 140, 70, 70},
+		"growing":                {func(f int) float64 { return float64(1-min(1, f%30)) * float64(400+5*f) }, 270, 30, 0},
+		"every fourth is taller": {func(f int) float64 { return 800 * float64(2-min(1, f%30)-min(1, f%120)) }, 30, 30, 30},
+		"those taller ones":      {func(f int) float64 { return 800 * float64(2-min(1, f%30)-min(1, f%120)) }, 120, 120, 0},
+		"three among many":       {at(10, 17, 45, 61, 98, 110, 133, 139, 170, 188, 210, 247, 259, 291), 110, 0, 0},
+		"a giant on the way":     {func(f int) float64 { return at(30, 90, 150, 210, 270)(f) + 20*at(150)(f) }, 150, 0, 0},
 	} {
 		var period, first int
 		if r := NewPeaks(noisy(1, c.more)).Recurring(c.start, 1, 100); r != nil {

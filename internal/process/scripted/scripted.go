@@ -33,7 +33,8 @@ type Pass struct {
 	Frame        int
 	Looped       bool // the process has run this tick before
 	New          bool // the frame is rendered
-	AfterRestore bool
+	AfterRestore bool // it is the first pass since one, or the save after that
+	SecondPass   bool // since a restore
 }
 
 // Work is the time that a pass spends in one function.
@@ -59,6 +60,8 @@ type Game struct {
 	// Machine says how long some processor time takes just now, and how long the
 	// thread waits for a core besides.
 	Machine func(time.Duration) (took, waited time.Duration)
+	// OtherWaits is how long the game's other threads wait for a core in each tick.
+	OtherWaits time.Duration
 	// Chance, if set, has the profilers sample at their real rates, with the luck
 	// that comes with that. Otherwise they are exact.
 	Chance   rand.Source
@@ -208,11 +211,13 @@ func (p *running) run(looped bool) *timing.Tick {
 			phase = timing.Render
 		}
 		at.Frame, at.New, at.AfterRestore = pass.Frame, pass.New, i == 0 && p.plan.Restore != plan.NoRestore
+		at.SecondPass = i == 1 && p.plan.Restore != plan.NoRestore
 		p.step(t, phase, at, p.game.Work)
 		if at.Frame++; pass.Save {
 			p.step(t, timing.Save, at, p.game.Save)
 		}
 	}
+	t.RunQueue = min(t.RunQueue+int64(p.game.OtherWaits), t.Total())
 	time.Sleep(time.Duration(t.Total()))
 	return t
 }

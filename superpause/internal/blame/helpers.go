@@ -158,7 +158,7 @@ func (h *helpers) serves(caller, callee call) bool {
 	case site == repeatedly && telling:
 		return true
 	case site == repeatedly: // the loop of a thread's first function takes jobs, one at a time
-		return inner.loops == 0 && (callee.inlined && !to.calls || !from.startsThread && (inner.parameters || inner.method))
+		return inner.loops == 0 && (callee.inlined && !to.calls && (inner.isOneLiner() || !from.startsThread) || !from.startsThread && (inner.parameters || inner.method))
 	case len(to.callers) > 1:
 		return inner.isOneLiner() || telling && !outer.isList()
 	case callee.inlined && inner.loops == 0 && inner.parameters && !to.forwards && !to.calls:
