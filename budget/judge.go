@@ -92,6 +92,9 @@ func (b Budget) judge(res *result.Result, e Evidence, measured int64) (result.Ve
 	}
 	replays := wording.Count(len(e.runs)-1, "replay")
 	if low := b.of(res, e.low()); low > b.Limit {
+		if e.contended() {
+			replays += ", less what a busy machine can have added"
+		}
 		return result.Fail, fmt.Sprintf("%s, and came back at %s or more in %s", breach, b.format(low), replays), 0
 	}
 	for _, ticks := range []int{b.firstReplayTicks(e.runs[0]), e.ticks()} {

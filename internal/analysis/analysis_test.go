@@ -167,6 +167,9 @@ func TestIncidents(t *testing.T) {
 		"a later rise has all the slow ticks of an earlier one": {more: func(_, _ int, p timing.Phase, f int) int64 {
 			return when(!p.OnParts(), when(f >= 50, ms*80/100)+when(f >= 150, ms*18/100)+when(f >= 180, ms*30/100))
 		}, want: []string{"code frame 150 step, 147 ticks"}},
+		"a level, just after a few slow saves": {more: func(_, _ int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts() && f >= 150, 2*ms) + when(p == timing.Save && f > 143 && f < 149, 2*ms)
+		}, want: []string{"code frame 150 step, 154 ticks"}},
 		"a level that lasts": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts() && f >= 150, 2*ms) },
 			want: []string{"code frame 150 step, 147 ticks"}},
 		"a heavy frame that sets the collector off": {

@@ -106,7 +106,7 @@ func (c *Case) nameTask(l *timing.Layout, slow, ordinary *spanTimes) {
 		c.Phase = best.phase.Name()
 	}
 	// A task that runs only in the rendered pass had no other in which to repeat.
-	if c.seldomHeavy() && c.Phase == result.PhaseRender && l.Tasks[best.index].When != "every" {
+	if c.SeldomHeavy() && c.Phase == result.PhaseRender && l.Tasks[best.index].When != "every" {
 		c.Cause, c.passCount = result.CauseCode, passCount{1, 1}
 		c.Evidence = "its task runs once a frame, and was slow in every run"
 	}

@@ -73,7 +73,11 @@ func (f *Finder) finish(c *Case) *Case {
 		c.Rest = max(0, f.floor[c.Tick]-c.Excess)
 		// What most passes of the other frames do not take is noise, even if it is in every run.
 		if len(c.Heavy) > 0 {
-			c.Rest = min(c.Rest, max(f.expectedTime(c.Tick)-c.Excess, f.usualTime(c.Tick)))
+			without := f.expectedTime(c.Tick)
+			for _, s := range c.Heavy {
+				without -= sumOf(s, &f.costs.cost) - f.costs.usual(s)
+			}
+			c.Rest = min(c.Rest, max(0, without))
 		}
 	}
 	return c
@@ -128,6 +132,8 @@ func (f *Finder) occurrence(e *event) (c *Case) {
 		var added int64
 		if c, added = f.riseCase(e, ticks); added < excessOf(spike) {
 			c = nil
+		} else {
+			e.first = max(e.first, c.From)
 		}
 	}
 	if c == nil {
@@ -160,7 +166,10 @@ func (f *Finder) spikeCase(heavy []heavyStep, e *event) *Case {
 	})
 	c := &Case{passCount: peak.passCount, Heavy: []Step{h.Step}}
 	c.Tick, c.Excess, c.Phase, c.Cause = h.tick, h.excess, h.Phase.Name(), result.CauseCode
-	c.Evidence = fmt.Sprintf("this step was slow in %d of the %s that it ran", c.heavyPasses, wording.Count(c.passes, "time"))
+	c.Evidence = fmt.Sprintf("this step was slow in %d of the %d times that it ran", c.heavyPasses, c.passes)
+	if c.passes == 1 {
+		c.Evidence = "this step ran once, and was slow"
+	}
 	if f.replayed(c.Tick) {
 		c.Evidence += ", in every run"
 	}
@@ -169,7 +178,7 @@ func (f *Finder) spikeCase(heavy []heavyStep, e *event) *Case {
 			c.Evidence += fmt.Sprintf("; the %s of frame %d adds %s more", other.Phase.Name(), other.Frame, wording.Duration(other.excess))
 		}
 	}
-	if c.seldomHeavy() {
+	if c.SeldomHeavy() {
 		c.Cause = result.CauseUnknown
 	}
 	f.findUsual(c, e.first, e.last)
@@ -239,8 +248,8 @@ func (f *Finder) riseCase(e *event, ticks []int) (*Case, int64) {
 	if c.passes, c.heavyPasses = 1, 1; e.rise.sharp && (k == passTrack || k == saveTrack) {
 		c.passes, c.heavyPasses = f.res.Series[c.Tick].Depth+1, f.res.Series[c.Tick].Depth+1
 	}
-	c.Evidence = fmt.Sprintf("such a step takes %s, against %s in frames %d to %d", wording.Duration(base[k]+c.Excess/int64(len(c.Heavy))),
-		wording.Duration(base[k]), e.rise.CalmFrom, e.rise.CalmTo-1)
+	c.Evidence = fmt.Sprintf("such a step takes %s, against %s in frames %d to %d, and the tick has %d", wording.Duration(base[k]+c.Excess/int64(len(c.Heavy))),
+		wording.Duration(base[k]), e.rise.CalmFrom, e.rise.CalmTo-1, len(c.Heavy))
 	if k == renderTrack {
 		c.Evidence = fmt.Sprintf("only the first pass of these frames is slower than in frames %d to %d", e.rise.CalmFrom, e.rise.CalmTo-1)
 	}
@@ -250,5 +259,27 @@ func (f *Finder) riseCase(e *event, ticks []int) (*Case, int64) {
 		}
 	}
 	f.findUsual(c, e.first, e.last)
+	c.From = f.ownOnset(e, k, c.Heavy[len(c.Heavy)-1].origin())
 	return c, added[k]
+}
+
+// ownOnset is where a rise begins in the track that it is charged to. Some other
+// track may have stirred before, by chance.
+func (f *Finder) ownOnset(e *event, k track, frame int) int {
+	curve := f.trackCurves[k]
+	if curve == nil {
+		curve = shape.NewCurve(f.costs.level[k], float64(f.costs.near)/nearSeconds)
+		f.trackCurves[k] = curve
+	}
+	base := shape.Median(curve.Values[e.rise.CalmFrom:e.rise.CalmTo])
+	own, found := curve.RiseAt(frame, func(foot, top int64) bool { return foot-base <= share(top-base, cancelShare) && top > foot })
+	if !found || own.First <= e.first+edgeFrames {
+		return e.first
+	}
+	// It is the same rise if the tick's cost did not come down again in between.
+	between := f.curve.Values[e.first:own.First]
+	if lowest := slices.Min(between[slices.Index(between, slices.Max(between)):]); lowest-e.rise.Base > share(slices.Max(between)-e.rise.Base, wholeShare) {
+		return e.first
+	}
+	return own.First
 }

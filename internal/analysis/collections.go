@@ -18,7 +18,7 @@ const fewGCSpikes = 2
 // evidence does not suffice.
 func (f *Finder) gatherGC(cases []*Case, ticks []int) (gathered []*Case, unproven []int) {
 	others := slices.Clone(cases)
-	spikes := take(&others, func(c *Case) bool { return c.seldomHeavy() && f.collecting(c.Tick) })
+	spikes := take(&others, func(c *Case) bool { return c.SeldomHeavy() && f.collecting(c.Tick) })
 	// In a frame's first pass, it may as well be a first-time cost that allocates.
 	if firsts := slices.DeleteFunc(slices.Clone(spikes), func(c *Case) bool { return c.Phase != result.PhaseRender || c.Period > 0 }); len(firsts) <= fewGCSpikes {
 		others = append(others, take(&spikes, func(c *Case) bool { return slices.Contains(firsts, c) })...)
@@ -26,7 +26,7 @@ func (f *Finder) gatherGC(cases []*Case, ticks []int) (gathered []*Case, unprove
 	// owner looks back through a tick's collection for what set it off.
 	owner := func(tick int) *Case {
 		for t := tick; t >= max(0, tick-f.costs.near) && f.collecting(t); t-- {
-			if i := slices.IndexFunc(others, func(c *Case) bool { return f.passesThrough(t, c) || c.seldomHeavy() && c.Tick == t }); i >= 0 {
+			if i := slices.IndexFunc(others, func(c *Case) bool { return f.passesThrough(t, c) || c.SeldomHeavy() && c.Tick == t }); i >= 0 {
 				return others[i]
 			}
 		}

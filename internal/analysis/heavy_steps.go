@@ -37,12 +37,12 @@ func (p passCount) Repeats() bool {
 	return p.passes > 1 && float64(p.heavyPasses) >= float64(p.passes)*repeatShare
 }
 
-// seldomHeavy reports whether the frame had several passes, and too few were heavy to repeat.
-func (p passCount) seldomHeavy() bool { return p.passes > 1 && !p.Repeats() }
+// SeldomHeavy reports whether the frame had several passes, and too few were heavy to repeat.
+func (p passCount) SeldomHeavy() bool { return p.passes > 1 && !p.Repeats() }
 
 // track is where the step's excess shows from frame to frame.
 func (h heavyStep) track() track {
-	if k, has := surchargeOf(h.Step); has && h.seldomHeavy() {
+	if k, has := surchargeOf(h.Step); has && h.SeldomHeavy() {
 		return k
 	}
 	return trackOf(h.Step)

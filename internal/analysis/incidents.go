@@ -43,15 +43,16 @@ type Finder struct {
 	budget int64
 
 	// The rest is set by study.
-	costs      *frameCosts
-	evidence   budget.Evidence
-	reproduced []int64
-	weights    weights
-	curve      *shape.Curve // of a whole tick, by frame
-	peaks      [tracks]*shape.Peaks
-	tickPeaks  *shape.Peaks
-	heavy      map[int][]heavyStep // by tick, once asked for
-	places     map[place]bool      // that are heavy in most ticks
+	costs       *frameCosts
+	evidence    budget.Evidence
+	reproduced  []int64
+	weights     weights
+	curve       *shape.Curve // of a whole tick, by frame
+	peaks       [tracks]*shape.Peaks
+	trackCurves [tracks]*shape.Curve // once asked for
+	tickPeaks   *shape.Peaks
+	heavy       map[int][]heavyStep // by tick, once asked for
+	places      map[place]bool      // that are heavy in most ticks
 	// contended says that the machine was busy in some run, and recurringGC that
 	// the collector took ticks over budget in all.
 	contended, recurringGC bool

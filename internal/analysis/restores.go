@@ -42,7 +42,7 @@ func (f *Finder) heavyPlaces(ticks []int) map[place]bool {
 	heavyAt := map[place][]int{}
 	for _, tick := range ticks {
 		for _, h := range f.heavyIn(tick) {
-			if at, has := f.placeOf(tick, h.Step); has && h.seldomHeavy() {
+			if at, has := f.placeOf(tick, h.Step); has && h.SeldomHeavy() {
 				heavyAt[at] = append(heavyAt[at], tick)
 			}
 		}
@@ -79,7 +79,10 @@ func (f *Finder) afterRestoreSteps(tick int) []heavyStep {
 	})
 	for step := range f.steps.All(tick) {
 		if extra := f.costs.level[afterRestoreTrack][step.origin()]; step.AfterRestore && extra > 0 {
-			return slices.Insert(heavy, 0, heavyStep{Step: step, tick: tick, excess: extra})
+			heavy = slices.Insert(heavy, 0, heavyStep{Step: step, tick: tick, excess: extra})
+		} else if f.res.Settings.Net != "" && len(f.places) == 0 && f.res.Series[tick].Depth > 0 && f.spillsOver(tick, step) {
+			// A network can have too few rollbacks to show a heavy place.
+			heavy = append(heavy, heavyStep{Step: step, tick: tick, excess: step.Time - f.costs.level[passTrack][max(0, step.Frame-step.Index)]})
 		}
 	}
 	return heavy
@@ -130,12 +133,36 @@ func (f *Finder) afterRestore(ticks []int) *Case {
 }
 
 // gatherRestores makes one case of the cost after restores. That varies with what
-// the frame does, so a pass where it is somewhat more is no spike.
+// the frame does, so a pass where it is somewhat more is no spike. After a shallow
+// rollback, some of it can also fall in the new frames.
 func (f *Finder) gatherRestores(cases []*Case, ticks []int) []*Case {
-	for _, c := range take(&cases, func(c *Case) bool {
-		return c.Frame != nil && c.Heavy[0].AfterRestore && !c.Repeats() && c.Excess < share(f.afterRestoreCost(c.Tick), restoreSpike)
-	}) {
-		ticks = append(ticks, c.Ticks...)
+	restores := f.afterRestore(ticks)
+	restores.Absorb(take(&cases, func(c *Case) bool {
+		if c.Frame == nil || c.Repeats() && f.res.Settings.Net == "" || c.Excess >= share(restores.Excess, restoreSpike) {
+			return false
+		}
+		return c.Period == 0 && f.spillsOver(c.Tick, c.Heavy[0]) || c.Heavy[0].AfterRestore && !c.Repeats()
+	})...)
+	return append(cases, restores)
+}
+
+// spillsOver reports whether a pass and all those between it and the last restore
+// are about as slow as the first of them. It looks no more than a window back.
+func (f *Finder) spillsOver(tick int, step Step) bool {
+	from := tick
+	for from > max(0, tick-f.res.Settings.Rollback) && f.res.Series[from].Depth == 0 {
+		from--
 	}
-	return append(cases, f.afterRestore(ticks))
+	var passes []Step
+	for t := from; t <= tick; t++ {
+		passes = append(passes, f.steps.where(t, func(s Step) bool { return isPass(s.Phase) && (t < tick || s.Index <= step.Index) })...)
+	}
+	if !isPass(step.Phase) || !passes[0].AfterRestore {
+		return false
+	}
+	// Several such passes in a row make a level, so the usual time is from before them.
+	usual, extra := f.costs.level[passTrack][max(0, passes[0].Frame-1)], f.costs.level[afterRestoreTrack][passes[0].Frame]
+	return extra > usual && !slices.ContainsFunc(passes, func(s Step) bool {
+		return s.Time-usual < share(extra, heavyPassShare) || s.Time-usual > share(extra, restoreSpike)
+	})
 }

@@ -27,6 +27,8 @@ const (
 	wokenShare = 0.1
 	// A kind of cost that is under strayShare of the excess is a few stray samples.
 	strayShare = 0.15
+	// A step has handed its work over if goroutines that it started do forkedShare of it.
+	forkedShare = 0.8
 )
 
 // The machine's drift between two loops is read from leastAlike steps or more.
@@ -166,6 +168,11 @@ func (c *profiledCase) weigh(cpu, wall superpause.Capture) finding {
 		f.Culprit, f.delegated = ownThreads, true
 	case waiting > least:
 		f.cause, f.Culprit = result.CauseBlocked, f.waits
+	}
+	// A goroutine that a step starts has its labels, and so is among the tasks' samples.
+	if heavy, _ := c.views(cpu); f.cause == result.CauseCode && computing > least {
+		forked := blame(only(*heavy, func(s superpause.Sample) bool { return heavy.Keep(s) && s.Beside() }), nil)
+		f.delegated = f.delegated || forked.Totals.Excess > forkedShare*blame(heavy, nil).Totals.Excess
 	}
 	return f
 }

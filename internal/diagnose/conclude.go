@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -36,6 +37,9 @@ func (c *profiledCase) conclude(f finding) {
 		return
 	case f.delegated:
 		c.Evidence += "; in a loop the excess is processor time on the game's own threads"
+		if f.waits.Firm {
+			c.Evidence += ", which the tick waits for in " + path.Base(wording.Function(f.waits.Function))
+		}
 	case c.unsampled():
 		c.Evidence += "; it repeats in a loop, but its processor time could not be sampled"
 	case f.Totals.Excess <= 0 && !c.slow.kernel.Hidden:
@@ -67,6 +71,9 @@ func (c *profiledCase) concludeWhole(f finding) {
 		}
 	}
 	culprit.Chain = scaledChain(culprit.Chain, min(1, culprit.Totals.Excess/max(1, whole.Totals.Excess)))
+	if c.Excess == 0 && c.Cause != result.CauseSustained {
+		c.Rest = min(c.Rest, c.slow.median) // with no replays, the loop may be its best time
+	}
 	culprit.Costs, culprit.Totals = whole.Costs, whole.Totals
 	c.name(culprit, c.Excess+c.Rest)
 	if f.cause == result.CauseBlocked {

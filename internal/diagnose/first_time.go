@@ -61,7 +61,7 @@ func (p *profiler) firstTime(ctx context.Context, c *profiledCase) error {
 		}
 		// What takes time but no processor time is waiting.
 		kind = superpause.FineCPU
-		if runs.processes >= freshCPU && c.computing(runs.cpu).Totals.Excess < enough && f.cause != result.CauseGC &&
+		if runs.processes >= freshCPU && (f.delegated || c.computing(runs.cpu).Totals.Excess < enough) && f.cause != result.CauseGC &&
 			(runs.wall.Profile == nil || f.waits.Totals.Excess > 0 || f.delegated || runs.processes%2 == 0) {
 			kind = superpause.Wall
 		}
@@ -98,7 +98,7 @@ func (p *profiler) runFresh(ctx context.Context, c *profiledCase, kind superpaus
 // profiles in place of the loop's.
 func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding, runs freshRuns) error {
 	if c.Ordinary == c.Tick {
-		c.ordinary, c.Ordinary = new(looped), -1 // the usual steps were in the loop
+		c.Ordinary, c.Usual = -1, nil // the usual steps were in the loop
 	}
 	c.slow = &looped{tick: c.Tick, cpu: runs.cpu, wall: c.slow.wall, median: c.slow.median, steps: c.slow.steps, elapsed: c.slow.elapsed + runs.elapsed, kernel: runs.kernel}
 	if runs.wall.Profile != nil {
@@ -135,10 +135,10 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 		c.Loop.Kernel, c.Loop.PageFaults = loop.Kernel, loop.PageFaults
 	}
 	switch {
-	case !named && !inKernel && (!inZone || !c.unsampled()):
+	case c.Function == "" && c.Loop.PageFaults == 0 && (!inZone || !c.unsampled()):
 		c.Evidence += ", whose profiles do not show why"
-	case c.Repeats():
-		c.Cause = result.CauseCode // every pass paid it, not just the first
+	case c.Repeats() || c.Period > 0 && !c.SeldomHeavy():
+		c.Cause = result.CauseCode // it is paid again and again
 	default:
 		c.Cause = result.CauseFirstTime
 	}

@@ -122,7 +122,7 @@ func (p *profiler) sameCulprit(ctx context.Context, c *analysis.Case, cases []*a
 	// There is not time to look at hundreds, and a loop does not show a first-time cost.
 	if agree >= checkedReturns && differ*agreeingPerOdd < agree && len(unchecked) > 0 && err == nil {
 		same = append(same, unchecked...)
-		c.Evidence += fmt.Sprintf("; %s in the same task are counted in unchecked", wording.Count(len(unchecked), "more spike"))
+		c.Evidence += fmt.Sprintf("; it includes %s of the same task that could not be profiled", wording.Count(len(unchecked), "spike"))
 	}
 	return p.joinable(c, same), err
 }

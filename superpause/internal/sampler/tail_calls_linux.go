@@ -157,12 +157,19 @@ func (a *addressSpace) routeByPointer(game *region, callee uint64, reached map[u
 	}
 	to, _ := a.function(callee)
 	routes := map[uint64][]jump{}
+	onward := map[uint64][]jump{} // from a library's function to the callee's, as from qsort to qsort_r
 	for _, j := range game.jumps {
-		if j.to != to {
+		if _, known := onward[j.to]; !known && j.to != to && a.find(j.to) != game {
+			jumps := a.jumpsIn(a.function(j.to))
+			if onward[j.to] = nil; slices.ContainsFunc(jumps, func(next jump) bool { return next.to == to }) {
+				onward[j.to] = []jump{{from: j.to, to: to}}
+			}
+		}
+		if j.to != to && onward[j.to] == nil {
 			continue
 		}
 		if from, _ := a.function(j.from); from != 0 && from != to {
-			routes[from] = []jump{{to: from}, j}
+			routes[from] = append([]jump{{to: from}, j}, onward[j.to]...)
 		}
 	}
 	if len(routes) > 1 {
