@@ -197,7 +197,7 @@ func (s *screen) checks(r *result.Result) {
 		}
 		text := view.CheckText(c)
 		if !strings.Contains(r.Reason, c.Reason) { // or the verdict's line has said it
-			text += ": it " + c.Reason
+			text += ": " + c.Reason
 		}
 		s.entry(verdictColor(c.Verdict), label, text)
 	}

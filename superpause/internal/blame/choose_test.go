@@ -113,6 +113,19 @@ func TestTheFunctionIsTheOneToOpen(t *testing.T) {
 	}
 }
 
+func TestALoopAroundAClosureDoesNotRunWithIt(t *testing.T) {
+	slow := sideOf(t, counts{"register.func1 explode time.Sleep": 500}, true)
+	for _, s := range slow.Profile.Sample {
+		s.Label = nil
+		for _, l := range s.Location {
+			l.Line[0].Function.StartLine = 0 // as in fgprof's profiles
+		}
+	}
+	if f := Compare(slow, Side{}); f.Function != "main.explode" {
+		t.Errorf("got %s", f.Function)
+	}
+}
+
 func TestANewFunctionThatSharesOutItsWorkIsTheEvent(t *testing.T) {
 	for _, storm := range []string{"Step storm", "storm"} { // a call of the step's, and a task
 		slow := counts{storm + " aim": 300, storm + " scatter": 250, "Step": 50}

@@ -164,7 +164,7 @@ func (h *helpers) serves(caller, callee call) bool {
 	case callee.inlined && inner.loops == 0 && inner.parameters && !to.forwards && !to.calls:
 		return true // with no loop in it or below it, it is costly only if it is called often
 	case site == someOfMany:
-		return inner.isOneLiner()
+		return inner.isOneLiner() && (telling || inner.parameters)
 	case site == sometimes || !telling || outer.isList() || inner.loops == 0 && !inner.isOneLiner():
 		return false
 	case !inner.parameters && outer.statements <= oneLiner:

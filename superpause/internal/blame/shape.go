@@ -142,6 +142,8 @@ func (s *sources) siteOf(caller, callee call) (_ site, ok bool) {
 			line = withoutBrackets(receiver)
 		}
 		switch {
+		case caller.start == 0 && caller.isClosure() && n < caller.line && strings.Contains(line, "func("):
+			return found, true // fgprof does not say where it begins, and what is around it does not run with it
 		case switchKeyword.MatchString(line):
 			return dispatching, true
 		case !loopKeyword.MatchString(line):

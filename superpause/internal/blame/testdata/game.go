@@ -144,3 +144,13 @@ func loader() {
 		explode()
 	}
 }
+
+func register() {
+	for _, name := range names {
+		steps[name] = func(frame int) {
+			if frame == 30 {
+				explode()
+			}
+		}
+	}
+}
