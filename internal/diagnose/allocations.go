@@ -20,7 +20,7 @@ const gcLeadUpSeconds = 1
 // or else in the ticks that lead up to the slow one.
 func (p *profiler) allocationSites(ctx context.Context, c *profiledCase) error {
 	first, last, s := c.Tick, c.Tick, p.Figures.Settings
-	if leadUp := int(s.Rate * gcLeadUpSeconds); !c.Repeats() {
+	if leadUp := int(s.Rate * gcLeadUpSeconds); !c.Repeats() || c.Frame == nil {
 		// The first ticks are shallow, and would bring the rate down.
 		first = min(max(c.Tick-leadUp, s.Rollback), c.Tick)
 		last = min(max(c.Tick, s.Rollback+leadUp/2), p.Figures.Ticks-1)

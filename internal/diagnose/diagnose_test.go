@@ -130,6 +130,11 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 			func(in result.Incident) bool {
 				return in.Cause == result.CauseCode && in.Function == "main.format" && strings.Contains(in.Evidence, "garbage")
 			}},
+		"a rise that is a collection": {with(scripted.Work{Function: "main.physics", Time: 5 * time.Millisecond, Collecting: true, Allocs: 9},
+			func(p scripted.Pass) bool { return p.Frame >= 50 && p.Frame < 80 && !p.Looped }),
+			func(in result.Incident) bool {
+				return in.Cause == result.CauseGC && in.Frame == nil && in.Function == "main.physics"
+			}},
 		"page faults that the sampler misses": {with(faults, inFreshProcesses), func(in result.Incident) bool {
 			return in.Cause == result.CauseFirstTime && in.Loop.PageFaults == 20000 && in.Loop.Kernel == in.Excess && strings.Contains(in.Evidence, "hidden from the sampler")
 		}},

@@ -74,10 +74,14 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 		err = p.allocationSites(ctx, c)
 	case len(c.Heavy) == 0 && c.Cause == result.CauseUnknown:
 		c.concludeUnexplained(c.weigh(c.slow.cpu, c.slow.wall))
-	case len(c.Heavy) > 0 && c.loopExcess() < ComesBack*float64(c.Excess):
-		err = p.firstTime(ctx, c)
-	default:
+	case len(c.Heavy) == 0 || c.loopExcess() >= ComesBack*float64(c.Excess):
 		err = p.untilFirm(ctx, c, live)
+	case p.isLongCollection(c):
+		c.Frame, c.LastFrame, c.Period, c.Returns, c.Task, c.Phase = nil, nil, 0, nil, "", ""
+		c.Evidence = "the garbage collector was at work in these ticks, whose frames are not slow in a loop"
+		err = p.allocationSites(ctx, c)
+	default:
+		err = p.firstTime(ctx, c)
 	}
 	if err == nil && c.Suspect && c.Cause != result.CauseMachine {
 		p.trySuspect(c)
@@ -92,6 +96,18 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	NoteHints(p.Notes, &c.slow.cpu, &c.slow.wall)
 	p.profiled[timed] = c
 	return p.writeProfiles(c)
+}
+
+// isLongCollection reports whether a rise that a loop does not show is of ticks in
+// which the collector worked. The game's own would show, as its frames are the same.
+func (p *profiler) isLongCollection(c *profiledCase) bool {
+	collecting := 0
+	for _, tick := range c.Ticks {
+		if p.Figures.Series[tick].GC {
+			collecting++
+		}
+	}
+	return c.LastFrame != nil && len(c.Heavy) > 1 && float64(collecting) > majority*float64(len(c.Ticks))
 }
 
 // trySuspect clears the game unless the time that it ran or slept, which no wait for

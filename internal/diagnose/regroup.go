@@ -36,8 +36,10 @@ const (
 // known: spikes of one function are one incident, and those of several are not.
 func (p *profiler) regroup(ctx context.Context, c *analysis.Case, cases []*analysis.Case) ([]*analysis.Case, error) {
 	// A collection that came at the same place in every run is one of the collections.
-	i := slices.IndexFunc(cases, func(other *analysis.Case) bool { return other.Cause == result.CauseGC && other.Frame == nil })
-	if collected := c.Cause == result.CauseGC || c.Cause == result.CauseUnknown && p.Figures.Series[c.Tick].GC; i >= 0 && collected && c.Frame != nil && !c.Repeats() {
+	i := slices.IndexFunc(cases, func(other *analysis.Case) bool {
+		return other != c && other.Cause == result.CauseGC && other.Frame == nil
+	})
+	if collected := c.Cause == result.CauseGC || c.Cause == result.CauseUnknown && p.Figures.Series[c.Tick].GC; i >= 0 && collected && (c.Frame == nil && c.Cause == result.CauseGC || c.Frame != nil && !c.Repeats()) {
 		cases[i].Absorb(c)
 		return slices.DeleteFunc(cases, func(listed *analysis.Case) bool { return listed == c }), nil
 	}
