@@ -170,6 +170,12 @@ func TestIncidents(t *testing.T) {
 		"a level, just after a few slow saves": {more: func(_, _ int, p timing.Phase, f int) int64 {
 			return when(!p.OnParts() && f >= 150, 2*ms) + when(p == timing.Save && f > 143 && f < 149, 2*ms)
 		}, want: []string{"code frame 150 step, 154 ticks"}},
+		"on its budget, with a small spike while it is just under": {more: func(_, _ int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts(), ms*70/100+when(f >= 100, ms/5)) + when(p == timing.Restore && f == 30, 2*ms)
+		}, want: []string{"sustained step, 194 ticks"}},
+		"always over, with a spike in the first, shallow ticks": {more: func(_, _ int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts(), 2*ms+when(f == 0, 8*ms))
+		}, want: []string{"sustained step, 298 ticks"}},
 		"a level that lasts": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts() && f >= 150, 2*ms) },
 			want: []string{"code frame 150 step, 147 ticks"}},
 		"a heavy frame that sets the collector off": {

@@ -31,6 +31,8 @@ const (
 	// So many slow ticks with no spike, near one another, show that a game sits on
 	// its budget there.
 	onBudgetTicks = 3
+	// If onBudgetRun of all ticks are so, it does wherever its level is about theirs.
+	onBudgetRun = 1.0 / 3
 	// defaultRate stands in for a result that has no rate.
 	defaultRate = 60
 )
@@ -129,6 +131,9 @@ func (f *Finder) Incidents() []*Case {
 	for _, c := range cases {
 		c.Ticks = append(c.Ticks, take(&s.level, func(tick int) bool { return f.inPhase(tick, c) })...)
 	}
+	if len(s.level) > 0 && !f.contended && slices.ContainsFunc(s.level, f.confirmed) {
+		s.level = append(s.level, take(&s.rest, func(tick int) bool { return f.floor[tick] >= share(f.budget, onBudget) })...)
+	}
 	if len(s.level) > 0 {
 		cases = append(cases, f.sustained(s.level))
 	}
@@ -214,10 +219,21 @@ func (f *Finder) sort(over []int) (s sorting) {
 // sits on its budget.
 func (f *Finder) dropSmallSpikes(s *sorting) {
 	witnesses := slices.DeleteFunc(slices.Clone(s.level), func(tick int) bool { return f.contended && !f.confirmed(tick) })
+	levels := make([]int64, len(witnesses))
+	for i, tick := range witnesses {
+		levels[i] = f.curve.Values[f.costliestFrame(tick)]
+	}
+	slices.Sort(levels)
 	small := take(&s.heavy, func(h heavyStep) bool {
+		// It is that of a tick of full depth, which one of the first is not.
+		level := f.curve.Values[h.origin()]
+		if h.excess >= share(f.budget, notable) && (level <= f.budget || h.excess >= share(level, overShare)) {
+			return false
+		}
 		from, _ := slices.BinarySearch(witnesses, h.tick-f.costs.near)
 		to, _ := slices.BinarySearch(witnesses, h.tick+f.costs.near)
-		return to-from >= onBudgetTicks && h.excess < share(f.budget, notable) && f.usualTime(h.tick) >= share(f.budget, onBudget)
+		alike, _ := slices.BinarySearch(levels, level+share(level, notable))
+		return to-from >= onBudgetTicks && level >= share(f.budget, onBudget) || float64(alike) >= onBudgetRun*float64(len(f.floor))
 	})
 	for _, h := range small {
 		s.level = append(s.level, h.tick)
@@ -236,7 +252,7 @@ func (f *Finder) findUnclearSpikes(s *sorting) {
 				h = heavyStep{Step: step, tick: tick, excess: excess}
 			}
 		}
-		if h.excess < share(f.budget, notable) || f.inHeavyPlace(h) || f.usualTime(tick) >= share(f.budget, explaining) {
+		if h.excess < share(f.budget, notable) || f.inHeavyPlace(h) || max(f.usualTime(tick), f.curve.Values[h.origin()]) >= share(f.budget, explaining) {
 			return false
 		}
 		if h.passCount = f.passesOf(h); f.confirmed(tick) {

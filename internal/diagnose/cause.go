@@ -139,7 +139,9 @@ type finding struct {
 	superpause.Culprit
 	// waits is the tick's waiting. It is the Culprit's too, unless the tick waits for
 	// the game's own threads to do its work.
-	waits     superpause.Culprit
+	waits superpause.Culprit
+	// beside is the work on the game's other threads.
+	beside    superpause.Culprit
 	delegated bool
 	// collecting is the collector's share of the excess, and sampled all of the
 	// excess that the profiles show.
@@ -150,7 +152,7 @@ type finding struct {
 func (c *profiledCase) weigh(cpu, wall superpause.Capture) finding {
 	tasks := c.computing(cpu)
 	ownThreads := blame(only(cpu, offStep), only(c.ordinary.cpu, offStep))
-	f := finding{cause: result.CauseCode, Culprit: tasks, waits: c.waiting(wall, blocked)}
+	f := finding{cause: result.CauseCode, Culprit: tasks, waits: c.waiting(wall, blocked), beside: ownThreads}
 	collecting := tasks.Totals.Collecting + ownThreads.Totals.Collecting + collectorWait*c.waiting(wall, superpause.Sample.Collecting).Totals.Excess
 	computing, helping, waiting := work(tasks.Totals), work(ownThreads.Totals), f.waits.Totals.Excess
 	f.sampled = max(0, tasks.Totals.Excess) + max(0, waiting)

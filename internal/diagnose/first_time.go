@@ -118,8 +118,13 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 		c.name(f.waits, c.Excess)
 		c.Cause, c.Evidence = result.CauseBlocked, c.Evidence+", where it waits, in a sleep, a lock or I/O"
 		c.findHolder(f, int64(float64(runs.wallTime)/max(1, runs.wall.Iterations)))
-		if c.Holder == "" && f.delegated {
-			c.Holder, c.HolderFile, c.HolderLine = f.Function, f.File, f.Line
+		// A short wait has few samples by the wall clock, and more of processor time.
+		holder := f.beside
+		if f.delegated {
+			holder = f.Culprit
+		}
+		if c.Holder == "" && holder.Firm && float64(holder.Excess) > enough && (f.delegated || c.onLock(runs.wall, f.waits.Totals.Excess)) {
+			c.Holder, c.HolderFile, c.HolderLine = holder.Function, holder.File, holder.Line
 		}
 		return nil
 	}

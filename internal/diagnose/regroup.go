@@ -39,7 +39,7 @@ func (p *profiler) regroup(ctx context.Context, c *analysis.Case, cases []*analy
 	i := slices.IndexFunc(cases, func(other *analysis.Case) bool {
 		return other != c && other.Cause == result.CauseGC && other.Frame == nil
 	})
-	if collected := c.Cause == result.CauseGC || c.Cause == result.CauseUnknown && p.Figures.Series[c.Tick].GC; i >= 0 && collected && (c.Frame == nil && c.Cause == result.CauseGC || c.Frame != nil && !c.Repeats()) {
+	if i >= 0 && p.isCollection(c) {
 		cases[i].Absorb(c)
 		return slices.DeleteFunc(cases, func(listed *analysis.Case) bool { return listed == c }), nil
 	}
@@ -60,6 +60,16 @@ func (p *profiler) regroup(ctx context.Context, c *analysis.Case, cases []*analy
 	cases = slices.DeleteFunc(cases, func(listed *analysis.Case) bool { return slices.Contains(same, listed) })
 	p.merge(c, same)
 	return cases, err
+}
+
+// isCollection reports whether a profiled case is the collector's, and no frame's.
+func (p *profiler) isCollection(c *analysis.Case) bool {
+	if c.Frame == nil || c.Repeats() {
+		return c.Frame == nil && c.Cause == result.CauseGC
+	}
+	// Only a rendered pass runs a frame for the first time.
+	once := c.Cause == result.CauseUnknown || c.Cause == result.CauseFirstTime && c.Phase != result.PhaseRender
+	return c.Cause == result.CauseGC || once && p.Figures.Series[c.Tick].GC
 }
 
 // checkPeriod looks for c's function in the next few spikes of its period. It takes
