@@ -114,9 +114,13 @@ func (f *Finder) riseAt(frame int) (rise, bool) {
 	edge := values[min(r.First+1, len(values)-1)] - values[r.First-1]
 	steep := edge >= max(share(values[frame]-r.Base, sharpShare), sharpScatters*f.tickScatter(r.First-f.costs.near))
 	r.sharp = steep && f.showsWithinTicks(r.First)
-	// Replays of a game that is always over stop early. One quiet run can show only an edge.
-	if r.sharp || !f.replayed(frame) {
-		return r, r.sharp && (!f.contended || f.replayed(frame))
+	// Replays of a game that is always over stop early. One quiet run can show an edge,
+	// but whatever follows that may be the machine's.
+	if !f.replayed(frame) {
+		return r, r.sharp && !f.contended && f.matters(r.Base, r.Base+edge)
+	}
+	if r.sharp {
+		return r, true
 	}
 	hasPrelude := steep || r.First >= max(f.costs.near, frame/preludeDivisor)
 	return r, hasPrelude && values[frame]-r.Base >= share(values[frame], leastGradualRise) && f.showsInEveryRun(r.Rise, frame)

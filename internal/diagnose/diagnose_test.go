@@ -135,6 +135,9 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 			func(in result.Incident) bool {
 				return in.Cause == result.CauseGC && in.Frame == nil && in.Function == "main.physics"
 			}},
+		"a rise that only the runs had, in a game that is over without it": {&scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			return []scripted.Work{{Function: "main.physics", Time: time.Duration(4*ms + when(p.Frame >= 100 && !p.Looped, 6*ms))}}
+		}}, func(in result.Incident) bool { return in.Cause == result.CauseSustained && len(in.Ticks) == 198 }},
 		"page faults that the sampler misses": {with(faults, inFreshProcesses), func(in result.Incident) bool {
 			return in.Cause == result.CauseFirstTime && in.Loop.PageFaults == 20000 && in.Loop.Kernel == in.Excess && strings.Contains(in.Evidence, "hidden from the sampler")
 		}},

@@ -128,7 +128,7 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 		}
 		return nil
 	}
-	named := f.Function != "" && f.Totals.Excess > enough && (f.Firm || 2*runs.cameBack > runs.processes)
+	named := f.Function != "" && f.Totals.Excess > enough && (f.Firm || 2*runs.cameBack > runs.processes && !c.Repeats())
 	if named {
 		c.name(f.Culprit, c.Excess)
 	}

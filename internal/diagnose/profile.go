@@ -80,6 +80,8 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 		c.Frame, c.LastFrame, c.Period, c.Returns, c.Task, c.Phase = nil, nil, 0, nil, "", ""
 		c.Evidence = "the garbage collector was at work in these ticks, whose frames are not slow in a loop"
 		err = p.allocationSites(ctx, c)
+	case len(c.Heavy) > 1 && c.Frame != nil && c.Rest > p.Figures.Settings.Budget:
+		c.Cause, c.Evidence = result.CauseUnknown, c.Evidence+"; a loop does not show it"
 	default:
 		err = p.firstTime(ctx, c)
 	}

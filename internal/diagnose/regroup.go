@@ -39,7 +39,13 @@ func (p *profiler) regroup(ctx context.Context, c *analysis.Case, cases []*analy
 	i := slices.IndexFunc(cases, func(other *analysis.Case) bool {
 		return other != c && other.Cause == result.CauseGC && other.Frame == nil
 	})
-	if i >= 0 && p.isCollection(c) {
+	if i < 0 || !p.isCollection(c) {
+		// A change that nothing bears out, in a game that is over without it, is just more of that.
+		i = slices.IndexFunc(cases, func(other *analysis.Case) bool {
+			return other.Cause == result.CauseSustained && c.Cause == result.CauseUnknown && len(c.Heavy) > 1
+		})
+	}
+	if i >= 0 {
 		cases[i].Absorb(c)
 		return slices.DeleteFunc(cases, func(listed *analysis.Case) bool { return listed == c }), nil
 	}
