@@ -1,0 +1,87 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/analysis"
+)
+
+// onBeat reports whether all of a case's spikes fall where those of a series do.
+func onBeat(c, series *analysis.Case) bool {
+	return series.Period > 0 && (*c.Frame-*series.Frame)%series.Period == 0 && c.Period%series.Period == 0
+}
+
+// spikesOf returns what a case was before any was joined to it, and those others.
+func (p *profiler) spikesOf(c *analysis.Case) []analysis.Case {
+	if joined := p.joined[c]; joined != nil {
+		return joined
+	}
+	spikes := []analysis.Case{*c}
+	for _, again := range c.Returns {
+		if again.Frame != nil && *again.Frame != *c.Frame {
+			spikes = append(spikes, *again)
+		}
+	}
+	return spikes
+}
+
+// adjoins reports whether two cases are one stretch of heavy frames.
+func (p *profiler) adjoins(a, b *analysis.Case) bool {
+	gap := 1
+	if a.To > a.From || b.To > b.From {
+		gap = int(p.Figures.Settings.Rate * aftermathSeconds)
+	}
+	return a.From <= b.To+gap && b.From <= a.To+gap
+}
+
+// merge makes c the incident of other cases too.
+func (p *profiler) merge(c *analysis.Case, others []*analysis.Case) {
+	if len(others) == 0 {
+		return
+	}
+	all, period := slices.Clone(p.spikesOf(c)), 0
+	for _, other := range others {
+		all = append(all, p.spikesOf(other)...)
+	}
+	members := append(slices.Clip(others), c)
+	for _, series := range members {
+		if !slices.ContainsFunc(members, func(other *analysis.Case) bool { return !onBeat(other, series) }) {
+			period = series.Period
+		}
+	}
+	slices.SortFunc(all, func(a, b analysis.Case) int { return cmp.Compare(*a.Frame, *b.Frame) })
+	p.joined[c] = all
+	c.Absorb(others...)
+	stretch := all[0]
+	c.Frame, c.LastFrame, c.Frames, c.From, c.To = stretch.Frame, stretch.LastFrame, []int{*stretch.Frame}, stretch.From, stretch.To
+	for _, next := range all[1:] {
+		switch {
+		case !p.adjoins(&stretch, &next):
+			stretch, c.Frames = next, append(c.Frames, *next.Frame)
+		case len(c.Frames) == 1 && period == 0:
+			c.LastFrame, c.To = new(max(*cmp.Or(c.LastFrame, c.Frame), *cmp.Or(next.LastFrame, next.Frame))), max(c.To, next.To)
+		}
+		stretch.To = max(stretch.To, next.To)
+	}
+	c.Frames = slices.Compact(c.Frames)
+	if c.Period = cmp.Or(period, evenGap(c.Frames)); len(c.Frames) == 1 || c.Period > 0 {
+		c.Frames = nil
+	}
+}
+
+// evenGap is the usual gap between some frames if none differs from another by more
+// than one, as when a timer's period is no whole number of frames. Otherwise it is 0.
+func evenGap(frames []int) int {
+	if len(frames) < leastReturns {
+		return 0
+	}
+	gaps := make([]int, len(frames)-1)
+	for i := range gaps {
+		gaps[i] = frames[i+1] - frames[i]
+	}
+	if slices.Sort(gaps); gaps[len(gaps)-1]-gaps[0] > 1 {
+		return 0
+	}
+	return gaps[len(gaps)/2]
+}
