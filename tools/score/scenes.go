@@ -29,7 +29,16 @@ var firstScenes = []scene{
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{}
+var freshScenes = []scene{
+	{jolt, "ragdolls", 220, inCode(115, "update_world"), true},
+	{jolt, "hail", 220, inCode(140, "drop_hailstones"), true},
+	{rapier, "bowler", 220, inCode(135, "rehearse_throws"), true},
+	{rapier, "rats", 240, inCode(100, "scurry"), true},
+	{box2d, "fire", 180, gradual(90, 108, "radiateHeat"), true},
+	{box2d, "sonar", 270, periodic(70, 55, "sweepSector"), true},
+	{chipmunk, "cave", 220, inCode(125, "add_ledges"), true},
+	{chipmunk, "net", 220, inCode(105, "solve"), true},
+}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}

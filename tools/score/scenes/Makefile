@@ -19,7 +19,7 @@ lint:
 	cd rapier && cargo fmt --check
 	cd rapier && cargo clippy --quiet --locked --examples --target-dir $(abspath $(OUT))/rapier -- -D warnings
 
-$(OUT)/jolt-%.so: %.cpp $(EXAMPLE)/jolt_game.h $(EXAMPLE)/jolt.mk
+$(OUT)/jolt-%.so: %.cpp jolt/pitch.h $(EXAMPLE)/jolt_game.h $(EXAMPLE)/jolt.mk
 	$(CXX) $(FLAGS) $(JOLT_FLAGS) -I$(EXAMPLE) $< $(JOLT_LIBS) -o $@
 
 $(OUT)/chipmunk-%.so: chipmunk/%.c chipmunk/room.c chipmunk/room.h

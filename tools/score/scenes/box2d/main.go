@@ -11,6 +11,8 @@ func main() {
 	scenes := []game.Workload{
 		scene("box2d-navgrid", newNavGrid),
 		scene("box2d-sight", newSight),
+		scene("box2d-fire", newFire),
+		scene("box2d-sonar", newSonar),
 	}
 	straight.TimeIfAsked(scenes...)
 	rbbench.Main(scenes...)

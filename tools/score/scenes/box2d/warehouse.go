@@ -16,6 +16,8 @@ const (
 	frameTime = 1.0 / 60
 	// A moving body is saved as its place, angle, velocity and spin.
 	bodyBytes = 6 * 8
+	// A tile is a metre wide.
+	tilesOnFloor = side * side
 )
 
 // warehouse is what the scenes share: a floor with pillars, seen from above.
@@ -29,6 +31,16 @@ type warehouse struct {
 }
 
 func vec(x, y float64) box2d.B2Vec2 { return box2d.MakeB2Vec2(x, y) }
+
+func tileAt(at box2d.B2Vec2) int {
+	index := func(v float64) int { return min(max(int(v), 0), side-1) }
+	return index(at.Y)*side + index(at.X)
+}
+
+func towards(angle, length float64) box2d.B2Vec2 {
+	sin, cos := math.Sincos(angle)
+	return vec(length*cos, length*sin)
+}
 
 func newWarehouse() *warehouse {
 	w := &warehouse{world: box2d.MakeB2World(vec(0, 0))}
