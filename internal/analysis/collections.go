@@ -45,6 +45,14 @@ func (f *Finder) gatherGC(cases []*Case, ticks []int) (gathered []*Case, unprove
 	}
 	few := len(spikes) <= fewGCSpikes && !slices.ContainsFunc(spikes, func(c *Case) bool { return c.Period > 0 })
 	if few && (len(ticks) == 0 || !f.collectsApartFrom(others)) {
+		// The collections within a rise are of what it allocates.
+		take(&ticks, func(tick int) bool {
+			i := slices.IndexFunc(others, func(c *Case) bool { return f.within(tick, c) })
+			if i >= 0 {
+				others[i].Ticks = append(others[i].Ticks, tick)
+			}
+			return i >= 0
+		})
 		return append(others, spikes...), ticks
 	}
 	for _, c := range spikes {
@@ -60,6 +68,9 @@ func (f *Finder) collectsApartFrom(cases []*Case) bool {
 	explained := map[int]bool{}
 	for _, c := range cases {
 		for _, tick := range c.Ticks {
+			explained[tick] = true
+		}
+		for tick := c.From; f.within(tick, c); tick++ {
 			explained[tick] = true
 		}
 	}
@@ -78,6 +89,11 @@ func (f *Finder) collectsApartFrom(cases []*Case) bool {
 		rest.Replays = append(rest.Replays, result.Replay{Series: without(r.Series), Noise: r.Noise})
 	}
 	return len(rest.Series) > 0 && budget.EvidenceOf(&rest, budget.Tick).RecurringGC(f.budget)
+}
+
+// within reports whether a tick has any frame of a case's rise.
+func (f *Finder) within(tick int, c *Case) bool {
+	return c.LastFrame != nil && c.From <= tick && tick <= c.To+f.res.Settings.Rollback
 }
 
 // fitsBetweenCollections reports whether nine in ten of the ticks in which the

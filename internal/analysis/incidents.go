@@ -14,6 +14,9 @@ const defaultRate = 60
 
 // Finder groups the slow ticks of a run into incidents.
 type Finder struct {
+	// Loops says that the cases will be looped, so a doubt can be left to that.
+	Loops bool
+
 	res    *result.Result
 	steps  *Steps
 	floor  []int64 // by tick, the sum of its steps' best times

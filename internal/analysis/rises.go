@@ -66,7 +66,13 @@ func (f *Finder) rises(s *sorting) (events []*event) {
 		return e != nil
 	})
 	events = slices.DeleteFunc(events, func(e *event) bool { return len(e.ticks) == 0 }) // a later one has them
-	for _, e := range take(&events, f.madeByCollector) {
+	collected := take(&events, f.madeByCollector)
+	// A rise that allocates keeps the collector at work too, and only a loop can tell.
+	slices.SortStableFunc(collected, func(a, b *event) int { return len(b.ticks) - len(a.ticks) })
+	if f.Loops && len(collected) > 0 {
+		events, collected = append(events, collected[0]), collected[1:]
+	}
+	for _, e := range collected {
 		s.collected = append(s.collected, e.ticks...)
 	}
 	return events

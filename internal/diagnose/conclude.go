@@ -15,6 +15,8 @@ const (
 	// mentionShare is the part of an excess from which the collector, the kernel or
 	// another thread is worth a mention.
 	mentionShare = 0.3
+	// The costliest task of a game that has many has leastTaskShare of its tick.
+	leastTaskShare = 0.05
 	// faultTime is about the least that a page fault costs, with the page's clearing.
 	faultTime = 500 * time.Nanosecond
 	// Fewer page faults than leastFaults could be the profiler's own.
@@ -66,9 +68,18 @@ func (c *profiledCase) concludeWhole(f finding) {
 	// With nothing to compare with, the function to name is the costliest task's.
 	if c.ordinary.steps == nil && f.cause != result.CauseBlocked && !f.delegated {
 		inTask := blame(only(c.slow.cpu, func(s superpause.Sample) bool { return inStep(s) && s.Label("task") == c.Task }), nil)
-		if inTask.Function != "" {
+		if inTask.Function != "" && inTask.Totals.Excess >= leastTaskShare*whole.Totals.Excess {
 			culprit = inTask
+		} else if culprit.Task != "" && culprit.Task != c.Task && inTask.Totals.Excess < whole.Totals.Excess {
+			c.Task, c.Phase = culprit.Task, "" // a stall in the one run chose the other
 		}
+	}
+	// What grew by chance, while the tick as a whole did not, is not the answer.
+	if culprit.Totals.Excess <= 0 {
+		culprit = superpause.Culprit{}
+	}
+	if culprit.Function == "" && c.ordinary.steps != nil && !c.unsampled() {
+		c.Evidence += "; a loop does not show what grew"
 	}
 	culprit.Chain = scaledChain(culprit.Chain, min(1, culprit.Totals.Excess/max(1, whole.Totals.Excess)))
 	if c.Excess == 0 && c.Cause != result.CauseSustained {

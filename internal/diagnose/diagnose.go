@@ -37,6 +37,7 @@ type Findings struct {
 func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	f := Findings{Trends: analysis.Trends(m.Figures, m.Steps.Floor())}
 	finder := analysis.NewFinder(m.Figures, m.Steps)
+	finder.Loops = o.Incidents > 0
 	own := finder.Incidents()
 	var machine []*analysis.Case
 	if n := len(own); n > 0 && own[n-1].Cause == result.CauseMachine {

@@ -138,6 +138,20 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 		"a rise that only the runs had, in a game that is over without it": {&scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
 			return []scripted.Work{{Function: "main.physics", Time: time.Duration(4*ms + when(p.Frame >= 100 && !p.Looped, 6*ms))}}
 		}}, func(in result.Incident) bool { return in.Cause == result.CauseSustained && len(in.Ticks) == 198 }},
+		"a ramp that keeps the collector at work": {&scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			rays := time.Duration(max(0, p.Frame-100)) * 60 * time.Microsecond
+			return []scripted.Work{physics, {Function: "main.castRays", Time: rays}, {Function: "main.castRays", Time: rays / 5, Collecting: p.Frame > 110},
+				{Function: "main.castRays", Time: time.Duration(when(p.New && !p.Looped && p.Tick == 111+p.Process%3, 9*ms))}}
+		}}, func(in result.Incident) bool {
+			return in.Cause == result.CauseCode && in.Function == "main.castRays" && *in.Frame > 100 && *in.Frame < 105
+		}},
+		"growth that a loop's warm caches hide": {&scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			grown := time.Duration(when(!p.Looped, float64(p.Frame)*ms/40))
+			return []scripted.Work{{Function: "main.physics", Time: time.Millisecond - time.Duration(p.Frame)*time.Microsecond + grown},
+				{Function: "main.drawScore", Time: time.Duration(p.Frame) * 100}}
+		}}, func(in result.Incident) bool {
+			return in.Cause == result.CauseSustained && in.Function == "" && len(in.Chain) == 0
+		}},
 		"page faults that the sampler misses": {with(faults, inFreshProcesses), func(in result.Incident) bool {
 			return in.Cause == result.CauseFirstTime && in.Loop.PageFaults == 20000 && in.Loop.Kernel == in.Excess && strings.Contains(in.Evidence, "hidden from the sampler")
 		}},

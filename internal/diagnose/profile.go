@@ -70,15 +70,18 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	}
 	var err error
 	switch {
+	case c.Cause == result.CauseGC && p.slowBetweenCollections(c):
+		c.Cause, c.Evidence = result.CauseSustained, "the collector was at work in these ticks, but a loop shows the game's own work to be over budget"
+		err = p.untilFirm(ctx, c, live)
 	case c.Cause == result.CauseGC:
 		err = p.allocationSites(ctx, c)
 	case len(c.Heavy) == 0 && c.Cause == result.CauseUnknown:
 		c.concludeUnexplained(c.weigh(c.slow.cpu, c.slow.wall))
-	case len(c.Heavy) == 0 || c.loopExcess() >= ComesBack*float64(c.Excess):
+	case len(c.Heavy) == 0 || c.loopExcess() >= ComesBack*float64(c.Excess) && !p.loopsInCollection(c):
 		err = p.untilFirm(ctx, c, live)
 	case p.isLongCollection(c):
 		c.Frame, c.LastFrame, c.Period, c.Returns, c.Task, c.Phase = nil, nil, 0, nil, "", ""
-		c.Evidence = "the garbage collector was at work in these ticks, whose frames are not slow in a loop"
+		c.Evidence = "the garbage collector was at work in these ticks, and a loop of them shows no other cause"
 		err = p.allocationSites(ctx, c)
 	case len(c.Heavy) > 1 && c.Frame != nil && c.Rest > p.Figures.Settings.Budget:
 		c.Cause, c.Evidence = result.CauseUnknown, c.Evidence+"; a loop does not show it"
@@ -98,6 +101,24 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	NoteHints(p.Notes, &c.slow.cpu, &c.slow.wall)
 	p.profiled[timed] = c
 	return p.writeProfiles(c)
+}
+
+// slowBetweenCollections reports whether a tick that was put down to the collector is
+// over budget in its better iterations too, and mostly in the game's own work.
+func (p *profiler) slowBetweenCollections(c *profiledCase) bool {
+	var better int64
+	for _, step := range c.slow.steps {
+		better += step
+	}
+	f := c.weigh(c.slow.cpu, c.slow.wall)
+	own := f.Totals.Excess - f.Totals.Collecting
+	return better > p.Figures.Settings.Budget && f.collecting < majority && own > float64(p.Figures.Settings.Budget) && !analysis.Contended(p.Figures)
+}
+
+// loopsInCollection reports whether a rise with no sharp edge shows in its loop only
+// as the collector's work.
+func (p *profiler) loopsInCollection(c *profiledCase) bool {
+	return !c.Repeats() && p.isLongCollection(c) && c.weigh(c.slow.cpu, c.slow.wall).cause == result.CauseGC
 }
 
 // isLongCollection reports whether a rise that a loop does not show is of ticks in

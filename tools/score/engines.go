@@ -30,7 +30,7 @@ var (
 	rapier = &engine{
 		name: "rapier", functions: regexp.MustCompile(`^<?(rapier2d|parry2d|bincode)::`),
 		installed: func() bool { return onPath("cargo") },
-		install:   "install Rust 1.86 or later, whose cargo fetches it",
+		install:   "install Rust 1.90 or later, whose cargo fetches it",
 	}
 	box2d = &engine{
 		name: "box2d", functions: regexp.MustCompile(`^github\.com/ByteArena/box2d\.`), goPackage: box2dPackage,

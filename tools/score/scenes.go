@@ -1,6 +1,10 @@
 package main
 
-import "github.com/rbbench/rbbench/result"
+import (
+	"slices"
+
+	"github.com/rbbench/rbbench/result"
+)
 
 // scene is a game on a real engine, and its right answer. -parts answers checks
 // want and inEngine with timers and perf.
@@ -26,10 +30,6 @@ var firstScenes = []scene{
 	{box2d, "sight", 200, afterRestore("traceSightLines"), true},
 	{chipmunk, "blast", 240, inCode(110, "run_substeps"), true},
 	{chipmunk, "mortar", 220, inCode(150, "trace_arc"), true},
-}
-
-// freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{
 	{jolt, "ragdolls", 220, inCode(115, "update_world"), true},
 	{jolt, "hail", 220, inCode(140, "drop_hailstones"), true},
 	{rapier, "bowler", 220, inCode(135, "rehearse_throws"), true},
@@ -39,6 +39,15 @@ var freshScenes = []scene{
 	{chipmunk, "cave", 220, inCode(125, "add_ledges"), true},
 	{chipmunk, "net", 220, inCode(105, "solve"), true},
 }
+
+// freshScenes were written after the last change to the rules, and are scored apart.
+var freshScenes = slices.Concat(freshNativeScenes, freshOtherScenes)
+
+var freshNativeScenes = []scene{}
+
+// between
+
+var freshOtherScenes = []scene{}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}

@@ -53,9 +53,13 @@ func chainFrom(function string, stacks []stack, total float64) []result.Link {
 	}
 	var chain []result.Link
 	total, most := max(total, path[0].excess), 1.0
+	files := &sources{map[string][]string{}}
 	for _, l := range shorten(path) {
-		chain = append(chain, l.finish(total, most))
-		most = chain[len(chain)-1].Share
+		out := l.finish(total, most)
+		if files.hasMoved(l.code) {
+			out.Source = nil
+		}
+		chain, most = append(chain, out), out.Share
 	}
 	return chain
 }

@@ -126,6 +126,18 @@ func TestALoopAroundAClosureDoesNotRunWithIt(t *testing.T) {
 	}
 }
 
+func TestAFileThatWasEditedGivesNoLines(t *testing.T) {
+	for moved, want := range map[int64]int{0: 1, 3: 0} {
+		slow := sideOf(t, counts{"Step translate": 500}, true)
+		for _, l := range slow.Profile.Sample[0].Location {
+			l.Line[0].Function.StartLine += moved
+		}
+		if f := Compare(slow, Side{}); len(f.Chain[0].Source) != want {
+			t.Errorf("moved by %d lines, the chain is %+v", moved, f.Chain)
+		}
+	}
+}
+
 func TestANewFunctionThatSharesOutItsWorkIsTheEvent(t *testing.T) {
 	for _, storm := range []string{"Step storm", "storm"} { // a call of the step's, and a task
 		slow := counts{storm + " aim": 300, storm + " scatter": 250, "Step": 50}

@@ -50,6 +50,16 @@ func (s *sources) isDerived(c *code) bool {
 	return strings.HasSuffix(c.file, ".rs") && strings.Contains(s.text(c.file, c.start), "derive(")
 }
 
+// hasMoved reports whether a function is no longer where the profile says, as when
+// its file was edited after the build. Its lines would then be of other code.
+func (s *sources) hasMoved(c *code) bool {
+	name := shortName(c.name)
+	if c.start == 0 || c.isClosure() || word.FindString(name) != name || s.text(c.file, 1) == "" && s.text(c.file, c.start) == "" {
+		return false
+	}
+	return !strings.Contains(s.text(c.file, c.start), name)
+}
+
 // shape is what a function's source looks like.
 type shape struct {
 	statements, loops int

@@ -25,8 +25,8 @@ type region struct {
 	path               string
 	file               *symbols.File // nil if there is none to read
 	system             bool
-	harness            bool   // this program, with the bridge to native code
-	jumps              []jump // all of them, once they are needed
+	harness            bool                // this program, with the bridge to native code
+	jumps              map[uint64][][]jump // by where they lead, once they are needed
 }
 
 func (r *region) fileOffset(address uint64) uint64 { return address - r.start + r.offset }

@@ -153,23 +153,13 @@ func (a *addressSpace) route(caller, callee uint64) []jump {
 // there are several, the only one that the same call is known to reach.
 func (a *addressSpace) routeByPointer(game *region, callee uint64, reached map[uint64]bool) []jump {
 	if game.jumps == nil {
-		game.jumps = append([]jump{}, a.jumpsIn(game.start, game.end-game.start)...)
+		game.jumps = a.jumpsByTarget(game)
 	}
 	to, _ := a.function(callee)
 	routes := map[uint64][]jump{}
-	onward := map[uint64][]jump{} // from a library's function to the callee's, as from qsort to qsort_r
-	for _, j := range game.jumps {
-		if _, known := onward[j.to]; !known && j.to != to && a.find(j.to) != game {
-			jumps := a.jumpsIn(a.function(j.to))
-			if onward[j.to] = nil; slices.ContainsFunc(jumps, func(next jump) bool { return next.to == to }) {
-				onward[j.to] = []jump{{from: j.to, to: to}}
-			}
-		}
-		if j.to != to && onward[j.to] == nil {
-			continue
-		}
-		if from, _ := a.function(j.from); from != 0 && from != to {
-			routes[from] = append([]jump{{to: from}, j}, onward[j.to]...)
+	for _, route := range game.jumps[to] {
+		if from, _ := a.function(route[0].from); from != 0 && from != to {
+			routes[from] = append([]jump{{to: from}}, route...)
 		}
 	}
 	if len(routes) > 1 {
@@ -179,4 +169,20 @@ func (a *addressSpace) routeByPointer(game *region, callee uint64, reached map[u
 		return all[0]
 	}
 	return nil
+}
+
+// jumpsByTarget lists a library's jumps by where they lead. One into another library
+// is followed a step further too, as from qsort to qsort_r.
+func (a *addressSpace) jumpsByTarget(r *region) map[uint64][][]jump {
+	routes, onward := map[uint64][][]jump{}, map[uint64][]jump{}
+	for _, j := range a.jumpsIn(r.start, r.end-r.start) {
+		routes[j.to] = append(routes[j.to], []jump{j})
+		if _, known := onward[j.to]; !known && a.find(j.to) != r {
+			onward[j.to] = a.jumpsIn(a.function(j.to))
+		}
+		for _, next := range onward[j.to] {
+			routes[next.to] = append(routes[next.to], []jump{j, next})
+		}
+	}
+	return routes
 }
