@@ -43,7 +43,16 @@ var firstScenes = []scene{
 // freshScenes were written after the last change to the rules, and are scored apart.
 var freshScenes = slices.Concat(freshNativeScenes, freshOtherScenes)
 
-var freshNativeScenes = []scene{}
+var freshNativeScenes = []scene{
+	{jolt, "statue", 200, inCode(152, "shatter"), true},
+	{jolt, "fans", 180, inCode(112, "move_fans"), false},
+	{jolt, "banner", 200, inCode(132, "update_world"), true},
+	{jolt, "turf", 220, periodic(66, 42, "water_turf"), true},
+	{chipmunk, "flood", 190, gradual(95, 96, "lift_bodies"), true},
+	{chipmunk, "quake", 200, inCode(112, "shake_world"), true},
+	{chipmunk, "prism", 180, inCode(128, "shine_beams"), true},
+	{chipmunk, "crane", 220, periodic(64, 47, "find_free_spot"), true},
+}
 
 // between
 
