@@ -56,7 +56,16 @@ var freshNativeScenes = []scene{
 
 // between
 
-var freshOtherScenes = []scene{}
+var freshOtherScenes = []scene{
+	{rapier, "doodle", 180, inCode(112, "solidify_drawing"), true},
+	{rapier, "dusk", 170, inCode(96, "shine_lamps"), true},
+	{rapier, "gust", 190, inCode(128, "blow_wind"), true},
+	{box2d, "tripwires", 190, gradual(80, 85, "checkWires"), true},
+	{box2d, "foam", 210, inCode(104, "clingToBodies"), true},
+	{box2d, "airdrop", 220, periodic(65, 48, "pickLandingSite"), true},
+	{box2d, "coins", 160, afterRestore("indexCoins"), true},
+	{box2d, "magnet", 200, gradual(90, 104, "simulateScrap"), true},
+}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}

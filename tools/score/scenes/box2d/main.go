@@ -13,6 +13,11 @@ func main() {
 		scene("box2d-sight", newSight),
 		scene("box2d-fire", newFire),
 		scene("box2d-sonar", newSonar),
+		scene("box2d-tripwires", newTripwires),
+		scene("box2d-foam", newFoam),
+		scene("box2d-airdrop", newAirdrop),
+		scene("box2d-coins", newCoins),
+		scene("box2d-magnet", newMagnet),
 	}
 	straight.TimeIfAsked(scenes...)
 	rbbench.Main(scenes...)
