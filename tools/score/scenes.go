@@ -1,10 +1,6 @@
 package main
 
-import (
-	"slices"
-
-	"github.com/rbbench/rbbench/result"
-)
+import "github.com/rbbench/rbbench/result"
 
 // scene is a game on a real engine, and its right answer. -parts answers checks
 // want and inEngine with timers and perf.
@@ -41,9 +37,7 @@ var firstScenes = []scene{
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = slices.Concat(freshNativeScenes, freshOtherScenes)
-
-var freshNativeScenes = []scene{
+var freshScenes = []scene{
 	{jolt, "statue", 200, inCode(152, "shatter"), true},
 	{jolt, "fans", 180, inCode(112, "move_fans"), false},
 	{jolt, "banner", 200, inCode(132, "update_world"), true},
@@ -52,11 +46,6 @@ var freshNativeScenes = []scene{
 	{chipmunk, "quake", 200, inCode(112, "shake_world"), true},
 	{chipmunk, "prism", 180, inCode(128, "shine_beams"), true},
 	{chipmunk, "crane", 220, periodic(64, 47, "find_free_spot"), true},
-}
-
-// between
-
-var freshOtherScenes = []scene{
 	{rapier, "doodle", 180, inCode(112, "solidify_drawing"), true},
 	{rapier, "dusk", 170, inCode(96, "shine_lamps"), true},
 	{rapier, "gust", 190, inCode(128, "blow_wind"), true},
