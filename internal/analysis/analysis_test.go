@@ -176,6 +176,12 @@ func TestIncidents(t *testing.T) {
 		"always over, with a spike in the first, shallow ticks": {more: func(_, _ int, p timing.Phase, f int) int64 {
 			return when(!p.OnParts(), 2*ms+when(f == 0, 8*ms))
 		}, want: []string{"sustained step, 298 ticks"}},
+		"a decay whose faint tail is still over": {more: func(_, _ int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts() && f >= 100, 20*ms*100/int64(100+25*max(0, f-100)))
+		}, want: []string{"code frame 100 step, 90 ticks"}},
+		"a cache that is empty at first, and after each restore": {more: func(_, tick int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts() && f == max(0, tick-7), 20*ms)
+		}, want: []string{"code step, 300 ticks"}},
 		"a level that lasts": {more: func(_, _ int, p timing.Phase, f int) int64 { return when(!p.OnParts() && f >= 150, 2*ms) },
 			want: []string{"code frame 150 step, 147 ticks"}},
 		"a heavy frame that sets the collector off": {

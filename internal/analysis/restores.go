@@ -141,6 +141,10 @@ func (f *Finder) gatherRestores(cases []*Case, ticks []int) []*Case {
 		if c.Frame == nil || c.Repeats() && f.res.Settings.Net == "" || c.Excess >= share(restores.Excess, restoreSpike) {
 			return false
 		}
+		// The run's first pass finds a cache as empty as a restore leaves it.
+		if c.Tick == 0 && isPass(c.Heavy[0].Phase) && !c.Repeats() {
+			return true
+		}
 		return c.Period == 0 && f.spillsOver(c.Tick, c.Heavy[0]) || c.Heavy[0].AfterRestore && !c.Repeats()
 	})...)
 	return append(cases, restores)

@@ -55,6 +55,7 @@ func (f *Finder) rises(s *sorting) (events []*event) {
 		}
 		// Within a rise, only a sharp edge well after its own begins another.
 		if outer := holding(events, frame); outer == nil || r.sharp && r.First >= outer.first+f.costs.near {
+			f.followTail(&r)
 			events = append(events, &event{first: r.First, last: r.Last, rise: &r})
 		}
 	}
@@ -76,6 +77,17 @@ func (f *Finder) rises(s *sorting) (events []*event) {
 		s.collected = append(s.collected, e.ticks...)
 	}
 	return events
+}
+
+// followTail lets a rise go on for as long as its tail is near the budget, however
+// little of the rise that is. It may dip for a moment.
+func (f *Finder) followTail(r *rise) {
+	least := max(share(f.budget, explaining), r.Base+share(r.Base, leastGradualRise))
+	for next := r.Last + 1; next < f.costs.frames && next <= r.Last+f.curve.Block/2; next++ {
+		if f.curve.Values[next] >= least {
+			r.Last = next
+		}
+	}
 }
 
 // holding returns the rise that holds a frame and began last, or nil.

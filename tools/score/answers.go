@@ -33,7 +33,7 @@ const (
 // checkAnswers holds each scene's stated answer against timers and perf.
 func (s *scorer) checkAnswers() error {
 	agreed := s.newTally("answers that timers and perf bear out", 100)
-	return s.eachScene(slices.Concat(firstScenes, freshScenes), func(sc builtScene) error {
+	return s.eachScene(slices.Concat(firstScenes, moreScenes, freshScenes), func(sc builtScene) error {
 		t, err := sc.measure(answerRuns, least)
 		if err != nil {
 			return err

@@ -25,6 +25,7 @@ var parts = map[string]func(*scorer) error{
 	"clean":   (*scorer).scoreClean,
 	"engines": func(s *scorer) error { return s.scoreScenes("real-engine scenes", firstScenes) },
 	"fresh":   func(s *scorer) error { return s.scoreScenes("fresh real-engine scenes", freshScenes) },
+	"more":    func(s *scorer) error { return s.scoreScenes("more real-engine scenes", moreScenes) },
 	"shapes":  (*scorer).scoreShapes,
 	"answers": (*scorer).checkAnswers,
 }
