@@ -68,7 +68,14 @@ var freshNativeScenes = []scene{}
 
 // between
 
-var freshOtherScenes = []scene{}
+var freshOtherScenes = []scene{
+	{rapier, "mine", 180, inCode(117, "fire_pellets"), true},
+	{rapier, "bridge", 170, inCode(108, "advance_world"), true},
+	{box2d, "steam", 190, inCode(96, "ventSteam"), true},
+	{box2d, "ivy", 170, gradual(84, 85, "snagBodies"), true},
+	{box2d, "traffic", 200, periodic(62, 37, "forecastCrashes"), true},
+	{box2d, "sweepers", 160, afterRestore("surveyFloor"), true},
+}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}
