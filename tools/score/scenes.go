@@ -64,7 +64,14 @@ var moreScenes = []scene{
 // freshScenes were written after the last change to the rules, and are scored apart.
 var freshScenes = slices.Concat(freshNativeScenes, freshOtherScenes)
 
-var freshNativeScenes = []scene{}
+var freshNativeScenes = []scene{
+	{jolt, "scaffold", 180, inCode(117, "weld_tubes"), true},
+	{jolt, "carousel", 170, inCode(103, "update_world"), true},
+	{jolt, "geyser", 190, inCode(94, "vent_steam"), true},
+	{chipmunk, "popcorn", 170, gradual(85, 92, "advance_physics"), true},
+	{chipmunk, "coil", 210, periodic(72, 37, "throw_sparks"), true},
+	{chipmunk, "minigun", 190, inCode(121, "fire_pellets"), true},
+}
 
 // between
 
