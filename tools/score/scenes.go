@@ -1,10 +1,6 @@
 package main
 
-import (
-	"slices"
-
-	"github.com/rbbench/rbbench/result"
-)
+import "github.com/rbbench/rbbench/result"
 
 // scene is a game on a real engine, and its right answer. -parts answers checks
 // want and inEngine with timers and perf.
@@ -62,20 +58,13 @@ var moreScenes = []scene{
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = slices.Concat(freshNativeScenes, freshOtherScenes)
-
-var freshNativeScenes = []scene{
+var freshScenes = []scene{
 	{jolt, "scaffold", 180, inCode(117, "weld_tubes"), true},
 	{jolt, "carousel", 170, inCode(103, "update_world"), true},
 	{jolt, "geyser", 190, inCode(94, "vent_steam"), true},
 	{chipmunk, "popcorn", 170, gradual(85, 92, "advance_physics"), true},
 	{chipmunk, "coil", 210, periodic(72, 37, "throw_sparks"), true},
 	{chipmunk, "minigun", 190, inCode(121, "fire_pellets"), true},
-}
-
-// between
-
-var freshOtherScenes = []scene{
 	{rapier, "mine", 180, inCode(117, "fire_pellets"), true},
 	{rapier, "bridge", 170, inCode(108, "advance_world"), true},
 	{box2d, "steam", 190, inCode(96, "ventSteam"), true},
