@@ -57,6 +57,8 @@ func (f *Finder) partOf(in result.Incident, tick int) *Case {
 		return f.sustained([]int{tick})
 	case in.Cause == result.CauseGC && in.Frame == nil:
 		return f.collections([]int{tick})
+	case in.Cause == result.CauseUnknown && in.Frame == nil && in.Tick == tick:
+		return f.unknown([]int{tick}) // the replays have cleared whatever stands out in this run
 	case in.Frame == nil:
 		return nil
 	}

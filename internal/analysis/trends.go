@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/rbbench/rbbench/result"
 )
@@ -30,20 +31,26 @@ func Trends(res *result.Result, floor []int64) (trends []result.Trend) {
 	for tick, t := range res.Series {
 		sizes[tick] = t.SnapshotBytes
 	}
-	grown := map[string]int64{} // by column
-	for _, c := range res.Columns {
-		levels := stretchMedians(c.Values[skip:])
-		grown[c.Name] = levels[trendStretches-1] - levels[0]
-	}
+	grown := sync.OnceValue(func() map[string]int64 { return growth(res.Columns, skip) })
 	if from, to, ok := rises(floor[skip:], timeGrowth, leastTimeGrowth); ok {
-		name, kind := slowedMost(res, grown)
+		name, kind := slowedMost(res, grown())
 		trends = append(trends, result.Trend{Metric: "tick_ns", From: from, To: to, Task: name, Grew: kind})
 	}
 	if from, to, ok := rises(sizes[skip:], sizeGrowth, leastSizeGrowth); ok {
-		name, kind := swelledMost(res, grown)
+		name, kind := swelledMost(res, grown())
 		trends = append(trends, result.Trend{Metric: "snapshot_bytes", From: from, To: to, Task: name, Grew: kind})
 	}
 	return trends
+}
+
+// growth is how much each column rose through the run, by name, leaving out so many ticks.
+func growth(columns []result.Column, skip int) map[string]int64 {
+	grown := map[string]int64{}
+	for _, c := range columns {
+		levels := stretchMedians(c.Values[skip:])
+		grown[c.Name] = levels[trendStretches-1] - levels[0]
+	}
+	return grown
 }
 
 // rises reports whether values rise throughout, by a factor and by an amount.

@@ -32,6 +32,7 @@ func (p *profiler) allocationSites(ctx context.Context, c *profiledCase) error {
 	culprit, evidence := sites, fmt.Sprintf("; the game allocates %s a tick", wording.Bytes(int64(sites.Totals.Excess)))
 	if forced := c.forcedCollection(); forced.Function != "" {
 		culprit, evidence = forced, "; the game calls runtime.GC"
+		culprit.Chain = nil // its shares are of time, and a collection's are of bytes
 	}
 	c.name(culprit, 0)
 	c.Cause, c.Costs, c.Evidence = result.CauseGC, inBytes(sites.Costs), c.Evidence+evidence

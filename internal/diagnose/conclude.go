@@ -54,7 +54,11 @@ func (c *profiledCase) conclude(f finding) {
 	if f.collecting >= mentionShare {
 		c.Evidence += fmt.Sprintf(", about %.0f%% of it in collecting its garbage", 100*f.collecting)
 	}
-	c.noteKernel(c.loopExcess())
+	var rest float64
+	if c.ordinary.steps == nil {
+		rest = max(0, float64(c.slow.median)-c.loopExcess())
+	}
+	c.noteKernel(c.loopExcess(), rest)
 }
 
 // concludeWhole lists the largest costs of a tick in which no step stands out,
@@ -90,7 +94,7 @@ func (c *profiledCase) concludeWhole(f finding) {
 	if f.cause == result.CauseBlocked {
 		c.findHolder(f, c.slow.median)
 	} else {
-		c.noteKernel(float64(c.slow.median - c.ordinary.median))
+		c.noteKernel(float64(c.slow.median-c.ordinary.median), 0)
 	}
 }
 
@@ -153,8 +157,9 @@ func (c *profiledCase) findHolder(f finding, length int64) {
 }
 
 // noteKernel says so if page faults or the kernel are much of an excess, and if the
-// sampler did not see that.
-func (c *profiledCase) noteKernel(excess float64) bool {
+// sampler did not see that. They are counted for whole ticks, so with no ordinary tick
+// to take off, only what the rest of the tick has no room for is known to be the excess.
+func (c *profiledCase) noteKernel(excess, rest float64) bool {
 	per := func(l *looped) (faults, kernel float64) {
 		n := max(1, l.cpu.Iterations)
 		return float64(l.kernel.PageFaults) / n, float64(l.kernel.Time) / n
@@ -163,7 +168,7 @@ func (c *profiledCase) noteKernel(excess float64) bool {
 	usualFaults, usualKernel := per(c.ordinary)
 	faults, kernel = faults-usualFaults, kernel-usualKernel
 	// The kernel's time is counted in its own ticks, so a short profile may have none.
-	inKernel := max(kernel, faults*float64(faultTime)) / max(1, excess)
+	inKernel := (max(kernel, faults*float64(faultTime)) - rest) / max(1, excess)
 	if inKernel < mentionShare || excess <= 0 {
 		return false
 	}

@@ -155,6 +155,26 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 		"page faults that the sampler misses": {with(faults, inFreshProcesses), func(in result.Incident) bool {
 			return in.Cause == result.CauseFirstTime && in.Loop.PageFaults == 20000 && in.Loop.Kernel == in.Excess && strings.Contains(in.Evidence, "hidden from the sampler")
 		}},
+		"page faults that are not the excess": {&scripted.Game{
+			Work: with(spawn, func(p scripted.Pass) bool { return p.AfterRestore }).Work,
+			Save: func(scripted.Pass) []scripted.Work {
+				return []scripted.Work{{Function: "main.save", Time: time.Millisecond, Hidden: true, PageFaults: 5000}}
+			},
+		}, func(in result.Incident) bool {
+			return in.AfterRestore && in.Loop.Kernel == 0 && in.Loop.PageFaults == 0
+		}},
+		"page faults after each restore": {with(faults, func(p scripted.Pass) bool { return p.AfterRestore }), func(in result.Incident) bool {
+			return in.AfterRestore && in.Loop.PageFaults == 20000 && in.Loop.Kernel > in.Excess*8/10
+		}},
+		"a game that is over between its collections too": {&scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			work := []scripted.Work{{Function: "main.physics", Time: time.Duration(2*ms + when(p.Looped, ms))}}
+			if p.New && !p.Looped && (p.Tick+p.Process)%9 == 0 {
+				work = append(work, scripted.Work{Function: "main.physics", Time: spawn.Time, Collecting: true})
+			}
+			return work
+		}}, func(in result.Incident) bool {
+			return in.Cause == result.CauseSustained && (in.Excess+in.Rest)/int64(ms) == 12
+		}},
 		"a first pass that no profile explains": {with(scripted.Work{Function: "main.stall", Time: spawn.Time, Hidden: true}, func(p scripted.Pass) bool {
 			return inFreshProcesses(p) && p.Process < 3
 		}), func(in result.Incident) bool { return in.Cause == result.CauseUnknown && in.Function == "" }},
@@ -167,6 +187,23 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAPauseDoesNotGuessAtAnUnknown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// Each run is slow in other steps of the tick, and the first in all alike.
+		g := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			slow := p.Tick == 50 && (p.Process == 0 || p.Frame == 47+p.Process%4 && !p.Looped)
+			return []scripted.Work{{Function: "main.physics", Time: time.Duration(1.5*ms + when(slow, 1.1*ms) + when(slow && p.Process > 0, 9*ms))}}
+		}}
+		m := measure(t, g)
+		if in := m.Figures.Incidents; len(in) != 1 || in[0].Cause != result.CauseUnknown {
+			t.Fatalf("the run has %+v", in)
+		}
+		if in, err := diagnose.Pause(t.Context(), m, 50); err != nil || in.Cause != result.CauseUnknown || in.Function != "" {
+			t.Errorf("got %+v, %v", in, err)
+		}
+	})
 }
 
 func TestManySpikesOfOneFunctionAreOneIncident(t *testing.T) {

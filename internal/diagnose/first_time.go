@@ -116,7 +116,11 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 		return p.allocationSites(ctx, c)
 	case f.cause == result.CauseBlocked && f.Totals.Excess > enough || f.delegated && f.Totals.Excess > enough:
 		c.name(f.waits, c.Excess)
-		c.Cause, c.Evidence = result.CauseBlocked, c.Evidence+", where it waits, in a sleep, a lock or I/O"
+		how := ", where it waits, in a sleep, a lock or I/O"
+		if f.delegated {
+			how = ", where it waits for work on the game's own threads"
+		}
+		c.Cause, c.Evidence = result.CauseBlocked, c.Evidence+how
 		c.findHolder(f, int64(float64(runs.wallTime)/max(1, runs.wall.Iterations)))
 		// A short wait has few samples by the wall clock, and more of processor time.
 		holder := f.beside
@@ -133,7 +137,7 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 		c.name(f.Culprit, c.Excess)
 	}
 	_, inZone := grownZone(p.Figures, c.Case)
-	inKernel := c.noteKernel(float64(c.Excess))
+	inKernel := c.noteKernel(float64(c.Excess), 0)
 	if !named && inKernel && f.Firm {
 		loop := *c.Loop
 		c.name(f.Culprit, c.Excess-loop.Kernel)

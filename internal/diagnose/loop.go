@@ -32,6 +32,14 @@ type looped struct {
 	kernel  protocol.KernelUse // in all of cpu's iterations
 }
 
+// better is the time of the tick in its better iterations.
+func (l *looped) better() (sum int64) {
+	for _, step := range l.steps {
+		sum += step
+	}
+	return sum
+}
+
 // add loops the tick once more. p must have reached it, and want is its stored
 // checksum.
 func (l *looped) add(ctx context.Context, p *process.Session, kind superpause.Kind, d time.Duration, want uint64) error {

@@ -72,6 +72,8 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	switch {
 	case c.Cause == result.CauseGC && p.slowBetweenCollections(c):
 		c.Cause, c.Evidence = result.CauseSustained, "the collector was at work in these ticks, but a loop shows the game's own work to be over budget"
+		c.Rest = p.Figures.Settings.Budget
+		c.Excess = c.slow.better() - c.Rest
 		err = p.untilFirm(ctx, c, live)
 	case c.Cause == result.CauseGC:
 		err = p.allocationSites(ctx, c)
@@ -106,13 +108,9 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 // slowBetweenCollections reports whether a tick that was put down to the collector is
 // over budget in its better iterations too, and mostly in the game's own work.
 func (p *profiler) slowBetweenCollections(c *profiledCase) bool {
-	var better int64
-	for _, step := range c.slow.steps {
-		better += step
-	}
 	f := c.weigh(c.slow.cpu, c.slow.wall)
 	own := f.Totals.Excess - f.Totals.Collecting
-	return better > p.Figures.Settings.Budget && f.collecting < majority && own > float64(p.Figures.Settings.Budget) && !analysis.Contended(p.Figures)
+	return c.slow.better() > p.Figures.Settings.Budget && f.collecting < majority && own > float64(p.Figures.Settings.Budget) && !analysis.Contended(p.Figures)
 }
 
 // loopsInCollection reports whether a rise with no sharp edge shows in its loop only
@@ -203,8 +201,9 @@ func (p *profiler) compareWith(c *profiledCase, ordinary *looped) {
 	c.ordinary = ordinary
 	others := slices.Collect(p.Steps.All(ordinary.tick))
 	for step := range p.Steps.All(c.Tick) {
-		// A loop may leave out the confirmations, which come last.
-		if step.Index >= min(len(others), len(ordinary.steps)) || len(c.Heavy) == 0 || slices.Contains(c.Heavy, step) {
+		// Either loop may leave out the confirmations, which come last.
+		confirms := step.Phase.Name() == result.PhaseConfirm && !c.slow.confirm
+		if confirms || step.Index >= min(len(others), len(ordinary.steps)) || len(c.Heavy) == 0 || slices.Contains(c.Heavy, step) {
 			continue
 		}
 		other := others[step.Index]
