@@ -46,6 +46,13 @@ func (c *Case) Absorb(others ...*Case) {
 	c.Ticks = slices.Compact(ticks)
 }
 
+// DropFrame takes the blame off a case's frame and task.
+func (c *Case) DropFrame() {
+	if c.Frame != nil {
+		c.Frame, c.LastFrame, c.Period, c.Returns, c.Task, c.Phase = nil, nil, 0, nil, "", ""
+	}
+}
+
 // Clear takes the blame off the game.
 func (c *Case) Clear(evidence string) {
 	c.Incident = result.Incident{

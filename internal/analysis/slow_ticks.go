@@ -1,6 +1,10 @@
 package analysis
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/engine/timing"
+)
 
 // These are shares of the budget.
 const (
@@ -42,7 +46,7 @@ func (f *Finder) sort(over []int) (s sorting) {
 		heavy, confirmed := f.heavyIn(tick), f.confirmed(tick)
 		placed := excessOf(take(&heavy, f.inHeavyPlace))
 		usual := f.usualTime(tick) + placed
-		heavy = f.credible(heavy, usual)
+		heavy = slices.DeleteFunc(f.credible(heavy, usual), f.isRipple)
 		enough, spikes := share(f.budget, onBudget), excessOf(heavy)
 		if confirmed {
 			enough = share(f.budget, explaining)
@@ -65,6 +69,16 @@ func (f *Finder) sort(over []int) (s sorting) {
 	}
 	f.dropSmallSpikes(&s)
 	return s
+}
+
+// isRipple reports whether a heavy step is small, and not its frame's own. A heap that
+// grows and shrinks causes many such, by page faults, at the same places in every run.
+func (f *Finder) isRipple(h heavyStep) bool {
+	least := 1 - onBudget // less could tip over only a game that sits on its budget
+	if f.recurringGC && h.Phase != timing.Render {
+		least = notable // it cannot be a first-time cost
+	}
+	return h.SeldomHeavy() && h.excess < share(f.budget, least)
 }
 
 // dropSmallSpikes takes the blame off spikes that merely tip over a game that

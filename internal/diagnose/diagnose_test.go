@@ -175,6 +175,10 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 		}}, func(in result.Incident) bool {
 			return in.Cause == result.CauseSustained && (in.Excess+in.Rest)/int64(ms) == 12
 		}},
+		"two collections that come at the same places in every run": {with(scripted.Work{Function: "main.snapshot", Time: spawn.Time, Collecting: true, Allocs: 9},
+			func(p scripted.Pass) bool { return !p.Looped && p.New && (p.Tick == 50 || p.Tick == 131) }), func(in result.Incident) bool {
+			return in.Cause == result.CauseGC && in.Frame == nil && in.Function == "main.snapshot" && slices.Equal(in.Ticks, []int{50, 131})
+		}},
 		"a first pass that no profile explains": {with(scripted.Work{Function: "main.stall", Time: spawn.Time, Hidden: true}, func(p scripted.Pass) bool {
 			return inFreshProcesses(p) && p.Process < 3
 		}), func(in result.Incident) bool { return in.Cause == result.CauseUnknown && in.Function == "" }},
@@ -183,6 +187,41 @@ func TestWhatTheEvidenceShows(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				if in := explain(t, measure(t, c.game), diagnose.Options{Incidents: 5}).Incidents; len(in) != 1 || !c.right(in[0]) {
 					t.Errorf("got %+v", in)
+				}
+			})
+		})
+	}
+}
+
+func TestAGameNearItsBudgetThatCollectsHasOneIncidentForEachCause(t *testing.T) {
+	faults := scripted.Work{Function: "main.grow", Time: 800 * time.Microsecond, Hidden: true, PageFaults: 500}
+	for name, c := range map[string]struct {
+		more func(scripted.Pass) bool // where the faults are
+		want []result.Cause
+	}{
+		"faults in some passes of some ticks": {func(p scripted.Pass) bool { return !p.Looped && (p.Tick == 22 || p.Tick == 58) && p.Frame%2 == 0 },
+			[]result.Cause{result.CauseGC, result.CauseSustained}},
+		"loops that are over, and some ticks": {func(p scripted.Pass) bool { return p.Looped || p.Tick == 22 },
+			[]result.Cause{result.CauseSustained}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				g := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+					work := []scripted.Work{{Function: "main.physics", Time: time.Duration(2.2*ms + when(p.Looped && c.more(p), 0.5*ms))}}
+					if p.New && !p.Looped && (p.Tick+p.Process)%9 == 0 {
+						work = append(work, scripted.Work{Function: "main.physics", Time: load.Time, Collecting: true, Allocs: 9})
+					}
+					if c.more(p) {
+						work = append(work, faults)
+					}
+					return work
+				}}
+				var got []result.Cause
+				for _, in := range explain(t, measure(t, g), diagnose.Options{Incidents: 5}).Incidents {
+					got = append(got, in.Cause)
+				}
+				if !slices.Equal(got, c.want) {
+					t.Errorf("got %v", got)
 				}
 			})
 		})

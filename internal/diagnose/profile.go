@@ -82,7 +82,7 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	case len(c.Heavy) == 0 || c.loopExcess() >= ComesBack*float64(c.Excess) && !p.loopsInCollection(c):
 		err = p.untilFirm(ctx, c, live)
 	case p.isLongCollection(c):
-		c.Frame, c.LastFrame, c.Period, c.Returns, c.Task, c.Phase = nil, nil, 0, nil, "", ""
+		c.DropFrame()
 		c.Evidence = "the garbage collector was at work in these ticks, and a loop of them shows no other cause"
 		err = p.allocationSites(ctx, c)
 	case len(c.Heavy) > 1 && c.Frame != nil && c.Rest > p.Figures.Settings.Budget:

@@ -36,12 +36,16 @@ const (
 func (p *profiler) regroup(ctx context.Context, c *analysis.Case, cases []*analysis.Case) ([]*analysis.Case, error) {
 	// A collection that came at the same place in every run is one of the collections.
 	i := slices.IndexFunc(cases, func(other *analysis.Case) bool {
-		return other != c && other.Cause == result.CauseGC && other.Frame == nil
+		return other != c && other.Cause == result.CauseGC && (other.Frame == nil || !other.Repeats() && other.Function == c.Function)
 	})
-	if i < 0 || !p.isCollection(c) {
-		// A change that nothing bears out, in a game that is over without it, is just more of that.
+	if i >= 0 && p.isCollection(c) {
+		cases[i].DropFrame()
+	} else {
+		// A change that nothing bears out, in a game that is over without it, is just more
+		// of that. So are collections whose ticks have proved to be over without them.
 		i = slices.IndexFunc(cases, func(other *analysis.Case) bool {
-			return other.Cause == result.CauseSustained && c.Cause == result.CauseUnknown && len(c.Heavy) > 1
+			return other != c && other.Cause == result.CauseSustained &&
+				(c.Cause == result.CauseSustained || c.Cause == result.CauseUnknown && len(c.Heavy) > 1)
 		})
 	}
 	if i >= 0 {
