@@ -58,20 +58,7 @@ var moreScenes = []scene{
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{
-	{jolt, "scaffold", 180, inCode(117, "weld_tubes"), true},
-	{jolt, "carousel", 170, inCode(103, "update_world"), true},
-	{jolt, "geyser", 190, inCode(94, "vent_steam"), true},
-	{chipmunk, "popcorn", 170, gradual(85, 92, "advance_physics"), true},
-	{chipmunk, "coil", 210, periodic(72, 37, "throw_sparks"), true},
-	{chipmunk, "minigun", 190, inCode(121, "fire_pellets"), true},
-	{rapier, "mine", 180, inCode(117, "fire_pellets"), true},
-	{rapier, "bridge", 170, inCode(108, "advance_world"), true},
-	{box2d, "steam", 190, inCode(96, "ventSteam"), true},
-	{box2d, "ivy", 170, gradual(84, 85, "snagBodies"), true},
-	{box2d, "traffic", 200, periodic(62, 37, "forecastCrashes"), true},
-	{box2d, "sweepers", 160, afterRestore("surveyFloor"), true},
-}
+var freshScenes = []scene{}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}

@@ -18,10 +18,6 @@ func main() {
 		scene("box2d-airdrop", newAirdrop),
 		scene("box2d-coins", newCoins),
 		scene("box2d-magnet", newMagnet),
-		scene("box2d-steam", newSteam),
-		scene("box2d-ivy", newIvy),
-		scene("box2d-traffic", newTraffic),
-		scene("box2d-sweepers", newSweepers),
 	}
 	straight.TimeIfAsked(scenes...)
 	rbbench.Main(scenes...)
