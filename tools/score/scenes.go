@@ -58,7 +58,15 @@ var moreScenes = []scene{
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{}
+var freshScenes = []scene{
+	// The ball wakes the masonry in frame 114, and the solver first has all of it in 115.
+	{rapier, "keep", 220, gradual(114, 115, "simulate_siege"), true},
+	{rapier, "grapeshot", 250, periodic(72, 52, "advance_battle"), true},
+	{rapier, "snow", 160, afterRestore("mesh_snowfield"), true},
+	{box2d, "loot", 220, inCode(115, "stepWorld"), true},
+	{box2d, "lightning", 220, inCode(137, "forkBolt"), true},
+	{box2d, "evacuation", 240, gradual(80, 121, "avoidBumps"), true},
+}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}
