@@ -59,6 +59,12 @@ var moreScenes = []scene{
 
 // freshScenes were written after the last change to the rules, and are scored apart.
 var freshScenes = []scene{
+	{jolt, "rally", 220, inCode(100, "update_world"), true},
+	{jolt, "grapeshot", 250, periodic(75, 52, "update_world"), false},
+	{jolt, "bunker", 200, afterRestore("weld_walls"), true},
+	{chipmunk, "cargo", 220, gradual(90, 120, "move_cargo"), true},
+	{chipmunk, "pinata", 220, inCode(135, "advance_space"), true},
+	{chipmunk, "rematch", 220, inCode(145, "settle_crates"), true},
 	// The ball wakes the masonry in frame 114, and the solver first has all of it in 115.
 	{rapier, "keep", 220, gradual(114, 115, "simulate_siege"), true},
 	{rapier, "grapeshot", 250, periodic(72, 52, "advance_battle"), true},
