@@ -84,6 +84,12 @@ func (c *Curve) RiseAt(frame int, matters func(base, top int64) bool) (Rise, boo
 		}
 	}
 	least := max(clearDeviations*noise, share(top-base, clearShare), share(base, leadShare))
+	// A ramp that is fitted to a sharp edge begins before it, wherever play stirs a little.
+	if i := slices.IndexFunc(c.Values[r.First:min(frame+1, r.First+c.Block)], func(v int64) bool { return v > base+share(base, leadShare) }); i > 0 {
+		if edge := r.First + i; c.Values[edge] > base+least && c.Values[edge-1]-base < share(c.Values[edge]-base, leadShare) {
+			r.First = edge
+		}
+	}
 	for r.First > foot+1 && c.Values[r.First-1] > base+max(least, share(c.Values[r.First]-base, leadShare)) {
 		r.First--
 	}

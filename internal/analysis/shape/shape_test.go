@@ -69,6 +69,17 @@ func TestARiseIsFoundFromItsFirstFrame(t *testing.T) {
 	}
 }
 
+func TestASlightStirDoesNotMoveASharpEdge(t *testing.T) {
+	for _, head := range [][]float64{{60, 60, 2400, 2400, 8000, 17000}, {70, 70, 1300, 5500, 6000, 6000}, {0, 60, 1500, 3000, 9000, 12000}} {
+		for at := 102; at < 106; at++ {
+			cost := from(98, func(since float64) float64 { return head[min(int(since), len(head)-1)] })
+			if r, found := NewCurve(Level(noisy(1, cost)), 60).RiseAt(at, aQuarter); !found || r.First != 100 {
+				t.Errorf("%v from frame %d: got %+v, %t", head, at, r, found)
+			}
+		}
+	}
+}
+
 func TestARiseIsMeasuredAgainstThePlayJustBefore(t *testing.T) {
 	levels := func(frame int) float64 { return []float64{3000, 3000, 0, 3500, 3500, 3500}[frame/50] }
 	if r, found := NewCurve(Level(noisy(1, levels)), 60).RiseAt(200, aQuarter); !found || r.First != 150 || r.CalmFrom < 100 || r.Base > 1030 {

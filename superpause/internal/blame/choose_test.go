@@ -66,6 +66,17 @@ func place(lines []string, function, callee string) (start, line int64) {
 	return int64(first + 1), int64(at + 1)
 }
 
+func TestOnlyATestIsACondition(t *testing.T) {
+	for before, want := range map[string]bool{
+		"\tif gap := ": true, "if !g.": true, "  if (": true, "if (radius > world->": true, "if let Some(hit) = self.": true,
+		"if (near) ": false, "if near { ": false, "if near && ": false, "} else if ": false, "iffy = ": false,
+	} {
+		if isCondition(before) != want {
+			t.Errorf("%q: want %t", before, want)
+		}
+	}
+}
+
 func TestTheFunctionIsTheOneToOpen(t *testing.T) {
 	steering := counts{"Step steer spend churn": 40}
 	for name, c := range map[string]struct {
@@ -75,6 +86,7 @@ func TestTheFunctionIsTheOneToOpen(t *testing.T) {
 	}{
 		"a loop of calls through a wrapper": {
 			counts{"Step rebuild addProxy engine.Insert engine.balance": 500, "Step rebuild": 2}, steering, "rebuild", false},
+		"a wrapper in a loop's test":    {counts{"Step findNearest gapTo engine.Distance": 500}, steering, "findNearest", true},
 		"a wrapper that is called once": {counts{"Step simulate stepWorld engine.Advance": 500}, steering, "simulate", false},
 		"the step's own call of the engine": {
 			counts{"Step engine.Advance engine.solve": 500}, counts{"Step engine.Advance engine.solve": 50}, "Step", false},

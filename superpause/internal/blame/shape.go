@@ -149,6 +149,9 @@ func (s *sources) siteOf(caller, callee call) (_ site, ok bool) {
 			continue
 		}
 		if indent = indentOf(line); n == caller.line {
+			if isCondition(receiver) {
+				continue
+			}
 			line = withoutBrackets(receiver)
 		}
 		switch {
@@ -169,6 +172,18 @@ func (s *sources) siteOf(caller, callee call) (_ site, ok bool) {
 		}
 	}
 	return found, true
+}
+
+var conditionStart = regexp.MustCompile(`^\s*if\b\s*(\(?)`)
+
+// isCondition reports whether what follows some text is part of an if's test, which
+// always runs, and not of its body or of an operand that may be skipped.
+func isCondition(before string) bool {
+	start := conditionStart.FindStringSubmatch(before)
+	if start == nil || strings.Contains(before, "{") || strings.Contains(before, "&&") || strings.Contains(before, "||") {
+		return false
+	}
+	return start[1] == "" || strings.Count(before, "(") > strings.Count(before, ")")
 }
 
 var brackets = regexp.MustCompile(`\.\w+\([^()]*\)|\([^():;]*\)`)

@@ -154,3 +154,17 @@ func register() {
 		}
 	}
 }
+
+func findNearest() {
+	for _, b := range bodies {
+		if gap := gapTo(b); gap < least {
+			least = gap
+		}
+	}
+}
+
+func gapTo(b body) (gap float64) {
+	cache := newCache()
+	world.Distance(&gap, &cache, b)
+	return gap
+}
