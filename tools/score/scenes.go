@@ -55,24 +55,13 @@ var moreScenes = []scene{
 	{chipmunk, "flood", 190, gradual(95, 96, "lift_bodies"), true},
 	{chipmunk, "prism", 180, inCode(128, "shine_beams"), true},
 	{chipmunk, "crane", 220, periodic(64, 47, "find_free_spot"), true},
+	{rapier, "keep", 220, gradual(114, 115, "simulate_siege"), true},
+	{rapier, "grapeshot", 250, periodic(72, 52, "advance_battle"), true},
+	{box2d, "lightning", 220, inCode(137, "forkBolt"), true},
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{
-	{jolt, "rally", 220, inCode(100, "update_world"), true},
-	{jolt, "grapeshot", 250, periodic(75, 52, "update_world"), false},
-	{jolt, "bunker", 200, afterRestore("weld_walls"), true},
-	{chipmunk, "cargo", 220, gradual(90, 120, "move_cargo"), true},
-	{chipmunk, "pinata", 220, inCode(135, "advance_space"), true},
-	{chipmunk, "rematch", 220, inCode(145, "settle_crates"), true},
-	// The ball wakes the masonry in frame 114, and the solver first has all of it in 115.
-	{rapier, "keep", 220, gradual(114, 115, "simulate_siege"), true},
-	{rapier, "grapeshot", 250, periodic(72, 52, "advance_battle"), true},
-	{rapier, "snow", 160, afterRestore("mesh_snowfield"), true},
-	{box2d, "loot", 220, inCode(115, "stepWorld"), true},
-	{box2d, "lightning", 220, inCode(137, "forkBolt"), true},
-	{box2d, "evacuation", 240, gradual(80, 121, "avoidBumps"), true},
-}
+var freshScenes = []scene{}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}

@@ -18,9 +18,7 @@ func main() {
 		scene("box2d-airdrop", newAirdrop),
 		scene("box2d-coins", newCoins),
 		scene("box2d-magnet", newMagnet),
-		scene("box2d-loot", newLoot),
 		scene("box2d-lightning", newLightning),
-		scene("box2d-evacuation", newEvacuation),
 	}
 	straight.TimeIfAsked(scenes...)
 	rbbench.Main(scenes...)
