@@ -52,7 +52,11 @@ func sideOf(t *testing.T, samples counts, source bool) Side {
 
 // place returns a function's first line, and the line of its sample.
 func place(lines []string, function, callee string) (start, line int64) {
-	header := regexp.MustCompile(`^func (\(\w+\) )?` + shortName(strings.TrimSuffix(function, ".func1")) + `\(`)
+	name := strings.TrimSuffix(function, ".func1")
+	if receiver, method, ok := strings.Cut(name, "."); ok {
+		name = "(" + receiver + ") " + method
+	}
+	header := regexp.MustCompile(`^func ` + regexp.QuoteMeta(name) + `\(`)
 	first := slices.IndexFunc(lines, header.MatchString)
 	at := first
 	for n := first; n < len(lines) && lines[n] != ""; n++ {
@@ -121,6 +125,15 @@ func TestTheFunctionIsTheOneToOpen(t *testing.T) {
 					t.Errorf("%s, source %t, compared %t: got %s, want %s", name, source, ordinary != nil, got, c.want)
 				}
 			}
+		}
+	}
+}
+
+func TestAStepFunctionBehindAdaptersIsNotNamedForItsSystem(t *testing.T) {
+	for outer, want := range map[string]string{"adapter.Step forward": "main.stepWorld", "Step": "main.playFrame"} {
+		stack := outer + " playFrame stepWorld engine.Advance"
+		if f := Compare(sideOf(t, counts{stack: 500}, true), sideOf(t, counts{stack: 50}, true)); f.Function != want {
+			t.Errorf("below %s, got %s, want %s", outer, f.Function, want)
 		}
 	}
 }

@@ -167,13 +167,30 @@ func (h *helpers) serves(caller, callee call) bool {
 		return inner.isOneLiner() && (telling || inner.parameters)
 	case site == sometimes || !telling || outer.isList() || inner.loops == 0 && !inner.isOneLiner():
 		return false
-	case !inner.parameters && outer.statements <= oneLiner:
+	case !inner.parameters && outer.statements <= oneLiner, outer.calls > 1 && h.isBehindAdapters(from):
 		return false
 	}
 	// The caller decides how much work there is, or the callee only passes it on.
 	spent := to.callers[caller.name]
 	devoted := spent[slowSide] >= devotedShare*from.time[slowSide] && spent[ordinarySide] >= devotedShare*from.time[ordinarySide]
 	return to.forwards || devoted && (inner.parameters || !to.works)
+}
+
+// isBehindAdapters reports whether only functions of one statement lead from rbbench
+// to a function, as they do to the step function of a Rust trait or a C++ class.
+func (h *helpers) isBehindAdapters(u *usage) bool {
+	for range h.usages { // stacks that were cut can make a cycle
+		if u.root || len(u.callers) != 1 {
+			return u.root && !u.startsThread
+		}
+		for name := range u.callers {
+			u = h.usages[name]
+		}
+		if h.shapeOf(u.sample).statements != 1 {
+			break
+		}
+	}
+	return false
 }
 
 // strip returns the game's calls in a stack, without the helpers at its inner end.

@@ -168,3 +168,18 @@ func gapTo(b body) (gap float64) {
 	world.Distance(&gap, &cache, b)
 	return gap
 }
+
+func (adapter) Step() { forward() }
+
+func forward() { playFrame() }
+
+func playFrame() {
+	steer()
+	for _, u := range units {
+		u.age++
+	}
+	if frame == 30 {
+		mana = 0
+	}
+	stepWorld()
+}
