@@ -85,11 +85,7 @@ func (f *Finder) Incidents() []*Case {
 	f.study(over)
 	s := f.sort(over)
 	rises := f.rises(&s)
-	restores := take(&s.level, f.slowAfterRestore)
-	if len(restores) > 0 && len(f.places) > 0 {
-		// Noise hides a heavy place in some ticks, which are not slow without it.
-		restores = append(restores, take(&s.level, func(tick int) bool { return f.usualTime(tick) < share(f.budget, onBudget) })...)
-	}
+	restores := f.takeRestores(&s.level)
 	f.findUnclearSpikes(&s)
 	if f.recurringGC && f.fitsBetweenCollections() {
 		// One long collection slows so many ticks that they look like the usual ones.

@@ -91,11 +91,26 @@ func (f *Finder) afterRestoreSteps(tick int) []heavyStep {
 func (f *Finder) afterRestoreCost(tick int) int64 { return excessOf(f.afterRestoreSteps(tick)) }
 
 // slowAfterRestore reports whether a tick with no spike is slow for what follows
-// its restore.
-func (f *Finder) slowAfterRestore(tick int) bool {
+// its restore. It fits without that if it then takes under limit.
+func (f *Finder) slowAfterRestore(tick int, limit int64) bool {
 	heavy, extra := f.heavyIn(tick), f.afterRestoreCost(tick)
 	usual := f.usualTime(tick) + excessOf(take(&heavy, f.inHeavyPlace))
-	return extra > 0 && (extra >= share(usual, mostShare) || extra >= share(usual, someShare) && usual-extra < share(f.budget, onBudget))
+	return extra > 0 && (extra >= share(usual, mostShare) || extra >= share(usual, someShare) && usual-extra < limit)
+}
+
+// takeRestores takes, out of ticks with no spike, those that are slow for what
+// follows their restore.
+func (f *Finder) takeRestores(level *[]int) []int {
+	restores := take(level, func(tick int) bool { return f.slowAfterRestore(tick, share(f.budget, onBudget)) })
+	if len(restores) > 0 && len(f.places) > 0 {
+		// Noise hides a heavy place in some ticks, which are not slow without it.
+		restores = append(restores, take(level, func(tick int) bool { return f.usualTime(tick) < share(f.budget, onBudget) })...)
+	}
+	if len(restores) > len(*level) {
+		// That a few ticks would only just fit does not put the game on its budget.
+		restores = append(restores, take(level, func(tick int) bool { return f.slowAfterRestore(tick, f.budget) })...)
+	}
+	return restores
 }
 
 // afterRestore makes a case of ticks that are slow in what follows their restore. It
