@@ -26,6 +26,15 @@ func (p *profiler) spikesOf(c *analysis.Case) []analysis.Case {
 	return spikes
 }
 
+// spikesInOrder returns the spikes of several cases, by frame.
+func (p *profiler) spikesInOrder(cases []*analysis.Case) (all []analysis.Case) {
+	for _, c := range cases {
+		all = append(all, p.spikesOf(c)...)
+	}
+	slices.SortFunc(all, func(a, b analysis.Case) int { return cmp.Compare(*a.Frame, *b.Frame) })
+	return all
+}
+
 // adjoins reports whether two cases are one stretch of heavy frames.
 func (p *profiler) adjoins(a, b *analysis.Case) bool {
 	gap := 1
@@ -40,47 +49,49 @@ func (p *profiler) merge(c *analysis.Case, others []*analysis.Case) {
 	if len(others) == 0 {
 		return
 	}
-	all, period := slices.Clone(p.spikesOf(c)), 0
-	for _, other := range others {
-		all = append(all, p.spikesOf(other)...)
-	}
-	members := append(slices.Clip(others), c)
+	members := append([]*analysis.Case{c}, others...)
+	all := p.spikesInOrder(members)
+	period := evenGap(all)
 	for _, series := range members {
 		if !slices.ContainsFunc(members, func(other *analysis.Case) bool { return !onBeat(other, series) }) {
 			period = series.Period
 		}
 	}
-	slices.SortFunc(all, func(a, b analysis.Case) int { return cmp.Compare(*a.Frame, *b.Frame) })
 	p.joined[c] = all
 	c.Absorb(others...)
 	stretch := all[0]
 	c.Frame, c.LastFrame, c.Frames, c.From, c.To = stretch.Frame, stretch.LastFrame, []int{*stretch.Frame}, stretch.From, stretch.To
+	starts := []analysis.Case{stretch}
 	for _, next := range all[1:] {
 		switch {
 		case !p.adjoins(&stretch, &next):
-			stretch, c.Frames = next, append(c.Frames, *next.Frame)
+			stretch, c.Frames, starts = next, append(c.Frames, *next.Frame), append(starts, next)
 		case len(c.Frames) == 1 && period == 0:
 			c.LastFrame, c.To = new(max(*cmp.Or(c.LastFrame, c.Frame), *cmp.Or(next.LastFrame, next.Frame))), max(c.To, next.To)
 		}
 		stretch.To = max(stretch.To, next.To)
 	}
 	c.Frames = slices.Compact(c.Frames)
-	if c.Period = cmp.Or(period, evenGap(c.Frames)); len(c.Frames) == 1 || c.Period > 0 {
+	if c.Period = cmp.Or(period, evenGap(starts)); len(c.Frames) == 1 || c.Period > 0 {
 		c.Frames = nil
 	}
 }
 
-// evenGap is the usual gap between some frames if none differs from another by more
-// than one, as when a timer's period is no whole number of frames. Otherwise it is 0.
-func evenGap(frames []int) int {
-	if len(frames) < leastReturns {
-		return 0
+// evenGap is the usual gap between some spikes or bursts, in order, if none differs
+// from another by more than one, as when a timer's period is no whole number of
+// frames. Otherwise it is 0. Those with no calm frame between them count as one.
+func evenGap(spikes []analysis.Case) int {
+	var gaps []int
+	var first, last int
+	for i, spike := range spikes {
+		if i == 0 {
+			first = *spike.Frame
+		} else if *spike.Frame > last+1 {
+			gaps, first = append(gaps, *spike.Frame-first), *spike.Frame
+		}
+		last = max(last, *cmp.Or(spike.LastFrame, spike.Frame))
 	}
-	gaps := make([]int, len(frames)-1)
-	for i := range gaps {
-		gaps[i] = frames[i+1] - frames[i]
-	}
-	if slices.Sort(gaps); gaps[len(gaps)-1]-gaps[0] > 1 {
+	if slices.Sort(gaps); len(gaps)+1 < leastBeats || gaps[len(gaps)-1]-gaps[0] > 1 {
 		return 0
 	}
 	return gaps[len(gaps)/2]

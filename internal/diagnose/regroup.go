@@ -20,6 +20,9 @@ const (
 	// From leastReturns on, spikes in one function with no period are one incident.
 	// Fewer are easier to read one by one.
 	leastReturns = 4
+	// From leastBeats on, even spikes in one function are a period. Timings alone
+	// need more if the series begins late or ends early, to rule out chance.
+	leastBeats = 3
 	// A series that has seriesShare of a function's spikes keeps its period.
 	seriesShare = 0.6
 	// The unchecked ones are taken to agree if there is no odd one in agreeingPerOdd.
@@ -152,6 +155,9 @@ func (p *profiler) sameCulprit(ctx context.Context, c *analysis.Case, cases []*a
 // culprit. One stretch or one series always is. Scattered spikes are if there are
 // many, and no series has most of them.
 func (p *profiler) joinable(c *analysis.Case, cases []*analysis.Case) []*analysis.Case {
+	if evenGap(p.spikesInOrder(append(slices.Clip(cases), c))) > 0 {
+		return cases
+	}
 	var spikes, inSeries, loose int
 	for _, each := range append(slices.Clip(cases), c) {
 		n := len(p.spikesOf(each))

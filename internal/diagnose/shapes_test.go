@@ -164,6 +164,16 @@ var shapeKinds = []shapeKind{
 		g.pass = plant(g.function, g.rough(0.1, func(f int) float64 { return when(f >= g.at && (f-g.at)%period < width, each) }))
 		g.code().period = period
 	}},
+	{"a few beats, with calm play before or after", 2 * ms, gradualRatio, false, func(g *generated) {
+		beats, width := 3+g.IntN(2), []int{1, 1, 2, 5, 10}[g.IntN(5)]
+		period := 2*width + 12 + g.IntN(g.ticks/beats-40)
+		g.at = 20 + g.IntN(g.ticks-(beats-1)*period-width-35)
+		each := g.added / min(float64(width), g.passes())
+		g.pass = plant(g.function, g.rough(0.1, func(f int) float64 {
+			return when(f >= g.at && f < g.at+beats*period && (f-g.at)%period < width, each)
+		}))
+		g.code().period = period
+	}},
 	{"irregular returns", 2 * ms, 0.3, false, func(g *generated) {
 		g.at = 10 + g.IntN(20)
 		frames := []int{g.at}
