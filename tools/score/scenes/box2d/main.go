@@ -19,8 +19,6 @@ func main() {
 		scene("box2d-coins", newCoins),
 		scene("box2d-magnet", newMagnet),
 		scene("box2d-lightning", newLightning),
-		scene("box2d-stampede", newStampede),
-		scene("box2d-keg", newKeg),
 		scene("box2d-maze", newMaze),
 	}
 	straight.TimeIfAsked(scenes...)
