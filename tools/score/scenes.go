@@ -64,7 +64,14 @@ var moreScenes = []scene{
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{}
+var freshScenes = []scene{
+	{rapier, "sofa", 210, inCode(143, "plan_route"), true},
+	{rapier, "coaster", 160, afterRestore("lay_rail"), true},
+	{rapier, "kraken", 200, inCode(117, "advance_physics"), true},
+	{box2d, "cobweb", 220, gradual(97, 99, "moveBodies"), true},
+	{box2d, "forklifts", 240, periodic(78, 45, "dispatchFleet"), true},
+	{box2d, "thaw", 220, inCode(108, "meltIce"), true},
+}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}
