@@ -71,6 +71,12 @@ var freshScenes = []scene{
 	{box2d, "cobweb", 220, gradual(97, 99, "moveBodies"), true},
 	{box2d, "forklifts", 240, periodic(78, 45, "dispatchFleet"), true},
 	{box2d, "thaw", 220, inCode(108, "meltIce"), true},
+	{jolt, "karts", 210, gradual(118, 121, "update_world"), true},
+	{jolt, "igloo", 200, afterRestore("assemble_walls"), true},
+	{jolt, "autosave", 280, periodic(75, 60, "write_saved_game"), true},
+	{chipmunk, "frost", 220, inCode(143, "measure_ice"), true},
+	{chipmunk, "toffee", 220, inCode(97, "advance_space"), true},
+	{chipmunk, "sardines", 220, gradual(105, 117, "follow_neighbours"), true},
 }
 
 func gradual(earliest, latest int, function string) answer {
