@@ -104,8 +104,11 @@ func TestTheFunctionIsTheOneToOpen(t *testing.T) {
 		"a job of a thread's":                      {counts{"loader explode spend churn": 500}, steering, "explode", false},
 		"a closure": {
 			counts{"Step report slices.SortFunc report.func1 strings.Compare": 400, "Step report slices.SortFunc": 100}, steering, "report", false},
-		"a callback":      {counts{"Step simulate engine.Advance onContact math.Sqrt": 450, "Step simulate engine.Advance": 50}, steering, "onContact", false},
-		"a task callback": {counts{"Step simulate engine.Advance enqueue engine.solve": 500}, steering, "simulate", true},
+		"a callback": {counts{"Step simulate engine.Advance onContact math.Sqrt": 450, "Step simulate engine.Advance": 50}, steering, "onContact", false},
+		"a short callback that is an argument": {
+			counts{"Step trace engine.March probe engine.Distance": 500}, steering, "trace", true},
+		"a long callback that is an argument": {counts{"Step trace engine.March translate": 500}, steering, "translate", false},
+		"a task callback":                     {counts{"Step simulate engine.Advance enqueue engine.solve": 500}, steering, "simulate", true},
 		"the engine's worker threads": {
 			counts{"engine.worker engine.solve": 450, "Step simulate engine.Advance": 50}, steering, "simulate", false},
 		"the engine's jobs on the game's threads": {

@@ -127,6 +127,9 @@ func (h *helpers) isShort(c call) bool {
 
 func (h *helpers) siteOf(caller, callee call) site {
 	if hasDependency(callee.via) { // a callback
+		if !h.usages[caller.name].root && h.sources.handsOver(caller, callee) {
+			return repeatedly // it is the body of a loop that the caller asked for
+		}
 		return dispatching
 	}
 	if isSorting(callee.via) {

@@ -174,6 +174,22 @@ func (s *sources) siteOf(caller, callee call) (_ site, ok bool) {
 	return found, true
 }
 
+// longestCall bounds the lines read of one call's arguments.
+const longestCall = 8
+
+// handsOver reports whether the call that caller is at has callee as an argument.
+func (s *sources) handsOver(caller, callee call) bool {
+	open := 0
+	for n := caller.line; n < caller.line+longestCall && (n == caller.line || open > 0); n++ {
+		line := s.line(caller.file, n)
+		if slices.Contains(word.FindAllString(line, -1), shortName(callee.name)) {
+			return true
+		}
+		open += strings.Count(line, "(") - strings.Count(line, ")")
+	}
+	return false
+}
+
 var conditionStart = regexp.MustCompile(`^\s*if\b\s*(\(?)`)
 
 // isCondition reports whether what follows some text is part of an if's test, which

@@ -25,6 +25,7 @@ func Step() {
 	runSystems()
 	both()
 	storm()
+	trace()
 	audit()
 	report()
 	simulate()
@@ -183,3 +184,11 @@ func playFrame() {
 	}
 	stepWorld()
 }
+
+func trace() {
+	outline = outline[:0]
+	world.March(bounds,
+		probe, translate)
+}
+
+func probe(at vec) float64 { return world.Distance(at) }
