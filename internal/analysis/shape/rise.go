@@ -22,7 +22,8 @@ const (
 	// what the next frame adds. So chance does not move a sharp edge.
 	leadShare = 0.2
 	// A ramp has not begun while it adds under stirShare, which any game wanders by.
-	stirShare = 0.04
+	// A frame somewhat after the cause misleads less than one before it.
+	stirShare = 0.07
 	// A rise has ended once less than endShare of it is left for half a block.
 	endShare = 0.2
 	// A jump fits any ramp somewhat better than the ramp does, at a later frame, so
@@ -77,9 +78,13 @@ func (c *Curve) RiseAt(frame int, matters func(base, top int64) bool) (Rise, boo
 	r := Rise{First: foot + place, Top: top}
 	base, noise := spread(c.Values[foot:r.First])
 	// No ramp has quite the shape that was fitted. It has not begun while frames still
-	// cost what they did.
+	// cost what they did, or no more than play had wandered to a little earlier.
+	usual := base + max(noise, share(base, stirShare))
+	if before := r.First - c.Block; before > foot {
+		usual = max(usual, slices.Max(c.Values[max(foot, before-footBlocks*c.Block):before]))
+	}
 	for at, half := r.First, (r.First+frame)/2; ramps && at < half; at++ {
-		if c.Values[at] <= base+max(noise, share(base, stirShare)) {
+		if c.Values[at] <= usual {
 			r.First = at + 1
 		}
 	}

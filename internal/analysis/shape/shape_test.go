@@ -54,7 +54,7 @@ func TestARiseIsFoundFromItsFirstFrame(t *testing.T) {
 		"a step, at once":       {func(float64) float64 { return 900 }, 100, 0, 299},
 		"a step, much later":    {func(float64) float64 { return 900 }, 280, 0, 299},
 		"a step in two halves":  {func(s float64) float64 { return min(s+1, 2) * 1500 }, 110, 0, 299},
-		"a ramp":                {func(s float64) float64 { return 20 * (s + 1) }, 250, 4, 299},
+		"a ramp":                {func(s float64) float64 { return 20 * (s + 1) }, 250, 5, 299},
 		"a ramp that steepens":  {func(s float64) float64 { return (s + 1) * (s + 1) }, 160, 10, 299},
 		"a ramp of both kinds":  {func(s float64) float64 { return 60*(s+1) + 0.7*s*s }, 200, 3, 299},
 		"a ramp that levels":    {func(s float64) float64 { return 4000 * (1 - math.Exp(-(s+1)/10)) }, 130, 1, 299},
@@ -77,6 +77,26 @@ func TestASlightStirDoesNotMoveASharpEdge(t *testing.T) {
 				t.Errorf("%v from frame %d: got %+v, %t", head, at, r, found)
 			}
 		}
+	}
+}
+
+func TestARampSeldomBeginsInTheGamesOwnWandering(t *testing.T) {
+	ramp := from(100, func(s float64) float64 { return 40*(s+1) + 1.5*s*s })
+	early := 0
+	for seed := range uint64(20) {
+		values := noisy(seed, func(frame int) float64 {
+			return ramp(frame) + 60*float64(min(1, frame/55)) + 25*math.Sin(float64(frame-95)/3)
+		})
+		r, found := NewCurve(Level(values), 60).RiseAt(135, aQuarter)
+		if !found || r.First > 105 {
+			t.Errorf("seed %d: got %+v, %t", seed, r, found)
+		}
+		if r.First < 100 {
+			early++
+		}
+	}
+	if early > 2 {
+		t.Errorf("%d of 20 begin before their cause", early)
 	}
 }
 
