@@ -201,6 +201,9 @@ func TestIncidents(t *testing.T) {
 		"slow in every run, each time in another step": {more: func(run, tick int, p timing.Phase, f int) int64 {
 			return when(!p.OnParts() && tick == 100 && f == tick-run, 12*ms)
 		}, want: []string{"unknown , 1 ticks"}},
+		"the same, where it would fit but for a ramp": {more: func(run, tick int, p timing.Phase, f int) int64 {
+			return when(!p.OnParts(), int64(max(0, f-100))*ms/50+when(tick == 115 && f == tick-run, 6*ms))
+		}, want: []string{"code frame 101 step, 153 ticks"}},
 		"on its budget, and over in other ticks each run": {more: func(run, tick int, p timing.Phase, _ int) int64 {
 			return when(!p.OnParts(), ms*85/100) + when(p == timing.Render && tick%10 == run && tick > 9, ms)
 		}, want: []string{"sustained step, 29 ticks"}},

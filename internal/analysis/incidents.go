@@ -126,6 +126,9 @@ func (f *Finder) Incidents() []*Case {
 		cases, unproven = f.gatherGC(cases, append(s.collected, take(&s.rest, f.collecting)...))
 		s.rest = append(s.rest, unproven...)
 	}
+	for _, c := range cases {
+		c.Ticks = append(c.Ticks, take(&s.rest, func(tick int) bool { return f.confirmed(tick) && f.onFlank(tick, c) })...)
+	}
 	if unexplained := take(&s.rest, f.confirmed); len(unexplained) > 0 {
 		cases = append(cases, f.unknown(unexplained))
 	}
@@ -179,6 +182,16 @@ func (f *Finder) passesThrough(tick int, c *Case) bool {
 	return len(f.steps.where(tick, func(s Step) bool {
 		return sameKind(s.Phase, c.Heavy[0].Phase) && holdsFrame(c.Incident, s.Frame) && (!long || s.Frame == c.Heavy[0].Frame)
 	})) > 0
+}
+
+// onFlank reports whether a case's rise, or the tail of it, has brought a tick so near
+// the budget that delays take it over: with those alone it would fit.
+func (f *Finder) onFlank(tick int, c *Case) bool {
+	if c.LastFrame == nil || tick < c.From || tick > c.To+f.res.Settings.Rollback+f.costs.near {
+		return false
+	}
+	delay := f.evidence.Best(tick) - f.floor[tick]
+	return c.Rest+delay <= f.budget
 }
 
 // inPhase reports whether a tick is where a recurring rise is due. One that ramps from
