@@ -123,6 +123,7 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 				p.Notes.Noticef("tick %d could not be profiled: %v", c.Tick, err)
 			}
 		}
+		cases = withoutLeftovers(cases, p.Figures.Settings.Rollback)
 		slices.SortStableFunc(cases, analysis.ByWeight)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/result"
 )
 
 // onBeat reports whether all of a case's spikes fall where those of a series do.
@@ -95,4 +96,33 @@ func evenGap(spikes []analysis.Case) int {
 		return 0
 	}
 	return gaps[len(gaps)/2]
+}
+
+// withoutLeftovers joins each case that is only a few more ticks of a recurring cost
+// to that. Timings alone miss such ticks where the machine's speed changes.
+func withoutLeftovers(cases []*analysis.Case, depth int) []*analysis.Case {
+	all := slices.Clone(cases)
+	return slices.DeleteFunc(cases, func(c *analysis.Case) bool {
+		i := slices.IndexFunc(all, func(recurring *analysis.Case) bool { return isLeftover(c, recurring, depth) })
+		if i >= 0 {
+			all[i].Absorb(c)
+		}
+		return i >= 0
+	})
+}
+
+func isLeftover(c, recurring *analysis.Case, depth int) bool {
+	if c.Function == "" || c.Function != recurring.Function || c.Period > 0 || len(c.Ticks) >= len(recurring.Ticks) {
+		return false
+	}
+	if c.Cause == result.CauseSustained {
+		return recurring.AfterRestore || recurring.Period > 0
+	}
+	if recurring.Period == 0 || c.AfterRestore || c.Cause != recurring.Cause || float64(c.Excess) > alikeFactor*float64(recurring.Excess) {
+		return false
+	}
+	// Each of its ticks must resimulate one of the series' frames.
+	return !slices.ContainsFunc(c.Ticks, func(tick int) bool {
+		return tick < *recurring.Frame || (tick-*recurring.Frame)%recurring.Period > depth
+	})
 }
