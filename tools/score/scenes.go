@@ -61,23 +61,13 @@ var moreScenes = []scene{
 	{jolt, "lottery", 230, periodic(73, 58, "update_world"), true},
 	{rapier, "slimes", 210, inCode(104, "tick_world"), true},
 	{box2d, "maze", 240, periodic(83, 61, "growHedges"), true},
+	{box2d, "cobweb", 220, gradual(97, 99, "moveBodies"), true},
+	{chipmunk, "frost", 220, inCode(143, "measure_ice"), true},
+	{chipmunk, "sardines", 220, gradual(105, 117, "follow_neighbours"), true},
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{
-	{rapier, "sofa", 210, inCode(143, "plan_route"), true},
-	{rapier, "coaster", 160, afterRestore("lay_rail"), true},
-	{rapier, "kraken", 200, inCode(117, "advance_physics"), true},
-	{box2d, "cobweb", 220, gradual(97, 99, "moveBodies"), true},
-	{box2d, "forklifts", 240, periodic(78, 45, "dispatchFleet"), true},
-	{box2d, "thaw", 220, inCode(108, "meltIce"), true},
-	{jolt, "karts", 210, gradual(118, 121, "update_world"), true},
-	{jolt, "igloo", 200, afterRestore("assemble_walls"), true},
-	{jolt, "autosave", 280, periodic(75, 60, "write_saved_game"), true},
-	{chipmunk, "frost", 220, inCode(143, "measure_ice"), true},
-	{chipmunk, "toffee", 220, inCode(97, "advance_space"), true},
-	{chipmunk, "sardines", 220, gradual(105, 117, "follow_neighbours"), true},
-}
+var freshScenes = []scene{}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}

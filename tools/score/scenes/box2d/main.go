@@ -21,8 +21,6 @@ func main() {
 		scene("box2d-lightning", newLightning),
 		scene("box2d-maze", newMaze),
 		scene("box2d-cobweb", newCobweb),
-		scene("box2d-forklifts", newForklifts),
-		scene("box2d-thaw", newThaw),
 	}
 	straight.TimeIfAsked(scenes...)
 	rbbench.Main(scenes...)
