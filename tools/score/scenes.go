@@ -67,7 +67,14 @@ var moreScenes = []scene{
 }
 
 // freshScenes were written after the last change to the rules, and are scored apart.
-var freshScenes = []scene{}
+var freshScenes = []scene{
+	{rapier, "mine", 180, afterRestore("assemble_rock"), true},
+	{rapier, "pinata", 220, inCode(107, "advance_party"), true},
+	{rapier, "customs", 260, periodic(77, 56, "expose_strip"), true},
+	{box2d, "forklift", 220, inCode(146, "untangleKegs"), false},
+	{box2d, "curling", 220, inCode(92, "previewThrow"), true},
+	{box2d, "carousel", 200, inCode(118, "runFairground"), true},
+}
 
 func gradual(earliest, latest int, function string) answer {
 	return answer{Frame: earliest, Latest: latest, Cause: result.CauseCode, Function: function}

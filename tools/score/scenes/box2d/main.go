@@ -21,6 +21,9 @@ func main() {
 		scene("box2d-lightning", newLightning),
 		scene("box2d-maze", newMaze),
 		scene("box2d-cobweb", newCobweb),
+		scene("box2d-forklift", newForklift),
+		scene("box2d-curling", newCurling),
+		scene("box2d-carousel", newCarousel),
 	}
 	straight.TimeIfAsked(scenes...)
 	rbbench.Main(scenes...)
