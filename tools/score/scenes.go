@@ -74,6 +74,12 @@ var freshScenes = []scene{
 	{box2d, "forklift", 220, inCode(146, "untangleKegs"), false},
 	{box2d, "curling", 220, inCode(92, "previewThrow"), true},
 	{box2d, "carousel", 200, inCode(118, "runFairground"), true},
+	{jolt, "derby", 200, inCode(117, "update_world"), true},
+	{jolt, "igloo", 160, afterRestore("stack_blocks"), true},
+	{jolt, "pinata", 220, inCode(101, "update_world"), true},
+	{chipmunk, "grocer", 220, inCode(134, "settle_heap"), true},
+	{chipmunk, "ivy", 200, gradual(88, 92, "sway"), true},
+	{chipmunk, "reactor", 250, periodic(71, 53, "irradiate"), true},
 }
 
 func gradual(earliest, latest int, function string) answer {
