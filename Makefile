@@ -56,7 +56,7 @@ bench:
 bench-peers:
 	$(call tool,peers)
 
-# How often rbbench names the right culprit. It takes about half an hour;
+# How often rbbench names the right culprit. It takes about 45 minutes;
 # tools/score/README.md has the SCORE_FLAGS that pick a part or a scene.
 score:
 	$(call tool,score) $(SCORE_FLAGS)
