@@ -25,8 +25,9 @@ func BenchmarkLongReport(b *testing.B) {
 			fmt.Fprintf(&model, "after = 't%d'\n", (i-1)/2)
 		}
 	}
-	for frame := 1000; frame < 100_000; frame += 5000 {
-		fmt.Fprintf(&model, "[[spike]]\nframe = %d\ntask = 't3'\ncost = '25ms'\n", frame)
+	// Uneven frames and different tasks keep the spikes from being one incident.
+	for i := range 20 {
+		fmt.Fprintf(&model, "[[spike]]\nframe = %d\ntask = 't%d'\ncost = '25ms'\n", 1000+5000*i+7*i*i, i%12)
 	}
 	path := filepath.Join(b.TempDir(), "long.toml")
 	must(0, os.WriteFile(path, []byte(model.String()), 0o600))
