@@ -61,18 +61,22 @@ func (p *profiler) merge(c *analysis.Case, others []*analysis.Case) {
 	p.joined[c] = all
 	c.Absorb(others...)
 	stretch := all[0]
-	c.Frame, c.LastFrame, c.Frames, c.From, c.To = stretch.Frame, stretch.LastFrame, []int{*stretch.Frame}, stretch.From, stretch.To
+	c.Frame, c.LastFrame, c.From, c.To = stretch.Frame, stretch.LastFrame, stretch.From, stretch.To
 	starts := []analysis.Case{stretch}
 	for _, next := range all[1:] {
 		switch {
 		case !p.adjoins(&stretch, &next):
-			stretch, c.Frames, starts = next, append(c.Frames, *next.Frame), append(starts, next)
-		case len(c.Frames) == 1 && period == 0:
+			stretch, starts = next, append(starts, next)
+		case len(starts) == 1 && period == 0:
 			c.LastFrame, c.To = new(max(*cmp.Or(c.LastFrame, c.Frame), *cmp.Or(next.LastFrame, next.Frame))), max(c.To, next.To)
 		}
 		stretch.To = max(stretch.To, next.To)
 	}
-	c.Frames = slices.Compact(c.Frames)
+	frames := make([]int, len(starts))
+	for i, start := range starts {
+		frames[i] = *start.Frame
+	}
+	c.Frames = slices.Compact(frames)
 	if c.Period = cmp.Or(period, evenGap(starts)); len(c.Frames) == 1 || c.Period > 0 {
 		c.Frames = nil
 	}

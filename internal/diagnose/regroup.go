@@ -155,11 +155,12 @@ func (p *profiler) sameCulprit(ctx context.Context, c *analysis.Case, cases []*a
 // culprit. One stretch or one series always is. Scattered spikes are if there are
 // many, and no series has most of them.
 func (p *profiler) joinable(c *analysis.Case, cases []*analysis.Case) []*analysis.Case {
-	if evenGap(p.spikesInOrder(append(slices.Clip(cases), c))) > 0 {
+	members := append(slices.Clip(cases), c)
+	if evenGap(p.spikesInOrder(members)) > 0 {
 		return cases
 	}
 	var spikes, inSeries, loose int
-	for _, each := range append(slices.Clip(cases), c) {
+	for _, each := range members {
 		n := len(p.spikesOf(each))
 		if spikes += n; each.Period > 0 {
 			inSeries = max(inSeries, n)

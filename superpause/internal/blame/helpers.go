@@ -43,6 +43,7 @@ type helpers struct {
 type edge struct {
 	caller, callee *code
 	line           int
+	callback       bool // a dependency is between them
 }
 
 func gameCalls(s stack) []call { return only(s.calls, (*code).ofGame) }
@@ -126,29 +127,37 @@ func (h *helpers) isShort(c call) bool {
 }
 
 func (h *helpers) siteOf(caller, callee call) site {
-	if hasDependency(callee.via) { // a callback
-		if !h.usages[caller.name].root && h.sources.handsOver(caller, callee) {
+	callback := hasDependency(callee.via)
+	if !callback && isSorting(callee.via) {
+		return repeatedly
+	}
+	key := edge{caller.code, callee.code, caller.line, callback}
+	found, known := h.sites[key]
+	if !known {
+		found = h.findSite(caller, callee, callback)
+		h.sites[key] = found
+	}
+	return found
+}
+
+// findSite reads the caller's source or, without it, goes by the samples.
+func (h *helpers) findSite(caller, callee call, callback bool) site {
+	u := h.usages[caller.name]
+	if callback {
+		if !u.root && h.sources.handsOver(caller, callee) {
 			return repeatedly // it is the body of a loop that the caller asked for
 		}
 		return dispatching
 	}
-	if isSorting(callee.via) {
+	switch found, known := h.sources.siteOf(caller, callee); {
+	case known:
+		return found
+	case caller.start > 0 && len(u.callees[caller.line]) > 1:
+		return dispatching
+	case u.works && (callee.inlined || !u.root): // its samples are taken for a loop's
 		return repeatedly
 	}
-	key := edge{caller.code, callee.code, caller.line}
-	found, known := h.sites[key]
-	if !known {
-		if found, known = h.sources.siteOf(caller, callee); !known {
-			switch u := h.usages[caller.name]; {
-			case caller.start > 0 && len(u.callees[caller.line]) > 1:
-				found = dispatching
-			case u.works && (callee.inlined || !u.root): // its samples are taken for a loop's
-				found = repeatedly
-			}
-		}
-		h.sites[key] = found
-	}
-	return found
+	return always
 }
 
 // serves reports whether a short function says less about a cost than its caller.
