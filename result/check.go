@@ -9,6 +9,9 @@ type Check struct {
 	Measured int64   `json:"measured"`
 	Verdict  Verdict `json:"verdict"`
 	Reason   string  `json:"reason"`
+	// Estimate is set if the machine was busy, and the verdict rests on what the
+	// figure would be with free cores. Reason says so.
+	Estimate int64 `json:"estimate,omitempty"`
 }
 
 // Replay is the evidence from running the same plans in a fresh process.
