@@ -59,6 +59,8 @@ type job struct {
 	tree    string   // the counterpart of root
 	records []string // the folders in which git lists our worktrees
 	missing []string // submodules that could not be checked out
+	// pointers are the Git LFS files that have no content.
+	pointers []pointers
 }
 
 func build(ctx context.Context, o Options, program *debug.BuildInfo) (string, func(), error) {
@@ -120,6 +122,13 @@ func (j *job) make(ctx context.Context, program *debug.BuildInfo) (string, error
 		err = fmt.Errorf("%w\nthe base lacks the submodules %s: run git submodule update --init --recursive, and fetch their history",
 			err, strings.Join(j.missing, ", "))
 	}
+	for _, p := range j.pointers {
+		if err != nil {
+			err = fmt.Errorf("%w\n%s", err, p.advice())
+		} else if !p.skipped { // a build may embed a pointer and not know
+			j.notice("%s", p.advice())
+		}
+	}
 	return out, err
 }
 
@@ -155,7 +164,18 @@ func (j *job) extractModel(ctx context.Context, out string) error {
 	if err != nil {
 		return fmt.Errorf("the model %s is not in that commit: give its other version with --base\n%w", j.Model, err)
 	}
-	return os.WriteFile(out, []byte(text), 0o666)
+	if err := os.WriteFile(out, []byte(text), 0o666); err != nil {
+		return err
+	}
+	store, err := lfsStoreOf(ctx, j.root)
+	if err != nil {
+		return err
+	}
+	left, err := store.fill(out)
+	if left {
+		return errors.New(pointers{repo: j.root, commit: j.commit, names: []string{filepath.ToSlash(name)}}.advice())
+	}
+	return err
 }
 
 func (j *job) runCommand(ctx context.Context, out string) error {
@@ -185,6 +205,14 @@ func (j *job) notice(format string, args ...any) {
 func within(root, path string) (name string, ok bool) {
 	name, err := filepath.Rel(root, path)
 	return name, err == nil && filepath.IsLocal(name)
+}
+
+// under returns path as it counts from dir.
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
 
 func realPath(path string) (string, error) {

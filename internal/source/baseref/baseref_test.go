@@ -27,9 +27,8 @@ func sh(t *testing.T, script string) string {
 	return string(out)
 }
 
-// repository enters the module of a repository with two commits and work in
-// progress. The module needs lib, in a submodule, and ext, outside.
-func repository(t *testing.T) (top string) {
+// emptyFolder enters a folder in which git has no settings but those of ./config.
+func emptyFolder(t *testing.T) (top string) {
 	top = t.TempDir()
 	t.Chdir(top)
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(top, "config"))
@@ -42,10 +41,18 @@ func repository(t *testing.T) (top string) {
 		t.Setenv(name, "")
 		os.Unsetenv(name)
 	}
+	sh(t, `mkdir tmp; printf '[user]\nname=T\nemail=t@example.com\n[protocol "file"]\nallow=always\n' >config`)
+	t.Setenv("TMPDIR", filepath.Join(top, "tmp"))
+	return top
+}
+
+// repository enters the module of a repository with two commits and work in
+// progress. The module needs lib, in a submodule, and ext, outside.
+func repository(t *testing.T) (top string) {
+	top = emptyFolder(t)
 	sh(t, `
-		printf '[user]\nname=T\nemail=t@example.com\n[protocol "file"]\nallow=always\n' >config
 		module() { mkdir -p $1; printf 'module %s\ngo 1.21\n' $1 >$1/go.mod; echo "package $1; const V = \"$1-old\"" >$1/v.go; }
-		mkdir tmp; module ext; module lib
+		module ext; module lib
 		(cd lib; git init -q; git add .; git commit -qm old)
 		git init -q repo; cd repo; git submodule -q add ../lib lib
 		module game; cd game; mkdir cmd
@@ -60,7 +67,6 @@ func repository(t *testing.T) (top string) {
 		for hook in post-checkout reference-transaction post-index-change; do
 			printf '#!/bin/sh\ntouch "%s/hooked"\n' "$PWD" >../.git/hooks/$hook; chmod +x ../.git/hooks/$hook
 		done`)
-	t.Setenv("TMPDIR", filepath.Join(top, "tmp"))
 	t.Chdir("repo/game")
 	return top
 }

@@ -2,7 +2,9 @@ package baseref
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -42,10 +44,17 @@ func run(cmd *exec.Cmd, dir string, env ...string) (string, error) {
 	return "", fmt.Errorf("%w\n%s", err, output)
 }
 
+// copyFile keeps the mode of a file that it replaces.
 func copyFile(from, to string) error {
-	text, err := os.ReadFile(from)
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(to, text, 0o666)
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return cmp.Or(err, target.Close())
 }

@@ -7,13 +7,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// git runs a git command in dir, with no hooks.
+// git runs a git command in dir, with no hooks and no Git LFS.
 func git(ctx context.Context, dir string, args ...string) (string, error) {
+	return gitWith(ctx, dir, withoutLFS, args...)
+}
+
+func gitWith(ctx context.Context, dir string, options []string, args ...string) (string, error) {
 	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=", "-c", "submodule.recurse=false"}
-	out, err := run(exec.CommandContext(ctx, "git", append(settings, args...)...), dir)
+	out, err := run(exec.CommandContext(ctx, "git", slices.Concat(settings, options, args)...), dir)
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w", args[0], err)
 	}
@@ -23,6 +28,12 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 func revParse(ctx context.Context, dir string, args ...string) (string, error) {
 	out, err := git(ctx, dir, append([]string{"rev-parse"}, args...)...)
 	return strings.TrimRight(out, "\r\n"), err
+}
+
+// commonDir returns the folder that all the worktrees of a repository share.
+func commonDir(ctx context.Context, repo string) (string, error) {
+	dir, err := revParse(ctx, repo, "--git-common-dir")
+	return under(repo, dir), err
 }
 
 // resolve finds the repository and the commit.
@@ -69,6 +80,9 @@ func (j *job) checkOut(ctx context.Context, repo, commit, dir string) error {
 	}
 	j.records = append(j.records, record)
 	if _, err := git(ctx, dir, "read-tree", "--reset", "-u", commit); err != nil {
+		return err
+	}
+	if err := j.fillPointers(ctx, repo, commit, dir); err != nil {
 		return err
 	}
 	return j.checkOutSubmodules(ctx, repo, dir)

@@ -125,9 +125,7 @@ func (j *job) relinkFile(ctx context.Context, kind, file, origin string) (used [
 // target returns the folder in which the base finds the module that the user
 // has at path. What git does not track has one version, which the builds share.
 func (j *job) target(ctx context.Context, origin, path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(origin, path)
-	}
+	path = under(origin, path)
 	if resolved, err := realPath(path); err == nil {
 		path = resolved
 	}
