@@ -66,7 +66,10 @@ type Build struct {
 	Commit      string    `json:"commit,omitempty"`
 	Committed   time.Time `json:"committed,omitzero"`
 	Modified    bool      `json:"modified,omitempty"`
-	Settings    []Setting `json:"settings,omitempty"` // compiler flags, GOAMD64, GOGC and the like
+	// FromCheckout says that Commit is the game's own, as git gave it. Otherwise it
+	// is Go's stamp on the program, which says nothing of a library or a model.
+	FromCheckout bool      `json:"from_checkout,omitempty"`
+	Settings     []Setting `json:"settings,omitempty"` // compiler flags, GOAMD64, GOGC and the like
 }
 
 // Machine is where a run took place.

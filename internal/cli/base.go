@@ -38,11 +38,12 @@ func (b *baseFlags) check(flags *pflag.FlagSet) error {
 }
 
 // setBase makes the file at path the request's base.
-func (r *request) setBase(name, path string) error {
+func (r *request) setBase(name, path string, from source.Revision) error {
 	build, err := source.OtherBuild(r.settings.Source, name, path)
 	if err != nil {
 		return r.explain(err)
 	}
+	build.Revision = from
 	r.base = &run.Base{Name: name, Build: build}
 	return nil
 }
@@ -54,7 +55,7 @@ func (b *baseFlags) usePath(requests []request) error {
 	}
 	full, err := source.CheckBase(b.path)
 	for i := 0; i < len(requests) && err == nil; i++ {
-		err = requests[i].setBase(b.path, full)
+		err = requests[i].setBase(b.path, full, source.Revision{})
 	}
 	return err
 }
@@ -68,19 +69,19 @@ func (b *baseFlags) useRef(ctx context.Context, requests []request, log io.Write
 			clean()
 		}
 	}
-	built := map[baseref.Options]string{}
+	built := map[baseref.Options]baseref.Made{}
 	for i := 0; b.ref != "" && i < len(requests) && err == nil; i++ {
 		o := requests[i].settings.Source.AtCommit(baseref.Options{Ref: b.ref, Command: b.build})
-		if built[o] == "" {
+		if built[o].Path == "" {
 			logged := o
 			logged.Log = log
-			path, clean, err := baseref.Build(ctx, logged)
+			made, clean, err := baseref.Build(ctx, logged)
 			if err != nil {
 				return cleanup, err
 			}
-			built[o], cleanups = path, append(cleanups, clean)
+			built[o], cleanups = made, append(cleanups, clean)
 		}
-		err = requests[i].setBase(b.ref, built[o])
+		err = requests[i].setBase(b.ref, built[o].Path, source.At(built[o].Commit))
 	}
 	return cleanup, err
 }

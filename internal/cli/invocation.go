@@ -4,22 +4,19 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
-)
 
-// goRunExecutable matches where go run and go tool put an executable: in a folder
-// that is gone afterwards, or in the build cache.
-var goRunExecutable = regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)/[^/]+$`)
+	"github.com/rbbench/rbbench/internal/machine"
+)
 
 // Invocation returns the words that start this program again from the working
 // folder. It must be called on the main goroutine.
 func Invocation() []string {
 	typed := os.Args[0]
-	if info, ok := debug.ReadBuildInfo(); ok && goRunExecutable.MatchString(filepath.ToSlash(typed)) {
+	if info, ok := debug.ReadBuildInfo(); ok && machine.ByGoRun(typed) {
 		return goRun(info, mainFile())
 	}
 	// Some shells pass the full path of what they found in PATH.

@@ -135,6 +135,9 @@ func (a *App) measureOne(ctx context.Context, r request, verifying bool, p *publ
 	if err != nil {
 		return nil, err
 	}
+	if res.Comparison != nil {
+		r.base.Identify(&res.Comparison.BaseBuild)
+	}
 	progress.Stage("writing the report", 0)
 	return res, stageResult(p, dir, res, report.Write)
 }

@@ -118,6 +118,7 @@ func (j Job) Describe() *result.Result {
 		Build: machine.Build(), Machine: machine.Describe(), Started: time.Now().UTC().Truncate(time.Second),
 	}
 	res.Build.Hash, res.Build.LibraryHash = machine.Hash(), s.Source.Hash()
+	s.Source.Revision().Record(&res.Build)
 	return res
 }
 

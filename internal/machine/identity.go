@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -48,6 +49,13 @@ func Build() result.Build {
 	}
 	return b
 }
+
+// goRunExecutable matches where go run and go tool put an executable: in a folder
+// that is gone afterwards, or in the build cache.
+var goRunExecutable = regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)/[^/]+$`)
+
+// ByGoRun reports whether go run or go tool started the executable at path.
+func ByGoRun(path string) bool { return goRunExecutable.MatchString(filepath.ToSlash(path)) }
 
 // Describe describes the computer. It holds nothing that names it.
 func Describe() result.Machine {

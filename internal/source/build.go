@@ -5,12 +5,24 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/rbbench/rbbench/result"
 )
 
 // Build is one version of a game: a source, and the program that plays it.
 type Build struct {
 	Source     Source
 	Executable string // empty for this one
+	// Revision is set if rbbench made the build from a commit.
+	Revision Revision
+}
+
+// Identify corrects the commit that b's process gave, which is its program's.
+// Where another version of a file lies says nothing of its commit.
+func (b Build) Identify(given *result.Build) {
+	if b.Revision.Commit != "" || b.Source.File() {
+		b.Revision.Record(given)
+	}
 }
 
 // CheckBase checks what --base names, and returns its full path, so that a bare
@@ -56,5 +68,5 @@ func OtherBuild(head Source, name, path string) (Build, error) {
 	case other.File():
 		return Build{Source: other}, nil
 	}
-	return Build{head, path}, nil
+	return Build{Source: head, Executable: path}, nil
 }

@@ -29,6 +29,8 @@ type Source interface {
 	Open() (game.Workload, error)
 	// Hash identifies the game's code, if that is not in the executable.
 	Hash() string
+	// Revision is the commit that the game is from.
+	Revision() Revision
 	// Store copies into a result's folder what it takes to start the game again,
 	// and Stored is the game as it is started from there.
 	Store(dir string) error

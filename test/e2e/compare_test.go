@@ -167,6 +167,10 @@ func TestBaseRefComparesAModelWithItsCommittedVersion(t *testing.T) {
 	if res.Comparison.Task != "ai" || res.Comparison.Base != "HEAD" {
 		t.Errorf("comparison %+v", res.Comparison)
 	}
+	head, base := res.Build, res.Comparison.BaseBuild
+	if commit := strings.TrimSpace(git("rev-parse", "HEAD")); head.Commit != commit || !head.Modified || base.Commit != commit || base.Modified {
+		t.Errorf("at %s, the head is %+v and the base %+v", commit, head, base)
+	}
 	if status := git("status", "--short", "--untracked-files=no"); status != " M game.toml\n" || strings.Count(git("worktree", "list"), "\n") != 1 {
 		t.Errorf("the checkout changed: %s", status)
 	}

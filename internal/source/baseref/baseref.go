@@ -1,9 +1,8 @@
-// Package baseref makes the base of a comparison from a git revision, and
-// leaves the user's checkout as it was.
+// Package baseref makes a game as it was at a git revision, and reads the history
+// around it. It leaves the user's checkout as it was.
 package baseref
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,14 +10,18 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/store/tempdir"
+
 )
 
 // outputVariable names the file that a custom command must write.
 const outputVariable = "RBBENCH_BASE"
+
+// treeName is the folder of a worktree.
+const treeName = "rbbench-base"
 
 // buildRoom is the free space below which a failed build is put down to the
 // temporary folder. It is large, since tools remove what they could not finish.
@@ -39,23 +42,38 @@ type Options struct {
 	Log     io.Writer // for progress and notices; may be nil
 }
 
-// Build returns the path of the base, which lasts until cleanup is called. By
-// default the base is the running program's main package, built at o.Ref with
-// the same settings. On an error nothing is left behind, and cleanup does
-// nothing. If ctx ends, the error wraps ctx.Err().
-func Build(ctx context.Context, o Options) (path string, cleanup func(), err error) {
-	program, _ := debug.ReadBuildInfo()
-	return build(ctx, o, program)
+// Made is a game as it was at a commit.
+type Made struct {
+	Path   string // of the executable, library or model
+	Commit Commit
 }
 
-// job is the making of one base.
+// Build returns the base, which lasts until cleanup is called. By default the
+// base is the running program's main package, built at o.Ref with the same
+// settings. On an error nothing is left behind, and cleanup does nothing. If ctx
+// ends, the error wraps ctx.Err().
+func Build(ctx context.Context, o Options) (base Made, cleanup func(), err error) {
+	return NewBuilder(o).buildBase(ctx)
+}
+
+func (b *Builder) buildBase(ctx context.Context) (Made, func(), error) {
+	base, err := (&job{Builder: b, Options: b.options, forGate: true}).carryOut(ctx)
+	if err != nil {
+		b.Close()
+		return Made{}, func() {}, fmt.Errorf("--base-ref %q: %w", b.options.Ref, err)
+	}
+	return base, b.Close, nil
+}
+
+// job is the making of the game at one commit.
 type job struct {
+	*Builder
 	Options
+	forGate bool   // whose user can give a base with --base instead
 	root    string // of the user's checkout, without links
 	cwd     string // likewise
 	commit  string
-	folder  *tempdir.Dir
-	temp    string   // its path, without links
+	temp    string   // the builder's folder, without links
 	tree    string   // the counterpart of root
 	records []string // the folders in which git lists our worktrees
 	missing []string // submodules that could not be checked out
@@ -63,28 +81,7 @@ type job struct {
 	pointers []pointers
 }
 
-func build(ctx context.Context, o Options, program *debug.BuildInfo) (string, func(), error) {
-	j := &job{Options: o}
-	if j.Log == nil {
-		j.Log = io.Discard
-	}
-	cleanup := func() { j.folder.Remove() }
-	path, err := j.make(ctx, program)
-	// The files may outlive the records, so a gate that is killed later leaves
-	// nothing in the repository.
-	j.forgetWorktrees()
-	if err == nil {
-		return path, cleanup, nil
-	}
-	err = cmp.Or(ctx.Err(), j.folder.Explain(err, buildRoom))
-	cleanup()
-	return "", func() {}, fmt.Errorf("--base-ref %q: %w", o.Ref, err)
-}
-
-func (j *job) make(ctx context.Context, program *debug.BuildInfo) (string, error) {
-	if j.Ref == "" || strings.HasPrefix(j.Ref, "-") {
-		return "", errors.New("want a branch, tag or commit, such as origin/main; it cannot be empty or start with a dash")
-	}
+func (j *job) make(ctx context.Context) (string, error) {
 	if j.Library != "" && j.Command == "" {
 		return "", fmt.Errorf(`say how to build the library with --base-build, as in 'make libgame.so && cp libgame.so "$%s"'`, outputVariable)
 	}
@@ -92,7 +89,7 @@ func (j *job) make(ctx context.Context, program *debug.BuildInfo) (string, error
 		return "", err
 	}
 	if j.Command == "" && j.Model == "" {
-		if err := rebuildable(program); err != nil {
+		if err := rebuildable(j.program); err != nil {
 			return "", err
 		}
 	}
@@ -109,46 +106,67 @@ func (j *job) make(ctx context.Context, program *debug.BuildInfo) (string, error
 			return "", err
 		}
 	}
-	fmt.Fprintf(j.Log, "building the base from %s (%.12s)\n", j.Ref, j.commit)
-	if err := j.checkOut(ctx, j.root, j.commit, j.tree); err != nil {
+	if j.forGate {
+		fmt.Fprintf(j.Log, "building the base from %s (%.12s)\n", j.Ref, j.commit)
+	}
+	if err := j.checkOutTree(ctx); err != nil {
 		return "", err
 	}
 	if j.Command != "" {
 		err = j.runCommand(ctx, out)
 	} else {
-		err = j.goBuild(ctx, program, out)
+		err = j.goBuild(ctx, j.program, out)
 	}
-	if err != nil && len(j.missing) > 0 {
+	if err != nil {
+		return "", &Unbuildable{j.withWhatIsLacking(err)}
+	}
+	// A build may embed a pointer and not know. Once is enough to say so.
+	if i := slices.IndexFunc(j.pointers, func(p pointers) bool { return !p.skipped }); i >= 0 && !j.toldOfPointers {
+		j.notice("%s", j.pointers[i].advice())
+		j.toldOfPointers = true
+	}
+	return out, nil
+}
+
+// withWhatIsLacking adds to a build's error what the worktree was made without.
+func (j *job) withWhatIsLacking(err error) error {
+	if len(j.missing) > 0 {
 		err = fmt.Errorf("%w\nthe base lacks the submodules %s: run git submodule update --init --recursive, and fetch their history",
 			err, strings.Join(j.missing, ", "))
 	}
 	for _, p := range j.pointers {
-		if err != nil {
-			err = fmt.Errorf("%w\n%s", err, p.advice())
-		} else if !p.skipped { // a build may embed a pointer and not know
-			j.notice("%s", p.advice())
-		}
+		err = fmt.Errorf("%w\n%s", err, p.advice())
 	}
-	return out, err
+	return err
 }
 
-// makeFolders returns the path that the base will have.
+// makeFolders returns the path that the game will have.
 func (j *job) makeFolders() (out string, err error) {
-	if j.folder, err = tempdir.Make(); err != nil {
+	if j.folder == nil {
+		if j.folder, err = tempdir.Make(); err != nil {
+			return "", err
+		}
+	}
+	if j.temp, err = realPath(j.folder.Path); err != nil {
 		return "", err
 	}
-	temp, err := realPath(j.folder.Path)
-	if err != nil {
-		return "", err
-	}
-	j.temp, j.tree = temp, filepath.Join(temp, "rbbench-base")
+	own := filepath.Join(j.temp, fmt.Sprintf("%.12s", j.commit))
+	j.tree = j.treeIn(own)
 	name := "base"
 	if file := j.Model + j.Library; file != "" {
 		name = filepath.Base(file)
 	} else if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
-	return filepath.Join(temp, "out", name), os.Mkdir(filepath.Join(temp, "out"), 0o777)
+	return filepath.Join(own, "out", name), os.MkdirAll(filepath.Join(own, "out"), 0o777)
+}
+
+// withBase is the way round an error that only a gate has.
+func (j *job) withBase(cure string) string {
+	if j.forGate {
+		return cure + " with --base"
+	}
+	return ""
 }
 
 func (j *job) extractModel(ctx context.Context, out string) error {
@@ -158,11 +176,11 @@ func (j *job) extractModel(ctx context.Context, out string) error {
 	}
 	name, ok := within(j.root, model)
 	if !ok {
-		return fmt.Errorf("the model %s is outside the repository %s: give its other version with --base", j.Model, j.root)
+		return fmt.Errorf("the model %s is outside the repository %s%s", j.Model, j.root, j.withBase(": give its other version"))
 	}
 	text, err := git(ctx, j.root, "cat-file", "--filters", j.commit+":"+filepath.ToSlash(name))
 	if err != nil {
-		return fmt.Errorf("the model %s is not in that commit: give its other version with --base\n%w", j.Model, err)
+		return &Unbuildable{fmt.Errorf("the model %s is not in that commit%s\n%w", j.Model, j.withBase(": give its other version"), err)}
 	}
 	if err := os.WriteFile(out, []byte(text), 0o666); err != nil {
 		return err
@@ -173,7 +191,7 @@ func (j *job) extractModel(ctx context.Context, out string) error {
 	}
 	left, err := store.fill(out)
 	if left {
-		return errors.New(pointers{repo: j.root, commit: j.commit, names: []string{filepath.ToSlash(name)}}.advice())
+		return &Unbuildable{errors.New(pointers{repo: j.root, commit: j.commit, names: []string{filepath.ToSlash(name)}}.advice())}
 	}
 	return err
 }
@@ -181,7 +199,7 @@ func (j *job) extractModel(ctx context.Context, out string) error {
 func (j *job) runCommand(ctx context.Context, out string) error {
 	dir, _ := j.counterpart(j.cwd)
 	if !exists(dir) {
-		return fmt.Errorf("the folder %s is not in that commit: run the gate from one that is", j.cwd)
+		return fmt.Errorf("the folder %s is not in that commit: run rbbench in one that is", j.cwd)
 	}
 	if _, err := run(shell(ctx, j.Command), dir, outputVariable+"="+out); err != nil {
 		return fmt.Errorf("the --base-build command failed: %w", err)
@@ -199,7 +217,10 @@ func (j *job) counterpart(path string) (_ string, inside bool) {
 }
 
 func (j *job) notice(format string, args ...any) {
-	fmt.Fprintf(j.Log, "notice: "+format+"\n", args...)
+	if text := fmt.Sprintf(format, args...); !j.told[text] {
+		j.told[text] = true
+		fmt.Fprintln(j.Log, "notice:", text)
+	}
 }
 
 func within(root, path string) (name string, ok bool) {

@@ -96,6 +96,13 @@ func unchanged(t *testing.T, top string) func() {
 
 var game = &debug.BuildInfo{Path: "game/cmd", Main: debug.Module{Path: "game"}}
 
+// build is Build in another program.
+func build(ctx context.Context, o Options, program *debug.BuildInfo) (Made, func(), error) {
+	b := NewBuilder(o)
+	b.program = program
+	return b.buildBase(ctx)
+}
+
 func TestBuildsTheSameProgramAtTheRef(t *testing.T) {
 	for name, prepare := range map[string]string{
 		"replace":             "",
@@ -112,16 +119,16 @@ func TestBuildsTheSameProgramAtTheRef(t *testing.T) {
 			t.Setenv("GIT_INDEX_FILE", filepath.Join(top, "repo/.git/index")) // as in a hook
 			defer unchanged(t, top)()
 			var log strings.Builder
-			path, cleanup, err := build(t.Context(), Options{Ref: "HEAD~", Log: &log}, head)
+			base, cleanup, err := build(t.Context(), Options{Ref: "HEAD~", Log: &log}, head)
 			if err != nil {
 				t.Fatal(err)
 			}
 			defer cleanup()
-			if out, _ := exec.Command(path).CombinedOutput(); string(out) != "game-old lib-old ext-old p q\n" {
+			if out, _ := exec.Command(base.Path).CombinedOutput(); string(out) != "game-old lib-old ext-old p q\n" {
 				t.Errorf("the base printed %q", out)
 			}
-			if base, err := buildinfo.ReadFile(path); err != nil || !slices.Equal(base.Settings, head.Settings) {
-				t.Errorf("base %v, %v; head %v", base, err, head)
+			if built, err := buildinfo.ReadFile(base.Path); err != nil || !slices.Equal(built.Settings, head.Settings) {
+				t.Errorf("base %v, %v; head %v", built, err, head)
 			}
 			if !strings.Contains(log.String(), "both builds use it") {
 				t.Errorf("no notice of the shared module in %q", &log)
@@ -133,9 +140,9 @@ func TestBuildsTheSameProgramAtTheRef(t *testing.T) {
 func TestModelAndCommand(t *testing.T) {
 	defer unchanged(t, repository(t))()
 	for _, o := range []Options{{Ref: "HEAD~", Model: "model.toml"}, {Ref: "HEAD~", Command: `cp model.toml "$RBBENCH_BASE"`}} {
-		path, cleanup, err := Build(t.Context(), o)
-		if text, _ := os.ReadFile(path); err != nil || string(text) != "old\n" || o.Model != "" && filepath.Base(path) != o.Model {
-			t.Errorf("%+v gave %s holding %q, %v", o, path, text, err)
+		base, cleanup, err := Build(t.Context(), o)
+		if text, _ := os.ReadFile(base.Path); err != nil || string(text) != "old\n" || o.Model != "" && filepath.Base(base.Path) != o.Model {
+			t.Errorf("%+v gave %s holding %q, %v", o, base.Path, text, err)
 		}
 		cleanup()
 	}

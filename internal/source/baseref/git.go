@@ -38,36 +38,58 @@ func commonDir(ctx context.Context, repo string) (string, error) {
 
 // resolve finds the repository and the commit.
 func (j *job) resolve(ctx context.Context) (err error) {
+	if j.root, j.cwd, err = findCheckout(ctx, j.withBase(", or build the base yourself and give it")); err != nil {
+		return err
+	}
+	j.commit, err = findCommit(ctx, j.root, j.Ref)
+	return err
+}
+
+// findCheckout returns the top of the checkout around the working folder, and
+// that folder. An error offers otherwise as a second cure.
+func findCheckout(ctx context.Context, otherwise string) (root, cwd string, err error) {
 	if _, err := exec.LookPath("git"); err != nil {
-		return fmt.Errorf("git is needed: install it, or build the base yourself and give it with --base: %w", err)
+		return "", "", fmt.Errorf("git is needed: install it%s: %w", otherwise, err)
 	}
-	if j.cwd, err = realPath("."); err != nil {
-		return err
+	if cwd, err = realPath("."); err != nil {
+		return "", "", err
 	}
-	root, err := revParse(ctx, j.cwd, "--show-toplevel")
-	if err != nil {
-		return fmt.Errorf("%s is not in a git checkout: run the gate in one, or give a built base with --base\n%w", j.cwd, err)
+	if root, err = revParse(ctx, cwd, "--show-toplevel"); err != nil {
+		return "", "", fmt.Errorf("%s is not in a git checkout: run rbbench in one%s\n%w", cwd, otherwise, err)
 	}
-	if j.root, err = realPath(root); err != nil {
-		return err
+	root, err = realPath(root)
+	return root, cwd, err
+}
+
+// findCommit returns the hash that ref stands for.
+func findCommit(ctx context.Context, root, ref string) (string, error) {
+	if ref == "" || strings.HasPrefix(ref, "-") {
+		return "", errors.New("want a branch, tag or commit, such as origin/main; it cannot be empty or start with a dash")
 	}
-	if j.commit, err = revParse(ctx, j.cwd, "--verify", j.Ref+"^{commit}"); err != nil || strings.HasPrefix(j.commit, "^") {
-		cause := "check its spelling, or fetch it. CI clones are often shallow"
-		if shallow, _ := revParse(ctx, j.cwd, "--is-shallow-repository"); shallow == "true" {
-			cause = "this clone is shallow"
-		}
-		text := fmt.Sprintf("no such commit in %s: %s: set fetch-depth: 0 on GitHub or GIT_DEPTH: 0 on GitLab, and name a branch as origin/NAME", j.root, cause)
-		if err == nil {
-			return errors.New(text)
-		}
-		return fmt.Errorf("%s\n%w", text, err)
+	commit, err := revParse(ctx, root, "--verify", ref+"^{commit}")
+	if err == nil && !strings.HasPrefix(commit, "^") {
+		return commit, nil
 	}
-	return nil
+	cause := "check its spelling, or fetch it. CI clones are often shallow"
+	if isShallow(ctx, root) {
+		cause = "this clone is shallow"
+	}
+	text := fmt.Sprintf("no such commit in %s: %s: set fetch-depth: 0 on GitHub or GIT_DEPTH: 0 on GitLab, and name a branch as origin/NAME", root, cause)
+	if err == nil {
+		return "", errors.New(text)
+	}
+	return "", fmt.Errorf("%s\n%w", text, err)
+}
+
+func isShallow(ctx context.Context, root string) bool {
+	shallow, _ := revParse(ctx, root, "--is-shallow-repository")
+	return shallow == "true"
 }
 
 // checkOut puts a commit of the repository at repo into a new worktree at dir,
 // with its submodules.
 func (j *job) checkOut(ctx context.Context, repo, commit, dir string) error {
+	forgetKilledBuilds(ctx, repo)
 	// These two are quick, and must both finish for the record to be found.
 	steady := context.WithoutCancel(ctx)
 	if _, err := git(steady, repo, "worktree", "add", "--detach", "--no-checkout", dir, commit); err != nil {
@@ -125,5 +147,22 @@ func (j *job) forgetWorktrees() {
 			j.notice("%v: run git worktree prune", err)
 		}
 		_ = os.Remove(filepath.Dir(record)) // fails, as it should, unless empty
+	}
+}
+
+// forgetKilledBuilds removes the records that rbbench left if it was killed
+// while it built, once their worktrees are gone.
+func forgetKilledBuilds(ctx context.Context, repo string) {
+	shared, err := commonDir(ctx, repo)
+	if err != nil {
+		return // the next git command says why
+	}
+	records, _ := os.ReadDir(filepath.Join(shared, "worktrees")) // most repositories have none
+	for _, e := range records {
+		record := filepath.Join(shared, "worktrees", e.Name())
+		link, _ := os.ReadFile(filepath.Join(record, "gitdir"))
+		if path := strings.TrimSpace(string(link)); strings.Contains(path, "/"+treeName+"/") && !exists(under(record, path)) {
+			_ = os.RemoveAll(record) // or git prunes it in time
+		}
 	}
 }

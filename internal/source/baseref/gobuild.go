@@ -144,7 +144,7 @@ func (j *job) pgo(ctx context.Context, recorded, pkg string) (string, error) {
 		}
 		if there, inside := j.counterpart(profile); inside && exists(there) {
 			return there, nil
-		} else if profile == own && j.tracked(ctx, own) {
+		} else if profile == own && tracks(ctx, j.root, own) {
 			return "off", nil // the head added it
 		}
 		return profile, nil

@@ -33,9 +33,9 @@ func TestLFSFilesComeFromTheCloneOrStayPointers(t *testing.T) {
 	defer unchanged(t, lfsRepository(t))()
 	holds := func(o Options, want string) {
 		t.Helper()
-		path, cleanup, err := Build(t.Context(), o)
+		base, cleanup, err := Build(t.Context(), o)
 		defer cleanup()
-		if text, _ := os.ReadFile(path); err != nil || !strings.HasPrefix(string(text), want) {
+		if text, _ := os.ReadFile(base.Path); err != nil || !strings.HasPrefix(string(text), want) {
 			t.Errorf("%+v gave %q, %v; want %q", o, text, err, want)
 		}
 	}

@@ -55,7 +55,7 @@ func (j *job) workspace(ctx context.Context, module string) (work, origin string
 		if there, inside := j.counterpart(own); inside && exists(there) {
 			return there, filepath.Dir(own), nil
 		}
-		if !j.tracked(ctx, own) {
+		if !tracks(ctx, j.root, own) {
 			work = filepath.Join(j.temp, "go.work")
 			_ = copyFile(own+".sum", work+".sum") // most workspaces need none
 			return work, filepath.Dir(own), copyFile(own, work)
@@ -129,14 +129,9 @@ func (j *job) target(ctx context.Context, origin, path string) string {
 	if resolved, err := realPath(path); err == nil {
 		path = resolved
 	}
-	if there, inside := j.counterpart(path); inside && (exists(there) || j.tracked(ctx, path)) {
+	if there, inside := j.counterpart(path); inside && (exists(there) || tracks(ctx, j.root, path)) {
 		return there
 	}
 	j.notice("the repository does not track %s, so both builds use it as it is now", path)
 	return path
-}
-
-func (j *job) tracked(ctx context.Context, path string) bool {
-	names, _ := git(ctx, j.root, "ls-files", "--", ":(literal)"+path)
-	return names != ""
 }
