@@ -117,6 +117,7 @@ type runFlags struct {
 	json      bool
 	base      baseFlags // of gate only
 	gating    bool      // the verdict is the exit code
+	bisecting bool      // so there is a base, though no flag names it
 	verifying bool      // in place of measuring
 }
 

@@ -40,7 +40,7 @@ func (a *App) requests(f *runFlags, operands []string) (requests []request, err 
 	purpose := config.ForTiming
 	if f.verifying {
 		purpose = config.ForChecking
-	} else if f.base.given() {
+	} else if f.base.given() || f.bisecting {
 		purpose = config.ForComparing
 	}
 	for _, d := range drafts {

@@ -52,7 +52,7 @@ func New(env Env, s settings.Run, given *plan.Inputs) (Job, error) {
 func (j Job) Process() process.Options {
 	s := j.Settings
 	return process.Options{
-		Starter: j.env.Starter, Native: s.Source.Native(), Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
+		Starter: j.env.Starter, Executable: s.Executable, Native: s.Source.Native(), Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
 		SavesAll: s.Saving.Strategy == plan.SaveAll && !s.Recorded && s.Net == nil,
 		Game: protocol.Game{
 			Source: s.Source.Name(), Seed: s.Seed, Settings: s.Params, Content: s.Content, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects,

@@ -17,6 +17,8 @@ import (
 type Run struct {
 	Scenario string
 	Source   source.Source
+	// Executable is the program that plays Source, or empty for this one.
+	Executable string
 	// Workload describes the game, with as many players as Params ask for.
 	Workload game.Workload
 	// Params are those that the user set, and AllParams include the defaults.

@@ -144,34 +144,36 @@ func withoutForks(work func() error) error {
 	return work()
 }
 
+// git runs git in the sandbox, or skips the test without it.
+func (s *sandbox) git(args ...string) string {
+	s.t.Helper()
+	command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	command.Dir = s.dir
+	out, err := command.CombinedOutput()
+	if errors.Is(err, exec.ErrNotFound) {
+		s.t.Skip("git is not installed")
+	} else if err != nil {
+		s.t.Fatalf("git %q: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
 func TestBaseRefComparesAModelWithItsCommittedVersion(t *testing.T) {
 	s := newSandbox(t)
-	git := func(args ...string) string {
-		t.Helper()
-		command := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-		command.Dir = s.dir
-		out, err := command.CombinedOutput()
-		if errors.Is(err, exec.ErrNotFound) {
-			t.Skip("git is not installed")
-		} else if err != nil {
-			t.Fatalf("git %q: %v\n%s", args, err, out)
-		}
-		return string(out)
-	}
-	git("init")
+	s.git("init")
 	s.write("game.toml", `task = [{name = "physics", cost = "100us"}, {name = "ai", cost = "50us"}]`)
-	git("add", "game.toml")
-	git("commit", "-m", "Add the model")
+	s.git("add", "game.toml")
+	s.git("commit", "-m", "Add the model")
 	s.write("game.toml", `task = [{name = "physics", cost = "100us"}, {name = "ai", cost = "2ms"}]`)
 	res := decode[result.Result](s.run("gate game.toml --base-ref HEAD --ticks 24 --rollback 1 --workers 1 --json").wantExit(1))
 	if res.Comparison.Task != "ai" || res.Comparison.Base != "HEAD" {
 		t.Errorf("comparison %+v", res.Comparison)
 	}
 	head, base := res.Build, res.Comparison.BaseBuild
-	if commit := strings.TrimSpace(git("rev-parse", "HEAD")); head.Commit != commit || !head.Modified || base.Commit != commit || base.Modified {
+	if commit := strings.TrimSpace(s.git("rev-parse", "HEAD")); head.Commit != commit || !head.Modified || base.Commit != commit || base.Modified {
 		t.Errorf("at %s, the head is %+v and the base %+v", commit, head, base)
 	}
-	if status := git("status", "--short", "--untracked-files=no"); status != " M game.toml\n" || strings.Count(git("worktree", "list"), "\n") != 1 {
+	if status := s.git("status", "--short", "--untracked-files=no"); status != " M game.toml\n" || strings.Count(s.git("worktree", "list"), "\n") != 1 {
 		t.Errorf("the checkout changed: %s", status)
 	}
 }

@@ -192,3 +192,16 @@ func TestInterruptLeavesNothing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestABuildClearsUpAfterOneThatWasKilled(t *testing.T) {
+	top := emptyFolder(t)
+	sh(t, `git init -q repo; cd repo; git commit -q --allow-empty -m first
+		for tree in killed/rbbench-base running/rbbench-base unplugged/mine; do git worktree add -q --detach ../$tree; done
+		rm -r ../killed ../unplugged`)
+	t.Chdir(filepath.Join(top, "repo"))
+	_, cleanup, err := Build(t.Context(), Options{Ref: "HEAD", Command: `touch "$RBBENCH_BASE"`})
+	defer cleanup()
+	if list := sh(t, "git worktree list"); err != nil || strings.Contains(list, "/killed/") || strings.Count(list, "\n") != 3 {
+		t.Errorf("got %v, and the worktrees\n%s", err, list)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/store/tempdir"
 )
@@ -61,6 +62,15 @@ func (b *Builder) RestoreSource(ctx context.Context, commit string) error {
 		return err
 	}
 	return j.checkOutTree(ctx)
+}
+
+// InRepository returns the path of a worktree's file from the top of its
+// repository. Any other path stays as it is.
+func InRepository(path string) string {
+	if _, name, found := strings.Cut(filepath.ToSlash(path), "/"+treeName+"/"); found {
+		return name
+	}
+	return path
 }
 
 // Close removes all that b has made.
