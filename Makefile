@@ -6,7 +6,7 @@ WARNINGS := -Wall -Wextra -Werror
 # inherit their dependencies.
 MODULES := . tools test
 
-.PHONY: build test test-product test-tools test-e2e compat lint lint-native vet tidy bench bench-peers score jolt jolt-example calibrate tutorial race cross dist release-check
+.PHONY: build test test-product test-tools test-e2e compat lint lint-native vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -76,6 +76,10 @@ jolt-example: jolt build
 # build/calibration to start afresh.
 calibrate:
 	$(call tool,calibrate)
+
+# How often bisect finds the commit. It is resumed in the same way.
+calibrate-bisect:
+	go build -C tools -o ../build/tools/ ./calibrate/bisection && build/tools/bisection $(CALIBRATE_FLAGS)
 
 # The figures of docs/guides/tutorial.md and docs/reference/fighter.md. It takes about ten minutes.
 tutorial:
