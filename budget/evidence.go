@@ -36,10 +36,12 @@ const (
 // in a run is its time less the wait for a core, and somewhat less again on a
 // contended machine. From those come two bounds: the game surely costs the low
 // one, and cannot be blamed for more than the high one. A budget between them
-// is inconclusive.
+// is inconclusive, unless the replays' estimates for free cores decide it.
 type Evidence struct {
 	runs  []timedRun // the measured one first
 	floor []int64    // if set, caps the low bound
+	// estimates are the quantity as it would be with free cores, in the replays that say.
+	estimates estimates
 }
 
 // timedRun is one process's values of a quantity. A replay may stop early.
@@ -69,6 +71,7 @@ func EvidenceOf(res *result.Result, quantity string) (e Evidence) {
 		return e
 	}
 	e.runs = []timedRun{{values, res.Noise, res.Series}}
+	e.estimates = estimatesOf(res, quantity)
 	for _, replay := range res.Replays {
 		if values, found := valuesOf(quantity, replay.Series, replay.Columns); found {
 			e.runs = append(e.runs, timedRun{values, replay.Noise, replay.Series})
@@ -159,13 +162,18 @@ func (e Evidence) low() []int64 {
 // Reproduced is, for each tick, the time that came back in all of three or four
 // runs, or in four of five or six, less the wait for a core. It is 0 where fewer
 // than [Quorum] runs reach. It is the low bound without the discount for a
-// contended machine, so it may be too close to a budget to fail on.
+// contended machine, so it may be too close to a budget to fail on. Where the
+// replays' estimates for free cores prove more, it is that.
 func (e Evidence) Reproduced() []int64 {
 	e.runs = slices.Clone(e.runs)
 	for i := range e.runs {
 		e.runs[i].noise.Contended = false
 	}
-	return e.low()
+	low := e.low()
+	for tick, estimated := range e.estimates.low() {
+		low[tick] = max(low[tick], estimated)
+	}
+	return low
 }
 
 // High is the high bound of each tick: its best time or, if that is more, the

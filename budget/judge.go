@@ -52,10 +52,10 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 		c := result.Check{Name: b.Name(), Unit: b.unit(), Limit: b.Limit, Verdict: result.Pass}
 		e := EvidenceOf(res, b.Quantity)
 		if len(e.runs) > 0 {
-			var replay int
 			c.Measured = b.of(res, e.runs[0].values)
-			c.Verdict, c.Reason, replay = b.judge(res, e, c.Measured)
-			j.ReplayTicks = max(j.ReplayTicks, replay)
+			f := b.judge(res, e, c.Measured)
+			c.Verdict, c.Reason, c.Estimate = f.verdict, f.reason, f.estimate
+			j.ReplayTicks = max(j.ReplayTicks, f.replayTicks)
 		} else if len(res.Series) > 0 && !isLibrary(res) {
 			c.Verdict, c.Reason, j.CountAllocations = result.Inconclusive, "allocations were not counted", true
 		}
@@ -77,9 +77,27 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 	return j, nil
 }
 
-// judge returns the verdict on one budget, and the length of the replay that
+// finding is the verdict on one budget.
+type finding struct {
+	verdict     result.Verdict
+	reason      string
+	estimate    int64 // if the verdict rests on one
+	replayTicks int   // the length of a replay that could change the verdict
+}
+
+// judge goes by the measured times, and by estimates where a busy machine leaves those in doubt.
+func (b Budget) judge(res *result.Result, e Evidence, measured int64) finding {
+	var f finding
+	f.verdict, f.reason, f.replayTicks = b.judgeMeasured(res, e, measured)
+	if f.verdict != result.Inconclusive {
+		return f
+	}
+	return b.judgeEstimates(res, e, measured, f)
+}
+
+// judgeMeasured returns a verdict, its reason, and the length of the replay that
 // could change it.
-func (b Budget) judge(res *result.Result, e Evidence, measured int64) (result.Verdict, string, int) {
+func (b Budget) judgeMeasured(res *result.Result, e Evidence, measured int64) (result.Verdict, string, int) {
 	if measured <= b.Limit {
 		return result.Pass, fmt.Sprintf("is %s, within %s", b.format(measured), b.format(b.Limit)), 0
 	}

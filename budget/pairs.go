@@ -1,7 +1,6 @@
 package budget
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -19,23 +18,20 @@ const MinPairs = 4
 const (
 	// risk is the chance that the interval misses the truth after any pair at all.
 	risk = 0.05
-	// blockTicks are summarised together: enough to shrug off a hiccup, and few
-	// enough to see a slowdown in part of a match.
-	blockTicks = 12
+	// The look after pair n may miss with a chance of lookShare*risk/n. Successive looks
+	// mostly miss together, and in simulations 200 of them stay within the risk.
+	lookShare = 0.9
+	// minWhole pairs must play the whole match. One could have met a stall at a spike.
+	minWhole = 2
 	// negligible is a slowdown, in nanoseconds a tick, that never fails. The
 	// mere layout of an executable moves a tiny tick by that much.
 	negligible = 2_000
-	// A tick that waited for a core for over disturbedPercent of its time is left
-	// out, unless under fairSamplePercent would remain: those are the short ones.
-	disturbedPercent, fairSamplePercent = 1, 25
 	// leastKept of a time is kept however long the wait, which is summed over
 	// threads and so can cover the whole tick.
 	leastKept = 0.05
-	// resolution is added to each time, in nanoseconds, so that zero has a ratio.
-	resolution = 20
 	// One pair in trimOneIn is dropped from each end. One that met a burst of load
 	// would otherwise take dozens to outweigh.
-	trimOneIn = 6
+	trimOneIn = 8
 	// maxLogRatio keeps the top of an interval a finite number.
 	maxLogRatio = 10
 )
@@ -53,9 +49,6 @@ type PairedTick struct {
 	GC       bool    // the garbage collector was at work
 }
 
-// undisturbed reports whether the tick had the processor when it wanted it.
-func (t PairedTick) undisturbed() bool { return t.RunQueue*100 <= t.Times[0]*disturbedPercent }
-
 // time is a quantity less its share of the wait for a core.
 func (t PairedTick) time(quantity int) float64 {
 	return float64(t.Times[quantity]) * max(leastKept, 1-float64(t.RunQueue)/float64(max(t.Times[0], 1)))
@@ -67,17 +60,21 @@ func (t PairedTick) time(quantity int) float64 {
 // Neighbouring ticks are correlated, and a process has a speed of its own, so
 // the unit of evidence is the pair: each gives one number. Their mean gets a
 // Student's t interval, widened so that it holds however often it is
-// consulted. So call Judge after each Add, and stop at the first pass or fail.
+// consulted. So call Judge after each Add, and stop at the first pass or fail, or
+// after 200 pairs.
 type Pairs struct {
 	names     []string
 	threshold float64
-	pairs     [][2][]PairedTick
+	pairs     [][2][]PairedTick // of the whole match
+	stretches []stretch
+	// satisfied says that the last Judge needed no more pairs of the whole match.
+	satisfied bool
 }
 
-// estimate is one pair's view of one quantity.
-type estimate struct {
-	times    [2]float64
-	logRatio float64
+// stretch is a pair that timed only the ticks from first on.
+type stretch struct {
+	first int
+	pair  [2][]PairedTick
 }
 
 // NewPairs starts a comparison of the named quantities. The first is the whole
@@ -89,95 +86,18 @@ func NewPairs(names []string, threshold float64) *Pairs {
 // Add takes in one pair: the same ticks on each side.
 func (c *Pairs) Add(base, head []PairedTick) { c.pairs = append(c.pairs, [2][]PairedTick{base, head}) }
 
-// estimates is indexed by quantity and then by pair.
-//
-// Blocks drop their outliers, so a cost that only some ticks have would be
-// lost among the others. So like ticks are sorted together: by whether the
-// collector ran, and then by how much slower the head was. That is taken from
-// the other half of the pairs, so that a pair's own noise does not sort it.
-func (c *Pairs) estimates() [][]estimate {
-	var others [2][]float64 // for even and for odd pairs, by tick
-	for half := range others {
-		others[half] = make([]float64, len(c.pairs[0][baseSide]))
-		for tick := range others[half] {
-			var ratios []float64
-			for i := 1 - half; i < len(c.pairs); i += 2 {
-				ratios = append(ratios, logRatio(c.pairs[i], tick, 0))
-			}
-			if len(ratios) > 0 {
-				others[half][tick] = midMean(ratios)
-			}
-		}
-	}
-	estimates := make([][]estimate, len(c.names))
-	for i, pair := range c.pairs {
-		collecting := func(tick int) (kind int) {
-			for side := range pair {
-				if pair[side][tick].GC {
-					kind |= 1 << side
-				}
-			}
-			return kind
-		}
-		ticks := usable(pair)
-		slices.SortStableFunc(ticks, func(a, b int) int {
-			return cmp.Or(cmp.Compare(collecting(a), collecting(b)), cmp.Compare(others[i%2][a], others[i%2][b]))
-		})
-		for quantity := range estimates {
-			estimates[quantity] = append(estimates[quantity], summarize(pair, ticks, quantity))
-		}
-	}
-	return estimates
+// AddStretch takes in a pair that timed only a stretch of the match, from the tick
+// first on. Where a process's own speed is most of the noise, that tells nearly as
+// much as a whole match. Spread the stretches evenly over the match, and add one only
+// when [Pairs.NeedsWholeMatch] is false.
+func (c *Pairs) AddStretch(first int, base, head []PairedTick) {
+	c.stretches = append(c.stretches, stretch{first, [2][]PairedTick{base, head}})
 }
 
-// usable lists the ticks in which neither side waited for a core. If they are
-// too few it lists all, which count with the wait taken out.
-func usable(pair [2][]PairedTick) []int {
-	var all, undisturbed []int
-	for tick := range pair[baseSide] {
-		all = append(all, tick)
-		if pair[baseSide][tick].undisturbed() && pair[headSide][tick].undisturbed() {
-			undisturbed = append(undisturbed, tick)
-		}
-	}
-	if len(undisturbed) < max(1, len(all)*fairSamplePercent/100) {
-		return all
-	}
-	return undisturbed
-}
-
-func logRatio(pair [2][]PairedTick, tick, quantity int) float64 {
-	return math.Log((pair[headSide][tick].time(quantity) + resolution) / (pair[baseSide][tick].time(quantity) + resolution))
-}
-
-// summarize takes the interquartile mean of each block's tick-by-tick ratios,
-// and weighs the blocks by their time.
-func summarize(pair [2][]PairedTick, ticks []int, quantity int) estimate {
-	var e estimate
-	var weighted, weights float64
-	blocks := max(1, len(ticks)/blockTicks)
-	for b := range blocks {
-		var base, head, ratios []float64
-		for _, tick := range ticks[b*len(ticks)/blocks : (b+1)*len(ticks)/blocks] {
-			base, head = append(base, pair[baseSide][tick].time(quantity)), append(head, pair[headSide][tick].time(quantity))
-			ratios = append(ratios, logRatio(pair, tick, quantity))
-		}
-		typical := [2]float64{midMean(base), midMean(head)}
-		weight := math.Sqrt((typical[baseSide] + resolution) * (typical[headSide] + resolution))
-		weighted, weights = weighted+weight*midMean(ratios), weights+weight
-		for side, time := range typical {
-			e.times[side] += time / float64(blocks)
-		}
-	}
-	e.logRatio = weighted / weights
-	return e
-}
-
-// midMean is the interquartile mean. It sorts values.
-func midMean(values []float64) float64 {
-	slices.Sort(values)
-	return stat.Mean(values[len(values)/4:len(values)-len(values)/4], nil)
-}
+// NeedsWholeMatch reports whether the next pair must play the whole match, as of the
+// last Judge. It must at first, while a spike is suspected, and while the stretches
+// and the whole matches lie on different sides of the threshold.
+func (c *Pairs) NeedsWholeMatch() bool { return !c.satisfied }
 
 // changeOf is a quantity's change over the pairs so far.
 func changeOf(name string, estimates []estimate) result.Change {
@@ -195,9 +115,7 @@ func changeOf(name string, estimates []estimate) result.Change {
 		change.Low, change.High = -1, math.Expm1(maxLogRatio)
 		return change
 	}
-	// The shares of the risk, (MinPairs-1)/(n(n-1)), add up to 1 over all n.
-	n := float64(len(ratios))
-	share := risk * (MinPairs - 1) / (n * (n - 1))
+	share := lookShare * risk / float64(len(ratios))
 	margin := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1-share/2) * uncertainty
 	change.Low, change.High = math.Expm1(mean-margin), math.Expm1(min(mean+margin, max(mean, maxLogRatio)))
 	return change
@@ -222,6 +140,13 @@ func trimmedMean(values []float64) (mean, uncertainty, freedom float64) {
 func (c *Pairs) Judge(sameWork bool) result.Comparison {
 	r := result.Comparison{Threshold: c.threshold, SameWork: sameWork, Verdict: result.Inconclusive}
 	estimates := c.estimates()
+	// A stretch is reached without rolling back, so it lacks any cost that rollbacks build up.
+	whole, stretches := changeOf(Tick, estimates[0][:len(c.pairs)]), estimates[0][len(c.pairs):]
+	limit := max(c.threshold, negligible/float64(max(whole.Base, 1)))
+	misled := len(stretches) > 0 && (whole.Low > limit || whole.High <= limit) && (changeOf(Tick, stretches).Change > limit) != (whole.Change > limit)
+	for quantity := 0; misled && quantity < len(estimates); quantity++ {
+		estimates[quantity] = estimates[quantity][:len(c.pairs)]
+	}
 	for quantity, name := range c.names {
 		r.Changes = append(r.Changes, changeOf(name, estimates[quantity]))
 	}
@@ -230,15 +155,17 @@ func (c *Pairs) Judge(sameWork bool) result.Comparison {
 	}
 	tick := r.Changes[0]
 	r.Change, r.Low, r.High = tick.Change, tick.Low, tick.High
+	agreed := (whole.Change > limit) == (r.Change > limit)
+	unseen := len(c.pairs) < minWhole || len(c.pairs) < MinPairs && c.mayHaveSpike(tick)
+	spikes, certain := c.spikes(tick, sameWork)
+	c.satisfied = agreed && !misled && !unseen && len(spikes) == 0
 	if len(r.Pairs) < MinPairs {
 		r.Reason = fmt.Sprintf("%s cannot settle a comparison, which needs %d", wording.Count(len(r.Pairs), "pair"), MinPairs)
 		return r
 	}
-	spikes, certain := c.spikes(tick, sameWork)
 	if certain {
 		r.Spikes = spikes
 	}
-	limit := max(c.threshold, negligible/float64(max(tick.Base, 1)))
 	moved := fmt.Sprintf("the tick is %s against the base (%s to %s)", percent(r.Change), percent(r.Low), percent(r.High))
 	threshold := fmt.Sprintf("the threshold of %.3g%%", 100*c.threshold)
 	if limit > c.threshold {
@@ -249,10 +176,14 @@ func (c *Pairs) Judge(sameWork bool) result.Comparison {
 		s := r.Spikes[0]
 		r.Verdict = result.Fail
 		r.Reason = fmt.Sprintf("a new spike: tick %d takes %s, against %s in the base", s.Tick, wording.Duration(s.Head), wording.Duration(s.Base))
+	case !agreed:
+		r.Reason = fmt.Sprintf("%s, but %s in the pairs that played the whole match", moved, percent(whole.Change))
 	case r.Low > limit:
 		r.Verdict, r.Reason = result.Fail, moved+", over "+threshold
 	case len(spikes) > 0:
 		r.Reason = fmt.Sprintf("tick %d has been slower than the base's in most pairs, but chance is not ruled out", spikes[0].Tick)
+	case unseen:
+		r.Reason = moved + ", but too few pairs played the whole match to rule out a new spike"
 	case r.High <= limit:
 		r.Verdict, r.Reason = result.Pass, moved+", within "+threshold
 	default:

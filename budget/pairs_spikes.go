@@ -50,6 +50,23 @@ func (c *Pairs) slowestTask(tick int, excess float64) (task string) {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
+// spikeMargin is what a spike must add to a tick that takes so long in the base.
+func (c *Pairs) spikeMargin(base float64, general result.Change) float64 {
+	return max(max(spikeShare, c.threshold)*max(base, float64(general.Base)), leastSpike)
+}
+
+// mayHaveSpike compares each tick's best times. Among a few pairs, one stall in the
+// base would hide a spike from the test of spikes, but not from this one.
+func (c *Pairs) mayHaveSpike(general result.Change) bool {
+	for tick := range c.pairs[0][baseSide] {
+		base, head := slices.Min(c.across(baseSide, tick, 0)), slices.Min(c.across(headSide, tick, 0))
+		if head-base*(1+max(0, general.Change)) > c.spikeMargin(base, general) {
+			return true
+		}
+	}
+	return false
+}
+
 // spikes returns the few ticks that are much slower in the head than the general
 // change explains, and whether chance is ruled out.
 func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spike, certain bool) {
@@ -64,7 +81,7 @@ func (c *Pairs) spikes(general result.Change, sameWork bool) (found []result.Spi
 		}
 		excess[tick] = median(differences)
 		mostSaved = max(mostSaved, -excess[tick])
-		margin := max(max(spikeShare, c.threshold)*max(median(base), float64(general.Base)), leastSpike)
+		margin := c.spikeMargin(median(base), general)
 		for _, d := range differences {
 			if d > margin {
 				slower[tick]++

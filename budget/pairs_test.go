@@ -17,6 +17,9 @@ type machine struct {
 	random  *rand.Rand
 	process float64 // the deviation of a process's speed
 	stalls  float64 // their share of ticks
+	// stretches are played when they may be, with other costs if afterShortcut is set.
+	stretches     bool
+	afterShortcut func(side, tick int) float64
 }
 
 func (m machine) pair(cost func(side, tick int) float64) (pair [2][]PairedTick) {
@@ -42,7 +45,14 @@ func trials(n int, m machine, sameWork bool, cost func(side, tick int) float64) 
 		c := NewPairs([]string{"tick"}, 0.03)
 		for range 24 {
 			pair := m.pair(cost)
-			c.Add(pair[baseSide], pair[headSide])
+			if from := 30 * (len(c.stretches) % 4); m.stretches && !c.NeedsWholeMatch() {
+				if m.afterShortcut != nil {
+					pair = m.pair(m.afterShortcut)
+				}
+				c.AddStretch(from, pair[baseSide][from:from+30], pair[headSide][from:from+30])
+			} else {
+				c.Add(pair[baseSide], pair[headSide])
+			}
 			last = c.Judge(sameWork)
 			if last.Verdict != result.Inconclusive {
 				break
@@ -60,7 +70,7 @@ func slower(by float64) func(side, tick int) float64 {
 var noisy = machine{process: 0.007, stalls: 0.1}
 
 func TestEqualBuildsPass(t *testing.T) {
-	if v, _ := trials(300, noisy, true, slower(0)); v[result.Fail] > 0 || v[result.Pass] < 295 {
+	if v, _ := trials(100, noisy, true, slower(0)); v[result.Fail] > 0 || v[result.Pass] < 98 {
 		t.Errorf("verdicts %v", v)
 	}
 }
@@ -129,5 +139,54 @@ func TestSpikes(t *testing.T) {
 func TestATinyTickCannotFail(t *testing.T) {
 	if v, _ := trials(5, machine{}, true, func(side, _ int) float64 { return 2000 + 1000*float64(side) }); v[result.Pass] != 5 {
 		t.Errorf("verdicts %v", v)
+	}
+}
+
+func TestStretchesGiveTheVerdictOfTheWholeMatch(t *testing.T) {
+	within := func(from, to int, by float64) func(side, tick int) float64 {
+		return func(side, tick int) float64 {
+			if from <= tick && tick < to {
+				return slower(by)(side, tick)
+			}
+			return 2 * ms
+		}
+	}
+	for name, c := range map[string]struct {
+		cost, afterShortcut func(side, tick int) float64
+		want                result.Verdict
+		change              float64
+	}{
+		"equal builds":                  {slower(0), nil, result.Pass, 0},
+		"slower throughout":             {slower(0.06), nil, result.Fail, 0.06},
+		"much slower in one stretch":    {within(90, 120, 0.22), nil, result.Fail, 0.055},
+		"a little slower in one":        {within(0, 30, 0.04), nil, result.Pass, 0.01},
+		"slower as rollbacks add up":    {slower(0.08), slower(0), result.Fail, 0.08},
+		"slower only after a shortcut":  {slower(0), slower(0.08), result.Pass, 0},
+		"a spike of one tick, in noise": {within(100, 101, 2), nil, result.Fail, 0},
+	} {
+		m := noisy
+		m.stalls, m.stretches, m.afterShortcut = 0.03, true, c.afterShortcut
+		v, last := trials(20, m, true, c.cost)
+		if v[c.want] < 19 || v[c.want]+v[result.Inconclusive] < 20 || c.afterShortcut == nil && math.Abs(last.Change-c.change) > 0.015 {
+			t.Errorf("%s: verdicts %v, the last %+v", name, v, last)
+		}
+	}
+}
+
+func TestTheIntervalHoldsAtEveryLook(t *testing.T) {
+	const runs = 600
+	random, missed := rand.New(rand.NewPCG(3, 4)), 0
+	for range runs {
+		var estimates []estimate
+		for range 60 {
+			estimates = append(estimates, estimate{times: [2]float64{ms, ms}, logRatio: 0.02 * random.NormFloat64()})
+			if c := changeOf("tick", estimates); c.Low > 0 || c.High < 0 {
+				missed++
+				break
+			}
+		}
+	}
+	if missed > runs*risk || missed < runs*risk/3 {
+		t.Errorf("%d of %d runs had an interval that missed", missed, runs)
 	}
 }

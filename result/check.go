@@ -20,6 +20,9 @@ type Replay struct {
 	Tick  Stats `json:"tick_ns"`
 	Over  []int `json:"over"` // the ticks over the tick budget
 	Noise Noise `json:"noise"`
+	// Loose says that the replay's estimates may be much too long, because the game
+	// sleeps, takes locks or works on threads of its own.
+	Loose bool `json:"loose,omitempty"`
 
 	// Series and Columns are as in a Result, and stored in a file of their own.
 	Series  []Tick   `json:"-"`

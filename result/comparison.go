@@ -11,8 +11,8 @@ type Comparison struct {
 	Change float64 `json:"change"`
 	Low    float64 `json:"low"`
 	High   float64 `json:"high"`
-	// Estimated says that the machine was busy, so the times of a parallel game
-	// are its tasks' own, put through a model of the scheduler.
+	// Estimated says that the machine was busy, so the times of a game with several
+	// tasks or parts are their own, put through a model of the scheduler.
 	Estimated bool `json:"estimated,omitempty"`
 	// Changes has the tick, the restore, the save and then each task.
 	Changes []Change `json:"changes"`
@@ -58,7 +58,7 @@ type Spike struct {
 	Tick int   `json:"tick"`
 	Base int64 `json:"base_ns"`
 	Head int64 `json:"head_ns"`
-	// Frame is the one whose passes and saves hold most of the excess, if one does.
+	// Frame is the first whose passes or saves got much slower, if any did.
 	Frame *int `json:"frame,omitempty"`
 	// Task holds most of the excess.
 	Task string `json:"task,omitempty"`

@@ -32,6 +32,7 @@ type Tick struct {
 //	allocs, alloc_bytes                    counted only if a budget names them
 //	net.NAME                               what a modelled network did; see the Column constants
 //	floor                                  the sum of each step's best time over the run and its replays
+//	estimate.QUANTITY                      in a replay on a busy machine, a time as it would be with free cores
 type Column struct {
 	Name   string
 	Values []int64

@@ -3,6 +3,8 @@ package compare_test
 import (
 	"context"
 	"errors"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,7 +12,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/compare"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/process/scripted"
@@ -161,4 +165,61 @@ func TestAFailureOutlivesItsProfiling(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestANewSpikeHasItsFrame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		spike := scripted.Work{Function: "main.spawn", Time: 30 * time.Millisecond}
+		b := builds(t, plain(), with(spike, func(p scripted.Pass) bool { return p.Frame == 30 || p.Frame == 31 }))
+		b.Profile = false
+		got, err := b.Compare(t.Context())
+		if err != nil || len(got.Spikes) != 1 || got.Spikes[0].Frame == nil || *got.Spikes[0].Frame != 30 {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+}
+
+func TestABusyMachineIsSeenThroughCallByCall(t *testing.T) {
+	cloth := scripted.Work{Function: "main.cloth", Time: 50 * time.Microsecond}
+	wait := scripted.Work{Function: "main.flush", Time: 50 * time.Microsecond, Blocked: true}
+	for name, c := range map[string]struct {
+		head    *scripted.Game
+		verdict result.Verdict
+		change  float64
+	}{
+		"the same":   {plain(), result.Pass, 0},
+		"slower":     {with(cloth, always), result.Fail, 0.05},
+		"a new wait": {with(wait, always), result.Fail, 0.05},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			base, random := plain(), rand.New(rand.NewPCG(1, 2))
+			for _, g := range []*scripted.Game{base, c.head} {
+				g.NotesWaits, g.OtherWaits = true, 3*time.Millisecond
+				g.Machine = func(d time.Duration) (_, _ time.Duration) { return d, time.Duration(random.IntN(3)) * time.Millisecond }
+			}
+			b := builds(t, base, c.head)
+			b.Profile = false
+			got, err := b.Compare(t.Context())
+			if err != nil || got.Verdict != c.verdict || len(got.Pairs) != budget.MinPairs || math.Abs(got.Change-c.change) > 0.001 {
+				t.Errorf("%s: got %+v, %v", name, got, err)
+			}
+		})
+	}
+}
+
+func TestALongMatchIsPlayedWholeOnlyTwice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const ticks = 480
+		var passes int
+		head := with(scripted.Work{}, func(scripted.Pass) bool { passes++; return false })
+		b := builds(t, plain(), head)
+		b.Head.Plans = plan.Forced(plan.NewInputs(ticks, 2, 1), ticks, 7)
+		got, err := b.Compare(t.Context())
+		if err != nil || got.Verdict != result.Pass || !got.SameWork || len(got.Pairs) != budget.MinPairs {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+		if whole := b.Head.Plans.Passes(); passes < 2*whole || passes > 5*whole/2 {
+			t.Errorf("%d passes were played, and the match has %d", passes, whole)
+		}
+	})
 }

@@ -72,6 +72,7 @@ type worker struct {
 	zones        workerZones
 	requests     []playback.Request
 	observations workerObservations
+	waits        workerWaits
 	_            [64]byte // keeps workers off one another's cache lines
 }
 
@@ -167,6 +168,7 @@ func (e *Engine) run(p *plan.Plan) (*timing.Tick, error) {
 	}
 	e.leave()
 	e.zones.collect(t, e.workers)
+	e.collectWaits()
 	e.ring.sizes(t.PartBytes, e.newest)
 	if err := e.reserve(e.newest, nil); err != nil {
 		return nil, err
@@ -269,9 +271,15 @@ func (e *Engine) leave() {
 func (e *Engine) begin(worker, index int) {
 	e.position.Running[worker].Index = int64(index) + 1
 	e.labels.begin(worker, index)
+	if w := &e.workers[worker].waits; w.on {
+		w.begin()
+	}
 }
 
 func (e *Engine) end(worker int) {
+	if w := &e.workers[worker].waits; w.on {
+		w.end(worker)
+	}
 	e.position.Running[worker].Index = 0
 	e.labels.end(worker)
 }

@@ -241,6 +241,7 @@ func TestTickDoesNotAllocate(t *testing.T) {
 	for _, kind := range []string{"bytes", "parts"} {
 		l := forced(101, 7)
 		e, c := start(t, newSpec(kind), l, 2), l.Cursor()
+		e.NoteWaits(kind == "bytes")
 		if n := testing.AllocsPerRun(100, func() {
 			if _, err := e.Run(c.Next()); err != nil {
 				t.Fatal(err)

@@ -6,6 +6,9 @@ import "runtime/metrics"
 // and a shorter tick has nothing to explain.
 const interval = 200_000
 
+// ThreadTimes is how long a thread has run, and has waited for a core, in nanoseconds.
+type ThreadTimes struct{ Ran, Waited int64 }
+
 // Probe follows this process from tick to tick.
 type Probe struct {
 	samples        [3]metrics.Sample

@@ -18,7 +18,7 @@ type threads struct {
 	list    []thread
 	count   int
 	elapsed int64
-	buffer  [96]byte
+	buffer  schedstat
 }
 
 type thread struct {
@@ -37,7 +37,7 @@ func (t *threads) delay(count int, elapsed int64) (delay int64) {
 	t.elapsed += elapsed
 	for i := range t.list {
 		th := &t.list[i]
-		ran, waited := t.read(th.fd)
+		ran, waited := t.buffer.read(th.fd)
 		if ran < th.ran {
 			continue // the thread has ended
 		}
@@ -62,24 +62,32 @@ func (t *threads) discover() {
 		if t.known[entry.Name()] {
 			continue
 		}
-		fd, err := unix.Open("/proc/self/task/"+entry.Name()+"/schedstat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		fd, err := openSchedstat(entry.Name())
 		if err != nil {
 			continue
 		}
 		t.known[entry.Name()] = true
 		th := thread{fd: fd}
 		if first {
-			th.ran, th.waited = t.read(fd)
+			th.ran, th.waited = t.buffer.read(fd)
 		}
 		t.list = append(t.list, th)
 	}
 }
 
-func (t *threads) read(fd int) (ran, waited int64) {
-	n, _ := unix.Pread(fd, t.buffer[:], 0)
+// schedstat is room for the text of that file.
+type schedstat [96]byte
+
+// read does not tell Go's runtime of its system call, which never blocks, so that
+// the caller stays on its thread.
+func (s *schedstat) read(fd int) (ran, waited int64) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_PREAD64, uintptr(fd), uintptr(unsafe.Pointer(s)), uintptr(len(s)), 0, 0, 0)
+	if errno != 0 {
+		return 0, 0
+	}
 	var fields [2]int64
 	field := 0
-	for _, c := range t.buffer[:max(n, 0)] {
+	for _, c := range s[:n] {
 		if c == ' ' {
 			field++
 		} else if field < len(fields) {
@@ -110,9 +118,12 @@ func Steal() time.Duration {
 }
 
 // CPUTime returns the processor time that this process has used.
-func CPUTime() time.Duration {
+func CPUTime() time.Duration { return readClock(unix.CLOCK_PROCESS_CPUTIME_ID) }
+
+// readClock returns 0 for a clock that does not exist. Like read, it keeps the caller on its thread.
+func readClock(clock int32) time.Duration {
 	var ts unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &ts) // cannot fail for this clock
+	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, uintptr(clock), uintptr(unsafe.Pointer(&ts)), 0)
 	return time.Duration(ts.Nano())
 }
 

@@ -11,6 +11,21 @@ type threads struct{}
 
 func (threads) delay(int, int64) int64 { return 0 }
 
+// Thread knows of waits for a core on Linux only.
+type Thread struct{}
+
+// Current is as on Linux.
+func (*Thread) Current() bool { return true }
+
+// Follow is as on Linux.
+func (*Thread) Follow() ThreadTimes { return ThreadTimes{} }
+
+// Times is as on Linux.
+func (*Thread) Times() ThreadTimes { return ThreadTimes{} }
+
+// UnfollowedTime is known on Linux only.
+func UnfollowedTime() time.Duration { return 0 }
+
 // RunQueueKnown reports whether this system tells run-queue delay.
 func RunQueueKnown() bool { return false }
 

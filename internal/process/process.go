@@ -38,6 +38,7 @@ type Info struct {
 	Build     result.Build
 	Layout    *timing.Layout
 	Footprint engine.Footprint // empty for an older build
+	Waits     bool             // it can note each call's wait for a core
 }
 
 // Starter starts one kind of Process.
@@ -86,8 +87,11 @@ func (o Options) With(ctx context.Context, work func(*Session) error) error {
 		return err
 	}
 	err = work(s)
-	return cmp.Or(s.process.Close(), err)
+	return cmp.Or(s.Close(), err)
 }
+
+// Close ends the process, and completes its log.
+func (s *Session) Close() error { return s.process.Close() }
 
 // Discard ends a process whose log, if any, is not needed. s may be nil.
 func (s *Session) Discard() {
@@ -126,7 +130,7 @@ func (s *Session) Trace(ctx context.Context, t protocol.Trace) (*protocol.Reply,
 func Turn(p protocol.Play, core int) protocol.Play {
 	// The threads that a request wakes are asleep again after this long.
 	const spinFirst = 100 * time.Microsecond
-	p.Times, p.Core, p.SpinFirst = true, core, spinFirst
+	p.Core, p.SpinFirst = core, spinFirst
 	return p
 }
 

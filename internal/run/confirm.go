@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/process"
@@ -51,12 +52,22 @@ func replay(ctx context.Context, m job.Measured, ticks int, scratch string) (job
 	n, o, s := len(m.Figures.Replays)+1, m.Process, m.Figures.Settings
 	o.Log = filepath.Join(scratch, fmt.Sprintf("replay-%d.bin", n))
 	m.Notes.Stage(fmt.Sprintf("confirming in replay %d", n), ticks)
-	t, err := timeProcess(ctx, o, func(p *process.Session) error {
-		_, err := p.Play(ctx, job.Timed(s, ticks))
+	play := job.Timed(s, ticks)
+	var reply *protocol.Reply
+	t, err := timeProcess(ctx, o, func(p *process.Session) (err error) {
+		play.Waits = p.Waits && analysis.Contended(m.Figures)
+		reply, err = p.Play(ctx, play)
 		return err
 	})
 	if err != nil {
 		return m, err
+	}
+	times := tickTimes(t.Series)
+	r := result.Replay{Ticks: ticks, Over: job.OverBudget(times, s.Budget), Tick: result.Summarize(times), Noise: t.noise, Series: t.Series, Columns: t.Columns()}
+	if play.Waits {
+		if r, err = withEstimates(r, o, t.layout, reply); err != nil {
+			return m, err
+		}
 	}
 	m.Steps, m.Logs = m.Steps.Folded(&t.Steps), append(slices.Clip(m.Logs), o.Log)
 	floor := m.Steps.Floor()
@@ -67,10 +78,7 @@ func replay(ctx context.Context, m job.Measured, ticks int, scratch string) (job
 		}
 	}
 	m.Figures = withColumn(m.Figures, budget.Floor, floor)
-	times := tickTimes(t.Series)
-	m.Figures.Replays = append(slices.Clip(m.Figures.Replays), result.Replay{
-		Ticks: ticks, Over: job.OverBudget(times, s.Budget), Tick: result.Summarize(times), Noise: t.noise, Series: t.Series, Columns: t.Columns(),
-	})
+	m.Figures.Replays = append(slices.Clip(m.Figures.Replays), r)
 	return m, nil
 }
 

@@ -62,18 +62,32 @@ func measured(t *testing.T, j job.Job) job.Measured {
 func TestConfirmReplaysAsFarAsABreachNeeds(t *testing.T) {
 	queued := slowWhen(never)
 	queued.RunQueue = func(int, int) time.Duration { return 20 * time.Millisecond }
+	// Each pass waits for a core three times as long as it runs, and other threads wait too.
+	crowded := func(each time.Duration, blocked bool) *scripted.Game {
+		return &scripted.Game{
+			Work: func(scripted.Pass) []scripted.Work {
+				return []scripted.Work{{Time: time.Millisecond}, {Time: each - time.Millisecond, Blocked: blocked}}
+			},
+			Machine:    func(d time.Duration) (_, _ time.Duration) { return d, 3 * d },
+			OtherWaits: time.Second, NotesWaits: true,
+		}
+	}
 	for name, c := range map[string]struct {
 		game    *scripted.Game
 		verdict result.Verdict
 		replays []int // their lengths
 		reason  string
 	}{
-		"within budget":        {slowWhen(never), result.Pass, nil, "within 10 ms"},
-		"a spike":              {slowWhen(frame50), result.Fail, []int{54, 54}, "came back"},
-		"slow throughout":      {slowWhen(func(scripted.Pass) bool { return true }), result.Fail, []int{60, 60}, "came back"},
-		"a hiccup":             {slowWhen(func(p scripted.Pass) bool { return p.Process == 0 && p.Tick == 70 }), result.Pass, []int{ticks, ticks}, "did not come back"},
-		"a spike that moves":   {slowWhen(func(p scripted.Pass) bool { return p.Tick == 70+p.Process }), result.Inconclusive, slices.Repeat([]int{ticks}, 5), ""},
-		"waiting for the core": {queued, result.Inconclusive, []int{60, 60, ticks, ticks, ticks, ticks, ticks}, "too busy"},
+		"within budget":          {slowWhen(never), result.Pass, nil, "within 10 ms"},
+		"a spike":                {slowWhen(frame50), result.Fail, []int{54, 54}, "came back"},
+		"slow throughout":        {slowWhen(func(scripted.Pass) bool { return true }), result.Fail, []int{60, 60}, "came back"},
+		"a hiccup":               {slowWhen(func(p scripted.Pass) bool { return p.Process == 0 && p.Tick == 70 }), result.Pass, []int{ticks, ticks}, "did not come back"},
+		"a spike that moves":     {slowWhen(func(p scripted.Pass) bool { return p.Tick == 70+p.Process }), result.Inconclusive, slices.Repeat([]int{ticks}, 5), ""},
+		"waiting for the core":   {queued, result.Inconclusive, []int{60, 60, ticks, ticks, ticks, ticks, ticks}, "too busy"},
+		"estimated within":       {crowded(1500*time.Microsecond, false), result.Pass, []int{61, 61, ticks, ticks, ticks}, "an estimated 6 ms"},
+		"estimated over":         {crowded(5*time.Millisecond, false), result.Fail, []int{60, 60, 60}, "an estimated 20 ms"},
+		"estimated on the edge":  {crowded(2600*time.Microsecond, false), result.Inconclusive, []int{60, 60, ticks, ticks, ticks, ticks, ticks}, "too busy"},
+		"estimated, and blocked": {crowded(5*time.Millisecond, true), result.Inconclusive, []int{61, 61, ticks, ticks, ticks, ticks, ticks}, "takes locks"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -181,7 +181,9 @@ func (r *running) turn(ctx context.Context, to, core int) error {
 	if r.Crash != nil || first >= r.end {
 		return nil
 	}
-	reply, err := r.process.Play(ctx, process.Turn(job.Timed(r.Settings, min(to, r.end)), core))
+	play := process.Turn(job.Timed(r.Settings, min(to, r.end)), core)
+	play.Times = true
+	reply, err := r.process.Play(ctx, play)
 	if err != nil {
 		return err
 	}

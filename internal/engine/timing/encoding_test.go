@@ -22,7 +22,7 @@ func sample(start int64) *Tick {
 			{Task: 1, Chunk: 2, Worker: 1, Start: start + 30, End: start + 49}, {Start: start + 11, End: start + 20},
 		},
 		NewZones: []string{"zöne"}, ZoneTimes: []int64{3}, ZoneSpans: []scheduler.Span{{Start: start + 12, End: start + 15}},
-		PartBytes: []int{1 << 20},
+		PartBytes: []int{1 << 20}, Waits: []Wait{{Worker: 1, At: 40, ForCore: 9, Blocked: 2}},
 	}
 }
 

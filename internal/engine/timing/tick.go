@@ -47,6 +47,16 @@ type Tick struct {
 	Late, RunQueue     int64
 	GC                 bool
 	Allocs, AllocBytes int64 // only in a run that counts them
+
+	Waits []Wait // only in a run that notes them
+}
+
+// Wait is how long one call into the game did not run.
+type Wait struct {
+	Worker int
+	At     int64 // a time within the call
+	// ForCore is the time for which it was ready, and Blocked the rest.
+	ForCore, Blocked int64
 }
 
 // Step is one restore, pass, save or confirmation.

@@ -115,6 +115,14 @@ func TestPeersEndOnTheStraightRun(t *testing.T) {
 			if hashOfInputs(t, l, slots) != hashOfInputs(t, plan.Straight(m.Inputs, l.Ticks), slots) {
 				t.Fatalf("side %d does not end on the straight run's state", side)
 			}
+			first := rapid.IntRange(0, l.Ticks).Draw(t, "the end of a shortcut")
+			short, err := plan.Parse(l.Shortcut(first).Bytes())
+			if err != nil || hashOfInputs(t, short, slots) != hashOfInputs(t, l, slots) {
+				t.Fatalf("side %d ends on another state after a shortcut to tick %d (%v)", side, first, err)
+			}
+			if want := append(make([]int, first), depthsOf(l)[first:]...); !slices.Equal(depthsOf(short), want) {
+				t.Fatalf("side %d has the depths %v after a shortcut, want %v", side, depthsOf(short), want)
+			}
 			if c := o.Network.Causes; c.Misprediction+c.Exhaustion+c.RemoteInput != rollbacksOf(l) || m.Saving.Strategy == plan.SaveAll && c.Exhaustion > 0 {
 				t.Fatalf("side %d: %+v for %d rollbacks", side, c, rollbacksOf(l))
 			}

@@ -203,7 +203,7 @@ func (p *child) greet(ctx context.Context) error {
 	if p.version, err = agree(h); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	p.info.Build = h.Build
+	p.info.Build, p.info.Waits = h.Build, h.Waits
 	return nil
 }
 

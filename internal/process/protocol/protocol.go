@@ -34,6 +34,8 @@ type Hello struct {
 	Newest int          `json:"protocol"`
 	Oldest int          `json:"oldest"`
 	Build  result.Build `json:"build"`
+	// Waits says that this build, on this system, can honour Play.Waits.
+	Waits bool `json:"waits,omitempty"`
 }
 
 // Request has one of its fields set. Here and below, a JSON name that is not its
@@ -103,6 +105,8 @@ type Play struct {
 	// sleep.
 	Core      int           `json:"core,omitempty"`
 	SpinFirst time.Duration `json:"calm,omitempty"`
+	// Waits has the log say how long each call into the game waited for a core.
+	Waits bool `json:"waits,omitempty"`
 	// Times asks for the ticks' times in the reply.
 	Times bool `json:"times,omitempty"`
 }
@@ -190,6 +194,11 @@ type Reply struct {
 	Checksum uint64         `json:"checksum"`          // of the state now
 	Times    []Times        `json:"times,omitempty"`
 	Address  string         `json:"address,omitempty"`
+
+	// These come with Play.Waits: the processor time of the threads on which rbbench
+	// made no call into the game, and whether the game has goroutines of its own.
+	OtherThreads time.Duration `json:"other_threads,omitempty"`
+	Goroutines   bool          `json:"goroutines,omitempty"`
 
 	// Footprint comes with Open and Trace.
 	Footprint engine.Footprint `json:"footprint,omitzero"`

@@ -62,6 +62,8 @@ type Game struct {
 	Machine func(time.Duration) (took, waited time.Duration)
 	// OtherWaits is how long the game's other threads wait for a core in each tick.
 	OtherWaits time.Duration
+	// NotesWaits lets the game log each call's wait for a core, when asked to.
+	NotesWaits bool
 	// Chance, if set, has the profilers sample at their real rates, with the luck
 	// that comes with that. Otherwise they are exact.
 	Chance   rand.Source
@@ -108,7 +110,7 @@ type running struct {
 }
 
 func (p *running) Info() process.Info {
-	return process.Info{PID: p.number, Layout: &timing.Layout{
+	return process.Info{PID: p.number, Waits: p.game.NotesWaits, Layout: &timing.Layout{
 		Tasks: []result.Task{{Name: "step", When: "every", Chunks: 1}}, Parts: []result.Part{{Name: "state"}},
 	}}
 }
@@ -162,6 +164,9 @@ func (p *running) play(play *protocol.Play, reply *protocol.Reply) {
 		t := p.run(false)
 		for range play.Again {
 			p.run(true)
+		}
+		if !play.Waits {
+			t.Waits = nil
 		}
 		p.log = t.Append(p.log)
 		reply.Times = append(reply.Times, protocol.Times{Tick: t.Total(), RunQueue: t.RunQueue, Tasks: []int64{t.Total()}})
@@ -224,7 +229,7 @@ func (p *running) run(looped bool) *timing.Tick {
 
 // step adds one step to a tick.
 func (p *running) step(t *timing.Tick, phase timing.Phase, at Pass, script func(Pass) []Work) {
-	var took, waited time.Duration
+	var took, waited, blocked time.Duration
 	var works []Work
 	if script == nil {
 		took = time.Microsecond
@@ -241,9 +246,15 @@ func (p *running) step(t *timing.Tick, phase timing.Phase, at Pass, script func(
 			waited += wait
 		}
 		took += w.Time
+		if w.Blocked {
+			blocked += w.Time
+		}
 		t.Allocs, t.AllocBytes, t.GC = t.Allocs+w.Allocs, t.AllocBytes+w.Allocs<<10, t.GC || w.Collecting
 		p.profile.add(phase, at.Frame, w)
 	}
 	t.RunQueue += int64(waited)
+	if waited+blocked > 0 {
+		t.Waits = append(t.Waits, timing.Wait{At: t.Total(), ForCore: int64(waited), Blocked: int64(blocked)})
+	}
 	t.Steps = append(t.Steps, timing.Step{Phase: phase, Frame: at.Frame, End: t.Total() + int64(took+waited)})
 }

@@ -20,6 +20,9 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 	if p.Count {
 		stockThreads()
 	}
+	if p.Waits {
+		defer s.noteWaits(reply)()
+	}
 	s.engine.Wake()
 	spinUntil(scheduler.Now() + int64(p.SpinFirst))
 	s.probe.Read(scheduler.Now())

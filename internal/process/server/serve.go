@@ -48,7 +48,7 @@ func ServeIfChild(workloads source.Catalog) {
 
 	link := protocol.NewLink(requestsFrom(in), out)
 	s := &server{workloads: workloads, marked: -1}
-	err := link.Send(&protocol.Hello{Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build()})
+	err := link.Send(&protocol.Hello{Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build(), Waits: machine.RunQueueKnown()})
 	for err == nil {
 		var r protocol.Request
 		if err = link.Receive(&r); err == nil {
@@ -140,6 +140,8 @@ type server struct {
 	record   []byte
 	probe    *machine.Probe
 	memory   runtime.MemStats
+	// goroutines is how many there were before the game was set up.
+	goroutines int
 
 	stopProfile func() ([]byte, error)
 	kernel      protocol.KernelUse // since the profile began
@@ -159,7 +161,7 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 	if s.plans, err = mapPlans(o.Plans); err != nil {
 		return refusal{err}
 	}
-	s.cursor = s.plans.Cursor()
+	s.cursor, s.goroutines = s.plans.Cursor(), runtime.NumGoroutine()
 	s.source = s.workloads.Named(o.Source)
 	w, err := s.source.Open()
 	runtime.UnlockOSThread() // init's lock; a native game has taken its own

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/store/tempdir"
-
 )
 
 // outputVariable names the file that a custom command must write.

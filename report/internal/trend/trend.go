@@ -110,8 +110,8 @@ func (t *History) Add(dir string, r *result.Result) {
 	if r.Verification != nil {
 		p.run.Verification = &result.Verification{}
 	}
-	// The commit is the program's, which says nothing of a library or a model.
-	if r.Build.LibraryHash == "" && !strings.EqualFold(path.Ext(r.Settings.Source), ".toml") {
+	// Earlier releases gave a library or a model the program's commit.
+	if r.Build.FromCheckout || r.Build.LibraryHash == "" && !strings.EqualFold(path.Ext(r.Settings.Source), ".toml") {
 		p.Commit, p.Committed, p.Modified = r.Build.Commit, r.Build.Committed, r.Build.Modified
 	}
 	p.Function, p.culprit = view.Guilty(r)

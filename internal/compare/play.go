@@ -1,0 +1,70 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+)
+
+// progressEvery keeps the progress bar from being drawn between all turns.
+const progressEvery = 32
+
+// played is a pair that has ended.
+type played struct {
+	stretch
+	sides [2]process.Info
+	logs  [2]string
+	// waits says that the logs have each call's wait for a core.
+	waits     bool
+	checksums [2]uint64 // at the end of a whole match
+	// These are the time that it took to start the processes, and to play.
+	starting, playing time.Duration
+}
+
+// play has a fresh pair take each tick of a stretch in turn, so that both meet the
+// same machine. Their logs go into dir.
+func (b Builds) play(ctx context.Context, s stretch, dir string) (played, error) {
+	r, start := played{stretch: s, logs: [2]string{base: filepath.Join(dir, "base.bin"), head: filepath.Join(dir, "head.bin")}}, time.Now()
+	for _, log := range r.logs {
+		if err := os.Remove(log); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return r, err
+		}
+	}
+	b.Base.Plans, b.Head.Plans, b.Base.Log, b.Head.Log = s.plans, s.plans, r.logs[base], r.logs[head]
+	err := b.withPair(ctx, func(p pair) error {
+		r.starting, r.sides = time.Since(start), [2]process.Info{p[base].Info, p[head].Info}
+		// Noting waits takes a little time, so neither does unless both can.
+		r.waits = p[base].Waits && p[head].Waits
+		if s.lead > 0 {
+			if _, err := p.ask(ctx, protocol.Request{Play: &protocol.Play{To: s.lead}}); err != nil {
+				return err
+			}
+		}
+		core := process.AnyCore()
+		for tick := s.lead; tick < s.to; tick++ {
+			turn := process.Turn(protocol.Play{To: tick + 1, Waits: r.waits}, core)
+			if _, err := p.ask(ctx, protocol.Request{Play: &turn}); err != nil {
+				return err
+			}
+			if tick%progressEvery == 0 {
+				b.Notes.Advance(tick)
+			}
+		}
+		r.playing = time.Since(start) - r.starting
+		if !s.isWhole() {
+			return nil
+		}
+		finished, err := p.ask(ctx, protocol.Request{Finish: true})
+		if err == nil {
+			r.checksums = [2]uint64{finished[base].Checksum, finished[head].Checksum}
+		}
+		return err
+	})
+	return r, err
+}
