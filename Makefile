@@ -75,7 +75,7 @@ jolt-example: jolt build
 # How often the gate is right. It goes on where it was stopped; remove
 # build/calibration to start afresh.
 calibrate:
-	$(call tool,calibrate)
+	$(call tool,calibrate) $(CALIBRATE_FLAGS)
 
 # How often bisect finds the commit. It is resumed in the same way.
 calibrate-bisect:
