@@ -73,6 +73,9 @@ type Game struct {
 	Effects  result.EffectPolicy `json:"effects,omitempty"`
 	// Reserve is the largest size that each part is known to reach.
 	Reserve []int `json:"reserve,omitempty"`
+	// Zone, if set, has profiles label that zone's samples in place of the tasks'.
+	// Such a process is of no use for timing.
+	Zone string `json:"zone,omitempty"`
 }
 
 // Open sets a game up. Its files are given by their paths.
@@ -127,6 +130,8 @@ type Loop struct {
 	Tick     int             `json:"tick"`
 	Duration time.Duration   `json:"duration"`
 	Profiler superpause.Kind `json:"profiler"`
+	// Fine keeps FineCPU for Go code too, to see into a small part of the tick.
+	Fine bool `json:"fine,omitempty"`
 	// Confirm loops the confirmation tasks too. They are where a game acts on
 	// the world, so they are left out unless they are what is slow.
 	Confirm bool `json:"confirm,omitempty"`

@@ -64,7 +64,7 @@ func (r *recorder) add(phase timing.Phase, frame int, w Work) {
 	}
 	at, amount := place{phase: phase, frame: frame, function: w.Function}, int64(w.Time)
 	switch {
-	case r.kind == superpause.Heap:
+	case r.kind == superpause.Heap || r.kind == protocol.EveryAllocation:
 		amount = w.Allocs << 10
 	case w.Hidden:
 		r.kernel.Add(protocol.KernelUse{PageFaults: w.PageFaults, Time: w.Time, Hidden: true})
@@ -122,6 +122,9 @@ func (r *recorder) location(function string) *profile.Location {
 func (r *recorder) encode() ([]byte, error) {
 	for _, s := range r.profile.Sample {
 		s.Value[0] = max(min(s.Value[1], 1), s.Value[1]/int64(exactPeriod))
+		if r.kind == protocol.EveryAllocation {
+			s.Value[0] = s.Value[1] >> 10
+		}
 		if period := periods[r.kind]; r.chance != nil && period > 0 && s.Value[1] > 0 {
 			s.Value[0] = int64(distuv.Poisson{Lambda: float64(s.Value[1]) / float64(period), Src: r.chance}.Rand())
 			s.Value[1] = s.Value[0] * int64(period)

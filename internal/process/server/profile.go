@@ -76,7 +76,7 @@ func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
 	defer s.engine.Label(false)
 	defer s.engine.SkipConfirmation(false)
 	kind := l.Profiler
-	if kind == superpause.FineCPU && !s.source.Native() {
+	if kind == superpause.FineCPU && !s.source.Native() && !l.Fine {
 		kind = superpause.CPU // a loop gathers enough samples of Go code without
 	}
 	c, err := superpause.Loop(context.Background(), target, superpause.Options{Duration: l.Duration, Profiler: s.profiler(kind)})
@@ -133,6 +133,12 @@ func listen(address string, reply *protocol.Reply) error {
 // phase, frame and task.
 func (s *server) profiler(kind superpause.Kind) superpause.Profiler {
 	s.kernel = protocol.KernelUse{Hidden: s.source.Native() && !machine.KernelSampled()}
+	if kind == protocol.EveryAllocation {
+		return everyAllocation{}
+	}
+	if s.zone != nil {
+		return s.zoneProfiler(kind)
+	}
 	if s.source.Native() && kind != superpause.Heap {
 		native := superpause.NewNative(kind, s.engine.Workers())
 		s.engine.Notify(native)

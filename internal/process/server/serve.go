@@ -146,6 +146,7 @@ type server struct {
 	stopProfile func() ([]byte, error)
 	kernel      protocol.KernelUse // since the profile began
 	competitors competitors
+	zone        *zoneMarker // or nil
 }
 
 func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
@@ -184,6 +185,10 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 	g, err := w.New(setup)
 	if err == nil && g == nil {
 		return refusal{fmt.Errorf("%s: New returned no game", w.Name)}
+	}
+	if err == nil && o.Zone != "" {
+		s.zone = newZoneMarker(o.Zone, setup.Players)
+		g, err = s.zone.wrap(g)
 	}
 	if err == nil {
 		s.engine, err = engine.New(g, engine.Options{
