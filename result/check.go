@@ -12,6 +12,9 @@ type Check struct {
 	// Estimate is set if the machine was busy, and the verdict rests on what the
 	// figure would be with free cores. Reason says so.
 	Estimate int64 `json:"estimate,omitempty"`
+	// Evidence is that of a failed budget. One on the longest tick has none if the
+	// game has incidents, which are its evidence.
+	Evidence *Evidence `json:"evidence,omitempty"`
 }
 
 // Replay is the evidence from running the same plans in a fresh process.

@@ -75,6 +75,7 @@ type Cost struct {
 	Line     int    `json:"line,omitempty"`
 	Time     int64  `json:"time_ns,omitempty"`
 	Bytes    int64  `json:"bytes,omitempty"` // allocated
+	Allocs   int64  `json:"allocs,omitempty"`
 }
 
 // Link is one function in a chain of calls. Calls that add nothing to the story

@@ -64,8 +64,8 @@ type Result struct {
 	// Slowest profiles the slowest tick of a run that has no incident, or only
 	// the machine's.
 	Slowest *Incident `json:"slowest,omitempty"`
-	// AllocationSites are the largest in the tick that allocates most, if a budget
-	// on allocated bytes failed.
+	// AllocationSites are the costs in the evidence of a failed budget on allocated
+	// bytes: of several, the one whose tick allocates most.
 	AllocationSites []Cost  `json:"allocation_sites,omitempty"`
 	Trends          []Trend `json:"trends,omitempty"`
 	Desync          *Desync `json:"desync,omitempty"`

@@ -43,12 +43,26 @@ func (r *Result) validateSummary() error {
 			return fmt.Errorf("slowest: %w", err)
 		}
 	}
+	for _, c := range r.Checks {
+		if err := r.validateCheck(c); err != nil {
+			return fmt.Errorf("check %.80q: %w", c.Name, err)
+		}
+	}
 	if r.Comparison != nil {
-		if err := validatePaths(r.Comparison.DiffProfile); err != nil {
+		if err := r.validateComparison(r.Comparison); err != nil {
 			return fmt.Errorf("comparison: %w", err)
 		}
 	}
 	return nil
+}
+
+func (r *Result) validateComparison(c *Comparison) error {
+	for i, s := range c.Spikes {
+		if err := cmp.Or(r.validateTick(s.Tick), validateCounts(count{"frame", *cmp.Or(s.Frame, new(0))})); err != nil {
+			return fmt.Errorf("spike %d: %w", i+1, err)
+		}
+	}
+	return validatePaths(c.DiffProfile)
 }
 
 func validatePaths(paths ...string) error {

@@ -3,11 +3,7 @@ package diagnose
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/rbbench/rbbench/budget"
-	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/superpause"
@@ -50,37 +46,4 @@ func inBytes(costs []result.Cost) []result.Cost {
 		costs[i].Bytes, costs[i].Time = site.Time, 0
 	}
 	return costs
-}
-
-// AllocationSites says where the bytes come from, if a budget on them failed.
-func AllocationSites(ctx context.Context, m job.Measured, checks []result.Check) []result.Cost {
-	if !slices.ContainsFunc(checks, func(c result.Check) bool {
-		return c.Verdict == result.Fail && strings.HasPrefix(c.Name, budget.AllocBytes+".")
-	}) {
-		return nil
-	}
-	sites, err := heaviestAllocations(ctx, m)
-	if err != nil && ctx.Err() == nil {
-		m.Notes.Noticef("the allocations could not be profiled: %v", err)
-	}
-	return sites
-}
-
-// heaviestAllocations lists the largest sites of the tick that allocates most.
-func heaviestAllocations(ctx context.Context, m job.Measured) ([]result.Cost, error) {
-	counted, tick := budget.EvidenceOf(m.Figures, budget.AllocBytes), 0
-	for t := range m.Figures.Ticks {
-		if counted.Best(t) > counted.Best(tick) {
-			tick = t
-		}
-	}
-	m.Notes.Stage(fmt.Sprintf("profiling the allocations of tick %d", tick), 0)
-	// As when they were counted, rbbench's own buffers must not grow.
-	s := seeker{Measured: m}
-	for _, part := range m.Figures.Parts {
-		s.Process.Game.Reserve = append(s.Process.Game.Reserve, int(part.Bytes.Max))
-	}
-	var heap superpause.Capture
-	_, err := s.profileFresh(ctx, superpause.Heap, tick, tick, &heap)
-	return inBytes(blame(&heap, nil).Costs), err
 }

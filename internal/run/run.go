@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
@@ -38,7 +39,6 @@ type outcome struct {
 	worstCase   *result.Forced
 	competition *result.Competition
 	findings    diagnose.Findings
-	sites       []result.Cost
 	comparison  *result.Comparison
 }
 
@@ -64,8 +64,25 @@ func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Re
 	if err := analysis.Advise(o.measured.Logs[0], o.measured.Layout, res); err != nil {
 		return nil, err
 	}
-	res.Details, err = analysis.Details(o.measured.Logs[0], o.measured.Layout, res)
+	res.Details, err = analysis.Details(o.measured.Logs[0], o.measured.Layout, withCitedTicks(*res))
 	return res, err
+}
+
+// withCitedTicks lists among the incidents the ticks that the failed budgets and new
+// spikes point to, so that their spans are kept too.
+func withCitedTicks(res result.Result) *result.Result {
+	res.Incidents = slices.Clone(res.Incidents)
+	for _, c := range res.Checks {
+		if c.Evidence != nil {
+			res.Incidents = append(res.Incidents, result.Incident{Tick: c.Evidence.Tick})
+		}
+	}
+	if res.Comparison != nil {
+		for _, s := range res.Comparison.Spikes {
+			res.Incidents = append(res.Incidents, result.Incident{Tick: s.Tick})
+		}
+	}
+	return &res
 }
 
 // stages is the flow of a run. It stops at an error or a desync.
@@ -101,15 +118,14 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 		return o, err
 	}
 	profile := diagnose.Options{Incidents: s.Incidents, Slowest: base == nil, Live: live}
+	var unprofiled result.Gap
 	if s.Pause == settings.PauseOff {
-		profile.Incidents = 0
+		profile.Incidents, unprofiled = 0, result.GapPauseOff
 	}
 	if o.findings, err = diagnose.Run(ctx, o.measured, profile); err != nil {
 		return o, err
 	}
-	if profile.Incidents > 0 {
-		o.sites = diagnose.AllocationSites(ctx, o.measured, o.budgets.Checks)
-	}
+	o.budgets.Checks = diagnose.Budgets(ctx, o.measured, diagnose.Judged{Checks: o.budgets.Checks, Incidents: o.findings.Incidents, Unprofiled: unprofiled})
 	if base == nil {
 		return o, ctx.Err()
 	}
@@ -134,7 +150,7 @@ func (o outcome) assemble() *result.Result {
 	}
 	res.Desync, res.Checks, res.Competition, res.Comparison = o.desync, o.budgets.Checks, o.competition, o.comparison
 	res.Incidents, res.Slowest, res.Trends = o.findings.Incidents, o.findings.Slowest, o.findings.Trends
-	res.AllocationSites = o.sites
+	res.AllocationSites = diagnose.AllocationSites(res.Checks)
 	res.Notices = o.job.Notes.Notices
 	return &res
 }

@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/diagnose"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/machine"
@@ -91,8 +91,8 @@ func (s Stored) Reopen() (m job.Measured, err error) {
 // StoredBudgets returns the budgets that a result was judged by.
 func StoredBudgets(res *result.Result) (budgets []budget.Budget) {
 	for _, c := range res.Checks {
-		if dot := strings.LastIndex(c.Name, "."); dot > 0 {
-			budgets = append(budgets, budget.Budget{Quantity: c.Name[:dot], Stat: c.Name[dot+1:], Limit: c.Limit})
+		if b := diagnose.BudgetOf(c); b.Quantity != "" {
+			budgets = append(budgets, b)
 		}
 	}
 	return budgets
@@ -112,6 +112,7 @@ func (s Stored) Rejudge(ctx context.Context, budgets []budget.Budget, stale bool
 		res.Verdict, res.Reason = decide(&res, budget.Judgement{}, true)
 	case res.Crash != nil || res.Desync != nil || res.Interrupted: // no budget changes that verdict
 	default:
+		earlier := s.Result
 		s.Result = underTickBudget(res, settings.TickBudget(budgets))
 		figures, j, err := s.reconfirm(ctx, budgets)
 		if err != nil {
@@ -119,6 +120,7 @@ func (s Stored) Rejudge(ctx context.Context, budgets []budget.Budget, stale bool
 		}
 		res = *figures
 		res.Checks = j.Checks
+		s.renewEvidence(ctx, &res, earlier)
 		res.Verdict, res.Reason = decide(&res, j, false)
 	}
 	failIfInconclusive(&res, s.FailInconclusive)
@@ -133,10 +135,7 @@ func (s Stored) reconfirm(ctx context.Context, budgets []budget.Budget) (*result
 	if err != nil || j.ReplayTicks == 0 && !j.CountAllocations {
 		return &res, j, err
 	}
-	m, err := s.Reopen()
-	if err == nil && (res.Build.Hash != machine.Hash() || res.Machine != machine.Describe()) {
-		err = errors.New("it was measured by another build or on another kind of machine")
-	}
+	m, err := s.reopenAsMeasured()
 	if err != nil {
 		notes := job.Notes{Observer: s.Env.Observer, Notices: slices.Clip(res.Notices)}
 		notes.Noticef("%s cannot be replayed here, so it is judged on its stored evidence: %v", s.Dir, err)
@@ -150,6 +149,15 @@ func (s Stored) reconfirm(ctx context.Context, budgets []budget.Budget) (*result
 	defer scratch.Remove()
 	m, j, err = confirm(ctx, m, budgets, scratch.Path)
 	return m.Figures, j, err
+}
+
+// reopenAsMeasured is Reopen, for the build and the kind of machine that measured the result.
+func (s Stored) reopenAsMeasured() (job.Measured, error) {
+	m, err := s.Reopen()
+	if err == nil && (s.Result.Build.Hash != machine.Hash() || s.Result.Machine != machine.Describe()) {
+		err = errors.New("it was measured by another build or on another kind of machine")
+	}
+	return m, err
 }
 
 // underTickBudget counts a result's slow ticks and incidents by another limit.

@@ -84,6 +84,11 @@ func recognizeRun(_ fs.FS, summary []byte) (files []string, ours bool) {
 	for _, in := range r.Incidents {
 		files = append(files, in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile)
 	}
+	for _, c := range r.Checks {
+		if c.Evidence != nil {
+			files = append(files, c.Evidence.Profile)
+		}
+	}
 	if r.Comparison != nil {
 		files = append(files, r.Comparison.DiffProfile)
 	}
