@@ -248,7 +248,7 @@ func figuresAgree(t *testing.T, tab *browser.Tab) {
 }
 
 func oddShapesOpen(t *testing.T, tab *browser.Tab) {
-	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced", "hostile-shapes"} {
+	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced", "hostile-shapes", "hostile-failures", "estimated"} {
 		open(t, tab, fixture.Examples[name]())
 		tab.Await(`document.querySelector("#sections a")`)
 		for _, fault := range tab.Faults() {

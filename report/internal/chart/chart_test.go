@@ -3,6 +3,7 @@ package chart
 import (
 	"image"
 	"image/color"
+	"reflect"
 	"testing"
 	"time"
 
@@ -93,5 +94,25 @@ func TestSweepAxisTakesTheSharedUnit(t *testing.T) {
 	v, _ := view.NewSweep(&result.Sweep{Key: "net.rtt", Variants: []result.Variant{{Value: "0ms"}, {Value: "400ms"}}}, false)
 	if got := axisName(v); got != "round trip (ms)" {
 		t.Errorf("the axis is %q", got)
+	}
+}
+
+func TestChartsDrawTheirOwnBudgetsAndNewSpikes(t *testing.T) {
+	for name, c := range map[string]struct {
+		draw   func(*result.Result) image.Image
+		change func(*result.Result)
+		shows  bool
+	}{
+		"the tick's budget on restores": {Restore, func(r *result.Result) { r.Settings.Budget = ms / 10 }, false},
+		"the tick's budget on the path": {CriticalPath, func(r *result.Result) { r.Settings.Budget = ms }, false},
+		"a budget on restores":          {Restore, func(r *result.Result) { r.Checks = []result.Check{{Name: "restore.p50", Limit: ms / 10}} }, true},
+		"a new spike":                   {Ticks, func(r *result.Result) { r.Comparison = &result.Comparison{Spikes: []result.Spike{{Tick: 5}}} }, true},
+	} {
+		r := fixture.Run(10, 7)
+		before := c.draw(r)
+		c.change(r)
+		if shows := !reflect.DeepEqual(before, c.draw(r)); shows != c.shows {
+			t.Errorf("%s changes the chart: %v", name, shows)
+		}
 	}
 }

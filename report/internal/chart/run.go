@@ -42,7 +42,7 @@ func Ticks(r *result.Result) image.Image {
 	if len(r.Series) == 0 {
 		return f.blank(noTicks)
 	}
-	p := newTickPanel(f.body, r.Series, largest(r.Series, view.TotalTime), r.Settings.Budget)
+	p := newTickPanel(f.body, r.Series, largest(r.Series, view.TotalTime), view.Limits(r, budget.Tick))
 	// Each sum is painted over the larger one before it, which leaves no seams.
 	for i, l := range slices.Backward(layers) {
 		if largest(r.Series, l.time) == 0 {
@@ -56,8 +56,8 @@ func Ticks(r *result.Result) image.Image {
 		}, view.TotalTime)
 		p.keys = slices.Insert(p.keys, 0, swatch(l.name, l.fill))
 	}
-	p.budget("budget", r.Settings.Budget)
-	markIncidents(p, r)
+	p.drawLimits()
+	markTicks(p, r)
 	p.draw()
 	return f.image
 }
@@ -89,44 +89,78 @@ func markRecurrences(p *tickPanel, r *result.Result) {
 	}))
 }
 
-// markIncidents puts a pointer in the strip above the data for each incident,
-// and names as many as have room, worst first.
-func markIncidents(p *tickPanel, r *result.Result) {
-	if len(r.Incidents) == 0 {
-		return
+// A chart names namedMarks incidents, and as many new spikes, at most.
+const namedMarks = 8
+
+// mark is a pointer at one tick.
+type mark struct {
+	tick int
+	name string // may be empty
+	fill color.Color
+}
+
+func drawPointer(c draw.Canvas, fill color.Color, at vg.Point) {
+	c.FillPolygon(fill, []vg.Point{{X: at.X - 4.5, Y: at.Y + 4}, {X: at.X + 4.5, Y: at.Y + 4}, {X: at.X, Y: at.Y - 4}})
+}
+
+func pointerKey(name string, fill color.Color) key {
+	return key{name, func(c draw.Canvas, at vg.Point) { drawPointer(c, fill, at.Add(vg.Point{X: sampleWidth / 2})) }}
+}
+
+// markTicks puts a pointer in the strip above the data for each new spike and each
+// incident, and names as many as have room, worst first.
+func markTicks(p *tickPanel, r *result.Result) {
+	var marks []mark
+	for _, s := range view.NewSpikes(r, len(r.Series)) {
+		m := mark{tick: s.Tick, fill: ink}
+		if len(marks) < namedMarks {
+			m.name = view.SpikeLabel(s) + ": new spike"
+		}
+		marks = append(marks, m)
 	}
-	pointer := func(c draw.Canvas, at vg.Point) {
-		c.FillPolygon(vermilion, []vg.Point{{X: at.X - 4.5, Y: at.Y + 4}, {X: at.X + 4.5, Y: at.Y + 4}, {X: at.X, Y: at.Y - 4}})
+	if len(marks) > 0 {
+		p.keys = append(p.keys, pointerKey("new spike", ink))
 	}
-	p.keys = append(p.keys, key{"incident", func(c draw.Canvas, at vg.Point) { pointer(c, at.Add(vg.Point{X: sampleWidth / 2})) }})
+	for i, in := range r.Incidents {
+		m := mark{tick: in.Tick, fill: vermilion}
+		if i < namedMarks {
+			m.name = incidentName(view.NewFinding(r, in))
+		}
+		marks = append(marks, m)
+	}
+	if len(r.Incidents) > 0 {
+		p.keys = append(p.keys, pointerKey("incident", vermilion))
+	}
 	markRecurrences(p, r)
 	p.plot.Add(painter(func(c draw.Canvas, x, _ func(float64) vg.Length) {
-		height := c.Max.Y - markDepth
+		height, style := c.Max.Y-markDepth, lettering(10, ink)
+		style.XAlign = text.XCenter
 		var taken [][2]vg.Length
 		marked := map[int]bool{}
-		at := func(in result.Incident) vg.Length { return x(float64(in.Tick) + 0.5) }
-		for _, in := range r.Incidents {
-			if column := in.Tick / p.step; !marked[column] {
+		for _, m := range marks {
+			at := x(float64(m.tick) + 0.5)
+			if column := m.tick / p.step; !marked[column] {
 				marked[column] = true
-				pointer(c, vg.Point{X: at(in), Y: height})
+				drawPointer(c, m.fill, vg.Point{X: at, Y: height})
 			}
-		}
-		style := lettering(10, ink)
-		style.XAlign = text.XCenter
-		for _, f := range view.Findings(r, 8) {
-			name := f.Label + " (" + legible(string(f.Cause), 12) + ")"
-			if f.Task != "" {
-				name = f.Label + ": " + legible(f.Task, 24)
-			}
-			half := style.Width(name)/2 + 5
-			centre := min(max(at(f.Incident), c.Min.X+half), c.Max.X-half)
-			if f.Slowest || slices.ContainsFunc(taken, func(t [2]vg.Length) bool { return t[0] < centre+half && centre-half < t[1] }) {
+			if m.name == "" {
 				continue
 			}
-			taken = append(taken, [2]vg.Length{centre - half, centre + half})
-			c.FillText(style, vg.Point{X: centre, Y: height + 12}, name)
+			half := style.Width(m.name)/2 + 5
+			centre := min(max(at, c.Min.X+half), c.Max.X-half)
+			if !slices.ContainsFunc(taken, func(t [2]vg.Length) bool { return t[0] < centre+half && centre-half < t[1] }) {
+				taken = append(taken, [2]vg.Length{centre - half, centre + half})
+				c.FillText(style, vg.Point{X: centre, Y: height + 12}, m.name)
+			}
 		}
 	}))
+}
+
+func incidentName(f view.Finding) string {
+	if f.Task != "" {
+		return f.Label + ": " + legible(f.Task, 24)
+	}
+	return f.Label + " (" + legible(string(f.Cause), 12) + ")"
 }
 
 // CriticalPath draws each tick beside its critical path, and the tasks on it.
@@ -137,12 +171,12 @@ func CriticalPath(r *result.Result) image.Image {
 	}
 	canvas := f.ranking("Tasks most on the critical path", "mean time on it in a tick, and share of passes", vermilion, view.CriticalTasks(r))
 	top := max(largest(r.Series, view.WorkTime), largest(r.Series, view.TotalTime), largest(r.Series, view.CriticalPathTime))
-	p := newTickPanel(canvas, r.Series, top, r.Settings.Budget)
+	p := newTickPanel(canvas, r.Series, top, view.Limits(r, budget.CriticalPath))
 	p.area(haze, view.WorkTime, view.WorkTime)
 	p.keys = append(p.keys, swatch("total work", haze))
 	p.line("tick", blue, view.TotalTime)
 	p.line("critical path", vermilion, view.CriticalPathTime)
-	p.budget("budget", r.Settings.Budget)
+	p.drawLimits()
 	p.draw()
 	return f.image
 }
@@ -157,28 +191,13 @@ func Restore(r *result.Result) image.Image {
 		return f.blank("No tick rolled back, so nothing was restored.")
 	}
 	canvas := f.ranking("Parts slowest to restore", "median time and size", orange, restoredParts(r))
-	own := restoreBudget(r)
-	p := newTickPanel(canvas, r.Series, top, own)
+	p := newTickPanel(canvas, r.Series, top, view.Limits(r, budget.Restore))
 	p.area(orange, view.RestoreTime, view.RestoreTime)
 	p.keys = append(p.keys, swatch("restore", orange))
 	p.level("median", r.Restore.P50, draw.LineStyle{Color: blue, Width: 1.2})
-	if own > 0 {
-		p.budget("restore budget", own)
-	} else {
-		p.budget("tick budget", r.Settings.Budget)
-	}
+	p.drawLimits()
 	p.draw()
 	return f.image
-}
-
-// restoreBudget is the limit on the longest restore, or 0.
-func restoreBudget(r *result.Result) int64 {
-	for _, c := range r.Checks {
-		if c.Name == budget.Restore+".max" {
-			return c.Limit
-		}
-	}
-	return 0
 }
 
 func restoredParts(r *result.Result) []view.Bar {
@@ -201,13 +220,18 @@ type tickPanel struct {
 	unit   format.TimeUnit
 	step   int // ticks to a column
 	keys   []key
+	limits []view.Limit
 }
 
-// newTickPanel makes a panel for times up to top. A budget of 0 draws no line.
-func newTickPanel(c draw.Canvas, series []result.Tick, top, budget int64) *tickPanel {
-	top, _ = withBudget(top, budget)
+// newTickPanel makes a panel for times up to top, with room for the limits.
+func newTickPanel(c draw.Canvas, series []result.Tick, top int64, limits []view.Limit) *tickPanel {
+	tallest := top
+	for _, l := range limits {
+		raised, _ := withBudget(tallest, l.Time)
+		top = max(top, raised)
+	}
 	// A column of about a point keeps a spike of one tick visible.
-	p := &tickPanel{series: series, canvas: c, unit: format.UnitFor(top), step: format.Stride(len(series), int(c.Size().X*1.25))}
+	p := &tickPanel{series: series, canvas: c, limits: limits, unit: format.UnitFor(top), step: format.Stride(len(series), int(c.Size().X*1.25))}
 	label := "tick"
 	if p.step > 1 {
 		label = fmt.Sprintf("tick (each column shows the worst of %d)", p.step)
@@ -245,9 +269,9 @@ func (p *tickPanel) line(name string, stroke color.Color, m view.Metric) {
 	p.keys = append(p.keys, lineKey(name, draw.LineStyle{Color: stroke, Width: 2}))
 }
 
-func (p *tickPanel) budget(name string, budget int64) {
-	if budget > 0 {
-		p.level(name, budget, budgetLine)
+func (p *tickPanel) drawLimits() {
+	for _, l := range p.limits {
+		p.level(l.Name, l.Time, budgetLine)
 	}
 }
 

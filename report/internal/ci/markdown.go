@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
@@ -48,17 +49,20 @@ func (d *document) result(r *result.Result) {
 	if r.Desync != nil {
 		d.desync(view.NewDesync(r))
 	}
-	d.sides(r)
-	if c := r.Comparison; c != nil && (c.Function != "" || c.Task != "") {
-		d.block("**Slower%s**%s", prose(strings.TrimRight(view.Where("", c.Task), " ")), functionCode(c.Function, c.File, c.Line))
+	if view.ComparisonLeads(r) {
+		d.slower(r)
+		d.failures(r)
+	} else {
+		d.failures(r)
+		d.slower(r)
 	}
+	d.sides(r)
 	for _, in := range format.First(r.Incidents, view.BriefIncidents) {
 		d.finding(view.NewFinding(r, in))
 	}
 	if more := len(r.Incidents) - view.BriefIncidents; more > 0 {
 		d.block("And %s.", wording.Count(more, "more incident"))
 	}
-	d.allocationSites(r.AllocationSites)
 	if r.Comparison != nil {
 		d.comparison(r)
 	}
@@ -83,14 +87,7 @@ func (d *document) result(r *result.Result) {
 func (d *document) finding(f view.Finding) {
 	doubt := strings.TrimSuffix("; "+f.Doubt(), "; ")
 	d.block("**%s** %s (cause %s)%s%s", f.Label, prose(f.Summary), prose(string(f.Cause)), functionCode(f.Function, f.File, f.Line), doubt)
-	var items []string
-	for i, link := range f.Links() {
-		lead := "- " + prose(format.Percent(link.Share)) + " in "
-		if i > 0 {
-			lead = "- → " + prose(format.Percent(link.Share)) + " in "
-		}
-		items = append(items, lead+briefCode(link.Function, link.File, link.Line))
-	}
+	items := chainItems(f)
 	if f.Holder != "" {
 		items = append(items, "- "+view.HolderLead+briefCode(f.Holder, f.HolderFile, f.HolderLine))
 	}
@@ -102,13 +99,73 @@ func (d *document) finding(f view.Finding) {
 	}
 }
 
-func (d *document) allocationSites(sites []result.Cost) {
-	var items []string
-	for _, c := range format.First(sites, view.BriefCosts) {
-		items = append(items, "- "+view.CostAmount(c)+" in "+briefCode(c.Function, c.File, c.Line))
+func chainItems(f view.Finding) (items []string) {
+	for i, link := range f.Links() {
+		lead := "- " + prose(format.Percent(link.Share)) + " in "
+		if i > 0 {
+			lead = "- → " + prose(format.Percent(link.Share)) + " in "
+		}
+		items = append(items, lead+briefCode(link.Function, link.File, link.Line))
 	}
-	if items != nil {
-		d.block("**%s**\n\n%s", view.SitesTitle, strings.Join(items, "\n"))
+	return items
+}
+
+// costItems lists the largest costs after an indent.
+func costItems(indent string, costs []result.Cost, amount func(result.Cost) string) (items []string) {
+	for _, c := range format.First(costs, view.BriefCosts) {
+		items = append(items, indent+"- "+amount(c)+" in "+briefCode(c.Function, c.File, c.Line))
+	}
+	return items
+}
+
+// failures gives each failed budget its evidence, while there is room.
+func (d *document) failures(r *result.Result) {
+	failures := view.Spotlit(r)
+	for i, f := range failures {
+		if d.Len() > markdownBytes {
+			d.block("And %s, which junit.xml has.", wording.Count(len(failures)-i, "more failed budget"))
+			return
+		}
+		d.block("**Failed:** %s\n%s", prose(f.Title()), strings.Join(failureItems(f), "\n"))
+	}
+}
+
+func failureItems(f view.FailedBudget) (items []string) {
+	for _, in := range f.Incidents {
+		items = append(items, "- "+in.Label+": "+prose(in.Summary)+functionCode(in.Function, in.File, in.Line))
+	}
+	if f.Found {
+		items = append(items, "- "+prose(f.Summary())+functionCode(f.Function, f.File, f.Line))
+	}
+	for _, link := range chainItems(f.Calls()) {
+		items = append(items, "  "+link)
+	}
+	if note := f.Note(); note != "" {
+		items = append(items, "- "+prose(note))
+	}
+	if costs := f.ListedCosts(); costs != nil {
+		items = append(append(items, "- "+prose(f.CostsTitle())+":"), costItems("  ", costs, view.CostAmount)...)
+	}
+	if amounts := f.Amounts(); amounts != nil {
+		items = append(items, "- "+f.AmountsTitle()+":")
+		for _, a := range format.First(amounts, view.BriefCosts) {
+			items = append(items, "  - "+a.Figure+": "+proseName(a.Name))
+		}
+	}
+	return items
+}
+
+// slower says where the head lost its time.
+func (d *document) slower(r *result.Result) {
+	if r.Comparison == nil {
+		return
+	}
+	c := view.Comparison{Comparison: r.Comparison}
+	if c.Function != "" || c.Task != "" {
+		d.block("**Slower%s**%s", prose(strings.TrimRight(view.Where("", c.Task), " ")), functionCode(c.Function, c.File, c.Line))
+	}
+	if items := costItems("", c.Costs, view.Gain); items != nil {
+		d.block("The %s:\n%s", c.CostsTitle(), strings.Join(items, "\n"))
 	}
 }
 
@@ -121,8 +178,17 @@ func (d *document) comparison(r *result.Result) {
 		d.row(prose(ch.Label), format.TimeOrDash(ch.Base), format.TimeOrDash(ch.Head), ch.Amount(), ch.Interval())
 	}
 	d.table("| | base | head | change | 95% interval |", "|---|--:|--:|--:|--:|")
-	for _, s := range format.First(c.Spikes, view.BriefSpikes) {
+	if note := c.EstimateNote(); note != "" {
+		d.block("**estimated:** %s", note)
+	}
+	spikes := format.First(c.Spikes, view.BriefSpikes)
+	for i, s := range spikes {
 		d.block("**spike:** %s", view.SpikeText(s))
+		line := view.LoopCommand(r, s.Tick)
+		if i < len(spikes)-1 { // the notes are the same for all
+			line.Notes = nil
+		}
+		d.command("Loop it in the result's folder", line)
 	}
 	d.block("Base %s.", prose(c.Method()))
 }
@@ -148,12 +214,20 @@ func (d *document) desync(found *view.Desync) {
 	fields, ranges := found.BriefTables()
 	d.differences("Field", fields)
 	d.differences("Bytes", ranges)
-	if line := found.Command(); line.Text != "" && len(line.Text) <= longestCommand {
-		d.block("Reproduce it in %s: %s", prose(found.Folder()), codeSpan(line.Text))
-		var items []string
-		for _, note := range line.Notes {
-			items = append(items, "- "+codeSpan(note.Word)+" "+prose(note.Text))
-		}
+	d.command("Reproduce it in "+prose(found.Folder()), found.Command())
+}
+
+// command writes a command, if there is one, after a lead that is already escaped.
+func (d *document) command(lead string, line command.Line) {
+	if line.Text == "" || len(line.Text) > longestCommand {
+		return
+	}
+	d.block("%s: %s", lead, codeSpan(line.Text))
+	var items []string
+	for _, note := range line.Notes {
+		items = append(items, "- "+codeSpan(note.Word)+" "+prose(note.Text))
+	}
+	if items != nil {
 		d.block("%s", strings.Join(items, "\n"))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
@@ -60,34 +60,12 @@ func checkOutcome(r *result.Result, c result.Check) outcome {
 	if c.Verdict != result.Fail {
 		return o
 	}
-	if sites := r.AllocationSites; len(sites) > 0 && strings.HasPrefix(c.Name, budget.AllocBytes+".") {
-		o.details = append([]string{view.SitesTitle + ":"}, view.CostLines(sites)...)
-		o.file, o.line = sites[0].File, sites[0].Line
-	}
-	for _, f := range view.Findings(r, view.BriefIncidents) {
-		if !explains(f, c) {
-			continue
-		}
-		o.details = append(o.details, f.Label+": "+f.Headline())
-		o.details = append(o.details, f.ChainLines(view.LineWidth)...)
-		o.details = append(o.details, format.NonEmpty(f.HolderText(view.LineWidth))...)
-		if f.NeedsEvidence() {
-			o.details = append(o.details, f.CauseText())
-		}
-		if o.file == "" {
-			o.file, o.line = f.File, f.Line
-		}
-	}
+	f := view.NewFailedBudget(r, c)
+	o.details, o.file, o.line = f.Lines(view.LineWidth), f.Guilty().File, f.Guilty().Line
 	return o
 }
 
-// explains reports whether the finding is about the time that c limits.
-func explains(f view.Finding, c result.Check) bool {
-	if f.Cause == result.CauseMachine || f.Slowest || c.Unit != "ns" {
-		return false
-	}
-	return strings.HasPrefix(c.Name, "tick.") || f.Task != "" && strings.HasPrefix(c.Name, "task."+f.Task+".")
-}
+const loopLead = "loop it in the result's folder: "
 
 func comparisonOutcome(r *result.Result) outcome {
 	c := view.Comparison{Comparison: r.Comparison}
@@ -95,9 +73,7 @@ func comparisonOutcome(r *result.Result) outcome {
 	if blame := c.Blame(); blame != "" {
 		o.details = append(o.details, "slower "+blame)
 	}
-	if o.caution != "" {
-		o.details = append(o.details, o.caution)
-	}
+	o.details = slices.Concat(o.details, c.CostLines(), format.NonEmpty(o.caution, c.EstimateNote()))
 	for _, ch := range c.LargestChanges(view.BriefTasks) {
 		text := fmt.Sprintf("%s: %s to %s, %s", ch.Label, format.TimeOrDash(ch.Base), format.TimeOrDash(ch.Head), ch.Amount())
 		if ch.Paired() {
@@ -105,8 +81,15 @@ func comparisonOutcome(r *result.Result) outcome {
 		}
 		o.details = append(o.details, text)
 	}
+	var notes []command.Note // the same for every spike
 	for _, s := range format.First(c.Spikes, view.BriefSpikes) {
 		o.details = append(o.details, view.SpikeText(s))
+		if line := view.LoopCommand(r, s.Tick); len(line.Text) <= format.LongestText-len(loopLead) { // a longer one would be cut
+			o.details, notes = append(o.details, loopLead+line.Text), line.Notes
+		}
+	}
+	for _, note := range notes {
+		o.details = append(o.details, note.String())
 	}
 	o.details = append(o.details, "base "+c.Method())
 	return o

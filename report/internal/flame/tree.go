@@ -116,7 +116,7 @@ func folder(function string) string {
 	return dir
 }
 
-// owner names the task or part that a sample is of, or is empty.
+// owner names the task, part or zone that a sample is of, or is empty.
 func owner(s *profile.Sample) string {
 	switch task := s.Label["task"]; {
 	case len(task) == 0:
@@ -125,6 +125,8 @@ func owner(s *profile.Sample) string {
 		return "save " + task[0]
 	case s.HasLabel("phase", "restore"):
 		return "restore " + task[0]
+	case s.HasLabel("phase", "zone"):
+		return "zone " + task[0]
 	default:
 		return "task " + task[0]
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
@@ -21,7 +22,7 @@ type comparisonView struct {
 	Rows           []intervalRow
 	Zero, Bound    string // the places of no change and of the threshold
 	Marks          []axisMark
-	ListedSpikes   []result.Spike
+	ListedSpikes   []listedSpike
 	UnlistedSpikes int
 	UnlistedTasks  int
 	Flames         flameSet
@@ -32,6 +33,11 @@ type intervalRow struct {
 	From, At, To    string
 	CutLow, CutHigh bool // the interval runs off the plot
 	Tone            string
+}
+
+type listedSpike struct {
+	result.Spike
+	Command command.Line
 }
 
 type axisMark struct{ At, Text string }
@@ -73,7 +79,9 @@ func newComparisonView(r *result.Result) *comparisonView {
 		v.Rows = append(v.Rows, row)
 	}
 
-	v.ListedSpikes = format.First(v.Spikes, pageSpikes)
+	for _, s := range format.First(v.Spikes, pageSpikes) {
+		v.ListedSpikes = append(v.ListedSpikes, listedSpike{s, view.LoopCommand(r, s.Tick)})
+	}
 	v.UnlistedSpikes = len(v.Spikes) - len(v.ListedSpikes)
 	return v
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
@@ -23,6 +24,8 @@ type pageData struct {
 	Budget  int64 `json:"budget"`
 	Ticks   int   `json:"ticks"`
 	Workers int   `json:"workers"`
+	// Limits are the budgets that each chart draws.
+	Limits pageLimits `json:"limits"`
 	// First is the tick whose lanes are shown at the start.
 	First   int          `json:"first"`
 	Tasks   []pageTask   `json:"tasks"`
@@ -44,10 +47,17 @@ type pageTask struct {
 	Exclusive []string `json:"exclusive,omitempty"`
 }
 
-// pageMark is an incident on the timeline.
+type pageLimits struct {
+	Tick         []view.Limit `json:"tick"`
+	Restore      []view.Limit `json:"restore"`
+	CriticalPath []view.Limit `json:"criticalPath"`
+}
+
+// pageMark is an incident or a new spike on the timeline.
 type pageMark struct {
 	Tick  int    `json:"tick"`
 	Label string `json:"label"`
+	Spike bool   `json:"spike,omitempty"`
 }
 
 // packed is a list of zigzag varints, which JSON holds in base64.
@@ -90,6 +100,7 @@ type pageStep struct {
 func newPageData(r *result.Result) pageData {
 	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Workers: r.Settings.Workers, Network: newPageNetwork(r)}
 	d.Tasks = packTasks(r.Tasks)
+	d.Limits = pageLimits{view.Limits(r, budget.Tick), view.Limits(r, budget.Restore), view.Limits(r, budget.CriticalPath)}
 	for _, p := range r.Parts {
 		d.Parts = append(d.Parts, p.Name)
 	}
@@ -101,7 +112,7 @@ func newPageData(r *result.Result) pageData {
 	for _, f := range found {
 		shown = append(shown, f.Tick)
 		if !f.Slowest {
-			d.Marks = append(d.Marks, pageMark{f.Tick, f.Label})
+			d.Marks = append(d.Marks, pageMark{Tick: f.Tick, Label: f.Label})
 		}
 	}
 	d.Recurrences = view.Recurrences(r.Incidents, format.Stride(len(r.Series), pageStretches))
@@ -110,6 +121,19 @@ func newPageData(r *result.Result) pageData {
 	} else if len(r.Series) > 0 {
 		d.First = view.Peaks(r.Series, len(r.Series), view.TotalTime)[0]
 	}
+	var cited []int // by what failed
+	for _, s := range view.NewSpikes(r, pageSpikes) {
+		cited, d.Marks = append(cited, s.Tick), append(d.Marks, pageMark{s.Tick, view.SpikeLabel(s), true})
+	}
+	for _, f := range view.Spotlit(r) {
+		if f.Check.Evidence != nil {
+			cited = append(cited, f.Check.Evidence.Tick)
+		}
+	}
+	if len(cited) > 0 && !slices.ContainsFunc(found, func(f view.Finding) bool { return f.Repeatable() && !f.Slowest }) {
+		d.First = cited[0]
+	}
+	shown = append(shown, cited...)
 	d.Details = packDetails(r.Details, shown)
 	for _, detail := range d.Details {
 		shown = append(shown, detail.Tick)

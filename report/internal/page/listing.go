@@ -29,6 +29,20 @@ type listing struct {
 	Omitted bool
 }
 
+// listings is a chain under its heading.
+type listings struct {
+	Heading, Note string
+	Links         []listing
+}
+
+func (l *lister) finding(f view.Finding) listings {
+	heading := "Where the time goes"
+	if f.Cause == result.CauseGC {
+		heading = "Where the memory goes"
+	}
+	return listings{heading, f.ChainTitle(), l.chain(f.Chain, f.Whole())}
+}
+
 // cost is a share, and its time if the whole is known.
 type cost struct{ Share, Time string }
 
@@ -43,13 +57,14 @@ type listedLine struct {
 // lister lists source lines while the page has room.
 type lister struct{ size int }
 
-// chain returns nothing for a chain that says no more than the finding's function.
-func (l *lister) chain(f view.Finding) (list []listing) {
-	if len(f.Chain) == 1 && len(f.Chain[0].Source) == 0 {
+// chain returns nothing for a chain that says no more than its first function.
+// whole is the time that its shares are of, or 0.
+func (l *lister) chain(chain []result.Link, whole int64) (list []listing) {
+	if len(chain) == 1 && len(chain[0].Source) == 0 {
 		return nil
 	}
-	for _, link := range f.Chain {
-		entry := listing{Link: link, Cost: costOf(link.Share, f.Whole()), Lines: listLines(link.Source, f.Whole())}
+	for _, link := range chain {
+		entry := listing{Link: link, Cost: costOf(link.Share, whole), Lines: listLines(link.Source, whole)}
 		for _, line := range entry.Lines {
 			l.size += lineBytes + len(template.HTMLEscapeString(line.Text))
 		}

@@ -26,6 +26,7 @@ type resultPage struct {
 	Desynced *view.Desync    // or nil
 	Match    *view.Match     // or nil
 	Remarks  []view.Remark
+	Failures []failureCard
 	Findings []card
 	Unlisted int // incidents beyond pageIncidents
 	Data     pageData
@@ -38,7 +39,7 @@ type card struct {
 	view.Finding
 	ID       string
 	Flames   flameSet
-	Listings []listing
+	Listings listings
 }
 
 // LeadingTicks lists the profiled tick and then the first of the others, whose
@@ -49,21 +50,22 @@ func (c card) LeadingTicks() string {
 	return strings.Trim(fmt.Sprint(ticks), "[]")
 }
 
-// Lead returns the finding for the first screen, or nil. Beside a comparison or
-// allocation sites, the slowest tick's function would read as the guilty one.
+// Lead returns the finding for the first screen, or nil where the failed budgets take
+// its place. Beside a comparison, the slowest tick's function would read as the guilty one.
 func (p resultPage) Lead() *card {
 	for i, f := range p.Findings {
-		if f.Cause != result.CauseMachine && (!f.Slowest || p.Compared == nil && len(p.AllocationSites) == 0) {
+		if len(p.Failures) == 0 && f.Cause != result.CauseMachine && (!f.Slowest || p.Compared == nil) {
 			return &p.Findings[i]
 		}
 	}
 	return nil
 }
 
-// Command loops a tick from inside the result folder, wherever that is now.
-func (p resultPage) Command(tick int) command.Line {
-	return command.Elsewhere(p.Machine.OS).Pause(command.Of(p.Result), ".", tick)
-}
+// ComparisonLeads reports whether the comparison comes before the failed budgets.
+func (p resultPage) ComparisonLeads() bool { return view.ComparisonLeads(p.Result) }
+
+// Command loops a tick from inside the result folder.
+func (p resultPage) Command(tick int) command.Line { return view.LoopCommand(p.Result, tick) }
 
 // Result writes the page of r. It draws flame graphs from the profiles in folder.
 func Result(w *bytes.Buffer, r *result.Result, folder fs.FS) error {
@@ -81,8 +83,11 @@ func Result(w *bytes.Buffer, r *result.Result, folder fs.FS) error {
 		p.Compared.Flames = flames.comparison(r.Comparison)
 	}
 	var sources lister
+	for i, f := range view.Spotlit(r) {
+		p.Failures = append(p.Failures, newFailureCard(r, f, i, &flames, &sources))
+	}
 	for i, f := range view.Findings(r, pageIncidents) {
-		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f), sources.chain(f)})
+		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f), sources.finding(f)})
 	}
 	p.Data.Flames = flames.stacks
 	style, script := flames.assets()

@@ -37,7 +37,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"checkFigure":   view.CheckFigure,
 		"function":      format.ShortFunction,
 		"briefFunction": func(name string) string { return format.FunctionWithin(name, "", 0, view.BriefFunction) },
-		"sitesTitle":    func() string { return view.SitesTitle },
+		"gain":          view.Gain,
 		"place":         format.Place,
 		"amount":        view.CostAmount,
 		"ranges":        format.TickRanges,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,13 +23,21 @@ const mostObservations = 8
 func Result(w io.Writer, r *result.Result, o Options) error {
 	s := &screen{Options: o, labelWidth: len("abilities")}
 	found, noted := view.Findings(r, view.BriefIncidents), view.Remarks(r)
+	// Beside a failed budget, the slowest tick's function would read as the guilty one.
+	if len(view.Spotlit(r)) > 0 {
+		found = slices.DeleteFunc(found, func(f view.Finding) bool { return f.Slowest })
+	}
 	for _, f := range found {
 		s.makeRoom(f)
 	}
 
 	s.heading(view.Subject(r), view.RunText(r))
 	s.verdict(r.Verdict, r.Reason)
-	for _, section := range []func(*result.Result){s.desync, s.verification, s.comparison, s.sides, s.timings, s.network, s.state, s.observations} {
+	first, second := s.failures, s.comparison
+	if view.ComparisonLeads(r) {
+		first, second = second, first
+	}
+	for _, section := range []func(*result.Result){s.desync, s.verification, first, second, s.sides, s.timings, s.network, s.state, s.observations} {
 		s.gap()
 		section(r)
 	}
@@ -186,24 +195,31 @@ func (s *screen) finding(f view.Finding) {
 	}
 }
 
-func (s *screen) checks(r *result.Result) {
-	for _, c := range r.Checks {
-		if c.Verdict == result.Pass {
-			continue
+// failures gives each failed budget its evidence. The incidents have their own place.
+func (s *screen) failures(r *result.Result) {
+	for _, f := range view.Spotlit(r) {
+		s.entry(red, "failed", f.Title())
+		for _, in := range f.Incidents {
+			s.entry(plain, "", in.Label+": "+in.Headline())
 		}
-		label := "failed"
-		if c.Verdict != result.Fail {
-			label = "undecided"
+		f.Incidents = nil
+		s.entry(plain, "", f.Lines(view.LineWidth-s.labelWidth-labelGap)...)
+		s.gap()
+	}
+}
+
+// checks lists those that did not simply pass, unless failures has.
+func (s *screen) checks(r *result.Result) {
+	spotlit := len(view.Spotlit(r)) > 0
+	for _, c := range r.Checks {
+		if c.Verdict == result.Pass && c.Estimate == 0 || c.Verdict == result.Fail && spotlit {
+			continue
 		}
 		text := view.CheckText(c)
 		if !strings.Contains(r.Reason, c.Reason) { // or the verdict's line has said it
 			text += ": " + c.Reason
 		}
-		s.entry(verdictColor(c.Verdict), label, text)
-	}
-	if len(r.AllocationSites) > 0 {
-		s.entry(red, "allocates", "in the tick that allocates most:")
-		s.entry(plain, "", view.CostLines(r.AllocationSites)...)
+		s.entry(verdictColor(c.Verdict), [...]string{"passed", "undecided", "failed"}[view.Severity(c.Verdict)], text)
 	}
 }
 
@@ -247,13 +263,18 @@ func (s *screen) comparison(r *result.Result) {
 	}
 	c := view.Comparison{Comparison: r.Comparison}
 	s.changes(c.LargestChanges(view.BriefTasks))
+	s.optional(yellow, "estimated", c.EstimateNote())
 	s.gap()
 	s.optional(yellow, "warning", view.WorkWarning(r))
 	for _, spike := range format.First(c.Spikes, view.BriefSpikes) {
 		s.entry(red, "spike", view.SpikeText(spike))
+		if s.Dir != "" {
+			s.command("", s.shell().Pause(command.Of(r), s.Dir, spike.Tick))
+		}
 	}
 	s.more(len(c.Spikes)-view.BriefSpikes, "spike")
 	s.optional(red, "slower", c.Blame())
+	s.entry(plain, "", c.CostLines()...)
 	s.file("profile", c.DiffProfile)
 	s.entry(plain, "base", c.Method())
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/result"
@@ -14,6 +15,12 @@ import (
 
 // Comparison is base against head in the words that every output shares.
 type Comparison struct{ *result.Comparison }
+
+// ComparisonLeads reports whether the comparison failed. The verdict's reason is then
+// about it, so it comes before any failed budget.
+func ComparisonLeads(r *result.Result) bool {
+	return r.Comparison != nil && r.Comparison.Verdict == result.Fail
+}
 
 // Change is one row of a comparison.
 type Change struct {
@@ -95,11 +102,66 @@ func WorkWarning(r *result.Result) string {
 	return "the builds' checksums differ" + sums + ": they do different work, which may account for the change"
 }
 
-// SpikeText says which ticks are far slower than in the base.
+// EstimateNote says that the table's times were not measured as they stand, or is empty.
+func (c Comparison) EstimateNote() string {
+	if !c.Estimated {
+		return ""
+	}
+	return "the machine was busy, so these times are estimates: the tasks' own times, put through the schedule"
+}
+
+// CostsTitle says what a comparison's costs are.
+func (Comparison) CostsTitle() string { return "largest changes by function, in one tick" }
+
+// Gain writes the time that a function gained.
+func Gain(c result.Cost) string {
+	if c.Time > 0 {
+		return "+" + CostAmount(c)
+	}
+	return CostAmount(c)
+}
+
+// CostLines gives the title and each of the largest changes a line, or is empty.
+func (c Comparison) CostLines() []string {
+	if len(c.Costs) == 0 {
+		return nil
+	}
+	lines := []string{c.CostsTitle() + ":"}
+	for _, cost := range format.First(c.Costs, BriefCosts) {
+		lines = append(lines, amountLine(Gain(cost), format.FunctionAt(cost.Function, cost.File, cost.Line)))
+	}
+	return lines
+}
+
+// SpikeLabel says when a new spike falls: in its frame or else its tick.
+func SpikeLabel(s result.Spike) string {
+	if s.Frame != nil {
+		return fmt.Sprint("frame ", *s.Frame)
+	}
+	return fmt.Sprint("tick ", s.Tick)
+}
+
+// SpikeText says which ticks are far slower than in the base, and where.
 func SpikeText(s result.Spike) string {
 	text := fmt.Sprintf("tick %d takes %s, against %s in the base", s.Tick, wording.Duration(s.Head), wording.Duration(s.Base))
+	if s.Frame != nil {
+		text = SpikeLabel(s) + ": " + text
+	}
 	if len(s.Ticks) > 1 {
 		text += "; ticks " + format.TickRanges(s.Ticks) + " are slower"
 	}
 	return text
+}
+
+// NewSpikes returns the first most of the spikes that r's base lacks.
+func NewSpikes(r *result.Result, most int) []result.Spike {
+	if r.Comparison == nil {
+		return nil
+	}
+	return format.First(r.Comparison.Spikes, most)
+}
+
+// LoopCommand loops a tick from inside the result's folder, wherever that is now.
+func LoopCommand(r *result.Result, tick int) command.Line {
+	return command.Elsewhere(r.Machine.OS).Pause(command.Of(r), ".", tick)
 }

@@ -109,8 +109,10 @@ func (f Finding) Doubt() string {
 	if f.Loop == nil || f.Loop.Firm || f.Function == "" || f.Spread() {
 		return ""
 	}
-	return "the function is a best guess: time ran out before chance was ruled out"
+	return bestGuess
 }
+
+const bestGuess = "the function is a best guess: time ran out before chance was ruled out"
 
 // CauseText gives the cause and its evidence.
 func (f Finding) CauseText() string {
@@ -135,10 +137,14 @@ func (f Finding) Profiles() []ProfileFile {
 // ProfileFile is a profile in a result's folder.
 type ProfileFile struct{ Name, Path string }
 
-// CostAmount writes a cost's time, or else its bytes.
+// CostAmount writes a cost's time, or else its bytes or its allocations.
 func CostAmount(c result.Cost) string {
-	if c.Time == 0 && c.Bytes != 0 {
+	switch {
+	case c.Time != 0:
+	case c.Bytes != 0:
 		return wording.Bytes(c.Bytes)
+	case c.Allocs != 0:
+		return fmt.Sprint(c.Allocs, "×")
 	}
 	return wording.Duration(c.Time)
 }
@@ -146,13 +152,12 @@ func CostAmount(c result.Cost) string {
 // CostLines gives each of the largest costs a line.
 func CostLines(costs []result.Cost) (lines []string) {
 	for _, c := range format.First(costs, BriefCosts) {
-		lines = append(lines, fmt.Sprintf("%10s  %s", CostAmount(c), format.FunctionAt(c.Function, c.File, c.Line)))
+		lines = append(lines, amountLine(CostAmount(c), format.FunctionAt(c.Function, c.File, c.Line)))
 	}
 	return lines
 }
 
-// SitesTitle says what a result's allocation sites are.
-const SitesTitle = "allocation sites of the tick that allocates most"
+func amountLine(figure, name string) string { return fmt.Sprintf("%10s  %s", figure, name) }
 
 // Guilty returns the function that most accounts for the verdict, in full and
 // as it is shown with its place. Both are empty if there is none.
@@ -160,14 +165,15 @@ func Guilty(r *result.Result) (function, shown string) {
 	if c := r.Comparison; c != nil && c.Function != "" {
 		return c.Function, format.FunctionAt(c.Function, c.File, c.Line)
 	}
+	if failures := Spotlit(r); len(failures) > 0 {
+		// The verdict's reason is about the first, so another's function would mislead.
+		c := failures[0].Guilty()
+		return c.Function, format.FunctionAt(c.Function, c.File, c.Line)
+	}
 	for _, in := range r.Incidents {
 		if in.Function != "" {
 			return in.Function, format.FunctionAt(in.Function, in.File, in.Line)
 		}
-	}
-	if len(r.AllocationSites) > 0 {
-		site := r.AllocationSites[0]
-		return site.Function, format.FunctionAt(site.Function, site.File, site.Line)
 	}
 	return "", ""
 }

@@ -51,13 +51,16 @@ func CheckText(c result.Check) string {
 	if lacksFigure(c) {
 		return fmt.Sprintf("%s has no figure, limit %s", c.Name, format.Quantity(c.Limit, c.Unit))
 	}
-	return fmt.Sprintf("%s is %s, limit %s", c.Name, format.Quantity(c.Measured, c.Unit), format.Quantity(c.Limit, c.Unit))
+	return fmt.Sprintf("%s is %s, limit %s", c.Name, CheckFigure(c), format.Quantity(c.Limit, c.Unit))
 }
 
-// CheckFigure is what a check measured, or a dash.
+// CheckFigure is what a check measured, with any estimate beside it, or a dash.
 func CheckFigure(c result.Check) string {
 	if lacksFigure(c) {
 		return "–"
+	}
+	if c.Estimate > 0 {
+		return fmt.Sprintf("%s (an estimated %s on free cores)", format.Quantity(c.Measured, c.Unit), format.Quantity(c.Estimate, c.Unit))
 	}
 	return format.Quantity(c.Measured, c.Unit)
 }

@@ -2,12 +2,13 @@
 //
 // Where ticks share a pixel, the stack shows the one that is worst by rank and
 // each line its own worst, so that zooming out never hides a spike.
-function tickChart(host, { title, height, stack, lines = [], rank, marks = false }) {
+function tickChart(host, { title, height, stack, lines = [], rank, limits, marks = false }) {
+  limits ??= [];
   stack = stack.filter((layer) => layer.values.some((ns) => ns > 0));
   const rows = series.tick.length;
   const tickAfter = (row) => series.tick[row + 1] ?? data.ticks;
   const top = marks ? 24 : 8;
-  let budgetKey;
+  let limitKeys = [];
 
   function worst(values, { first, last }) {
     let pick = first;
@@ -38,10 +39,10 @@ function tickChart(host, { title, height, stack, lines = [], rank, marks = false
       const [from, to] = [Math.max(chart.x(stretch[0]), chart.left), Math.min(chart.x(stretch[1]), chart.right)];
       if (from < to) chart.box("critical", from, 3, Math.max(to - from, 1), 3);
     }
-    for (const { tick } of data.marks) {
+    for (const { tick, spike } of data.marks) {
       const x = chart.x(tick + 0.5);
       if (x < chart.left || x > chart.right) continue;
-      g.fillStyle = chart.color("critical");
+      g.fillStyle = chart.color(spike ? "ink" : "critical");
       g.fill(new Path2D(`M${x - 6} 3h12l-6 11z`));
     }
   }
@@ -54,8 +55,8 @@ function tickChart(host, { title, height, stack, lines = [], rank, marks = false
       for (const column of list) most = Math.max(most, values[worst(values, column)]);
     }
     // A budget far above the data would flatten it.
-    const showBudget = data.budget > 0 && data.budget / 8 <= most;
-    most = 1.05 * Math.max(most, showBudget ? data.budget : 0);
+    const inView = limits.filter(({ ns }) => ns / 8 <= most);
+    most = 1.05 * Math.max(most, ...inView.map(({ ns }) => ns));
     const y = (ns) => chart.bottom - (ns / most) * (chart.bottom - top);
 
     for (const ns of roundMarks(0, most, height / 45, 1)) {
@@ -83,16 +84,17 @@ function tickChart(host, { title, height, stack, lines = [], rank, marks = false
       Object.assign(g, { strokeStyle: chart.color(color), lineWidth: 1.5, lineJoin: "round" });
       g.stroke();
     }
-    if (showBudget) chart.dashes(chart.left, y(data.budget), chart.right, y(data.budget));
-    if (budgetKey) budgetKey.textContent = `budget ${duration(data.budget)}${showBudget ? "" : ", far above"}`;
+    for (const { ns } of inView) chart.dashes(chart.left, y(ns), chart.right, y(ns));
+    limitKeys.forEach((key, i) => (key.textContent = `${limits[i].name} ${duration(limits[i].ns)}${inView.includes(limits[i]) ? "" : ", far above"}`));
     if (marks) drawMarks(list);
   }
 
   const legend = [...stack, ...lines.map((line) => ({ ...line, shape: "line" }))];
-  if (marks && data.marks.length) legend.push({ name: "incident", color: "critical", shape: "pointer" });
+  if (marks && data.marks.some((mark) => mark.spike)) legend.push({ name: "new spike", color: "ink", shape: "pointer" });
+  if (marks && data.marks.some((mark) => !mark.spike)) legend.push({ name: "incident", color: "critical", shape: "pointer" });
   if (marks && data.recurrences) legend.push({ name: "it lasts or recurs", color: "critical", shape: "line" });
   if (marks && series.gc.includes(1)) legend.push({ name: "garbage collection", color: "muted", shape: "over" });
-  if (data.budget) legend.push({ name: "budget", color: "ink", shape: "dashes" });
+  for (const { name } of limits) legend.push({ name, color: "ink", shape: "dashes" });
 
   const chart = new Chart(host, {
     title,
@@ -110,11 +112,11 @@ function tickChart(host, { title, height, stack, lines = [], rank, marks = false
       [`tick ${series.tick[row]}`, duration(series.total[row])],
       ...[...stack, ...lines].filter(({ values }) => values !== series.total).map(({ name, values }) => [name, duration(values[row])]),
       ["depth", String(series.depth[row])],
-      data.budget > 0 && series.total[row] > data.budget && ["over budget by", duration(series.total[row] - data.budget)],
+      marks && data.budget > 0 && series.total[row] > data.budget && ["over budget by", duration(series.total[row] - data.budget)],
       series.gc[row] && ["garbage collection", ""],
     ],
     choose: (row) => chooseTick(series.tick[row]),
   });
-  if (data.budget) budgetKey = chart.legend.lastChild.lastChild;
+  limitKeys = [...chart.legend.children].slice(legend.length - limits.length).map((key) => key.lastChild);
   chart.reset(data.ticks, height);
 }

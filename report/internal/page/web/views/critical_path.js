@@ -10,5 +10,6 @@ mount("critical-path-chart", (host) => {
       { name: "critical path", color: "critical", values: series.criticalPath },
     ],
     rank: series.work,
+    limits: data.limits.criticalPath,
   });
 });

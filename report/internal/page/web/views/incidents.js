@@ -10,7 +10,7 @@ for (const button of document.querySelectorAll("button[data-flame]")) {
   button.addEventListener("click", () => goToFlame(document.querySelector(`#${button.dataset.flame} .flame`)));
 }
 
-// A link to an incident opens its card, and takes the keyboard there.
+// A link to an incident or a failed budget opens its card, and takes the keyboard there.
 function openLinkedCard(id) {
   const card = document.getElementById(id);
   if (!card?.matches("details")) return;
@@ -18,7 +18,7 @@ function openLinkedCard(id) {
   requestAnimationFrame(() => card.querySelector("summary").focus({ preventScroll: true }));
 }
 
-for (const link of document.querySelectorAll('a[href^="#incident-"]')) link.addEventListener("click", () => openLinkedCard(link.hash.slice(1)));
+for (const link of document.querySelectorAll('a[href^="#incident-"], a[href^="#failure-"]')) link.addEventListener("click", () => openLinkedCard(link.hash.slice(1)));
 openLinkedCard(location.hash.slice(1));
 
 // The lanes lead on to the incident that their tick belongs to.

@@ -152,7 +152,7 @@ mount("lanes-chart", (host) => {
   for (const { tick } of data.details) {
     const mark = data.marks.find((m) => m.tick === tick);
     const time = duration(series.total[rowAt(tick)] ?? 0);
-    select.add(new Option(`${tick}: ${time}${mark ? `, incident (${mark.label})` : ""}`, tick));
+    select.add(new Option(`${tick}: ${time}${mark ? `, ${mark.spike ? "new spike" : "incident"} (${mark.label})` : ""}`, tick));
   }
   select.addEventListener("change", () => show(Number(select.value)));
   onTickChosen((tick) => {

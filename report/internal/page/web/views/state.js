@@ -6,5 +6,6 @@ mount("restore-chart", (host) => {
     height: 170,
     stack: [{ name: "restore", color: "restore", values: series.restore }],
     rank: series.restore,
+    limits: data.limits.restore,
   });
 });

@@ -7,6 +7,7 @@ mount("timeline-chart", (host) => {
     height: 280,
     stack: phases.map((name) => ({ name, color: name, values: series[name] })),
     rank: series.total,
+    limits: data.limits.tick,
     marks: true,
   });
 });
