@@ -85,7 +85,7 @@ func (f *failure) divide(m job.Measured) (err error) {
 		addParts(result.PhaseRestore, budget.Restore)
 		addParts(result.PhaseSave, budget.Save)
 	case f.Quantity == budget.CriticalPath:
-		f.Shares, err = criticalShares(m, f.Tick)
+		f.Shares, err = criticalShares(m, f.Tick, f.Value)
 	case f.Quantity == budget.Restore || f.Quantity == budget.Save:
 		addParts(f.scope.phase, f.Quantity)
 	case f.onSize():
@@ -115,8 +115,9 @@ func (f *failure) onAllocations() bool {
 func (f *failure) onSize() bool { return f.unit == "bytes" && !f.onAllocations() }
 
 // criticalShares divides a tick's critical path among tasks and parts, in the run
-// in which it was shortest.
-func criticalShares(m job.Measured, tick int) (shortest []result.Share, err error) {
+// in which it was shortest. A stored result lacks its replays' spans, so the shares
+// are scaled to best, the path's length in any run.
+func criticalShares(m job.Measured, tick int, best int64) (shortest []result.Share, err error) {
 	details := slices.Clone(m.Figures.Details)
 	// Details reads the ticks that a result's incidents name.
 	wanted := &result.Result{Tasks: m.Figures.Tasks, Parts: m.Figures.Parts, Incidents: []result.Incident{{Tick: tick}}}
@@ -135,6 +136,9 @@ func criticalShares(m job.Measured, tick int) (shortest []result.Share, err erro
 		if shares, length := pathOf(m.Figures, d); shortest == nil || length < least {
 			shortest, least = shares, length
 		}
+	}
+	for i, s := range shortest {
+		shortest[i].Value = int64(float64(s.Value) * min(1, float64(best)/float64(max(least, 1))))
 	}
 	return shortest, nil
 }

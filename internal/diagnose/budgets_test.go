@@ -209,6 +209,17 @@ func TestAProfileThatFailsLeavesTheVerdict(t *testing.T) {
 	})
 }
 
+func TestAStoredCriticalPathAddsUpToItsBestTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// Only the measured run, whose spans are the ones stored, is slow.
+		g := with(physics, func(p scripted.Pass) bool { return p.Process == 0 })
+		e := rejudge(t, gate(t, g, settings.PauseReplay, limits("task.step.p50")), limits("critical_path.p50")).Checks[0].Evidence
+		if step := e.Shares[0].Value; step > e.Value || step < 4*milli {
+			t.Errorf("got %+v", e)
+		}
+	})
+}
+
 func rejudge(t *testing.T, s run.Stored, budgets []budget.Budget) *result.Result {
 	t.Helper()
 	res, err := s.Rejudge(t.Context(), budgets, false)
