@@ -67,7 +67,7 @@ func (b Budget) judgeEstimates(res *result.Result, e Evidence, measured int64, d
 	est := e.estimates
 	replays := wording.Count(len(est.runs), "replay")
 	if b.of(res, est.low()) > b.Limit {
-		estimate := b.of(res, est.least(Quorum))
+		estimate := min(measured, b.of(res, est.least(Quorum))) // noting waits slows tiny calls
 		return finding{verdict: result.Fail, estimate: estimate, reason: fmt.Sprintf(
 			"is %s on a busy machine, and an estimated %s with free cores in %s: over %s", b.format(measured), b.format(estimate), replays, b.format(b.Limit))}
 	}

@@ -108,7 +108,10 @@ type tallies struct {
 // the largest cost.
 func Compare(slow, ordinary Side) Finding {
 	stacks := readStacks(slow, ordinary)
-	f := changed(stacks, ordinary.Profile != nil)
+	f := changed(stacks, ordinary.Profile != nil, func(bySelf []*function, _ []stack) (*function, *tally) {
+		blamed := culprit(bySelf)
+		return blamed, &blamed.all
+	})
 	if f.Function != "" {
 		f.forProgrammer(stacks, ordinary.Profile != nil)
 	}
@@ -117,10 +120,14 @@ func Compare(slow, ordinary Side) Finding {
 
 // Changed is Compare for two builds. It names the function that changed, which
 // may be a helper or a dependency's, and gives no Chain.
-func Changed(head, base Side) Finding { return changed(readStacks(head, base), base.Profile != nil) }
+func Changed(head, base Side) Finding {
+	return changed(readStacks(head, base), base.Profile != nil, changedFunction)
+}
 
-func changed(stacks []stack, compared bool) Finding {
-	t := count(project(stacks, withoutStandard))
+// changed has pick choose a function and its time that grew, if there are two sides to compare.
+func changed(stacks []stack, compared bool, pick func(bySelf []*function, own []stack) (*function, *tally)) Finding {
+	own := project(stacks, withoutStandard)
+	t := count(own)
 	f := Finding{Total: t.total.excess(), Error: math.Sqrt(t.total.variance), Ordinary: t.total.time[ordinarySide]}
 	for _, s := range stacks {
 		switch {
@@ -140,8 +147,8 @@ func changed(stacks []stack, compared bool) Finding {
 	switch {
 	case len(f.Costs) == 0:
 	case compared:
-		blamed := culprit(bySelf)
-		f.name(blamed, &blamed.all, t)
+		blamed, share := pick(bySelf, own)
+		f.name(blamed, share, t)
 	default:
 		f.name(bySelf[0], &bySelf[0].self, t)
 	}
