@@ -31,6 +31,9 @@ const (
 	// FineCPU samples several times as fast where Linux allows, to show a change
 	// of a few percent.
 	FineCPU Kind = "fine-cpu"
+	// DenseCPU samples Go code four times as fast again, and slows it by a tenth or so.
+	// Compare it only with another of its kind.
+	DenseCPU Kind = "dense-cpu"
 	// Wall is wall-clock time, which shows sleeps, locks and I/O.
 	Wall Kind = "wall"
 	// Heap is allocated bytes.
@@ -52,6 +55,8 @@ func (k Kind) Start() (stop func() ([]byte, error), err error) {
 		return encoded(sampler.CPU(rate))
 	case FineCPU:
 		return encoded(sampler.FineCPU(rate))
+	case DenseCPU:
+		return encoded(sampler.DenseCPU(rate))
 	case Wall:
 		return encoded(sampler.Wall(), nil)
 	case Heap:
@@ -91,13 +96,13 @@ type Native struct {
 
 type timeline = sampler.Timeline
 
-// NewNative returns a profiler of so many workers, for CPU, FineCPU or Wall.
+// NewNative returns a profiler of so many workers, for any kind but Heap.
 func NewNative(kind Kind, workers int) *Native { return &Native{sampler.NewTimeline(workers), kind} }
 
 // Start begins the profile. Where the system allows no sampling, the profile's
 // [Capture.Hints] say why.
 func (n *Native) Start() (stop func() ([]byte, error), err error) {
-	kinds := map[Kind]sampler.NativeKind{FineCPU: sampler.NativeFineCPU, Wall: sampler.NativeWall}
+	kinds := map[Kind]sampler.NativeKind{FineCPU: sampler.NativeFineCPU, DenseCPU: sampler.NativeFineCPU, Wall: sampler.NativeWall}
 	return encoded(sampler.Native(n.timeline, kinds[n.kind]), nil)
 }
 

@@ -88,7 +88,7 @@ func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 	if c.Verdict != result.Fail || !b.Profile {
 		return &c, nil
 	}
-	err = b.blame(ctx, &c, t.sides[head].Layout)
+	err = b.blame(ctx, &c, t)
 	if err != nil && ctx.Err() == nil {
 		b.Notes.Noticef("the regression could not be profiled: %v", err)
 		return &c, nil
@@ -103,12 +103,11 @@ func (b Builds) decide(ctx context.Context) (c result.Comparison, t *tally, err 
 		return c, nil, err
 	}
 	defer scratch.Remove()
-	t, start := &tally{threshold: b.Threshold, workers: min(b.Head.Game.Workers, runtime.NumCPU())}, time.Now()
-	shorter := &stretches{plans: b.Head.Plans}
+	t, start := &tally{threshold: b.Threshold, workers: min(b.Head.Game.Workers, runtime.NumCPU()), stretches: stretches{plans: b.Head.Plans}}, time.Now()
 	for pairs := 1; ; pairs++ {
-		s := shorter.whole()
+		s := t.stretches.whole()
 		if pairs > 1 && !t.pairs.NeedsWholeMatch() {
-			s = shorter.next()
+			s = t.stretches.next()
 		}
 		b.Notes.Stage(fmt.Sprintf("comparing with the base, pair %d", pairs), s.to)
 		played, err := b.play(ctx, s, scratch.Path)
@@ -118,7 +117,6 @@ func (b Builds) decide(ctx context.Context) (c result.Comparison, t *tally, err 
 		if err != nil {
 			return c, nil, err
 		}
-		shorter.learn(played)
 		if latest := t.pairs.Judge(t.checksums[base] == t.checksums[head]); c.Verdict != result.Fail || latest.Verdict == result.Fail {
 			c = latest
 		}

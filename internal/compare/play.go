@@ -6,14 +6,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 )
 
-// progressEvery keeps the progress bar from being drawn between all turns.
-const progressEvery = 32
+const (
+	// A turn is as many ticks as fit in turnTime, or one. On a busy machine it takes
+	// about as long as that to wake a process and stop it again.
+	turnTime = 4 * time.Millisecond
+	// progressEvery keeps the progress bar from being drawn between all turns.
+	progressEvery = 32
+)
 
 // played is a pair that has ended.
 type played struct {
@@ -27,8 +33,8 @@ type played struct {
 	starting, playing time.Duration
 }
 
-// play has a fresh pair take each tick of a stretch in turn, so that both meet the
-// same machine. Their logs go into dir.
+// play has a fresh pair take turns through a stretch, so that both meet the same
+// machine. Their logs go into dir.
 func (b Builds) play(ctx context.Context, s stretch, dir string) (played, error) {
 	r, start := played{stretch: s, logs: [2]string{base: filepath.Join(dir, "base.bin"), head: filepath.Join(dir, "head.bin")}}, time.Now()
 	for _, log := range r.logs {
@@ -46,15 +52,8 @@ func (b Builds) play(ctx context.Context, s stretch, dir string) (played, error)
 				return err
 			}
 		}
-		core := process.AnyCore()
-		for tick := s.lead; tick < s.to; tick++ {
-			turn := process.Turn(protocol.Play{To: tick + 1, Waits: r.waits}, core)
-			if _, err := p.ask(ctx, protocol.Request{Play: &turn}); err != nil {
-				return err
-			}
-			if tick%progressEvery == 0 {
-				b.Notes.Advance(tick)
-			}
+		if err := b.takeTurns(ctx, p, s, r.waits); err != nil {
+			return err
 		}
 		r.playing = time.Since(start) - r.starting
 		if !s.isWhole() {
@@ -67,4 +66,26 @@ func (b Builds) play(ctx context.Context, s stretch, dir string) (played, error)
 		return err
 	})
 	return r, err
+}
+
+func (b Builds) takeTurns(ctx context.Context, p pair, s stretch, waits bool) error {
+	core := process.AnyCore()
+	for n, to, ticks := 0, s.lead, 1; to < s.to; n++ {
+		to = min(to+ticks, s.to)
+		turn := process.Turn(protocol.Play{To: to, Waits: waits}, core)
+		replies, err := p.ask(ctx, protocol.Request{Play: &turn})
+		if err != nil {
+			return err
+		}
+		shortest := int64(turnTime)
+		for _, t := range slices.Concat(replies[base].Times, replies[head].Times) {
+			shortest = min(shortest, t.Tick)
+		}
+		// The first ticks are shallow, so turns grow by degrees.
+		ticks = min(2*ticks, int(int64(turnTime)/max(1, shortest)))
+		if n%progressEvery == 0 {
+			b.Notes.Advance(to)
+		}
+	}
+	return nil
 }

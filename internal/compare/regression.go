@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/diagnose"
-	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/result"
@@ -49,7 +48,8 @@ const (
 // regression takes the profiles of a failed comparison.
 type regression struct {
 	Builds
-	tick    int64 // a typical one of the head's
+	tick    int64   // a typical one of the head's
+	stretch stretch // of the match, to profile if there is no spike
 	spike   result.Spike
 	confirm bool    // the guilty task runs on confirmation, so those are repeated too
 	once    [2]bool // by side: the tick is much quicker when it has run before
@@ -58,8 +58,8 @@ type regression struct {
 }
 
 // blame names the function and task of a failed comparison from a differential
-// profile. layout is the head's.
-func (b Builds) blame(ctx context.Context, c *result.Comparison, layout *timing.Layout) error {
+// profile.
+func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error {
 	b.Notes.Stage("profiling both builds", 0)
 	r := &regression{Builds: b, tick: c.Changes[0].Head, kind: superpause.FineCPU}
 	gather, excess := r.profileRuns, float64(c.Changes[0].Base)*c.Change
@@ -67,11 +67,17 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, layout *timing.
 	if len(c.Spikes) > 0 {
 		r.spike = c.Spikes[0]
 		gather, excess, c.Task = r.profileSpike, float64(r.spike.Head-r.spike.Base), r.spike.Task
+	} else {
+		r.stretch = t.slowestStretch()
+		r.Base.Plans, r.Head.Plans = r.stretch.plans, r.stretch.plans
+		if t.sides[base].Waits && t.sides[head].Waits {
+			r.kind = superpause.DenseCPU
+		}
 	}
-	r.confirm = slices.ContainsFunc(layout.Tasks, func(t result.Task) bool { return t.Name == c.Task && t.When == "confirm" })
+	r.confirm = slices.ContainsFunc(t.sides[head].Layout.Tasks, func(task result.Task) bool { return task.Name == c.Task && task.When == "confirm" })
 	var culprit superpause.Culprit
 	for start, last := time.Now(), ""; ; last = culprit.Function {
-		if err := b.withPair(ctx, func(p pair) error { return gather(ctx, p) }); err != nil {
+		if err := r.withPair(ctx, func(p pair) error { return gather(ctx, p) }); err != nil {
 			return err
 		}
 		culprit = r.culprit(c.Task, 1)
@@ -159,13 +165,17 @@ func workChange(c *result.Comparison) float64 {
 	return c.Change
 }
 
-// profileRuns profiles both builds over the plans, or as many as time allows.
+// profileRuns profiles both builds over the stretch, or as much of it as time allows.
 func (r *regression) profileRuns(ctx context.Context, p pair) error {
+	from, to := r.stretch.from, r.stretch.to
+	if _, err := p.ask(ctx, protocol.Request{Play: &protocol.Play{To: from}}); err != nil {
+		return err
+	}
 	if _, err := p.ask(ctx, protocol.Request{Profile: r.kind}); err != nil {
 		return err
 	}
 	// Stopping a profiler takes a while, so a short match has its ticks repeated.
-	ticks := r.Head.Plans.Ticks
+	ticks := to - from
 	again := int(min(maxRepeats, int64(roundTime)/max(1, r.tick*int64(ticks))))
 	step, played, core := max(1, turn/(again+1)), 0, process.AnyCore()
 	if r.kind == superpause.Wall { // its clock runs on while a process waits its turn
@@ -173,7 +183,7 @@ func (r *regression) profileRuns(ctx context.Context, p pair) error {
 	}
 	for start := time.Now(); played < ticks && time.Since(start) < regressionCap; {
 		played = min(played+step, ticks)
-		if _, err := p.ask(ctx, protocol.Request{Play: &protocol.Play{To: played, Core: core, Again: again, Confirm: r.confirm}}); err != nil {
+		if _, err := p.ask(ctx, protocol.Request{Play: &protocol.Play{To: from + played, Core: core, Again: again, Confirm: r.confirm}}); err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,7 @@ func (s *stretches) whole() stretch { return stretch{plans: s.plans, to: s.plans
 // learn works out, from a whole match, whether stretches would save time.
 func (s *stretches) learn(p played) {
 	count := min(maxStretches, s.plans.Ticks/stretchTicks)
-	if !p.isWhole() || s.count > 0 || count == 0 {
+	if s.count > 0 || count == 0 {
 		return
 	}
 	// On average half of the match lies before a stretch, at one pass a tick.
@@ -59,7 +59,15 @@ func (s *stretches) next() stretch {
 	}
 	i := s.left[0]
 	s.left = s.left[1:]
-	from, to := i*s.plans.Ticks/s.count, (i+1)*s.plans.Ticks/s.count
+	return s.at(i)
+}
+
+func (s *stretches) bounds(i int) (from, to int) {
+	return i * s.plans.Ticks / s.count, (i + 1) * s.plans.Ticks / s.count
+}
+
+func (s *stretches) at(i int) stretch {
+	from, to := s.bounds(i)
 	lead := max(0, from-warmTicks)
 	return stretch{s.plans.Shortcut(lead), lead, from, to}
 }

@@ -24,6 +24,7 @@ type tally struct {
 	workers   int // that can run at once
 	sides     [2]process.Info
 	pairs     *budget.Pairs
+	stretches stretches
 	names     []string // of the quantities
 	checksums [2]uint64
 	// steps has each step's best time in the whole matches.
@@ -59,6 +60,7 @@ func (t *tally) add(p played) error {
 	}
 	t.pairs.Add(ticks[base], ticks[head])
 	t.checksums = p.checksums
+	t.stretches.learn(p)
 	for side, run := range runs {
 		if t.steps[side] == nil {
 			t.steps[side] = &run.Steps
@@ -112,6 +114,21 @@ func (t *tally) paired(run *analysis.Run, from int) []budget.PairedTick {
 		}
 	}
 	return ticks
+}
+
+// slowestStretch returns the stretch in which the head lost most, or the whole match
+// if stretches cannot stand for it.
+func (t *tally) slowestStretch() stretch {
+	if t.stretches.count == 0 || t.pairs.NeedsWholeMatch() {
+		return t.stretches.whole()
+	}
+	was, is, losses := t.steps[base].Floor(), t.steps[head].Floor(), make([]int64, t.stretches.count)
+	for i := range losses {
+		for from, to := t.stretches.bounds(i); from < to; from++ {
+			losses[i] += is[from] - was[from]
+		}
+	}
+	return t.stretches.at(slices.Index(losses, slices.Max(losses)))
 }
 
 // describeLoad ends the reason of an undecided comparison, if the machine was busy.

@@ -130,7 +130,7 @@ func (s *Session) Trace(ctx context.Context, t protocol.Trace) (*protocol.Reply,
 func Turn(p protocol.Play, core int) protocol.Play {
 	// The threads that a request wakes are asleep again after this long.
 	const spinFirst = 100 * time.Microsecond
-	p.Core, p.SpinFirst = core, spinFirst
+	p.Times, p.Core, p.SpinFirst = true, core, spinFirst
 	return p
 }
 

@@ -181,9 +181,7 @@ func (r *running) turn(ctx context.Context, to, core int) error {
 	if r.Crash != nil || first >= r.end {
 		return nil
 	}
-	play := process.Turn(job.Timed(r.Settings, min(to, r.end)), core)
-	play.Times = true
-	reply, err := r.process.Play(ctx, play)
+	reply, err := r.process.Play(ctx, process.Turn(job.Timed(r.Settings, min(to, r.end)), core))
 	if err != nil {
 		return err
 	}

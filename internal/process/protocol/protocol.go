@@ -34,7 +34,8 @@ type Hello struct {
 	Newest int          `json:"protocol"`
 	Oldest int          `json:"oldest"`
 	Build  result.Build `json:"build"`
-	// Waits says that this build, on this system, can honour Play.Waits.
+	// Waits says that this build, on this system, can honour Play.Waits. One that can
+	// also knows superpause.DenseCPU.
 	Waits bool `json:"waits,omitempty"`
 }
 

@@ -23,7 +23,8 @@ const exactPeriod = time.Millisecond
 
 // periods are those of the real profilers, on Linux.
 var periods = map[superpause.Kind]time.Duration{
-	superpause.CPU: time.Second / 250, superpause.FineCPU: time.Second / 2250, superpause.Wall: time.Second / 99,
+	superpause.CPU: time.Second / 250, superpause.FineCPU: time.Second / 2250, superpause.DenseCPU: time.Second / 8250,
+	superpause.Wall: time.Second / 99,
 }
 
 // caller is the engine's frame below every call of the game.
@@ -90,7 +91,7 @@ func (r *recorder) sample(at place) *profile.Sample {
 	switch {
 	case at.phase == timing.Outside:
 		stack = []string{at.function, "main.loader"}
-	case r.kind == superpause.CPU || r.kind == superpause.FineCPU:
+	case r.kind == superpause.CPU || r.kind == superpause.FineCPU || r.kind == superpause.DenseCPU:
 		s.Label = map[string][]string{"phase": {string(at.phase.Name())}, "frame": {strconv.Itoa(at.frame)}, "task": {"step"}}
 		if at.phase.OnParts() {
 			s.Label["task"] = []string{"state"}

@@ -144,7 +144,7 @@ func (s *server) profiler(kind superpause.Kind) superpause.Profiler {
 		s.engine.Notify(native)
 		return native
 	}
-	s.engine.Label(kind == superpause.CPU || kind == superpause.FineCPU)
+	s.engine.Label(kind == superpause.CPU || kind == superpause.FineCPU || kind == superpause.DenseCPU)
 	return kind
 }
 

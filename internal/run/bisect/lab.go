@@ -202,10 +202,16 @@ func (t trial) identify(res *result.Result) {
 // guiltyFunction prefers what changed between the two commits to what is costly
 // in the later one.
 func guiltyFunction(res *result.Result, brokenBudget string) string {
-	switch {
-	case len(res.AllocationSites) > 0:
-		return res.AllocationSites[0].Function
-	case res.Comparison.Function == "" && brokenBudget != "" && len(res.Incidents) > 0:
+	i := slices.IndexFunc(res.Checks, func(c result.Check) bool { return c.Name == brokenBudget })
+	if i < 0 {
+		return res.Comparison.Function
+	}
+	switch broken := res.Checks[i]; {
+	case broken.Unit == "ns" && res.Comparison.Function != "":
+		return res.Comparison.Function
+	case broken.Evidence != nil:
+		return cmp.Or(broken.Evidence.Function, res.Comparison.Function)
+	case brokenBudget == settings.LongestTick && len(res.Incidents) > 0:
 		return res.Incidents[0].Function
 	}
 	return res.Comparison.Function

@@ -7,27 +7,24 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// finePeriod is in nanoseconds, and prime so that nothing locks to it.
-const finePeriod = 499_979
-
 // watchPeriod is how long a new thread may go unsampled.
 const watchPeriod = 20 * time.Millisecond
 
 // sampleFaster has the kernel send each of this process's threads a SIGPROF for
-// every finePeriod that it runs. The runtime takes those as samples like its
+// every period that it runs. The runtime takes those as samples like its
 // own, with labels and inlined calls; but they come from a high-resolution
 // timer, which the kernel's tick does not cap. It returns nil where
 // perf_event_open is not allowed.
-func sampleFaster() (stop func()) {
+func sampleFaster(period uint64) (stop func()) {
 	events := map[int]int{} // by thread
-	addThreads(events)
+	addThreads(events, period)
 	if len(events) == 0 {
 		return nil
 	}
 	// The runtime starts threads at any time, and moves goroutines to them.
 	stopWatching := repeat(func() {
 		time.Sleep(watchPeriod)
-		addThreads(events)
+		addThreads(events, period)
 	})
 	return func() {
 		stopWatching()
@@ -37,19 +34,19 @@ func sampleFaster() (stop func()) {
 	}
 }
 
-func addThreads(events map[int]int) {
+func addThreads(events map[int]int, period uint64) {
 	for _, tid := range threadIDs() {
 		if _, known := events[tid]; known {
 			continue
 		}
-		if fd, err := signalEvery(tid); err == nil {
+		if fd, err := signalEvery(tid, period); err == nil {
 			events[tid] = fd
 		}
 	}
 }
 
-func signalEvery(tid int) (int, error) {
-	attr := unix.PerfEventAttr{Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Sample: finePeriod, Wakeup: 1}
+func signalEvery(tid int, period uint64) (int, error) {
+	attr := unix.PerfEventAttr{Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Sample: period, Wakeup: 1}
 	attr.Size = uint32(unsafe.Sizeof(attr))
 	fd, err := unix.PerfEventOpen(&attr, tid, -1, -1, unix.PERF_FLAG_FD_CLOEXEC)
 	if err != nil { // without privileges, only time outside the kernel is allowed

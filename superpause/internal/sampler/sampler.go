@@ -17,11 +17,21 @@ import (
 // Stop ends a profile and returns it.
 type Stop func() (*profile.Profile, error)
 
+// The periods are in nanoseconds, and prime so that nothing locks to them.
+const finePeriod, densePeriod = 499_979, 124_991
+
 // CPU starts a CPU profile at rate samples a second; 0 is Go's own 100.
 func CPU(rate int) (Stop, error) { return cpu(rate, func() func() { return nil }) }
 
 // FineCPU is CPU with some 2,000 more samples a second, where Linux allows.
-func FineCPU(rate int) (Stop, error) { return cpu(rate, sampleFaster) }
+func FineCPU(rate int) (Stop, error) {
+	return cpu(rate, func() func() { return sampleFaster(finePeriod) })
+}
+
+// DenseCPU is CPU with some 8,000 more.
+func DenseCPU(rate int) (Stop, error) {
+	return cpu(rate, func() func() { return sampleFaster(densePeriod) })
+}
 
 func cpu(rate int, sampleFaster func() (stop func())) (Stop, error) {
 	var out bytes.Buffer

@@ -12,4 +12,4 @@ func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
 	return sampleNothing(t, p, "that takes Linux")
 }
 
-func sampleFaster() (stop func()) { return nil }
+func sampleFaster(uint64) (stop func()) { return nil }
