@@ -72,8 +72,8 @@ func (b Budget) judgeEstimates(res *result.Result, e Evidence, measured int64, d
 			"is %s on a busy machine, and an estimated %s with free cores in %s: over %s", b.format(measured), b.format(estimate), replays, b.format(b.Limit))}
 	}
 	// One more short replay would confirm the breach, and spare the whole ones.
-	if len(est.tight) == Quorum-1 && doubt.replayTicks > 0 && float64(b.of(res, est.least(Quorum-1)))*contendedShare > float64(b.Limit) {
-		doubt.replayTicks = min(len(est.tight[0].values), len(est.tight[1].values))
+	if len(est.runs) == Quorum-1 && doubt.replayTicks > 0 && float64(b.of(res, est.least(Quorum-1)))*contendedShare > float64(b.Limit) {
+		doubt.replayTicks = min(len(est.runs[0].values), len(est.runs[1].values))
 		return doubt
 	}
 	whole := Evidence{runs: est.runs}.runsTo(est.ticks)

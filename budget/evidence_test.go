@@ -198,3 +198,22 @@ func TestRecurringGC(t *testing.T) {
 		}
 	}
 }
+
+func TestReplaysEndWhenEstimatesTurnLoose(t *testing.T) {
+	all := func(ticks int, time, waited int64) []result.Tick {
+		return slices.Repeat([]result.Tick{{Total: time, RunQueue: waited, Depth: 1}}, ticks)
+	}
+	res := &result.Result{Series: all(200, 60, 60), Ticks: 200, Noise: contended, Settings: result.Settings{Ticks: 200}}
+	for len(res.Replays) < 20 {
+		f := Budget{Quantity: Tick, Limit: 16}.judge(res, EvidenceOf(res, Tick), 60)
+		if f.replayTicks == 0 {
+			if f.verdict != result.Inconclusive {
+				t.Errorf("got %+v from two tight estimates", f)
+			}
+			return
+		}
+		estimate := result.Column{Name: "estimate.tick", Values: slices.Repeat([]int64{30}, f.replayTicks)}
+		res.Replays = append(res.Replays, result.Replay{Series: all(f.replayTicks, 60, 60), Columns: []result.Column{estimate}, Noise: contended, Loose: len(res.Replays) >= 2})
+	}
+	t.Error("it still asks for replays")
+}

@@ -27,28 +27,40 @@ type Undisturbed struct {
 
 	models  [timing.Phases]*model
 	workers int
+	sharing float64
 	// These are by phase, and then by task or part.
 	took, blocked [timing.Phases][]int64
 }
 
-// DigestUndisturbed reads timings that have the calls' waits. workers is how many
-// calls can run at once.
-func DigestUndisturbed(path string, l *timing.Layout, ticks, workers int) (*Undisturbed, error) {
+func newUndisturbed(l *timing.Layout, ticks, workers int, sharing float64) (*Undisturbed, error) {
 	models, err := newModels(l.Tasks, l.Parts)
-	if err != nil {
-		return nil, err
-	}
-	u := &Undisturbed{Run: NewRun(l, ticks), models: models, workers: max(1, workers)}
+	u := &Undisturbed{Run: NewRun(l, ticks), models: models, workers: max(1, workers), sharing: sharing}
 	for phase := range timing.Phases {
 		u.took[phase], u.blocked[phase] = make([]int64, l.Width(phase)), make([]int64, l.Width(phase))
 	}
+	return u, err
+}
+
+// DigestUndisturbed reads timings that have the calls' waits. workers is how many calls
+// can run at once, and sharing is a [SharingCost]. With one of 0, calls that ran one
+// after another stay so.
+func DigestUndisturbed(path string, l *timing.Layout, ticks, workers int, sharing float64) (*Undisturbed, error) {
+	u, err := newUndisturbed(l, ticks, workers, sharing)
+	if err != nil {
+		return nil, err
+	}
 	err = timing.Read(path, l, nil, func(n int, t *timing.Tick) {
-		u.removeWaits(t)
+		var end int64
+		for i, m := range u.removeWaits(t) {
+			end += u.timeOf(m)
+			t.Steps[i].End, u.Modelled = end, u.Modelled || m.calls > 1
+		}
+		t.RunQueue = 0
 		u.add(n, t)
 	})
 	var all int64
-	for _, tick := range u.Series {
-		all += tick.Total
+	for _, took := range slices.Concat(u.took[:]...) {
+		all += took
 	}
 	for phase, blocked := range u.blocked {
 		for i, time := range blocked {
@@ -59,28 +71,39 @@ func DigestUndisturbed(path string, l *timing.Layout, ticks, workers int) (*Undi
 	return u, err
 }
 
-// removeWaits rewrites a tick.
-func (u *Undisturbed) removeWaits(t *timing.Tick) {
-	var start, end int64 // of the step as measured, and of the one before it as rewritten
-	first := 0
-	for i := range t.Steps {
-		step := &t.Steps[i]
-		took := step.End - start
-		if spans := t.Spans[first:step.SpanEnd]; len(spans) == 0 {
-			only := scheduler.Span{Start: start, End: step.End}
-			took = u.shorten(&only, step.Phase, t.Waits)
-		} else {
-			costs := make([][]int64, u.layout.Width(step.Phase))
-			for i := range spans {
-				costs[spans[i].Task] = append(costs[spans[i].Task], u.shorten(&spans[i], step.Phase, t.Waits))
-			}
-			took = min(took, u.models[step.Phase].simulate(costs, u.workers, -1))
-			u.Modelled = u.Modelled || len(spans) > 1
+// removeWaits shortens a tick's spans, and returns its steps.
+func (u *Undisturbed) removeWaits(t *timing.Tick) []modelled {
+	steps, first := make([]modelled, len(t.Steps)), 0
+	for i, step := range t.Steps {
+		start, end := t.Bounds(i)
+		spans := t.Spans[first:step.SpanEnd]
+		if len(spans) == 0 {
+			spans = []scheduler.Span{{Start: start, End: end}}
 		}
-		start, first, end = step.End, step.SpanEnd, end+took
-		step.End = end
+		m := modelled{phase: step.Phase, frame: step.Frame, calls: len(spans), shared: overlap(spans)}
+		costs := make([][]int64, u.layout.Width(step.Phase))
+		for i := range spans {
+			cost := u.shorten(&spans[i], step.Phase, t.Waits)
+			costs[spans[i].Task], m.serial = append(costs[spans[i].Task], cost), m.serial+cost
+		}
+		m.time = m.serial
+		if m.calls > 1 {
+			m.time = min(end-start, u.models[step.Phase].simulate(costs, u.workers, -1))
+		}
+		steps[i], first = m, step.SpanEnd
 	}
-	t.RunQueue = 0
+	return steps
+}
+
+// timeOf is a step's time with free cores.
+func (u *Undisturbed) timeOf(m modelled) int64 {
+	switch {
+	case m.shared || !m.gains():
+		return m.time
+	case u.sharing == 0:
+		return m.serial
+	}
+	return min(m.serial, int64(float64(m.time)*u.sharing))
 }
 
 // shorten takes a call's wait for a core off its span, and returns what is left.

@@ -85,7 +85,11 @@ func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 	if !c.SameWork {
 		b.Notes.Noticef("the checksums of the two builds differ (%s in the base, %s here), so they do different work", c.BaseChecksum, job.Hex(t.checksums[head]))
 	}
-	if c.Verdict != result.Fail || !b.Profile {
+	if c.Verdict != result.Fail {
+		return &c, nil
+	}
+	why := lostParallelism(&c, t.sides[base].Layout, t.sides[head].Layout)
+	if c.Reason += why; why != "" || !b.Profile {
 		return &c, nil
 	}
 	err = b.blame(ctx, &c, t)

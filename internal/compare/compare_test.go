@@ -125,7 +125,7 @@ func TestOnlyTheHeadsCrashIsTheGames(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crashing := plain()
 		crashing.Fail = func(_ int, r protocol.Request) error {
-			if r.Play != nil && r.Play.To == 9 {
+			if r.Play != nil && r.Play.To >= 9 {
 				return crash
 			}
 			return nil

@@ -14,9 +14,11 @@ import (
 )
 
 const (
-	// A turn is as many ticks as fit in turnTime, or one. On a busy machine it takes
-	// about as long as that to wake a process and stop it again.
-	turnTime = 4 * time.Millisecond
+	// A turn is as many ticks as fit in turnTime, or one. It starts with cold caches, and
+	// on a busy machine it takes milliseconds to wake a process and stop it again.
+	turnTime = 16 * time.Millisecond
+	// maxTurn ticks leave a stretch several turns.
+	maxTurn = 8
 	// progressEvery keeps the progress bar from being drawn between all turns.
 	progressEvery = 32
 )
@@ -82,7 +84,7 @@ func (b Builds) takeTurns(ctx context.Context, p pair, s stretch, waits bool) er
 			shortest = min(shortest, t.Tick)
 		}
 		// The first ticks are shallow, so turns grow by degrees.
-		ticks = min(2*ticks, int(int64(turnTime)/max(1, shortest)))
+		ticks = min(2*ticks, maxTurn, int(int64(turnTime)/max(1, shortest)))
 		if n%progressEvery == 0 {
 			b.Notes.Advance(to)
 		}

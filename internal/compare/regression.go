@@ -124,6 +124,9 @@ func (r *regression) conclude(c *result.Comparison, culprit superpause.Culprit, 
 		culprit = superpause.Culprit{}
 	}
 	c.Function, c.File, c.Line, c.Costs, c.Task = culprit.Function, culprit.File, culprit.Line, culprit.Costs, cmp.Or(c.Task, culprit.Task)
+	if culprit.Totals.Excess < majority*excess && c.Function == "" && !culprit.Unnamed && r.kind == superpause.Wall {
+		r.Notes.Notice("no function runs or waits for longer in the head, so less of its work may run side by side")
+	}
 	if !culprit.Firm && culprit.Function != "" {
 		r.Notes.Notice("the function of the regression is a best guess: time ran out before chance was ruled out")
 	}
@@ -138,10 +141,7 @@ func (r *regression) conclude(c *result.Comparison, culprit superpause.Culprit, 
 func slowestTask(changes []result.Change, excess float64) (task string) {
 	most, all := majority*excess, 0.0
 	for _, c := range changes {
-		grew := float64(c.Base) * c.Change
-		if c.Base == 0 || c.Head == 0 {
-			grew = float64(c.Head - c.Base)
-		}
+		grew := growth(c)
 		if name, ok := strings.CutPrefix(c.Name, "task."); ok {
 			all += grew
 			if grew > most {

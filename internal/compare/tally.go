@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,9 @@ const (
 	// A pair whose threads waited for a core for over quietShare of the time is judged
 	// by its calls' own times. Below that, enough ticks ran undisturbed.
 	quietShare = 0.03
+	// Costs of sharing within alikeSharing of each other differ by chance, so both sides
+	// get their mean. A lock that costs less still shows in the steps that were shared.
+	alikeSharing = 1.1
 	// busyShare is the run-queue delay, as a share of the time, above which an
 	// undecided comparison is put down to the machine.
 	busyShare = 0.1
@@ -30,7 +34,8 @@ type tally struct {
 	// steps has each step's best time in the whole matches.
 	steps         [2]*analysis.Steps
 	total, waited int64
-	estimated     bool // a pair was put through the model of the scheduler
+	sharing       [2]float64 // the latest analysis.SharingCost that was known
+	estimated     bool       // a pair was put through the model of the scheduler
 }
 
 // matchTasks matches the two builds' tasks by name.
@@ -91,13 +96,28 @@ func (t *tally) digest(p played) (runs [2]*analysis.Run, err error) {
 	if err != nil || !p.waits || float64(waited) <= quietShare*float64(total) {
 		return runs, err
 	}
-	return runs, inTurn(func(side int) error {
-		u, err := analysis.DigestUndisturbed(p.logs[side], p.sides[side].Layout, p.to, t.workers)
+	err = inTurn(func(side int) error {
+		cost, err := analysis.SharingCost(p.logs[side], p.sides[side].Layout, t.workers)
+		t.sharing[side] = cmp.Or(cost, t.sharing[side])
+		return err
+	})
+	// Until tasks have been seen to run side by side, the model would hide a lock between them.
+	sharing := t.sharing
+	if err != nil || sharing[base] == 0 || sharing[head] == 0 {
+		return runs, err
+	}
+	if max(sharing[base], sharing[head]) < alikeSharing*min(sharing[base], sharing[head]) {
+		mean := (sharing[base] + sharing[head]) / 2
+		sharing = [2]float64{mean, mean}
+	}
+	err = inTurn(func(side int) error {
+		u, err := analysis.DigestUndisturbed(p.logs[side], p.sides[side].Layout, p.to, t.workers, sharing[side])
 		if err == nil {
 			runs[side], t.estimated = u.Run, t.estimated || u.Modelled
 		}
 		return err
 	})
+	return runs, err
 }
 
 // paired lists a run's ticks from one on, with their times by quantity.

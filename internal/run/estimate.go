@@ -10,14 +10,23 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// Other threads that use over ownThreadsShare of the game's time are doing its work.
-// The runtime's and rbbench's own use a few hundredths.
-const ownThreadsShare = 0.1
+const (
+	// Other threads that use over ownThreadsShare of the game's time are doing its work.
+	// The runtime's and rbbench's own use a few hundredths.
+	ownThreadsShare = 0.1
+	// Tasks that take over lockedSharing times as long side by side wait for each other.
+	lockedSharing = 1.25
+)
 
 // withEstimates adds to a replay its times as they would be with free cores. Its log
 // must have the calls' waits.
 func withEstimates(r result.Replay, o process.Options, l *timing.Layout, reply *protocol.Reply) (result.Replay, error) {
-	u, err := analysis.DigestUndisturbed(o.Log, l, r.Ticks, min(o.Game.Workers, runtime.NumCPU()))
+	workers := min(o.Game.Workers, runtime.NumCPU())
+	sharing, err := analysis.SharingCost(o.Log, l, workers)
+	if err != nil {
+		return r, err
+	}
+	u, err := analysis.DigestUndisturbed(o.Log, l, r.Ticks, workers, sharing)
 	if err != nil {
 		return r, err
 	}
@@ -32,7 +41,7 @@ func withEstimates(r result.Replay, o process.Options, l *timing.Layout, reply *
 		scale += share
 	}
 	// On a busy machine, goroutines that would run side by side take turns on one thread.
-	r.Loose = u.Blocks || scale > 1 || reply.Goroutines
+	r.Loose = u.Blocks || sharing == 0 || sharing > lockedSharing || scale > 1 || reply.Goroutines
 	for _, c := range u.Times() {
 		values := make([]int64, len(c.Values))
 		for tick, value := range c.Values {

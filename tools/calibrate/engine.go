@@ -28,7 +28,7 @@ var engineFunctions = []string{
 }
 
 // engineScene is the calm opening of one of the score's scenes.
-var engineScene = []string{"box2d-carousel", "--ticks", "100"}
+var engineScene = []string{"box2d-magnet", "--ticks", "80"}
 
 // slowdown is put first in a function. The variable that it reads is set at the start.
 const (

@@ -30,10 +30,11 @@ type row struct {
 	title string
 	condition
 	trials int
-	// change is the head's, as the game takes it. Without one, the game is gated on its budget.
+	// change is the head's, as the game takes it.
 	change    string
 	threshold string // empty for the default
 	function  string // the right one, if the case has one
+	alone     bool   // the game is gated on its budget, with no base
 	engine    bool   // the game is a scene on Box2D, with another slow function in each trial
 }
 
@@ -78,10 +79,11 @@ func otherRows() []row {
 		{title: "a new lock", condition: loaded(4, "2"), trials: 5, change: "lock"},
 		{title: "no longer parallel", condition: loaded(4, "2"), trials: 5, change: "serial"},
 		{title: "no longer parallel", condition: loaded(4, "own"), trials: 5, change: "serial"},
-		{title: "60% of its budget", condition: loaded(10, "1"), trials: 10},
-		{title: "60% of its budget", condition: loaded(10, "2"), trials: 10},
-		{title: "over its budget", condition: loaded(30, "1"), trials: 5},
-		{title: "over its budget", condition: loaded(30, "2"), trials: 10},
+		{title: "60% of its budget", condition: loaded(10, "1"), trials: 10, change: "0", alone: true},
+		{title: "60% of its budget", condition: loaded(10, "2"), trials: 10, change: "0", alone: true},
+		{title: "over its budget", condition: loaded(30, "1"), trials: 5, change: "0", alone: true},
+		{title: "over its budget", condition: loaded(30, "2"), trials: 10, change: "0", alone: true},
+		{title: "over its budget behind a lock", condition: loaded(10, "2"), trials: 5, change: "lock", alone: true},
 		{title: "a slower function in Box2D", trials: len(engineFunctions), engine: true},
 	}
 }

@@ -48,12 +48,12 @@ func (f folder) gate(r row, n int) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := f.executable("0", n%layouts)
-	if err != nil || r.change == "" {
-		return exec.Command(base, append([]string{"gate", "--pause", "off", "--ticks", budgetTicks}, args...)...), err
-	}
 	// The two never share a layout.
 	head, err := f.executable(r.change, (n+1+n/layouts%(layouts-1))%layouts)
+	if err != nil || r.alone {
+		return exec.Command(head, append([]string{"gate", "--pause", "off", "--ticks", budgetTicks}, args...)...), err
+	}
+	base, err := f.executable("0", n%layouts)
 	if r.threshold != "" {
 		args = append(args, "--threshold", r.threshold)
 	}

@@ -87,7 +87,8 @@ func (l *lab) job(t trial) (job.Job, error) {
 func (t trial) against() *run.Base { return &run.Base{Name: t.Base, Build: t.base.Build} }
 
 func (l *lab) compare(ctx context.Context, t trial) (Answer, error) {
-	if t.base.hash == t.head.hash && t.base.hash != "" {
+	// What a command builds may load other files, which have changed.
+	if l.Command == "" && t.base.hash == t.head.hash && t.base.hash != "" {
 		return Answer{Comparison: &result.Comparison{
 			Verdict: result.Pass, Reason: "the two commits give the same file", Threshold: t.Threshold, Base: t.Base, SameWork: true,
 		}}, nil
