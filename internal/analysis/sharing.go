@@ -79,7 +79,8 @@ func sharingCost(steps []modelled) float64 {
 		}
 		if len(ratios) >= leastShared {
 			slices.Sort(ratios)
-			return max(1, ratios[len(ratios)/2])
+			// A lock slows every shared step, and a cold core only some.
+			return max(1, ratios[len(ratios)/4])
 		}
 	}
 	if alone := slices.DeleteFunc(slices.Clone(steps), func(m modelled) bool { return m.shared }); 2*len(alone) < len(steps) {
