@@ -12,6 +12,9 @@ const (
 	gainPercent = 10
 	// leastShared is how many steps it takes to know what sharing costs.
 	leastShared = 5
+	// A cold core slows some shared steps, so a typical cost under clearCost counts
+	// only as far as three quarters of them have it.
+	clearCost = 1.3
 )
 
 // modelled is one step, with each call free of its wait for a core.
@@ -79,7 +82,9 @@ func sharingCost(steps []modelled) float64 {
 		}
 		if len(ratios) >= leastShared {
 			slices.Sort(ratios)
-			// A lock slows every shared step, and a cold core only some.
+			if median := ratios[len(ratios)/2]; median > clearCost {
+				return median
+			}
 			return max(1, ratios[len(ratios)/4])
 		}
 	}

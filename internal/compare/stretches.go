@@ -2,14 +2,17 @@ package compare
 
 import (
 	"math/rand/v2"
+	"time"
 
 	"github.com/rbbench/rbbench/internal/plan"
 )
 
 const (
-	// A stretch has at least stretchTicks, or its own noise would outweigh the time
-	// that it saves. Beyond maxStretches, most of a pair's time goes on reaching it.
-	stretchTicks, maxStretches = 30, 8
+	// A stretch has at least stretchTicks and lasts stretchTime, or its own noise would
+	// outweigh the time that it saves.
+	stretchTicks, stretchTime = 30, 100 * time.Millisecond
+	// Beyond maxStretches, most of a pair's time goes on reaching its stretch.
+	maxStretches = 8
 	// warmTicks roll back before a stretch, untimed, to fill the caches and snapshots.
 	warmTicks = 2
 	// A stretch tells less than a whole match, so it must take under worthShare of the time.
@@ -36,9 +39,10 @@ type stretches struct {
 
 func (s *stretches) whole() stretch { return stretch{plans: s.plans, to: s.plans.Ticks} }
 
-// learn works out, from a whole match, whether stretches would save time.
-func (s *stretches) learn(p played) {
-	count := min(maxStretches, s.plans.Ticks/stretchTicks)
+// learn works out, from a whole match, whether stretches would save time. ticks
+// is the time of one side's ticks.
+func (s *stretches) learn(p played, ticks time.Duration) {
+	count := min(maxStretches, s.plans.Ticks/stretchTicks, int(ticks/stretchTime))
 	if s.count > 0 || count == 0 {
 		return
 	}

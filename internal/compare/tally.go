@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
@@ -65,7 +66,11 @@ func (t *tally) add(p played) error {
 	}
 	t.pairs.Add(ticks[base], ticks[head])
 	t.checksums = p.checksums
-	t.stretches.learn(p)
+	var total time.Duration
+	for _, tick := range runs[base].Series {
+		total += time.Duration(tick.Total)
+	}
+	t.stretches.learn(p, total)
 	for side, run := range runs {
 		if t.steps[side] == nil {
 			t.steps[side] = &run.Steps
