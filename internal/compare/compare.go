@@ -78,7 +78,7 @@ func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 		return nil, err
 	}
 	c.Base, c.BaseBuild, c.BaseChecksum, c.Elapsed = b.Name, t.sides[base].Build, job.Hex(t.checksums[base]), int64(time.Since(start))
-	c.Estimated = t.estimated
+	c.Estimated = t.estimated > 1 // a single pair may have met a moment of load
 	for i, spike := range c.Spikes {
 		c.Spikes[i].Frame = analysis.SlowerFrame(t.steps[head], t.steps[base], spike.Ticks)
 	}

@@ -36,7 +36,7 @@ type tally struct {
 	steps         [2]*analysis.Steps
 	total, waited int64
 	sharing       [2]float64 // the latest analysis.SharingCost that was known
-	estimated     bool       // a pair was put through the model of the scheduler
+	estimated     int        // pairs that were put through the model of the scheduler
 }
 
 // matchTasks matches the two builds' tasks by name.
@@ -115,13 +115,17 @@ func (t *tally) digest(p played) (runs [2]*analysis.Run, err error) {
 		mean := (sharing[base] + sharing[head]) / 2
 		sharing = [2]float64{mean, mean}
 	}
+	modelled := false
 	err = inTurn(func(side int) error {
 		u, err := analysis.DigestUndisturbed(p.logs[side], p.sides[side].Layout, p.to, t.workers, sharing[side])
 		if err == nil {
-			runs[side], t.estimated = u.Run, t.estimated || u.Modelled
+			runs[side], modelled = u.Run, modelled || u.Modelled
 		}
 		return err
 	})
+	if modelled && t.workers > 1 {
+		t.estimated++
+	}
 	return runs, err
 }
 

@@ -304,11 +304,12 @@ budget = {tick = "1h", task."a=b".p50 = "1m"}
 	want, files := s.load("monday", "ranked"), s.topFiles("rbbench-proof")
 	command := s.printed(inTerminal, s.run("report monday rbbench-proof").wantExit(0).stdout.String())
 	page := string(s.read("rbbench-trend", "trend.html"))
-	wantText(t, page, "<code>COMMIT</code> stands for", "match.csv&#39;</code> stands for the recording")
+	wantText(t, command, "--base-ref "+want.Build.Commit[:7])
+	wantText(t, page, "match.csv&#39;</code> stands for the recording")
 	if _, args, _ := strings.Cut(s.printed(onPage, page), " "); !strings.HasSuffix(command, args) {
 		t.Errorf("the page has %s\nand the terminal %s", args, command)
 	}
-	got := decode[result.Result](s.paste(".", strings.Replace(command, "COMMIT", "HEAD", 1)+" --max-time 1ms --json"))
+	got := decode[result.Result](s.paste(".", command+" --max-time 1ms --json"))
 	if !reflect.DeepEqual(got.Settings, want.Settings) || got.FinalChecksum != want.FinalChecksum || len(got.Checks) != 2 || got.Comparison == nil {
 		t.Errorf("%s\nran under %+v\nand not   %+v\nwith %+v", command, got.Settings, want.Settings, got.Checks)
 	}

@@ -42,7 +42,7 @@ func (r row) name() string {
 	if r.engine {
 		return r.title + ", " + r.load()
 	}
-	return r.title + ": " + r.condition.String()
+	return r.title + ": " + r.String()
 }
 
 const (

@@ -2,6 +2,7 @@ package blame
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -20,7 +21,7 @@ const (
 // Its samples are those that grew most surely. A caller's also hold work that did not
 // grow, a callee's hold only part of the growth, and a shared helper's hold the work of
 // other callers, so all of those score less. Of functions that score alike, it is the
-// innermost, short of a caller that has grown by itself.
+// innermost, short of a caller that has grown by itself or merely calls it more.
 func changedFunction(functions []*function, stacks []stack) (*function, *tally) {
 	discountMoves(functions)
 	var surest, most float64
@@ -55,7 +56,8 @@ func changedFunction(functions []*function, stacks []stack) (*function, *tally) 
 	})
 	blamed := candidates[0]
 	for _, callee := range candidates[1:] {
-		if rest := outside(stacks, blamed, callee); rest.sureness() < ownScore || rest.excess() < ownShare*blamed.all.excess() {
+		rest := outside(stacks, blamed, callee)
+		if (rest.sureness() < ownScore || rest.excess() < ownShare*blamed.all.excess()) && !onlyCalledMore(callee, blamed, stacks) {
 			blamed = callee
 		}
 	}
@@ -63,6 +65,20 @@ func changedFunction(functions []*function, stacks []stack) (*function, *tally) 
 		return blamed, &blamed.self
 	}
 	return blamed, &blamed.all
+}
+
+// onlyCalledMore reports whether a callee has stayed as it was for its other callers.
+func onlyCalledMore(callee, caller *function, stacks []stack) bool {
+	if callee.ordinarySamples == 0 || caller.ordinarySamples == 0 {
+		return callee.ordinarySamples > 0
+	}
+	elsewhere := outside(stacks, callee, caller)
+	if elsewhere.time[ordinarySide] == 0 {
+		return false
+	}
+	// Had the callee itself changed, it would have grown alike everywhere.
+	expected := callee.all.excess() * elsewhere.time[ordinarySide] / callee.all.time[ordinarySide]
+	return elsewhere.excess() < bystanderShare*expected && expected-elsewhere.excess() > firmScore*math.Sqrt(elsewhere.variance)
 }
 
 // sureness is the score of what grew, and 0 for the rest.

@@ -26,6 +26,10 @@ func TestTheFunctionThatChanged(t *testing.T) {
 			counts{"g.Step g.a g.dot": 1200, "g.Step g.b g.dot": 300, "g.Step g.a": 200}, counts{"g.Step g.a g.dot": 600, "g.Step g.b g.dot": 150, "g.Step g.a": 200}, "g.dot"},
 		"a caller that uses a shared helper more": {
 			counts{"g.Step g.a g.dot": 900, "g.Step g.b g.dot": 2000}, counts{"g.Step g.a g.dot": 300, "g.Step g.b g.dot": 2000}, "g.a"},
+		"a new caller of a helper that was seldom used": {
+			counts{"g.Step g.audit g.grind": 3000, "g.Step g.play g.grind": 50}, counts{"g.Step g.play g.grind": 50}, "g.audit"},
+		"an old one that uses it far more": {
+			counts{"g.Step g.audit g.grind": 3000, "g.Step g.play g.grind": 50}, counts{"g.Step g.audit g.grind": 50, "g.Step g.play g.grind": 50}, "g.audit"},
 		"a loop that runs more often, over a helper of its own": {
 			counts{"g.Step g.a g.dot": 1400, "g.Step g.a": 600, "g.Step g.b": 900}, counts{"g.Step g.a g.dot": 700, "g.Step g.a": 300, "g.Step g.b": 900}, "g.a"},
 		"its own code, above much that stayed": {
