@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"syscall"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -39,8 +40,9 @@ func ServeIfChild(workloads source.Catalog) {
 	if !isChild() {
 		return
 	}
-	// Ctrl-C reaches the whole foreground group; the parent decides.
-	signal.Ignore(os.Interrupt)
+	// Ctrl-C reaches the whole foreground group; the parent decides. A process that
+	// waits its turn is stopped, and is hung up on if the shell that started rbbench ends.
+	signal.Ignore(os.Interrupt, syscall.SIGHUP)
 	// A fatal error then names the goroutine of every task.
 	debug.SetTraceback("all")
 	in, out := inherited(os.Args[2]), inherited(os.Args[3])
