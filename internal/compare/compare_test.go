@@ -223,3 +223,20 @@ func TestALongMatchIsPlayedWholeOnlyTwice(t *testing.T) {
 		}
 	})
 }
+
+func TestAPairThatCannotStartAtOnceStartsInTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		head, starts := plain(), 0
+		head.Fail = func(_ int, r protocol.Request) error {
+			if r.Open != nil {
+				if starts++; starts%2 == 1 {
+					return crash
+				}
+			}
+			return nil
+		}
+		if got, err := builds(t, plain(), head).Compare(t.Context()); err != nil || got.Verdict != result.Pass {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+}

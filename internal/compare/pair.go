@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
@@ -52,13 +53,31 @@ func (b Builds) start(ctx context.Context, side int) (*process.Session, error) {
 	return o.Start(ctx)
 }
 
-// withPair runs work on a fresh pair of processes, and completes their logs.
-func (b Builds) withPair(ctx context.Context, work func(pair) error) error {
-	var p pair
-	err := inTurn(func(side int) (err error) {
+// startPair sets both sides up at once, which halves the wait. If that fails, they may
+// have met at a file, so it tries them in turn.
+func (b Builds) startPair(ctx context.Context) (p pair, err error) {
+	var starting sync.WaitGroup
+	var errs [2]error
+	for side := range p {
+		starting.Go(func() { p[side], errs[side] = b.start(ctx, side) })
+	}
+	starting.Wait()
+	if errs[base] == nil && errs[head] == nil {
+		return p, nil
+	}
+	p[base].Discard()
+	p[head].Discard()
+	p = pair{}
+	err = inTurn(func(side int) (err error) {
 		p[side], err = b.start(ctx, side)
 		return err
 	})
+	return p, err
+}
+
+// withPair runs work on a fresh pair of processes, and completes their logs.
+func (b Builds) withPair(ctx context.Context, work func(pair) error) error {
+	p, err := b.startPair(ctx)
 	if err == nil {
 		err = work(p)
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -92,4 +93,15 @@ func TestKillingTheParentEndsTheGame(t *testing.T) {
 	p, child := newSandbox(t).stall()
 	p.signal(syscall.SIGKILL, false).wait()
 	eventually(t, "the game process ends", func() bool { return gone(child) })
+}
+
+func init() {
+	register(game.Workload{Name: "hung-up", Players: 2, InputSize: 2, New: func(game.Setup) (game.Game, error) {
+		return new(counter), syscall.Kill(os.Getpid(), syscall.SIGHUP)
+	}})
+}
+
+// A stopped process gets SIGHUP when the shell that started its job ends.
+func TestAHangUpOfTheGameAloneIsNoCrash(t *testing.T) {
+	newSandbox(t).run("gate hung-up --ticks 30" + untimed).wantExit(0)
 }

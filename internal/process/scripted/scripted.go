@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
@@ -72,6 +73,7 @@ type Game struct {
 	Fail func(process int, r protocol.Request) error
 
 	Started, Closed int // processes
+	starting        sync.Mutex
 }
 
 // Job returns a job of so many ticks on g, at depth 3 with a budget of 10 ms, and
@@ -91,6 +93,8 @@ func (g *Game) Job(ticks int, change func(*settings.Run)) (job.Job, error) {
 
 // Start is a process.Starter.
 func (g *Game) Start(_ context.Context, o process.Options) (process.Process, error) {
+	g.starting.Lock()
+	defer g.starting.Unlock()
 	p := &running{game: g, number: g.Started, options: o, cursor: o.Plans.Cursor(), log: []byte(timing.Magic)}
 	if err := p.fail(protocol.Request{Open: &protocol.Open{Game: o.Game}}); err != nil {
 		return nil, err
