@@ -23,7 +23,7 @@ const (
 // engineFunctions lie from two to eight calls below the engine's Step. Some have
 // several callers, and some call others.
 var engineFunctions = []string{
-	"B2FindMaxSeparation", "B2CollidePolygons", "B2CollidePolygonAndCircle", "B2TestOverlapBoundingBoxes", "SolveVelocityConstraints",
+	"B2FindMaxSeparation", "B2CollidePolygons", "B2FindIncidentEdge", "B2TestOverlapBoundingBoxes", "SolveVelocityConstraints",
 	"SolvePositionConstraints", "ComputeAABB", "AddPair", "SynchronizeTransform", "B2ClipSegmentToLine",
 }
 
