@@ -9,8 +9,8 @@ import (
 
 const (
 	// A stretch has at least stretchTicks and lasts stretchTime, or its own noise would
-	// outweigh the time that it saves.
-	stretchTicks, stretchTime = 30, 100 * time.Millisecond
+	// outweigh the time that it saves. At a 12 ms tick, 15 ticks tell as much as 30.
+	stretchTicks, stretchTime = 15, 100 * time.Millisecond
 	// Beyond maxStretches, most of a pair's time goes on reaching its stretch.
 	maxStretches = 8
 	// warmTicks roll back before a stretch, untimed, to fill the caches and snapshots.
