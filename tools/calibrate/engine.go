@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/rbbench/rbbench/result"
 )
 
 const (
@@ -58,20 +56,49 @@ func (f folder) gateEngine(_ row, n int) (*exec.Cmd, error) {
 		return command
 	}
 	extra, err := f.remembered("rounds-"+function, func() (int, error) {
-		// The rounds grow until they add so much that a short comparison can size them.
-		const growth, enough, most = 8, 0.5, 1 << 22
-		for extra := growth; extra < most; extra *= growth {
-			var res result.Result
-			if res, _, err = f.rbbench(gate(extra, "--pause", "off", "--max-time", "1s", "--ticks", "30")); err != nil {
+		return sizeSlowdown(function, func(extra int, args ...string) (float64, error) {
+			res, _, err := f.rbbench(gate(extra, append(args, "--pause", "off")...))
+			if res.Comparison == nil {
 				return 0, err
 			}
-			if c := res.Comparison; c != nil && c.Change > enough {
-				return max(1, int(float64(extra)*enginePercent/100/c.Change)), nil
-			}
-		}
-		return 0, fmt.Errorf("the scene does not call %s", function)
+			return res.Comparison.Change, err
+		})
 	})
 	return gate(extra, "--max-time", maxTime), err
+}
+
+// sizeSlowdown returns the rounds that add about enginePercent to the tick. change
+// compares a head that has so many rounds with the base.
+func sizeSlowdown(function string, change func(extra int, args ...string) (float64, error)) (int, error) {
+	const (
+		growth, most = 8, 1 << 22
+		// A change of plain stands out in a short comparison.
+		plain  = 0.5
+		wanted = enginePercent / 100.0
+		// A change of near is within the noise of wanted.
+		near = 0.8 * wanted
+	)
+	extra := 0
+	for tried := growth; extra == 0; tried *= growth {
+		if tried > most {
+			return 0, fmt.Errorf("the scene does not call %s", function)
+		}
+		got, err := change(tried, "--max-time", "1s", "--ticks", "30")
+		if err != nil {
+			return 0, err
+		}
+		if got > plain {
+			extra = max(1, int(float64(tried)*wanted/got))
+		}
+	}
+	// The processor overlaps a short loop with the work around it, so a few rounds
+	// cost less than their share. The threshold keeps a comparison going near wanted.
+	for ; ; extra += max(1, extra/4) {
+		got, err := change(extra, "--max-time", "8s", "--threshold", fmt.Sprintf("%d%%", enginePercent))
+		if err != nil || got >= near {
+			return extra, err
+		}
+	}
 }
 
 // slowEngine builds the scenes on a copy of the engine in which a function is slower.
