@@ -24,6 +24,9 @@ const (
 	// contendedShare is the part of a time that counts on a busy machine, where
 	// shared caches and cores slow a thread down even while it runs.
 	contendedShare = 0.8
+	// A task or other piece of at most smallShare of its tick seldom meets any of
+	// a quiet machine's run-queue delay, which may well be longer than the piece.
+	smallShare = 0.05
 	// gcRisk bounds the chance that hiccups merely fell in collections. That
 	// test has no power if the collector works in over busyGCShare of the ticks:
 	// then one tick in busyGCOneIn must be over, on a quiet machine.
@@ -49,6 +52,8 @@ type timedRun struct {
 	values []int64
 	noise  result.Noise
 	series []result.Tick
+	// sparesSmall leaves small pieces their whole time, unless the run was contended.
+	sparesSmall bool
 }
 
 func (r timedRun) raw(tick int) int64       { return r.values[tick] }
@@ -56,6 +61,9 @@ func (r timedRun) collecting(tick int) bool { return r.series[tick].GC }
 
 // net is a tick's value less all that the machine is known to have added.
 func (r timedRun) net(tick int) int64 {
+	if r.sparesSmall && !r.noise.Contended && float64(r.values[tick]) <= smallShare*float64(r.series[tick].Total) {
+		return r.values[tick]
+	}
 	value := max(0, r.values[tick]-r.series[tick].RunQueue)
 	if r.noise.Contended {
 		return int64(float64(value) * contendedShare)
@@ -70,13 +78,13 @@ func EvidenceOf(res *result.Result, quantity string) (e Evidence) {
 	if !found {
 		return e
 	}
-	e.runs = []timedRun{{values, res.Noise, res.Series}}
+	e.runs = []timedRun{{values: values, noise: res.Noise, series: res.Series}}
 	e.estimates = estimatesOf(res, quantity)
 	for _, replay := range res.Replays {
 		if values, found := valuesOf(quantity, replay.Series, replay.Columns); found {
-			e.runs = append(e.runs, timedRun{values, replay.Noise, replay.Series})
+			e.runs = append(e.runs, timedRun{values: values, noise: replay.Noise, series: replay.Series})
 		} else if strings.HasPrefix(quantity, "zone.") { // it never opened in this replay
-			e.runs = append(e.runs, timedRun{make([]int64, len(replay.Series)), replay.Noise, replay.Series})
+			e.runs = append(e.runs, timedRun{values: make([]int64, len(replay.Series)), noise: replay.Noise, series: replay.Series})
 		}
 	}
 	// The floor leaves out any cost that moves from step to step, a real

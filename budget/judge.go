@@ -51,6 +51,10 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 		}
 		c := result.Check{Name: b.Name(), Unit: b.unit(), Limit: b.Limit, Verdict: result.Pass}
 		e := EvidenceOf(res, b.Quantity)
+		for i := range e.runs {
+			// Delays could meet a small piece in a tick or two of each run, but not in many.
+			e.runs[i].sparesSmall = b.stat() != "max" && b.stat() != "p99"
+		}
 		if len(e.runs) > 0 {
 			c.Measured = b.of(res, e.runs[0].values)
 			f := b.judge(res, e, c.Measured)

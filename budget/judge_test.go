@@ -96,6 +96,31 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestASmallPieceIsNotExcusedByTheDelayOfItsWholeTick(t *testing.T) {
+	const limit, delay = 20_000, 60_000
+	for _, c := range []struct {
+		name          string
+		restore, tick int64
+		stat          string
+		contended     bool
+		want          result.Verdict
+	}{
+		{"small", 50_000, 6 * ms, "p50", false, result.Fail},
+		{"small, by its mean", 50_000, 6 * ms, "mean", false, result.Fail},
+		{"small and within its limit", 15_000, 6 * ms, "p50", false, result.Pass},
+		{"small, by its longest", 50_000, 6 * ms, "max", false, result.Inconclusive},
+		{"small, under load", 50_000, 6 * ms, "p50", true, result.Inconclusive},
+		{"a large share", 50_000, 700_000, "p50", false, result.Inconclusive},
+	} {
+		j, _ := judgeWithReplays(t, func(_, _ int) result.Tick {
+			return result.Tick{Depth: 7, Total: c.tick, Restore: c.restore, RunQueue: delay}
+		}, c.contended, budget.Budget{Quantity: budget.Restore, Stat: c.stat, Limit: limit})
+		if got := j.Checks[0]; got.Verdict != c.want {
+			t.Errorf("%s: %s, want %s: %s", c.name, got.Verdict, c.want, got.Reason)
+		}
+	}
+}
+
 func TestUnknownNames(t *testing.T) {
 	res := &result.Result{Workload: "g", Tasks: []result.Task{{Name: "physics"}}, Parts: []result.Part{{Name: "world"}}}
 	for b, want := range map[budget.Budget]string{
