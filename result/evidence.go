@@ -15,7 +15,8 @@ type Evidence struct {
 	// Shares are the largest tasks and parts in it, where it has several.
 	Shares []Share `json:"shares,omitempty"`
 
-	// Phase and Task say where Function is or, without one, most of the quantity.
+	// Phase and Task say where most of Function's time is or, without one, most of
+	// the quantity. Task is empty for a function that is spread over many.
 	Phase Phase  `json:"phase,omitempty"` // only a save or a restore
 	Task  string `json:"task,omitempty"`  // or the part
 

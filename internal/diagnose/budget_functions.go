@@ -176,16 +176,19 @@ func (f *failure) name(s *seeker, cost scopeCost) error {
 }
 
 // placeOf finds the task or part in which a function takes most of its time. Where
-// the samples have no labels, it is only known to be in phase.
+// there is none, or the samples have no labels, it is only known to be in phase.
 func placeOf(cost scopeCost, phase result.Phase) (_ result.Phase, task string) {
-	var most float64
-	for _, in := range []result.Phase{"", result.PhaseRestore, result.PhaseSave} {
-		found := blame(only(*cost.samples, func(s superpause.Sample) bool {
-			return inStep(s) && partPhase(result.Phase(s.Label("phase"))) == in && cost.samples.Keep(s) && s.Calls(cost.Function)
+	calls := func(keep func(superpause.Sample) bool) superpause.Culprit {
+		return blame(only(*cost.samples, func(s superpause.Sample) bool {
+			return inStep(s) && keep(s) && cost.samples.Keep(s) && s.Calls(cost.Function)
 		}), nil)
-		if found.Totals.Excess > most {
-			most, phase, task = found.Totals.Excess, in, found.Task
+	}
+	whole := calls(scope{}.has).Totals.Excess
+	for _, in := range []result.Phase{"", result.PhaseRestore, result.PhaseSave} {
+		place := scope{phase: in, task: calls(func(s superpause.Sample) bool { return partPhase(result.Phase(s.Label("phase"))) == in }).Task}
+		if place != (scope{}) && calls(place.has).Totals.Excess > majority*whole {
+			return in, place.task
 		}
 	}
-	return phase, task
+	return phase, ""
 }

@@ -124,6 +124,21 @@ func TestEachFailedBudgetIsProfiledWhereItIsSpent(t *testing.T) {
 	})
 }
 
+func TestAFunctionThatIsSpreadOutIsPutInNoOnePlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		copying := func(d time.Duration) func(scripted.Pass) []scripted.Work {
+			return always(scripted.Work{Function: "main.copy", Time: d * time.Millisecond})
+		}
+		g := busyEverywhere()
+		// The passes, the saves and the restore each take about a third of a tick.
+		g.Work, g.Save, g.Restore = copying(4), copying(5), copying(25)
+		e := gate(t, g, settings.PauseReplay, limits("tick.p50")).Result.Checks[0].Evidence
+		if e == nil || e.Function != "main.copy" || e.Task != "" || e.Phase != "" {
+			t.Errorf("got %+v, want main.copy in no task or part", e)
+		}
+	})
+}
+
 func TestABudgetsCostNeedNotBeWorkThatRepeats(t *testing.T) {
 	rare := scripted.Work{Function: "main.rebuild", Time: time.Second}
 	for name, c := range map[string]struct {
