@@ -93,12 +93,13 @@ func sizeSlowdown(function string, change func(extra int, args ...string) (float
 	}
 	// The processor overlaps a short loop with the work around it, so a few rounds
 	// cost less than their share. The threshold keeps a comparison going near wanted.
-	for ; ; extra += max(1, extra/4) {
+	for ; extra <= most; extra += max(1, extra/4) {
 		got, err := change(extra, "--max-time", "8s", "--threshold", fmt.Sprintf("%d%%", enginePercent))
 		if err != nil || got >= near {
 			return extra, err
 		}
 	}
+	return 0, fmt.Errorf("no slowdown of %s adds %d%% to the tick", function, enginePercent)
 }
 
 // slowEngine builds the scenes on a copy of the engine in which a function is slower.
