@@ -5,10 +5,7 @@
 // workers spin for a while before they park.
 package scheduler
 
-import (
-	"fmt"
-	"time"
-)
+import "fmt"
 
 // A Task is one node of a graph. It is known by its index in the slice given
 // to [Compile].
@@ -46,10 +43,10 @@ type Span struct {
 	Start, End    int64 // nanoseconds on the clock of [Now]
 }
 
-var clockOrigin = time.Now()
-
-// Now returns monotonic nanoseconds since the process started.
-func Now() int64 { return int64(time.Since(clockOrigin)) }
+// Now returns monotonic nanoseconds since the process started. On Windows it
+// reads QueryPerformanceCounter, since the clock of package time moves there in
+// steps of 0.5 to 15.6 ms.
+func Now() int64 { return readClock() }
 
 // A PanicError reports a task that panicked or called [runtime.Goexit].
 type PanicError struct {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/rbbench/rbbench/scheduler"
 	"github.com/rbbench/rbbench/superpause/internal/blame"
 )
 
@@ -138,9 +139,9 @@ func iterate(ctx context.Context, t Target, timed func(time.Duration)) (first ui
 //
 //go:noinline
 func runTarget(t Target) (time.Duration, error) {
-	start := time.Now()
+	start := scheduler.Now()
 	err := t.Run()
-	return time.Since(start), err
+	return time.Duration(scheduler.Now() - start), err
 }
 
 // jitter leaves a random gap. A loop whose period locks to the sampler's is
@@ -151,8 +152,7 @@ func jitter(iteration time.Duration) {
 	// waiting for more than a part of its length.
 	const longestGap, gapsInIteration = time.Second / linuxRate, 3
 	gap := rand.N(min(iteration/gapsInIteration, longestGap) + time.Microsecond)
-	start := time.Now()
-	for time.Since(start) < gap {
+	for end := scheduler.Now() + int64(gap); scheduler.Now() < end; {
 		continue
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"log"
 	"time"
 
+	"github.com/rbbench/rbbench/scheduler"
 	"github.com/rbbench/rbbench/superpause"
 )
 
@@ -75,9 +76,9 @@ func main() {
 	e := new(engine)
 	var ordinary *superpause.Capture
 	for t := range 120 {
-		start := time.Now()
+		start := scheduler.Now() // finer than time.Now on Windows
 		e.tick(t)
-		took := time.Since(start)
+		took := time.Duration(scheduler.Now() - start)
 		if t == 2*depth {
 			ordinary = e.loop(t)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/scheduler"
 	"github.com/rbbench/rbbench/superpause"
 )
 
@@ -138,7 +139,7 @@ type Played struct {
 
 // ProfilePlay profiles the ticks before to.
 func ProfilePlay(ctx context.Context, p *process.Session, kind superpause.Kind, to int, into *superpause.Capture) (Played, error) {
-	start := time.Now()
+	start := scheduler.Now()
 	if _, err := p.Do(ctx, protocol.Request{Profile: kind}); err != nil {
 		return Played{}, err
 	}
@@ -156,7 +157,7 @@ func ProfilePlay(ctx context.Context, p *process.Session, kind superpause.Kind, 
 		return Played{}, err
 	}
 	times := played.Times[ticks-1]
-	return Played{times.Tick - times.RunQueue, time.Since(start), reply.Kernel}, into.Add(reply.Profile, ticks)
+	return Played{times.Tick - times.RunQueue, time.Duration(scheduler.Now() - start), reply.Kernel}, into.Add(reply.Profile, ticks)
 }
 
 // NoteHints tells the user what the profiler says that it missed.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/result"
+	"github.com/rbbench/rbbench/scheduler"
 )
 
 // competitorMemory is what each competing thread works on. It is larger than a
@@ -28,9 +29,9 @@ func (c *competitors) prepare(threads int) {
 		// Each gets a thread of its own, for the system to schedule.
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 		for range 5 {
-			start := time.Now()
+			start := scheduler.Now()
 			churn(c.memory[len(c.memory)-1], competitorMemory/8)
-			c.pace = max(c.pace, competitorMemory/8/float64(max(time.Since(start), 1)))
+			c.pace = max(c.pace, competitorMemory/8/float64(max(scheduler.Now()-start, 1)))
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"github.com/rbbench/rbbench/scheduler"
 )
 
 // round is the unit of cost. Each waits for the last, so a loop of them runs at
@@ -38,15 +40,16 @@ func calibrate() float64 {
 		trial = 100 * time.Microsecond
 		block = 1 << 15 // rounds between looks at the clock
 	)
-	best, origin := 0.0, time.Now()
+	best, origin := 0.0, scheduler.Now()
+	elapsed := func() time.Duration { return time.Duration(scheduler.Now() - origin) }
 	for end := time.Duration(0); end < total; {
 		// Starting as the clock moves keeps a coarse clock from flattering a trial.
-		start := time.Since(origin)
+		start := elapsed()
 		for last := start; start == last; {
-			start = time.Since(origin)
+			start = elapsed()
 		}
 		rounds := 0
-		for end = start; end-start < trial; end = time.Since(origin) {
+		for end = start; end-start < trial; end = elapsed() {
 			runtime.KeepAlive(ordinaryCost(1, block))
 			rounds += block
 		}
