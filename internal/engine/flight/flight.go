@@ -48,6 +48,7 @@ type shared struct {
 
 // Recorder is one side's view of the file.
 type Recorder struct {
+	file    *os.File // open while it is mapped: on Windows, unmapping flushes it
 	mapping mmap.MMap
 	shared  *shared
 	log     *os.File
@@ -59,7 +60,14 @@ func Open(path string) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	mapping, err := mapShared(file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &Recorder{file: file, mapping: mapping, shared: (*shared)(unsafe.Pointer(&mapping[0]))}, nil
+}
+
+func mapShared(file *os.File) (mmap.MMap, error) {
 	info, err := file.Stat()
 	if err == nil && info.Size() == 0 {
 		// Written out, since a full disk would fault a sparse mapping later.
@@ -68,11 +76,7 @@ func Open(path string) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	mapping, err := mmap.MapRegion(file, int(unsafe.Sizeof(shared{})), mmap.RDWR, 0, 0)
-	if err != nil {
-		return nil, err
-	}
-	return &Recorder{mapping: mapping, shared: (*shared)(unsafe.Pointer(&mapping[0]))}, nil
+	return mmap.MapRegion(file, int(unsafe.Sizeof(shared{})), mmap.RDWR, 0, 0)
 }
 
 // Position returns the shared position.
@@ -120,7 +124,7 @@ func (r *Recorder) Flush() error {
 
 // Close unmaps the recorder. Its Position must not be used afterwards.
 func (r *Recorder) Close() error {
-	err := r.mapping.Unmap()
+	err := errors.Join(r.mapping.Unmap(), r.file.Close())
 	if r.log != nil {
 		err = errors.Join(err, r.log.Close())
 	}
