@@ -2,6 +2,7 @@ version: "2"
 run:
   build-tags:
     - compat
+    - platforms
 linters:
   default: standard
   enable:

@@ -6,7 +6,7 @@ WARNINGS := -Wall -Wextra -Werror
 # inherit their dependencies.
 MODULES := . tools test
 
-.PHONY: build test test-product test-tools test-e2e compat lint lint-native vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
+.PHONY: build test test-product test-tools test-e2e compat platforms lint lint-native vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -30,15 +30,22 @@ test-e2e:
 compat:
 	go test -C test -tags compat -count=1 -v ./compat
 
+# The Windows build under Wine, and the arm64 Linux build under qemu-user.
+# .ci/run lists the packages that it needs.
+platforms:
+	go test -C test -tags platforms -count=1 -timeout 20m -v ./platforms
+
+# The last line is for the files that only Windows compiles.
 lint:
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || exit; done
+	GOOS=windows $(GOLANGCI_LINT) run ./...
 
 # The scenes of the score and the Jolt example. It needs cppcheck, Chipmunk, and Rust with clippy and rustfmt.
 lint-native: jolt
 	$(MAKE) --no-print-directory -C tools/score/scenes lint
 
 vet:
-	for module in $(MODULES); do go vet -C $$module -tags compat ./... || exit; done
+	for module in $(MODULES); do go vet -C $$module -tags compat,platforms ./... || exit; done
 
 # Run it after any change to the root's go.mod, which the other two build on.
 tidy:

@@ -1,0 +1,84 @@
+//go:build platforms
+
+package platforms
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+const mingw = "x86_64-w64-mingw32-gcc"
+
+var windows = &platform{
+	goos: "windows", goarch: "amd64", compiler: mingw, library: ".dll",
+	prepare: sync.OnceValue(startWine), link: linkForWine, command: wineCommand,
+	temp: func() string { return filepath.Join(winePrefix(), "drive_c", "temp") },
+}
+
+func winePrefix() string { return filepath.Join(scratch, "wine") }
+
+func wineEnv() []string {
+	// The overrides keep Wine from offering to install .NET and a browser, and from
+	// adding to the desktop's menus.
+	return []string{"WINEPREFIX=" + winePrefix(), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=", "DISPLAY="}
+}
+
+func wineCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "wine", append([]string{program}, args...)...)
+	cmd.Env = append(os.Environ(), wineEnv()...)
+	return cmd
+}
+
+// startWine makes a prefix, which is Wine's imitation of one Windows computer.
+func startWine() error {
+	if err := os.MkdirAll(filepath.Join(winePrefix(), "drive_c", "temp"), 0o777); err != nil {
+		return err
+	}
+	for _, args := range [][]string{
+		// The server outlasts the gaps between tests, but not a test run that was killed.
+		{"wineserver", "--persistent=300"},
+		{"wine", "wineboot", "--init"},
+		{"wine", "reg", "add", `HKCU\Environment`, "/v", "TMP", "/d", `C:\temp`, "/f"},
+	} {
+		// With no pipe for their output, which Wine's services would keep open.
+		cmd := exec.Command(args[0], args[1:]...)
+		cmd.Env = append(os.Environ(), wineEnv()...)
+		if err := cmd.Run(); err != nil {
+			return fmt.Errorf("%s: %w", cmd, err)
+		}
+	}
+	// Go's runtime needs this library, and Wine 8 lacks it.
+	random := filepath.Join(winePrefix(), "drive_c", "windows", "system32", "bcryptprimitives.dll")
+	if _, err := os.Stat(random); err == nil {
+		return nil
+	}
+	return runTool(nil, mingw, "-shared", "-nostdlib", "-Wl,--entry=0", testdata("wine/bcryptprimitives.def"), "-o", random)
+}
+
+// stopWine ends the processes of this prefix, and no others.
+func stopWine() {
+	if _, err := os.Stat(winePrefix()); err == nil {
+		_ = runTool(wineEnv(), "wineserver", "--kill") // fails if it is not running
+		_ = runTool(wineEnv(), "wineserver", "--wait")
+	}
+}
+
+// linkForWine builds the product as it is, but for one more file in its top package.
+func linkForWine(path, pkg string, ldflags []string) error {
+	overlay := filepath.Join(scratch, "overlay.json")
+	text, err := json.Marshal(struct{ Replace map[string]string }{
+		map[string]string{filepath.Join(repository, "wine_remove.go"): testdata("wine/remove.go")},
+	})
+	if err = errors.Join(err, os.WriteFile(overlay, text, 0o666)); err != nil {
+		return err
+	}
+	flags := "-ldflags=-checklinkname=0 " + strings.Join(ldflags, " ")
+	return runTool(goEnv("windows", "amd64"), "go", "build", "-overlay", overlay, flags, "-o", path, pkg)
+}
