@@ -1,19 +1,22 @@
 package sampler
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
 	"sync"
 	"time"
+
+	"github.com/rbbench/rbbench/scheduler"
 )
 
 // Timeline notes which thread runs which of a native game's tasks, and when.
 // The kernel's samples know nothing of Go's labels, so they get theirs from it.
 type Timeline struct {
-	origin  time.Time
 	ticks   lane
 	workers []lane
+	added   addedWork
 }
 
 // work is what a sample's labels say. It is empty on the game's own threads.
@@ -25,7 +28,7 @@ type work struct {
 type interval struct {
 	work
 	thread     int
-	start, end time.Duration // since the origin
+	start, end time.Duration // on scheduler.Now's clock
 }
 
 const unfinished = time.Duration(math.MaxInt64)
@@ -40,10 +43,10 @@ type lane struct {
 
 // NewTimeline makes a timeline for so many workers.
 func NewTimeline(workers int) *Timeline {
-	return &Timeline{origin: time.Now(), workers: make([]lane, workers)}
+	return &Timeline{workers: make([]lane, workers)}
 }
 
-func (t *Timeline) now() time.Duration { return time.Since(t.origin) }
+func (t *Timeline) now() time.Duration { return time.Duration(scheduler.Now()) }
 
 // BeginTick and EndTick bracket a tick. Nothing outside one is profiled.
 func (t *Timeline) BeginTick() { t.ticks.begin(interval{start: t.now()}) }
@@ -58,6 +61,15 @@ func (t *Timeline) Begin(worker int, phase string, frame int, task string) {
 
 // End notes that the call has returned.
 func (t *Timeline) End(worker int) { t.workers[worker].end(t.now()) }
+
+// Add notes work that is over, but whose tick is not. Any thread may have done it:
+// thread is the system's id, and the times are from [scheduler.Now]. Of work that
+// overlaps on one thread, the earlier gives the labels.
+func (t *Timeline) Add(thread int, start, end int64, phase string, frame int, task string) {
+	t.added.mu.Lock()
+	defer t.added.mu.Unlock()
+	t.added.noted = append(t.added.noted, interval{work{phase, task, frame}, thread, time.Duration(start), time.Duration(end)})
+}
 
 func (l *lane) begin(i interval) {
 	l.mu.Lock()
@@ -77,6 +89,7 @@ func (l *lane) end(now time.Duration) {
 // advance shows the sampler what is new, and forgets what ended before since.
 func (t *Timeline) advance(since time.Duration) {
 	t.ticks.advance(since)
+	t.added.advance(since)
 	for i := range t.workers {
 		t.workers[i].advance(since)
 	}
@@ -107,6 +120,48 @@ func (t *Timeline) at(thread int, when time.Duration) (w work, inTick bool) {
 			return call.work, true
 		}
 	}
+	if past, ok := t.added.at(thread, when); ok {
+		return past.work, true
+	}
 	_, inTick = t.ticks.at(when)
 	return work{}, inTick
+}
+
+// addedWork holds the intervals given to Add, which come in any order.
+type addedWork struct {
+	mu    sync.Mutex
+	noted []interval
+	seen  []interval // by thread and then by time, with no overlaps
+}
+
+func (a *addedWork) advance(since time.Duration) {
+	a.seen = slices.DeleteFunc(a.seen, func(i interval) bool { return i.end < since })
+	sorted := len(a.seen)
+	a.mu.Lock()
+	a.seen, a.noted = append(a.seen, a.noted...), a.noted[:0]
+	a.mu.Unlock()
+	if len(a.seen) == sorted {
+		return
+	}
+	slices.SortFunc(a.seen, func(i, j interval) int { return cmp.Or(cmp.Compare(i.thread, j.thread), cmp.Compare(i.start, j.start)) })
+	kept := a.seen[:1]
+	for _, i := range a.seen[1:] {
+		if last := kept[len(kept)-1]; last.thread == i.thread {
+			i.start = max(i.start, last.end)
+		}
+		if i.start < i.end {
+			kept = append(kept, i)
+		}
+	}
+	a.seen = kept
+}
+
+func (a *addedWork) at(thread int, when time.Duration) (interval, bool) {
+	i := sort.Search(len(a.seen), func(i int) bool {
+		return cmp.Or(cmp.Compare(a.seen[i].thread, thread), cmp.Compare(a.seen[i].end, when)) >= 0
+	})
+	if i == len(a.seen) || a.seen[i].thread != thread || a.seen[i].start > when {
+		return interval{}, false
+	}
+	return a.seen[i], true
 }
