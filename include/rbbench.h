@@ -21,6 +21,9 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -45,9 +48,11 @@ typedef struct rbbench_setup {
 } rbbench_setup;
 
 struct rbbench_event;
+struct rbbench_log;
 
-/* One pass: one simulation of one frame. Use it only on the thread that got
- * it. Gameplay state must not depend on resimulating, confirmed or verifying. */
+/* One pass: one simulation of one frame. Any thread or fiber may use it, several
+ * at once, until the step or task that got it returns. Gameplay state must not
+ * depend on resimulating, confirmed or verifying. */
 typedef struct rbbench_frame {
     uint32_t size; /* of this struct, as rbbench knows it */
     uint32_t players;
@@ -58,8 +63,15 @@ typedef struct rbbench_frame {
     uint8_t confirmed;    /* its inputs are final, so it will not be rolled back */
     uint8_t verifying;    /* fenceposts are being compared; 0 in timed runs */
     uint8_t reserved;
-    void *host;                                   /* for the functions below */
-    void (*report)(const struct rbbench_event *); /* likewise */
+
+    /* The rest is for the functions below. An older rbbench ends at report. */
+    void *host;
+    void (*report)(const struct rbbench_event *);
+    struct rbbench_log *log;
+    uint64_t log_limit; /* the capacity of the largest block */
+    void *(*allocate)(size_t count, size_t size);
+    uint64_t (*read_clock)(void);
+    uint32_t (*thread_id)(void);
 } rbbench_frame;
 
 /* ---- What the game offers ---- */
@@ -204,7 +216,87 @@ enum {
     RBBENCH_OBSERVE
 };
 
-/* How the functions below reach rbbench. Names are copied. */
+/* From here to rbbench_report is how the functions below reach rbbench: a game
+ * has no need of it. They append records, with copies of the names, to a log that
+ * rbbench reads when the step or task returns. */
+
+/* A block of the log. Its records follow it. */
+typedef struct rbbench_log {
+    uint64_t capacity, claimed; /* bytes; claims go on past the capacity */
+    uint64_t end;               /* of the records, once the block is full */
+    uint64_t next;              /* a block's address, RBBENCH_NO_BLOCK, or 0 until one is needed */
+} rbbench_log;
+
+enum { RBBENCH_NO_BLOCK = 1, RBBENCH_LOG_GROWTH = 4 };
+
+/* It is followed by the effect to start, if any, and then by the name. */
+typedef struct rbbench_record {
+    uint32_t size, kind;      /* size counts what follows, and is a multiple of 8 */
+    uint32_t thread, zone;    /* zone is rbbench's */
+    uint64_t value;           /* as in an event, or a zone's reading of the clock */
+    uint64_t stack, previous; /* an address on the caller's stack; previous is rbbench's */
+} rbbench_record;
+
+/* Returns the value before. */
+static inline uint64_t rbbench_atomic_add(uint64_t *to, uint64_t amount) {
+#ifdef _MSC_VER
+    return (uint64_t)_InterlockedExchangeAdd64((volatile long long *)to, (long long)amount);
+#else
+    return __atomic_fetch_add(to, amount, __ATOMIC_ACQ_REL);
+#endif
+}
+
+/* Returns room for a record, or NULL if the log can grow no more. Of the claims
+ * that miss a block, the first adds the next block, and the others wait for it. */
+static inline rbbench_record *rbbench_claim(const rbbench_frame *f, size_t size) {
+    rbbench_log *block = f->log;
+    for (;;) {
+        uint64_t at = rbbench_atomic_add(&block->claimed, size), next = 0;
+        if (at + size <= block->capacity)
+            return (rbbench_record *)(void *)((char *)(block + 1) + at);
+        if (at <= block->capacity) {
+            uint64_t capacity = block->capacity * RBBENCH_LOG_GROWTH;
+            rbbench_log *larger = NULL;
+            if (capacity <= f->log_limit)
+                larger = (rbbench_log *)f->allocate(1, sizeof *larger + capacity);
+            if (larger)
+                larger->capacity = capacity;
+            block->end = at;
+            rbbench_atomic_add(&block->next, larger ? (uintptr_t)larger : (uintptr_t)RBBENCH_NO_BLOCK);
+        }
+        while (!next)
+            next = rbbench_atomic_add(&block->next, 0);
+        if (next == RBBENCH_NO_BLOCK)
+            return NULL;
+        block = (rbbench_log *)(uintptr_t)next;
+    }
+}
+
+static inline void rbbench_append(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
+                                  const rbbench_effect *effect) {
+    /* The clock is read first at a zone's end and last at its start, to leave this work out. */
+    uint64_t noted = kind == RBBENCH_END_ZONE ? f->read_clock() : value;
+    const char *text = effect ? effect->name : name;
+    size_t effect_size = effect ? sizeof *effect : 0, text_size = text ? strlen(text) + 1 : 0;
+    size_t size = (sizeof(rbbench_record) + effect_size + text_size + 7) / 8 * 8;
+    rbbench_record *record = rbbench_claim(f, size);
+    if (!record)
+        return; /* rbbench ends the run, and says why */
+    record->size = (uint32_t)size;
+    record->kind = kind;
+    if (effect)
+        memcpy(record + 1, effect, effect_size);
+    if (text)
+        memcpy((char *)(record + 1) + effect_size, text, text_size);
+    if (kind == RBBENCH_BEGIN_ZONE || kind == RBBENCH_END_ZONE) {
+        record->thread = f->thread_id();
+        record->stack = (uintptr_t)&record;
+    }
+    record->value = kind == RBBENCH_BEGIN_ZONE ? f->read_clock() : noted;
+}
+
+/* What an older rbbench takes in place of a record. It allows only the thread
+ * and stack that got the frame. */
 typedef struct rbbench_event {
     uint32_t size, kind;
     void *host;
@@ -215,11 +307,17 @@ typedef struct rbbench_event {
 
 static inline void rbbench_report(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
                                   const rbbench_effect *effect) {
-    rbbench_event event = {sizeof event, kind, f->host, name, value, effect};
-    f->report(&event);
+    if (f->size >= offsetof(rbbench_frame, thread_id) + sizeof f->thread_id && f->log) {
+        rbbench_append(f, kind, name, value, effect);
+    } else {
+        rbbench_event event = {sizeof event, kind, f->host, name, value, effect};
+        f->report(&event);
+    }
 }
 
-/* Times what lies between them. Zones nest, and end with the callback at the latest. */
+/* Times what lies between them. Zones nest on each thread's or fiber's stack, and
+ * end with the step or task at the latest. A fiber may yield inside one, which
+ * counts towards it, and may resume on another thread. */
 static inline void rbbench_begin_zone(const rbbench_frame *f, const char *name) {
     rbbench_report(f, RBBENCH_BEGIN_ZONE, name, 0, NULL);
 }

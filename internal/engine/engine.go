@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/internal/engine/ignore"
 	"github.com/rbbench/rbbench/internal/engine/playback"
 	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/engine/zonesink"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/result"
@@ -112,6 +113,7 @@ func New(g game.Game, o Options) (*Engine, error) {
 		w.observations.init(&e.observations)
 		w.pass = game.Pass{InputSize: o.InputSize, BeginZone: w.zones.begin, EndZone: w.zones.end, Observe: w.observations.observe}
 		w.frame = w.pass.Frame()
+		zonesink.Attach(w.frame, &w.zones)
 		e.listen(i)
 	}
 	e.reserveRecord(o.Window)
@@ -145,7 +147,12 @@ func (e *Engine) Wake() { e.pool.Wake() }
 func (e *Engine) Park() { e.pool.Park() }
 
 // Close ends the workers.
-func (e *Engine) Close() { e.pool.Close() }
+func (e *Engine) Close() {
+	e.pool.Close()
+	for i := range e.workers {
+		zonesink.Detach(e.workers[i].frame)
+	}
+}
 
 // Run executes one plan. The record is valid until the next call; its
 // checksum and the machine's readings are left to the caller.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/engine/zonesink"
 	"github.com/rbbench/rbbench/scheduler"
 )
 
@@ -59,7 +60,8 @@ func (w *workerZones) init(all *zones, worker int) {
 	w.open, w.spans = make([]scheduler.Span, 0, maxZoneDepth), make([]scheduler.Span, 0, maxZoneSpans)
 }
 
-func (w *workerZones) begin(name string) int {
+// ZoneID, AddZone and NeedsThreads make w a [zonesink.Sink].
+func (w *workerZones) ZoneID(name string) int32 {
 	id, known := w.ids[name]
 	if !known {
 		id = w.all.idOf(name)
@@ -67,7 +69,24 @@ func (w *workerZones) begin(name string) int {
 			w.ids[name] = id
 		}
 	}
-	w.open = append(w.open, scheduler.Span{Task: id, Worker: w.worker, Start: scheduler.Now()})
+	return id
+}
+
+func (w *workerZones) AddZone(z zonesink.Zone) {
+	w.add(scheduler.Span{Task: z.ID, Worker: w.worker, Start: z.Start, End: z.End})
+}
+
+func (*workerZones) NeedsThreads() bool { return false }
+
+func (w *workerZones) add(span scheduler.Span) {
+	w.times[span.Task] += span.End - span.Start
+	if len(w.spans) < maxZoneSpans {
+		w.spans = append(w.spans, span)
+	}
+}
+
+func (w *workerZones) begin(name string) int {
+	w.open = append(w.open, scheduler.Span{Task: w.ZoneID(name), Worker: w.worker, Start: scheduler.Now()})
 	return len(w.open) - 1
 }
 
@@ -77,10 +96,7 @@ func (w *workerZones) end(index int) {
 	}
 	span := &w.open[index]
 	span.End = scheduler.Now()
-	w.times[span.Task] += span.End - span.Start
-	if len(w.spans) < maxZoneSpans {
-		w.spans = append(w.spans, *span)
-	}
+	w.add(*span)
 	for n := len(w.open); n > 0 && w.open[n-1].End != 0; n-- {
 		w.open = w.open[:n-1]
 	}

@@ -51,7 +51,8 @@ func BenchmarkNativeCall(b *testing.B) {
 	}
 }
 
-// What a zone adds to a reported tick: two calls from C and two clock readings.
+// What a zone adds to a reported tick: writing it to the log, with two clock
+// readings, and reading it back. Target: 0.1 µs.
 func BenchmarkNativeZone(b *testing.B) {
 	const blocks, ticks, zonesInTick = 51, 20, 8 * 100
 	for b.Loop() {

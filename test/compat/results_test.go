@@ -34,7 +34,7 @@ func TestTheReleasesRunOfAModel(t *testing.T) {
 
 func TestALibraryBuiltOnTheReleasesHeader(t *testing.T) {
 	enterSandbox(t)
-	compileLibrary(t)
+	compileLibrary(t, release)
 	stored := decode[result.Result](run(t, release.rbbench, "run libgame.so -o out"+spikyFlags).wantExit(exitPass))
 	wantNamed := func(t *testing.T, in result.Incident) {
 		t.Helper()
@@ -49,6 +49,7 @@ func TestALibraryBuiltOnTheReleasesHeader(t *testing.T) {
 		if res.FinalChecksum != stored.FinalChecksum {
 			t.Errorf("it ends on checksum %s, and on %s in the release", res.FinalChecksum, stored.FinalChecksum)
 		}
+		wantWorldZone(t, res)
 		wantNamed(t, spikeOf(t, res))
 	})
 	t.Run("the release's run", func(t *testing.T) {
@@ -56,6 +57,20 @@ func TestALibraryBuiltOnTheReleasesHeader(t *testing.T) {
 		wantJudgedAsByTheRelease(t)
 		wantNamed(t, pauseSpike(t))
 	})
+}
+
+func TestTheReleaseRunsALibraryBuiltOnTodaysHeader(t *testing.T) {
+	enterSandbox(t)
+	compileLibrary(t, today)
+	wantWorldZone(t, decode[result.Result](run(t, release.rbbench, "run libgame.so --ticks 3 --budget off --pause off --json").wantExit(exitPass)))
+}
+
+// wantWorldZone checks for the zone of testdata/library.c, which holds nearly all of a step.
+func wantWorldZone(t *testing.T, res result.Result) {
+	t.Helper()
+	if len(res.Zones) != 1 || res.Zones[0].Name != "world" || res.Zones[0].Time.P50 < res.Tick.P50/10 {
+		t.Errorf("the zones are %+v, in ticks of %d ns", res.Zones, res.Tick.P50)
+	}
 }
 
 func TestTheReleasesGate(t *testing.T) {

@@ -30,13 +30,13 @@ func enterSandbox(t *testing.T) {
 	t.Chdir(dir)
 }
 
-// compileLibrary builds libgame.so against the release's header, or skips the test.
-func compileLibrary(t *testing.T) {
+// compileLibrary builds libgame.so against a version's header, or skips the test.
+func compileLibrary(t *testing.T, header *version) {
 	t.Helper()
 	if _, err := exec.LookPath("cc"); err != nil || runtime.GOOS == "windows" {
 		t.Skip("needs Unix and a C compiler")
 	}
-	include, define := filepath.Join(release.tree, "include"), fmt.Sprint("-DSPIKE_FRAME=", spikeFrame)
+	include, define := filepath.Join(header.tree, "include"), fmt.Sprint("-DSPIKE_FRAME=", spikeFrame)
 	if err := runTool(".", "cc", "-O2", "-g", "-shared", "-fPIC", "-I", include, define, "library.c", "-o", "libgame.so"); err != nil {
 		t.Fatal(err)
 	}

@@ -3,7 +3,8 @@
 
 use std::ffi::{c_char, c_void, CStr, CString};
 use std::mem::{size_of, size_of_val, zeroed};
-use std::{ptr, slice};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{hint, ptr, slice};
 
 /// A deterministic simulation that can be saved and restored.
 pub trait Game: Sized {
@@ -114,7 +115,7 @@ impl Frame {
     pub fn zone<T>(&self, name: &CStr, work: impl FnOnce() -> T) -> T {
         self.send(BEGIN_ZONE, name, 0, None);
         let result = work();
-        self.send(END_ZONE, name, 0, None);
+        self.send(END_ZONE, c"", 0, None);
         result
     }
 
@@ -131,7 +132,8 @@ impl Frame {
     }
 
     pub fn start_effect(&self, effect: &Effect) {
-        self.send(START_EFFECT, c"", size_of_val(effect) as u64, Some(effect));
+        let name = if effect.name.is_null() { c"" } else { unsafe { CStr::from_ptr(effect.name) } };
+        self.send(START_EFFECT, name, size_of_val(effect) as u64, Some(effect));
     }
 
     pub fn stop_effect(&self, name: &CStr, id: u64) {
@@ -139,10 +141,71 @@ impl Frame {
     }
 
     fn send(&self, kind: u32, name: &CStr, value: u64, effect: Option<&Effect>) {
+        if self.size as usize >= size_of::<Frame>() && !self.log.is_null() {
+            return unsafe { self.append(kind, name.to_bytes_with_nul(), value, effect) };
+        }
+        // An older rbbench allows only the thread and stack that got the frame.
         let event = Event { size: size_of::<Event>() as u32, kind, host: self.host, name: name.as_ptr(), value, effect };
         unsafe { (self.report)(&event) }
     }
+
+    /// rbbench_append.
+    unsafe fn append(&self, kind: u32, name: &[u8], value: u64, effect: Option<&Effect>) {
+        let value = if kind == END_ZONE { self.clock() } else { value };
+        let name_offset = size_of::<Record>() + effect.map_or(0, size_of_val);
+        let size = (name_offset + name.len()).next_multiple_of(8);
+        let Some(record) = self.claim(size as u64) else { return };
+        if let Some(effect) = effect {
+            record.add(1).cast::<Effect>().copy_from_nonoverlapping(effect, 1);
+        }
+        record.cast::<u8>().add(name_offset).copy_from_nonoverlapping(name.as_ptr(), name.len());
+        let (thread, stack) = (self.thread_id.unwrap_unchecked()(), ptr::addr_of!(record) as u64);
+        let value = if kind == BEGIN_ZONE { self.clock() } else { value };
+        record.write(Record { size: size as u32, kind, thread, zone: 0, value, stack, previous: 0 });
+    }
+
+    unsafe fn clock(&self) -> u64 {
+        self.read_clock.unwrap_unchecked()()
+    }
+
+    /// rbbench_claim.
+    unsafe fn claim(&self, size: u64) -> Option<*mut Record> {
+        let mut address = self.log;
+        loop {
+            let block = &*address;
+            let at = block.claimed.fetch_add(size, Ordering::AcqRel);
+            if at + size <= block.capacity {
+                return Some(address.add(1).byte_add(at as usize).cast());
+            }
+            if at <= block.capacity {
+                block.end.store(at, Ordering::Relaxed);
+                block.next.store(self.new_block(block.capacity * LOG_GROWTH), Ordering::Release);
+            }
+            address = loop {
+                match block.next.load(Ordering::Acquire) {
+                    0 => hint::spin_loop(),
+                    NO_BLOCK => return None,
+                    next => break next as *mut Log,
+                }
+            };
+        }
+    }
+
+    unsafe fn new_block(&self, capacity: u64) -> u64 {
+        if capacity > self.log_limit {
+            return NO_BLOCK;
+        }
+        let block = self.allocate.unwrap_unchecked()(1, size_of::<Log>() + capacity as usize);
+        if block.is_null() {
+            return NO_BLOCK;
+        }
+        (*block).capacity = capacity;
+        block as u64
+    }
 }
+
+// Several threads may report through one frame.
+unsafe impl Sync for Frame {}
 
 #[derive(Clone, Copy)]
 pub struct Pad {
@@ -182,6 +245,8 @@ const FENCEPOST: u32 = 3;
 const START_EFFECT: u32 = 4;
 const STOP_EFFECT: u32 = 5;
 const OBSERVE: u32 = 6;
+const NO_BLOCK: u64 = 1;
+const LOG_GROWTH: u64 = 4;
 
 pub const VERSION: Version = Version {
     abi: 1,
@@ -221,6 +286,12 @@ pub struct Frame {
     reserved: u8,
     host: Context,
     report: unsafe extern "C" fn(&Event),
+    // An older rbbench's frame ends here.
+    log: *mut Log,
+    log_limit: u64,
+    allocate: Option<unsafe extern "C" fn(usize, usize) -> *mut Log>,
+    read_clock: Option<unsafe extern "C" fn() -> u64>,
+    thread_id: Option<unsafe extern "C" fn() -> u32>,
 }
 
 #[repr(C)]
@@ -308,4 +379,23 @@ struct Event<'a> {
     name: Text,
     value: u64,
     effect: Option<&'a Effect>,
+}
+
+#[repr(C)]
+struct Log {
+    capacity: u64,
+    claimed: AtomicU64,
+    end: AtomicU64,
+    next: AtomicU64,
+}
+
+#[repr(C)]
+struct Record {
+    size: u32,
+    kind: u32,
+    thread: u32,
+    zone: u32,
+    value: u64,
+    stack: u64,
+    previous: u64,
 }

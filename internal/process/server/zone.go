@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/engine/zonesink"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/superpause"
 )
@@ -80,6 +81,7 @@ func (z *zoneMarker) enter(f *game.Frame, hasInputs bool) *zoneWorker {
 	if w == nil {
 		w = &zoneWorker{marker: z, number: len(z.workers)}
 		w.pass.BeginZone, w.pass.EndZone, w.frame = w.begin, w.end, w.pass.Frame()
+		zonesink.Attach(w.frame, w)
 		z.workers[f] = w
 	}
 	z.mu.Unlock()
@@ -116,6 +118,23 @@ func (w *zoneWorker) end(id int) {
 		w.leaveZone()
 	}
 }
+
+// ZoneID, AddZone and NeedsThreads make w a [zonesink.Sink], for a library that
+// tells of its zones after the call.
+func (w *zoneWorker) ZoneID(name string) int32 {
+	if name == w.marker.name {
+		return markedZone
+	}
+	return otherZone
+}
+
+func (w *zoneWorker) AddZone(zone zonesink.Zone) {
+	if z := w.marker; zone.ID == markedZone && z.native != nil {
+		z.native.Add(zone.Thread, zone.Start, zone.End, protocol.ZonePhase, w.pass.Number, z.name)
+	}
+}
+
+func (*zoneWorker) NeedsThreads() bool { return true }
 
 // leaveZone takes the label off, if it is on. A zone ends with its task at the latest.
 func (w *zoneWorker) leaveZone() {

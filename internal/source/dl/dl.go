@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"unsafe"
 )
 
@@ -39,6 +40,17 @@ func Open(path string) (*Library, error) {
 
 // Symbol returns the address of an exported symbol, or 0 if there is none.
 func (l *Library) Symbol(name string) uintptr { return lookup(l.handle, name) }
+
+// Functions are the addresses of some of the system's C functions.
+type Functions struct {
+	Calloc uintptr
+	// The low 32 bits of these two's results tell threads apart. ThreadID gives the
+	// number that profilers see, which may take a system call.
+	ThreadID, QuickThreadID uintptr
+}
+
+// System returns the functions, which it looks up once.
+var System = sync.OnceValue(systemFunctions)
 
 // maxArgs is how many arguments every supported system can pass.
 const maxArgs = 6

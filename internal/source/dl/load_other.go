@@ -13,6 +13,8 @@ func load(string) (uintptr, error) {
 
 func lookup(uintptr, string) uintptr { return 0 }
 
+func systemFunctions() Functions { return Functions{} }
+
 func call(uintptr, []uintptr) uintptr { panic("dl: no library can be loaded here") }
 
 // Callback returns NULL, since no library can be loaded here.

@@ -3,6 +3,7 @@
 package dl
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"strings"
@@ -36,4 +37,10 @@ func load(path string) (uintptr, error) {
 func lookup(handle uintptr, name string) uintptr {
 	address, _ := purego.Dlsym(handle, name) // 0 if missing
 	return address
+}
+
+func systemFunctions() Functions {
+	quick := lookup(purego.RTLD_DEFAULT, "pthread_self")
+	// macOS lacks gettid, as does glibc before 2.30.
+	return Functions{Calloc: lookup(purego.RTLD_DEFAULT, "calloc"), ThreadID: cmp.Or(lookup(purego.RTLD_DEFAULT, "gettid"), quick), QuickThreadID: quick}
 }

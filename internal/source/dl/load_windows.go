@@ -29,6 +29,11 @@ func lookup(handle uintptr, name string) uintptr {
 	return address
 }
 
+func systemFunctions() Functions {
+	id := windows.NewLazySystemDLL("kernel32.dll").NewProc("GetCurrentThreadId").Addr()
+	return Functions{Calloc: windows.NewLazySystemDLL("msvcrt.dll").NewProc("calloc").Addr(), ThreadID: id, QuickThreadID: id}
+}
+
 func call(fn uintptr, args []uintptr) uintptr {
 	result, _, _ := syscall.SyscallN(fn, args...)
 	return result

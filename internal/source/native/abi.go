@@ -27,6 +27,9 @@ type cFrame struct {
 	resimulating, confirmed, verifying bool
 	_                                  uint8
 	host, report                       uintptr
+	log                                uintptr
+	logLimit                           uint64
+	allocate, readClock, threadID      uintptr
 }
 
 type cParam struct {
@@ -68,7 +71,7 @@ type cEffect struct {
 	confirmedOnly uint64
 }
 
-// The kinds of cEvent.
+// The kinds of cEvent and cRecord.
 const (
 	beginZone = iota + 1
 	endZone
@@ -83,4 +86,21 @@ type cEvent struct {
 	host, name uintptr
 	value      uint64
 	effect     uintptr
+}
+
+type cLog struct {
+	capacity, claimed, end uint64
+	next                   uintptr
+}
+
+const (
+	noBlock   = 1
+	logGrowth = 4
+)
+
+type cRecord struct {
+	size, kind, thread uint32
+	zone               int32
+	value              uint64
+	stack, previous    uintptr
 }

@@ -16,14 +16,14 @@ var mirrors = map[string]reflect.Type{
 	"Setting": reflect.TypeFor[cSetting](), "Setup": reflect.TypeFor[cSetup](), "Frame": reflect.TypeFor[cFrame](),
 	"Param": reflect.TypeFor[cParam](), "Task": reflect.TypeFor[cTask](), "Part": reflect.TypeFor[cPart](),
 	"Version": reflect.TypeFor[cVersion](), "Table": reflect.TypeFor[cGame](), "Effect": reflect.TypeFor[cEffect](),
-	"Event": reflect.TypeFor[cEvent](),
+	"Event": reflect.TypeFor[cEvent](), "Log": reflect.TypeFor[cLog](), "Record": reflect.TypeFor[cRecord](),
 }
 
 var (
 	constants = map[string]int{
 		"EVERY_PASS": int(game.EveryPass), "RENDER_ONLY": int(game.RenderOnly), "ON_CONFIRM": int(game.OnConfirm),
 		"BEGIN_ZONE": beginZone, "END_ZONE": endZone, "FENCEPOST": fencepost, "START_EFFECT": startEffect, "STOP_EFFECT": stopEffect,
-		"OBSERVE": observe,
+		"OBSERVE": observe, "NO_BLOCK": noBlock, "LOG_GROWTH": logGrowth,
 	}
 	buttons = map[string]game.Buttons{
 		"LEFT": game.Left, "RIGHT": game.Right, "DOWN": game.Down, "UP": game.Up, "Z": game.Z, "R": game.R, "L": game.L,
@@ -42,7 +42,7 @@ func (l language) assertions() string {
 	assert := func(want int, format string, args ...any) {
 		fmt.Fprintf(&code, l.assert+"\n", fmt.Sprintf(format, args...), want)
 	}
-	capital := regexp.MustCompile("[A-Z]")
+	capital := regexp.MustCompile("[A-Z]+")
 	for rust, mirror := range mirrors {
 		name := l.structName(mirror, rust)
 		assert(int(mirror.Size()), l.size, name)

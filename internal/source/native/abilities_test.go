@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/engine/zonesink"
 	"github.com/rbbench/rbbench/internal/plan"
 )
 
@@ -114,7 +115,14 @@ func TestOlderTableLacksLaterFields(t *testing.T) {
 }
 
 func TestFrame(t *testing.T) {
-	g := create(edited(t, "game.step = use_frame"))
+	for _, step := range []string{"use_frame", "use_older_frame"} {
+		t.Run(step, func(t *testing.T) { checkFrame(t, create(edited(t, "game.step = "+step)), step == "use_frame") })
+	}
+}
+
+// checkFrame has a game report one of everything, through the log or by calls.
+func checkFrame(t *testing.T, g game.Game, logged bool) {
+	t.Helper()
 	var got, zones []string
 	pad := game.Pad{Buttons: game.A, StickX: -3, CStickY: 4, Trigger: 200}.Bytes()
 	pass := game.Pass{
@@ -126,7 +134,12 @@ func TestFrame(t *testing.T) {
 		StopEffect:  func(name string, id uint64) { got = append(got, fmt.Sprint(name, " ", id)) },
 		Observe:     func(name string, value float64) { got = append(got, fmt.Sprint(name, " ", value)) },
 	}
-	g.Step(pass.Frame())
+	frame := pass.Frame()
+	if logged {
+		pass.BeginZone, pass.EndZone = nil, nil
+		listen(t, frame, func(name string, _ zonesink.Zone) { got = append(got, name) })
+	}
+	g.Step(frame)
 	want := []string{"zone 0", "zone 1", "flags 710", "{hit 1099511628032 30 [-3 4 200] true}", "hum 9", "depth -0.1", "left open"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -138,11 +151,11 @@ func TestFrame(t *testing.T) {
 	}
 }
 
-func TestZonesBeyondTheDepthLimit(t *testing.T) {
+func TestReportedZonesBeyondTheDepthLimit(t *testing.T) {
 	var begun, ended int
 	pass := game.Pass{BeginZone: func(string) int { begun++; return 0 }, EndZone: func(int) { ended++ }}
 	create(edited(t, "game.step = nest_deeply")).Step(pass.Frame())
-	if begun != maxZoneDepth || ended != begun {
+	if begun != maxLiveDepth || ended != begun {
 		t.Errorf("%d zones began and %d ended", begun, ended)
 	}
 }
@@ -153,13 +166,13 @@ func TestZonesOnSeveralWorkers(t *testing.T) {
 	var workers sync.WaitGroup
 	for chunk := range fill.Chunks() {
 		workers.Go(func() {
-			var begun, ended int
-			pass := game.Pass{BeginZone: func(string) int { begun++; return 0 }, EndZone: func(int) { ended++; runtime.Gosched() }}
+			frame, zones := new(game.Pass).Frame(), 0
+			listen(t, frame, func(string, zonesink.Zone) { zones++; runtime.Gosched() })
 			for range 200 {
-				fill.RunChunk(pass.Frame(), chunk)
+				fill.RunChunk(frame, chunk)
 			}
-			if begun != 200*16 || ended != begun {
-				t.Errorf("on worker %d, %d zones began and %d ended", chunk, begun, ended)
+			if zones != 200*16 {
+				t.Errorf("worker %d had %d zones", chunk, zones)
 			}
 		})
 	}
@@ -182,8 +195,8 @@ func TestNamesOutlastTheirBuffer(t *testing.T) {
 	var got, want []string
 	for i := range 3 * maxNames {
 		want = append(want, strings.Repeat("n", i%3)+fmt.Sprint(i/2))
-		copy(buffer, want[i]+"\x00")
-		got = append(got, table.of(uintptr(unsafe.Pointer(&buffer[0]))))
+		copy(buffer, want[i])
+		got = append(got, table.of(unsafe.String(&buffer[0], len(want[i]))))
 	}
 	if !slices.Equal(got, want) {
 		t.Error("names changed")

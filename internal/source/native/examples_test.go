@@ -52,3 +52,20 @@ func TestGuidesQuoteTheExamples(t *testing.T) {
 		}
 	}
 }
+
+// Some warnings come only with optimisation, and only for functions that are used.
+func TestHeaderCompilesWithoutWarnings(t *testing.T) {
+	source := write(t, "uses.c", `#include "rbbench.h"
+void use(const rbbench_frame *f, const char *name, const rbbench_effect *effect);
+void use(const rbbench_frame *f, const char *name, const rbbench_effect *effect) {
+    rbbench_begin_zone(f, "zone"), rbbench_fencepost(f, name, 1), rbbench_observe(f, name, 1), rbbench_end_zone(f);
+    rbbench_start_effect(f, effect), rbbench_stop_effect(f, NULL, 1);
+}
+`)
+	for _, compiler := range []string{"gcc -std=c99", "g++ -std=c++11", "clang -std=c99", "clang++ -std=c++11 -xc++", "x86_64-w64-mingw32-gcc -std=c99"} {
+		t.Run(compiler, func(t *testing.T) {
+			args := strings.Fields(compiler + " -O2 -pedantic -Wall -Wextra -Wconversion -Wshadow -Wcast-align -Werror -c")
+			tool(t, t.TempDir(), args[0], append(args[1:], include, source)...)
+		})
+	}
+}

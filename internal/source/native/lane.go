@@ -2,40 +2,40 @@ package native
 
 import (
 	"math"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/engine/zonesink"
 	"github.com/rbbench/rbbench/internal/source/dl"
 )
 
-const (
-	laneBits     = 8
-	maxZoneDepth = 64 // deeper zones count toward the one around them
-)
+const laneBits = 8
 
 // A lane is the memory of one call into the game: the C frame that it is given,
-// and the Go frame and open zones to which its reports belong.
+// and the Go frame to which its reports belong.
 type lane struct {
 	busy  atomic.Bool
 	c     cFrame
-	frame *game.Frame
-	depth int
-	zones [maxZoneDepth]game.Zone
+	frame *game.Frame // stays set, since the same worker usually comes again
+	log   eventLog
+	zones zoneReader
+	live  liveZones
 }
 
 // lanes are all made beforehand, so that a worker's first call allocates nothing.
 type lanes [1 << laneBits]lane
 
-var reportCallback = sync.OnceValue(func() uintptr { return dl.Callback(report) })
-
 func newLanes(players int) *lanes {
 	names.init()
-	all := new(lanes)
+	all, clock := new(lanes), calibratedClock()
 	for i := range all {
 		l := &all[i]
-		l.c = cFrame{size: uint32(unsafe.Sizeof(l.c)), players: uint32(players), host: uintptr(unsafe.Pointer(l)), report: reportCallback()}
+		l.c = cFrame{
+			size: uint32(unsafe.Sizeof(l.c)), players: uint32(players), host: uintptr(unsafe.Pointer(l)), report: reportCallback(),
+			logLimit: logLimit, allocate: dl.System().Calloc, readClock: counterForC,
+		}
+		l.zones.clock = clock
 	}
 	return all
 }
@@ -58,49 +58,58 @@ func (all *lanes) run(fn, context uintptr, f *game.Frame, hasInputs bool, lo, hi
 		first = f.Input(0)
 	}
 	l := all.claim(f)
-	l.frame = f
+	if l.frame != f {
+		l.serve(f)
+	}
+	l.c.log = l.log.open()
 	l.c.inputs, l.c.inputSize = uintptr(unsafe.Pointer(unsafe.SliceData(first))), uint32(len(first))
 	l.c.number, l.c.resimulating, l.c.confirmed, l.c.verifying = int64(f.Number()), f.Resimulating(), f.Confirmed(), f.Verifying()
 	dl.Call(fn, context, uintptr(unsafe.Pointer(&l.c)), uintptr(lo), uintptr(hi))
-	for l.depth > 0 {
-		l.endZone()
+	l.live.endAll()
+	if !l.log.empty() {
+		l.readLog()
 	}
-	l.frame = nil
 	l.busy.Store(false)
 }
 
-// report is what the game calls. It ignores kinds from a newer header.
-func report(address uintptr) {
-	event := (*cEvent)(dl.Pointer(address))
-	l := (*lane)(dl.Pointer(event.host))
-	if l.frame == nil {
-		panic("the game used a frame after its step or task had returned: do not keep the frame")
-	}
-	switch event.kind {
-	case beginZone:
-		if l.depth < maxZoneDepth {
-			l.zones[l.depth] = l.frame.Zone(names.of(event.name))
-		}
-		l.depth++
-	case endZone:
-		if l.depth > 0 {
-			l.endZone()
-		}
-	case fencepost:
-		l.frame.Fencepost(names.of(event.name), event.value)
-	case startEffect:
-		e := (*cEffect)(dl.Pointer(event.effect))
-		l.frame.StartEffect(game.Effect{Name: names.of(e.name), ID: e.id, Frames: int(e.frames), At: e.at, ConfirmedOnly: e.confirmedOnly != 0})
-	case stopEffect:
-		l.frame.StopEffect(names.of(event.name), event.value)
-	case observe:
-		l.frame.Observe(names.of(event.name), math.Float64frombits(event.value))
+// serve readies the lane for the worker whose frame is f.
+func (l *lane) serve(f *game.Frame) {
+	sink := zonesink.Of(f)
+	l.zones.sendTo(sink)
+	l.frame, l.c.threadID = f, dl.System().QuickThreadID
+	if sink.NeedsThreads() {
+		l.c.threadID = dl.System().ThreadID
 	}
 }
 
-func (l *lane) endZone() {
-	l.depth--
-	if l.depth < maxZoneDepth {
-		l.zones[l.depth].End()
+// readLog passes on what the call has written.
+func (l *lane) readLog() {
+	l.zones.start()
+	for r := range l.log.records {
+		switch r.kind {
+		case beginZone:
+			l.zones.begin(r)
+		case endZone:
+			l.zones.end(r)
+		default:
+			l.deliver(r.kind, r.name(), r.value, r.effect())
+		}
+	}
+	l.zones.finish()
+	l.log.clear()
+}
+
+// deliver passes on anything but a zone. name may point into the game's memory.
+// It ignores kinds from a newer header.
+func (l *lane) deliver(kind uint32, name string, value uint64, e *cEffect) {
+	switch kind {
+	case fencepost:
+		l.frame.Fencepost(names.of(name), value)
+	case startEffect:
+		l.frame.StartEffect(game.Effect{Name: names.of(name), ID: e.id, Frames: int(e.frames), At: e.at, ConfirmedOnly: e.confirmedOnly != 0})
+	case stopEffect:
+		l.frame.StopEffect(names.of(name), value)
+	case observe:
+		l.frame.Observe(names.of(name), math.Float64frombits(value))
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/rbbench/rbbench/internal/source/dl"
 )
 
 // Past these limits a new name is copied each time it is used.
@@ -19,7 +17,7 @@ const (
 // names holds the names of zones, fenceposts, observations and effects.
 var names nameTable
 
-// nameTable turns C strings into lasting Go strings. It goes by their text, as
+// nameTable turns views of C strings into lasting strings. It goes by their text, as
 // a game may format many names in one buffer. A known name takes no lock, and
 // a new one no allocation.
 type nameTable struct {
@@ -39,8 +37,7 @@ func (t *nameTable) init() {
 	}
 }
 
-func (t *nameTable) of(address uintptr) string {
-	name := dl.View(address)
+func (t *nameTable) of(name string) string {
 	if name == "" {
 		return "(unnamed)"
 	}

@@ -1,4 +1,4 @@
-/* A game with a spike in frame SPIKE_FRAME, to compile against the last release's header. */
+/* A game with a spike in frame SPIKE_FRAME, to compile against the last release's header or today's. */
 #include <string.h>
 
 #include "rbbench.h"

@@ -75,7 +75,22 @@ static void use_frame(void *context, const rbbench_frame *f) {
     rbbench_observe(f, "depth", -0.1);
 }
 
-static void nest_deeply(void *context, const rbbench_frame *f) {
+/* A frame as the last release gave it, which takes events by calls. */
+static rbbench_frame older(const rbbench_frame *f) {
+    rbbench_frame copy;
+    memset(&copy, 0xff, sizeof copy);
+    memcpy(&copy, f, offsetof(rbbench_frame, log));
+    copy.size = offsetof(rbbench_frame, log);
+    return copy;
+}
+
+static void use_older_frame(void *context, const rbbench_frame *f) {
+    rbbench_frame copy = older(f);
+    use_frame(context, &copy);
+}
+
+static void nest_deeply(void *context, const rbbench_frame *newer) {
+    const rbbench_frame copy = older(newer), *f = &copy;
     for (int i = 0; i < 100; i++)
         rbbench_begin_zone(f, "deep");
     for (int i = 0; i < 100; i++)
