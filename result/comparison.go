@@ -27,6 +27,8 @@ type Comparison struct {
 	Line        int    `json:"line,omitempty"`
 	Costs       []Cost `json:"costs,omitempty"`
 	DiffProfile string `json:"diff_profile,omitempty"`
+	// Sampler is how a library was sampled for that, as in [Loop].
+	Sampler string `json:"sampler,omitempty"`
 
 	// Pairs has one entry for each pair of fresh processes.
 	Pairs   []Pair `json:"pairs"`

@@ -37,6 +37,8 @@ type Evidence struct {
 	Chain    []Link `json:"chain,omitempty"`
 	Costs    []Cost `json:"costs,omitempty"`
 	Profile  string `json:"profile,omitempty"`
+	// Sampler is how a library was sampled for that, as in [Loop].
+	Sampler string `json:"sampler,omitempty"`
 }
 
 // Share is one task's or part's amount of a quantity.

@@ -110,6 +110,8 @@ type Loop struct {
 	// in the kernel, the tick had. They are set only if they explain much of it.
 	PageFaults int64 `json:"page_faults,omitempty"`
 	Kernel     int64 `json:"kernel_ns,omitempty"`
+	// Sampler is how a library was sampled: "perf_event_open", "ptrace" or "SuspendThread".
+	Sampler string `json:"sampler,omitempty"`
 	// Elapsed is the time spent looping before the function was named.
 	Elapsed int64 `json:"elapsed_ns"`
 	// Firm is false if time ran out before chance could be ruled out.

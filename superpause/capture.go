@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -53,7 +54,22 @@ func (c *Capture) Hints() []string {
 	if c.added == nil {
 		return nil
 	}
-	return slices.Sorted(slices.Values(c.added.Comments))
+	hints := slices.Sorted(slices.Values(c.added.Comments))
+	return slices.DeleteFunc(hints, func(text string) bool { return strings.HasPrefix(text, blame.SampledBy) })
+}
+
+// Sampler says how native code was sampled in the profiles that were added:
+// "perf_event_open", "ptrace" or "SuspendThread". It is empty for Go code.
+func (c *Capture) Sampler() string {
+	if c.added == nil {
+		return ""
+	}
+	for _, text := range c.added.Comments {
+		if name, ok := strings.CutPrefix(text, blame.SampledBy); ok {
+			return name
+		}
+	}
+	return ""
 }
 
 // Unsampled reports whether the profiles that were added lack processor time,

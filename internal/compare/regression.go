@@ -87,7 +87,8 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 			r.kind, r.sides, culprit = superpause.Wall, [2]superpause.Capture{}, superpause.Culprit{}
 			continue
 		}
-		if r.sides[head].Unsampled() && t.Excess < majority*excess {
+		// Against a base without samples, such as one of an older release, all would look new.
+		if r.sides[base].Unsampled() != r.sides[head].Unsampled() || r.sides[head].Unsampled() && t.Excess < majority*excess {
 			diagnose.NoteHints(b.Notes, &r.sides[base], &r.sides[head])
 			return nil
 		}
@@ -123,6 +124,7 @@ func (r *regression) conclude(c *result.Comparison, culprit superpause.Culprit, 
 		r.Notes.Notice("the regression has no function: without names, the two builds' functions cannot be matched")
 		culprit = superpause.Culprit{}
 	}
+	c.Sampler = r.sides[head].Sampler()
 	c.Function, c.File, c.Line, c.Costs, c.Task = culprit.Function, culprit.File, culprit.Line, culprit.Costs, cmp.Or(c.Task, culprit.Task)
 	if culprit.Totals.Excess < majority*excess && c.Function == "" && !culprit.Unnamed && r.kind == superpause.Wall {
 		r.Notes.Notice("no function runs or waits for longer in the head, so less of its work may run side by side")

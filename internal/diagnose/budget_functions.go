@@ -51,6 +51,7 @@ func (t sitting) findFunctions(ctx context.Context, s *seeker, allowed time.Dura
 	}
 	NoteHints(s.Notes, &p.cpu, &p.wall)
 	for _, f := range t.failures {
+		f.Sampler = p.cpu.Sampler()
 		if err := f.name(s, f.weigh(&p)); err != nil {
 			return err
 		}

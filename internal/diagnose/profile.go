@@ -136,7 +136,7 @@ func (p *profiler) isLongCollection(c *profiledCase) bool {
 func (p *profiler) trySuspect(c *profiledCase) {
 	tick := p.Figures.Series[c.Tick]
 	own := c.weigh(c.slow.cpu, c.slow.wall).sampled
-	if c.slow.kernel.Hidden {
+	if c.slow.kernel.Hidden || c.unsampled() {
 		own += float64(c.slow.kernel.Time) / max(1, c.slow.cpu.Iterations)
 	}
 	own *= busyShare / max(1, float64(tick.Work)/float64(max(1, tick.Total)))
@@ -246,6 +246,7 @@ func (p *profiler) writeProfiles(c *profiledCase) (err error) {
 	c.Loop = cmp.Or(c.Loop, new(result.Loop))
 	loop := c.Loop
 	loop.Iterations, loop.Median = int(c.slow.cpu.Iterations), c.slow.median
+	loop.Sampler = cmp.Or(c.slow.cpu.Sampler(), c.slow.wall.Sampler())
 	loop.Elapsed = int64(c.slow.elapsed + c.ordinary.elapsed)
 	if c.ordinary.steps != nil {
 		loop.OrdinaryTick, loop.OrdinaryMedian = new(c.Ordinary), c.ordinary.median

@@ -135,9 +135,14 @@ func KernelUse() (faults int64, kernel time.Duration) {
 	return int64(use.Minflt + use.Majflt), time.Duration(use.Stime.Nano()) //nolint:unconvert // they are 32 bits on some processors
 }
 
-// KernelSampled reports whether this process may sample its threads inside the kernel.
-func KernelSampled() bool {
-	attr := unix.PerfEventAttr{Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Bits: unix.PerfBitDisabled}
+// KernelHidden reports whether perf_event_open samples this process's threads only
+// outside the kernel.
+func KernelHidden() bool {
+	return !maySample(0) && maySample(unix.PerfBitExcludeKernel|unix.PerfBitExcludeHv)
+}
+
+func maySample(excluding uint64) bool {
+	attr := unix.PerfEventAttr{Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Bits: unix.PerfBitDisabled | excluding}
 	attr.Size = uint32(unsafe.Sizeof(attr))
 	fd, err := unix.PerfEventOpen(&attr, 0, -1, -1, unix.PERF_FLAG_FD_CLOEXEC)
 	if err == nil {

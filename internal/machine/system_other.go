@@ -38,8 +38,8 @@ func CPUTime() time.Duration { return 0 }
 // KernelUse is known on Linux only.
 func KernelUse() (faults int64, kernel time.Duration) { return 0, 0 }
 
-// KernelSampled can be true on Linux only.
-func KernelSampled() bool { return false }
+// KernelHidden can be true on Linux only.
+func KernelHidden() bool { return false }
 
 // CPUName returns the processor's model where the environment gives it.
 func CPUName() string { return os.Getenv("PROCESSOR_IDENTIFIER") }

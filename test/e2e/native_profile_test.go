@@ -161,23 +161,47 @@ func TestAStrippedLibraryGivesOffsetsAndAHint(t *testing.T) {
 	}
 }
 
+// runRefused is run where perf_event_open is not allowed. With -DNO_PTRACE, nor is ptrace.
+func (s *sandbox) runRefused(flags, line string) *process {
+	s.t.Helper()
+	s.compileWith("cc", "refusing", "refusing.c "+flags)
+	refused := *s
+	refused.program = s.path("refusing")
+	p := refused.run("", append([]string{s.program}, strings.Fields(line)...)...)
+	if p.exit() == 125 {
+		s.t.Skip(p.stderr.String())
+	}
+	return p
+}
+
+func TestWithoutPerfEventsASpikeIsNamedByPtrace(t *testing.T) {
+	for fault, function := range map[string]string{"start_thread": "find_paths", "wait_for_disk": "wait_for_disk"} {
+		t.Run(fault, func(t *testing.T) {
+			s := newSandbox(t)
+			s.buildProfiled("cc", "libgame.so", "profiled.c -DFAULT="+fault)
+			res := decode[result.Result](s.runRefused("", profiledRun))
+			if strings.Contains(strings.Join(res.Notices, "\n"), "yama.ptrace_scope") {
+				t.Skip("ptrace is not allowed here")
+			}
+			in := plantedIncident(t, &res)
+			if wantPlace(t, in.Function, in.File, in.Line, function, "profiled.c"); in.Loop.Sampler != "ptrace" {
+				t.Errorf("the sampler is %q, want ptrace", in.Loop.Sampler)
+			}
+			wantText(t, string(s.read(defaultOut, "report.html")), "<dt>Sampler</dt><dd>ptrace")
+		})
+	}
+}
+
 func TestWithoutSamplingAZoneIsNamed(t *testing.T) {
 	s := newSandbox(t)
 	s.buildProfiled("cc", "libgame.so", "profiled.c -DFAULT=storm")
-	s.compileWith("cc", "without_perf", "without_perf.c")
-	program := s.program
-	s.program = s.path("without_perf")
-	p := s.run("", append([]string{program}, strings.Fields(profiledRun)...)...)
-	if p.exit() == 125 {
-		t.Skip(p.stderr.String())
-	}
-	res := decode[result.Result](p)
+	res := decode[result.Result](s.runRefused("-DNO_PTRACE", profiledRun))
 	in := plantedIncident(t, &res)
 	if in.Function != "" || in.Cause != result.CauseCode {
 		t.Errorf("cause %s in %q, want code in no function", in.Cause, in.Function)
 	}
 	wantText(t, in.Evidence, "zone weather grew most")
-	wantText(t, strings.Join(res.Notices, "\n"), "cannot be sampled", "perf_event_paranoid", "--hold")
+	wantText(t, strings.Join(res.Notices, "\n"), "cannot be sampled", "perf_event_paranoid", "ptrace_scope", "--hold")
 }
 
 func TestARegressionBetweenLibrariesIsNamed(t *testing.T) {

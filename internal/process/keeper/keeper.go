@@ -3,6 +3,7 @@
 //
 // Windows has job objects for that. Elsewhere a small copy of this program, the
 // keeper, stands between rbbench and the game, and outlives both.
+// Whichever is the game's parent also samples it on request, through package tracer.
 package keeper
 
 import "os"

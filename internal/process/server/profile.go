@@ -132,7 +132,7 @@ func listen(address string, reply *protocol.Reply) error {
 // profiler picks what can sample this game, and has the engine tell it of each
 // phase, frame and task.
 func (s *server) profiler(kind superpause.Kind) superpause.Profiler {
-	s.kernel = protocol.KernelUse{Hidden: s.source.Native() && !machine.KernelSampled()}
+	s.kernel = protocol.KernelUse{Hidden: s.source.Native() && machine.KernelHidden()}
 	if kind == protocol.EveryAllocation {
 		return everyAllocation{}
 	}

@@ -42,6 +42,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"amount":        view.CostAmount,
 		"ranges":        format.TickRanges,
 		"noise":         view.NoiseText,
+		"sampler":       view.SamplerText,
 		"signed":        format.SignedPercent,
 		"timeOrDash":    format.TimeOrDash,
 		"observed":      view.ObservedFigures,

@@ -69,6 +69,7 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 	if o.Dir != "" && r.Desync != nil {
 		s.command("reproduce", o.shell().Desync(command.Of(r), o.Dir, r.Desync))
 	}
+	s.optional(plain, "sampler", view.SamplerText(r))
 	s.file("report", view.PageFile)
 	return s.print(w)
 }
@@ -95,6 +96,7 @@ func Incident(w io.Writer, r *result.Result, in *result.Incident, o Options) err
 	for _, p := range f.Profiles() {
 		paths = append(paths, filepath.Join(o.Dir, p.Path))
 	}
+	s.optional(plain, "sampler", f.SamplerText())
 	s.entry(plain, "profiles", paths...)
 	return s.print(w)
 }

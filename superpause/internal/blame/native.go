@@ -39,6 +39,9 @@ func IsUnsampled(p *profile.Profile) bool {
 	return p != nil && slices.ContainsFunc(p.Comments, func(text string) bool { return strings.HasPrefix(text, Unsampled) })
 }
 
+// SampledBy begins the comment that names the sampler of native code.
+const SampledBy = "sampled by "
+
 var offsetName = regexp.MustCompile(`\+0x[0-9a-f]+$`)
 
 // IsOffset reports whether a function is named by its place in a stripped

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -14,49 +13,32 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// unwinds says that stacks are unwound by the libraries' tables. Elsewhere
-	// the kernel's walk of the frame pointers is all there is.
-	unwinds = runtime.GOARCH == "amd64"
-)
-
 // room is the bytes of a thread's stack that come with each sample, to be unwound,
 // and of each core's buffer of samples.
 type room struct{ stack, ring int }
 
 // rooms are tried in turn, as far as the limit on locked memory demands. The rings
 // from 512 KiB down are what anybody may lock, less what the user's other profiles have.
-var rooms = []room{{32 << 10, 2 << 20}, {16 << 10, 1 << 20}, {8 << 10, 512 << 10}, {8 << 10, 256 << 10}, {8 << 10, 128 << 10}, {8 << 10, 64 << 10}}
-
-// shallowStack is all that is copied at a high rate of sampling.
-const shallowStack = 8 << 10
+var rooms = []room{{deepStack, 2 << 20}, {16 << 10, 1 << 20}, {8 << 10, 512 << 10}, {8 << 10, 256 << 10}, {8 << 10, 128 << 10}, {8 << 10, 64 << 10}}
 
 var errNoLockedMemory = errors.New("no locked memory for its buffer: raise `ulimit -l`")
-
-// sample is a thread at one moment.
-type sample struct {
-	thread     int
-	when       time.Duration
-	pc, sp, fp uint64   // fp is 0 if it is not known
-	stack      []byte   // from sp up
-	chain      []uint64 // by the frame pointers, starting with pc
-}
 
 // events samples all of this process's threads, as perf_event_open(2) has it.
 // There is an event for each thread on each core, because only such events pass
 // on to the threads that a game starts later.
 type events struct {
-	fds         []int
-	ringBytes   int
-	rings       [][]byte // one for each core
-	taken, lost int64
-	record      []byte
-	sample      sample
+	fds            []int
+	ringBytes      int
+	rings          [][]byte // one for each core
+	period         time.Duration
+	taken, dropped int64
+	record         []byte
+	sample         sample
 }
 
-func openEvents(period int64, deep bool) (e *events, err error) {
+func openEvents(period int64, stack int) (e *events, err error) {
 	for _, r := range rooms {
-		if deep || r.stack <= shallowStack {
+		if r.stack <= stack {
 			if e, err = openEventsIn(r, period); !errors.Is(err, errNoLockedMemory) {
 				break
 			}
@@ -102,13 +84,13 @@ func openEventsAs(attr *unix.PerfEventAttr, ringBytes int) (*events, error) {
 	if err := unix.SchedGetaffinity(os.Getpid(), &cores); err != nil {
 		return nil, fmt.Errorf("sched_getaffinity: %w", err)
 	}
-	e := &events{ringBytes: ringBytes}
+	e := &events{ringBytes: ringBytes, period: time.Duration(attr.Sample)}
 	for core := 0; len(e.rings) < cores.Count(); core++ {
 		if !cores.IsSet(core) {
 			continue
 		}
 		if err := e.openCore(attr, core, threads); err != nil {
-			e.close()
+			e.release()
 			return nil, err
 		}
 	}
@@ -147,7 +129,22 @@ func (e *events) mapRing(fd int) error {
 	return nil
 }
 
-func (e *events) close() {
+func (*events) name() string { return "perf_event_open" }
+
+func (e *events) next(visit func(*sample)) (until time.Duration) {
+	until = rest()
+	e.read(visit)
+	return until
+}
+
+func (e *events) lost() float64 { return float64(e.dropped) / float64(max(1, e.taken)) }
+
+func (e *events) close(visit func(*sample)) {
+	e.read(visit)
+	e.release()
+}
+
+func (e *events) release() {
 	for _, ring := range e.rings {
 		_ = unix.Munmap(ring) // it was mapped
 	}
@@ -169,10 +166,11 @@ func (e *events) read(visit func(*sample)) {
 			}
 			switch body := record[8:size]; kind {
 			case unix.PERF_RECORD_LOST:
-				e.lost += int64(binary.NativeEndian.Uint64(body[8:]))
+				e.dropped += int64(binary.NativeEndian.Uint64(body[8:]))
 			case unix.PERF_RECORD_SAMPLE:
 				e.taken++
 				if e.sample.parse(body) {
+					e.sample.time = e.period
 					visit(&e.sample)
 				}
 			}

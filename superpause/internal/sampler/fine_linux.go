@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rbbench/rbbench/internal/machine/tracer"
 )
 
 // watchPeriod is how long a new thread may go unsampled.
@@ -13,13 +15,13 @@ const watchPeriod = 20 * time.Millisecond
 // sampleFaster has the kernel send each of this process's threads a SIGPROF for
 // every period that it runs. The runtime takes those as samples like its
 // own, with labels and inlined calls; but they come from a high-resolution
-// timer, which the kernel's tick does not cap. It returns nil where
-// perf_event_open is not allowed.
+// timer, which the kernel's tick does not cap. Where perf_event_open is not
+// allowed, the parent sends them. It returns nil if neither will.
 func sampleFaster(period uint64) (stop func()) {
 	events := map[int]int{} // by thread
 	addThreads(events, period)
 	if len(events) == 0 {
-		return nil
+		return signalFromParent(time.Duration(period))
 	}
 	// The runtime starts threads at any time, and moves goroutines to them.
 	stopWatching := repeat(func() {
@@ -32,6 +34,14 @@ func sampleFaster(period uint64) (stop func()) {
 			unix.Close(fd)
 		}
 	}
+}
+
+func signalFromParent(period time.Duration) (stop func()) {
+	session, err := tracer.Start(tracer.Request{Period: period, Batch: pollPeriod, Signal: true})
+	if err != nil {
+		return nil
+	}
+	return func() { session.Stop(nil) }
 }
 
 func addThreads(events map[int]int, period uint64) {

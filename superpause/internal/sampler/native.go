@@ -46,6 +46,10 @@ func unsampled(why string) string {
 // pollPeriod is the mean time between looks at the buffers and at who waits.
 const pollPeriod = 2 * time.Millisecond
 
+// longestPoll bounds what one look at a wait stands for. On a busy machine the
+// sampler may get a core only because the game sleeps.
+const longestPoll = 3 * pollPeriod
+
 // sampleNothing says why there are no samples, and keeps the timeline from growing.
 func sampleNothing(t *Timeline, p *profile.Profile, why string) (finish func()) {
 	p.Comments = []string{unsampled(why)}

@@ -10,8 +10,21 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rbbench/rbbench/superpause/internal/blame"
+	"github.com/rbbench/rbbench/internal/machine/tracer"
 )
+
+// waitPoller samples the threads that sleep, which no source on Linux does.
+type waitPoller struct {
+	timeline *Timeline
+	space    *addressSpace
+	threads  ownThreads
+	polled   time.Duration
+	stack    []byte
+}
+
+func newWaitPoller(t *Timeline, space *addressSpace) *waitPoller {
+	return &waitPoller{timeline: t, space: space, polled: t.now(), threads: ownThreads{ofGo: map[int]bool{}}}
+}
 
 // ownThreads lists the threads that the game may have started.
 type ownThreads struct {
@@ -28,38 +41,35 @@ func (t *ownThreads) list() []int {
 	return t.ids
 }
 
-// pollWaits samples the calls into the game that are asleep in the kernel, and
-// the game's own threads that are in a sleep or in I/O.
-func (r *recorder) pollWaits() {
-	now := r.timeline.now()
-	// On a busy machine this thread may get a core only because the game sleeps.
-	elapsed := int64(min(now-r.lastPoll, 3*pollPeriod))
-	r.lastPoll = now
+// poll samples the calls into the game that are asleep in the kernel, and the
+// game's own threads that are in a sleep or in I/O.
+func (p *waitPoller) poll(visit func(*sample)) {
+	now := p.timeline.now()
+	moment := sample{state: tracer.Sleeping, when: tracer.Now(), time: min(now-p.polled, longestPoll)}
+	p.polled = now
 	tickWaits := false
-	for i := range r.timeline.workers {
-		call, ok := r.timeline.workers[i].at(now)
+	for i := range p.timeline.workers {
+		call, ok := p.timeline.workers[i].at(now)
 		if !ok {
 			continue
 		}
-		if w, asleep := waitOf(call.thread); asleep {
+		if w, asleep := waitOf(call.thread); asleep && p.sample(w, moment, visit) {
 			tickWaits = true
-			r.addWait(w, call.work, elapsed)
 		}
 	}
-	// The other threads matter only as what the tick is waiting for.
-	if !tickWaits {
+	if !tickWaits { // the other threads matter only as what the tick is waiting for
 		return
 	}
-	for _, thread := range r.threads.list() {
-		if call, _ := r.timeline.at(thread, now); call.phase != "" {
+	for _, thread := range p.threads.list() {
+		if call, _ := p.timeline.at(thread, now); call.phase != "" {
 			continue
 		}
 		switch w, asleep := waitOf(thread); {
 		case !asleep:
-		case !r.space.native(w.pc):
-			r.threads.ofGo[thread] = true
+		case !p.space.native(w.pc):
+			p.threads.ofGo[thread] = true
 		case w.call != unix.SYS_FUTEX: // in which a thread waits for another one
-			r.addWait(w, work{}, elapsed)
+			p.sample(w, moment, visit)
 		}
 	}
 }
@@ -87,15 +97,24 @@ func waitOf(thread int) (w wait, asleep bool) {
 	return w, true
 }
 
-func (r *recorder) addWait(w wait, doing work, elapsed int64) {
-	if r.stack == nil {
-		r.stack = make([]byte, 64<<10)
+// suspended reports whether the tracer holds a thread, which then looks asleep.
+func suspended(thread int) bool {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/stat", thread))
+	return tracer.ThreadState(stat) == 't'
+}
+
+// sample reports whether the thread was still in its wait after its stack was read.
+func (p *waitPoller) sample(w wait, s sample, visit func(*sample)) bool {
+	if p.stack == nil {
+		p.stack = make([]byte, 64<<10)
 	}
-	s := sample{sp: w.sp, pc: w.pc, stack: r.space.read(r.stack, w.sp)}
-	if after, _ := waitOf(w.thread); after != w { // it woke while its stack was read
-		return
+	s.thread, s.sp, s.pc, s.stack = w.thread, w.sp, w.pc, p.space.read(p.stack, w.sp)
+	if suspended(w.thread) {
+		return false
 	}
-	if stack := r.unwind(&s); stack.addresses != "" {
-		r.add(stackKey{doing, blame.Waiting, stack}, elapsed)
+	after, _ := waitOf(w.thread)
+	if after == w {
+		visit(&s)
 	}
+	return after == w
 }

@@ -9,8 +9,9 @@ import (
 
 var (
 	// clone matches what compilers add to the pieces and copies of a function.
-	clone = regexp.MustCompile(`(\.(cold|constprop|isra|part|llvm|lto_priv|localalias|__uniq)(\.\d+)*)+$`)
-	rust  = regexp.MustCompile(`^_R|17h[0-9a-f]{16}E`)
+	clone    = regexp.MustCompile(`(\.(cold|constprop|isra|part|llvm|lto_priv|localalias|__uniq)(\.\d+)*)+$`)
+	absolute = regexp.MustCompile(`^([A-Za-z]:)?/`)
+	rust     = regexp.MustCompile(`^_R|17h[0-9a-f]{16}E`)
 
 	systemLibrary  = regexp.MustCompile(`^(\[vdso]|ld-|libstd-|lib(c|m|mvec|dl|rt|pthread|gcc_s|atomic|unwind|stdc\+\+|c\+\+|c\+\+abi)(\.so|\.musl|-[\d.]+so))`)
 	standardSource = regexp.MustCompile(`^/(usr/include|usr/lib/(gcc|llvm|clang)|rustc/|rust/deps/)|/include/c\+\+/|/rustlib/src/`)
@@ -25,6 +26,9 @@ func readable(symbol string) string {
 	return demangle.Filter(clone.ReplaceAllString(symbol, ""),
 		demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.NoClones)
 }
+
+// IsAbs reports whether a path with forward slashes is absolute on any system.
+func IsAbs(file string) bool { return absolute.MatchString(file) }
 
 // IsSystem reports whether a library is the runtime of C, C++ or Rust.
 func IsSystem(path string) bool { return systemLibrary.MatchString(filepath.Base(path)) }

@@ -2,43 +2,38 @@ package sampler
 
 import (
 	"encoding/binary"
-	"errors"
 	"maps"
-	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
-	"golang.org/x/sys/unix"
 
+	"github.com/rbbench/rbbench/internal/machine/tracer"
 	"github.com/rbbench/rbbench/superpause/internal/blame"
 )
-
-func threadID() int { return unix.Gettid() }
 
 // recorder gathers the samples of one profile.
 type recorder struct {
 	timeline *Timeline
 	profile  *profile.Profile
 	space    *addressSpace
-	events   *events // nil where they are not allowed
+	source   source
 	stacks   map[stackKey]*tally
 
-	origin            time.Duration // of the timeline, on the kernel's clock
-	drained, lastPoll time.Duration
-	pending           []running
-	addresses         []uint64
-	stack             []byte
-	threads           ownThreads
+	origin     time.Duration // of the timeline, on the samples' clock
+	pending    []unlabelled
+	tickWaited time.Duration // when a call into the game was last seen waiting
+	addresses  []uint64
 }
 
-// running is a sample that has yet to be looked up in the timeline.
-type running struct {
-	thread int
-	when   time.Duration
-	stack  trace
+// unlabelled is a sample that has yet to be looked up in the timeline.
+type unlabelled struct {
+	thread     int
+	state      tracer.State
+	when, time time.Duration
+	stack      trace
 }
 
 type stackKey struct {
@@ -71,26 +66,23 @@ func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
 	if err != nil {
 		return sampleNothing(t, p, err.Error())
 	}
-	r := &recorder{timeline: t, profile: p, space: space, stacks: map[stackKey]*tally{}, lastPoll: t.now(), origin: originOf(t)}
-	r.threads.ofGo = map[int]bool{}
-	if r.events, err = openEvents(p.Period, p.Period > finePeriod); err != nil {
-		p.Comments = []string{unsampled(explain(err))}
+	r := &recorder{timeline: t, profile: p, space: space, stacks: map[stackKey]*tally{}, origin: originOf(t)}
+	if r.source, err = openSource(p, space); err != nil {
+		p.Comments = []string{unsampled(err.Error())}
+	} else {
+		p.Comments = []string{blame.SampledBy + r.source.name()}
 	}
+	waits := newWaitPoller(t, space)
 	stop := repeat(func() {
-		// Go's timers are too coarse, and an even pace could lock to the loop's.
-		pause := unix.NsecToTimespec(int64(pollPeriod/2 + rand.N(pollPeriod)))
-		_ = unix.Nanosleep(&pause, nil) // a signal only makes it shorter
-		r.drain()
+		r.label(r.source.next(r.take) - r.origin)
 		if blame.IsWall(p) {
-			r.pollWaits()
+			waits.poll(r.take)
 		}
 	})
 	return func() {
 		stop()
-		r.drain()
-		if r.events != nil {
-			r.events.close()
-		}
+		r.source.close(r.take)
+		r.label(unfinished)
 		r.write()
 		space.close()
 	}
@@ -100,48 +92,54 @@ func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
 func originOf(t *Timeline) time.Duration {
 	origin := unfinished
 	for range 5 {
-		var now unix.Timespec
 		elapsed := t.now()
-		_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every kernel has this clock
-		origin = min(origin, time.Duration(now.Nano())-elapsed)
+		origin = min(origin, tracer.Now()-elapsed)
 	}
 	return origin
 }
 
-func explain(err error) string {
-	if errors.Is(err, os.ErrPermission) {
-		return err.Error() + " (it takes `sysctl kernel.perf_event_paranoid=2` or less and, in Docker, --cap-add PERFMON)"
+// take unwinds a sample at once, as the outer calls may be read from the live stack.
+func (r *recorder) take(s *sample) {
+	if stack := r.unwind(s); stack.addresses != "" {
+		r.pending = append(r.pending, unlabelled{s.thread, s.state, s.when - r.origin, s.time, stack})
 	}
-	return err.Error()
 }
 
-// drain labels the kernel's new samples. It reads them before the timeline, so
-// that the timeline is never behind them.
-func (r *recorder) drain() {
-	now := r.timeline.now()
-	r.pending = r.pending[:0]
-	if r.events != nil {
-		r.events.read(func(s *sample) {
-			if stack := r.unwind(s); stack.addresses != "" {
-				r.pending = append(r.pending, running{s.thread, s.when - r.origin, stack})
-			}
-		})
-	}
-	r.timeline.advance(r.drained)
-	r.drained = now
-	for _, s := range r.pending {
-		if w, inTick := r.timeline.at(s.thread, s.when); inTick {
-			r.add(stackKey{w, blame.Running, s.stack}, r.profile.Period)
+// label counts the pending samples whose ticks are over: only then does the timeline
+// have all of a tick's zones. No samples from before until are still to come.
+func (r *recorder) label(until time.Duration) {
+	r.timeline.advance(0)
+	keepFrom := until - pollPeriod
+	r.pending = slices.DeleteFunc(r.pending, func(s unlabelled) bool {
+		if tick, _ := r.timeline.ticks.at(s.when); tick.end == unfinished && until != unfinished {
+			keepFrom = min(keepFrom, s.when)
+			return false
 		}
-	}
+		r.count(s)
+		return true
+	})
+	r.timeline.advance(keepFrom)
 }
 
-func (r *recorder) add(key stackKey, time int64) {
+func (r *recorder) count(s unlabelled) {
+	w, inTick := r.timeline.at(s.thread, s.when)
+	key := stackKey{w, blame.Waiting, s.stack}
+	switch {
+	case !inTick:
+		return
+	case s.state == tracer.Running:
+		key.state = blame.Running
+	case w.phase != "":
+		r.tickWaited = s.when
+	// Another thread's wait matters only as what the tick is waiting for.
+	case s.state == tracer.Parked || s.when-r.tickWaited > longestPoll:
+		return
+	}
 	if r.stacks[key] == nil {
 		r.stacks[key] = new(tally)
 	}
 	r.stacks[key].samples++
-	r.stacks[key].time += time
+	r.stacks[key].time += int64(s.time)
 }
 
 // unwind finds a sample's native calls.
@@ -173,13 +171,18 @@ func (r *recorder) write() {
 		} else {
 			s.Label[blame.ThreadLabel] = []string{blame.OwnThread}
 		}
-		if key.state == blame.Running && r.events.lost > 0 {
-			s.Value[1] += int64(float64(t.time) * float64(r.events.lost) / float64(r.events.taken))
+		if key.state == blame.Running {
+			s.Value[1] += int64(float64(t.time) * r.source.lost())
 		}
 		// A task may end by jumping to memcpy, which leaves no frame of its own.
 		// The clock, though, is what Go calls between tasks.
-		if own || key.phase != "" && s.Location[0].Mapping.File != vdso {
+		if own || key.phase != "" && !isClock(s.Location) {
 			r.profile.Sample = append(r.profile.Sample, s)
 		}
 	}
+}
+
+// isClock reports whether a stack is of a call that only reads the time.
+func isClock(stack []*profile.Location) bool {
+	return stack[0].Mapping.File == vdso || strings.HasSuffix(outermost(stack[len(stack)-1]), "QueryPerformanceCounter")
 }

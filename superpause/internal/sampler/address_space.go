@@ -2,12 +2,9 @@ package sampler
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"os"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rbbench/rbbench/superpause/internal/symbols"
@@ -31,9 +28,15 @@ type region struct {
 
 func (r *region) fileOffset(address uint64) uint64 { return address - r.start + r.offset }
 
+// memory reads this process's own. It fails, and does not fault, where there is none.
+type memory interface {
+	io.ReaderAt
+	io.Closer
+}
+
 // addressSpace is this process's code.
 type addressSpace struct {
-	memory     *os.File
+	memory     memory
 	regions    []*region
 	listed     time.Time
 	rules      map[uint64]symbols.Rule
@@ -46,7 +49,7 @@ type addressSpace struct {
 var libraries = map[string]*symbols.File{}
 
 func openAddressSpace() (*addressSpace, error) {
-	memory, err := os.Open("/proc/self/mem")
+	memory, err := openMemory()
 	if err != nil {
 		return nil, err
 	}
@@ -66,19 +69,15 @@ func (a *addressSpace) read(buffer []byte, address uint64) []byte {
 	return buffer[:n]
 }
 
+// goCode is an address in this program.
+var goCode = uint64(reflect.ValueOf(threadID).Pointer())
+
 // list adds the regions that are new. Old ones stay for the samples in them.
 func (a *addressSpace) list() {
 	a.listed = time.Now()
-	maps, _ := os.ReadFile("/proc/self/maps")
-	goCode := uint64(reflect.ValueOf(threadID).Pointer())
-	for line := range strings.Lines(string(maps)) {
-		r, access := new(region), ""
-		if _, err := fmt.Sscanf(line, "%x-%x %s %x", &r.start, &r.end, &access, &r.offset); err != nil || !strings.Contains(access, "x") || a.find(r.start) != nil {
+	for _, r := range executableRegions() {
+		if a.find(r.start) != nil {
 			continue
-		}
-		r.path = generated
-		if strings.ContainsAny(line, "/[") {
-			r.path = strings.TrimSpace(line[strings.IndexAny(line, "/["):])
 		}
 		r.harness, r.system = r.start <= goCode && goCode < r.end, symbols.IsSystem(r.path)
 		if !r.harness {
@@ -95,7 +94,7 @@ func (a *addressSpace) library(r *region) *symbols.File {
 	case known:
 	case r.path == vdso:
 		file, _ = symbols.Read(vdso, io.NewSectionReader(a.memory, int64(r.start), int64(r.end-r.start)))
-	case strings.HasPrefix(r.path, "/"):
+	case symbols.IsAbs(r.path):
 		file, _ = symbols.Open(r.path) // without it, the region has one name
 	}
 	libraries[r.path] = file

@@ -1,0 +1,33 @@
+//go:build !linux && !windows
+
+package tracer
+
+import (
+	"os"
+	"syscall"
+	"time"
+)
+
+// Name is empty, as nothing is sampled here.
+const Name = ""
+
+// Now is as on Linux.
+func Now() time.Duration { return 0 }
+
+func inherited(fd uintptr) *os.File {
+	syscall.CloseOnExec(int(fd))
+	return os.NewFile(fd, "tracer")
+}
+
+func widen(*os.File) {}
+
+func batchPipe() (r, w *os.File, err error) { return os.Pipe() }
+
+type process struct{}
+
+func watch(int, Request) (*process, error) { return nil, syscall.ENOSYS }
+
+func (*process) close()             {}
+func (*process) ended() bool        { return true }
+func (*process) rest(time.Duration) {}
+func (*process) look(func(*Sample)) {}

@@ -1,0 +1,40 @@
+package tracer
+
+import (
+	"os"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// Name is the call by which threads are suspended.
+const Name = "SuspendThread"
+
+var kernel32 = windows.NewLazySystemDLL("kernel32.dll")
+
+var performanceCounter, performanceFrequency = kernel32.NewProc("QueryPerformanceCounter"), kernel32.NewProc("QueryPerformanceFrequency")
+
+// Now reads a clock that all processes share.
+func Now() time.Duration {
+	var counts, perSecond time.Duration
+	_, _, _ = performanceFrequency.Call(uintptr(unsafe.Pointer(&perSecond)))
+	_, _, _ = performanceCounter.Call(uintptr(unsafe.Pointer(&counts)))
+	return counts/perSecond*time.Second + counts%perSecond*time.Second/perSecond
+}
+
+func inherited(handle uintptr) *os.File {
+	windows.CloseOnExec(windows.Handle(handle))
+	return os.NewFile(handle, "tracer")
+}
+
+// widen has nothing to do: a pipe gets its size when it is made.
+func widen(*os.File) {}
+
+func batchPipe() (r, w *os.File, err error) {
+	var read, write windows.Handle
+	if err := windows.CreatePipe(&read, &write, nil, pipeBytes); err != nil {
+		return nil, nil, os.NewSyscallError("CreatePipe", err)
+	}
+	return os.NewFile(uintptr(read), "tracer"), os.NewFile(uintptr(write), "tracer"), nil
+}
