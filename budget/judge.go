@@ -40,6 +40,7 @@ type Judgement struct {
 //
 // What was not measured does not pass. A budget on something that never happened
 // is inconclusive, and so is a run that ended early or never reached its depth.
+// So is a time that lies too near its limit for a coarse clock to tell.
 func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 	if err := checkTimed(res); err != nil {
 		return Judgement{}, err
@@ -57,7 +58,7 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 		}
 		if len(e.runs) > 0 {
 			c.Measured = b.of(res, e.runs[0].values)
-			f := b.judge(res, e, c.Measured)
+			f := b.allowForClock(res, e, c.Measured, b.judge(res, e, c.Measured))
 			c.Verdict, c.Reason, c.Estimate = f.verdict, f.reason, f.estimate
 			j.ReplayTicks = max(j.ReplayTicks, f.replayTicks)
 		} else if len(res.Series) > 0 && !isLibrary(res) {

@@ -33,6 +33,10 @@ type Comparison struct {
 	// Pairs has one entry for each pair of fresh processes.
 	Pairs   []Pair `json:"pairs"`
 	Elapsed int64  `json:"elapsed_ns"`
+	// These are the steps of the head's clock and the base's, if they were too coarse
+	// for a verdict. There are then no pairs.
+	ClockStep     int64 `json:"clock_step_ns,omitempty"`
+	BaseClockStep int64 `json:"base_clock_step_ns,omitempty"`
 
 	Base         string `json:"base"` // as the user named it
 	BaseBuild    Build  `json:"base_build"`

@@ -81,8 +81,10 @@ type Result struct {
 	// Replays are the runs in fresh processes that tested a breach.
 	Replays []Replay `json:"replays,omitempty"`
 	// Noise is what else the machine did during the measured run.
-	Noise   Noise    `json:"noise"`
-	Notices []string `json:"notices,omitempty"`
+	Noise Noise `json:"noise"`
+	// ClockStep is the step of the game process's clock, if that is over a microsecond.
+	ClockStep int64    `json:"clock_step_ns,omitempty"`
+	Notices   []string `json:"notices,omitempty"`
 	// GameOutput is the path of what the game printed, if it printed anything.
 	GameOutput string `json:"game_output,omitempty"`
 

@@ -39,6 +39,8 @@ type Sweep struct {
 	PausesFrom string `json:"pauses_from,omitempty"`
 	// Fastest is the value with the lowest median tick.
 	Fastest string `json:"fastest,omitempty"`
+	// ClockStep is the step of a clock that was too coarse for an answer.
+	ClockStep int64 `json:"clock_step_ns,omitempty"`
 	// Desync says that checksums differ which must not.
 	Desync      bool      `json:"desync"`
 	Interrupted bool      `json:"interrupted"`

@@ -46,7 +46,7 @@ func (a *App) sweepCommand() *cobra.Command {
 			return 0, err
 		case res.Failed():
 			return exitFail, nil
-		case res.Interrupted:
+		case res.Interrupted, res.ClockStep > 0:
 			return exitInconclusive, nil
 		}
 		return exitPass, nil

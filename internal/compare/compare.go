@@ -74,6 +74,11 @@ func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 	c, t, err := b.decide(ctx)
 	if failed, ok := errors.AsType[*baseFailed](err); ok {
 		return &result.Comparison{Verdict: result.Inconclusive, Reason: failed.Error(), Threshold: b.Threshold, Base: b.Name, SameWork: true}, nil
+	} else if coarse, ok := errors.AsType[*coarseClocks](err); ok {
+		return &result.Comparison{
+			Verdict: result.Inconclusive, Reason: coarse.Error(), Threshold: b.Threshold, Base: b.Name, SameWork: true,
+			ClockStep: coarse.steps[head], BaseClockStep: coarse.steps[base],
+		}, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -115,6 +120,9 @@ func (b Builds) decide(ctx context.Context) (c result.Comparison, t *tally, err 
 		}
 		b.Notes.Stage(fmt.Sprintf("comparing with the base, pair %d", pairs), s.to)
 		played, err := b.play(ctx, s, scratch.Path)
+		if err == nil && pairs == 1 {
+			err = played.checkClocks(b.Threshold)
+		}
 		if err == nil {
 			err = t.add(played)
 		}

@@ -39,6 +39,10 @@ type Info struct {
 	Layout    *timing.Layout
 	Footprint engine.Footprint // empty for an older build
 	Waits     bool             // it can note each call's wait for a core
+	// ClockStep is the step of its clock, if that is coarse. TellsClock is false for an
+	// older build, which does not measure it.
+	ClockStep  int64
+	TellsClock bool
 }
 
 // Starter starts one kind of Process.

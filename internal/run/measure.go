@@ -19,6 +19,7 @@ import (
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/store"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -42,6 +43,9 @@ func measure(ctx context.Context, j job.Job, dir string) (job.Measured, diagnose
 	t, err := timeProcess(ctx, o, func(p *process.Session) (err error) {
 		if err := checkNames(j.Settings, p.Layout); err != nil {
 			return err
+		}
+		if res.ClockStep = p.ClockStep; res.ClockStep > 0 {
+			j.Notes.Noticef("the clock moves in steps of %s, so any time may be wrong by that much", wording.Duration(res.ClockStep))
 		}
 		j.Notes.Stage("measuring", ticks)
 		if j.Settings.Pause == settings.PauseLive {

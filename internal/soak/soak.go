@@ -159,7 +159,7 @@ func (s *Soak) play(ctx context.Context, m match) error {
 			s.notes.Notice("the network disconnected in some matches, and only what came before was checked")
 		case timed && last.res.Verdict == result.Inconclusive:
 			s.shard.Undecided++
-			s.unmeasured = cmp.Or(s.unmeasured, whyUnmeasured(last.res.Checks))
+			s.unmeasured = cmp.Or(s.unmeasured, whyUnmeasured(last.res.Checks, last.res.ClockStep > 0))
 		case timed:
 			s.shard.Timed++
 		case skippedAll(last.res.Verification) && len(s.options.Budgets) == 0:

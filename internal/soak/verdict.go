@@ -54,10 +54,11 @@ func conclude(res *result.Soak, unmeasured string) {
 }
 
 // whyUnmeasured returns the reason of a budget that is undecided without being over,
-// as only one with no figure is. It is empty if there is none.
-func whyUnmeasured(checks []result.Check) string {
+// as only one with no figure is, or undecided on a coarse clock. More time would
+// mend neither. It is empty if there is none.
+func whyUnmeasured(checks []result.Check, coarseClock bool) string {
 	for _, c := range checks {
-		if c.Verdict == result.Inconclusive && c.Measured <= c.Limit {
+		if c.Verdict == result.Inconclusive && (c.Measured <= c.Limit || coarseClock) {
 			return c.Name + " " + c.Reason
 		}
 	}

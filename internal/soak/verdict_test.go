@@ -11,7 +11,11 @@ func TestASoakDoesNotPassWhatItDidNotMeasure(t *testing.T) {
 	noRestore := whyUnmeasured([]result.Check{
 		{Name: "tick.max", Verdict: result.Inconclusive, Limit: 5, Measured: 9, Reason: "is over"},
 		{Name: "restore.max", Verdict: result.Inconclusive, Limit: 5, Reason: "was not measured"},
-	})
+	}, false)
+	const tooCoarse = "is too near for the clock"
+	if why := whyUnmeasured([]result.Check{{Verdict: result.Inconclusive, Limit: 5, Measured: 6, Reason: tooCoarse}}, true); !strings.Contains(why, tooCoarse) {
+		t.Errorf("on a coarse clock the reason is %q", why)
+	}
 	short := result.Settings{Ticks: 5, Rollback: 60}
 	for _, c := range []struct {
 		shard    result.Shard

@@ -34,6 +34,8 @@ func answerSweep(s *result.Sweep, unstable []string) {
 		s.Answer = desync
 	case s.Interrupted:
 		s.Answer = "interrupted, so there is no answer: the figures are those measured until then"
+	case s.ClockStep > 0:
+		s.Answer = "there is no answer, as " + wording.CoarseClock(s.ClockStep, "for ticks as short as these")
 	default:
 		fastest := slices.MinFunc(s.Variants, func(a, b result.Variant) int { return cmp.Compare(a.Tick.P50, b.Tick.P50) })
 		s.Fastest = fastest.Value

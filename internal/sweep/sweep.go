@@ -35,6 +35,8 @@ type Sweep struct {
 	variants []*variant
 	notes    *job.Notes
 	output   *job.Output // of the first variant in the first round
+	// clockStep is that of the game's clock, if it is coarse.
+	clockStep int64
 }
 
 // stagesOnly keeps a variant's notices for the sweep to choose from.
@@ -112,6 +114,10 @@ func (s *Sweep) Run(ctx context.Context, dir string) (*result.Sweep, error) {
 	if s.ofSwitch() {
 		compareWithFirst(s.variants, res.Variants)
 	}
+	if clockTooCoarse(s.clockStep, res.Variants) {
+		res.ClockStep = s.clockStep
+		withholdVerdicts(res.Variants)
+	}
 	answerSweep(res, unstable)
 	return res, nil
 }
@@ -154,6 +160,7 @@ func (s *Sweep) round(ctx context.Context, round int) error {
 		p, err := o.Start(ctx)
 		defer p.Discard()
 		if err == nil {
+			s.clockStep = max(s.clockStep, p.ClockStep)
 			all, ticks = append(all, &running{v, p, v.wanted(), s.ofSwitch() && round < fullRounds}), max(ticks, v.wanted())
 		} else if err = v.keepCrash(ctx, err); err != nil {
 			return fmt.Errorf("%s %s: %w", s.key, v.Value, err)

@@ -71,11 +71,16 @@ func stopWine() {
 }
 
 // linkForWine builds the product as it is, but for one more file in its top package.
-func linkForWine(path, pkg string, ldflags []string) error {
+func linkForWine(path, pkg string, ldflags []string) error { return linkWithOverlay(path, pkg, ldflags, nil) }
+
+// linkWithOverlay is linkForWine, with files of the repository replaced by files of testdata.
+func linkWithOverlay(path, pkg string, ldflags []string, replaced map[string]string) error {
+	files := map[string]string{filepath.Join(repository, "wine_remove.go"): testdata("wine/remove.go")}
+	for name, replacement := range replaced {
+		files[filepath.Join(repository, name)] = testdata(replacement)
+	}
 	overlay := filepath.Join(scratch, "overlay.json")
-	text, err := json.Marshal(struct{ Replace map[string]string }{
-		map[string]string{filepath.Join(repository, "wine_remove.go"): testdata("wine/remove.go")},
-	})
+	text, err := json.Marshal(struct{ Replace map[string]string }{files})
 	if err = errors.Join(err, os.WriteFile(overlay, text, 0o666)); err != nil {
 		return err
 	}

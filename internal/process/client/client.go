@@ -204,6 +204,9 @@ func (p *child) greet(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
 	p.info.Build, p.info.Waits = h.Build, h.Waits
+	if h.ClockStep != nil {
+		p.info.ClockStep, p.info.TellsClock = *h.ClockStep, true
+	}
 	return nil
 }
 

@@ -37,6 +37,8 @@ type Hello struct {
 	// Waits says that this build, on this system, can honour Play.Waits. One that can
 	// also knows superpause.DenseCPU.
 	Waits bool `json:"waits,omitempty"`
+	// ClockStep is the step of a coarse clock, and 0 for a fine one. Older builds leave it out.
+	ClockStep *int64 `json:"clock_step,omitempty"`
 }
 
 // Request has one of its fields set. Here and below, a JSON name that is not its

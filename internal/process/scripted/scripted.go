@@ -65,6 +65,9 @@ type Game struct {
 	OtherWaits time.Duration
 	// NotesWaits lets the game log each call's wait for a core, when asked to.
 	NotesWaits bool
+	// ClockStep makes its clock coarse. An OldBuild does not tell of that.
+	ClockStep time.Duration
+	OldBuild  bool
 	// Chance, if set, has the profilers sample at their real rates, with the luck
 	// that comes with that. Otherwise they are exact.
 	Chance   rand.Source
@@ -111,12 +114,17 @@ type running struct {
 	plan    *plan.Plan // the last one run
 	log     []byte
 	profile *recorder // or nil
+	clock   int64     // the true time, at the start of the next tick
 }
 
 func (p *running) Info() process.Info {
-	return process.Info{PID: p.number, Waits: p.game.NotesWaits, Layout: &timing.Layout{
+	info := process.Info{PID: p.number, Waits: p.game.NotesWaits, Layout: &timing.Layout{
 		Tasks: []result.Task{{Name: "step", When: "every", Chunks: 1}}, Parts: []result.Part{{Name: "state"}},
 	}}
+	if !p.game.OldBuild {
+		info.ClockStep, info.TellsClock = int64(p.game.ClockStep), true
+	}
+	return info
 }
 
 func (p *running) Close() error {
@@ -228,6 +236,7 @@ func (p *running) run(looped bool) *timing.Tick {
 	}
 	t.RunQueue = min(t.RunQueue+int64(p.game.OtherWaits), t.Total())
 	time.Sleep(time.Duration(t.Total()))
+	p.readOnClock(t)
 	return t
 }
 

@@ -50,7 +50,10 @@ func ServeIfChild(workloads source.Catalog) {
 
 	link := protocol.NewLink(requestsFrom(in), out)
 	s := &server{workloads: workloads, marked: -1}
-	err := link.Send(&protocol.Hello{Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build(), Waits: machine.RunQueueKnown()})
+	err := link.Send(&protocol.Hello{
+		Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build(), Waits: machine.RunQueueKnown(),
+		ClockStep: new(machine.ClockStep(scheduler.Now)),
+	})
 	for err == nil {
 		var r protocol.Request
 		if err = link.Receive(&r); err == nil {

@@ -115,9 +115,10 @@ type SkipCause string
 
 // The causes.
 const (
-	NoBuild   SkipCause = "build"
-	NoRun     SkipCause = "run"
-	Undecided SkipCause = "undecided"
+	NoBuild     SkipCause = "build"
+	NoRun       SkipCause = "run"
+	Undecided   SkipCause = "undecided"
+	CoarseClock SkipCause = "clock"
 )
 
 // Words says what is wrong with the commit, as the end of a sentence about it.
@@ -127,6 +128,8 @@ func (c SkipCause) Words() string {
 		return "does not build"
 	case NoRun:
 		return "does not run"
+	case CoarseClock:
+		return "does not have a fine enough clock"
 	}
 	return "cannot be judged"
 }

@@ -101,7 +101,7 @@ func (l *lab) compare(ctx context.Context, t trial) (Answer, error) {
 	if err != nil {
 		return Answer{}, t.blameHead(err)
 	}
-	return Answer{Comparison: c}, t.checkBase(c)
+	return Answer{Comparison: c}, t.checkPairs(c)
 }
 
 func (l *lab) judge(ctx context.Context, t trial) (Answer, error) {
@@ -139,7 +139,7 @@ func (l *lab) confirm(ctx context.Context, t trial) (Answer, error) {
 		t.settings.NoVerify = true
 		return l.confirm(ctx, t)
 	}
-	if err := t.checkBase(res.Comparison); err != nil {
+	if err := t.checkPairs(res.Comparison); err != nil {
 		return Answer{}, err
 	}
 	t.identify(res)
@@ -176,9 +176,15 @@ func (t trial) blameHead(err error) error {
 	return &unusable{Skip{t.Head, NoRun, err.Error()}}
 }
 
-// checkBase fails for a comparison that its base cut short, which has no pairs.
-func (t trial) checkBase(c *result.Comparison) error {
-	if len(c.Pairs) == 0 {
+// checkPairs fails for a comparison that a coarse clock or its base cut short, which
+// has no pairs.
+func (t trial) checkPairs(c *result.Comparison) error {
+	switch {
+	case c.ClockStep > 0:
+		return &unusable{Skip{t.Head, CoarseClock, c.Reason}}
+	case c.BaseClockStep > 0:
+		return &unusable{Skip{t.Base, CoarseClock, c.Reason}}
+	case len(c.Pairs) == 0:
 		return &unusable{Skip{t.Base, NoRun, c.Reason}}
 	}
 	return nil
