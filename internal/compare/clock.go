@@ -16,6 +16,8 @@ const (
 	clockShare = 0.5
 	// A threshold under finestThreshold asks no more of a clock than that one does.
 	finestThreshold = 0.01
+	// coarsestStep, in nanoseconds, is that of Windows's clock at its default rate.
+	coarsestStep = 15_625_000
 )
 
 // coarseClocks ends a comparison that its clocks cannot decide.
@@ -32,7 +34,7 @@ func (c *coarseClocks) Error() string {
 	if c.steps[head] > 0 {
 		return wording.CoarseClock(c.steps[head], purpose)
 	}
-	return fmt.Sprintf("the base's clock moves in steps of %s, too coarse %s: build the base with this release of rbbench", wording.Duration(c.steps[base]), purpose)
+	return fmt.Sprintf("the base's clock moves in steps of up to %s, too coarse %s: build the base with this release of rbbench", wording.Duration(c.steps[base]), purpose)
 }
 
 // checkClocks fails with a *coarseClocks if a pair's ticks are too short for either
@@ -44,14 +46,14 @@ func (p played) checkClocks(threshold float64) error {
 	var c coarseClocks
 	var ticks []int64
 	err := inTurn(func(side int) error {
-		var seen readings
+		seen := shortSteps{shortest: coarsestStep}
 		err := timing.Read(p.logs[side], p.sides[side].Layout, nil, func(_ int, t *timing.Tick) {
 			seen.add(t)
 			ticks = append(ticks, t.Total())
 		})
 		c.steps[side] = p.sides[side].ClockStep
 		if !p.sides[side].TellsClock {
-			c.steps[side] = seen.clockStep(int64(p.playing))
+			c.steps[side] = seen.clockStep()
 		}
 		return err
 	})
@@ -65,43 +67,27 @@ func (p played) checkClocks(threshold float64) error {
 	return nil
 }
 
-// readings shows the clock of a build that does not measure its own: a coarse one
-// often stands still between two readings, and never moves by a little.
-type readings struct {
-	count      int
-	last       int64
-	stoodStill bool
-	leastMove  int64 // 0 until it has moved
+// shortSteps shows the clock of a build that does not measure its own: on a coarse
+// one, many of a tick's steps take no time, and none takes a little.
+type shortSteps struct {
+	someTookNoTime bool
+	shortest       int64 // of the others
 }
 
-func (r *readings) add(t *timing.Tick) {
-	r.note(t.Start)
-	for _, step := range t.Steps {
-		r.note(t.Start + step.End)
+func (s *shortSteps) add(t *timing.Tick) {
+	for i := range t.Steps {
+		if start, end := t.Bounds(i); start == end {
+			s.someTookNoTime = true
+		} else {
+			s.shortest = min(s.shortest, end-start)
+		}
 	}
 }
 
-func (r *readings) note(reading int64) {
-	switch move := reading - r.last; {
-	case r.count == 0:
-	case move == 0:
-		r.stoodStill = true
-	case move > 0 && (r.leastMove == 0 || move < r.leastMove):
-		r.leastMove = move
-	}
-	r.count, r.last = r.count+1, reading
-}
-
-// clockStep is as machine.ClockStep. elapsed is the time that the readings span,
-// which stands for the step of a clock that never moved.
-func (r *readings) clockStep(elapsed int64) int64 {
-	switch {
-	case !r.stoodStill:
-		return 0
-	case r.leastMove == 0:
-		return elapsed
-	case r.leastMove <= machine.FineStep:
+// clockStep is the most that a coarse clock's step can be, or 0 for a fine clock.
+func (s *shortSteps) clockStep() int64 {
+	if !s.someTookNoTime || s.shortest <= machine.FineStep {
 		return 0
 	}
-	return r.leastMove
+	return s.shortest
 }

@@ -23,10 +23,10 @@ func TestASlowerBuildNeverPassesOnACoarseClock(t *testing.T) {
 		reason     string
 	}{
 		"both are coarse":           {game(40*us, ms, false), game(60*us, ms, false), result.Inconclusive, "the clock moves in steps of 1 ms"},
-		"an old base is coarse":     {game(40*us, ms, true), game(60*us, 0, false), result.Inconclusive, "the base's clock moves in steps of 1 ms"},
-		"an old base's never moves": {game(2*us, time.Second, true), game(3*us, 0, false), result.Inconclusive, "build the base with this release"},
+		"an old base is coarse":     {game(40*us, ms, true), game(60*us, 0, false), result.Inconclusive, "the base's clock moves in steps of up to 1 ms"},
+		"an old base's never moves": {game(2*us, time.Second, true), game(3*us, 0, false), result.Inconclusive, "up to 15.6 ms"},
 		"an old base is fine":       {game(40*us, 0, true), game(60*us, 0, false), result.Fail, "over the threshold"},
-		"ticks of many steps":       {game(50*ms, ms, true), game(75*ms, ms, false), result.Fail, "over the threshold"},
+		"ticks of many steps":       {game(50*ms, ms, false), game(75*ms, ms, false), result.Fail, "over the threshold"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			b := builds(t, c.base, c.head)

@@ -15,7 +15,7 @@ func TestAClockOfMillisecondsGivesNoVerdictOnShortTicks(t *testing.T) {
 	must(t, linkWithOverlay(coarse, "./game", nil, map[string]string{"scheduler/clock_windows.go": "wine/coarse_clock.go"}))
 	wantStep := func(text string) {
 		t.Helper()
-		if !strings.Contains(text, "clock moves in steps of 1 ms") {
+		if !strings.Contains(text, "clock moves in steps of") || !strings.Contains(text, " 1 ms,") {
 			t.Errorf("%q does not give the clock's step", text)
 		}
 	}
