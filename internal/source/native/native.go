@@ -31,6 +31,7 @@ func Open(path string) (game.Workload, error) {
 		return game.Workload{}, fmt.Errorf(`%s: exports no %s and is no libretro core: define it after including rbbench.h, `+
 			`which gives it extern "C" and default visibility (in Rust, #[no_mangle] pub extern "C")`, path, entrySymbol)
 	}
+	dl.AllowCallbacksOnFibers() // for a library from before rbbench.h had a log
 	w, err := describe(dl.Call(entry), path)
 	if err != nil {
 		return game.Workload{}, fmt.Errorf("%s: %w", path, err)

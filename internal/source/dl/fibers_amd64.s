@@ -1,0 +1,14 @@
+#include "textflag.h"
+
+GLOBL ·liftStackGuard(SB), NOPTR|RODATA, $8
+DATA ·liftStackGuard(SB)/8, $lift<>(SB)
+
+// In a call to C, the current goroutine is the thread's g0. This zeroes its stack.lo,
+// stackguard0 and stackguard1, whose offsets the compiler and cgo also rely on.
+TEXT lift<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ TLS, CX
+	MOVQ 0(CX)(TLS*1), AX
+	MOVQ $0, 0(AX)
+	MOVQ $0, 16(AX)
+	MOVQ $0, 24(AX)
+	RET
