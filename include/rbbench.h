@@ -167,6 +167,15 @@ typedef struct rbbench_game {
     /* Writes the gameplay state as "name = value" lines, to explain a desync.
      * Its size counts no NUL, but the second call has room for snprintf's. */
     rbbench_save_fn dump;
+
+    /* These three are read before create, like the first fields. */
+    double rate; /* ticks a second, and so the default of --rate and the budget; 0 is 60 */
+    /* Names the param that sets the number of players: a whole number from 1 to
+     * 64, whose default takes the place of players. */
+    const char *players_param;
+    /* 1: it never rolls back in play, as a server does not, so it is timed at depth
+     * 0 by default. Determinism is still checked under rollback. */
+    uint64_t no_rollback;
 } rbbench_game;
 
 /* The one symbol that a game defines. The table must outlive the call. */

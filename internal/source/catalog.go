@@ -13,12 +13,6 @@ import (
 	"github.com/rbbench/rbbench/internal/wording"
 )
 
-// The range of a rate, in ticks a second.
-const (
-	MinRate = 1
-	MaxRate = 10000
-)
-
 // Catalog is the workloads that a program registered.
 type Catalog []game.Workload
 
@@ -37,8 +31,8 @@ func (c Catalog) Check() error {
 			return fmt.Errorf("workload %q has %d players: want 0 to %d", w.Name, w.Players, plan.MaxPlayers)
 		case w.InputSize < 0 || w.InputSize > plan.MaxInputSize:
 			return fmt.Errorf("workload %q has an InputSize of %d: want 0 to %d", w.Name, w.InputSize, plan.MaxInputSize)
-		case w.Rate != 0 && !(w.Rate >= MinRate && w.Rate <= MaxRate):
-			return fmt.Errorf("workload %q has a Rate of %g: want ticks a second from %d to %d, or 0 for 60", w.Name, w.Rate, MinRate, MaxRate)
+		case w.Rate != 0 && !plan.IsRate(w.Rate):
+			return fmt.Errorf("workload %q has a Rate of %g: want ticks a second from %d to %d, or 0 for 60", w.Name, w.Rate, plan.MinRate, plan.MaxRate)
 		}
 		if err := checkPlayersParam(w); err != nil {
 			return fmt.Errorf("workload %q has the PlayersParam %q: %w", w.Name, w.PlayersParam, err)
@@ -79,6 +73,8 @@ func (registered) Native() bool           { return false }
 func (registered) Hash() string           { return "" }
 func (registered) Store(string) error     { return nil }
 func (r registered) Stored(string) Source { return r }
+
+func (registered) RateWith(game.Setup) (float64, error) { return 0, nil }
 
 func (registered) AtCommit(o baseref.Options) baseref.Options { return o }
 

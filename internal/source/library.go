@@ -6,13 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"sync"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/process"
-	"github.com/rbbench/rbbench/internal/process/client"
-	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/source/baseref"
 	"github.com/rbbench/rbbench/internal/source/dl"
 	"github.com/rbbench/rbbench/internal/source/libretro"
@@ -34,30 +31,37 @@ func (l library) AtCommit(o baseref.Options) baseref.Options {
 	return o
 }
 
-// described saves starting a process for every look at the same library.
-var described = struct {
-	sync.Mutex
-	byPath map[string]*protocol.Workload
-}{byPath: map[string]*protocol.Workload{}}
-
 func (l library) Find() (Source, game.Workload, error) {
 	path, err := l.locate()
 	if err != nil {
 		return nil, game.Workload{}, err
 	}
-	described.Lock()
-	defer described.Unlock()
-	if described.byPath[path] == nil {
-		described.byPath[path], err = client.Describe(path)
-	}
+	d, err := askToDescribe(path, nil)
 	if process.Crashed(err) {
 		err = fmt.Errorf("loading %s: %w", l, err)
 	}
 	if err != nil {
 		return nil, game.Workload{}, err
 	}
-	d := described.byPath[path]
-	return library(path), game.Workload{Name: d.Name, Description: d.Description, Players: d.Players, InputSize: d.InputSize, Params: d.Params}, nil
+	return library(path), game.Workload{
+		Name: d.Name, Description: d.Description, Players: d.Players, InputSize: d.InputSize, Params: d.Params,
+		PlayersParam: d.PlayersParam, Rate: d.Rate, NoRollback: d.NoRollback,
+	}, nil
+}
+
+func (l library) RateWith(setup game.Setup) (float64, error) {
+	d, err := askToDescribe(l.Name(), nil)
+	if err != nil || !d.RateNeedsStart {
+		return 0, err
+	}
+	d, err = askToDescribe(l.Name(), &setup)
+	if process.Crashed(err) {
+		return 0, fmt.Errorf("starting %s to learn its frame rate, which --rate skips: %w", filepath.Base(l.Name()), err)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return d.Rate, nil
 }
 
 // locate returns the full path. A bare name that is not in the working folder

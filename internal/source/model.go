@@ -20,6 +20,8 @@ func (modelFile) Hash() string                   { return "" }
 func (m modelFile) Open() (game.Workload, error) { return model.Load(m.Name()) }
 func (modelFile) Stored(dir string) Source       { return modelFile(filepath.Join(dir, store.ModelFile)) }
 
+func (modelFile) RateWith(game.Setup) (float64, error) { return 0, nil }
+
 func (m modelFile) Find() (Source, game.Workload, error) {
 	w, err := m.Open()
 	return m, w, err

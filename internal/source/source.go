@@ -27,6 +27,9 @@ type Source interface {
 	Find() (Source, game.Workload, error)
 	// Open loads the game. Only a game process calls it.
 	Open() (game.Workload, error)
+	// RateWith is the ticks a second of a game that knows them only once it has
+	// started, as a libretro core does. It is 0 for any other. Call it after Find.
+	RateWith(game.Setup) (float64, error)
 	// Hash identifies the game's code, if that is not in the executable.
 	Hash() string
 	// Revision is the commit that the game is from.

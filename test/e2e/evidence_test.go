@@ -78,7 +78,11 @@ func TestAFailedBudgetNamesAFunctionOfItsOwnTaskOrZone(t *testing.T) {
 }
 
 func TestAFailedBudgetNamesAFunctionOfALibrarysZone(t *testing.T) {
-	s := newSamplingSandbox(t)
-	s.buildProfiled("cc", "libgame.so", "zones.c")
-	wantEvidence(t, decode[result.Result](s.run("gate libgame.so --limit zone.cloth=1ns "+evidenceGate)), "zone.cloth.max", "swing_cloth")
+	for _, place := range []string{"IN_STEP", "ON_THREAD"} {
+		t.Run(place, func(t *testing.T) {
+			s := newSamplingSandbox(t)
+			s.buildProfiled("cc", "libgame.so", "zones.c", "-D"+place)
+			wantEvidence(t, decode[result.Result](s.run("gate libgame.so --limit zone.cloth=1ns "+evidenceGate)), "zone.cloth.max", "swing_cloth")
+		})
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rbbench/rbbench/internal/source/libretro"
 	"github.com/rbbench/rbbench/result"
@@ -90,4 +91,22 @@ func TestCoreWithoutUsableContent(t *testing.T) {
 	wantText(t, s.run("run "+nestopiaCore).wantExit(2).stderr.String(), "needs content", ".nes", "--content")
 	wantText(t, s.run("run "+nestopiaCore+" --content notes.txt").wantExit(2).stderr.String(), "rejected", "notes.txt")
 	wantEmpty(t, s.temp)
+}
+
+func TestACoreIsJudgedAtItsOwnRate(t *testing.T) {
+	s := nestopiaSandbox(t)
+	const pal = "run " + nestopiaCore + " --json --ticks 2 --pause off --no-verify --set nestopia_favored_system=pal --content " + efpROM
+	for flags, want := range map[string]struct {
+		rate   float64
+		budget time.Duration
+	}{
+		"":             {50, 20 * time.Millisecond},
+		" --rate 25":   {25, 40 * time.Millisecond},
+		" --budget 1s": {50, time.Second},
+	} {
+		got := decode[result.Result](s.run(pal + flags)).Settings
+		if got.Rate != want.rate || got.Budget != int64(want.budget) {
+			t.Errorf("%q: %g Hz and a budget of %d ns, want %+v", flags, got.Rate, got.Budget, want)
+		}
+	}
 }

@@ -360,6 +360,9 @@ pub struct Table {
     pub load_slot: Option<unsafe extern "C" fn(Context, usize) -> Text>,
     pub checksum: Option<unsafe extern "C" fn(Context) -> u64>,
     pub dump: Option<SaveFn>,
+    pub rate: f64,
+    pub players_param: Text,
+    pub no_rollback: u64,
 }
 
 #[repr(C)]

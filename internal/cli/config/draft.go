@@ -110,8 +110,19 @@ func (d *Draft) Resolve(src source.Source, w game.Workload, purpose Purpose) (se
 	}
 	s.Source, s.Workload, s.AllParams = src, w, setup.Settings
 	s.Workload.Players = setup.Players
+	if _, err := os.Stat(s.Inputs); s.Inputs != "" && d.places["inputs"] != "" && os.IsNotExist(err) {
+		return s, d.At("inputs", fmt.Errorf("there is no recording %s: paths count from the config file's folder", s.Inputs))
+	}
+	if s.Content, err = d.fullContent(); err != nil {
+		return s, err
+	}
 	if !d.given("rate") {
-		s.Rate = cmp.Or(w.Rate, s.Rate)
+		setup.Content = s.Content
+		started, err := src.RateWith(setup)
+		if err != nil {
+			return s, d.Explain(err)
+		}
+		s.Rate = cmp.Or(started, w.Rate, s.Rate)
 	}
 	// Over a network, the depth is the window, which 0 would shut.
 	s.TimeStraight = w.NoRollback && !d.given("rollback") && s.Net == nil
@@ -121,17 +132,18 @@ func (d *Draft) Resolve(src source.Source, w game.Workload, purpose Purpose) (se
 	if purpose != ForComparing {
 		s.Budgets = d.BudgetsWith(Period(s.Rate))
 	}
-	if _, err := os.Stat(s.Inputs); s.Inputs != "" && d.places["inputs"] != "" && os.IsNotExist(err) {
-		return s, d.At("inputs", fmt.Errorf("there is no recording %s: paths count from the config file's folder", s.Inputs))
+	return s, nil
+}
+
+// fullContent returns the full path of the content, or "" if there is none.
+func (d *Draft) fullContent() (string, error) {
+	if d.Content == "" {
+		return "", nil
 	}
-	if s.Content == "" {
-		return s, nil
+	if _, err := os.Stat(d.Content); os.IsNotExist(err) {
+		return "", d.At("content", fmt.Errorf("there is no content %s: check the path", d.Content))
 	}
-	if _, err := os.Stat(s.Content); os.IsNotExist(err) {
-		return s, d.At("content", fmt.Errorf("there is no content %s: check the path", s.Content))
-	}
-	s.Content, err = filepath.Abs(s.Content)
-	return s, err
+	return filepath.Abs(d.Content)
 }
 
 // Explain adds the scenario to an error, and the line if it is about a budget.

@@ -12,7 +12,6 @@ import (
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/internal/settings"
-	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/result"
 )
@@ -108,8 +107,8 @@ var Keys = []Key{
 	}, {
 		Name: "rate", Kind: "HZ", Default: "60", Usage: "ticks a second; a workload may have a default of its own",
 		set: func(d *Draft, text string) (err error) {
-			if d.Rate, err = strconv.ParseFloat(text, 64); err != nil || !(d.Rate >= source.MinRate && d.Rate <= source.MaxRate) {
-				return fmt.Errorf("want ticks a second, from %d to %d", source.MinRate, source.MaxRate)
+			if d.Rate, err = strconv.ParseFloat(text, 64); err != nil || !plan.IsRate(d.Rate) {
+				return fmt.Errorf("want ticks a second, from %d to %d", plan.MinRate, plan.MaxRate)
 			}
 			return nil
 		},

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/machine"
@@ -60,15 +61,16 @@ func Start(ctx context.Context, o process.Options) (process.Process, error) {
 	return p, nil
 }
 
-// Describe loads a library in a process of its own, since that runs its code.
-func Describe(library string) (*protocol.Workload, error) {
+// Describe loads a library in a process of its own, since that runs its code. With
+// started, it also starts the game.
+func Describe(library string, started *game.Setup) (*protocol.Workload, error) {
 	ctx := context.Background()
 	p, err := connect(ctx, process.Options{})
 	if err != nil {
 		return nil, err
 	}
 	defer p.Close()
-	reply, err := p.Do(ctx, protocol.Request{Describe: library})
+	reply, err := p.Do(ctx, protocol.Request{Describe: library, DescribeStarted: started})
 	if err != nil {
 		return nil, err
 	}

@@ -61,6 +61,8 @@ type Request struct {
 	SkipTo  *SkipTo         `json:"adopt,omitempty"`
 	// Describe is the path of a library.
 	Describe string `json:"describe,omitempty"`
+	// DescribeStarted may come with Describe, to have the game started first.
+	DescribeStarted *game.Setup `json:"describe_started,omitempty"`
 
 	PartSizes []int `json:"part_sizes,omitempty"` // the Link's own
 }
@@ -180,6 +182,12 @@ type Workload struct {
 	Players     int          `json:"players"`
 	InputSize   int          `json:"input_size"`
 	Params      []game.Param `json:"params"`
+
+	PlayersParam string  `json:"players_param,omitempty"`
+	Rate         float64 `json:"rate,omitempty"`
+	NoRollback   bool    `json:"no_rollback,omitempty"`
+	// RateNeedsStart says that Rate is known only to a request with DescribeStarted.
+	RateNeedsStart bool `json:"rate_needs_start,omitempty"`
 }
 
 // Reply is what a request brought. Most fields stay empty.

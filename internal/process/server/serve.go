@@ -13,6 +13,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
@@ -105,7 +106,7 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 	case r.Open != nil:
 		return s.open(r.Open, reply)
 	case r.Describe != "":
-		return s.describe(r.Describe, reply)
+		return s.describe(r.Describe, r.DescribeStarted, reply)
 	case s.engine == nil:
 		return errors.New("no game is open")
 	case r.Play != nil:
@@ -226,11 +227,9 @@ func mapPlans(path string) (*plan.List, error) {
 	return plan.Parse(data)
 }
 
-func (s *server) describe(library string, reply *protocol.Reply) error {
-	w, err := s.workloads.Named(library).Open()
-	if err != nil {
+func (s *server) describe(library string, started *game.Setup, reply *protocol.Reply) (err error) {
+	if reply.Workload, err = source.Describe(library, started); err != nil {
 		return refusal{err}
 	}
-	reply.Workload = &protocol.Workload{Name: w.Name, Description: w.Description, Players: w.Players, InputSize: w.InputSize, Params: w.Params}
 	return nil
 }

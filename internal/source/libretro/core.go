@@ -24,13 +24,15 @@ type core struct {
 	host    frontend
 	info    systemInfo
 	content gameInfo
-	av      avInfo
 
 	started bool
+	fps     float64 // at frame 0
 	players int
 	unused  [maxPorts]uint16 // by port, the buttons that are never pressed
 	ramOnly bool             // the rest of the state may differ
 	silent  bool             // resimulated frames need no video or audio
+
+	rateNoted bool
 
 	// stateSize is 0 when the core must be asked, which can cost as much as a
 	// save. It is restored with the state, so that a save's length never
@@ -47,6 +49,9 @@ func (c *core) step(f *game.Frame) {
 		shared.output = fastSavestates
 	}
 	c.runFrame()
+	if c.host.av.fps != c.fps {
+		c.noteNewRate(f.Number())
+	}
 	// Some cores' states grow in the first frame, without the quirk.
 	if f.Number() == 0 || c.host.quirks&quirkCoreVariableSize != 0 {
 		c.stateSize = 0

@@ -32,11 +32,12 @@ const (
 	setSystemAVInfo            = 32
 	setControllerInfo          = 35
 	setGeometry                = 37
-	setSerializationQuirks     = 44
+	oldSetSerializationQuirks  = 44 // with the experimental bit, another command
 	getAudioVideoEnable        = 47 | experimental
 	getFastForwarding          = 49 | experimental
 	getInputBitmasks           = 51 | experimental
 	getSavestateContext        = 72 | experimental
+	setSerializationQuirks     = 87
 )
 
 const (
@@ -77,6 +78,7 @@ type frontend struct {
 
 	options        options
 	log            errorLog
+	av             avInfo
 	frameTime      frameTimeCallback
 	turbo          [maxPorts]uint16 // by port, a bit for each button
 	quirks         uint64
@@ -86,6 +88,7 @@ type frontend struct {
 
 // attach gives a core the environment callback, through which it declares its options.
 func (h *frontend) attach(api entryPoints, path string) {
+	dl.AllowCallbacksOnFibers() // many cores emulate on libco's
 	shared.output = fullOutput
 	h.corePath, h.options.values = cString(path), map[string]*byte{}
 	h.logCallback = purego.NewCallback(h.log.print)
@@ -108,7 +111,7 @@ func (h *frontend) connect(api entryPoints) {
 
 func (h *frontend) answer(command uint32, data unsafe.Pointer) bool {
 	switch command {
-	case setPixelFormat, setPerformanceLevel, setControllerInfo, setSystemAVInfo, setGeometry, getInputBitmasks:
+	case setPixelFormat, setPerformanceLevel, setControllerInfo, setGeometry, getInputBitmasks:
 		return true
 	case getCanDupe:
 		return put(data, true)
@@ -150,7 +153,9 @@ func (h *frontend) note(command uint32, data unsafe.Pointer) bool {
 		h.needsNoContent = *(*bool)(data)
 	case setFrameTimeCallback:
 		h.frameTime = *(*frameTimeCallback)(data)
-	case setSerializationQuirks:
+	case setSystemAVInfo:
+		h.av = *(*avInfo)(data)
+	case setSerializationQuirks, oldSetSerializationQuirks:
 		h.quirks = *(*uint64)(data)
 		return put(data, h.quirks|quirkFrontVariableSize)
 	case setMessage:

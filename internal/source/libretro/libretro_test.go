@@ -34,6 +34,8 @@ func startTiny(t *testing.T, define, content string, settings ...string) (*tiny,
 	if out, err := exec.Command("cc", "-shared", "-fPIC", "-D"+define, "-o", path, "testdata/core.c").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	runtime.LockOSThread() // as a game's process does
+	t.Cleanup(runtime.UnlockOSThread)
 	lib, err := dl.Open(path)
 	if err != nil || !Recognise(lib) {
 		t.Fatalf("not a core: %v", err)
@@ -87,6 +89,8 @@ func TestStarting(t *testing.T) {
 		{"FULL_PATH=true", "T", "", ""},
 		{"NO_CONTENT=true", "", "", ""},
 		{"PLAIN", "T", "tiny_fault=boots", ""},
+		{"QUIRKS=87", "T", "tiny_fault=boots", ""},
+		{"QUIRKS=0x1002c", "T", "", "rejected"}, // 44 with the experimental bit asks for a shared OpenGL context
 		{"API_VERSION=2", "T", "", "API version 2: want a build for version 1"},
 		{"NO_UNSERIALIZE", "T", "", "lacks retro_unserialize"},
 		{"PLAIN", "", "", "needs content: name a game's file (.tny, .bin) with --content"},
@@ -220,6 +224,33 @@ func TestAPassAllocatesNothing(t *testing.T) {
 		}
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestACoreThatRunsOnAFiber(t *testing.T) {
+	play := func(define string) []byte {
+		c, err := startTiny(t, define, "T")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for frame := range 200 {
+			if c.step(frame, game.Pad{Buttons: game.A}); frame%50 == 0 {
+				runtime.GC()
+			}
+		}
+		return c.Save(nil)
+	}
+	if want, got := play("PLAIN"), play("ON_FIBER"); !bytes.Equal(got, want) {
+		t.Errorf("it ends in %x, and in %x without the fiber", got, want)
+	}
+}
+
+func TestRateIsTheLastBeforeFrame0(t *testing.T) {
+	for settings, want := range map[string]float64{"": 50.007, "tiny_fault=no-rate": 0, "tiny_fault=new-rate intro=30": 75} {
+		mustStart(t, strings.Fields(settings)...)
+		if got, isCore := Rate(); got != want || !isCore {
+			t.Errorf("%q: got %g Hz, want %g", settings, got, want)
+		}
 	}
 }
 

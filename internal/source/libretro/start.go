@@ -92,6 +92,7 @@ func (c *core) start(setup game.Setup) (game.Game, error) {
 			return nil, err
 		}
 	}
+	c.fps = c.host.av.fps
 	spec := game.Spec{Step: c.step, Save: c.save, Load: c.restore}
 	if c.ramOnly {
 		if len(c.ram()) == 0 {
@@ -129,7 +130,7 @@ func (c *core) load(content string) error {
 	}
 	switch {
 	case isTrue(loaded):
-		dl.Call(c.api.getSystemAVInfo, uintptr(unsafe.Pointer(&c.av))) // some cores finish starting here
+		dl.Call(c.api.getSystemAVInfo, uintptr(unsafe.Pointer(&c.host.av))) // some cores finish starting here
 		return nil
 	case c.host.askedForGPU:
 		return errors.New("the core needs OpenGL, Vulkan or Direct3D, and rbbench has no display: choose its software renderer with --set, or use another core")

@@ -55,6 +55,7 @@ func Workload(lib *dl.Library, path string) (game.Workload, error) {
 		return game.Workload{}, fmt.Errorf("%s: %w", path, err)
 	}
 	c := &core{api: api}
+	current = c
 	dl.Call(api.getSystemInfo, uintptr(unsafe.Pointer(&c.info)))
 	c.host.attach(api, path)
 	file := filepath.Base(path)

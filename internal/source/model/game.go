@@ -78,7 +78,7 @@ func (m *model) start(setup game.Setup) (game.Game, error) {
 	lanes := make([][]lane, len(m.tasks))
 	tasks := make([]game.Task, len(m.tasks))
 	for i, t := range m.tasks {
-		lanes[i] = t.lanes(rate, st)
+		lanes[i] = t.lanes(rate, setup.Players, st)
 		tasks[i] = m.declare(t, lanes[i])
 	}
 	m.connect(lanes, st, setup.Players)
@@ -92,7 +92,7 @@ func (m *model) start(setup game.Setup) (game.Game, error) {
 }
 
 // lanes shares the task's costs among its chunks.
-func (t task) lanes(roundsPerNs float64, st *state) []lane {
+func (t task) lanes(roundsPerNs float64, players int, st *state) []lane {
 	share := func(cost time.Duration) int64 { return int64(float64(cost) * roundsPerNs / float64(t.chunks)) }
 	var spikes []laneSpike
 	for _, s := range t.spikes {
@@ -100,7 +100,7 @@ func (t task) lanes(roundsPerNs float64, st *state) []lane {
 	}
 	lanes := make([]lane, t.chunks)
 	for i := range lanes {
-		lanes[i] = lane{rounds: share(t.cost), spikes: spikes, alloc: (t.alloc + i) / t.chunks}
+		lanes[i] = lane{rounds: share(t.cost + t.costPerPlayer*time.Duration(players)), spikes: spikes, alloc: (t.alloc + i) / t.chunks}
 		if t.when == game.EveryPass {
 			lanes[i].cell = st.newCell()
 		}

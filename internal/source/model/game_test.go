@@ -129,7 +129,7 @@ part = [{name = "p", size = 99}, {name = "q", size = 99}, {name = "r", size = 99
 func TestSpikeCoversItsFrames(t *testing.T) {
 	spiky := task{chunks: 2, cost: 10, when: game.RenderOnly, spikes: []spike{{frame: 3, frames: 2, cost: 100}}}
 	for n := range 7 {
-		l := &spiky.lanes(1, &state{})[0]
+		l := &spiky.lanes(1, 2, &state{})[0]
 		l.run(frame(n, true).Frame())
 		want := ordinaryCost(1, 5)
 		if n == 3 || n == 4 {
@@ -138,6 +138,13 @@ func TestSpikeCoversItsFrames(t *testing.T) {
 		if l.costResult != want {
 			t.Errorf("frame %d did the wrong amount of work", n)
 		}
+	}
+}
+
+func TestEachPlayerAddsToTheCost(t *testing.T) {
+	replicate := task{chunks: 2, cost: 10, costPerPlayer: 4}
+	if got := replicate.lanes(1, 25, &state{})[0].rounds; got != 55 {
+		t.Errorf("a chunk has %d rounds, want half of 10 + 25 × 4", got)
 	}
 }
 

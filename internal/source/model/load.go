@@ -5,6 +5,7 @@ package model
 import (
 	"cmp"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,20 +17,24 @@ import (
 type model struct {
 	name, description  string
 	players, inputSize int
+	maxPlayers         int // or 0, if players is fixed
+	rate               float64
+	noRollback         bool
 	tasks              []task
 	parts              []part
 }
 
 type task struct {
-	name      string
-	cost      time.Duration
-	after     []int // indexes into model.tasks
-	exclusive []string
-	when      game.When
-	priority  int
-	chunks    int
-	alloc     int
-	spikes    []spike
+	name          string
+	cost          time.Duration
+	costPerPlayer time.Duration
+	after         []int // indexes into model.tasks
+	exclusive     []string
+	when          game.When
+	priority      int
+	chunks        int
+	alloc         int
+	spikes        []spike
 }
 
 type part struct {
@@ -55,15 +60,24 @@ func Load(path string) (game.Workload, error) {
 		return game.Workload{}, err
 	}
 	file := filepath.Base(path)
-	return game.Workload{
+	w := game.Workload{
 		Name:        cmp.Or(m.name, strings.TrimSuffix(file, filepath.Ext(file))),
 		Description: cmp.Or(m.description, "the model in "+file),
 		Players:     m.players,
 		InputSize:   m.inputSize,
+		Rate:        m.rate,
+		NoRollback:  m.noRollback,
 		Params: []game.Param{{
 			Name: "scale", Description: "percentage applied to the cost of every task and spike",
 			Default: "100", Min: 0, Max: 10000,
 		}},
 		New: m.start,
-	}, nil
+	}
+	if m.maxPlayers > 0 {
+		w.PlayersParam = "players"
+		w.Params = append(w.Params, game.Param{
+			Name: w.PlayersParam, Description: "number of players", Default: strconv.Itoa(m.players), Min: 1, Max: m.maxPlayers,
+		})
+	}
+	return w, nil
 }

@@ -43,21 +43,26 @@ func TestMistakesArePlaced(t *testing.T) {
 	const b = "[[task]]\nname = 'b'\ncost = '1us'\n"
 	const p = "[[part]]\nname = 'p'\nsize = '1GiB'\n"
 	for text, want := range map[string]string{
-		"name = 'x'":                 `m.toml: the model has no tasks`,
-		"players = 0\n" + a:          `:1: players is 0: want 1 to 16`,
-		"input_size = 999\n" + a:     `:1: input_size is 999`,
-		"[[task]]\ncost = '1us'":     `:1: this task has no name`,
-		"[[task]]\nname = 'a'":       `:1: task "a" has no cost`,
-		"[[task]]\nname = \"a\\nb\"": `:2: this task is named "a\nb"`,
-		a + a:                        `:5: two tasks are named "input"`,
-		a + "when = 'rendr'":         `:4: when is "rendr": did you mean "render"?`,
-		a + "when = 'render'":        `:4: no task runs on every pass`,
-		a + "after = {x = 'input'}":  `:4: after holds something other than a name: want a name in quotes, or a list such as ["a", "b"]`,
-		a + "alloc = '1\xa0KiB'":     `:4: the line has a character that is not UTF-8`,
-		a + "split = 0":              `:4: split is 0`,
-		a + "exclusive = [1]":        `:4: exclusive holds something other than a name`,
-		a + "alloc = '2GiB'":         `:4: alloc is 2147483648 bytes`,
-		a + "after = 'input'":        `:4: the tasks form a cycle, "input" after "input"`,
+		"name = 'x'":                         `m.toml: the model has no tasks`,
+		"players = 0\n" + a:                  `:1: players is 0: want 1 to 1024`,
+		"rate = 0\n" + a:                     `:1: rate is 0: want 1 to 10000`,
+		"rate = nan\n" + a:                   `:1: rate is NaN`,
+		"rate = '30Hz'\n" + a:                `:1: rate is "30Hz": want a number, without quotes or a unit`,
+		"players = 4\nmax_players = 3\n" + a: `:2: max_players is 3, but players is 4`,
+		a + "cost_per_player = '2m'":         `:4: each player of task "input" costs 2m0s`,
+		"input_size = 999\n" + a:             `:1: input_size is 999`,
+		"[[task]]\ncost = '1us'":             `:1: this task has no name`,
+		"[[task]]\nname = 'a'":               `:1: task "a" has no cost`,
+		"[[task]]\nname = \"a\\nb\"":         `:2: this task is named "a\nb"`,
+		a + a:                                `:5: two tasks are named "input"`,
+		a + "when = 'rendr'":                 `:4: when is "rendr": did you mean "render"?`,
+		a + "when = 'render'":                `:4: no task runs on every pass`,
+		a + "after = {x = 'input'}":          `:4: after holds something other than a name: want a name in quotes, or a list such as ["a", "b"]`,
+		a + "alloc = '1\xa0KiB'":             `:4: the line has a character that is not UTF-8`,
+		a + "split = 0":                      `:4: split is 0`,
+		a + "exclusive = [1]":                `:4: exclusive holds something other than a name`,
+		a + "alloc = '2GiB'":                 `:4: alloc is 2147483648 bytes`,
+		a + "after = 'input'":                `:4: the tasks form a cycle, "input" after "input"`,
 
 		"[[task]]\nname = 'a'\ncost = '12m'":                  `:3: task "a" costs 12m0s a pass`,
 		a + "exclusive = 'pool'\n" + b + "exclusive = 'Pool'": `:8: resource "Pool" is also spelled "pool"`,
@@ -117,6 +122,16 @@ part = [{name = "dust", size = "1KiB", cosmetic = true}, {name = "world", size =
 		if got := (part{p.Name, len(p.Save(nil)), p.Cosmetic}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
+	}
+}
+
+func TestAServersKeys(t *testing.T) {
+	w, err := Load(write(t, "rate = 29.97\nno_rollback = true\nplayers = 10\nmax_players = 100\n[[task]]\nname = 'a'\ncost = 0"))
+	if err != nil || w.Rate != 29.97 || !w.NoRollback || w.Players != 10 {
+		t.Fatalf("got %+v, %v", w, err)
+	}
+	if setup, err := w.Setup(1, game.Setting{Name: "players", Value: "100"}); err != nil || setup.Players != 100 {
+		t.Errorf("got %+v, %v, want 100 players", setup, err)
 	}
 }
 

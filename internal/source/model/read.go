@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/textfile/tomlfile"
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -18,7 +19,6 @@ import (
 const (
 	defaultPlayers = 2
 
-	maxPlayers   = 16
 	maxInputSize = 256
 	maxTasks     = 4096
 	maxParts     = 1024
@@ -42,11 +42,17 @@ type reader struct {
 
 func read(root tomlfile.Node) (*model, error) {
 	r := reader{taskIndex: map[string]int{}, resources: map[string]string{}}
-	keys := r.Table(root, "name", "description", "players", "input_size", "task", "part", "spike")
+	keys := r.Table(root, "name", "description", "players", "max_players", "input_size", "rate", "no_rollback", "task", "part", "spike")
 	m := &model{
 		description: strings.Join(strings.Fields(r.Text(keys["description"])), " "),
-		players:     r.Int(keys["players"], defaultPlayers, 1, maxPlayers),
+		players:     r.Int(keys["players"], defaultPlayers, 1, plan.MaxPlayers),
+		maxPlayers:  r.Int(keys["max_players"], 0, 2, plan.MaxPlayers),
 		inputSize:   r.Int(keys["input_size"], game.PadSize, 1, maxInputSize),
+		rate:        r.Number(keys["rate"], plan.MinRate, plan.MaxRate),
+		noRollback:  r.Bool(keys["no_rollback"]),
+	}
+	if m.maxPlayers > 0 && m.maxPlayers < m.players {
+		r.Failf(keys["max_players"], "max_players is %d, but players is %d: want at least that", m.maxPlayers, m.players)
 	}
 	if r.Text(keys["name"]) != "" {
 		m.name = r.name(keys["name"], "the model")
@@ -74,7 +80,7 @@ func read(root tomlfile.Node) (*model, error) {
 // tasks reads all the names first, since a task may come after a later one.
 func (r *reader) tasks(tables []tomlfile.Node) []task {
 	for i, table := range tables {
-		keys := r.Table(table, "name", "cost", "after", "exclusive", "when", "priority", "split", "alloc", "allocation")
+		keys := r.Table(table, "name", "cost", "cost_per_player", "after", "exclusive", "when", "priority", "split", "alloc", "allocation")
 		name := r.name(keys["name"], "this task")
 		if _, taken := r.taskIndex[name]; taken {
 			r.Failf(keys["name"], "two tasks are named %q: rename one", name)
@@ -99,6 +105,9 @@ func (r *reader) task(name string, keys map[string]tomlfile.Node) task {
 		priority: r.Int(keys["priority"], 0, math.MinInt, math.MaxInt),
 		chunks:   r.Int(keys["split"], 1, 1, maxChunks),
 		alloc:    r.bytes(keys["alloc"], 0) + r.bytes(keys["allocation"], 0),
+	}
+	if n := keys["cost_per_player"]; n.Kind != tomlfile.Missing {
+		t.costPerPlayer = r.cost(n, "each player of "+subject)
 	}
 	if keys["alloc"].Kind != tomlfile.Missing && keys["allocation"].Kind != tomlfile.Missing {
 		r.Failf(keys["allocation"], "%s has both alloc and allocation, which mean the same: keep one", subject)

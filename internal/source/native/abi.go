@@ -61,6 +61,9 @@ type cGame struct {
 	parts, partCount          uintptr
 	fixUp, saveSlot, loadSlot uintptr
 	checksum, dump            uintptr
+	rate                      float64
+	playersParam              uintptr
+	noRollback                uint64
 }
 
 type cEffect struct {

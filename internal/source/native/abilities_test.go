@@ -52,6 +52,16 @@ func TestDescriptionAndSetup(t *testing.T) {
 	}
 }
 
+func TestRatePlayersAndNoRollback(t *testing.T) {
+	w := must(Open(edited(t, `PARAMS, game.rate = 29.97, game.players_param = "size", game.no_rollback = 1, game.create = create`)))
+	if w.Rate != 29.97 || w.Players != 3 || !w.NoRollback {
+		t.Errorf("got %+v", w)
+	}
+	if got := notes(must(w.New(must(w.Setup(1, game.Setting{Name: "size", Value: "7"}))))); !strings.Contains(got, "players 7 ") {
+		t.Errorf("the game noted %q, want 7 players", got)
+	}
+}
+
 func TestAbilitiesUnderRollback(t *testing.T) {
 	const confirmed = "confirmed 0 confirmed 1 confirmed 2 "
 	for edit, want := range map[string]string{

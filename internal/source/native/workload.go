@@ -2,13 +2,17 @@ package native
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/source/dl"
 )
 
@@ -22,6 +26,8 @@ func describe(address uintptr, path string) (game.Workload, error) {
 		return game.Workload{}, fmt.Errorf("players is %d: want at most %d", table.players, maxPlayers)
 	case table.inputSize > maxInputSize:
 		return game.Workload{}, fmt.Errorf("input_size is %d: want at most %d bytes", table.inputSize, maxInputSize)
+	case table.rate != 0 && !plan.IsRate(table.rate):
+		return game.Workload{}, fmt.Errorf("rate is %g: want ticks a second from %d to %d, or 0 for 60", table.rate, plan.MinRate, plan.MaxRate)
 	}
 	file := libraryName.ReplaceAllString(filepath.Base(path), "")
 	w := game.Workload{
@@ -29,6 +35,8 @@ func describe(address uintptr, path string) (game.Workload, error) {
 		Description: text(table.description),
 		Players:     cmp.Or(int(table.players), 2),
 		InputSize:   cmp.Or(int(table.inputSize), game.PadSize),
+		Rate:        table.rate,
+		NoRollback:  table.noRollback != 0,
 	}
 	params, err := readArray[cParam]("param", table.params, table.paramCount, table.version.paramSize)
 	if err != nil {
@@ -43,6 +51,11 @@ func describe(address uintptr, path string) (game.Workload, error) {
 			Choices: list(p.choices), Min: int(p.min), Max: int(p.max),
 		})
 	}
+	if w.PlayersParam = text(table.playersParam); w.PlayersParam != "" {
+		if w.Players, err = defaultPlayers(w, int(table.players)); err != nil {
+			return game.Workload{}, fmt.Errorf("players_param is %q: %w", w.PlayersParam, err)
+		}
+	}
 	w.New = func(setup game.Setup) (game.Game, error) {
 		setup.Players = cmp.Or(setup.Players, w.Players)
 		g, err := start(address, table.create, setup)
@@ -52,6 +65,25 @@ func describe(address uintptr, path string) (game.Workload, error) {
 		return g, nil
 	}
 	return w, nil
+}
+
+// defaultPlayers is the default of w's PlayersParam. declared is the table's players.
+func defaultPlayers(w game.Workload, declared int) (int, error) {
+	i := slices.IndexFunc(w.Params, func(p game.Param) bool { return p.Name == w.PlayersParam })
+	if i < 0 {
+		return 0, errors.New("want the name of one of params")
+	}
+	p := w.Params[i]
+	players, err := strconv.Atoi(p.Default)
+	switch {
+	case len(p.Choices) > 0 || p.Min < 1 || p.Min >= p.Max || p.Max > maxPlayers:
+		return 0, fmt.Errorf("give that param no choices, and a min below its max, both from 1 to %d", maxPlayers)
+	case err != nil || players < p.Min || players > p.Max:
+		return 0, fmt.Errorf("its default_value is %q: want a whole number from %d to %d", p.Default, p.Min, p.Max)
+	case declared != 0 && declared != players:
+		return 0, fmt.Errorf("its default_value is %d and players is %d: leave players 0", players, declared)
+	}
+	return players, nil
 }
 
 func start(address, create uintptr, setup game.Setup) (game.Game, error) {

@@ -2,6 +2,8 @@ package native
 
 import (
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -147,4 +149,19 @@ func wantPanic(t *testing.T, want string, call func()) {
 		}
 	}()
 	call()
+}
+
+// The threads overfill the log's first block.
+func TestRustReportsFromThreads(t *testing.T) {
+	dir := t.TempDir()
+	tool(t, ".", "rustc", "--edition=2021", "--crate-type=cdylib", "testdata/threads.rs", "-o", filepath.Join(dir, "libthreads.so"))
+	g := startFibers(t, filepath.Join(dir, "libthreads.so"))
+	g.play(0)
+	counts := map[string]int{}
+	for _, name := range g.events {
+		counts[name]++
+	}
+	if want := map[string]int{"job": 8000, "seen": 8000, "bang": 1}; !maps.Equal(counts, want) {
+		t.Errorf("got %v, want %v", counts, want)
+	}
 }

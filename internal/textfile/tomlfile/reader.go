@@ -83,6 +83,16 @@ func (r *Reader) Int(n Node, fallback, least, most int) int {
 	return whole
 }
 
+// Number reads a number within bounds, which may have a fraction.
+func (r *Reader) Number(n Node, least, most float64) float64 {
+	number, err := strconv.ParseFloat(n.Text, 64)
+	r.expect(n, !n.Quoted && err == nil, "a number, without quotes or a unit")
+	if inBounds := number >= least && number <= most; !inBounds && n.Kind != Missing {
+		r.Failf(n, "%s is %g: want %g to %g", n.Key, number, least, most)
+	}
+	return number
+}
+
 // Duration reads what [ParseDuration] does.
 func (r *Reader) Duration(n Node) time.Duration {
 	return readQuantity(r, n, ParseDuration, `a duration such as "16.6ms"`)

@@ -1,4 +1,6 @@
-/* A game whose zone holds a small part of its step. */
+/* A game whose zone holds a small part of its step. With ON_THREAD, the zone
+ * is on a thread of the game's. */
+#include <pthread.h>
 #include <string.h>
 
 #include "rbbench.h"
@@ -18,12 +20,44 @@ static const char *create(const rbbench_setup *setup, void **context) {
     return NULL;
 }
 
-static void step(void *context, const rbbench_frame *f) {
-    (void)context;
-    solve();
+static void *cloth_job(void *f) {
     rbbench_begin_zone(f, "cloth");
     swing_cloth();
     rbbench_end_zone(f);
+    return NULL;
+}
+
+#ifdef ON_THREAD
+/* One thread serves every step. */
+static pthread_barrier_t turn;
+static void *frame;
+
+static void *serve(void *unused) {
+    for (;; pthread_barrier_wait(&turn)) {
+        pthread_barrier_wait(&turn);
+        cloth_job(frame);
+    }
+    return unused;
+}
+
+static void run_job(void *f) {
+    pthread_t thread;
+    if (!frame) {
+        pthread_barrier_init(&turn, NULL, 2);
+        pthread_create(&thread, NULL, serve, NULL);
+    }
+    frame = f;
+    pthread_barrier_wait(&turn);
+    pthread_barrier_wait(&turn);
+}
+#else
+static void run_job(void *f) { cloth_job(f); }
+#endif
+
+static void step(void *context, const rbbench_frame *f) {
+    (void)context;
+    solve();
+    run_job((void *)f);
 }
 
 static size_t save(void *context, void *dst, size_t capacity) {

@@ -1,13 +1,25 @@
 /* A core as awkward as real ones, for the tests. Its state grows in the first
  * frame and has a gap, it ignores a port until it is told of the device, and
  * it needs a frame-time callback. The option tiny_fault breaks it further. */
+#define _XOPEN_SOURCE 700 /* for ucontext.h on macOS */
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
+#ifdef ON_FIBER
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <ucontext.h>
+#endif
+#endif
+
 #ifndef API_VERSION
 #define API_VERSION 1
+#endif
+#ifndef QUIRKS
+#define QUIRKS 44
 #endif
 #ifndef FULL_PATH
 #define FULL_PATH false
@@ -19,6 +31,7 @@
 struct variable { const char *key, *value; };
 struct game_info { const char *path; const unsigned char *data; size_t size; const char *meta; };
 struct system_info { const char *name, *version, *extensions; bool full_path, block_extract; };
+struct av_info { unsigned geometry[5]; double fps, sample_rate; };
 
 static bool (*environment)(unsigned, void *);
 static void (*video)(const void *, unsigned, unsigned, size_t);
@@ -43,7 +56,7 @@ uint64_t tiny_sizes_asked(void) { return sizes_asked; }
 
 unsigned retro_api_version(void) { return API_VERSION; }
 void retro_get_system_info(struct system_info *info) { *info = (struct system_info){"Tiny", "1", "tny|bin", FULL_PATH, false}; }
-void retro_get_system_av_info(void *info) { (void)info; }
+void retro_get_system_av_info(struct av_info *info) { info->fps = has("no-rate") ? 0 : 50.00698; }
 void retro_set_video_refresh(void (*f)(const void *, unsigned, unsigned, size_t)) { video = f; }
 void retro_set_input_poll(void (*f)(void)) { poll = f; }
 void retro_set_audio_sample(void (*f)(int16_t, int16_t)) { sample = f; }
@@ -54,7 +67,7 @@ void *retro_get_memory_data(unsigned id) { return id == 2 ? &ram : NULL; }
 size_t retro_get_memory_size(unsigned id) { return id == 2 ? sizeof ram : 0; }
 
 void retro_set_environment(bool (*f)(unsigned, void *)) {
-    struct variable options[] = {{"tiny_fault", "Fault; none|gpu|no-size|no-save|no-load|boots|noisy|saves-output"}, {NULL, NULL}};
+    struct variable options[] = {{"tiny_fault", "Fault; none|gpu|no-size|no-save|no-load|boots|noisy|saves-output|no-rate|new-rate"}, {NULL, NULL}};
     bool no_content = NO_CONTENT;
     environment = f;
     f(16, options);
@@ -75,7 +88,7 @@ bool retro_load_game(const struct game_info *game) {
     char path[4096];
     FILE *file;
     if (has("gpu") && !environment(14, context)) return false;
-    if (!environment(21, &clock) || !environment(27, &log) || !environment(44, &quirks) || !environment(31, &folder)) return false;
+    if (!environment(21, &clock) || !environment(27, &log) || !environment(QUIRKS, &quirks) || !environment(31, &folder)) return false;
     environment(11, labels);
     snprintf(path, sizeof path, "%s/tiny.srm", folder);
     if (!(file = fopen(path, "w"))) return false;
@@ -92,7 +105,7 @@ bool retro_load_game(const struct game_info *game) {
     return first == 'T';
 }
 
-void retro_run(void) {
+static void run_frame(void) {
     static const int16_t silence[32];
     bool updated = true;
     int output = 0;
@@ -100,6 +113,7 @@ void retro_run(void) {
     environment(47 | 0x10000, &output);
     silent_frames += (output & 3) == 0;
     if (has("saves-output")) mix(output);
+    if (has("new-rate") && ram.frame == 20) environment(32, &(struct av_info){.fps = 75});
     poll();
     for (unsigned port = 0; port < 2; port++)
         if (plugged[port] && !updated) mix((uint16_t)input(port, 1, 0, 256));
@@ -107,6 +121,44 @@ void retro_run(void) {
     mix(batch(silence, 16));
     video(NULL, 1, 1, 2);
 }
+
+#ifdef ON_FIBER
+/* As with libco, the emulator has a stack of its own, from which it calls the frontend. */
+static void switch_to(int emulator);
+
+static void emulate(void) {
+    for (;; switch_to(0)) {
+        struct variable option = {"tiny_fault", NULL};
+        void (*log)(int, const char *, ...);
+        if (environment(27, &log) && environment(15, &option)) log(3, "the fault is %s\n", option.value), run_frame();
+    }
+}
+
+#ifdef _WIN32
+static void WINAPI start_fiber(void *unused) { (void)unused, emulate(); }
+
+static void switch_to(int emulator) {
+    static void *fibers[2];
+    if (!fibers[0]) fibers[0] = ConvertThreadToFiber(NULL), fibers[1] = CreateFiber(0, start_fiber, NULL);
+    SwitchToFiber(fibers[emulator]);
+}
+#else
+static void switch_to(int emulator) {
+    static ucontext_t fibers[2];
+    static char stack[64 << 10];
+    if (!fibers[1].uc_stack.ss_sp) {
+        getcontext(&fibers[1]);
+        fibers[1].uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+        makecontext(&fibers[1], emulate, 0);
+    }
+    swapcontext(&fibers[!emulator], &fibers[emulator]);
+}
+#endif
+
+void retro_run(void) { switch_to(1); }
+#else
+void retro_run(void) { run_frame(); }
+#endif
 
 size_t retro_serialize_size(void) { return sizes_asked++, has("no-size") ? 0 : state_size(); }
 

@@ -1,0 +1,50 @@
+package source
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/process/client"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/source/libretro"
+)
+
+// described saves starting a process for every look at the same library.
+var described = struct {
+	sync.Mutex
+	byQuestion map[string]*protocol.Workload
+}{byQuestion: map[string]*protocol.Workload{}}
+
+// askToDescribe has a game process call [Describe].
+func askToDescribe(path string, started *game.Setup) (d *protocol.Workload, err error) {
+	described.Lock()
+	defer described.Unlock()
+	question := fmt.Sprintf("%q %#v", path, started)
+	if described.byQuestion[question] == nil {
+		described.byQuestion[question], err = client.Describe(path, started)
+	}
+	return described.byQuestion[question], err
+}
+
+// Describe loads the library at path, and starts its game if started is set. Only a
+// game process calls it.
+func Describe(path string, started *game.Setup) (*protocol.Workload, error) {
+	w, err := library(path).Open()
+	if err != nil {
+		return nil, err
+	}
+	if started != nil {
+		if _, err := w.New(*started); err != nil {
+			return nil, fmt.Errorf("%s: %w", w.Name, err)
+		}
+	}
+	rate, isCore := libretro.Rate()
+	if isCore {
+		w.Rate = rate
+	}
+	return &protocol.Workload{
+		Name: w.Name, Description: w.Description, Players: w.Players, InputSize: w.InputSize, Params: w.Params,
+		PlayersParam: w.PlayersParam, Rate: w.Rate, NoRollback: w.NoRollback, RateNeedsStart: isCore,
+	}, nil
+}
