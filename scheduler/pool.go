@@ -8,20 +8,40 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 )
 
 // defaultSpin outlasts the serial stretches of a 60 Hz tick. Beyond it, the
 // cost of waking a worker is small beside the wait.
 const defaultSpin = 5 * time.Millisecond
 
+// quotaSpin is the default under a CPU quota, where spinning spends time that tasks
+// need. It is about what waking a worker costs, so it can waste no more than that.
+const quotaSpin = 100 * time.Microsecond
+
 // Options configures a pool. The zero value is ready to use.
 type Options struct {
 	// Workers counts the caller of Run, who is worker 0. Zero or less means
-	// GOMAXPROCS; the most is 32,767.
+	// GOMAXPROCS, or the whole CPUs of a container's quota if those are fewer.
+	// The most is 32,767.
 	Workers int
-	// Spin is how long an idle worker spins before it parks. Zero means 5 ms;
-	// with a negative value it parks at once.
+	// Spin is how long an idle worker spins before it parks. Zero means 5 ms,
+	// or 0.1 ms under a CPU quota; with a negative value it parks at once.
 	Spin time.Duration
+}
+
+func (o Options) withDefaults(threads int, quota cgroup.Quota) Options {
+	if o.Workers <= 0 {
+		o.Workers = quota.Threads(threads)
+	}
+	if o.Spin == 0 {
+		o.Spin = defaultSpin
+		if quota.CPUs() > 0 {
+			o.Spin = quotaSpin
+		}
+	}
+	return o
 }
 
 // A Pool is a set of persistent workers that runs one graph at a time. Wake
@@ -73,12 +93,7 @@ type Pool struct {
 // NewPool starts a pool's workers. Call [Pool.Close] to stop them.
 func NewPool(o Options) *Pool {
 	threads := runtime.GOMAXPROCS(0)
-	if o.Workers <= 0 {
-		o.Workers = threads
-	}
-	if o.Spin == 0 {
-		o.Spin = defaultSpin
-	}
+	o = o.withDefaults(threads, cgroup.CPUQuota())
 	p := &Pool{
 		workers:      make([]*worker, min(o.Workers, math.MaxInt16)),
 		cores:        min(o.Workers, threads, runtime.NumCPU()),

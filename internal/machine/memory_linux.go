@@ -6,11 +6,12 @@ import (
 	"os"
 	"path"
 	"runtime/metrics"
-	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 )
 
 // heapArena is the step in which Go takes address space. The rest of the last one
@@ -28,23 +29,19 @@ func sharedMemory(files fs.FS) (least Memory) {
 	if available, known := system["MemAvailable"]; known {
 		least = Memory{Free: available + swap, Limit: "on this machine", Shared: true}
 	}
-	groups, _ := fs.ReadFile(files, "proc/self/cgroup") // without it there are none
-	for line := range strings.Lines(string(groups)) {
-		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		switch {
-		case len(fields) < 3:
-		case fields[1] == "":
-			least = tighter(least, cgroupV2.free(files, fields[2], swap))
-		case slices.Contains(strings.Split(fields[1], ","), "memory"):
-			least = tighter(least, cgroupV1.free(files, fields[2], swap))
-		}
+	groups, names := cgroup.Find(files, "memory"), memoryV1
+	if groups.V2 {
+		names = memoryV2
+	}
+	for _, dir := range groups.Dirs {
+		least = tighter(least, names.freeIn(files, dir, swap))
 	}
 	return least
 }
 
-// cgroup names the files of one version of control groups.
-type cgroup struct {
-	mount, limit, usage  string
+// memoryFiles names the files of one version of control groups.
+type memoryFiles struct {
+	limit, usage         string
 	swapLimit, swapUsage string
 	swapIncludesMemory   bool
 	// reclaimable are the keys in memory.stat of what the kernel can drop.
@@ -52,30 +49,19 @@ type cgroup struct {
 }
 
 var (
-	cgroupV1 = cgroup{
-		mount: "sys/fs/cgroup/memory", limit: "memory.limit_in_bytes", usage: "memory.usage_in_bytes",
+	memoryV1 = memoryFiles{
+		limit: "memory.limit_in_bytes", usage: "memory.usage_in_bytes",
 		swapLimit: "memory.memsw.limit_in_bytes", swapUsage: "memory.memsw.usage_in_bytes", swapIncludesMemory: true,
 		reclaimable: []string{"total_active_file", "total_inactive_file"},
 	}
-	cgroupV2 = cgroup{
-		mount: "sys/fs/cgroup", limit: "memory.max", usage: "memory.current",
+	memoryV2 = memoryFiles{
+		limit: "memory.max", usage: "memory.current",
 		swapLimit: "memory.swap.max", swapUsage: "memory.swap.current",
 		reclaimable: []string{"active_file", "inactive_file", "slab_reclaimable"},
 	}
 )
 
-// free looks at a group and all above it. In a container, the top one may be the
-// only one that is there.
-func (c cgroup) free(files fs.FS, group string, swap int64) (least Memory) {
-	for group = path.Join("/", group); ; group = path.Dir(group) {
-		least = tighter(least, c.freeIn(files, path.Join(c.mount, group), swap))
-		if group == "/" {
-			return least
-		}
-	}
-}
-
-func (c cgroup) freeIn(files fs.FS, dir string, swap int64) Memory {
+func (c memoryFiles) freeIn(files fs.FS, dir string, swap int64) Memory {
 	free, limited := headroom(files, dir, c.limit, c.usage)
 	if !limited {
 		return Memory{}

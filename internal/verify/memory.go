@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/settings"
 )
@@ -22,13 +23,13 @@ func (v *verifier) admitHandoffs(count int) error {
 }
 
 // sideBySide returns how many of the trials may run at once: one for each core,
-// as far as memory allows.
+// as far as memory and a CPU quota allow.
 func (v *verifier) sideBySide(trials []trial, free machine.Memory) int {
 	slots := 0
 	for _, t := range trials {
 		slots = max(slots, t.plans.Window)
 	}
-	each, width := int64(slots+engine.OtherCopies)*v.footprint.Slot, runtime.NumCPU()
+	each, width := int64(slots+engine.OtherCopies)*v.footprint.Slot, cgroup.CPUQuota().Threads(runtime.NumCPU())
 	for width > 1 && !free.Holds(int64(width)*each) {
 		width--
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/internal/settings"
@@ -114,7 +115,7 @@ var Keys = []Key{
 		},
 		stored: func(s result.Settings) string { return strconv.FormatFloat(s.Rate, 'f', -1, 64) },
 	}, {
-		Name: "workers", Kind: "N", Default: strconv.Itoa(min(runtime.GOMAXPROCS(0), flight.MaxWorkers)), Usage: "threads that run tasks and parts",
+		Name: "workers", Kind: "N", Default: strconv.Itoa(min(cgroup.CPUQuota().Threads(runtime.GOMAXPROCS(0)), flight.MaxWorkers)), Usage: "threads that run tasks and parts",
 		set:    func(d *Draft, text string) error { return Whole(&d.Workers, text, 1, flight.MaxWorkers) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Workers) },
 	}, {
