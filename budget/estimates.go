@@ -66,10 +66,14 @@ func (e estimates) high(whole []timedRun) []int64 {
 func (b Budget) judgeEstimates(res *result.Result, e Evidence, measured int64, doubt finding) finding {
 	est := e.estimates
 	replays := wording.Count(len(est.runs), "replay")
+	where := "on a busy machine"
+	if e.throttledOver(b.Limit) {
+		where = "where " + wording.Throttled(res.Machine.CPUQuota)
+	}
 	if b.of(res, est.low()) > b.Limit {
 		estimate := min(measured, b.of(res, est.least(Quorum))) // noting waits slows tiny calls
 		return finding{verdict: result.Fail, estimate: estimate, reason: fmt.Sprintf(
-			"is %s on a busy machine, and an estimated %s with free cores in %s: over %s", b.format(measured), b.format(estimate), replays, b.format(b.Limit))}
+			"is %s %s, and an estimated %s with free cores in %s: over %s", b.format(measured), where, b.format(estimate), replays, b.format(b.Limit))}
 	}
 	// One more short replay would confirm the breach, and spare the whole ones.
 	if len(est.runs) == Quorum-1 && doubt.replayTicks > 0 && float64(b.of(res, est.least(Quorum-1)))*contendedShare > float64(b.Limit) {
@@ -85,7 +89,7 @@ func (b Budget) judgeEstimates(res *result.Result, e Evidence, measured int64, d
 	everyRun := !slices.ContainsFunc(whole, func(r timedRun) bool { return b.of(res, r.values) <= b.Limit })
 	if float64(estimate) <= passingShare*float64(b.Limit) && !everyRun {
 		return finding{verdict: result.Pass, estimate: estimate, reason: fmt.Sprintf(
-			"was %s on a busy machine, but an estimated %s with free cores in %s: within %s", b.format(measured), b.format(estimate), replays, b.format(b.Limit))}
+			"was %s %s, but an estimated %s with free cores in %s: within %s", b.format(measured), where, b.format(estimate), replays, b.format(b.Limit))}
 	}
 	if len(est.tight) == 0 {
 		doubt.reason += "; a game that sleeps, takes locks or has threads of its own cannot be failed on an estimate"

@@ -27,6 +27,9 @@ const (
 	// A task or other piece of at most smallShare of its tick seldom meets any of
 	// a quiet machine's run-queue delay, which may well be longer than the piece.
 	smallShare = 0.05
+	// A CPU quota is named as the cause of a doubt from throttledShare of the delay. That is
+	// low, since a delay is summed over the threads, and throttling is counted once.
+	throttledShare = 0.25
 	// gcRisk bounds the chance that hiccups merely fell in collections. That
 	// test has no power if the collector works in over busyGCShare of the ticks:
 	// then one tick in busyGCOneIn must be over, on a quiet machine.
@@ -142,6 +145,19 @@ func (e Evidence) ticks() int { return len(e.runs[0].values) }
 
 func (e Evidence) contended() bool {
 	return slices.ContainsFunc(e.runs, func(r timedRun) bool { return r.noise.Contended })
+}
+
+// throttledOver reports whether a CPU quota is much of what delayed the values over limit.
+func (e Evidence) throttledOver(limit int64) bool {
+	var throttled, waited int64
+	for _, r := range e.runs {
+		for tick, value := range r.values {
+			if value > limit {
+				throttled, waited = throttled+r.series[tick].Throttled, waited+r.series[tick].RunQueue
+			}
+		}
+	}
+	return float64(throttled) > throttledShare*float64(waited)
 }
 
 // RunsTo counts the runs of at least so many ticks, the measured one included.

@@ -132,6 +132,8 @@ func (b Budget) judgeMeasured(res *result.Result, e Evidence, measured int64) (r
 	}
 	var doubt string
 	switch high := b.of(res, e.High()); {
+	case e.throttledOver(b.Limit) && (high > b.Limit || e.contended() && e.recurringGC(b.Limit, timedRun.raw)):
+		doubt = fmt.Sprintf("%s, so %s could not tell: %s", wording.Throttled(res.Machine.CPUQuota), replays, wording.QuotaCure)
 	case e.contended() && (high > b.Limit || e.recurringGC(b.Limit, timedRun.raw)):
 		doubt = fmt.Sprintf("the machine was too busy to tell in %s (%s): run it again on a quieter one", replays, e.describeLoad())
 	case high > b.Limit:

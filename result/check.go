@@ -41,6 +41,9 @@ type Noise struct {
 	// the run's length.
 	RunQueue float64 `json:"run_queue"`
 	Steal    float64 `json:"steal"`
-	// Contended is set when either is large enough to distort timings.
+	// Throttled is the time for which a CPU quota stopped the game, as such a
+	// share. It counts in RunQueue too.
+	Throttled float64 `json:"throttled,omitempty"`
+	// Contended is set when RunQueue or Steal is large enough to distort timings.
 	Contended bool `json:"contended"`
 }

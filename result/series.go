@@ -239,6 +239,7 @@ var tickFields = []tickField{
 			return err == nil && len(digits) == 16
 		},
 	},
+	number("throttled_ns", false, func(t *Tick) *int64 { return &t.Throttled }),
 }
 
 func number(name string, required bool, field func(*Tick) *int64) tickField {

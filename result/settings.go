@@ -78,4 +78,6 @@ type Machine struct {
 	Arch  string `json:"arch"`
 	CPU   string `json:"cpu,omitempty"`
 	Cores int    `json:"cores"`
+	// CPUQuota is a container's limit in CPUs, if it is less than the cores.
+	CPUQuota float64 `json:"cpu_quota,omitempty"`
 }

@@ -26,7 +26,7 @@ func stored(t testing.TB, ticks int) (*Result, string) {
 		}}},
 	}
 	for i := range ticks {
-		r.Series = append(r.Series, Tick{i % 8, 1500 + int64(i), 100, 200, 300, 400, 500, 6, Breakdown{1, 2, 3, 4}, 7, -8, 9, 10, i%2 == 0, math.MaxUint64 - uint64(i)})
+		r.Series = append(r.Series, Tick{i % 8, 1500 + int64(i), 100, 200, 300, 400, 500, 6, Breakdown{1, 2, 3, 4}, 7, -8, 9, 5, 10, i%2 == 0, math.MaxUint64 - uint64(i)})
 	}
 	r.Columns = []Column{{"task.a, \"b\"", make([]int64, ticks)}, {"floor", []int64{7001, 7002}}}
 	r.Replays = []Replay{{Ticks: 2, Over: []int{1}, Series: r.Series[:2], Columns: r.Columns[1:]}, {Ticks: 2, Over: []int{}}}

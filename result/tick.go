@@ -18,7 +18,9 @@ type Tick struct {
 	// Late is how long after its deadline a paced tick began.
 	Late int64
 	// RunQueue is how long the game's threads waited for a core.
-	RunQueue      int64
+	RunQueue int64
+	// Throttled is how long a CPU quota stopped them. It counts in RunQueue too.
+	Throttled     int64
 	SnapshotBytes int64
 	GC            bool   // the garbage collector was at work
 	Checksum      uint64 // of the gameplay state after the tick

@@ -60,7 +60,7 @@ func (r *Run) add(n int, t *timing.Tick) {
 			group[i] = append(group[i], 0)
 		}
 	}
-	tick := result.Tick{Total: t.Total(), Late: t.Late, RunQueue: t.RunQueue, GC: t.GC, Checksum: t.Checksum}
+	tick := result.Tick{Total: t.Total(), Late: t.Late, RunQueue: t.RunQueue, Throttled: t.Throttled, GC: t.GC, Checksum: t.Checksum}
 	for i := range t.Steps {
 		r.addStep(n, &tick, t, i)
 	}

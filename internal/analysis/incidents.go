@@ -150,7 +150,19 @@ func (f *Finder) replayed(tick int) bool { return f.evidence.RunsTo(tick+1) >= b
 // that too few of them reached counts, since they stop early only once the run is
 // plainly over budget.
 func (f *Finder) confirmed(tick int) bool {
-	return f.reproduced[tick] > f.budget || !f.replayed(tick) || !f.contended && f.evidence.Best(tick) > f.budget
+	return f.reproduced[tick] > f.budget || !f.replayed(tick) || !f.contended && f.bestUnthrottled(tick) > f.budget
+}
+
+// bestUnthrottled is the least that a tick took in any run, less what a CPU quota added.
+// A quota may run out in the same tick every time.
+func (f *Finder) bestUnthrottled(tick int) int64 {
+	best := f.res.Series[tick].Total - f.res.Series[tick].Throttled
+	for _, r := range f.res.Replays {
+		if tick < len(r.Series) {
+			best = min(best, r.Series[tick].Total-r.Series[tick].Throttled)
+		}
+	}
+	return best
 }
 
 // doubtful reports whether a case lacks the evidence to blame the game. If none of

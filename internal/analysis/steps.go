@@ -40,6 +40,24 @@ func (s *Steps) add(t *timing.Tick, ticks int) {
 		s.steps = append(s.steps, packedStep{uint32(step.Frame)<<phaseBits | uint32(step.Phase), uint32(min(end-start, math.MaxUint32))})
 	}
 	s.ends = append(s.ends, len(s.steps))
+	if t.Throttled > 0 {
+		removeThrottling(s.of(len(s.ends)-1), t.Throttled)
+	}
+}
+
+// removeThrottling takes a tick's throttled time off the step that met it. A CPU quota
+// may run out in the same step in every run, which would make that look heavy.
+// Throttling is one stall, so the step is the shortest that could hold it.
+func removeThrottling(steps []packedStep, throttled int64) {
+	var stalled *packedStep
+	for i, step := range steps {
+		if int64(step.time) >= throttled && (stalled == nil || step.time < stalled.time) {
+			stalled = &steps[i]
+		}
+	}
+	if stalled != nil {
+		stalled.time -= uint32(throttled)
+	}
 }
 
 func (s *Steps) of(tick int) []packedStep {

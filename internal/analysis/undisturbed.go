@@ -55,7 +55,7 @@ func DigestUndisturbed(path string, l *timing.Layout, ticks, workers int, sharin
 			end += u.timeOf(m)
 			t.Steps[i].End, u.Modelled = end, u.Modelled || m.calls > 1
 		}
-		t.RunQueue = 0
+		t.RunQueue, t.Throttled = 0, 0
 		u.add(n, t)
 	})
 	var all int64

@@ -75,8 +75,9 @@ func (f *Finder) machine(ticks []int) *Case {
 }
 
 func (f *Finder) waitedForCore(c *Case) string {
-	if waited := f.res.Series[c.Tick].RunQueue; waited > share(c.Excess, waitShare) {
-		return fmt.Sprintf("; its threads waited %s for a core", wording.Duration(waited))
+	// Throttling is told by its own name.
+	if t := f.res.Series[c.Tick]; t.Throttled == 0 && t.RunQueue > share(c.Excess, waitShare) {
+		return fmt.Sprintf("; its threads waited %s for a core", wording.Duration(t.RunQueue))
 	}
 	return ""
 }

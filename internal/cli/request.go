@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/process/client"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
@@ -55,7 +56,9 @@ func (a *App) requests(f *runFlags, operands []string) (requests []request, err 
 }
 
 // env has a job start real game processes, and show its progress.
-func (p *progress) env() job.Env { return job.Env{Starter: client.Start, Output: p, Observer: p} }
+func (p *progress) env() job.Env {
+	return job.Env{Starter: client.Start, Output: p, Observer: p, Quota: cgroup.CPUQuota()}
+}
 
 // preflight finds the mistakes that would otherwise show only once the runs
 // before them had been waited for.

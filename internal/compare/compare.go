@@ -12,6 +12,7 @@ import (
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
@@ -32,6 +33,7 @@ type Builds struct {
 	Name       string        // of the base, as the user gave it
 	Threshold  float64       // the slowdown that fails, as a fraction
 	MaxTime    time.Duration // after which the comparison is inconclusive
+	Quota      cgroup.Quota  // of the container, if any
 	// Profile asks for the function of a slowdown, whose profile goes in Profiles.
 	Profile  bool
 	Profiles store.Profiles
@@ -112,7 +114,7 @@ func (b Builds) decide(ctx context.Context) (c result.Comparison, t *tally, err 
 		return c, nil, err
 	}
 	defer scratch.Remove()
-	t, start := &tally{threshold: b.Threshold, workers: min(b.Head.Game.Workers, runtime.NumCPU()), stretches: stretches{plans: b.Head.Plans}}, time.Now()
+	t, start := &tally{threshold: b.Threshold, quota: b.Quota, workers: min(b.Head.Game.Workers, runtime.NumCPU()), stretches: stretches{plans: b.Head.Plans}}, time.Now()
 	for pairs := 1; ; pairs++ {
 		s := t.stretches.whole()
 		if pairs > 1 && !t.pairs.NeedsWholeMatch() {

@@ -78,6 +78,12 @@ func (b Builds) startPair(ctx context.Context) (p pair, err error) {
 // withPair runs work on a fresh pair of processes, and completes their logs.
 func (b Builds) withPair(ctx context.Context, work func(pair) error) error {
 	p, err := b.startPair(ctx)
+	// Under a CPU quota, workers that park early would make the head look slower than an older base.
+	if err == nil && b.Quota.CPUs() > 0 && b.Head.Game.Workers > 1 && !p[base].Quota {
+		p[head].Discard()
+		b.Head.Game.IgnoreQuota = true
+		p[head], err = b.start(ctx, head)
+	}
 	if err == nil {
 		err = work(p)
 	}

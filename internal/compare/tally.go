@@ -8,7 +8,9 @@ import (
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 const (
@@ -27,6 +29,7 @@ const (
 type tally struct {
 	threshold float64
 	workers   int // that can run at once
+	quota     cgroup.Quota
 	sides     [2]process.Info
 	pairs     *budget.Pairs
 	stretches stretches
@@ -35,6 +38,7 @@ type tally struct {
 	// steps has each step's best time in the whole matches.
 	steps         [2]*analysis.Steps
 	total, waited int64
+	throttled     int64
 	sharing       [2]float64 // the latest analysis.SharingCost that was known
 	estimated     int        // pairs that were put through the model of the scheduler
 }
@@ -94,6 +98,7 @@ func (t *tally) digest(p played) (runs [2]*analysis.Run, err error) {
 		}
 		for _, tick := range runs[side].Series[p.from:] {
 			total, waited = total+tick.Total, waited+tick.RunQueue
+			t.throttled += tick.Throttled
 		}
 		return nil
 	})
@@ -160,8 +165,12 @@ func (t *tally) slowestStretch() stretch {
 	return t.stretches.at(slices.Index(losses, slices.Max(losses)))
 }
 
-// describeLoad ends the reason of an undecided comparison, if the machine was busy.
+// describeLoad ends the reason of an undecided comparison, if the game was throttled or
+// the machine busy.
 func (t *tally) describeLoad() string {
+	if float64(t.throttled) > quietShare*float64(t.total) {
+		return ", where " + wording.Throttled(t.quota.CPUs()) + ": " + wording.QuotaCure
+	}
 	if float64(t.waited) <= busyShare*float64(t.total) {
 		return ""
 	}

@@ -62,6 +62,7 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 		if c.Cause != result.CauseMachine && c.CPUProfile == "" {
 			c.Evidence += "; not profiled, so the cause is judged from timings alone"
 		}
+		c.Evidence += throttling(m.Figures, c.Incident)
 		f.Incidents = append(f.Incidents, c.Incident)
 	}
 	return f, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/flight"
@@ -23,6 +24,7 @@ import (
 // Options configure an engine.
 type Options struct {
 	Workers   int
+	Spin      time.Duration // as the scheduler's
 	InputSize int
 	Window    int // snapshots held at once
 	// Reserve is the largest size each part is known to reach, if any.
@@ -102,7 +104,7 @@ func New(g game.Game, o Options) (*Engine, error) {
 	if len(e.spec.Tasks) == 0 && len(e.ring.parts) == 1 {
 		o.Workers = 1 // nothing can run in parallel, so no thread need spin
 	}
-	e.pool = scheduler.NewPool(scheduler.Options{Workers: o.Workers})
+	e.pool = scheduler.NewPool(scheduler.Options{Workers: o.Workers, Spin: o.Spin})
 	e.workers = make([]worker, e.pool.Workers())
 	e.zones.init(maxZones)
 	e.observations.init(MaxObservations)

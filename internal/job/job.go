@@ -12,6 +12,7 @@ import (
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/internal/process"
@@ -26,6 +27,7 @@ type Env struct {
 	Starter  process.Starter
 	Output   io.Writer // for what the game prints
 	Observer Observer
+	Quota    cgroup.Quota // of the container, if any
 }
 
 // Job is a game and a match to play. No stage changes it.
@@ -41,6 +43,7 @@ type Job struct {
 // and needs s.Ticks.
 func New(env Env, s settings.Run, given *plan.Inputs) (Job, error) {
 	notes := &Notes{Observer: env.Observer}
+	notes.Quota(env.Quota, s)
 	m, err := readInputs(s, given, notes)
 	if err == nil {
 		m, err = m.planned(s, notes)
@@ -59,6 +62,9 @@ func (j Job) Process() process.Options {
 		},
 	}
 }
+
+// Quota is the CPU quota that the job runs under.
+func (j Job) Quota() cgroup.Quota { return j.env.Quota }
 
 // Stored is the job's settings as a result keeps them.
 func (j Job) Stored() result.Settings {
@@ -125,9 +131,9 @@ func (j Job) Describe() *result.Result {
 // Timed asks for the ticks before to, at the pace at which s has them timed.
 func Timed(s result.Settings, to int) protocol.Play {
 	if s.Paced {
-		return protocol.Play{To: to, Rate: s.Rate}
+		return protocol.Play{To: to, Rate: s.Rate, Rest: true}
 	}
-	return protocol.Play{To: to}
+	return protocol.Play{To: to, Rest: true}
 }
 
 // Measured is a match that has been timed, just now or in a stored result, with

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -43,6 +45,20 @@ func (n *Notes) Notice(text string) {
 
 // Noticef is Notice with a format.
 func (n *Notes) Noticef(format string, args ...any) { n.Notice(fmt.Sprintf(format, args...)) }
+
+// Quota says so if a run has more threads than a CPU quota can keep at work.
+func (n *Notes) Quota(quota cgroup.Quota, s settings.Run) {
+	all := s.Workers + len(s.Compete)
+	if quota.Threads(all) == all {
+		return
+	}
+	threads := wording.Count(s.Workers, "worker")
+	if len(s.Compete) > 0 {
+		threads += " and " + wording.Count(len(s.Compete), "competing thread")
+	}
+	n.Noticef("%s are more than the container's CPU quota of %s keeps at work, so the run takes longer and ticks may be throttled: raise the quota, or use fewer",
+		threads, wording.CPUs(quota.CPUs()))
+}
 
 // Observations says what a finished process left out of its observations. The
 // words hold no counts of values, so that a sweep's variants share them.

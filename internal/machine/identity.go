@@ -15,6 +15,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -59,7 +60,7 @@ func ByGoRun(path string) bool { return goRunExecutable.MatchString(filepath.ToS
 
 // Describe describes the computer. It holds nothing that names it.
 func Describe() result.Machine {
-	return result.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: CPUName(), Cores: runtime.NumCPU()}
+	return result.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: CPUName(), Cores: runtime.NumCPU(), CPUQuota: cgroup.CPUQuota().CPUs()}
 }
 
 // Hash identifies the running executable by its contents, or is empty.

@@ -29,7 +29,8 @@ type thread struct {
 
 // delay sums the new waiting of the threads that do real work. The runtime's
 // monitor thread also waits whenever all cores are busy, but holds up nothing.
-func (t *threads) delay(count int, elapsed int64) (delay int64) {
+// longest is the longest of any thread's.
+func (t *threads) delay(count int, elapsed int64) (delay, longest int64) {
 	if count != t.count {
 		t.count = count
 		t.discover()
@@ -47,9 +48,10 @@ func (t *threads) delay(count int, elapsed int64) (delay int64) {
 		if ran-th.ran > max(interval, elapsed/20) || th.ranInAll > t.elapsed/10 {
 			delay += waited - th.waited
 		}
+		longest = max(longest, waited-th.waited)
 		th.ran, th.waited = ran, waited
 	}
-	return delay
+	return delay, longest
 }
 
 func (t *threads) discover() {
@@ -78,23 +80,31 @@ func (t *threads) discover() {
 // schedstat is room for the text of that file.
 type schedstat [96]byte
 
-// read does not tell Go's runtime of its system call, which never blocks, so that
-// the caller stays on its thread.
 func (s *schedstat) read(fd int) (ran, waited int64) {
-	n, _, errno := unix.RawSyscall6(unix.SYS_PREAD64, uintptr(fd), uintptr(unsafe.Pointer(s)), uintptr(len(s)), 0, 0, 0)
+	ran, rest := leadingNumber(readRaw(fd, s[:]))
+	waited, _ = leadingNumber(rest)
+	return ran, waited
+}
+
+// readRaw returns the start of one of the kernel's files, or nothing. It does not tell Go's
+// runtime of its system call, which never blocks, so that the caller stays on its thread.
+func readRaw(fd int, buffer []byte) []byte {
+	n, _, errno := unix.RawSyscall6(unix.SYS_PREAD64, uintptr(fd), uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer)), 0, 0, 0)
 	if errno != 0 {
-		return 0, 0
+		return nil
 	}
-	var fields [2]int64
-	field := 0
-	for _, c := range s[:n] {
-		if c == ' ' {
-			field++
-		} else if field < len(fields) {
-			fields[field] = fields[field]*10 + int64(c-'0')
+	return buffer[:n]
+}
+
+// leadingNumber parses the digits that text starts with, and drops the byte after them.
+func leadingNumber(text []byte) (number int64, rest []byte) {
+	for i, c := range text {
+		if c < '0' || c > '9' {
+			return number, text[i+1:]
 		}
+		number = number*10 + int64(c-'0')
 	}
-	return fields[0], fields[1]
+	return number, nil
 }
 
 // RunQueueKnown reports whether this system tells run-queue delay.
@@ -120,7 +130,14 @@ func Steal() time.Duration {
 // CPUTime returns the processor time that this process has used.
 func CPUTime() time.Duration { return readClock(unix.CLOCK_PROCESS_CPUTIME_ID) }
 
-// readClock returns 0 for a clock that does not exist. Like read, it keeps the caller on its thread.
+// CPUTimeOf returns the processor time that another process has used, or 0 if it has
+// ended. The clock's number is the kernel's MAKE_PROCESS_CPUCLOCK(pid, CPUCLOCK_SCHED).
+func CPUTimeOf(pid int) time.Duration {
+	const scheduled = 2
+	return readClock(^int32(pid)<<3 | scheduled)
+}
+
+// readClock returns 0 for a clock that does not exist. Like readRaw, it keeps the caller on its thread.
 func readClock(clock int32) time.Duration {
 	var ts unix.Timespec
 	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, uintptr(clock), uintptr(unsafe.Pointer(&ts)), 0)

@@ -9,7 +9,12 @@ import (
 
 type threads struct{}
 
-func (threads) delay(int, int64) int64 { return 0 }
+func (threads) delay(int, int64) (delay, longest int64) { return 0, 0 }
+
+type throttle struct{}
+
+func (throttle) open(string)  {}
+func (throttle) since() int64 { return 0 }
 
 // Thread knows of waits for a core on Linux only.
 type Thread struct{}
@@ -34,6 +39,9 @@ func Steal() time.Duration { return 0 }
 
 // CPUTime is known on Linux only.
 func CPUTime() time.Duration { return 0 }
+
+// CPUTimeOf is known on Linux only.
+func CPUTimeOf(int) time.Duration { return 0 }
 
 // KernelUse is known on Linux only.
 func KernelUse() (faults int64, kernel time.Duration) { return 0, 0 }

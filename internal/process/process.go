@@ -39,6 +39,7 @@ type Info struct {
 	Layout    *timing.Layout
 	Footprint engine.Footprint // empty for an older build
 	Waits     bool             // it can note each call's wait for a core
+	Quota     bool             // it adapts its workers to a CPU quota
 	// ClockStep is the step of its clock, if that is coarse. TellsClock is false for an
 	// older build, which does not measure it.
 	ClockStep  int64

@@ -55,7 +55,7 @@ func replay(ctx context.Context, m job.Measured, ticks int, scratch string) (job
 	play := job.Timed(s, ticks)
 	var reply *protocol.Reply
 	t, err := timeProcess(ctx, o, func(p *process.Session) (err error) {
-		play.Waits = p.Waits && analysis.Contended(m.Figures)
+		play.Waits = p.Waits && (analysis.Contended(m.Figures) || m.Figures.Noise.Throttled > 0)
 		reply, err = p.Play(ctx, play)
 		return err
 	})

@@ -110,11 +110,12 @@ func timeProcess(ctx context.Context, o process.Options, work func(*process.Sess
 		return nil, cmp.Or(err, unreadable)
 	}
 	t.Run = digest
-	var total, waited int64
+	var total, waited, throttled int64
 	for _, tick := range t.Series {
-		total, waited = total+tick.Total, waited+tick.RunQueue
+		total, waited, throttled = total+tick.Total, waited+tick.RunQueue, throttled+tick.Throttled
 	}
-	t.noise.RunQueue = float64(waited) / float64(max(total, int64(leastForRunQueue)))
+	length := float64(max(total, int64(leastForRunQueue)))
+	t.noise.RunQueue, t.noise.Throttled = float64(waited)/length, float64(throttled)/length
 	t.noise.Contended = t.noise.RunQueue > contendedRunQueue || t.noise.Steal > contendedSteal
 	return t, err
 }

@@ -182,7 +182,7 @@ func builds(j job.Job, base *Base, dir string) compare.Builds {
 	s, other := j.Settings, j.Process()
 	other.Executable, other.Game.Source = base.Executable, base.Source.Name()
 	return compare.Builds{
-		Base: other, Head: j.Process(), Name: base.Name, Threshold: s.Threshold, MaxTime: s.MaxTime,
+		Base: other, Head: j.Process(), Name: base.Name, Threshold: s.Threshold, MaxTime: s.MaxTime, Quota: j.Quota(),
 		Profile: s.Pause != settings.PauseOff, Profiles: store.Profiles{Dir: dir, Folder: store.ProfilesDir}, Notes: j.Notes,
 	}
 }

@@ -100,6 +100,9 @@ func (s *Sweep) Run(ctx context.Context, dir string) (*result.Sweep, error) {
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(s.variants, func(v *variant) bool { return v.throttled && v.verdict() != result.Pass }) {
+		s.notes.Noticef("%s, so times may be too long: %s", wording.Throttled(about.Machine.CPUQuota), wording.QuotaCure)
+	}
 	res := &result.Sweep{
 		Format: result.SweepFormat, Key: s.key, Workload: about.Workload, Scenario: about.Scenario,
 		Started: about.Started, Build: about.Build, Machine: about.Machine, Interrupted: err != nil, Notices: s.notes.Notices,
@@ -194,6 +197,7 @@ func (r *running) turn(ctx context.Context, to, core int) error {
 	}
 	for i, t := range reply.Times {
 		r.fold(first+i, t)
+		r.throttled = r.throttled || t.Throttled > 0 && t.Tick > r.Settings.Budget
 		if r.keepTimes {
 			r.times[r.Rounds] = append(r.times[r.Rounds], t.Tick)
 		}

@@ -17,6 +17,8 @@ type variant struct {
 	times roundTimes // kept only in a sweep of a switch
 	// unstable says that its final checksum differed between rounds.
 	unstable bool
+	// throttled says that a CPU quota stopped a tick that was over the budget.
+	throttled bool
 }
 
 // sweptTick is one tick's best round.

@@ -41,11 +41,15 @@ func (t *Tick) Append(dst []byte) []byte {
 	for _, name := range t.NewZones {
 		dst = append(wire.Append(dst, len(name)), name...)
 	}
-	if len(t.Waits) > 0 { // a reader that knows nothing of these skips them
+	// The rest is optional, and a reader that knows nothing of it skips it.
+	if len(t.Waits) > 0 || t.Throttled > 0 {
 		dst = wire.Append(dst, len(t.Waits))
 		for _, w := range t.Waits {
 			dst = wire.Append(dst, int64(w.Worker), w.At, w.ForCore, w.Blocked)
 		}
+	}
+	if t.Throttled > 0 {
+		dst = wire.Append(dst, t.Throttled)
 	}
 	binary.LittleEndian.PutUint32(dst[at:], uint32(len(dst)-at-4))
 	return dst
@@ -82,11 +86,14 @@ func (t *Tick) decode(record []byte, l *Layout) bool {
 	for range in.Count() {
 		t.NewZones = append(t.NewZones, string(in.Bytes(in.Count())))
 	}
-	t.Waits = t.Waits[:0]
+	t.Waits, t.Throttled = t.Waits[:0], 0
 	if len(in.Data) > 0 {
 		for range in.Count() {
 			t.Waits = append(t.Waits, Wait{int(in.Int()), in.Int(), in.Int(), in.Int()})
 		}
+	}
+	if len(in.Data) > 0 {
+		t.Throttled = in.Int()
 	}
 	return !in.Bad && s.SpanEnd == len(t.Spans) && t.fits(l)
 }

@@ -103,3 +103,14 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestWaitsAndThrottlingAreEachOptional(t *testing.T) {
+	var got Tick // reused, as in Read
+	for _, c := range []struct{ waits, throttled int }{{1, 2}, {0, 2}, {1, 0}, {0, 0}} {
+		want := sample(0)
+		want.Waits, want.Throttled = want.Waits[:c.waits], int64(c.throttled)
+		if !got.decode(want.Append(nil)[4:], twoTasks) || !reflect.DeepEqual(&got, want) {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}

@@ -45,6 +45,7 @@ type Tick struct {
 	Checksum  uint64
 
 	Late, RunQueue     int64
+	Throttled          int64 // the part of RunQueue that a CPU quota caused
 	GC                 bool
 	Allocs, AllocBytes int64 // only in a run that counts them
 

@@ -46,6 +46,7 @@ type child struct {
 	exited   chan struct{}
 	exit     keeper.Exit // once exited is closed
 	oomKills int64       // on the machine, before it started
+	quota    quotaUse
 }
 
 // Start is the process.Starter of a program that calls rbbench.Main.
@@ -205,7 +206,7 @@ func (p *child) greet(ctx context.Context) error {
 	if p.version, err = agree(h); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	p.info.Build, p.info.Waits = h.Build, h.Waits
+	p.info.Build, p.info.Waits, p.info.Quota = h.Build, h.Waits, h.Quota
 	if h.ClockStep != nil {
 		p.info.ClockStep, p.info.TellsClock = *h.ClockStep, true
 	}
@@ -225,6 +226,7 @@ func agree(h protocol.Hello) (int, error) {
 func (p *child) Info() process.Info { return p.info }
 
 func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
+	defer p.keepToQuota(ctx, &r)()
 	// If the process is dead, receive says how it died.
 	_ = p.link.Send(&r)
 	if p.options.Freeze {

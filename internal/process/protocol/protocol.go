@@ -39,6 +39,8 @@ type Hello struct {
 	Waits bool `json:"waits,omitempty"`
 	// ClockStep is the step of a coarse clock, and 0 for a fine one. Older builds leave it out.
 	ClockStep *int64 `json:"clock_step,omitempty"`
+	// Quota says that this build adapts its workers to a CPU quota.
+	Quota bool `json:"quota,omitempty"`
 }
 
 // Request has one of its fields set. Here and below, a JSON name that is not its
@@ -64,6 +66,10 @@ type Request struct {
 	// DescribeStarted may come with Describe, to have the game started first.
 	DescribeStarted *game.Setup `json:"describe_started,omitempty"`
 
+	// Spent comes with a Play or a Loop. It is what rbbench's processes have used of a
+	// CPU quota in the last period.
+	Spent time.Duration `json:"spent,omitempty"`
+
 	PartSizes []int `json:"part_sizes,omitempty"` // the Link's own
 }
 
@@ -81,6 +87,8 @@ type Game struct {
 	// Zone, if set, has profiles label that zone's samples in place of the tasks'.
 	// Such a process is of no use for timing.
 	Zone string `json:"zone,omitempty"`
+	// IgnoreQuota has the workers run as in a build that lacks Hello.Quota.
+	IgnoreQuota bool `json:"ignore_quota,omitempty"`
 }
 
 // Open sets a game up. Its files are given by their paths.
@@ -97,6 +105,8 @@ type Play struct {
 	To int `json:"to"`
 	// Rate, if set, starts that many ticks a second.
 	Rate float64 `json:"rate,omitempty"`
+	// Rest asks for rests between ticks, as far as a CPU quota needs them.
+	Rest bool `json:"rest,omitempty"`
 	// StopOver, if set, ends the play after a longer tick, ready to loop it.
 	StopOver int64 `json:"stop_over,omitempty"`
 	// Again runs each tick so many more times, for a profiler; Confirm is as
@@ -121,12 +131,13 @@ type Play struct {
 
 // Times is one tick's times in a form that other builds can read.
 type Times struct {
-	Tick     int64   `json:"tick"`
-	Restore  int64   `json:"restore"`
-	Save     int64   `json:"save"`
-	Tasks    []int64 `json:"tasks"`
-	RunQueue int64   `json:"run_queue"`
-	GC       bool    `json:"gc,omitempty"`
+	Tick      int64   `json:"tick"`
+	Restore   int64   `json:"restore"`
+	Save      int64   `json:"save"`
+	Tasks     []int64 `json:"tasks"`
+	RunQueue  int64   `json:"run_queue"`
+	Throttled int64   `json:"throttled,omitempty"`
+	GC        bool    `json:"gc,omitempty"`
 }
 
 // Loop super-pauses the tick that ran last, if the process stopped there, or

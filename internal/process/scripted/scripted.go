@@ -58,6 +58,8 @@ type Game struct {
 	// A save or restore with no script takes a microsecond.
 	Work, Save, Restore func(Pass) []Work
 	RunQueue            func(process, tick int) time.Duration
+	// Throttled is how long a CPU quota stops a tick.
+	Throttled func(process, tick int) time.Duration
 	// Machine says how long some processor time takes just now, and how long the
 	// thread waits for a core besides.
 	Machine func(time.Duration) (took, waited time.Duration)
@@ -118,7 +120,7 @@ type running struct {
 }
 
 func (p *running) Info() process.Info {
-	info := process.Info{PID: p.number, Waits: p.game.NotesWaits, Layout: &timing.Layout{
+	info := process.Info{PID: p.number, Waits: p.game.NotesWaits, Quota: !p.game.OldBuild, Layout: &timing.Layout{
 		Tasks: []result.Task{{Name: "step", When: "every", Chunks: 1}}, Parts: []result.Part{{Name: "state"}},
 	}}
 	if !p.game.OldBuild {
@@ -181,7 +183,7 @@ func (p *running) play(play *protocol.Play, reply *protocol.Reply) {
 			t.Waits = nil
 		}
 		p.log = t.Append(p.log)
-		reply.Times = append(reply.Times, protocol.Times{Tick: t.Total(), RunQueue: t.RunQueue, Tasks: []int64{t.Total()}})
+		reply.Times = append(reply.Times, protocol.Times{Tick: t.Total(), RunQueue: t.RunQueue, Throttled: t.Throttled, Tasks: []int64{t.Total()}})
 		reply.Stopped = play.StopOver > 0 && t.Total() > play.StopOver
 	}
 }
@@ -251,6 +253,10 @@ func (p *running) step(t *timing.Tick, phase timing.Phase, at Pass, script func(
 	}
 	if phase == timing.Render && !at.Looped && p.game.RunQueue != nil {
 		waited = p.game.RunQueue(p.number, at.Tick)
+	}
+	if phase == timing.Render && !at.Looped && p.game.Throttled != nil {
+		throttled := p.game.Throttled(p.number, at.Tick)
+		waited, t.Throttled = waited+throttled, int64(throttled)
 	}
 	for _, w := range works {
 		if p.game.Machine != nil && !w.Blocked {

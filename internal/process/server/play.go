@@ -32,6 +32,9 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 		if err := s.next(p.StopOver > 0 || p.Again > 0); err != nil {
 			return err
 		}
+		if p.Rest {
+			s.rest()
+		}
 		if p.Rate > 0 {
 			deadline = start + int64(float64(s.cursor.Tick-first)*float64(time.Second)/p.Rate)
 			s.waitUntil(deadline)
@@ -43,8 +46,8 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 		if err != nil {
 			return err
 		}
-		t.GC, t.RunQueue = s.probe.Read(t.Start + t.Total())
-		t.RunQueue, t.Late = min(t.RunQueue, t.Total()), 0
+		gc, delay := s.probe.Read(t.Start + t.Total())
+		t.GC, t.RunQueue, t.Throttled, t.Late = gc, min(delay.RunQueue, t.Total()), min(delay.Throttled, t.Total()), 0
 		if p.Rate > 0 {
 			t.Late = t.Start - deadline
 		}
@@ -99,12 +102,21 @@ func (s *server) run(count bool) (*timing.Tick, error) {
 
 // waitUntil sleeps, then spins through the last stretch: a sleep overshoots
 // by a millisecond or so. The workers are woken in time to be spinning too.
+// Under a CPU quota it only sleeps.
 func (s *server) waitUntil(deadline int64) {
-	const spin = 2 * time.Millisecond
-	time.Sleep(time.Duration(deadline-scheduler.Now()) - spin)
+	spin := 2 * time.Millisecond
+	if s.underQuota() {
+		spin = 0
+	}
+	s.sleep(time.Duration(deadline-scheduler.Now()) - spin)
+	spinUntil(deadline)
+}
+
+// sleep leaves the workers ready for a tick.
+func (s *server) sleep(d time.Duration) {
+	time.Sleep(d)
 	s.engine.Wake()
 	s.probe.Read(scheduler.Now()) // what happened while idle is not the tick's
-	spinUntil(deadline)
 }
 
 func spinUntil(deadline int64) {
@@ -130,7 +142,7 @@ func (s *server) finish(reply *protocol.Reply) (err error) {
 }
 
 func timesOf(t *timing.Tick, layout *timing.Layout) protocol.Times {
-	times := protocol.Times{Tick: t.Total(), RunQueue: t.RunQueue, GC: t.GC, Tasks: make([]int64, len(layout.Tasks))}
+	times := protocol.Times{Tick: t.Total(), RunQueue: t.RunQueue, Throttled: t.Throttled, GC: t.GC, Tasks: make([]int64, len(layout.Tasks))}
 	var spans []scheduler.Span
 	for i, step := range t.Steps {
 		switch start, end := t.Bounds(i); step.Phase {

@@ -37,7 +37,10 @@ func (s *server) target(l *protocol.Loop, steps *[][]int64) (superpause.Target, 
 	s.engine.Wake()
 	s.engine.SkipConfirmation(!l.Confirm)
 	return superpause.Target{
-		Rewind:   func() error { return s.engine.Rewind(s.plan) },
+		Rewind: func() error {
+			s.rest()
+			return s.engine.Rewind(s.plan)
+		},
 		Checksum: s.engine.Checksum,
 		Run: func() error {
 			t, err := s.runCountingKernel()
@@ -79,6 +82,7 @@ func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
 	if kind == superpause.FineCPU && !s.source.Native() && !l.Fine {
 		kind = superpause.CPU // a loop gathers enough samples of Go code without
 	}
+	s.rest() // now, so that it takes none of the loop's time
 	c, err := superpause.Loop(context.Background(), target, superpause.Options{Duration: l.Duration, Profiler: s.profiler(kind)})
 	if err != nil {
 		return err

@@ -53,7 +53,7 @@ func ServeIfChild(workloads source.Catalog) {
 	s := &server{workloads: workloads, marked: -1}
 	err := link.Send(&protocol.Hello{
 		Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build(), Waits: machine.RunQueueKnown(),
-		ClockStep: new(machine.ClockStep(scheduler.Now)),
+		ClockStep: new(machine.ClockStep(scheduler.Now)), Quota: true,
 	})
 	for err == nil {
 		var r protocol.Request
@@ -102,6 +102,7 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 			err = &engine.Fault{Panic: true, Message: fmt.Sprint(value), Stack: string(debug.Stack())}
 		}
 	}()
+	s.rests.resume(r.Spent)
 	switch {
 	case r.Open != nil:
 		return s.open(r.Open, reply)
@@ -145,6 +146,7 @@ type server struct {
 	logging  bool
 	record   []byte
 	probe    *machine.Probe
+	rests    rests
 	memory   runtime.MemStats
 	// goroutines is how many there were before the game was set up.
 	goroutines int
@@ -169,6 +171,7 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 		return refusal{err}
 	}
 	s.cursor, s.goroutines = s.plans.Cursor(), runtime.NumGoroutine()
+	spin := s.adaptToQuota(o.Game)
 	s.source = s.workloads.Named(o.Source)
 	w, err := s.source.Open()
 	runtime.UnlockOSThread() // init's lock; a native game has taken its own
@@ -198,7 +201,7 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 	}
 	if err == nil {
 		s.engine, err = engine.New(g, engine.Options{
-			Workers: o.Workers, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules,
+			Workers: o.Workers, Spin: spin, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules,
 			Effects: o.Effects, Position: s.recorder.Position(), FreeMemory: machine.FreeMemory,
 		})
 	}

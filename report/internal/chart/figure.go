@@ -71,7 +71,11 @@ func newRunFigure(r *result.Result, title, detail string) *figure {
 		c.FillText(style, vg.Point{X: c.Max.X, Y: c.Max.Y - 8}, fitted(style, view.NetText(r.Settings), room))
 	}
 	facts := append([]string{view.LoadText(r)}, format.NonEmpty(detail)...)
-	if r.Noise.Contended { // a picture travels without the report's warning
+	// A picture travels without the report's warnings.
+	if view.Throttled(r) {
+		facts = append(facts, "throttled")
+	}
+	if view.Busy(r) {
 		facts = append(facts, "the machine was busy")
 	}
 	if r.FinalChecksum != "" {

@@ -2,7 +2,6 @@ package page
 
 import (
 	"errors"
-	"fmt"
 	"image"
 	"io"
 	"os"
@@ -62,7 +61,7 @@ func newTrendSection(dir string, s trend.Series, chart image.Image) trendSection
 	for i, p := range slices.Backward(s.Results) {
 		cells := table.Rows[i]
 		section.Rows = append(section.Rows, trendRow{p, pageLink(dir, p.Dir), cells[last], cells[first:last]})
-		machine := fmt.Sprintf("%s/%s, %s, cores: %d", p.Machine.OS, p.Machine.Arch, p.Machine.CPU, p.Machine.Cores)
+		machine := view.MachineText(p.Machine)
 		if !slices.Contains(section.Machines, machine) {
 			section.Machines = append(section.Machines, machine)
 		}

@@ -41,6 +41,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"place":         format.Place,
 		"amount":        view.CostAmount,
 		"ranges":        format.TickRanges,
+		"machine":       view.MachineText,
+		"cpus":          wording.CPUs,
 		"noise":         view.NoiseText,
 		"sampler":       view.SamplerText,
 		"signed":        format.SignedPercent,

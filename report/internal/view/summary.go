@@ -109,6 +109,9 @@ func LoadText(r *result.Result) string {
 		ticks = fmt.Sprintf("%d of %s", r.Ticks, wording.Count(r.Settings.Ticks, noun))
 	}
 	text := fmt.Sprintf("%s, %s, %s", ticks, rollbackText(r.Settings), wording.Count(r.Settings.Workers, "worker"))
+	if r.Machine.CPUQuota > 0 {
+		text += ", " + quotaText(r.Machine)
+	}
 	if SavesSome(r.Settings) {
 		text += ", save " + r.Settings.Save
 	}
@@ -164,7 +167,11 @@ func Remarks(r *result.Result) []Remark {
 	if r.Interrupted {
 		list = append(list, Remark{Label: "stopped", Text: InterruptionText(r)})
 	}
-	if r.Noise.Contended {
+	if Throttled(r) {
+		text := fmt.Sprintf("%s for %s of the ticks' time, so times may be too long: %s", wording.Throttled(r.Machine.CPUQuota), format.Percent(r.Noise.Throttled), wording.QuotaCure)
+		list = append(list, Remark{Label: "warning", Text: text})
+	}
+	if Busy(r) {
 		text := fmt.Sprintf("the machine was busy (%s), so times may be too long: run again when it is idle", NoiseText(r.Noise))
 		list = append(list, Remark{Label: "warning", Text: text})
 	}
@@ -211,10 +218,14 @@ func (m Remark) Lines() []string {
 
 // NoiseText says how busy the machine was.
 func NoiseText(n result.Noise) string {
-	if !n.Known && !n.Contended {
+	if !n.Known && !n.Contended && n.Throttled == 0 {
 		return "not reported by this system"
 	}
-	return fmt.Sprintf("run-queue delay %s, steal %s", format.Percent(n.RunQueue), format.Percent(n.Steal))
+	text := fmt.Sprintf("run-queue delay %s, steal %s", format.Percent(n.RunQueue), format.Percent(n.Steal))
+	if n.Throttled > 0 {
+		text += ", throttled " + format.Percent(n.Throttled)
+	}
+	return text
 }
 
 func trendText(r *result.Result, t result.Trend) string {
