@@ -67,7 +67,7 @@ type Game struct {
 	OtherWaits time.Duration
 	// NotesWaits lets the game log each call's wait for a core, when asked to.
 	NotesWaits bool
-	// ClockStep makes its clock coarse. An OldBuild does not tell of that.
+	// ClockStep makes its clock coarse. An OldBuild does not tell of that, and knows no quotas.
 	ClockStep time.Duration
 	OldBuild  bool
 	// Chance, if set, has the profilers sample at their real rates, with the luck
