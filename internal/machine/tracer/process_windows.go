@@ -1,6 +1,7 @@
 package tracer
 
 import (
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"time"
@@ -13,7 +14,10 @@ const (
 	// listPeriod is how long a new thread may go unsampled.
 	listPeriod = 5 * time.Millisecond
 	// longestLook bounds what a sample stands for, if the tracer itself was held up.
-	longestLook = 20 * time.Millisecond
+	longestLook = 100 * time.Millisecond
+	// Most threads do nothing, and would take up most of each look. One that has waited at
+	// idleLooks in a row is left out of all but one in idleOdds, which counts for as many.
+	idleLooks, idleOdds = 8, 8
 	// timeCritical is THREAD_PRIORITY_TIME_CRITICAL, which anybody may ask for. With it
 	// the tracer gets a busy core at once, and not when the game happens to yield.
 	timeCritical = 15
@@ -40,6 +44,7 @@ type process struct {
 type thread struct {
 	handle   windows.Handle
 	resumed  time.Duration
+	waited   int    // at so many looks in a row
 	stackEnd uint64 // as it was last found
 }
 
@@ -97,22 +102,33 @@ func (p *process) list() {
 	p.listed = now
 }
 
-// look samples every thread, as only its registers say whether it runs. Each sample
-// stands for the time since the thread was last resumed.
+// look suspends threads that wait too, as only the registers say whether one runs. Each
+// sample stands for the time since the last look.
 func (p *process) look(visit func(*Sample)) {
 	if Now()-p.listed > listPeriod {
 		p.list()
 	}
 	for id, t := range p.threads {
+		odds := time.Duration(1)
+		if t.waited >= idleLooks && !p.request.Waits {
+			odds = idleOdds
+		}
+		if rand.N(odds) != 0 {
+			t.resumed = Now()
+			continue
+		}
 		var s Sample
 		suspend(t.handle, func(at registers) {
 			now := Now()
-			s.Moment = Moment{Thread: id, State: stateAt(at.pc), When: now, Time: min(now-t.resumed, longestLook), PC: at.pc, SP: at.sp, FP: at.fp}
+			s.Moment = Moment{Thread: id, State: stateAt(at.pc), When: now, Time: odds * min(now-t.resumed, longestLook), PC: at.pc, SP: at.sp, FP: at.fp}
 			if (at.pc < p.request.SkipFrom || at.pc >= p.request.SkipTo) && (s.State == Running || p.request.Waits) {
 				s.Stack = p.readStack(t, at.sp)
 			}
 		})
 		t.resumed = Now()
+		if t.waited++; s.State == Running {
+			t.waited = 0
+		}
 		if len(s.Stack) > 0 {
 			visit(&s)
 		}

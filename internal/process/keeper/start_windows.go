@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
+	"slices"
 	"strconv"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/rbbench/rbbench/internal/machine/tracer"
 )
 
 // Process is a game process and all that it starts.
@@ -24,14 +28,26 @@ type Process struct {
 func Start(c Command) (*Process, error) {
 	command := exec.Command(c.Path, c.Args...)
 	command.Stdout, command.Stderr, command.SysProcAttr = c.Output, c.Output, new(syscall.SysProcAttr)
-	for _, pipe := range c.Pipes {
+	link, err := tracer.New()
+	if err != nil {
+		return nil, err
+	}
+	defer link.Pipes[0].Close()
+	defer link.Pipes[1].Close()
+	game := make(chan int, 1)
+	defer close(game)
+	go sample(link, game)
+	for _, pipe := range slices.Concat(c.Pipes, link.Pipes[:]) {
 		handle := syscall.Handle(pipe.Fd())
 		if err := syscall.SetHandleInformation(handle, syscall.HANDLE_FLAG_INHERIT, syscall.HANDLE_FLAG_INHERIT); err != nil {
 			return nil, err
 		}
 		command.SysProcAttr.AdditionalInheritedHandles = append(command.SysProcAttr.AdditionalInheritedHandles, handle)
-		command.Args = append(command.Args, strconv.FormatUint(uint64(handle), 10))
 	}
+	for _, pipe := range c.Pipes {
+		command.Args = append(command.Args, strconv.FormatUint(uint64(pipe.Fd()), 10))
+	}
+	command.Env = append(os.Environ(), tracer.Variable(os.Getpid(), link.Pipes[0].Fd(), link.Pipes[1].Fd()))
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a job object for the game: %w", err)
@@ -40,11 +56,22 @@ func Start(c Command) (*Process, error) {
 		_ = windows.CloseHandle(job) // the first error is the one to tell
 		return nil, err
 	}
+	game <- command.Process.Pid
 	p := &Process{Game: command.Process, command: command, job: job}
 	// The game is set up only on request, so it has started nothing yet. If the
 	// process has ended already, Wait says how.
 	_ = p.joinJob()
 	return p, nil
+}
+
+// sample serves the game's requests, from when its id is known until it ends.
+func sample(link *tracer.Tracer, game <-chan int) {
+	defer link.Close()
+	pid := <-game
+	for request := range link.Requests {
+		runtime.LockOSThread() // for good, so that the thread and its priority end with this
+		link.Serve(pid, request)
+	}
 }
 
 func (p *Process) joinJob() error {

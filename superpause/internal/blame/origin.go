@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/superpause/internal/symbols"
 )
 
 // Samples of native code may say which library is the game's, and in which source
@@ -128,7 +129,7 @@ func (o *origins) dependency(c *code) string {
 	if !c.native {
 		return o.goDependency(c.name, file)
 	}
-	elsewhere := c.object != o.library && path.IsAbs(c.object) // generated code is in no file
+	elsewhere := c.object != o.library && symbols.IsAbs(c.object) // generated code is in no file
 	switch {
 	case path.Base(file) == "rbbench.h" || path.Base(file) == "rbbench.rs": // the bindings
 		return file
@@ -136,7 +137,7 @@ func (o *origins) dependency(c *code) string {
 		return c.object
 	case slices.Contains(o.crates, word.FindString(strings.TrimPrefix(c.name, "<&mut "))) && strings.Contains(c.name, "::"):
 		return "crates"
-	case o.entry == "" || !path.IsAbs(c.object) && c.file == "":
+	case o.entry == "" || !symbols.IsAbs(c.object) && c.file == "":
 		return ""
 	case c.file == "": // linked in from an archive without debug information
 		return c.object

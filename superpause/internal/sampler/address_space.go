@@ -28,6 +28,8 @@ type region struct {
 
 func (r *region) fileOffset(address uint64) uint64 { return address - r.start + r.offset }
 
+func (r *region) holdsOffset(offset uint64) bool { return offset-r.offset < r.end-r.start }
+
 // memory reads this process's own. It fails, and does not fault, where there is none.
 type memory interface {
 	io.ReaderAt
@@ -39,7 +41,7 @@ type addressSpace struct {
 	memory     memory
 	regions    []*region
 	listed     time.Time
-	rules      map[uint64]symbols.Rule
+	rules      map[place]symbols.Rule
 	mayCalls   map[[2]uint64]bool      // by the call and the function
 	outerCalls map[activation][]uint64 // as they were last seen
 }
@@ -53,7 +55,7 @@ func openAddressSpace() (*addressSpace, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &addressSpace{memory: memory, rules: map[uint64]symbols.Rule{}, mayCalls: map[[2]uint64]bool{}, outerCalls: map[activation][]uint64{}}
+	a := &addressSpace{memory: memory, rules: map[place]symbols.Rule{}, mayCalls: map[[2]uint64]bool{}, outerCalls: map[activation][]uint64{}}
 	a.list()
 	return a, nil
 }
@@ -124,14 +126,21 @@ func (a *addressSpace) native(address uint64) bool {
 	return r != nil && !r.harness
 }
 
-// rule needs an address that is native.
-func (a *addressSpace) rule(address uint64) symbols.Rule {
-	rule, known := a.rules[address]
+// place is where a frame goes on: at the instruction that a sample interrupted, or
+// after the call that pc lies in.
+type place struct {
+	pc          uint64
+	interrupted bool
+}
+
+// rule needs a place that is native.
+func (a *addressSpace) rule(at place) symbols.Rule {
+	rule, known := a.rules[at]
 	if !known {
-		if r := a.find(address); r.file != nil {
-			rule = r.file.Unwind(r.fileOffset(address))
+		if r := a.find(at.pc); r.file != nil {
+			rule = r.file.Unwind(r.fileOffset(at.pc), at.interrupted)
 		}
-		a.rules[address] = rule
+		a.rules[at] = rule
 	}
 	return rule
 }

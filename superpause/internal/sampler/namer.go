@@ -3,6 +3,7 @@ package sampler
 import (
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -35,9 +36,9 @@ func newNamer(p *profile.Profile, space *addressSpace) *namer {
 		if r.file == nil || r.system || n.entry != 0 {
 			continue
 		}
-		if offset, ok := r.file.Exported("rbbench_entry"); ok {
+		if offset, ok := r.file.Exported("rbbench_entry"); ok && r.holdsOffset(offset) {
 			n.game, n.entry = r, offset
-		} else if _, ok := r.file.Exported("retro_run"); ok {
+		} else if offset, ok := r.file.Exported("retro_run"); ok && r.holdsOffset(offset) {
 			n.game = r
 		}
 	}
@@ -149,6 +150,9 @@ func (n *namer) location(address uint64) *profile.Location {
 	if frames[len(frames)-1].Symbol == "" && !r.system && (n.game == nil || r == n.game) {
 		hint := filepath.Base(r.path) + " is stripped, so its functions are named by their offsets: " +
 			"for names and lines, build it with -g (in Cargo, debug = true) and do not strip it, or put its debug file beside it"
+		if runtime.GOOS == "windows" {
+			hint += "; with MSVC, use /Zi and /DEBUG, and keep the PDB of the same build beside it"
+		}
 		if !slices.Contains(n.profile.Comments, hint) {
 			n.profile.Comments = append(n.profile.Comments, hint)
 		}

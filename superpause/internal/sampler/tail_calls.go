@@ -56,6 +56,12 @@ func (a *addressSpace) direct(from, target uint64) (jump, bool) {
 	}
 	var buffer [16]byte
 	code := a.read(buffer[:], target)
+	// MSVC's incremental linking sends every call through a jump.
+	if len(code) >= 5 && code[0] == opJump {
+		to := relative(code[1:], target+5)
+		start, _ := a.function(to)
+		return jump{from: from, to: to}, start == to
+	}
 	i := bytes.Index(code, []byte{opIndirect, jumpBySlot})
 	if i < 0 || i+6 > len(code) {
 		return jump{}, false

@@ -17,19 +17,22 @@ func (s *sample) word(address uint64) (uint64, bool) {
 }
 
 // position is the registers of one frame. fp is 0 if it is not known.
-type position struct{ pc, sp, fp uint64 }
+type position struct {
+	place
+	sp, fp uint64
+}
 
 // unwind appends a sample's native calls, innermost first, up to this program's
 // call of the game. A caller's address lies within its call instruction. A stack
 // that could not be followed to its end is not whole.
 func (a *addressSpace) unwind(calls []uint64, s *sample) (_ []uint64, whole bool) {
-	at := position{s.pc, s.sp, s.fp}
+	at := position{place{s.pc, true}, s.sp, s.fp}
 	for len(calls) < maxDepth && a.native(at.pc) {
 		calls = append(calls, at.pc)
 		if !unwinds {
 			return a.follow(calls, s.chain)
 		}
-		if a.rule(at.pc).Base == symbols.Outermost {
+		if a.rule(at.place).Base == symbols.Outermost {
 			return calls, true
 		}
 		caller, ok := a.callerOf(at, s.word)
@@ -46,9 +49,9 @@ func (a *addressSpace) unwind(calls []uint64, s *sample) (_ []uint64, whole bool
 
 // callerOf goes up one frame. If it fails, the caller's sp may still be right.
 func (a *addressSpace) callerOf(at position, word func(address uint64) (uint64, bool)) (caller position, ok bool) {
-	rule := a.rule(at.pc)
+	rule := a.rule(at.place)
 	if rule.Base == symbols.Unknown {
-		rule = symbols.Rule{Base: symbols.FramePointer, Offset: 16, Saved: -16}
+		rule = symbols.Rule{Base: symbols.FramePointer, Offset: 16, Saves: true, Saved: -16}
 	}
 	switch {
 	case rule.Base == symbols.StackPointer:
@@ -60,7 +63,7 @@ func (a *addressSpace) callerOf(at position, word func(address uint64) (uint64, 
 	}
 	returnTo, ok := word(caller.sp - 8)
 	caller.pc, caller.fp = returnTo-1, at.fp
-	if saved, ok := word(caller.sp + uint64(rule.Saved)); ok && rule.Saved != 0 {
+	if saved, ok := word(caller.sp + uint64(rule.Saved)); ok && rule.Saves {
 		caller.fp = saved
 	}
 	return caller, ok && caller.sp > at.sp
@@ -94,8 +97,8 @@ func (a *addressSpace) liveCalls(at position) (calls []uint64, whole bool) {
 		n := len(a.read(buffer[:], address))
 		return binary.NativeEndian.Uint64(buffer[:]), n == len(buffer)
 	}
-	for len(calls) < maxDepth && a.rule(at.pc).Base != symbols.Outermost {
-		if at.fp == 0 && a.rule(at.pc).Base != symbols.StackPointer { // a search would take too long
+	for len(calls) < maxDepth && a.rule(at.place).Base != symbols.Outermost {
+		if at.fp == 0 && a.rule(at.place).Base != symbols.StackPointer { // a search would take too long
 			return nil, false
 		}
 		caller, ok := a.callerOf(at, word)

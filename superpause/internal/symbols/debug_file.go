@@ -3,6 +3,7 @@ package symbols
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"encoding/hex"
 	"hash/crc32"
 	"io"
@@ -13,8 +14,7 @@ import (
 // debugRoot is where distributions install debug files. Tests move it.
 var debugRoot = "/usr/lib/debug"
 
-// BuildID returns the linker's id of the library in hex, or "".
-func (f *File) BuildID() string { return buildID(f.elf) }
+func (f *elfImage) buildID() string { return buildID(f.elf) }
 
 func buildID(e *elf.File) string {
 	const header = 16 // three words, and the owner "GNU\0"
@@ -35,35 +35,44 @@ func contents(e *elf.File, section string) []byte {
 
 // openDebugFile looks where GDB does. It passes over a file of another build,
 // whose names would be wrong.
-func (f *File) openDebugFile() *elf.File {
+func (f *elfImage) openDebugFile() *elf.File {
 	if f.elf.Section(".debug_info") != nil {
 		return nil
 	}
 	var paths []string
-	id := f.BuildID()
+	id := f.buildID()
 	if id != "" {
 		paths = append(paths, filepath.Join(debugRoot, ".build-id", id[:2], id[2:]+".debug"))
 	}
-	link := contents(f.elf, ".gnu_debuglink")
-	if end := bytes.IndexByte(link, 0); end > 0 && end+4 < len(link) {
-		dir, _ := filepath.Abs(filepath.Dir(f.path))
-		for _, folder := range []string{dir, filepath.Join(dir, ".debug"), filepath.Join(debugRoot, dir)} {
-			if path := filepath.Join(folder, string(link[:end])); path != filepath.Join(dir, filepath.Base(f.path)) {
-				paths = append(paths, path)
-			}
-		}
-	}
-	for _, path := range paths {
+	linked, sum := debugLink(f.path, contents(f.elf, ".gnu_debuglink"))
+	for _, path := range append(paths, linked...) {
 		e, err := elf.Open(path)
 		if err != nil {
 			continue
 		}
-		if id != "" && buildID(e) == id || id == "" && hasChecksum(path, f.elf.ByteOrder.Uint32(link[len(link)-4:])) {
+		if id != "" && buildID(e) == id || id == "" && hasChecksum(path, sum) {
 			return e
 		}
 		e.Close()
 	}
 	return nil
+}
+
+// debugLink reads a library's .gnu_debuglink: where its debug file may be, and that
+// file's checksum.
+func debugLink(library string, link []byte) (paths []string, sum uint32) {
+	end := bytes.IndexByte(link, 0)
+	at := (end + 4) / 4 * 4 // the name is padded
+	if end <= 0 || at+4 > len(link) {
+		return nil, 0
+	}
+	dir, _ := filepath.Abs(filepath.Dir(library))
+	for _, folder := range []string{dir, filepath.Join(dir, ".debug"), filepath.Join(debugRoot, dir)} {
+		if path := filepath.Join(folder, string(link[:end])); path != filepath.Join(dir, filepath.Base(library)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, binary.LittleEndian.Uint32(link[at:])
 }
 
 func hasChecksum(path string, want uint32) bool {

@@ -1,10 +1,12 @@
-// Package symbols names the code in a native library, from its ELF symbols and
-// DWARF, and says how to find the caller of any of its instructions.
+// Package symbols names the code in a native library, ELF or PE, from its symbols
+// and debug information, and says how to find the caller of any of its instructions.
+//
+// An offset is from the start of an ELF file, and from the base at which a PE file
+// is loaded.
 package symbols
 
 import (
 	"cmp"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +14,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 )
 
@@ -30,17 +31,30 @@ type Frame struct {
 
 // File is one library. It is not safe for concurrent use.
 type File struct {
-	path   string
-	elf    *elf.File
-	closer io.Closer
+	path    string
+	image   image
+	closer  io.Closer
+	symbols func() []symbol // by address; they are read when first needed
+}
 
-	// The rest is read when it is first needed.
-	debug       *elf.File // a separate debug file, or nil
-	symbolsRead bool
-	symbols     []symbol
-	source      *source
-	imports     map[uint64]string // by the address of their slots
-	callFrames  func() []frameEntry
+// image is what differs between the formats. Its addresses are those of the file's tables.
+type image interface {
+	io.Closer
+	address(offset uint64) uint64
+	// symbols lists the functions' names. Of several for one address, the first wins.
+	symbols() []symbol
+	// lookup returns the calls at an address by the debug information, innermost first.
+	// inFull says that their names are better than the symbols.
+	lookup(address uint64) (frames []Frame, inFull bool)
+	// function finds the bounds of a function without any symbols.
+	function(address uint64) (_ span, ok bool)
+	rule(address uint64, interrupted bool) Rule
+	inStub(address uint64) bool
+	exported(name string) (offset uint64, ok bool)
+	// imported names the function whose address the loader puts into a slot.
+	imported(slot uint64) string
+	constants() []byte
+	buildID() string
 }
 
 // span is a range of addresses, without its end.
@@ -68,7 +82,7 @@ type symbol struct {
 	name string
 }
 
-// Open reads the headers of an ELF file.
+// Open reads the headers of a library.
 func Open(path string) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -84,95 +98,65 @@ func Open(path string) (*File, error) {
 }
 
 // Read is Open for an image that is in no file, such as the kernel's vDSO.
-func Read(name string, image io.ReaderAt) (*File, error) {
-	e, err := elf.NewFile(image)
+func Read(name string, contents io.ReaderAt) (*File, error) {
+	read := readELF
+	var magic [2]byte
+	if _, _ = contents.ReadAt(magic[:], 0); string(magic[:]) == "MZ" { // the reader reports any error
+
+		read = readPE
+	}
+	image, err := read(name, contents)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	f := &File{path: name, elf: e}
-	f.callFrames = sync.OnceValue(f.readCallFrames)
-	return f, nil
+	return &File{path: name, image: image, symbols: sync.OnceValue(func() []symbol {
+		symbols := image.symbols()
+		slices.SortStableFunc(symbols, byStart)
+		return slices.CompactFunc(symbols, func(a, b symbol) bool { return a.start == b.start })
+	})}, nil
 }
 
 // Close releases the library and its debug file.
-func (f *File) Close() (err error) {
-	if f.debug != nil {
-		err = f.debug.Close()
-	}
+func (f *File) Close() error {
+	err := f.image.Close()
 	if f.closer != nil {
 		err = errors.Join(err, f.closer.Close())
 	}
 	return err
 }
 
-// address turns an offset in the file into the address that its tables use.
-func (f *File) address(offset uint64) uint64 {
-	for _, p := range f.elf.Progs {
-		if p.Type == elf.PT_LOAD && (span{p.Off, p.Off + p.Filesz}).holds(offset) {
-			return offset - p.Off + p.Vaddr
-		}
-	}
-	return offset
-}
-
 // Lookup returns the calls at an offset in the file, innermost first, inlined
 // ones included. There is always one. For a return address, pass one less.
 func (f *File) Lookup(fileOffset uint64) []Frame {
 	outer := f.Function(fileOffset)
-	if f.source == nil {
-		f.source = readSource(cmp.Or(f.debug, f.elf))
-	}
-	frames := f.source.lookup(f.address(fileOffset))
+	frames, inFull := f.image.lookup(f.image.address(fileOffset))
 	if len(frames) == 0 || outer.Function == Stub {
 		return []Frame{outer}
 	}
 	// A symbol has the whole name, where DWARF may have only its last part.
 	last := &frames[len(frames)-1]
-	if outer.Symbol != "" || last.Function == "" {
+	if outer.Symbol != "" && !inFull || last.Function == "" {
 		last.Function, last.Symbol = outer.Function, outer.Symbol
 	}
 	return frames
 }
 
-// Function names the function at an offset without reading DWARF. One that has
+// Function names the function at an offset without reading debug information. One that has
 // no symbol is called after the library and its own first address, such as
 // libgame.so+0x1a40.
 func (f *File) Function(fileOffset uint64) Frame {
-	f.readSymbols()
-	address := f.address(fileOffset)
-	if s, ok := find(f.symbols, address); ok {
-		return Frame{Function: readable(s.name), Symbol: s.name}
-	}
-	if f.inStub(address) {
+	address := f.image.address(fileOffset)
+	if f.image.inStub(address) {
 		return Frame{Function: Stub, Symbol: Stub}
 	}
-	if entry, ok := find(f.callFrames(), address); ok {
-		address = entry.start
+	if s, ok := find(f.symbols(), address); ok {
+		return Frame{Function: readable(s.name), Symbol: s.name}
+	}
+	if function, ok := f.image.function(address); ok {
+		address = function.start
 	}
 	return Frame{Function: fmt.Sprintf("%s+%#x", filepath.Base(f.path), address)}
 }
 
-func (f *File) inStub(address uint64) bool {
-	return slices.ContainsFunc(f.elf.Sections, func(s *elf.Section) bool {
-		return strings.HasPrefix(s.Name, ".plt") && span{s.Addr, s.Addr + s.Size}.holds(address)
-	})
-}
-
-func (f *File) readSymbols() {
-	if f.symbolsRead {
-		return
-	}
-	f.symbolsRead = true
-	f.debug = f.openDebugFile()
-	// Any of the tables may be missing. Exported names come first, so that they
-	// win over their private aliases.
-	all, _ := f.elf.DynamicSymbols()
-	private, _ := cmp.Or(f.debug, f.elf).Symbols()
-	for _, s := range append(all, private...) {
-		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section != elf.SHN_UNDEF && s.Size > 0 && s.Name != "" {
-			f.symbols = append(f.symbols, symbol{span{s.Value, s.Value + s.Size}, s.Name})
-		}
-	}
-	slices.SortStableFunc(f.symbols, byStart)
-	f.symbols = slices.CompactFunc(f.symbols, func(a, b symbol) bool { return a.start == b.start })
-}
+// BuildID returns the linker's id of the library in hex, or "".
+func (f *File) BuildID() string { return f.image.buildID() }

@@ -3,7 +3,6 @@ package symbols
 import (
 	"cmp"
 	"debug/dwarf"
-	"debug/elf"
 	"iter"
 	"path"
 	"slices"
@@ -43,10 +42,10 @@ type call struct {
 	entry *dwarf.Entry
 }
 
-func readSource(e *elf.File) *source {
-	s := &source{names: map[dwarf.Offset]string{}}
-	var err error
-	if s.data, err = e.DWARF(); err != nil {
+// readSource takes what a file's DWARF method returns.
+func readSource(data *dwarf.Data, err error) *source {
+	s := &source{data: data, names: map[dwarf.Offset]string{}}
+	if err != nil {
 		return s
 	}
 	for r := s.data.Reader(); ; r.SkipChildren() {
@@ -105,7 +104,7 @@ func (s *source) lookup(address uint64) []Frame {
 
 // path resolves a file's name against the folder in which the unit was compiled.
 func (u *unit) path(file string) string {
-	if dir, _ := u.entry.Val(dwarf.AttrCompDir).(string); file != "" && !path.IsAbs(file) && path.IsAbs(dir) {
+	if dir, _ := u.entry.Val(dwarf.AttrCompDir).(string); file != "" && !IsAbs(file) && IsAbs(dir) {
 		return path.Join(dir, file)
 	}
 	return file

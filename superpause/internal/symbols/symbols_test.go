@@ -56,9 +56,13 @@ func describe(t *testing.T, library string, function elf.Symbol) string {
 		t.Fatal(err)
 	}
 	defer f.Close()
-	text := f.elf.Sections[function.Section]
+	text := f.image.(*elfImage).elf.Sections[function.Section]
+	return places(f.Lookup(function.Value + 1 - text.Addr + text.Offset))
+}
+
+func places(frames []Frame) string {
 	var places []string
-	for _, frame := range f.Lookup(function.Value + 1 - text.Addr + text.Offset) {
+	for _, frame := range frames {
 		places = append(places, fmt.Sprintf("%s %s:%d", frame.Function, filepath.Base(frame.File), frame.Line))
 	}
 	return strings.Join(places, ", ")
@@ -170,10 +174,10 @@ func TestUnwindRulesFollowAPrologue(t *testing.T) {
 	section := ehFrame(0x41, 0x0e, 16, 0x80|rbp, 2, 0x43, 0x0d, rbp, 0x50, 0x0a, 0x0c, rsp, 8, 0x41, 0x0b)
 	for depth, want := range map[uint64]Rule{
 		0:  {Base: StackPointer, Offset: 8},
-		3:  {Base: StackPointer, Offset: 16, Saved: -16},
-		4:  {Base: FramePointer, Offset: 16, Saved: -16},
-		20: {Base: StackPointer, Offset: 8, Saved: -16},
-		21: {Base: FramePointer, Offset: 16, Saved: -16},
+		3:  {Base: StackPointer, Offset: 16, Saves: true, Saved: -16},
+		4:  {Base: FramePointer, Offset: 16, Saves: true, Saved: -16},
+		20: {Base: StackPointer, Offset: 8, Saves: true, Saved: -16},
+		21: {Base: FramePointer, Offset: 16, Saves: true, Saved: -16},
 	} {
 		want.Depth = depth
 		if got := ruleIn(section, depth); got != want {

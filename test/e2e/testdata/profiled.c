@@ -1,9 +1,13 @@
 /* A game with a fault in frame 20, which -DFAULT=function picks. Tests find
  * the lines that they expect by the comments at their ends. */
 #define _DEFAULT_SOURCE
-#include <pthread.h>
 #include <stdlib.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <pthread.h>
 #include <time.h>
+#endif
 
 #include "rbbench.h"
 
@@ -35,14 +39,23 @@ APART void copy_level(void) {
     for (int i = 0; i < 1000; i++) copy(to, from, sizeof to); /* in copy_level */
 }
 
-APART void wait_for_disk(void) {
-    struct timespec left = {0, 30000000};
-    while (nanosleep(&left, &left)) {} /* in wait_for_disk */
-}
-
 APART void build_table(void) {
     static int built;
     if (!built++) CHURN(40000000) /* in build_table */
+}
+
+#ifdef _WIN32
+APART void wait_for_card(void) { Sleep(30); sink++; } /* in wait_for_card */
+
+APART DWORD WINAPI find_routes(void *unused) { CHURN(20000000) return unused != NULL; } /* in find_routes */
+APART void start_thread(void) {
+    HANDLE thread = CreateThread(NULL, 0, find_routes, NULL, 0, NULL);
+    if (WaitForSingleObject(thread, INFINITE) || !CloseHandle(thread)) abort();
+}
+#else
+APART void wait_for_disk(void) {
+    struct timespec left = {0, 30000000};
+    while (nanosleep(&left, &left)) {} /* in wait_for_disk */
 }
 
 APART void *find_paths(void *unused) { CHURN(20000000) return unused; } /* in find_paths */
@@ -50,6 +63,7 @@ APART void start_thread(void) {
     pthread_t thread;
     if (pthread_create(&thread, NULL, find_paths, NULL) || pthread_join(thread, NULL)) abort();
 }
+#endif
 
 #ifdef ENGINE
 void engine_update(long rounds);
