@@ -24,6 +24,7 @@ type match struct {
 	ticks         int
 	inputs        func(frame int) []byte
 	budget        time.Duration // 0 is rbbench's default
+	base          string        // a library to gate the game against, or ""
 }
 
 // run plays a match in a new folder, which -keep keeps under the given name.
@@ -39,23 +40,35 @@ func (s *scorer) run(m match, folder string) (*result.Result, error) {
 		return nil, err
 	}
 	args := []string{"run", m.game, "--inputs", "inputs.csv", "--workers", "2", "-o", "out"}
+	if m.base != "" {
+		args[0] = "gate"
+		args = append(args, "--base", m.base, "--budget", "off")
+	}
 	if m.budget > 0 {
 		args = append(args, "--budget", fmt.Sprintf("%dus", m.budget.Microseconds()))
 	}
 	if s.keep != "" {
 		fmt.Printf("  in %s: %s=1 %s %s\n", dir, asProgram, m.program, strings.Join(args, " "))
 	}
-	var log bytes.Buffer
+	var out, log bytes.Buffer
 	command := exec.Command(m.program, append(args, "--json")...)
-	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), asProgram+"=1"), &log
-	out, err := command.Output()
+	command.Dir, command.Env, command.Stdout, command.Stderr = dir, append(os.Environ(), asProgram+"=1"), &out, &log
+	run := (*exec.Cmd).Run
+	if s.unprivileged {
+		run = runUnprivileged
+	}
 	res := new(result.Result)
-	if err == nil {
-		err = json.Unmarshal(out, res)
+	// A gate's exit code is its verdict, which is graded.
+	if err = run(command); err == nil || m.base != "" && out.Len() > 0 {
+		err = json.Unmarshal(out.Bytes(), res)
+	}
+	if err == nil && m.base != "" && res.Comparison == nil {
+		err = errors.New("the builds were not compared")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w\n%s%s", err, &log, out)
+		return nil, fmt.Errorf("%w\n%s%s", err, &log, &out)
 	}
+	s.noteSamplers(res)
 	return res, s.openProfiles(filepath.Join(dir, "out", "profiles"))
 }
 
@@ -78,7 +91,7 @@ func (m match) writeInputs(path string) error {
 			return err
 		}
 	}
-	return errors.Join(w.Flush(), os.WriteFile(path, recording.Bytes(), 0o600))
+	return errors.Join(w.Flush(), os.WriteFile(path, recording.Bytes(), 0o644))
 }
 
 var findPprof = sync.OnceValues(func() (string, error) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rbbench/rbbench/result"
 )
 
 // The targets.
@@ -41,6 +43,7 @@ type summary struct {
 	tallies  []*tally
 	skipped  []string      // what could not be run, and how to install it
 	longest  time.Duration // to name a planted game's repeatable spike
+	samplers []string      // of libraries
 	profiles int           // opened in go tool pprof
 }
 
@@ -55,6 +58,19 @@ func (s *summary) skip(reason string) {
 		s.skipped = append(s.skipped, reason)
 		fmt.Println("skipped:", reason)
 	}
+}
+
+func (s *summary) noteSamplers(res *result.Result) {
+	for _, in := range res.Incidents {
+		if in.Loop != nil {
+			s.samplers = append(s.samplers, in.Loop.Sampler)
+		}
+	}
+	if res.Comparison != nil {
+		s.samplers = append(s.samplers, res.Comparison.Sampler)
+	}
+	slices.Sort(s.samplers)
+	s.samplers = slices.DeleteFunc(slices.Compact(s.samplers), func(name string) bool { return name == "" })
 }
 
 // print writes the score, and returns an error if it misses a target.
@@ -73,6 +89,9 @@ func (s *summary) print(w io.Writer) error {
 	}
 	if s.longest > namedWithin {
 		missed = append(missed, errors.New("a planted spike took too long to name"))
+	}
+	if len(s.samplers) > 0 {
+		fmt.Fprintln(w, "libraries were sampled by:", strings.Join(s.samplers, ", "))
 	}
 	if s.profiles > 0 {
 		fmt.Fprintln(w, "profiles opened in go tool pprof:", s.profiles)

@@ -142,8 +142,7 @@ func (sc builtScene) timedMatch() (match, timings, error) {
 	if err != nil {
 		return match{}, t, err
 	}
-	inputs := func(frame int) []byte { return straight.Inputs(frame, scenePlayers) }
-	return match{name: sc.fullName(), program: sc.program, game: sc.game, ticks: sc.ticks, inputs: inputs, budget: t.budget()}, t, nil
+	return match{name: sc.fullName(), program: sc.program, game: sc.game, ticks: sc.ticks, inputs: sceneInputs, budget: t.budget()}, t, nil
 }
 
 func (sc builtScene) slowMatch() (match, error) {

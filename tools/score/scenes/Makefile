@@ -23,7 +23,8 @@ $(OUT)/jolt-%.so: %.cpp jolt/pitch.h $(EXAMPLE)/jolt_game.h $(EXAMPLE)/jolt.mk
 	$(CXX) $(FLAGS) $(JOLT_FLAGS) -I$(EXAMPLE) $< $(JOLT_LIBS) -o $@
 
 $(OUT)/chipmunk-%.so: chipmunk/%.c chipmunk/room.c chipmunk/room.h
-	$(CC) $(FLAGS) $< chipmunk/room.c -lchipmunk -lm -o $@
+	mkdir -p $(OUT)
+	$(CC) $(FLAGS) $(CPPFLAGS) $< chipmunk/room.c -lchipmunk -lm -o $@
 
 # Cargo knows what is out of date.
 $(OUT)/rapier-%.so: always
