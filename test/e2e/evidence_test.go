@@ -78,7 +78,7 @@ func TestAFailedBudgetNamesAFunctionOfItsOwnTaskOrZone(t *testing.T) {
 }
 
 func TestAFailedBudgetNamesAFunctionOfALibrarysZone(t *testing.T) {
-	for _, place := range []string{"IN_STEP", "ON_THREAD"} {
+	for _, place := range []string{"IN_STEP", "ON_THREAD", "ASLEEP"} {
 		t.Run(place, func(t *testing.T) {
 			s := newSamplingSandbox(t)
 			s.buildProfiled("cc", "libgame.so", "zones.c", "-D"+place)

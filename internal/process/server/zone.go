@@ -148,18 +148,24 @@ func (w *zoneWorker) leaveZone() {
 	w.open = 0
 }
 
-// ticksOnly tells a library's profiler of the engine's ticks, but not of its tasks.
-type ticksOnly struct{ *superpause.Native }
+// unlabelled tells a library's profiler of the engine's tasks, so that it looks for their
+// waits, but gives them no labels. The first workers of the profiler are the zones'.
+type unlabelled struct {
+	*superpause.Native
+	first int
+}
 
-func (ticksOnly) Begin(int, string, int, string) {}
-func (ticksOnly) End(int)                        {}
+func (u unlabelled) Begin(worker int, _ string, _ int, _ string) {
+	u.Native.Begin(u.first+worker, "", 0, "")
+}
+func (u unlabelled) End(worker int) { u.Native.End(u.first + worker) }
 
 // zoneProfiler is [server.profiler] for a process that marks a zone.
 func (s *server) zoneProfiler(kind superpause.Kind) superpause.Profiler {
 	if !s.source.Native() {
 		return kind
 	}
-	s.zone.native = superpause.NewNative(kind, s.engine.Workers())
-	s.engine.Notify(ticksOnly{s.zone.native})
+	s.zone.native = superpause.NewNative(kind, 2*s.engine.Workers())
+	s.engine.Notify(unlabelled{s.zone.native, s.engine.Workers()})
 	return s.zone.native
 }

@@ -54,7 +54,8 @@ func (t *Timeline) BeginTick() { t.ticks.begin(interval{start: t.now()}) }
 // EndTick ends the tick.
 func (t *Timeline) EndTick() { t.ticks.end(t.now()) }
 
-// Begin notes that a worker calls the game, on the calling thread.
+// Begin notes that a worker calls the game, on the calling thread. With no phase, the
+// call is only watched for waits.
 func (t *Timeline) Begin(worker int, phase string, frame int, task string) {
 	t.workers[worker].begin(interval{work: work{phase, task, frame}, thread: threadID(), start: t.now()})
 }
@@ -116,7 +117,7 @@ func (l *lane) at(when time.Duration) (interval, bool) {
 // at says what a thread was doing, and whether a tick was running.
 func (t *Timeline) at(thread int, when time.Duration) (w work, inTick bool) {
 	for i := range t.workers {
-		if call, ok := t.workers[i].at(when); ok && call.thread == thread {
+		if call, ok := t.workers[i].at(when); ok && call.thread == thread && call.phase != "" {
 			return call.work, true
 		}
 	}

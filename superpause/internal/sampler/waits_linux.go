@@ -48,11 +48,13 @@ func (p *waitPoller) poll(visit func(*sample)) {
 	moment := sample{state: tracer.Sleeping, when: tracer.Now(), time: min(now-p.polled, longestPoll)}
 	p.polled = now
 	tickWaits := false
+	var callers []int
 	for i := range p.timeline.workers {
 		call, ok := p.timeline.workers[i].at(now)
-		if !ok {
+		if !ok || slices.Contains(callers, call.thread) {
 			continue
 		}
+		callers = append(callers, call.thread)
 		if w, asleep := waitOf(call.thread); asleep && p.sample(w, moment, visit) {
 			tickWaits = true
 		}
@@ -61,7 +63,7 @@ func (p *waitPoller) poll(visit func(*sample)) {
 		return
 	}
 	for _, thread := range p.threads.list() {
-		if call, _ := p.timeline.at(thread, now); call.phase != "" {
+		if slices.Contains(callers, thread) {
 			continue
 		}
 		switch w, asleep := waitOf(thread); {

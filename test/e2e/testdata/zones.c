@@ -1,7 +1,8 @@
 /* A game whose zone holds a small part of its step. With ON_THREAD, the zone
- * is on a thread of the game's. */
+ * is on a thread of the game's, and with ASLEEP it waits. */
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "rbbench.h"
 
@@ -12,7 +13,11 @@ static uint64_t state;
     state = (state ^ state >> 29) * 0xbf58476d1ce4e5b9 + 1
 
 __attribute__((noinline)) static void solve(void) { GRIND(900000); }
+#ifdef ASLEEP
+__attribute__((noinline)) static void swing_cloth(void) { usleep(3000); state++; }
+#else
 __attribute__((noinline)) static void swing_cloth(void) { GRIND(300000); }
+#endif
 
 static const char *create(const rbbench_setup *setup, void **context) {
     (void)setup;
