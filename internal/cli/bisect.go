@@ -11,6 +11,7 @@ import (
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/run/bisect"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 func (a *App) bisectCommand() *cobra.Command {
@@ -28,7 +29,7 @@ func (a *App) bisectCommand() *cobra.Command {
 	flags.Var(nonEmptyValue(&o.Good, "REF"), "good", "a commit without the slowdown, which must be an ancestor of --bad")
 	flags.Var(nonEmptyValue(&o.Bad, "REF"), "bad", "a commit with it")
 	flags.BoolVar(&o.Restart, "restart", false, "start afresh, in place of resuming an unfinished search")
-	flags.Var(nonEmptyValue(&o.Command, "COMMAND"), "base-build", "how to build a commit, into the file that $RBBENCH_BASE names")
+	flags.Var(nonEmptyValue(&o.Command, "COMMAND"), "base-build", wording.Example("how to build a commit, into the file that $RBBENCH_BASE names"))
 	f := a.defineRunFlags(flags)
 	defineKeys(flags, &f.layer, config.Comparing, config.Gating)
 	f.gating, f.bisecting = true, true

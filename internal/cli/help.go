@@ -14,6 +14,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // flagGroup is a heading of a command's help, and the flags under it.
@@ -112,7 +113,7 @@ func (a *App) printExamples(w io.Writer, cmd *cobra.Command) {
 	}
 	fmt.Fprint(w, "\nExamples:\n")
 	for example := range strings.Lines(strings.TrimSpace(cmd.Example)) {
-		line, purpose, _ := strings.Cut(strings.TrimSpace(example), " # ")
+		line, purpose, _ := strings.Cut(wording.Example(strings.TrimSpace(example)), " # ")
 		if slices.ContainsFunc(strings.Fields(line), isMissingWorkload) {
 			continue
 		}

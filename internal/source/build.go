@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -64,7 +65,7 @@ func OtherBuild(head Source, name, path string) (Build, error) {
 	case otherIsModel && !headIsModel:
 		return Build{}, fmt.Errorf("--base: %s is a model and the workload is not: name the model to compare with it", name)
 	case other.Native() != head.Native():
-		return Build{}, fmt.Errorf("--base: of %s and the workload only one is a library: name both builds, as in gate new/libgame.so --base old/libgame.so", name)
+		return Build{}, fmt.Errorf("--base: of %s and the workload only one is a library: name both builds, as in %s", name, wording.Example("gate new/libgame.so --base old/libgame.so"))
 	case other.File():
 		return Build{Source: other}, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/store/tempdir"
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // outputVariable names the file that a custom command must write.
@@ -82,7 +83,7 @@ type job struct {
 
 func (j *job) make(ctx context.Context) (string, error) {
 	if j.Library != "" && j.Command == "" {
-		return "", fmt.Errorf(`say how to build the library with --base-build, as in 'make libgame.so && cp libgame.so "$%s"'`, outputVariable)
+		return "", errors.New(wording.Example(`say how to build the library with --base-build, as in 'make libgame.so && cp libgame.so "$RBBENCH_BASE"'`))
 	}
 	if err := j.resolve(ctx); err != nil {
 		return "", err
@@ -200,11 +201,11 @@ func (j *job) runCommand(ctx context.Context, out string) error {
 	if !exists(dir) {
 		return fmt.Errorf("the folder %s is not in that commit: run rbbench in one that is", j.cwd)
 	}
-	if _, err := run(shell(ctx, j.Command), dir, outputVariable+"="+out); err != nil {
+	if _, err := run(shell(ctx, j.Command, out), dir, outputVariable+"="+out); err != nil {
 		return fmt.Errorf("the --base-build command failed: %w", err)
 	}
 	if info, _ := os.Stat(out); info == nil || !info.Mode().IsRegular() {
-		return fmt.Errorf(`the --base-build command did not write the file named by $%s: want one such as go build -o "$%[1]s" ./cmd/bench`, outputVariable)
+		return errors.New(wording.Example(`the --base-build command did not write the file named by $RBBENCH_BASE: want one such as go build -o "$RBBENCH_BASE" ./cmd/bench`))
 	}
 	return nil
 }

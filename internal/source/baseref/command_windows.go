@@ -7,10 +7,11 @@ import (
 	"syscall"
 )
 
-func shell(ctx context.Context, command string) *exec.Cmd {
+// shell has cmd run a command that writes the file out.
+func shell(ctx context.Context, command, out string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "cmd")
 	// cmd does not read the quoting that os/exec gives to arguments.
-	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /d /s /c "` + command + `"`}
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /d /s /c "` + quoteOutputForCmd(command, out) + `"`}
 	return cmd
 }
 

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rbbench/rbbench/internal/store/tempdir"
 )
 
 // git runs a git command in dir, with no hooks and no Git LFS.
@@ -98,7 +100,7 @@ func (j *job) checkOut(ctx context.Context, repo, commit, dir string) error {
 	record, err := revParse(steady, dir, "--absolute-git-dir")
 	if err != nil || filepath.Base(filepath.Dir(record)) != "worktrees" {
 		_, _ = git(steady, repo, "worktree", "remove", "--force", dir)
-		return fmt.Errorf("git cannot use a worktree in %s: set TMPDIR to another folder", dir)
+		return fmt.Errorf("git cannot use a worktree in %s: set %s to another folder", dir, tempdir.Variable())
 	}
 	j.records = append(j.records, record)
 	if _, err := git(ctx, dir, "read-tree", "--reset", "-u", commit); err != nil {

@@ -12,9 +12,11 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
-const useCommand = `say how to build the base, as in --base-build 'go build -o "$` + outputVariable + `" ./cmd/bench'`
+var useCommand = wording.Example(`say how to build the base, as in --base-build 'go build -o "$RBBENCH_BASE" ./cmd/bench'`)
 
 func rebuildable(program *debug.BuildInfo) error {
 	switch {

@@ -31,7 +31,7 @@ func Unusable(err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err // its path is a made-up one
 	}
-	return fmt.Errorf("%s cannot be written (%w): set %s to a folder that you may write to, and that has room", name(), err, variable())
+	return fmt.Errorf("%s cannot be written (%w): set %s to a folder that you may write to, and that has room", name(), err, Variable())
 }
 
 // Explain adds to err, which came of work that wrote in d, that d cannot take so
@@ -45,7 +45,7 @@ func (d *Dir) Explain(err error, room int) error {
 	if failed := os.WriteFile(probe, make([]byte, room), 0o600); failed == nil || errors.Is(failed, syscall.EFBIG) {
 		return err
 	}
-	return fmt.Errorf("%s has less than %s free: make room there, or set %s to another folder\n%w", name(), wording.Bytes(int64(room)), variable(), err)
+	return fmt.Errorf("%s has less than %s free: make room there, or set %s to another folder\n%w", name(), wording.Bytes(int64(room)), Variable(), err)
 }
 
 // CheckRunnable refuses a folder whose programs cannot be run, as on a file
@@ -63,12 +63,12 @@ func (d *Dir) CheckRunnable() error {
 }
 
 // bad says what is wrong with the folder. The text has a %s for the variable.
-func bad(text string) error { return errors.New(name() + " " + fmt.Sprintf(text, variable())) }
+func bad(text string) error { return errors.New(name() + " " + fmt.Sprintf(text, Variable())) }
 
-func name() string { return fmt.Sprintf("the temporary folder %s (%s)", os.TempDir(), variable()) }
+func name() string { return fmt.Sprintf("the temporary folder %s (%s)", os.TempDir(), Variable()) }
 
-// variable is the one that chooses the folder.
-func variable() string {
+// Variable is the environment variable that chooses the temporary folder.
+func Variable() string {
 	if runtime.GOOS == "windows" {
 		return "TMP"
 	}
