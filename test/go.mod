@@ -10,6 +10,7 @@ tool golang.org/x/perf/cmd/benchstat
 require (
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
+	github.com/creack/pty v1.1.24
 	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63
 	github.com/rbbench/rbbench v0.0.0
 	golang.org/x/exp v0.0.0-20260824195058-e88cd73687aa

@@ -3,7 +3,10 @@
 package platforms
 
 import (
+	"debug/pe"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -95,6 +98,32 @@ func TestAGateOnWindowsFailsOnlyTheSlowerBuild(t *testing.T) {
 	})
 }
 
+func TestASpikeInAGoGameIsNamedOnWindows(t *testing.T) {
+	s := newSandbox(t, windows)
+	res := s.run(s.goGame(), "run --ticks 30 --rollback 1 --budget 30ms --set fault=spike --json").wantExit(exitPass).result()
+	if !slices.ContainsFunc(res.Incidents, func(in result.Incident) bool {
+		return in.Frame != nil && *in.Frame == faultFrame && (in.Function == "main.spawnStorm" || in.Function == "main.work")
+	}) {
+		t.Errorf("the incidents are %+v", res.Incidents)
+	}
+}
+
+func TestAResultFromWindowsServesTheOtherCommands(t *testing.T) {
+	s := newSandbox(t, windows)
+	const folder = "my results"
+	game := s.goGame()
+	s.run(game, "run"+short+"-o", folder).wantExit(exitPass)
+	s.run(game, "pause --tick 9", folder).wantExit(exitPass)
+	must(t, os.Remove(s.path(folder+"/report.html")))
+	s.run(game, "report", folder).wantExit(exitPass)
+	s.run(game, "init --result", folder).wantExit(exitPass)
+	for _, name := range []string{folder + "/paused", folder + "/report.html", "rbbench.toml"} {
+		_, err := os.Stat(s.path(name))
+		must(t, err)
+	}
+	s.run(game, "sweep --no-config --rollback 1,2 --ticks 20 -o", folder).wantExit(exitPass) // in place of the run
+}
+
 // wantCrash runs a game with a fault, which must be put down to the game in its frame.
 func (s *sandbox) wantCrash(program, line, kind string) *result.Crash {
 	s.t.Helper()
@@ -116,8 +145,34 @@ func TestAPanicOnWindowsIsTheGames(t *testing.T) {
 func TestACrashInADLLIsTheGames(t *testing.T) {
 	s := newSandbox(t, windows)
 	library := s.compile("march", "march.c")
-	s.wantCrash(s.rbbench(), library+" --set fault=null", "exit")
+	for fault, function := range map[string]string{"null": "misbehave", "thread": "crash_in_job"} {
+		c := s.wantCrash(s.rbbench(), library+" --set fault="+fault, "exit")
+		_, hex, _ := strings.Cut(c.Stack, "in march.dll, at offset ")
+		offset, _ := strconv.ParseUint(hex, 0, 32)
+		if !strings.HasPrefix(c.Message, "access violation") || s.functionAt(library, uint32(offset)) != function {
+			t.Errorf("the crash is %+v, want an access violation in %s", c, function)
+		}
+	}
 	s.wantCrash(s.rbbench(), library+" --set fault=abort", "exit")
+}
+
+// functionAt looks up an offset from a DLL's base in its table of symbols.
+func (s *sandbox) functionAt(library string, offset uint32) (name string) {
+	s.t.Helper()
+	file, err := pe.Open(s.path(library))
+	must(s.t, err)
+	defer file.Close()
+	const function = 0x20 // a symbol's type
+	var nearest uint32
+	for _, symbol := range file.Symbols {
+		if symbol.Type != function || symbol.SectionNumber <= 0 {
+			continue
+		}
+		if start := file.Sections[symbol.SectionNumber-1].VirtualAddress + symbol.Value; nearest <= start && start <= offset {
+			nearest, name = start, symbol.Name
+		}
+	}
+	return name
 }
 
 func TestAHangOnWindowsIsTheGames(t *testing.T) {

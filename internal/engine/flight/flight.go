@@ -29,7 +29,9 @@ type Position struct {
 	Asked int64
 	// The size of a snapshot, and with its room to grow. Older builds leave them 0.
 	StateBytes, SlotBytes int64
-	_                     [9]int64
+	// Exception is the last that Windows raised outside Go code. Older builds leave it 0.
+	Exception Exception
+	_         [7]int64
 	// Running holds each worker's task or part plus one, or zero, on cache
 	// lines of its own.
 	Running [MaxWorkers]struct {
@@ -37,6 +39,9 @@ type Position struct {
 		_     [15]int64
 	}
 }
+
+// Exception is a fault as Windows reports it, with the address of its instruction.
+type Exception struct{ Code, Address uint64 }
 
 type shared struct {
 	position Position

@@ -1,16 +1,14 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/google/pprof/profile"
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/timing"
@@ -56,7 +54,10 @@ func (p *child) died() *process.Crash {
 		p.kill()
 	}
 	c := p.here("exit", p.exit.Text)
-	if headline, dump := p.output.crash(); headline != "" {
+	headline, dump := p.output.crash()
+	if e, found := fatalException(headline, p.exit.WindowsCode, p.recorder.Position().Exception); found {
+		c.Message, c.Stack = exceptionName(e.Code)+" ("+c.Message+")", cmp.Or(p.nativeStack(e.Address), gameStacks(dump), p.output.lastLines())
+	} else if headline != "" {
 		c.Message, c.Stack = headline+" ("+c.Message+")", p.stacks(dump)
 	} else {
 		c.Stack = p.output.lastLines()
@@ -82,17 +83,6 @@ func (p *child) hung(w watch) *process.Crash {
 	return c
 }
 
-// codeOf returns where a process has its code, or nothing outside Linux.
-func codeOf(pid int) []*profile.Mapping {
-	maps, err := os.Open(fmt.Sprintf("/proc/%d/maps", pid))
-	if err != nil {
-		return nil
-	}
-	defer maps.Close()
-	code, _ := profile.ParseProcMaps(maps) // a crash is reported all the same
-	return code
-}
-
 // counter finds the instruction that a signal interrupted, in the runtime's dump.
 var counter = regexp.MustCompile(`(?i)\bpc=0x([0-9a-f]+)`)
 
@@ -101,13 +91,19 @@ var counter = regexp.MustCompile(`(?i)\bpc=0x([0-9a-f]+)`)
 func (p *child) stacks(dump string) string {
 	if match := counter.FindStringSubmatch(dump); match != nil {
 		pc, _ := strconv.ParseUint(match[1], 16, 64)
-		for _, m := range p.code {
-			if m.Start <= pc && pc < m.Limit && m.File != p.path {
-				return superpause.NativeStack(m.File, pc-m.Start+m.Offset)
-			}
-		}
+		return cmp.Or(p.nativeStack(pc), gameStacks(dump))
 	}
 	return gameStacks(dump)
+}
+
+// nativeStack names an instruction, or is empty if that is in no library.
+func (p *child) nativeStack(pc uint64) string {
+	for _, m := range p.code {
+		if m.Start <= pc && pc < m.Limit && m.File != p.path {
+			return superpause.NativeStack(m.File, pc-m.Start+m.Offset)
+		}
+	}
+	return ""
 }
 
 const maxStackLines = 120

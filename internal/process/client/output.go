@@ -22,7 +22,7 @@ const rateWarning = "runtime: cannot set cpu profile rate until previous profile
 
 // dying matches the words with which the Go runtime opens its dump. They may
 // follow a line that the game left unfinished.
-var dying = regexp.MustCompile(`panic: |fatal error: |SIG[A-Z]+: `)
+var dying = regexp.MustCompile(`panic: |fatal error: |SIG[A-Z]+: |Exception 0x[0-9a-f]+ `)
 
 // output receives what a game process prints. It passes lines on, and holds
 // back the runtime's dump, which belongs in the result. A game may print the

@@ -20,7 +20,9 @@ type Command struct {
 // Exit is how a process ended.
 type Exit struct {
 	Text string // as in "exit status 2" or "signal: killed"
-	// Signalled says that a signal ended it, and Killed that this was SIGKILL.
+	// WindowsCode is the exit code there, which may be that of an exception.
+	WindowsCode uint32
+	// Signalled says that a signal or its console ended it, and Killed that this was SIGKILL.
 	Signalled, Killed bool
 	PeakMemory        int64 // in bytes, or 0 if unknown
 }

@@ -27,7 +27,9 @@ type Process struct {
 // Start starts c. The caller must call Wait.
 func Start(c Command) (*Process, error) {
 	command := exec.Command(c.Path, c.Args...)
-	command.Stdout, command.Stderr, command.SysProcAttr = c.Output, c.Output, new(syscall.SysProcAttr)
+	command.Stdout, command.Stderr = c.Output, c.Output
+	// A new group ignores Ctrl-C from its first instruction on, whichever release it is.
+	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 	link, err := tracer.New()
 	if err != nil {
 		return nil, err
@@ -101,5 +103,9 @@ func (p *Process) Wait() Exit {
 	// If this fails, the peak is unknown.
 	_ = windows.QueryInformationJobObject(p.job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&used)), uint32(unsafe.Sizeof(used)), nil)
 	_ = windows.CloseHandle(p.job) // fails only for a bad handle
-	return Exit{Text: p.command.ProcessState.String(), PeakMemory: int64(used.PeakProcessMemoryUsed)}
+	code := uint32(p.command.ProcessState.ExitCode())
+	return Exit{
+		Text: p.command.ProcessState.String(), WindowsCode: code, Signalled: code == uint32(windows.STATUS_CONTROL_C_EXIT),
+		PeakMemory: int64(used.PeakProcessMemoryUsed),
+	}
 }

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strconv"
-	"syscall"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -41,9 +39,7 @@ func ServeIfChild(workloads source.Catalog) {
 	if !isChild() {
 		return
 	}
-	// Ctrl-C reaches the whole foreground group; the parent decides. A process that
-	// waits its turn is stopped, and is hung up on if the shell that started rbbench ends.
-	signal.Ignore(os.Interrupt, syscall.SIGHUP)
+	ignoreInterrupts()
 	// A fatal error then names the goroutine of every task.
 	debug.SetTraceback("all")
 	in, out := inherited(os.Args[2]), inherited(os.Args[3])
@@ -161,6 +157,7 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 	if s.recorder, err = flight.Open(o.Recorder); err != nil {
 		return err
 	}
+	s.recorder.NoteExceptions()
 	s.logging = o.Log != ""
 	if s.logging {
 		if err := s.recorder.LogTo(o.Log); err != nil {

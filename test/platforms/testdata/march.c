@@ -1,6 +1,9 @@
 /* A game with faults to ask for. -DSLOW plants a slowdown that leaves the gameplay as it is. */
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 #include "rbbench.h"
 
@@ -19,9 +22,17 @@ static void work(long rounds) {
     sink = x;
 }
 
+#ifdef _WIN32
+static DWORD WINAPI crash_in_job(void *unused) { return *nowhere = 1; }
+#endif
+
 __attribute__((noinline)) static void misbehave(void) {
     if (!strcmp(fault, "null"))
         *nowhere = 1;
+#ifdef _WIN32
+    if (!strcmp(fault, "thread"))
+        WaitForSingleObject(CreateThread(NULL, 0, crash_in_job, NULL, 0, NULL), INFINITE);
+#endif
     if (!strcmp(fault, "abort"))
         abort();
     if (!strcmp(fault, "hang"))
@@ -61,7 +72,7 @@ static const char *load(void *context, const void *src, size_t size) {
 }
 
 const rbbench_game *rbbench_entry(void) {
-    static const rbbench_param params[] = {{.name = "fault", .default_value = "none", .choices = "none,null,abort,hang,unsaved"}};
+    static const rbbench_param params[] = {{.name = "fault", .default_value = "none", .choices = "none,null,thread,abort,hang,unsaved"}};
     static const rbbench_game game = {.version = RBBENCH_VERSION, .name = "march", .params = params, .param_count = 1,
                                       .create = create, .step = step, .save = save, .load = load};
     return &game;

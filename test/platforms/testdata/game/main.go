@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/binary"
+	"os"
 	"runtime"
 
 	"github.com/rbbench/rbbench"
@@ -33,6 +34,9 @@ func work(rounds int) {
 func auditWorld() { work(200_000) }
 
 //go:noinline
+func spawnStorm() { work(60_000_000) }
+
+//go:noinline
 func (m *march) misbehave() {
 	switch m.fault {
 	case "panic":
@@ -41,6 +45,8 @@ func (m *march) misbehave() {
 		for {
 			work(1000)
 		}
+	case "spike":
+		spawnStorm()
 	case "unsaved":
 		m.steps++
 		m.sum += m.steps
@@ -56,6 +62,9 @@ func (m *march) Step(f *game.Frame) {
 	if f.Number() == faultFrame {
 		m.misbehave()
 	}
+	if m.fault == "announce" && f.Number() > faultFrame {
+		_ = os.WriteFile("playing", nil, 0o666) // the next frame tries again
+	}
 }
 
 func (m *march) Save(dst []byte) []byte { return binary.LittleEndian.AppendUint64(dst, m.sum) }
@@ -68,7 +77,7 @@ func (m *march) Load(src []byte) error {
 func main() {
 	rbbench.Main(game.Workload{
 		Name: "march", Players: 2, InputSize: game.PadSize,
-		Params: []game.Param{{Name: "fault", Default: "none", Choices: []string{"none", "panic", "hang", "unsaved"}}},
+		Params: []game.Param{{Name: "fault", Default: "none", Choices: []string{"none", "panic", "hang", "announce", "spike", "unsaved"}}},
 		New:    func(s game.Setup) (game.Game, error) { return &march{fault: s.Get("fault")}, nil },
 	})
 }
