@@ -167,14 +167,3 @@ func maySample(excluding uint64) bool {
 	}
 	return err == nil
 }
-
-// CPUName returns the processor's model.
-func CPUName() string {
-	info, _ := os.ReadFile("/proc/cpuinfo")
-	for line := range strings.Lines(string(info)) {
-		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
-}

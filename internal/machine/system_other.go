@@ -2,10 +2,7 @@
 
 package machine
 
-import (
-	"os"
-	"time"
-)
+import "time"
 
 type threads struct{}
 
@@ -48,6 +45,3 @@ func KernelUse() (faults int64, kernel time.Duration) { return 0, 0 }
 
 // KernelHidden can be true on Linux only.
 func KernelHidden() bool { return false }
-
-// CPUName returns the processor's model where the environment gives it.
-func CPUName() string { return os.Getenv("PROCESSOR_IDENTIFIER") }
