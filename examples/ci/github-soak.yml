@@ -19,12 +19,12 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           submodules: true
           persist-credentials: false
 
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version-file: bench/go.mod
           cache-dependency-path: bench/go.sum
@@ -40,7 +40,7 @@ jobs:
           "$RUNNER_TEMP/bench" soak --time 30m --shard "$SHARD" --seed "${GITHUB_RUN_NUMBER}000000" -o shard
 
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shard
@@ -52,12 +52,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           submodules: true
           persist-credentials: false
 
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version-file: bench/go.mod
           cache-dependency-path: bench/go.sum
@@ -65,7 +65,7 @@ jobs:
       - name: Build
         run: go build -C bench -o "$RUNNER_TEMP/bench" .
 
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
@@ -78,7 +78,7 @@ jobs:
           jq -e '.verdict == "pass"' rbbench-soak/soak.json
 
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: rbbench-soak-${{ github.run_attempt }}
           path: rbbench-soak

@@ -16,13 +16,13 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the default clone has no base to build
           submodules: true
           persist-credentials: false
 
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version-file: bench/go.mod
           cache-dependency-path: bench/go.sum
@@ -49,7 +49,7 @@ jobs:
 
       - name: Keep the report and junit.xml
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: rbbench-${{ github.run_attempt }}
           path: rbbench-out
