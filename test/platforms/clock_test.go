@@ -3,6 +3,7 @@
 package platforms
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,7 +13,8 @@ import (
 func TestAClockOfMillisecondsGivesNoVerdictOnShortTicks(t *testing.T) {
 	s := newSandbox(t, windows)
 	coarse := s.path("coarse.exe")
-	must(t, linkWithOverlay(coarse, "./game", nil, map[string]string{"scheduler/clock_windows.go": "wine/coarse_clock.go"}))
+	clock := filepath.Join(repository, "scheduler", "clock_windows.go")
+	must(t, linkWithOverlay(coarse, "./game", nil, map[string]string{clock: testdata("wine/coarse_clock.go")}))
 	wantStep := func(text string) {
 		t.Helper()
 		if !strings.Contains(text, "clock moves in steps of") || !strings.Contains(text, " 1 ms,") {

@@ -11,6 +11,8 @@ import (
 	"testing"
 )
 
+const module = "github.com/rbbench/rbbench"
+
 var (
 	// repository is the root of the checkout.
 	repository string

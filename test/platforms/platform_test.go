@@ -59,7 +59,7 @@ func (s *sandbox) program(name, pkg string, ldflags ...string) string {
 // rbbench returns the path of the program that users download.
 func (s *sandbox) rbbench() string {
 	s.t.Helper()
-	return s.program("rbbench", "github.com/rbbench/rbbench/cmd/rbbench")
+	return s.program("rbbench", module+"/cmd/rbbench")
 }
 
 // goGame returns the path of a build of testdata/game.

@@ -45,11 +45,6 @@ func newSandbox(t *testing.T, p *platform) *sandbox {
 // path returns the full path of a file in the sandbox.
 func (s *sandbox) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (s *sandbox) write(name, text string) {
-	s.t.Helper()
-	must(s.t, os.WriteFile(s.path(name), []byte(text), 0o666))
-}
-
 // invocation is a command of rbbench's, and in the end what it did.
 type invocation struct {
 	*sandbox

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -25,9 +26,9 @@ var windows = &platform{
 func winePrefix() string { return filepath.Join(scratch, "wine") }
 
 func wineEnv() []string {
-	// The overrides keep Wine from offering to install .NET and a browser, and from
-	// adding to the desktop's menus.
-	return []string{"WINEPREFIX=" + winePrefix(), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=", "DISPLAY="}
+	// The overrides keep Wine from offering to install .NET and a browser, from adding
+	// to the desktop's menus, and from holding a crashed game in its debugger.
+	return []string{"WINEPREFIX=" + winePrefix(), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winedbg.exe=", "DISPLAY="}
 }
 
 func wineCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
@@ -71,19 +72,44 @@ func stopWine() {
 }
 
 // linkForWine builds the product as it is, but for one more file in its top package.
-func linkForWine(path, pkg string, ldflags []string) error { return linkWithOverlay(path, pkg, ldflags, nil) }
+func linkForWine(program, pkg string, ldflags []string) error {
+	return linkWithOverlay(program, pkg, ldflags, map[string]string{})
+}
 
-// linkWithOverlay is linkForWine, with files of the repository replaced by files of testdata.
-func linkWithOverlay(path, pkg string, ldflags []string, replaced map[string]string) error {
-	files := map[string]string{filepath.Join(repository, "wine_remove.go"): testdata("wine/remove.go")}
-	for name, replacement := range replaced {
-		files[filepath.Join(repository, name)] = testdata(replacement)
+// linkWithOverlay is linkForWine, with files of the repository replaced by others.
+func linkWithOverlay(program, pkg string, ldflags []string, replaced map[string]string) error {
+	return goForWine([]string{"build", "-o", program}, pkg, "", ldflags, replaced)
+}
+
+// compileTestsForWine builds the tests of the package in a folder of the repository.
+func compileTestsForWine(program, folder string) error {
+	return goForWine([]string{"test", "-c", "-vet=off", "-o", program}, path.Join(module, folder), folder, nil, map[string]string{})
+}
+
+// goForWine runs a go command on pkg, with removeWorkaround added to the package in folder.
+func goForWine(args []string, pkg, folder string, ldflags []string, replaced map[string]string) error {
+	workaround := filepath.Join(scratch, "wine_remove.go")
+	if err := os.WriteFile(workaround, fmt.Appendf(nil, removeWorkaround, path.Base(path.Join(module, folder))), 0o666); err != nil {
+		return err
 	}
+	replaced[filepath.Join(repository, folder, "wine_remove.go")] = workaround
 	overlay := filepath.Join(scratch, "overlay.json")
-	text, err := json.Marshal(struct{ Replace map[string]string }{files})
+	text, err := json.Marshal(struct{ Replace map[string]string }{replaced})
 	if err = errors.Join(err, os.WriteFile(overlay, text, 0o666)); err != nil {
 		return err
 	}
-	flags := "-ldflags=-checklinkname=0 " + strings.Join(ldflags, " ")
-	return runTool(goEnv("windows", "amd64"), "go", "build", "-overlay", overlay, flags, "-o", path, pkg)
+	args = append(args, "-overlay", overlay, "-ldflags=-checklinkname=0 "+strings.Join(ldflags, " "), pkg)
+	return runTool(goEnv("windows", "amd64"), "go", args...)
 }
+
+// Wine 8 lacks the call with which Go first tries to remove a file, and answers with
+// an error that Go does not expect. This has Go remove files as on older Windows.
+const removeWorkaround = `package %s
+
+import _ "unsafe"
+
+//go:linkname removeAsOnOlderWindows internal/syscall/windows.TestDeleteatFallback
+var removeAsOnOlderWindows bool
+
+func init() { removeAsOnOlderWindows = true }
+`
