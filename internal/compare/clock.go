@@ -18,6 +18,9 @@ const (
 	finestThreshold = 0.01
 	// coarsestStep, in nanoseconds, is that of Windows's clock at its default rate.
 	coarsestStep = 15_625_000
+	// A fine clock can read nothing for a step too, but it moves during one in
+	// nonePerLittle of those at least, since reading it takes time.
+	nonePerLittle = 20
 )
 
 // coarseClocks ends a comparison that its clocks cannot decide.
@@ -46,14 +49,17 @@ func (p played) checkClocks(threshold float64) error {
 	var c coarseClocks
 	var ticks []int64
 	err := inTurn(func(side int) error {
-		seen := shortSteps{shortest: coarsestStep}
+		var lengths []int64
 		err := timing.Read(p.logs[side], p.sides[side].Layout, nil, func(_ int, t *timing.Tick) {
-			seen.add(t)
+			for i := range t.Steps {
+				start, end := t.Bounds(i)
+				lengths = append(lengths, end-start)
+			}
 			ticks = append(ticks, t.Total())
 		})
 		c.steps[side] = p.sides[side].ClockStep
 		if !p.sides[side].TellsClock {
-			c.steps[side] = seen.clockStep()
+			c.steps[side] = clockStepIn(lengths)
 		}
 		return err
 	})
@@ -67,27 +73,27 @@ func (p played) checkClocks(threshold float64) error {
 	return nil
 }
 
-// shortSteps shows the clock of a build that does not measure its own: on a coarse
-// one, many of a tick's steps take no time, and none takes a little.
-type shortSteps struct {
-	someTookNoTime bool
-	shortest       int64 // of the others
-}
-
-func (s *shortSteps) add(t *timing.Tick) {
-	for i := range t.Steps {
-		if start, end := t.Bounds(i); start == end {
-			s.someTookNoTime = true
-		} else {
-			s.shortest = min(s.shortest, end-start)
+// clockStepIn estimates the step of a build's clock from the lengths of its ticks'
+// steps, and is 0 for a fine clock. On a coarse one many take no time, and hardly any
+// a little. Windows's moves unevenly, so the shortest would say too little of it.
+func clockStepIn(lengths []int64) int64 {
+	var none, little int
+	var longer []int64
+	for _, length := range lengths {
+		switch {
+		case length == 0:
+			none++
+		case length <= machine.FineStep:
+			little++
+		default:
+			longer = append(longer, length)
 		}
 	}
-}
-
-// clockStep is the most that a coarse clock's step can be, or 0 for a fine clock.
-func (s *shortSteps) clockStep() int64 {
-	if !s.someTookNoTime || s.shortest <= machine.FineStep {
+	switch {
+	case none <= little*nonePerLittle:
 		return 0
+	case len(longer) == 0:
+		return coarsestStep
 	}
-	return s.shortest
+	return min(result.Summarize(longer).P50, coarsestStep)
 }

@@ -86,6 +86,9 @@ func (c Comparison) Blame() string {
 
 // Method says what was compared, and for how long.
 func (c Comparison) Method() string {
+	if len(c.Pairs) == 0 {
+		return c.Base + "; not compared"
+	}
 	return fmt.Sprintf("%s; %s of processes in %s; threshold %.6g%%", c.Base, wording.Count(len(c.Pairs), "pair"), wording.Duration(c.Elapsed), 100*c.Threshold)
 }
 
