@@ -17,10 +17,10 @@ var performanceCounter, performanceFrequency = kernel32.NewProc("QueryPerformanc
 
 // Now reads a clock that all processes share.
 func Now() time.Duration {
-	var counts, perSecond time.Duration
-	_, _, _ = performanceFrequency.Call(uintptr(unsafe.Pointer(&perSecond)))
+	var counts, frequency time.Duration
+	_, _, _ = performanceFrequency.Call(uintptr(unsafe.Pointer(&frequency)))
 	_, _, _ = performanceCounter.Call(uintptr(unsafe.Pointer(&counts)))
-	return counts/perSecond*time.Second + counts%perSecond*time.Second/perSecond
+	return counts/frequency*time.Second + counts%frequency*time.Second/frequency
 }
 
 func inherited(handle uintptr) *os.File {
