@@ -14,7 +14,7 @@ const (
 	// slowdown is the planted regression, as a share of a tick.
 	slowdown = 0.05
 	// trialRounds makes a plant so large that its cost is easily measured.
-	trialRounds       = 1_000_000
+	trialRounds       = 100_000
 	regressionTicks   = 200
 	regressionRounds  = 2
 	regressionPercent = 90
@@ -27,16 +27,15 @@ var slowedFunctions = []string{"move_bodies", "look_around", "spread_noise", "fl
 func (s *scorer) scoreRegressions() error {
 	t := s.newTally(fmt.Sprintf("regressions of %.0f%% in a library caught and named", 100*slowdown), regressionPercent)
 	return s.eachScene([]scene{{engine: chipmunk, name: "patrol", ticks: regressionTicks}}, func(base builtScene) error {
-		rounds, err := plantSize(base)
+		rounds, err := s.plantSize(base)
 		if err != nil {
 			return err
 		}
 		for _, function := range slowedFunctions {
-			head, err := slowed(base, function, rounds)
+			m, err := slowed(base, function, rounds)
 			if err != nil {
 				return err
 			}
-			m := match{name: "patrol-" + function, program: head.program, game: head.game, base: base.game, ticks: head.ticks, inputs: sceneInputs}
 			judge := func(res *result.Result) error { return gradeRegression(res.Comparison, function) }
 			if err := s.repeat(t, regressionRounds, func() (match, error) { return m, nil }, judge); err != nil {
 				return err
@@ -46,34 +45,30 @@ func (s *scorer) scoreRegressions() error {
 	})
 }
 
-// slowed builds the scene with a plant.
-func slowed(sc builtScene, function string, rounds int) (builtScene, error) {
-	out := filepath.Join(filepath.Dir(sc.game), fmt.Sprint("slowed-", function))
-	sc.game = filepath.Join(out, filepath.Base(sc.game))
-	return sc, runTool("make", "-s", "-B", "-C", scenesFolder, "OUT="+out, fmt.Sprintf("CPPFLAGS=-DSLOWED=%s -DROUNDS=%d", function, rounds), sc.game)
+// slowed builds the scene with a plant, and returns its gate against the base.
+func slowed(base builtScene, function string, rounds int) (match, error) {
+	out := filepath.Join(filepath.Dir(base.game), "slowed-"+function)
+	m := match{
+		name: base.name + "-" + function, program: base.program, ticks: base.ticks, inputs: sceneInputs,
+		game: filepath.Join(out, filepath.Base(base.game)), base: base.game,
+	}
+	return m, runTool("make", "-s", "-B", "-C", scenesFolder, "OUT="+out, fmt.Sprintf("CPPFLAGS=-DSLOWED=%s -DROUNDS=%d", function, rounds), m.game)
 }
 
-// plantSize finds the rounds that add the slowdown to a pass, by plain timers.
-func plantSize(base builtScene) (int, error) {
-	large, err := slowed(base, slowedFunctions[0], trialRounds)
+// plantSize scales a large plant down to the slowdown.
+func (s *scorer) plantSize(base builtScene) (int, error) {
+	m, err := slowed(base, slowedFunctions[0], trialRounds)
 	if err != nil {
 		return 0, err
 	}
-	usual, err := base.meanPass()
+	res, err := s.run(m, "plant-size")
 	if err != nil {
 		return 0, err
 	}
-	slow, err := large.meanPass()
-	return int(trialRounds * slowdown * float64(usual) / float64(max(1, slow-usual))), err
-}
-
-func (sc builtScene) meanPass() (time.Duration, error) {
-	t, err := sc.measure(budgetRuns, middle)
-	var sum time.Duration
-	for _, frame := range t.straight {
-		sum += frame.Step + frame.Save
+	if change := res.Comparison.Change; change < slowdown {
+		return 0, fmt.Errorf("the large plant adds only %.1f%%", 100*change)
 	}
-	return sum / time.Duration(max(1, len(t.straight))), err
+	return int(trialRounds * slowdown / res.Comparison.Change), nil
 }
 
 func gradeRegression(c *result.Comparison, function string) error {
