@@ -1,28 +1,7 @@
 package scheduler
 
-import (
-	"syscall"
-	"time"
-	"unsafe"
-)
+import "github.com/rbbench/rbbench/internal/machine/clock"
 
-var (
-	kernel32 = syscall.NewLazyDLL("kernel32.dll")
-	// An address, since a call through a LazyProc allocates.
-	performanceCounter = kernel32.NewProc("QueryPerformanceCounter").Addr()
+var clockOrigin = clock.Shared()
 
-	countsPerSecond = query(kernel32.NewProc("QueryPerformanceFrequency").Addr())
-	clockOrigin     = query(performanceCounter)
-)
-
-// query calls one of the counter's two functions. Neither can fail.
-func query(function uintptr) (value int64) {
-	_, _, _ = syscall.SyscallN(function, uintptr(unsafe.Pointer(&value)))
-	return value
-}
-
-func readClock() int64 {
-	// Whole seconds are converted apart, or the product would overflow in 15 minutes.
-	counts := query(performanceCounter) - clockOrigin
-	return counts/countsPerSecond*int64(time.Second) + counts%countsPerSecond*int64(time.Second)/countsPerSecond
-}
+func readClock() int64 { return int64(clock.Shared() - clockOrigin) }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rbbench/rbbench/internal/machine/clock"
 )
 
 const (
@@ -166,7 +168,7 @@ func (p *process) look(visit func(*Sample)) {
 func (p *process) sample(t *thread, visit func(*Sample)) {
 	var s Sample
 	_ = suspend(p.pid, t.id, func(at registers) { // fails if the thread has ended, or has a debugger
-		s.Moment = Moment{Thread: uint32(t.id), When: Now(), Time: p.request.Period, PC: at.pc, SP: at.sp, FP: at.fp}
+		s.Moment = Moment{Thread: uint32(t.id), When: clock.Shared(), Time: p.request.Period, PC: at.pc, SP: at.sp, FP: at.fp}
 		if ran := p.processorTime(t); ran > 0 {
 			s.Time, t.ran = ran-t.ran, ran
 		}

@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/rbbench/rbbench/internal/machine/clock"
 )
 
 const (
@@ -56,7 +58,7 @@ func watch(pid int, r Request) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{handle: handle, request: r, stack: make([]byte, r.StackBytes), listed: Now()}
+	p := &process{handle: handle, request: r, stack: make([]byte, r.StackBytes), listed: clock.Shared()}
 	if p.list(); len(p.threads) == 0 {
 		p.close()
 		return nil, windows.ERROR_ACCESS_DENIED
@@ -80,7 +82,7 @@ func (p *process) ended() bool {
 func (*process) rest(d time.Duration) { time.Sleep(d) }
 
 func (p *process) list() {
-	old, now := p.threads, Now()
+	old, now := p.threads, clock.Shared()
 	p.threads = map[uint32]*thread{}
 	for last := windows.Handle(0); ; {
 		var next windows.Handle
@@ -105,7 +107,7 @@ func (p *process) list() {
 // look suspends threads that wait too, as only the registers say whether one runs. Each
 // sample stands for the time since the last look.
 func (p *process) look(visit func(*Sample)) {
-	if Now()-p.listed > listPeriod {
+	if clock.Shared()-p.listed > listPeriod {
 		p.list()
 	}
 	for id, t := range p.threads {
@@ -114,18 +116,18 @@ func (p *process) look(visit func(*Sample)) {
 			odds = idleOdds
 		}
 		if rand.N(odds) != 0 {
-			t.resumed = Now()
+			t.resumed = clock.Shared()
 			continue
 		}
 		var s Sample
 		suspend(t.handle, func(at registers) {
-			now := Now()
+			now := clock.Shared()
 			s.Moment = Moment{Thread: id, State: stateAt(at.pc), When: now, Time: odds * min(now-t.resumed, longestLook), PC: at.pc, SP: at.sp, FP: at.fp}
 			if (at.pc < p.request.SkipFrom || at.pc >= p.request.SkipTo) && (s.State == Running || p.request.Waits) {
 				s.Stack = p.readStack(t, at.sp)
 			}
 		})
-		t.resumed = Now()
+		t.resumed = clock.Shared()
 		if t.waited++; s.State == Running {
 			t.waited = 0
 		}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/machine/clock"
 )
 
 // patience is how long a write may wait before the game is checked for life. A
@@ -66,7 +68,7 @@ func (t *Tracer) Serve(pid int, r Request) {
 	}
 	defer game.close()
 	widen(t.batches)
-	for sent, alive := Now(), t.send(game, false); alive; {
+	for sent, alive := clock.Shared(), t.send(game, false); alive; {
 		// An even pace could lock to that of the game's loop.
 		game.rest(r.Period/2 + rand.N(r.Period))
 		game.look(t.add)
@@ -76,7 +78,7 @@ func (t *Tracer) Serve(pid int, r Request) {
 			return
 		default:
 		}
-		if now := Now(); now-sent >= r.Batch {
+		if now := clock.Shared(); now-sent >= r.Batch {
 			sent, alive = now, !game.ended() && (r.Signal || t.send(game, false))
 		}
 	}
@@ -103,7 +105,7 @@ func (t *Tracer) send(game *process, last bool) bool {
 	t.makeRoom()
 	rest := t.data
 	t.data = t.data[:0]
-	_, _ = binary.Encode(rest, order, batch{Until: Now(), Bytes: uint32(len(rest) - headerBytes), Last: last}) // there is room
+	_, _ = binary.Encode(rest, order, batch{Until: clock.Shared(), Bytes: uint32(len(rest) - headerBytes), Last: last}) // there is room
 	for {
 		_ = t.batches.SetWriteDeadline(time.Now().Add(patience)) // Windows has none, and ends all of the game's processes
 		n, err := t.batches.Write(rest)

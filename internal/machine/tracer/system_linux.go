@@ -2,20 +2,12 @@ package tracer
 
 import (
 	"os"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // Name is the call by which threads are suspended.
 const Name = "ptrace"
-
-// Now reads a clock that all processes share.
-func Now() time.Duration {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every kernel has this clock
-	return time.Duration(now.Nano())
-}
 
 func inherited(fd uintptr) *os.File {
 	unix.CloseOnExec(int(fd))

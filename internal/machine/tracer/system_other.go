@@ -11,9 +11,6 @@ import (
 // Name is empty, as nothing is sampled here.
 const Name = ""
 
-// Now is as on Linux.
-func Now() time.Duration { return 0 }
-
 func inherited(fd uintptr) *os.File {
 	syscall.CloseOnExec(int(fd))
 	return os.NewFile(fd, "tracer")

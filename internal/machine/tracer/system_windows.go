@@ -2,8 +2,6 @@ package tracer
 
 import (
 	"os"
-	"time"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -12,16 +10,6 @@ import (
 const Name = "SuspendThread"
 
 var kernel32 = windows.NewLazySystemDLL("kernel32.dll")
-
-var performanceCounter, performanceFrequency = kernel32.NewProc("QueryPerformanceCounter"), kernel32.NewProc("QueryPerformanceFrequency")
-
-// Now reads a clock that all processes share.
-func Now() time.Duration {
-	var counts, frequency time.Duration
-	_, _, _ = performanceFrequency.Call(uintptr(unsafe.Pointer(&frequency)))
-	_, _, _ = performanceCounter.Call(uintptr(unsafe.Pointer(&counts)))
-	return counts/frequency*time.Second + counts%frequency*time.Second/frequency
-}
 
 func inherited(handle uintptr) *os.File {
 	windows.CloseOnExec(windows.Handle(handle))

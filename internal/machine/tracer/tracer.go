@@ -60,7 +60,7 @@ type Sample struct {
 type Moment struct {
 	Thread     uint32
 	State      State
-	When       time.Duration // by [Now]
+	When       time.Duration // by clock.Shared
 	Time       time.Duration // that the sample stands for
 	PC, SP, FP uint64
 	StackBytes uint32

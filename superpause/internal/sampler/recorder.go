@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/rbbench/rbbench/internal/machine/clock"
 	"github.com/rbbench/rbbench/internal/machine/tracer"
 	"github.com/rbbench/rbbench/superpause/internal/blame"
 )
@@ -93,7 +94,7 @@ func originOf(t *Timeline) time.Duration {
 	origin := unfinished
 	for range 5 {
 		elapsed := t.now()
-		origin = min(origin, tracer.Now()-elapsed)
+		origin = min(origin, clock.Shared()-elapsed)
 	}
 	return origin
 }

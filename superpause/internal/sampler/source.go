@@ -28,7 +28,7 @@ func stackBytes(p *profile.Profile) int {
 type sample struct {
 	thread     int
 	state      tracer.State
-	when       time.Duration // by [tracer.Now]
+	when       time.Duration // by clock.Shared
 	time       time.Duration // that it stands for
 	pc, sp, fp uint64        // fp is 0 if it is not known
 	stack      []byte        // from sp up

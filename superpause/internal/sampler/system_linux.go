@@ -11,7 +11,7 @@ import (
 	"github.com/google/pprof/profile"
 	"golang.org/x/sys/unix"
 
-	"github.com/rbbench/rbbench/internal/machine/tracer"
+	"github.com/rbbench/rbbench/internal/machine/clock"
 )
 
 func threadID() int { return unix.Gettid() }
@@ -44,7 +44,7 @@ func withCure(err error, cure string) error {
 func rest() time.Duration {
 	pause := unix.NsecToTimespec(int64(pollPeriod/2 + rand.N(pollPeriod)))
 	_ = unix.Nanosleep(&pause, nil) // a signal only makes it shorter
-	return tracer.Now()
+	return clock.Shared()
 }
 
 func openMemory() (memory, error) { return os.Open("/proc/self/mem") }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/rbbench/rbbench/internal/machine/tracer"
+	"github.com/rbbench/rbbench/internal/machine/clock"
 )
 
 // openSource returns a source even with an error.
@@ -16,7 +16,7 @@ func openSource(p *profile.Profile, space *addressSpace) (source, error) { retur
 // rest waits for a pollPeriod, and returns the time.
 func rest() time.Duration {
 	time.Sleep(pollPeriod)
-	return tracer.Now()
+	return clock.Shared()
 }
 
 func sampleFaster(uint64) (stop func()) { return nil }

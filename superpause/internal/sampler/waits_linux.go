@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rbbench/rbbench/internal/machine/clock"
 	"github.com/rbbench/rbbench/internal/machine/tracer"
 )
 
@@ -45,7 +46,7 @@ func (t *ownThreads) list() []int {
 // game's own threads that are in a sleep or in I/O.
 func (p *waitPoller) poll(visit func(*sample)) {
 	now := p.timeline.now()
-	moment := sample{state: tracer.Sleeping, when: tracer.Now(), time: min(now-p.polled, longestPoll)}
+	moment := sample{state: tracer.Sleeping, when: clock.Shared(), time: min(now-p.polled, longestPoll)}
 	p.polled = now
 	tickWaits := false
 	var callers []int
