@@ -17,3 +17,10 @@ DATA ·counterForC(SB)/8, $counter<>(SB)
 TEXT counter<>(SB), NOSPLIT|NOFRAME, $0
 	READ_INTO_AX
 	RET
+
+GLOBL ·stackPointerForC(SB), NOPTR|RODATA, $8
+DATA ·stackPointerForC(SB)/8, $stackPointer<>(SB)
+
+TEXT stackPointer<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ SP, AX
+	RET

@@ -6,4 +6,4 @@ package native
 
 func readCounter() uint64 { return 0 }
 
-var counterForC uintptr
+var counterForC, stackPointerForC uintptr

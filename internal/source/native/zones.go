@@ -12,6 +12,9 @@ const (
 	// on one stack. It is more than a wrapper that formats a name in a 4 KiB buffer
 	// needs, and less than the smallest usual fiber's 8 KiB.
 	sameStack = 6 << 10
+	// ownStack is how far below rbbench's call an address is sure to be on the stack of
+	// the thread that made it. The smallest, on macOS, is twice that.
+	ownStack = 256 << 10
 	// maxCutShort is how many zones that outlasted their call are remembered.
 	maxCutShort = 64
 	recentNames = 32
@@ -32,6 +35,8 @@ type zoneReader struct {
 	// returned. A fiber may yet end one in a later call, which must end no other zone.
 	cutShort [maxCutShort]uintptr
 	cuts     int
+	// callTop is where the call's own stack begins, or 0 until that is needed.
+	callTop uintptr
 	// recent spares a zone in a loop two lookups of its name, a third of its cost.
 	recent [recentNames]recentName
 }
@@ -44,7 +49,7 @@ type recentName struct {
 func (z *zoneReader) sendTo(sink zonesink.Sink) { z.sink, z.recent = sink, [recentNames]recentName{} }
 
 func (z *zoneReader) start() {
-	z.ended = readCounter()
+	z.ended, z.callTop = readCounter(), 0
 	z.clock.refresh(z.ended)
 }
 
@@ -71,7 +76,7 @@ func (z *zoneReader) end(r *cRecord) {
 	var ofThread *uintptr
 	for link := &z.newest; *link != 0; {
 		open := (*cRecord)(dl.Pointer(*link))
-		if near(open.stack, r.stack) {
+		if near(open.stack, r.stack) || open.thread == r.thread && z.onOwnStack(open) && z.onOwnStack(r) {
 			z.close(link, r.value)
 			return
 		}
@@ -89,6 +94,15 @@ func (z *zoneReader) end(r *cRecord) {
 	if ofThread != nil {
 		z.close(ofThread, r.value)
 	}
+}
+
+// onOwnStack reports whether a record was made on the stack that got the frame, where
+// zones nest however deep each was begun.
+func (z *zoneReader) onOwnStack(r *cRecord) bool {
+	if z.callTop == 0 {
+		z.callTop = dl.Call(stackPointerForC)
+	}
+	return z.callTop-r.stack < ownStack
 }
 
 // finish ends the zones that are still open.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -81,7 +82,11 @@ func TestEventsFromFibersAndThreads(t *testing.T) {
 	for name, check := range map[string]func(*testing.T, *fiberGame){
 		"order": checkOrder, "threads": checkThreads, "times": checkTimes, "overflow": checkOverflow, "kept frame": checkKeptFrame,
 	} {
-		t.Run(name, func(t *testing.T) { check(t, startFibers(t, path)) })
+		t.Run(name, func(t *testing.T) {
+			runtime.LockOSThread() // as a game's process does for its step
+			defer runtime.UnlockOSThread()
+			check(t, startFibers(t, path))
+		})
 	}
 }
 
@@ -92,7 +97,7 @@ func checkOrder(t *testing.T, g *fiberGame) {
 		fiberChangesThreads:  "first later step",
 		fiberOutlastsCall:    "first",
 		fiberEndsInLaterCall: "later step",
-		zoneBeginsFarDown:    "far later",
+		zoneBeginsFarDown:    "far later step",
 	} {
 		if g.play(frame); strings.Join(g.events, " ") != want {
 			t.Errorf("frame %d: got %q, want %s", frame, g.events, want)

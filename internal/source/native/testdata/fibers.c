@@ -68,7 +68,7 @@ static void on_threads(int count, void *(*job)(void *)) {
         pthread_join(threads[i], NULL);
 }
 
-static void begin_far_down_the_stack(void) {
+__attribute__((noinline)) static void begin_far_down_the_stack(void) {
     char name[32 << 10] = "far";
     rbbench_begin_zone(frame, name);
 }
@@ -107,9 +107,11 @@ static void step(void *context, const rbbench_frame *f) {
         rbbench_end_zone(f);
         break;
     case 5:
+        rbbench_begin_zone(f, "step");
         begin_far_down_the_stack();
         rbbench_end_zone(f);
         mark("later");
+        rbbench_end_zone(f);
         break;
     case 6:
         on_threads(THREADS, nest_zones);
