@@ -23,6 +23,9 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 	if p.Waits {
 		defer s.noteWaits(reply)()
 	}
+	if p.Rest && p.Rate > 0 { // or the first deadlines would pass in the rest after the set-up
+		s.rest()
+	}
 	s.engine.Wake()
 	spinUntil(scheduler.Now() + int64(p.SpinFirst))
 	s.probe.Read(scheduler.Now())
