@@ -55,7 +55,7 @@ func (a *App) bisect(ctx context.Context, f *runFlags, o bisect.Options, operand
 	if o.Good == "" {
 		return 0, errors.New("bisect needs a commit from before the slowdown: name one with --good, as in --good HEAD~50")
 	}
-	requests, err := a.requests(f, operands)
+	requests, err := a.requests(ctx, f, operands)
 	if err != nil {
 		return 0, err
 	}

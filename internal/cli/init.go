@@ -89,7 +89,7 @@ func checkTarget(target string, force bool) error {
 func (a *App) sample(ctx context.Context, d config.Draft) (*result.Result, error) {
 	// The tick keeps its default budget, so that replays weed out the machine's spikes.
 	d.Pause, d.Budgets = settings.PauseOff, []budget.Budget{{Quantity: budget.Allocs, Limit: math.MaxInt64}}
-	s, err := a.resolve(d, config.ForTiming)
+	s, err := a.resolve(ctx, d, config.ForTiming)
 	if err != nil {
 		return nil, err
 	}

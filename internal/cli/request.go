@@ -20,16 +20,16 @@ type request struct {
 }
 
 // resolve finds a draft's game, and completes its settings.
-func (a *App) resolve(d config.Draft, purpose config.Purpose) (settings.Run, error) {
+func (a *App) resolve(ctx context.Context, d config.Draft, purpose config.Purpose) (settings.Run, error) {
 	src, w, err := a.Workloads.Named(d.Name).Find()
 	if err != nil {
 		return settings.Run{}, d.At("workload", err)
 	}
-	return d.Resolve(src, w, purpose)
+	return d.Resolve(ctx, src, w, purpose)
 }
 
 // requests returns the runs that the flags and the config file ask for.
-func (a *App) requests(f *runFlags, operands []string) (requests []request, err error) {
+func (a *App) requests(ctx context.Context, f *runFlags, operands []string) (requests []request, err error) {
 	file, err := f.load(operands)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (a *App) requests(f *runFlags, operands []string) (requests []request, err 
 		purpose = config.ForComparing
 	}
 	for _, d := range drafts {
-		s, err := a.resolve(d, purpose)
+		s, err := a.resolve(ctx, d, purpose)
 		if err != nil {
 			return nil, err
 		}

@@ -45,7 +45,7 @@ func (a *App) runCommand() *cobra.Command {
 // measure makes the runs that the command line asks for, stores them and
 // prints them. It returns at least one result.
 func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*result.Result, error) {
-	runs, err := a.requests(f, operands)
+	runs, err := a.requests(ctx, f, operands)
 	if err != nil {
 		return nil, err
 	}

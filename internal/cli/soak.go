@@ -73,7 +73,7 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 		return nil, err
 	}
 	d := file.Draft(scenario, f.layer)
-	if o.Run, err = a.resolve(d, config.ForChecking); err != nil {
+	if o.Run, err = a.resolve(ctx, d, config.ForChecking); err != nil {
 		return nil, err
 	}
 	for _, b := range d.Budgets {

@@ -57,7 +57,7 @@ func (a *App) sweepCommand() *cobra.Command {
 func (a *App) sweep(ctx context.Context, f *runFlags, swept *config.Sweep, operands []string) (*result.Sweep, error) {
 	progress := a.progress()
 	defer progress.done()
-	prepared, err := a.prepareSweep(f, swept, operands, progress)
+	prepared, err := a.prepareSweep(ctx, f, swept, operands, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (a *App) oneScenario(command string, f *runFlags, operands []string) (file 
 	return file, f.scenarios[0], err
 }
 
-func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, p *progress) (*sweep.Sweep, error) {
+func (a *App) prepareSweep(ctx context.Context, f *runFlags, swept *config.Sweep, operands []string, p *progress) (*sweep.Sweep, error) {
 	file, scenario, err := a.oneScenario("sweep", f, operands)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (a *App) prepareSweep(f *runFlags, swept *config.Sweep, operands []string, 
 	}
 	runs := make([]settings.Run, len(layers))
 	for i, layer := range layers {
-		if runs[i], err = a.resolve(file.Draft(scenario, layer), config.ForTiming); err != nil {
+		if runs[i], err = a.resolve(ctx, file.Draft(scenario, layer), config.ForTiming); err != nil {
 			return nil, err
 		}
 	}

@@ -1,11 +1,13 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/plan"
@@ -74,7 +76,9 @@ func (registered) Hash() string           { return "" }
 func (registered) Store(string) error     { return nil }
 func (r registered) Stored(string) Source { return r }
 
-func (registered) RateWith(game.Setup) (float64, error) { return 0, nil }
+func (registered) RateWith(context.Context, game.Setup, time.Duration) (float64, error) {
+	return 0, nil
+}
 
 func (registered) AtCommit(o baseref.Options) baseref.Options { return o }
 

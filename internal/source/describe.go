@@ -1,8 +1,10 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/process/client"
@@ -17,12 +19,12 @@ var described = struct {
 }{byQuestion: map[string]*protocol.Workload{}}
 
 // askToDescribe has a game process call [Describe].
-func askToDescribe(path string, started *game.Setup) (d *protocol.Workload, err error) {
+func askToDescribe(ctx context.Context, path string, started *game.Setup, timeout time.Duration) (d *protocol.Workload, err error) {
 	described.Lock()
 	defer described.Unlock()
 	question := fmt.Sprintf("%q %#v", path, started)
 	if described.byQuestion[question] == nil {
-		described.byQuestion[question], err = client.Describe(path, started)
+		described.byQuestion[question], err = client.Describe(ctx, path, started, timeout)
 	}
 	return described.byQuestion[question], err
 }

@@ -2,10 +2,12 @@ package source
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/machine"
@@ -36,7 +38,7 @@ func (l library) Find() (Source, game.Workload, error) {
 	if err != nil {
 		return nil, game.Workload{}, err
 	}
-	d, err := askToDescribe(path, nil)
+	d, err := askToDescribe(context.Background(), path, nil, 0)
 	if process.Crashed(err) {
 		err = fmt.Errorf("loading %s: %w", l, err)
 	}
@@ -49,14 +51,14 @@ func (l library) Find() (Source, game.Workload, error) {
 	}, nil
 }
 
-func (l library) RateWith(setup game.Setup) (float64, error) {
-	d, err := askToDescribe(l.Name(), nil)
+func (l library) RateWith(ctx context.Context, setup game.Setup, timeout time.Duration) (float64, error) {
+	d, err := askToDescribe(ctx, l.Name(), nil, timeout)
 	if err != nil || !d.RateNeedsStart {
 		return 0, err
 	}
-	d, err = askToDescribe(l.Name(), &setup)
-	if process.Crashed(err) {
-		return 0, fmt.Errorf("starting %s to learn its frame rate, which --rate skips: %w", filepath.Base(l.Name()), err)
+	d, err = askToDescribe(ctx, l.Name(), &setup, timeout)
+	if process.Crashed(err) || ctx.Err() != nil {
+		return 0, nil //nolint:nilerr // the run itself meets the same, and keeps a result of it
 	}
 	if err != nil {
 		return 0, err

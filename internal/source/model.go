@@ -1,8 +1,10 @@
 package source
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/source/baseref"
@@ -20,7 +22,7 @@ func (modelFile) Hash() string                   { return "" }
 func (m modelFile) Open() (game.Workload, error) { return model.Load(m.Name()) }
 func (modelFile) Stored(dir string) Source       { return modelFile(filepath.Join(dir, store.ModelFile)) }
 
-func (modelFile) RateWith(game.Setup) (float64, error) { return 0, nil }
+func (modelFile) RateWith(context.Context, game.Setup, time.Duration) (float64, error) { return 0, nil }
 
 func (m modelFile) Find() (Source, game.Workload, error) {
 	w, err := m.Open()

@@ -3,10 +3,12 @@
 package source
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/source/baseref"
@@ -29,7 +31,7 @@ type Source interface {
 	Open() (game.Workload, error)
 	// RateWith is the ticks a second of a game that knows them only once it has
 	// started, as a libretro core does. It is 0 for any other. Call it after Find.
-	RateWith(game.Setup) (float64, error)
+	RateWith(ctx context.Context, setup game.Setup, timeout time.Duration) (float64, error)
 	// Hash identifies the game's code, if that is not in the executable.
 	Hash() string
 	// Revision is the commit that the game is from.

@@ -110,3 +110,13 @@ func TestACoreIsJudgedAtItsOwnRate(t *testing.T) {
 		}
 	}
 }
+
+// The process that asks for the core's rate meets the crash first.
+func TestACoreThatCrashesAsItStartsLeavesAResult(t *testing.T) {
+	s := newSandbox(t)
+	s.compileWith("cc", "tiny_libretro.so", "-shared -fPIC -DNO_CONTENT=true -DCRASH_ON_LOAD", inRepository(t, "internal/source/libretro/testdata/core.c"))
+	s.run("gate ./tiny_libretro.so").wantExit(1)
+	if res := s.load(defaultOut); res.Crash == nil {
+		t.Errorf("the result has no crash: %s", res.Reason)
+	}
+}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -40,7 +41,7 @@ func resolve(d Draft, workloads source.Catalog, purpose Purpose) (settings.Run, 
 	if err != nil {
 		return settings.Run{}, d.At("workload", err)
 	}
-	return d.Resolve(src, w, purpose)
+	return d.Resolve(context.Background(), src, w, purpose)
 }
 
 func budgetsOf(r Draft) string {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -97,7 +98,7 @@ const (
 
 // Resolve completes the settings with the game that Name stands for. It reports,
 // at its line, a parameter, recording or content that does not exist.
-func (d *Draft) Resolve(src source.Source, w game.Workload, purpose Purpose) (settings.Run, error) {
+func (d *Draft) Resolve(ctx context.Context, src source.Source, w game.Workload, purpose Purpose) (settings.Run, error) {
 	s := d.Run
 	for _, p := range s.Params {
 		if _, err := w.Setup(s.Seed, p); err != nil {
@@ -118,7 +119,7 @@ func (d *Draft) Resolve(src source.Source, w game.Workload, purpose Purpose) (se
 	}
 	if !d.given("rate") {
 		setup.Content = s.Content
-		started, err := src.RateWith(setup)
+		started, err := src.RateWith(ctx, setup, s.Timeout)
 		if err != nil {
 			return s, d.Explain(err)
 		}

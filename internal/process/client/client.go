@@ -64,9 +64,8 @@ func Start(ctx context.Context, o process.Options) (process.Process, error) {
 
 // Describe loads a library in a process of its own, since that runs its code. With
 // started, it also starts the game.
-func Describe(library string, started *game.Setup) (*protocol.Workload, error) {
-	ctx := context.Background()
-	p, err := connect(ctx, process.Options{})
+func Describe(ctx context.Context, library string, started *game.Setup, timeout time.Duration) (*protocol.Workload, error) {
+	p, err := connect(ctx, process.Options{Timeout: timeout})
 	if err != nil {
 		return nil, err
 	}

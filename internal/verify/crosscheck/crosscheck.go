@@ -99,6 +99,7 @@ func mismatches(a, b *match) (found []string) {
 	}
 	for frame := range min(len(a.inputs), len(b.inputs)) {
 		if !bytes.Equal(a.inputs[frame], b.inputs[frame]) {
+			differ("--rate, which made-up inputs follow,", fmt.Sprint(s.Rate), fmt.Sprint(t.Rate))
 			return append(found, fmt.Sprintf("the inputs differ from frame %d", frame))
 		}
 	}

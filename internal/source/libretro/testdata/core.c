@@ -87,6 +87,9 @@ bool retro_load_game(const struct game_info *game) {
     const char *folder;
     char path[4096];
     FILE *file;
+#ifdef CRASH_ON_LOAD
+    __builtin_trap();
+#endif
     if (has("gpu") && !environment(14, context)) return false;
     if (!environment(21, &clock) || !environment(27, &log) || !environment(QUIRKS, &quirks) || !environment(31, &folder)) return false;
     environment(11, labels);
