@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
+	"slices"
 	"strconv"
 	"time"
 
@@ -169,6 +171,11 @@ func (p *process) sample(t *thread, visit func(*Sample)) {
 	var s Sample
 	_ = suspend(p.pid, t.id, func(at registers) { // fails if the thread has ended, or has a debugger
 		s.Moment = Moment{Thread: uint32(t.id), When: clock.Shared(), Time: p.request.Period, PC: at.pc, SP: at.sp, FP: at.fp}
+		// A thread that was just woken may wait there long for a core, but has not spent
+		// its time where it slept. That time goes to its next sample.
+		if p.leavesWait(at) {
+			return
+		}
 		if ran := p.processorTime(t); ran > 0 {
 			s.Time, t.ran = ran-t.ran, ran
 		}
@@ -180,4 +187,25 @@ func (p *process) sample(t *thread, visit func(*Sample)) {
 	if len(s.Stack) > 0 && s.Time > 0 {
 		visit(&s)
 	}
+}
+
+// waitingCalls are the system calls in which a game's threads usually sleep.
+var waitingCalls = append([]uint64{
+	unix.SYS_FUTEX, unix.SYS_SCHED_YIELD, unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_PPOLL, unix.SYS_PSELECT6, unix.SYS_EPOLL_PWAIT,
+}, olderWaitingCalls[runtime.GOARCH]...)
+
+// olderWaitingCalls are poll, select and epoll_wait, which newer processors lack.
+var olderWaitingCalls = map[string][]uint64{"amd64": {7, 23, 232}}
+
+func (p *process) leavesWait(at registers) bool {
+	if !slices.Contains(waitingCalls, at.call) {
+		return false
+	}
+	if runtime.GOARCH != "arm64" {
+		return true
+	}
+	const svc = "\x01\x00\x00\xd4"
+	var last [len(svc)]byte
+	_, _ = p.memory.ReadAt(last[:], int64(at.pc)-int64(len(last))) // what cannot be read is no call
+	return string(last[:]) == svc
 }

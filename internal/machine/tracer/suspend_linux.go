@@ -8,12 +8,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-type registers struct{ pc, sp, fp uint64 }
+type registers struct {
+	pc, sp, fp uint64
+	// call is the number of the system call that the thread is leaving. On arm64 it is
+	// just a register, which holds that if the last instruction was such a call.
+	call uint64
+}
 
 // layout says where the registers are in the kernel's user_regs_struct, in words.
-var layout, knownProcessor = map[string]struct{ pc, sp, fp int }{
-	"amd64": {pc: 16, sp: 19, fp: 4},
-	"arm64": {pc: 32, sp: 31, fp: 29},
+var layout, knownProcessor = map[string]struct{ pc, sp, fp, call int }{
+	"amd64": {pc: 16, sp: 19, fp: 4, call: 15},
+	"arm64": {pc: 32, sp: 31, fp: 29, call: 8},
 }[runtime.GOARCH]
 
 // suspend stops one thread of a process for the time of a call. It is traced only
@@ -60,7 +65,7 @@ func registersOf(thread int) (registers, error) {
 	room := unix.Iovec{Base: (*byte)(unsafe.Pointer(&words))}
 	room.SetLen(int(unsafe.Sizeof(words)))
 	err := ptrace(unix.PTRACE_GETREGSET, thread, generalRegisters, unsafe.Pointer(&room))
-	return registers{words[layout.pc], words[layout.sp], words[layout.fp]}, err
+	return registers{words[layout.pc], words[layout.sp], words[layout.fp], words[layout.call]}, err
 }
 
 func ptrace(request uintptr, thread int, address uintptr, data unsafe.Pointer) error {

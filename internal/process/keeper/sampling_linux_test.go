@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/machine/tracer"
 )
 
@@ -22,6 +23,7 @@ import (
 var games = map[string]func(samples *atomic.Int64) error{
 	"signals": keepsItsSignals,
 	"threads": startsThreads,
+	"woken":   worksBetweenSleeps,
 	"exit": func(samples *atomic.Int64) error {
 		spinFor(samples, 20)
 		os.Exit(7)
@@ -50,7 +52,10 @@ func TestMain(m *testing.M) {
 	var samples atomic.Int64
 	go func() {
 		for {
-			session.Next(func(*tracer.Sample) { samples.Add(1) })
+			session.Next(func(s *tracer.Sample) {
+				samples.Add(1)
+				sleeper.count(s)
+			})
 		}
 	}()
 	if err := games[os.Args[1]](&samples); err != nil {
@@ -96,6 +101,54 @@ func startsThreads(samples *atomic.Int64) error {
 	return nil
 }
 
+// threadTimes adds up one thread's samples.
+type threadTimes struct{ id, samples, all, inCalls atomic.Int64 }
+
+var sleeper threadTimes
+
+func (t *threadTimes) count(s *tracer.Sample) {
+	if int64(s.Thread) != t.id.Load() {
+		return
+	}
+	if strings.Contains(runtime.FuncForPC(uintptr(s.PC)).Name(), "Syscall6") {
+		t.inCalls.Add(int64(s.Time))
+	}
+	t.all.Add(int64(s.Time))
+	t.samples.Add(1)
+}
+
+// worksBetweenSleeps shares a core with a busy thread, so it waits for that after each sleep.
+func worksBetweenSleeps(*atomic.Int64) error {
+	var allowed, one unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &allowed); err != nil || !machine.RunQueueKnown() {
+		return err
+	}
+	for core := 0; one.Count() == 0; core++ {
+		if allowed.IsSet(core) {
+			one.Set(core)
+		}
+	}
+	runtime.GOMAXPROCS(4)
+	go func() {
+		runtime.LockOSThread()
+		_ = unix.SchedSetaffinity(0, &one)
+		spinFor(new(atomic.Int64), 1)
+	}()
+	runtime.LockOSThread()
+	_ = unix.SchedSetaffinity(0, &one)
+	_ = unix.SchedSetAttr(0, &unix.SchedAttr{Policy: unix.SCHED_BATCH}, 0) // which preempts nothing as it wakes
+	for sleeper.id.Store(int64(unix.Gettid())); sleeper.samples.Load() < 20; {
+		for x, i := uint64(1), 0; i < 50_000 && x != 0; i++ {
+			x = (x ^ x>>29) * 0x9e3779b97f4a7c15
+		}
+		_ = unix.Nanosleep(&unix.Timespec{Nsec: 100_000}, nil)
+	}
+	if in, all := sleeper.inCalls.Load(), sleeper.all.Load(); 2*in > all {
+		return fmt.Errorf("%d of %d ns were charged to the sleep", in, all)
+	}
+	return nil
+}
+
 func startSampled(t *testing.T, game string) (*Process, *os.File) {
 	t.Helper()
 	printed, output, err := os.Pipe()
@@ -124,7 +177,7 @@ func wantEnd(t *testing.T, p *Process, printed io.Reader, want string) {
 }
 
 func TestASampledGameRunsAndEndsAsUsual(t *testing.T) {
-	for game, want := range map[string]string{"signals": "exit status 0", "threads": "exit status 0", "exit": "exit status 7"} {
+	for game, want := range map[string]string{"signals": "exit status 0", "threads": "exit status 0", "woken": "exit status 0", "exit": "exit status 7"} {
 		t.Run(game, func(t *testing.T) {
 			p, printed := startSampled(t, game)
 			wantEnd(t, p, printed, want)
