@@ -9,6 +9,7 @@ import (
 
 var (
 	ntdll            = windows.NewLazySystemDLL("ntdll.dll")
+	win32u           = windows.NewLazySystemDLL("win32u.dll")
 	suspendThread    = kernel32.NewProc("SuspendThread")
 	getThreadContext = kernel32.NewProc("GetThreadContext")
 )
@@ -47,13 +48,14 @@ func suspend(thread windows.Handle, stopped func(registers)) {
 }
 
 // blockingCalls are the system calls in which a thread waits, by the start of their
-// stubs. Windows has ntdll at the same address in every process.
+// stubs. Windows has its DLLs at the same address in every process.
 var blockingCalls = sync.OnceValue(func() map[uint64]State {
 	calls := map[uint64]State{}
 	for state, names := range map[State][]string{
 		Parked: {
 			"NtWaitForSingleObject", "NtWaitForMultipleObjects", "NtSignalAndWaitForSingleObject", "NtWaitForAlertByThreadId",
 			"NtWaitForKeyedEvent", "NtReleaseKeyedEvent", "NtWaitForWorkViaWorkerFactory", "NtRemoveIoCompletion", "NtRemoveIoCompletionEx",
+			"NtUserGetMessage", "NtUserWaitMessage", "NtUserMsgWaitForMultipleObjectsEx",
 		},
 		Sleeping: {
 			"NtDelayExecution", "NtReadFile", "NtWriteFile", "NtFlushBuffersFile", "NtFlushBuffersFileEx", "NtLockFile",
@@ -61,8 +63,10 @@ var blockingCalls = sync.OnceValue(func() map[uint64]State {
 		},
 	} {
 		for _, name := range names {
-			if call := ntdll.NewProc(name); call.Find() == nil {
-				calls[uint64(call.Addr())] = state
+			for _, library := range []*windows.LazyDLL{ntdll, win32u} {
+				if call := library.NewProc(name); call.Find() == nil {
+					calls[uint64(call.Addr())] = state
+				}
 			}
 		}
 	}
