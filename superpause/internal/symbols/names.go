@@ -3,6 +3,7 @@ package symbols
 import (
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 )
@@ -27,6 +28,9 @@ var (
 // readable demangles a symbol, without the parameters that would make it fill
 // a screen.
 func readable(symbol string) string {
+	if strings.HasPrefix(symbol, "?") { // as MSVC exports it
+		return readablePDB(undecorate(symbol))
+	}
 	return demangle.Filter(clone.ReplaceAllString(symbol, ""),
 		demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams, demangle.NoClones)
 }

@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,4 +26,18 @@ func readablePDB(name string) string {
 		name = pdbArguments.ReplaceAllString(name, "")
 	}
 	return show.Replace(name)
+}
+
+// qualifyLambdas names an inlined lambda, which a PDB calls only operator(), after the
+// caller that is nearest to it in its file. That is where it is written.
+func qualifyLambdas(frames []Frame) {
+	for i, lambda := range slices.Backward(frames) {
+		callers := slices.DeleteFunc(slices.Clone(frames[i+1:]), func(f Frame) bool { return f.File != lambda.File })
+		if lambda.Function != "operator()" || len(callers) == 0 {
+			continue
+		}
+		distance := func(f Frame) int { return max(f.Line-lambda.Line, lambda.Line-f.Line) }
+		nearest := slices.MinFunc(callers, func(a, b Frame) int { return distance(a) - distance(b) })
+		frames[i].Function = nearest.Function + "::{lambda}::operator()"
+	}
 }

@@ -10,3 +10,5 @@ func openPDB(string, uint64) *pdb { return nil }
 func (*pdb) close() {}
 
 func (*pdb) lookup(uint64) []Frame { return nil }
+
+func undecorate(symbol string) string { return symbol }

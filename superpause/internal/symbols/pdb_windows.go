@@ -13,6 +13,7 @@ var (
 	// dbghelpLock is needed as all of its functions are single-threaded.
 	dbghelpLock sync.Mutex
 
+	undecorateName       = dbghelp.NewProc("UnDecorateSymbolNameW")
 	symGetOptions        = dbghelp.NewProc("SymGetOptions")
 	symSetOptions        = dbghelp.NewProc("SymSetOptions")
 	symInitialize        = dbghelp.NewProc("SymInitializeW")
@@ -79,9 +80,9 @@ func openPDB(library string, base uint64) *pdb {
 		return nil
 	}
 	folder, _ := windows.UTF16PtrFromString(filepath.Dir(library)) // part of a valid name
-	const undecorate, loadLines, noDialogs, noPrompts = 0x2, 0x10, 0x200, 0x80000
+	const plainNames, loadLines, noDialogs, noPrompts = 0x2, 0x10, 0x200, 0x80000
 	options, _, _ := symGetOptions.Call()
-	_, _, _ = symSetOptions.Call(options | undecorate | loadLines | noDialogs | noPrompts)
+	_, _, _ = symSetOptions.Call(options | plainNames | loadLines | noDialogs | noPrompts)
 	sessions += 4
 	p := &pdb{sessions}
 	if !succeeded(symInitialize.Call(p.session, uintptr(unsafe.Pointer(folder)), 0)) {
@@ -145,4 +146,18 @@ func (l *lineInfo) path() string { return windows.UTF16PtrToString(l.file) }
 func (s *symbolInfo) frame(line *lineInfo) Frame {
 	name := windows.UTF16ToString(s.name[:])
 	return Frame{Function: readablePDB(name), Symbol: name, File: line.path(), Line: int(line.number)}
+}
+
+// undecorate returns the name in one of MSVC's symbols or, failing that, the symbol.
+func undecorate(symbol string) string {
+	dbghelpLock.Lock()
+	defer dbghelpLock.Unlock()
+	const nameOnly = 0x1000
+	name := &newSymbolInfo().name
+	decorated, err := windows.UTF16PtrFromString(symbol)
+	if err != nil || undecorateName.Find() != nil ||
+		!succeeded(undecorateName.Call(uintptr(unsafe.Pointer(decorated)), uintptr(unsafe.Pointer(name)), uintptr(len(name)), nameOnly)) {
+		return symbol
+	}
+	return windows.UTF16ToString(name[:])
 }

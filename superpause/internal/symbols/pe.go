@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -186,20 +185,12 @@ func (f *peImage) lookup(address uint64) (frames []Frame, inFull bool) {
 	}
 	if frames = f.source.lookup(f.header.ImageBase + address); frames == nil && f.pdb != nil {
 		frames, inFull = f.pdb.lookup(f.header.ImageBase+address), true
+		qualifyLambdas(frames)
 	}
 	for i, frame := range frames {
 		if frame.File != "" {
-			frames[i].File = withSlashes(frame.File)
+			frames[i].File = oneSpelling(withSlashes(frame.File))
 		}
 	}
 	return frames, inFull
-}
-
-// withSlashes cleans a path of Windows, and keeps the two slashes of one on the network.
-func withSlashes(file string) string {
-	file = strings.ReplaceAll(file, `\`, "/")
-	if rest, shared := strings.CutPrefix(file, "/"); shared && strings.HasPrefix(rest, "/") {
-		return "/" + path.Clean(rest)
-	}
-	return path.Clean(file)
 }

@@ -230,3 +230,23 @@ func TestTheRuntimesOfWindowsAreKnown(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderOfWindowsHasOneSpelling(t *testing.T) {
+	oneSpelling("C:/Duel/Src/main.cpp")
+	if got := oneSpelling("c:/duel/src/Grid.h"); got != "C:/Duel/Src/Grid.h" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnInlinedLambdaIsNamedAfterWhereItIsWritten(t *testing.T) {
+	frames := []Frame{
+		{Function: "operator()", File: "ai.cpp", Line: 42},
+		{Function: "for_each", File: "algorithm", Line: 41},
+		{Function: "each", File: "ai.cpp", Line: 7},
+		{Function: "update_ai", File: "ai.cpp", Line: 40},
+		{Function: "step", File: "ai.cpp", Line: 90},
+	}
+	if qualifyLambdas(frames); frames[0].Function != "update_ai::{lambda}::operator()" {
+		t.Errorf("got %s", frames[0].Function)
+	}
+}
