@@ -16,8 +16,12 @@ public:
             heights[i] = cobble_height * (1 + Sin(i % yard_samples * 1.7f) * Cos(i / yard_samples * 2.1f));
         HeightFieldShapeSettings yard(heights.data(), Vec3::sZero(), Vec3(cobble_width, 1, cobble_width), yard_samples);
         add_body(yard.Create().Get(), RVec3(20, 0, 0), EMotionType::Static);
+        // Jolt saves a wheel's contact before it has set one, so wheels must start as zeros.
+        static AlignedAllocateFunction usual = AlignedAllocate;
+        AlignedAllocate = [](size_t size, size_t alignment) { return memset(usual(size, alignment), 0, size); };
         for (int i = 0; i < kart_count; i++)
             park_kart(RVec3(28 + i % karts_abreast * 4, 0.8f, 4 + i / karts_abreast * 5));
+        AlignedAllocate = usual;
         physics.OptimizeBroadPhase();
     }
 
