@@ -27,17 +27,17 @@ var slowedFunctions = []string{"move_bodies", "look_around", "spread_noise", "fl
 func (s *scorer) scoreRegressions() error {
 	t := s.newTally(fmt.Sprintf("regressions of %.0f%% in a library caught and named", 100*slowdown), regressionPercent)
 	return s.eachScene([]scene{{engine: chipmunk, name: "patrol", ticks: regressionTicks}}, func(base builtScene) error {
-		rounds, err := s.plantSize(base)
-		if err != nil {
-			return err
-		}
 		for _, function := range slowedFunctions {
-			m, err := slowed(base, function, rounds)
-			if err != nil {
-				return err
+			// A plant's share of a tick drifts with the machine's speed, so each is sized anew.
+			prepare := func() (match, error) {
+				rounds, err := s.plantSize(base)
+				if err != nil {
+					return match{}, err
+				}
+				return slowed(base, function, rounds)
 			}
 			judge := func(res *result.Result) error { return gradeRegression(res.Comparison, function) }
-			if err := s.repeat(t, regressionRounds, func() (match, error) { return m, nil }, judge); err != nil {
+			if err := s.repeat(t, regressionRounds, prepare, judge); err != nil {
 				return err
 			}
 		}
