@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/playback"
+	"github.com/rbbench/rbbench/internal/fixture"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/result"
@@ -288,14 +289,18 @@ func TestEffectsOfEachKindOfTask(t *testing.T) {
 func TestEffectsAllocateNothing(t *testing.T) {
 	const ticks = 500
 	l := plan.Mispredicted(inputs(ticks), plan.Seeded(2, ticks, 2, game.PadSize, 12), ticks, 7)
-	e, c := start(t, noisy((*game.Frame).StartEffect), l, 1), l.Cursor()
-	// One run of many ticks, as AllocsPerRun rounds its mean down. It warms up with another.
-	allocs := testing.AllocsPerRun(1, func() {
-		for range ticks / 2 {
-			if _, err := e.Run(c.Next()); err != nil {
-				t.Fatal(err)
+	var e *Engine
+	allocs := fixture.OwnAllocations(func() float64 {
+		e = start(t, noisy((*game.Frame).StartEffect), l, 1)
+		c := l.Cursor()
+		// One run of many ticks, as AllocsPerRun rounds its mean down. It warms up with another.
+		return testing.AllocsPerRun(1, func() {
+			for range ticks / 2 {
+				if _, err := e.Run(c.Next()); err != nil {
+					t.Fatal(err)
+				}
 			}
-		}
+		})
 	})
 	if allocs > 0 || e.Effects().Heard < ticks/2 {
 		t.Errorf("%v allocations for %d effects", allocs, e.Effects().Heard)

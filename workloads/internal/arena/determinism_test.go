@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/fixture"
 	"github.com/rbbench/rbbench/internal/plan"
 )
 
@@ -57,14 +58,17 @@ func TestEveryControlCounts(t *testing.T) {
 
 func TestSteadyTicksAllocateNothing(t *testing.T) {
 	forEachSwitch(t, func(t *testing.T, switches string) {
-		d, in := newDriver(t, 1, "%s players=8", switches), seeded(1, 200, 8)
-		snapshot := d.Save(nil)
-		if allocs := testing.AllocsPerRun(1, func() {
-			for range 100 {
-				d.step(in.Frame(d.pass.Number))
-				snapshot = d.Save(snapshot[:0])
-			}
-		}); allocs > 0 {
+		allocs := fixture.OwnAllocations(func() float64 {
+			d, in := newDriver(t, 1, "%s players=8", switches), seeded(1, 200, 8)
+			snapshot := d.Save(nil)
+			return testing.AllocsPerRun(1, func() {
+				for range 100 {
+					d.step(in.Frame(d.pass.Number))
+					snapshot = d.Save(snapshot[:0])
+				}
+			})
+		})
+		if allocs > 0 {
 			t.Errorf("100 ticks made %g allocations", allocs)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/fixture"
 )
 
 // stormFrames of the default inputs include a super and its arrows landing.
@@ -135,20 +136,22 @@ func TestTicksAllocateOnlyWithoutThePool(t *testing.T) {
 	const frames = stormFrames
 	inputs := seeded(1, frames)
 	for setting, allocates := range map[string]bool{"preset=partway": false, "preset=shipped": false, "pool=off": true} {
-		// AllocsPerRun calls twice, and each call needs a game that is new.
-		drivers := []*driver{newDriver(t, 1, 1, with(setting)...), newDriver(t, 1, 1, with(setting)...)}
-		for _, d := range drivers { // the engine grows its buffers between ticks
-			for _, parts := range d.ring {
-				for i := range parts {
-					parts[i] = slices.Grow(parts[i], 128<<10)
+		allocations := fixture.OwnAllocations(func() float64 {
+			// AllocsPerRun calls twice, and each call needs a game that is new.
+			drivers := []*driver{newDriver(t, 1, 1, with(setting)...), newDriver(t, 1, 1, with(setting)...)}
+			for _, d := range drivers { // the engine grows its buffers between ticks
+				for _, parts := range d.ring {
+					for i := range parts {
+						parts[i] = slices.Grow(parts[i], 128<<10)
+					}
 				}
 			}
-		}
-		allocations := testing.AllocsPerRun(1, func() {
-			for frame := range frames {
-				drivers[0].tick(frame, 1, inputs, inputs)
-			}
-			drivers = drivers[1:]
+			return testing.AllocsPerRun(1, func() {
+				for frame := range frames {
+					drivers[0].tick(frame, 1, inputs, inputs)
+				}
+				drivers = drivers[1:]
+			})
 		})
 		if allocations > 0 != allocates {
 			t.Errorf("%s: %v allocations in %d ticks", setting, allocations, frames)
