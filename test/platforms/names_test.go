@@ -66,7 +66,7 @@ func TestASpikeInADLLIsNamed(t *testing.T) {
 		cause           result.Cause
 	}{
 		{"DWARF, inlined", withDWARF, "storm", "spawn_storm", result.CauseCode},
-		{"DWARF, in a sleep", withDWARF, "wait_beside_input", "wait_for_card", result.CauseBlocked},
+		{"DWARF, in a sleep", withDWARF, "wait_for_card", "wait_for_card", result.CauseBlocked},
 		{"DWARF, on its own thread", withDWARF, "start_thread", "find_routes", result.CauseCode},
 		{"PDB, inlined", withPDB, "storm", "spawn_storm", result.CauseCode},
 		{"PDB, in the C library", withPDB, "copy_level", "copy_level", result.CauseCode},

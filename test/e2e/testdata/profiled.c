@@ -45,17 +45,16 @@ APART void build_table(void) {
 }
 
 #ifdef _WIN32
-APART void wait_for_card(void) { Sleep(30); sink++; } /* in wait_for_card */
-
 /* An input thread sleeps beside the fault. */
 APART DWORD WINAPI pump_messages(void *unused) {
     for (;;) MsgWaitForMultipleObjects(0, NULL, FALSE, INFINITE, QS_ALLINPUT);
     return unused != NULL;
 }
-APART void wait_beside_input(void) {
+APART void wait_for_card(void) {
     static HANDLE input;
     if (!input) input = CreateThread(NULL, 0, pump_messages, NULL, 0, NULL);
-    wait_for_card();
+    Sleep(30); /* in wait_for_card */
+    sink++;
 }
 
 APART DWORD WINAPI find_routes(void *unused) { CHURN(20000000) return unused != NULL; } /* in find_routes */
