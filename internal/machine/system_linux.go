@@ -86,6 +86,14 @@ func (s *schedstat) read(fd int) (ran, waited int64) {
 	return ran, waited
 }
 
+// ThreadRan reads the processor time in a thread's open schedstat file. It is exact for a
+// thread that does not run, and 0 if the kernel keeps no count.
+func ThreadRan(fd int) time.Duration {
+	var buffer schedstat
+	ran, _ := buffer.read(fd)
+	return time.Duration(ran)
+}
+
 // readRaw returns the start of one of the kernel's files, or nothing. It does not tell Go's
 // runtime of its system call, which never blocks, so that the caller stays on its thread.
 func readRaw(fd int, buffer []byte) []byte {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/machine/clock"
 )
 
@@ -34,7 +35,7 @@ type process struct {
 	threads map[string]*thread // by their names in that folder
 	frozen  bool
 	stack   []byte
-	text    [128]byte // enough for the fields that are read of a thread's files
+	text    [128]byte // enough for a thread's stat as far as its state
 }
 
 type thread struct {
@@ -64,7 +65,7 @@ func watch(pid int, r Request) (_ *process, err error) {
 	}
 	p.list()
 	for _, t := range p.threads {
-		t.ran = p.processorTime(t)
+		t.ran = machine.ThreadRan(t.schedstat)
 	}
 	if attr, err := unix.SchedGetAttr(0, 0); err == nil {
 		attr.Runtime = uint64(shortSlice)
@@ -126,9 +127,9 @@ func (p *process) open(name string) int {
 	return fd
 }
 
-func (p *process) read(fd int) []byte {
-	n, _ := unix.Pread(fd, p.text[:], 0)
-	return p.text[:max(0, n)]
+func (p *process) state(t *thread) byte {
+	n, _ := unix.Pread(t.stat, p.text[:], 0)
+	return ThreadState(p.text[:max(0, n)])
 }
 
 // ThreadState returns the letter that follows the name in the text of proc_pid_stat(5), or 0.
@@ -139,20 +140,13 @@ func ThreadState(text []byte) byte {
 	return 0
 }
 
-// processorTime is exact for a thread that does not run, and 0 if the kernel keeps no count.
-func (p *process) processorTime(t *thread) time.Duration {
-	field, _, _ := bytes.Cut(p.read(t.schedstat), []byte(" "))
-	ran, _ := strconv.ParseInt(string(field), 10, 64)
-	return time.Duration(ran)
-}
-
 // look samples the threads that run. One that sleeps is left alone, since some system
 // calls fail when they are interrupted.
 func (p *process) look(visit func(*Sample)) {
 	p.list()
 	p.frozen = false
 	for _, t := range p.threads {
-		switch state := ThreadState(p.read(t.stat)); {
+		switch state := p.state(t); {
 		case state == 'T':
 			p.frozen = true
 			return
@@ -176,7 +170,7 @@ func (p *process) sample(t *thread, visit func(*Sample)) {
 		if p.leavesWait(at) {
 			return
 		}
-		if ran := p.processorTime(t); ran > 0 {
+		if ran := machine.ThreadRan(t.schedstat); ran > 0 {
 			s.Time, t.ran = ran-t.ran, ran
 		}
 		if at.pc < p.request.SkipFrom || at.pc >= p.request.SkipTo {
