@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
 )
 
@@ -84,7 +85,7 @@ func (a *App) execute(ctx context.Context, args []string) error {
 func withAction(cmd *cobra.Command, action func(ctx context.Context, operands []string) (exit int, err error)) *cobra.Command {
 	cmd.Flags().SortFlags = false
 	cmd.RunE = func(cmd *cobra.Command, operands []string) error {
-		exit, err := action(cmd.Context(), operands)
+		exit, err := action(cmd.Context(), withCommand(cmd, operands))
 		if err == nil && exit != exitPass {
 			return exitError(exit)
 		}
@@ -93,10 +94,19 @@ func withAction(cmd *cobra.Command, action func(ctx context.Context, operands []
 	return cmd
 }
 
+// withCommand makes one operand of the words after "--", which start a program.
+func withCommand(cmd *cobra.Command, operands []string) []string {
+	dash := cmd.ArgsLenAtDash()
+	if dash < 0 || dash == len(operands) {
+		return operands
+	}
+	return append(operands[:dash:dash], source.Command(operands[dash:]))
+}
+
 // operandCount is cobra.RangeArgs with an error that shows the usage line.
 func operandCount(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, operands []string) error {
-		if len(operands) < least || len(operands) > most {
+		if operands = withCommand(cmd, operands); len(operands) < least || len(operands) > most {
 			return fmt.Errorf("got %q: want %s", strings.Join(append([]string{cmd.Name()}, operands...), " "), cmd.UseLine())
 		}
 		return nil

@@ -20,6 +20,9 @@ func (e *Engine) Checksum() (sum uint64, err error) {
 				mix(name)
 				mix(value)
 			}
+		case e.remote != nil && !e.ignore.Bytes():
+			sum, err = e.remoteChecksum()
+			return err
 		case e.spec.Checksum != nil && !e.ignore.Bytes():
 			e.ask(func() { sum = e.spec.Checksum() })
 		default:
@@ -41,21 +44,30 @@ func (e *Engine) Checksum() (sum uint64, err error) {
 	return sum, err
 }
 
-// liveParts returns the live state's bytes, which are valid until the next save.
+// liveParts returns the live state's bytes, which are valid until the next call into the game.
 func (e *Engine) liveParts() ([][]byte, error) {
-	if e.current == noSlot {
-		if err := e.save(e.ring.scratchSlot(), int(e.position.Frame)+1); err != nil {
-			return nil, err
-		}
+	if err := e.saveLive(); err != nil {
+		return nil, err
+	}
+	if e.remote != nil {
+		return e.export(e.current)
 	}
 	return e.ring.buffers[e.current], nil
+}
+
+// saveLive sees to it that a slot holds the live state.
+func (e *Engine) saveLive() error {
+	if e.current != noSlot {
+		return nil
+	}
+	return e.save(e.ring.scratchSlot(), e.upcoming)
 }
 
 // checkIgnore refuses rules that the game cannot honour.
 func (e *Engine) checkIgnore() error {
 	var parts []string
 	for _, part := range e.ring.parts {
-		if !e.ring.slots {
+		if e.ring.hasBytes {
 			parts = append(parts, part.Name)
 		}
 	}

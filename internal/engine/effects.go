@@ -39,9 +39,7 @@ func (e *Engine) listen(worker int) {
 func (f *effects) collect(p *plan.Plan, workers []worker) {
 	if f.rewound {
 		f.rewound = false
-		for i := range workers {
-			workers[i].requests = workers[i].requests[:0]
-		}
+		f.drop(workers)
 		return
 	}
 	for i := range workers {
@@ -64,6 +62,13 @@ func (f *effects) collect(p *plan.Plan, workers []worker) {
 		w.requests = w.requests[:0]
 	}
 	f.reconciler.EndTick(f.now, p.ConfirmTo)
+}
+
+// drop forgets the requests of a tick that does not count.
+func (*effects) drop(workers []worker) {
+	for i := range workers {
+		workers[i].requests = workers[i].requests[:0]
+	}
 }
 
 // Effects counts what has become of the game's effects. It is nil if there

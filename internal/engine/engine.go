@@ -54,14 +54,16 @@ type Engine struct {
 	position *flight.Position
 	ignore   ignore.Rules
 	dump     []byte
+	remote   *remote // nil for a game in this process
 
 	freeMemory func() machine.Memory
 
 	tick timing.Tick
 	// current is the slot that holds the live state, or noSlot.
-	current int
-	newest  int // the slot that a tick last saved
-	ticks   int // run so far
+	current  int
+	upcoming int // the frame that follows the live state
+	newest   int // the slot that a tick last saved
+	ticks    int // run so far
 	// skipConfirm keeps confirmation tasks from running a second time.
 	skipConfirm bool
 
@@ -85,6 +87,8 @@ type Fault struct {
 	Task    string // or the part
 	Message string
 	Stack   string
+	// A game that is its own program may also have Ended, perhaps Signalled, or Hung.
+	Ended, Signalled, Hung bool `json:",omitempty"`
 }
 
 func (f *Fault) Error() string { return f.Task + ": " + f.Message }
@@ -92,13 +96,22 @@ func (f *Fault) Error() string { return f.Task + ": " + f.Message }
 // New prepares g and saves snapshot 0. Snapshots that cannot fit, now or in a
 // later tick, are a *Shortage.
 func New(g game.Game, o Options) (*Engine, error) {
-	e := &Engine{spec: game.SpecOf(g), position: cmp.Or(o.Position, new(flight.Position)), ignore: o.Ignore, current: noSlot, freeMemory: o.FreeMemory}
+	e := &Engine{spec: game.SpecOf(g)}
 	if err := e.spec.Check(); err != nil {
 		return nil, err
 	}
 	e.ring.init(e.spec, o.Window)
-	if err := cmp.Or(e.checkIgnore(), e.compile()); err != nil {
+	if err := e.init(o); err != nil {
 		return nil, err
+	}
+	return e, nil
+}
+
+// init readies an engine that has its spec and its ring.
+func (e *Engine) init(o Options) error {
+	e.position, e.ignore, e.current, e.freeMemory = cmp.Or(o.Position, new(flight.Position)), o.Ignore, noSlot, o.FreeMemory
+	if err := cmp.Or(e.checkIgnore(), e.compile()); err != nil {
+		return err
 	}
 	e.describe()
 	if len(e.spec.Tasks) == 0 && len(e.ring.parts) == 1 {
@@ -119,11 +132,11 @@ func New(g game.Game, o Options) (*Engine, error) {
 		e.listen(i)
 	}
 	e.reserveRecord(o.Window)
-	if err := e.saveFirst(o.Reserve); err != nil {
+	err := e.saveFirst(o.Reserve)
+	if err != nil {
 		e.Close()
-		return nil, err
 	}
-	return e, nil
+	return err
 }
 
 // reserveRecord makes room for the deepest tick, so that none allocates.
@@ -172,8 +185,17 @@ func (e *Engine) run(p *plan.Plan) (*timing.Tick, error) {
 	t := &e.tick
 	t.Steps, t.Spans = t.Steps[:0], t.Spans[:0]
 	e.labels.prepare(e, p)
-	if err := e.execute(p); err != nil {
+	execute := (*Engine).execute
+	if e.remote != nil {
+		execute = (*Engine).executeRemotely
+	}
+	if err := execute(e, p); err != nil {
 		return nil, err
+	}
+	if n := len(p.Passes); n > 0 {
+		e.upcoming = p.Passes[n-1].Frame + 1
+	} else if p.Restore != plan.NoRestore {
+		e.upcoming = p.Restore
 	}
 	e.leave()
 	e.zones.collect(t, e.workers)
@@ -193,7 +215,7 @@ func (e *Engine) execute(p *plan.Plan) (err error) {
 	if p.Restore != plan.NoRestore {
 		slot := e.ring.slot(p.Restore)
 		err = e.load(slot, p.Restore)
-		if err == nil && p.Keep && e.ring.slots {
+		if err == nil && p.Keep && e.ring.consumes {
 			err = e.save(slot, p.Restore)
 		}
 	}
@@ -303,7 +325,10 @@ func (e *Engine) ask(call func()) {
 
 // catch turns a panic on the calling thread into a Fault.
 func (e *Engine) catch(err *error) {
-	if value := recover(); value != nil {
+	value := recover()
+	if call, failed := value.(failedCall); failed {
+		*err = call.error
+	} else if value != nil {
 		fault := &Fault{Panic: true, Message: fmt.Sprint(value), Stack: string(debug.Stack())}
 		if index := e.position.Running[0].Index; index > 0 {
 			fault.Task = e.layout.Name(timing.Phase(e.position.Phase), int(index-1))

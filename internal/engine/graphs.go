@@ -11,7 +11,7 @@ import (
 
 // compile builds a graph for each phase that has more than one thing to run.
 func (e *Engine) compile() error {
-	if err := e.compileTasks(); err != nil || len(e.ring.parts) < 2 {
+	if err := e.compileTasks(); err != nil || len(e.ring.parts) < 2 || e.remote != nil {
 		return err
 	}
 	for phase, run := range map[timing.Phase]func(worker, part int){timing.Save: e.savePart, timing.Restore: e.loadPart} {
@@ -68,7 +68,7 @@ func (e *Engine) compileTasks() error {
 func (e *Engine) tune() {
 	const every = 16
 	e.ticks++
-	if e.ticks > every && e.ticks%every != 0 {
+	if e.ticks > every && e.ticks%every != 0 || e.remote != nil {
 		return
 	}
 	var tuned [timing.Phases]bool
@@ -91,8 +91,9 @@ func (e *Engine) describe() {
 		name  string
 	}{
 		{len(s.Tasks) > 0, "tasks"},
-		{len(s.Parts) > 0 && !e.ring.slots, "parts"},
-		{e.ring.slots, "slots"},
+		{len(s.Tasks) > 0 && e.remote != nil, OwnJobs},
+		{len(s.Parts) > 0 && !e.ring.slots || len(e.ring.parts) > 1, "parts"},
+		{!e.ring.hasBytes, "slots"},
 		{s.FixUp != nil, "fix-up"},
 		{s.Checksum != nil, "checksum"},
 		{s.Dump != nil, "dump"},

@@ -51,6 +51,9 @@ func (e *Engine) Label(on bool) {
 	switch {
 	case !on:
 		e.labels = labels{}
+		if e.remote != nil {
+			e.remote.follower = nil
+		}
 	case e.labels.steps == nil:
 		e.labels.steps = map[stepKey][]context.Context{}
 	}

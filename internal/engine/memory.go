@@ -88,6 +88,9 @@ func (e *Engine) reserve(slot int, least []int) error {
 
 // saveFirst saves snapshot 0, and refuses a window of such snapshots that cannot fit.
 func (e *Engine) saveFirst(least []int) error {
+	if e.remote != nil {
+		return e.saveEverySlot()
+	}
 	if e.ring.slots {
 		return e.saveFirstSlot()
 	}

@@ -33,7 +33,7 @@ func (e *Engine) savePart(worker, part int) {
 
 func (e *Engine) load(slot, snapshot int) error {
 	e.enter(timing.Restore, snapshot)
-	e.ring.active, e.current = slot, noSlot
+	e.ring.active, e.current, e.upcoming = slot, noSlot, snapshot
 	clear(e.ring.errs)
 	switch g := e.graphs[timing.Restore]; {
 	case g != nil:
@@ -83,24 +83,25 @@ func (e *Engine) loadPart(worker, part int) {
 }
 
 // PrepareRewind is called before p first runs, and lets Rewind undo it any number of
-// times. A tick that restores needs no undoing, unless the game has slots.
+// times. A tick that restores needs no undoing, unless its load uses the slot up.
 func (e *Engine) PrepareRewind(p *plan.Plan) error {
 	r := &e.ring
 	return e.untimed(func() error {
 		switch {
 		case p.Restore == plan.NoRestore:
 			return e.save(r.rewindSlot(), startOf(p))
-		case !r.slots:
+		case !r.consumes:
 			return nil
 		}
 		// The tick may consume the slot it loads, so keep a copy.
-		if err := e.save(r.scratchSlot(), p.Restore); err != nil {
+		live := e.upcoming
+		if err := e.save(r.scratchSlot(), live); err != nil {
 			return err
 		}
 		if err := e.copySlot(r.slot(p.Restore), r.rewindSlot(), p.Restore); err != nil {
 			return err
 		}
-		return e.load(r.scratchSlot(), p.Restore)
+		return e.load(r.scratchSlot(), live)
 	})
 }
 
@@ -111,11 +112,11 @@ func (e *Engine) Rewind(p *plan.Plan) error {
 	r := &e.ring
 	return e.untimed(func() error {
 		switch {
-		case p.Restore == plan.NoRestore && r.slots:
+		case p.Restore == plan.NoRestore && r.consumes:
 			return e.copySlot(r.rewindSlot(), r.scratchSlot(), startOf(p))
 		case p.Restore == plan.NoRestore:
 			return e.load(r.rewindSlot(), startOf(p))
-		case r.slots:
+		case r.consumes:
 			return e.copySlot(r.rewindSlot(), r.slot(p.Restore), p.Restore)
 		}
 		return nil

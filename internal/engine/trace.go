@@ -105,7 +105,7 @@ func (e *Engine) traceStep(step *plan.Plan, look Probe) (seen *Inspection, err e
 		if e.spec.Dump != nil {
 			e.ask(func() { seen.Dump = e.spec.Dump(nil) })
 		}
-		if e.ring.slots {
+		if !e.ring.hasBytes {
 			return nil
 		}
 		parts, err := e.liveParts()
@@ -145,6 +145,7 @@ func (e *Engine) runInOrder(phase timing.Phase, frame int) error {
 		t.RunChunk(e.workers[0].frame, c.Chunk)
 		e.end(0)
 		if seen := e.tracer.marking; seen != nil && c.Chunk == t.Chunks()-1 {
+			e.upcoming = frame + 1
 			sum, err := e.Checksum()
 			if err != nil {
 				return err
@@ -158,9 +159,13 @@ func (e *Engine) runInOrder(phase timing.Phase, frame int) error {
 
 // LoadState loads a snapshot that another instance saved.
 func (e *Engine) LoadState(snapshot int, parts [][]byte) error {
-	if e.ring.slots || len(parts) != len(e.ring.parts) {
+	if !e.ring.hasBytes || len(parts) != len(e.ring.parts) {
 		return errors.New("the snapshot does not have this game's parts")
 	}
-	copy(e.ring.buffers[e.ring.rewindSlot()], parts)
+	if e.remote == nil {
+		copy(e.ring.buffers[e.ring.rewindSlot()], parts)
+	} else if err := e.remote.fill(e.ring.rewindSlot(), parts); err != nil {
+		return err
+	}
 	return e.untimed(func() error { return e.load(e.ring.rewindSlot(), snapshot) })
 }

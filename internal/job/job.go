@@ -18,6 +18,7 @@ import (
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/result"
 )
@@ -58,7 +59,7 @@ func (j Job) Process() process.Options {
 		Starter: j.env.Starter, Executable: s.Executable, Native: s.Source.Native(), Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
 		SavesAll: s.Saving.Strategy == plan.SaveAll && !s.Recorded && s.Net == nil,
 		Game: protocol.Game{
-			Source: s.Source.Name(), Seed: s.Seed, Settings: s.Params, Content: s.Content, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects,
+			Source: s.Source.Name(), Program: source.ProgramOf(s.Source), Seed: s.Seed, Settings: s.Params, Content: s.Content, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects,
 		},
 	}
 }

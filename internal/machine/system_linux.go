@@ -11,9 +11,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// threads follows /proc/self/task/*/schedstat, whose first two fields are the
+// ownThreads is the folder of this process's threads.
+const ownThreads = "/proc/self/task"
+
+// threads follows /proc/PID/task/*/schedstat, whose first two fields are the
 // nanoseconds that a thread has run and has waited on a run queue.
 type threads struct {
+	dir     string // empty for this process's
 	known   map[string]bool
 	list    []thread
 	count   int
@@ -55,16 +59,16 @@ func (t *threads) delay(count int, elapsed int64) (delay, longest int64) {
 }
 
 func (t *threads) discover() {
-	first := t.known == nil
-	if first {
-		t.known = map[string]bool{}
+	if t.known == nil {
+		t.dir, t.known = ownThreads, map[string]bool{}
 	}
-	entries, _ := os.ReadDir("/proc/self/task") // without /proc there is no evidence
+	first := t.elapsed == 0
+	entries, _ := os.ReadDir(t.dir) // without /proc there is no evidence
 	for _, entry := range entries {
 		if t.known[entry.Name()] {
 			continue
 		}
-		fd, err := openSchedstat(entry.Name())
+		fd, err := openSchedstat(t.dir, entry.Name())
 		if err != nil {
 			continue
 		}

@@ -49,7 +49,7 @@ func follow(id int) followedThread {
 	defer followed.Unlock()
 	t, known := followed.threads[id]
 	if !known {
-		t.fd, _ = openSchedstat(strconv.Itoa(id))
+		t.fd, _ = openSchedstat(ownThreads, strconv.Itoa(id))
 		t.ranBefore = threadTime(id)
 		followed.threads[id] = t
 	}
@@ -74,6 +74,6 @@ func threadTime(id int) time.Duration {
 	return readClock(^int32(id)<<3 | perThread | scheduled)
 }
 
-func openSchedstat(thread string) (int, error) {
-	return unix.Open("/proc/self/task/"+thread+"/schedstat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+func openSchedstat(dir, thread string) (int, error) {
+	return unix.Open(dir+"/"+thread+"/schedstat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 }

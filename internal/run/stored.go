@@ -63,7 +63,7 @@ func (s Stored) Reopen() (m job.Measured, err error) {
 		Profiles: store.Profiles{Dir: s.Dir, Folder: store.PausedDir}, Notes: &job.Notes{Observer: s.Env.Observer},
 		Process: process.Options{
 			Starter: s.Env.Starter, Native: src.Native(), Timeout: s.Timeout, Progress: s.Env.Observer.Advance,
-			Game: protocol.Game{Source: src.Name(), Content: was.Content, Seed: was.Seed, Workers: was.Workers, Ignore: was.Ignore, Effects: was.Effects},
+			Game: protocol.Game{Source: src.Name(), Program: source.ProgramOf(src), Content: was.Content, Seed: was.Seed, Workers: was.Workers, Ignore: was.Ignore, Effects: was.Effects},
 		},
 	}
 	for _, p := range was.Params {

@@ -45,8 +45,7 @@ func Describe(path string, started *game.Setup) (*protocol.Workload, error) {
 	if isCore {
 		w.Rate = rate
 	}
-	return &protocol.Workload{
-		Name: w.Name, Description: w.Description, Players: w.Players, InputSize: w.InputSize, Params: w.Params,
-		PlayersParam: w.PlayersParam, Rate: w.Rate, NoRollback: w.NoRollback, RateNeedsStart: isCore,
-	}, nil
+	d := protocol.Describing(w)
+	d.RateNeedsStart = isCore
+	return d, nil
 }

@@ -45,10 +45,7 @@ func (l library) Find() (Source, game.Workload, error) {
 	if err != nil {
 		return nil, game.Workload{}, err
 	}
-	return library(path), game.Workload{
-		Name: d.Name, Description: d.Description, Players: d.Players, InputSize: d.InputSize, Params: d.Params,
-		PlayersParam: d.PlayersParam, Rate: d.Rate, NoRollback: d.NoRollback,
-	}, nil
+	return library(path), d.Declared(), nil
 }
 
 func (l library) RateWith(ctx context.Context, setup game.Setup, timeout time.Duration) (float64, error) {

@@ -47,6 +47,8 @@ type Source interface {
 // Named tells the kind of a game by its name, and touches no file.
 func (c Catalog) Named(name string) Source {
 	switch {
+	case strings.HasPrefix(name, commandMark):
+		return program(name)
 	case native.IsLibrary(name):
 		return library(name)
 	case strings.EqualFold(filepath.Ext(name), ".toml") && !slices.ContainsFunc(c, func(w game.Workload) bool { return w.Name == name }):

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
@@ -40,6 +41,8 @@ func (v *verifier) design(check string) *outcome {
 		return &outcome{what: "a second straight run", trials: []trial{v.straight}}
 	case check == settings.CheckOrder && !v.has("tasks"):
 		return skip("the game has no tasks")
+	case check == settings.CheckOrder && v.has(engine.OwnJobs):
+		return skip("the program orders its tasks itself")
 	case check == settings.CheckOrder:
 		o := &outcome{what: "tasks in shuffled legal orders"}
 		for n := range shuffles {

@@ -37,6 +37,7 @@ type child struct {
 	code     []*profile.Mapping // of a native game's process, to place a crash
 	path     string             // of its executable
 	kept     *keeper.Process
+	program  *os.Process // of a game that is its own program, or nil
 	requests *os.File
 	replies  *os.File
 	link     *protocol.Link
@@ -95,7 +96,7 @@ func connect(ctx context.Context, o process.Options) (*child, error) {
 }
 
 func (p *child) open(ctx context.Context) error {
-	o := protocol.Open{Game: p.options.Game, Plans: p.file("plans"), Protocol: p.version, Recorder: p.file("flight"), Log: p.options.Log}
+	o := protocol.Open{Game: p.options.Game, Plans: p.file("plans"), Protocol: p.version, Recorder: p.file("flight"), Log: p.options.Log, Launch: p.launching()}
 	if err := os.WriteFile(o.Plans, p.options.Plans.Bytes(), 0o600); err != nil {
 		return tempdir.Unusable(err)
 	}
@@ -107,7 +108,9 @@ func (p *child) open(ctx context.Context) error {
 		return errors.New(reply.Error)
 	}
 	p.info.Layout, p.info.Footprint = reply.Layout, reply.Footprint
-	if p.options.Native {
+	if reply.Running != nil {
+		p.adopt(reply.Running)
+	} else if p.options.Native {
 		p.code = codeOf(p.info.PID)
 	}
 	return nil
@@ -233,9 +236,13 @@ func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, er
 		defer p.freeze(true)
 	}
 	reply := new(protocol.Reply)
-	switch err := p.receive(ctx, watchFor(r, p.options.Timeout), func() error { return p.link.Receive(reply) }); {
+	switch err := p.receive(ctx, p.watchOf(r), func() error { return p.link.Receive(reply) }); {
 	case err != nil:
 		return nil, err
+	case reply.Fault != nil && (reply.Fault.Ended || reply.Fault.Hung):
+		return nil, p.programFailed(ctx, reply.Fault)
+	case reply.Unconnected:
+		return nil, p.unconnected(ctx, reply.Refusal)
 	case reply.Fault != nil:
 		return nil, p.faulted(reply.Fault)
 	case reply.Shortage != nil:
@@ -318,6 +325,9 @@ func (p *child) Close() (err error) {
 	p.kill()
 	if p.kept != nil {
 		_ = p.kept.Game.Release() // fails only if it has been already
+	}
+	if p.program != nil {
+		_ = p.program.Release() // the same
 	}
 	p.output.flush()
 	for _, pipe := range []*os.File{p.requests, p.replies} {

@@ -8,5 +8,8 @@ func (p *child) freeze(frozen bool) {
 	if frozen {
 		signal = syscall.SIGSTOP
 	}
+	if p.program != nil {
+		_ = p.program.Signal(signal)
+	}
 	_ = p.kept.Game.Signal(signal)
 }

@@ -40,7 +40,7 @@ func watchAll(timeout time.Duration) watch { return watch{game: timeout, harness
 // watchFor returns the watch of a request, given the timeout of one step.
 func watchFor(r protocol.Request, timeout time.Duration) watch {
 	switch {
-	case r.Open != nil || r.Describe != "":
+	case r.Open != nil || r.Describe != "" || r.DescribeProgram != nil:
 		return watchAll(max(timeout, setUpTimeout))
 	case r.Hold != nil: // a debugger may stop it
 		return watchAll(math.MaxInt64)

@@ -1,6 +1,9 @@
 package protocol
 
-import "github.com/rbbench/rbbench/superpause"
+import (
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/superpause"
+)
 
 // EveryAllocation is a heap profile that records each allocation. It slows the
 // game severalfold.
@@ -8,4 +11,4 @@ const EveryAllocation superpause.Kind = "every-allocation"
 
 // ZonePhase is the label "phase" of the samples inside a Game's Zone. Their label
 // "task" is the zone's name.
-const ZonePhase = "zone"
+const ZonePhase = engine.ZonePhase

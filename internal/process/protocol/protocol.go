@@ -65,6 +65,8 @@ type Request struct {
 	Describe string `json:"describe,omitempty"`
 	// DescribeStarted may come with Describe, to have the game started first.
 	DescribeStarted *game.Setup `json:"describe_started,omitempty"`
+	// DescribeProgram asks for a program's hello.
+	DescribeProgram *Launch `json:"describe_program,omitempty"`
 
 	// Spent comes with a Play or a Loop. It is what rbbench's processes have used of a
 	// CPU quota in the last period.
@@ -89,6 +91,11 @@ type Game struct {
 	Zone string `json:"zone,omitempty"`
 	// IgnoreQuota has the workers run as in a build that lacks Hello.Quota.
 	IgnoreQuota bool `json:"ignore_quota,omitempty"`
+	// Program, if set, is the game, and Source only names it.
+	Program *Program `json:"program,omitempty"`
+	// WarmUp has a program with a JIT play so many ticks over and over, until its code is
+	// compiled, and then go back to its start.
+	WarmUp int `json:"warm_up,omitempty"`
 }
 
 // Open sets a game up. Its files are given by their paths.
@@ -98,6 +105,8 @@ type Open struct {
 	Protocol int    `json:"protocol"`
 	Recorder string `json:"recorder"`
 	Log      string `json:"log,omitempty"`
+	// Launch comes with a Game's Program.
+	Launch *Launch `json:"launch,omitempty"`
 }
 
 // Play runs the ticks before To.
@@ -199,6 +208,24 @@ type Workload struct {
 	NoRollback   bool    `json:"no_rollback,omitempty"`
 	// RateNeedsStart says that Rate is known only to a request with DescribeStarted.
 	RateNeedsStart bool `json:"rate_needs_start,omitempty"`
+	// JIT says that the game is a program whose code is compiled as it runs.
+	JIT bool `json:"jit,omitempty"`
+}
+
+// Describing leaves a workload's code out.
+func Describing(w game.Workload) *Workload {
+	return &Workload{
+		Name: w.Name, Description: w.Description, Players: w.Players, InputSize: w.InputSize, Params: w.Params,
+		PlayersParam: w.PlayersParam, Rate: w.Rate, NoRollback: w.NoRollback,
+	}
+}
+
+// Declared is the inverse of Describing.
+func (d *Workload) Declared() game.Workload {
+	return game.Workload{
+		Name: d.Name, Description: d.Description, Players: d.Players, InputSize: d.InputSize, Params: d.Params,
+		PlayersParam: d.PlayersParam, Rate: d.Rate, NoRollback: d.NoRollback,
+	}
 }
 
 // Reply is what a request brought. Most fields stay empty.
@@ -208,6 +235,8 @@ type Reply struct {
 	Fault   *engine.Fault `json:"fault,omitempty"`
 	// Shortage comes with a Refusal, if that is for lack of memory.
 	Shortage *engine.Shortage `json:"shortage,omitempty"`
+	// Unconnected says that the Refusal is of a command that never connected.
+	Unconnected bool `json:"unconnected,omitempty"`
 	// Error is any other failure. The process may still be used.
 	Error string `json:"error,omitempty"`
 
@@ -226,6 +255,9 @@ type Reply struct {
 	// made no call into the game, and whether the game has goroutines of its own.
 	OtherThreads time.Duration `json:"other_threads,omitempty"`
 	Goroutines   bool          `json:"goroutines,omitempty"`
+
+	// Running comes with the Open of a program.
+	Running *Running `json:"running,omitempty"`
 
 	// Footprint comes with Open and Trace.
 	Footprint engine.Footprint `json:"footprint,omitzero"`

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/engine/timing"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/scheduler"
 )
@@ -14,8 +15,8 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 	if len(p.Compete) > 0 {
 		defer s.competitors.start(p.Compete, p.Period)()
 	}
-	if p.Core > 0 {
-		moveToCore(p.Core)
+	if err := s.moveTo(p.Core); err != nil {
+		return err
 	}
 	if p.Count {
 		stockThreads()
@@ -28,7 +29,7 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 	}
 	s.engine.Wake()
 	spinUntil(scheduler.Now() + int64(p.SpinFirst))
-	s.probe.Read(scheduler.Now())
+	s.forgetDelays()
 	first, start := s.cursor.Tick, scheduler.Now()
 	for s.cursor.Tick < min(p.To, s.plans.Ticks) && !reply.Stopped {
 		var deadline int64
@@ -49,7 +50,7 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 		if err != nil {
 			return err
 		}
-		gc, delay := s.probe.Read(t.Start + t.Total())
+		gc, delay := s.delaysOf(t)
 		t.GC, t.RunQueue, t.Throttled, t.Late = gc, min(delay.RunQueue, t.Total()), min(delay.Throttled, t.Total()), 0
 		if p.Rate > 0 {
 			t.Late = t.Start - deadline
@@ -69,6 +70,34 @@ func (s *server) play(p *protocol.Play, reply *protocol.Reply) error {
 		reply.Checksum, reply.Stopped = t.Checksum, p.StopOver > 0 && t.Total() > p.StopOver
 	}
 	return nil
+}
+
+// moveTo has the game go on on a core, unless that is 0.
+func (s *server) moveTo(core int) error {
+	if core > 0 && s.program != nil {
+		return s.program.moveTo(core)
+	} else if core > 0 {
+		moveToCore(core)
+	}
+	return nil
+}
+
+// delaysOf says whether the collector was at work in a tick that has just run, and how long
+// the game was kept from running.
+func (s *server) delaysOf(t *timing.Tick) (gc bool, delay machine.Delay) {
+	if s.program != nil {
+		return s.program.read(t, s.engine.LastExchange())
+	}
+	return s.probe.Read(t.Start + t.Total())
+}
+
+// forgetDelays keeps those until now from the next tick.
+func (s *server) forgetDelays() {
+	if s.program != nil {
+		s.program.probe.Read(scheduler.Now(), machine.ProgramTick{})
+	} else {
+		s.probe.Read(scheduler.Now())
+	}
 }
 
 // next moves on to the following plan, and if asked makes it rewindable.
@@ -119,7 +148,7 @@ func (s *server) waitUntil(deadline int64) {
 func (s *server) sleep(d time.Duration) {
 	time.Sleep(d)
 	s.engine.Wake()
-	s.probe.Read(scheduler.Now()) // what happened while idle is not the tick's
+	s.forgetDelays() // what happened while idle is not the tick's
 }
 
 func spinUntil(deadline int64) {

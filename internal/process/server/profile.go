@@ -63,11 +63,18 @@ func (s *server) target(l *protocol.Loop, steps *[][]int64) (superpause.Target, 
 // runCountingKernel executes the current plan, and adds to s.kernel. A sampler may
 // not be allowed to see into the kernel, but anyone may count.
 func (s *server) runCountingKernel() (*timing.Tick, error) {
-	faults, kernel := machine.KernelUse()
+	faults, kernel := s.kernelUse()
 	t, err := s.engine.Run(s.plan)
-	faultsNow, kernelNow := machine.KernelUse()
+	faultsNow, kernelNow := s.kernelUse()
 	s.kernel.Add(protocol.KernelUse{PageFaults: faultsNow - faults, Time: kernelNow - kernel})
 	return t, err
+}
+
+func (s *server) kernelUse() (faults int64, kernel time.Duration) {
+	if s.program != nil {
+		return machine.KernelUseOf(s.program.pid())
+	}
+	return machine.KernelUse()
 }
 
 func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
@@ -79,7 +86,7 @@ func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
 	defer s.engine.Label(false)
 	defer s.engine.SkipConfirmation(false)
 	kind := l.Profiler
-	if kind == superpause.FineCPU && !s.source.Native() && !l.Fine {
+	if kind == superpause.FineCPU && !s.native && !l.Fine {
 		kind = superpause.CPU // a loop gathers enough samples of Go code without
 	}
 	s.rest() // now, so that it takes none of the loop's time
@@ -88,8 +95,22 @@ func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
 		return err
 	}
 	reply.Profile, reply.Checksum, reply.Kernel, reply.Iterations = c.Profile, c.Checksum, s.kernel, len(c.Times)
+	if s.program != nil { // the loop's own times include the link and the checksum
+		c.Times = totalsOf(steps)
+	}
 	reply.SetTimes(c.Times, steps)
 	return nil
+}
+
+// totalsOf adds up each iteration's steps.
+func totalsOf(steps [][]int64) []time.Duration {
+	totals := make([]time.Duration, len(steps[0]))
+	for _, times := range steps {
+		for i, took := range times {
+			totals[i] += time.Duration(took)
+		}
+	}
+	return totals
 }
 
 // repeat runs the marked tick some more times.
@@ -110,7 +131,10 @@ func (s *server) hold(l *protocol.Loop) error {
 	if err != nil {
 		return err
 	}
-	s.engine.Label(!s.source.Native())
+	s.engine.Label(!s.native)
+	if s.program != nil {
+		s.program.SetTimeout(0) // a debugger may stop it
+	}
 	return superpause.Hold(context.Background(), target)
 }
 
@@ -136,14 +160,14 @@ func listen(address string, reply *protocol.Reply) error {
 // profiler picks what can sample this game, and has the engine tell it of each
 // phase, frame and task.
 func (s *server) profiler(kind superpause.Kind) superpause.Profiler {
-	s.kernel = protocol.KernelUse{Hidden: s.source.Native() && machine.KernelHidden()}
+	s.kernel = protocol.KernelUse{Hidden: s.native && machine.KernelHidden()}
 	if kind == protocol.EveryAllocation {
 		return everyAllocation{}
 	}
 	if s.zone != nil {
 		return s.zoneProfiler(kind)
 	}
-	if s.source.Native() && kind != superpause.Heap {
+	if s.native && kind != superpause.Heap {
 		native := superpause.NewNative(kind, s.engine.Workers())
 		s.engine.Notify(native)
 		return native

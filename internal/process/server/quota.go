@@ -33,9 +33,17 @@ func (s *server) underQuota() bool { return s.rests.pacer != nil }
 
 // rests keeps this process within a CPU quota, so that no tick is throttled.
 type rests struct {
-	pacer *machine.Pacer // nil without a quota
-	used  time.Duration  // by this process, at the last look
-	last  time.Duration  // by the latest tick
+	pacer   *machine.Pacer // nil without a quota
+	program int            // the id of the game's own process, if it has one
+	used    time.Duration  // by the game, at the last look
+	last    time.Duration  // by the latest tick
+}
+
+func (r *rests) spent() time.Duration {
+	if r.program != 0 {
+		return machine.CPUTime() + machine.CPUTimeOf(r.program)
+	}
+	return machine.CPUTime()
 }
 
 // resume starts a request, before which rbbench's processes have spent so much.
@@ -43,7 +51,7 @@ func (r *rests) resume(spent time.Duration) {
 	if r.pacer != nil {
 		r.pacer.Forget()
 		r.pacer.Spend(scheduler.Now(), spent)
-		r.used = machine.CPUTime()
+		r.used = r.spent()
 	}
 }
 
@@ -52,7 +60,7 @@ func (r *rests) due() time.Duration {
 	if r.pacer == nil {
 		return 0
 	}
-	now, tick := scheduler.Now(), machine.CPUTime()-r.used
+	now, tick := scheduler.Now(), r.spent()-r.used
 	r.pacer.Spend(now, tick)
 	next := max(tick, r.last)
 	r.used, r.last = r.used+tick, tick

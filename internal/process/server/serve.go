@@ -15,8 +15,10 @@ import (
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/engine/link"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process/program"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/scheduler"
@@ -45,16 +47,16 @@ func ServeIfChild(workloads source.Catalog) {
 	in, out := inherited(os.Args[2]), inherited(os.Args[3])
 	os.Args = os.Args[:1]
 
-	link := protocol.NewLink(requestsFrom(in), out)
+	parent := protocol.NewLink(requestsFrom(in), out)
 	s := &server{workloads: workloads, marked: -1}
-	err := link.Send(&protocol.Hello{
+	err := parent.Send(&protocol.Hello{
 		Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build(), Waits: machine.RunQueueKnown(),
 		ClockStep: new(machine.ClockStep(scheduler.Now)), Quota: true,
 	})
 	for err == nil {
 		var r protocol.Request
-		if err = link.Receive(&r); err == nil {
-			err = link.Send(s.answer(r))
+		if err = parent.Receive(&r); err == nil {
+			err = parent.Send(s.answer(r))
 		}
 	}
 	os.Exit(0)
@@ -76,12 +78,15 @@ func (r refusal) Unwrap() error { return r.error }
 func (s *server) answer(r protocol.Request) *protocol.Reply {
 	reply := new(protocol.Reply)
 	err := s.dispatch(r, reply)
-	if fault, ok := errors.AsType[*engine.Fault](err); ok {
+	if fault := faultOf(err); fault != nil {
 		return &protocol.Reply{Fault: fault}
+	} else if violation, ok := errors.AsType[link.Violation](err); ok {
+		return s.violated(violation)
 	} else if shortage, ok := errors.AsType[*engine.Shortage](err); ok {
 		return &protocol.Reply{Refusal: shortage.Error(), Shortage: shortage}
 	} else if _, ok := errors.AsType[refusal](err); ok {
-		return &protocol.Reply{Refusal: err.Error()}
+		_, unconnected := errors.AsType[program.Unconnected](err)
+		return &protocol.Reply{Refusal: err.Error(), Unconnected: unconnected}
 	} else if err != nil {
 		reply.Error, reply.Unrepeatable = err.Error(), errors.Is(err, superpause.ErrNotRepeatable)
 	}
@@ -104,6 +109,8 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 		return s.open(r.Open, reply)
 	case r.Describe != "":
 		return s.describe(r.Describe, r.DescribeStarted, reply)
+	case r.DescribeProgram != nil:
+		return s.describeProgram(*r.DescribeProgram, reply)
 	case s.engine == nil:
 		return errors.New("no game is open")
 	case r.Play != nil:
@@ -131,7 +138,8 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 // server is the game process's side of the conversation.
 type server struct {
 	workloads source.Catalog
-	source    source.Source
+	native    bool    // the game is code that Go's stacks do not show
+	program   *hosted // or nil
 	engine    *engine.Engine
 	plans     *plan.List
 	cursor    *plan.Cursor
@@ -169,8 +177,7 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 	}
 	s.cursor, s.goroutines = s.plans.Cursor(), runtime.NumGoroutine()
 	spin := s.adaptToQuota(o.Game)
-	s.source = s.workloads.Named(o.Source)
-	w, err := s.source.Open()
+	w, err := s.find(o)
 	runtime.UnlockOSThread() // init's lock; a native game has taken its own
 	if err != nil {
 		return refusal{err}
@@ -188,28 +195,51 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 		return refusal{err}
 	}
 	setup.Content = o.Content
-	g, err := w.New(setup)
-	if err == nil && g == nil {
-		return refusal{fmt.Errorf("%s: New returned no game", w.Name)}
-	}
-	if err == nil && o.Zone != "" {
-		s.zone = newZoneMarker(o.Zone, setup.Players)
-		g, err = s.zone.wrap(g)
-	}
-	if err == nil {
-		s.engine, err = engine.New(g, engine.Options{
-			Workers: o.Workers, Spin: spin, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules,
-			Effects: o.Effects, Position: s.recorder.Position(), FreeMemory: machine.FreeMemory,
-		})
-	}
+	s.engine, err = s.start(w, setup, o.Game, engine.Options{
+		Workers: o.Workers, Spin: spin, InputSize: w.InputSize, Window: s.plans.Window, Reserve: o.Reserve, Ignore: rules,
+		Effects: o.Effects, Position: s.recorder.Position(), FreeMemory: machine.FreeMemory,
+	})
 	if err != nil {
 		return refusal{fmt.Errorf("%s: %w", w.Name, err)}
+	}
+	if s.program != nil {
+		reply.Running, s.rests.program = s.program.running(), s.program.pid()
 	}
 	s.record = make([]byte, 0, 64<<10)
 	reply.Layout, reply.Footprint = s.engine.Layout(), s.engine.Footprint()
 	runtime.GC() // so that set-up's garbage is not collected in the first ticks
 	s.probe = machine.NewProbe(scheduler.Now())
 	return nil
+}
+
+// find loads the game, or starts the program that has it.
+func (s *server) find(o *protocol.Open) (game.Workload, error) {
+	if o.Launch != nil {
+		s.native = true
+		return s.launch(*o.Launch)
+	}
+	src := s.workloads.Named(o.Source)
+	s.native = src.Native()
+	return src.Open()
+}
+
+// start sets the game up, and returns its engine.
+func (s *server) start(w game.Workload, setup game.Setup, asked protocol.Game, o engine.Options) (*engine.Engine, error) {
+	if s.program != nil {
+		return s.startProgram(setup, asked, o)
+	}
+	g, err := w.New(setup)
+	if err == nil && g == nil {
+		err = errors.New("New returned no game") //nolint:staticcheck // it is a name
+	}
+	if err == nil && asked.Zone != "" {
+		s.zone = newZoneMarker(asked.Zone, setup.Players)
+		g, err = s.zone.wrap(g)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return engine.New(g, o)
 }
 
 // mapPlans keeps the plans off the heap, where they would make the game's

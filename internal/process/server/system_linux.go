@@ -4,10 +4,10 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rbbench/rbbench/internal/machine"
 )
 
 // requestsFrom returns the stream of the parent's requests, and ends this
@@ -20,26 +20,7 @@ func requestsFrom(pipe *os.File) io.Reader {
 		}
 		os.Exit(0)
 	}()
-	return busyPipe{pipe, fd}
-}
-
-// busyPipe waits for a pipe while the runtime believes it is at work. Once a Go process has
-// been idle, the runtime's monitor thread wakes every few dozen microseconds
-// for some milliseconds. On a shared core that adds half to a short tick, in
-// one process and not in the next, and a comparison idles between all its
-// ticks. A process that seems busy has the monitor look every 10 ms.
-type busyPipe struct {
-	pipe *os.File
-	fd   int32
-}
-
-func (b busyPipe) Read(p []byte) (int, error) {
-	for ready := (unix.PollFd{Fd: b.fd, Events: unix.POLLIN}); ready.Revents == 0; {
-		// The runtime's signals end the wait when it needs this thread.
-		patience := unix.NsecToTimespec(int64(50 * time.Millisecond))
-		_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&ready)), 1, uintptr(unsafe.Pointer(&patience)), 0, 0, 0)
-	}
-	return b.pipe.Read(p)
+	return machine.BusyReader(pipe, func() bool { return false })
 }
 
 // moveToCore moves the calling thread to the nth of the cores that it may use,
@@ -48,8 +29,14 @@ func (b busyPipe) Read(p []byte) (int, error) {
 func moveToCore(n int) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	onCore(0, n, func() {})
+}
+
+// onCore keeps a thread, or with 0 the caller's, on the nth of its cores during work. If
+// the system does not allow that, there is no work.
+func onCore(thread, n int, work func()) {
 	var allowed, one unix.CPUSet
-	if unix.SchedGetaffinity(0, &allowed) != nil {
+	if unix.SchedGetaffinity(thread, &allowed) != nil {
 		return
 	}
 	n %= allowed.Count()
@@ -61,7 +48,8 @@ func moveToCore(n int) {
 			one.Set(core)
 		}
 	}
-	if unix.SchedSetaffinity(0, &one) == nil {
-		_ = unix.SchedSetaffinity(0, &allowed) // it held a moment ago
+	if unix.SchedSetaffinity(thread, &one) == nil {
+		work()
+		_ = unix.SchedSetaffinity(thread, &allowed) // it held a moment ago
 	}
 }

@@ -19,3 +19,5 @@ func requestsFrom(pipe *os.File) io.Reader {
 }
 
 func moveToCore(int) {}
+
+func onCore(int, int, func()) {}

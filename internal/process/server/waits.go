@@ -11,6 +11,9 @@ import (
 // noteWaits has the ticks record each call's wait for a core. The function that it
 // returns ends that, and tells the reply what else of the game's ran meanwhile.
 func (s *server) noteWaits(reply *protocol.Reply) (end func()) {
+	if s.program != nil {
+		return s.program.noteWaits(reply)
+	}
 	s.engine.NoteWaits(true)
 	used, started := machine.UnfollowedTime(), goroutinesStarted()
 	return func() {

@@ -162,7 +162,7 @@ func (u unlabelled) End(worker int) { u.Native.End(u.first + worker) }
 
 // zoneProfiler is [server.profiler] for a process that marks a zone.
 func (s *server) zoneProfiler(kind superpause.Kind) superpause.Profiler {
-	if !s.source.Native() {
+	if !s.native {
 		return kind
 	}
 	s.zone.native = superpause.NewNative(kind, 2*s.engine.Workers())
