@@ -3,6 +3,7 @@ run:
   build-tags:
     - compat
     - platforms
+    - sdks
 linters:
   default: standard
   enable:

@@ -45,7 +45,7 @@ lint-native: jolt
 	$(MAKE) --no-print-directory -C tools/score/scenes lint
 
 vet:
-	for module in $(MODULES); do go vet -C $$module -tags compat,platforms ./... || exit; done
+	for module in $(MODULES); do go vet -C $$module -tags compat,platforms,sdks ./... || exit; done
 
 # Run it after any change to the root's go.mod, which the other two build on.
 tidy:
