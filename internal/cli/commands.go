@@ -20,7 +20,7 @@ import (
 func (a *App) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.runCommand(), a.gateCommand(), a.bisectCommand(), a.verifyCommand(), a.soakCommand(), a.sweepCommand(), a.initCommand(),
-		a.pauseCommand(), a.reportCommand(), a.inspectCommand(), a.listCommand(), a.completionCommand(), a.versionCommand(),
+		a.pauseCommand(), a.reportCommand(), a.inspectCommand(), a.listCommand(), a.conformCommand(), a.completionCommand(), a.versionCommand(),
 	}
 }
 

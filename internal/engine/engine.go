@@ -91,7 +91,15 @@ type Fault struct {
 	Ended, Signalled, Hung bool `json:",omitempty"`
 }
 
-func (f *Fault) Error() string { return f.Task + ": " + f.Message }
+func (f *Fault) Error() string {
+	switch {
+	case f.Ended:
+		return "it ended: " + f.Message
+	case f.Task == "":
+		return f.Message
+	}
+	return f.Task + ": " + f.Message
+}
 
 // New prepares g and saves snapshot 0. Snapshots that cannot fit, now or in a
 // later tick, are a *Shortage.

@@ -181,8 +181,8 @@ func (e *Engine) request(p *plan.Plan) (steps int) {
 	}
 	for _, pass := range p.Passes {
 		e.current = noSlot
-		flags := flagIf(link.Resimulating, !pass.New) | flagIf(link.Confirmed, pass.Frame < p.ConfirmTo) | flagIf(link.Verifying, e.tracer.marking != nil)
-		add(link.Advance, pass.Frame, flags, pass.Inputs)
+		flags := link.FlagIf(link.Resimulating, !pass.New) | link.FlagIf(link.Confirmed, pass.Frame < p.ConfirmTo) | link.FlagIf(link.Verifying, e.tracer.marking != nil)
+		add(link.Advance, pass.Frame, int(flags), pass.Inputs)
 		if pass.Save {
 			e.current = e.ring.slot(pass.Frame + 1)
 			add(link.Save, e.current, pass.Frame+1, nil)
@@ -196,13 +196,6 @@ func (e *Engine) request(p *plan.Plan) (steps int) {
 		add(link.Checksum, e.current, 0, nil)
 	}
 	return steps
-}
-
-func flagIf(value int, set bool) int {
-	if set {
-		return value
-	}
-	return 0
 }
 
 // stepOf returns the phase and the frame of a request that is a step.

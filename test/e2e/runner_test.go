@@ -26,6 +26,7 @@ const patience = 3 * time.Minute
 const defaultOut = "rbbench-out"
 
 func TestMain(m *testing.M) {
+	serveIfAsked()
 	if os.Getenv(asProgram) != "" {
 		rbbench.Main(games...)
 	}

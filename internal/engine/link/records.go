@@ -112,3 +112,11 @@ const NoSlot = -1
 
 // PlaceBytes is the length of an effect's place, before its name.
 const PlaceBytes = 12
+
+// FlagIf returns a flag, or 0 if it is not set.
+func FlagIf(flag int64, set bool) int64 {
+	if set {
+		return flag
+	}
+	return 0
+}

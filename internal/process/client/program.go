@@ -25,6 +25,18 @@ func DescribeProgram(ctx context.Context, program protocol.Program, timeout time
 	return reply.Workload, nil
 }
 
+// Conform checks a program's implementation of its protocol.
+func Conform(ctx context.Context, program protocol.Program, timeout time.Duration) ([]protocol.Conformance, error) {
+	reply, err := askOfProgram(ctx, program, timeout, func(l *protocol.Launch) protocol.Request { return protocol.Request{Conform: l} })
+	if err != nil {
+		return nil, err
+	}
+	if reply.Error != "" {
+		return nil, errors.New(reply.Error)
+	}
+	return reply.Conformance, nil
+}
+
 // askOfProgram has a game process of its own answer one request about a program.
 func askOfProgram(ctx context.Context, program protocol.Program, timeout time.Duration, request func(*protocol.Launch) protocol.Request) (*protocol.Reply, error) {
 	p, err := connect(ctx, process.Options{Timeout: timeout, Game: protocol.Game{Program: &program}})

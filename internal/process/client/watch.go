@@ -42,7 +42,7 @@ func watchFor(r protocol.Request, timeout time.Duration) watch {
 	switch {
 	case r.Open != nil || r.Describe != "" || r.DescribeProgram != nil:
 		return watchAll(max(timeout, setUpTimeout))
-	case r.Hold != nil: // a debugger may stop it
+	case r.Hold != nil || r.Conform != nil: // a debugger may stop the one, and each of the other's steps has a limit
 		return watchAll(math.MaxInt64)
 	}
 	return watch{game: timeout, harness: max(timeout, harnessTimeout)}

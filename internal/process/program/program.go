@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -133,6 +134,13 @@ func (p *Program) StartGame(setup game.Setup, slots, workers int) error {
 		p.Game, err = link.ReadGame(reply, p.PID)
 	}
 	return err
+}
+
+// HasThread reports whether the process that the hello gave is the program's, and has a
+// thread. Only Linux tells.
+func (p *Program) HasThread(thread int) (has, known bool) {
+	_, err := os.Stat(fmt.Sprintf("/proc/%d/task/%d", p.PID, thread))
+	return p.Ours && err == nil, runtime.GOOS == "linux"
 }
 
 // SetTimeout changes how long the program may take over one message.

@@ -41,14 +41,14 @@ func (p *Program) watchForHangs() {
 				fault.Stack = p.Where()
 			}
 			p.hang.Store(fault)
-			p.kill()
+			p.Kill()
 			return
 		}
 	}
 }
 
-// kill ends the command and the game, which closes its pipes. The keeper sees to the rest.
-func (p *Program) kill() {
+// Kill ends the command and the game, which closes its pipes. The keeper sees to the rest.
+func (p *Program) Kill() {
 	if game, err := os.FindProcess(p.PID); p.Ours && err == nil {
 		_ = game.Kill() // fails only if it has ended
 	}

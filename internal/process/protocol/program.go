@@ -25,3 +25,21 @@ type Running struct {
 	// Waits says that it can honour Play.Waits.
 	Waits bool `json:"waits,omitempty"`
 }
+
+// Conformance is the outcome of one check of a program's implementation of its protocol.
+type Conformance struct {
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome"`
+	// Detail is what was checked, or why it failed or was skipped.
+	Detail string `json:"detail"`
+}
+
+// Outcome is how a check ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Passed  Outcome = "pass"
+	Failed  Outcome = "fail"
+	Skipped Outcome = "skipped"
+)

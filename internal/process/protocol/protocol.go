@@ -67,6 +67,8 @@ type Request struct {
 	DescribeStarted *game.Setup `json:"describe_started,omitempty"`
 	// DescribeProgram asks for a program's hello.
 	DescribeProgram *Launch `json:"describe_program,omitempty"`
+	// Conform asks how well a program follows its own protocol.
+	Conform *Launch `json:"conform,omitempty"`
 
 	// Spent comes with a Play or a Loop. It is what rbbench's processes have used of a
 	// CPU quota in the last period.
@@ -257,7 +259,8 @@ type Reply struct {
 	Goroutines   bool          `json:"goroutines,omitempty"`
 
 	// Running comes with the Open of a program.
-	Running *Running `json:"running,omitempty"`
+	Running     *Running      `json:"running,omitempty"`
+	Conformance []Conformance `json:"conformance,omitempty"`
 
 	// Footprint comes with Open and Trace.
 	Footprint engine.Footprint `json:"footprint,omitzero"`

@@ -111,6 +111,8 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 		return s.describe(r.Describe, r.DescribeStarted, reply)
 	case r.DescribeProgram != nil:
 		return s.describeProgram(*r.DescribeProgram, reply)
+	case r.Conform != nil:
+		return s.conform(*r.Conform, reply)
 	case s.engine == nil:
 		return errors.New("no game is open")
 	case r.Play != nil:
