@@ -1,8 +1,11 @@
-/* rbbench.h: the contract between rbbench and a game in a shared library.
+/* rbbench.h: the contract between rbbench and a game in C or C++.
  *
  * Define rbbench_entry to return a table with step, save and load, build a
  * library, and run "rbbench run ./libgame.so". There is nothing to link with.
  * This is C99 and C++11, for 64-bit systems.
+ *
+ * The contract comes first, and is all that a library needs. After it are "A game
+ * that is its own program", "A GGPO game", and their implementation.
  *
  * Rules
  * - Leave unused fields 0 or NULL. Params, tasks and parts need names.
@@ -297,10 +300,8 @@ static inline void rbbench_append(const rbbench_frame *f, uint32_t kind, const c
         memcpy(record + 1, effect, effect_size);
     if (text)
         memcpy((char *)(record + 1) + effect_size, text, text_size);
-    if (kind == RBBENCH_BEGIN_ZONE || kind == RBBENCH_END_ZONE) {
-        record->thread = f->thread_id();
-        record->stack = (uintptr_t)&record;
-    }
+    record->thread = f->thread_id();
+    record->stack = (uintptr_t)&record;
     record->value = kind == RBBENCH_BEGIN_ZONE ? f->read_clock() : noted;
 }
 
@@ -316,6 +317,8 @@ typedef struct rbbench_event {
 
 static inline void rbbench_report(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
                                   const rbbench_effect *effect) {
+    if (!f)
+        return;
     if (f->size >= offsetof(rbbench_frame, thread_id) + sizeof f->thread_id && f->log) {
         rbbench_append(f, kind, name, value, effect);
     } else {
@@ -336,7 +339,7 @@ static inline void rbbench_end_zone(const rbbench_frame *f) {
 
 /* Notes a checksum at a named place. A desync is reported at the first that differs. */
 static inline void rbbench_fencepost(const rbbench_frame *f, const char *name, uint64_t sum) {
-    if (f->verifying)
+    if (f && f->verifying)
         rbbench_report(f, RBBENCH_FENCEPOST, name, sum, NULL);
 }
 
@@ -370,5 +373,1394 @@ private:
     const rbbench_frame *frame;
 };
 #endif
+
+/* ---- A game that is its own program ----
+ *
+ * Run it with "rbbench run -- ./game". One source file compiles the rest of this header:
+ *
+ *     #define RBBENCH_IMPLEMENTATION
+ *     #include "rbbench.h"
+ *
+ * Started without rbbench, a program has no frames. The calls for zones, tasks,
+ * fenceposts, observations and effects do nothing with a NULL frame, so they can stay.
+ */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Plays a table's game until rbbench has finished, and returns 1: the program should
+ * then exit. Without rbbench it returns 0 at once. Call it before any slow loading.
+ * All callbacks, tasks and parts too, run one at a time on the calling thread. */
+int rbbench_serve(const rbbench_game *game);
+
+/* An engine that keeps its own loop asks for ticks, and carries out their requests:
+ *
+ *     rbbench_session *session = rbbench_connect(&game, engine);
+ *     while (rbbench_next_tick(session))
+ *         while ((request = rbbench_next_request(session)))
+ *             carry_out(request);
+ *     rbbench_disconnect(session);
+ *
+ * It gets only the requests for which the table has no callback. With no save, parts or
+ * save_slot, it keeps its own snapshots, and the table needs checksum. With no step,
+ * it simulates the frames, and the table's tasks need no run: they describe its jobs.
+ * One thread makes the calls that take a session. */
+typedef struct rbbench_session rbbench_session;
+
+typedef struct rbbench_start {
+    rbbench_setup setup;
+    size_t slots;     /* how many snapshots there are to keep */
+    uint32_t workers; /* --workers: the threads to use, this one among them */
+} rbbench_start;
+
+enum {
+    RBBENCH_LOAD = 20,    /* restore the slot, and leave it as it is */
+    RBBENCH_SAVE = 21,    /* keep the state in the slot */
+    RBBENCH_ADVANCE = 22, /* simulate the frame */
+    RBBENCH_CONFIRM = 23  /* run the frame's RBBENCH_ON_CONFIRM tasks */
+};
+
+typedef struct rbbench_request {
+    uint32_t kind;
+    /* Any thread may use it until the request ends. In a load or a save it has no
+     * inputs, and the slot holds the state before it. */
+    const rbbench_frame *frame;
+    size_t slot;
+    size_t saved_bytes; /* a save may set it, for the report */
+} rbbench_request;
+
+/* Describes the game to rbbench, or returns NULL if there is no rbbench. Call it before
+ * any slow loading. Callbacks get context, unless create sets another. */
+rbbench_session *rbbench_connect(const rbbench_game *game, void *context);
+
+/* For an engine that sets itself up without create. The result lasts as long as the
+ * session. It is NULL if rbbench wants no game, and the program should then exit. */
+const rbbench_start *rbbench_await_start(rbbench_session *session);
+
+/* Waits for a tick. It returns 0 when rbbench has finished, and the program should then
+ * exit. The first call runs create, and reads the rest of the table. */
+int rbbench_next_tick(rbbench_session *session);
+
+/* Ends the request before, and begins the next: all the time between two calls is a
+ * request's. After the tick's last, it replies to rbbench and returns NULL. */
+rbbench_request *rbbench_next_request(rbbench_session *session);
+
+/* Says that the start or the request has failed, and drops the rest of the tick. */
+void rbbench_fail(rbbench_session *session, const char *message);
+
+void rbbench_disconnect(rbbench_session *session);
+
+/* A job system calls these around each job, on the thread or fiber that runs it. task is
+ * an index into the table's tasks. Several jobs may share one, as a parallel loop's do. */
+void rbbench_begin_task(const rbbench_frame *f, size_t task);
+void rbbench_end_task(const rbbench_frame *f, size_t task);
+
+/* ---- A GGPO game ---- */
+
+#ifdef __cplusplus
+typedef bool rbbench_bool;
+#else
+typedef _Bool rbbench_bool;
+#endif
+
+/* The members of GGPOSessionCallbacks that handle snapshots. */
+typedef struct rbbench_ggpo {
+    rbbench_bool (*save_game_state)(unsigned char **buffer, int *len, int *checksum, int frame);
+    rbbench_bool (*load_game_state)(unsigned char *buffer, int len);
+    void (*free_buffer)(void *buffer);
+    /* 1: keep the game's buffers as GGPO does, and not copies of their bytes. That suits
+     * a large buffer, or one that owns pointers, but no other process can load it. */
+    int keep_buffers;
+} rbbench_ggpo;
+
+/* Returns a copy of a table that has step, with snapshots and a checksum from the
+ * callbacks, for rbbench_entry or rbbench_serve. While the game's checksum has only
+ * ever been 0 or unset, its buffer is hashed instead. A process has one such game. A
+ * library needs RBBENCH_IMPLEMENTATION for this too. */
+const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_ggpo *callbacks);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+
+/* ==== The implementation. A game has no need to read on. ====
+ *
+ * It speaks docs/reference/protocol.md. While a tick runs, all that happens goes to the
+ * frame's log, the ends of requests too. The log becomes the reply afterwards. */
+#if defined(RBBENCH_IMPLEMENTATION) && !defined(RBBENCH_IMPLEMENTED)
+#define RBBENCH_IMPLEMENTED
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* ---- The system ---- */
+
+#ifdef _WIN32
+
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
+#include <windows.h>
+
+typedef HANDLE rbbench_pipe;
+
+/* With no security attributes, no child inherits the handle. */
+static int rbbench_open_pipe(const char *variable, int writing, rbbench_pipe *end) {
+    char path[MAX_PATH];
+    DWORD length = GetEnvironmentVariableA(variable, path, MAX_PATH);
+    if (length == 0 || length >= MAX_PATH)
+        return 0;
+    *end = CreateFileA(path, writing ? GENERIC_WRITE : GENERIC_READ, 0, NULL, OPEN_EXISTING, 0, NULL);
+    if (*end == INVALID_HANDLE_VALUE)
+        return 0;
+    if (GetFileType(*end) == FILE_TYPE_PIPE)
+        return 1;
+    CloseHandle(*end);
+    return 0;
+}
+
+static void rbbench_close_pipe(rbbench_pipe end) { CloseHandle(end); }
+
+static size_t rbbench_read_some(rbbench_pipe end, void *to, size_t size) {
+    DWORD count = 0;
+    return ReadFile(end, to, (DWORD)size, &count, NULL) ? count : 0;
+}
+
+static size_t rbbench_write_some(rbbench_pipe end, const void *from, size_t size) {
+    DWORD count = 0;
+    return WriteFile(end, from, (DWORD)size, &count, NULL) ? count : 0;
+}
+
+static uint64_t rbbench_now(void) {
+    const int64_t second = 1000000000;
+    LARGE_INTEGER count, rate;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&rate);
+    return (uint64_t)(count.QuadPart / rate.QuadPart * second + count.QuadPart % rate.QuadPart * second / rate.QuadPart);
+}
+
+static uint32_t rbbench_thread_id(void) { return GetCurrentThreadId(); }
+static int64_t rbbench_process_id(void) { return GetCurrentProcessId(); }
+
+#else
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
+#if defined(__linux__) && defined(__STRICT_ANSI__) && !defined(__cplusplus)
+/* -std=c99 hides these, and a feature macro would come too late after another #include. */
+long syscall(long, ...);
+int clock_gettime(int, struct timespec *);
+enum { RBBENCH_CLOCK = 1, RBBENCH_CLOSE_ON_EXEC = 02000000 };
+#elif defined(__APPLE__) /* whose CLOCK_MONOTONIC counts whole microseconds */
+#define RBBENCH_CLOCK CLOCK_UPTIME_RAW
+#define RBBENCH_CLOSE_ON_EXEC O_CLOEXEC
+#else
+#define RBBENCH_CLOCK CLOCK_MONOTONIC
+#define RBBENCH_CLOSE_ON_EXEC O_CLOEXEC
+#endif
+
+typedef int rbbench_pipe;
+
+static int rbbench_open_pipe(const char *variable, int writing, rbbench_pipe *end) {
+    const char *path = getenv(variable);
+    struct stat file;
+    if (!path || stat(path, &file) != 0 || !S_ISFIFO(file.st_mode))
+        return 0;
+    do
+        *end = open(path, (writing ? O_WRONLY : O_RDONLY) | RBBENCH_CLOSE_ON_EXEC);
+    while (*end < 0 && errno == EINTR);
+    return *end >= 0;
+}
+
+static void rbbench_close_pipe(rbbench_pipe end) { close(end); }
+
+static size_t rbbench_read_some(rbbench_pipe end, void *to, size_t size) {
+    ssize_t count;
+    do
+        count = read(end, to, size);
+    while (count < 0 && errno == EINTR);
+    return count < 0 ? 0 : (size_t)count;
+}
+
+static size_t rbbench_write_some(rbbench_pipe end, const void *from, size_t size) {
+    ssize_t count;
+    do
+        count = write(end, from, size);
+    while (count < 0 && errno == EINTR);
+    return count < 0 ? 0 : (size_t)count;
+}
+
+static uint64_t rbbench_now(void) {
+    struct timespec now;
+    clock_gettime(RBBENCH_CLOCK, &now);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+static uint32_t rbbench_thread_id(void) {
+    static __thread uint64_t id;
+    if (!id) {
+#if defined(__linux__)
+        id = (uint64_t)syscall(SYS_gettid);
+#elif defined(__APPLE__)
+        pthread_threadid_np(NULL, &id);
+#else
+        id = (uintptr_t)&id;
+#endif
+    }
+    return (uint32_t)id;
+}
+
+static int64_t rbbench_process_id(void) { return getpid(); }
+
+#endif
+
+/* ---- Memory ---- */
+
+enum {
+    RBBENCH_MAX_BYTES = 1 << 30, /* of a message, a snapshot or the log */
+    RBBENCH_PAGE = 4096,
+    RBBENCH_PIPE_BYTES = 64 << 10, /* a pipe's usual capacity, so most messages take one read */
+    RBBENCH_FIRST_LOG = 1 << 20    /* about 10,000 zones in a tick */
+};
+
+typedef struct rbbench_buffer {
+    unsigned char *data;
+    size_t size, capacity;
+} rbbench_buffer;
+
+static void *rbbench_need(void *memory) {
+    if (!memory) {
+        fputs("rbbench.h: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+static void *rbbench_zeroed(size_t count, size_t size) { return rbbench_need(calloc(count ? count : 1, size)); }
+
+/* It touches the new pages, so that no timed save is the first to. */
+static void rbbench_reserve(rbbench_buffer *b, size_t capacity) {
+    if (capacity <= b->capacity)
+        return;
+    b->data = (unsigned char *)rbbench_need(realloc(b->data, capacity));
+    memset(b->data + b->capacity, 0, capacity - b->capacity);
+    b->capacity = capacity;
+}
+
+static void rbbench_add(rbbench_buffer *b, const void *data, size_t size) {
+    if (b->size + size > b->capacity)
+        rbbench_reserve(b, b->size + size + b->capacity / 2);
+    if (size)
+        memcpy(b->data + b->size, data, size);
+    b->size += size;
+}
+
+static uint64_t rbbench_mix(uint64_t sum, uint64_t word) {
+    sum += word * 0xc2b2ae3d27d4eb4fu;
+    return (sum << 31 | sum >> 33) * 0x9e3779b97f4a7c15u;
+}
+
+/* Four sums at once keep the processor's multiplier busy. */
+static uint64_t rbbench_hash(uint64_t seed, const unsigned char *data, size_t size) {
+    uint64_t a = 1, b = 2, c = 3, d = 4, words[4];
+    for (size_t at = 0; at < size; at += sizeof words) {
+        if (size - at >= sizeof words) {
+            memcpy(words, data + at, sizeof words);
+        } else {
+            memset(words, 0, sizeof words);
+            memcpy(words, data + at, size - at);
+        }
+        a = rbbench_mix(a, words[0]), b = rbbench_mix(b, words[1]);
+        c = rbbench_mix(c, words[2]), d = rbbench_mix(d, words[3]);
+    }
+    return rbbench_mix(rbbench_mix(rbbench_mix(rbbench_mix(rbbench_mix(seed, size), a), b), c), d);
+}
+
+/* ---- Messages ---- */
+
+enum {
+    RBBENCH_WIRE_VERSION = 1,
+    RBBENCH_WIRE_HELLO = 1, RBBENCH_WIRE_ABOUT, RBBENCH_WIRE_PARAM, RBBENCH_WIRE_READY, RBBENCH_WIRE_TASK, RBBENCH_WIRE_PART,
+    RBBENCH_WIRE_SETTING = 10, RBBENCH_WIRE_START,
+    RBBENCH_WIRE_CHECKSUM = 24, RBBENCH_WIRE_DUMP, RBBENCH_WIRE_EXPORT, RBBENCH_WIRE_IMPORT,
+    RBBENCH_WIRE_DONE = 30, RBBENCH_WIRE_ZONE, RBBENCH_WIRE_SPAN, RBBENCH_WIRE_FENCEPOST, RBBENCH_WIRE_OBSERVE,
+    RBBENCH_WIRE_START_EFFECT, RBBENCH_WIRE_STOP_EFFECT, RBBENCH_WIRE_BYTES, RBBENCH_WIRE_PART_SIZE,
+    RBBENCH_WIRE_FAULT = 40
+};
+enum { RBBENCH_GIVES_BYTES = 1, RBBENCH_LIVE_CHECKSUM = 2, RBBENCH_GIVES_DUMP = 4, RBBENCH_LOAD_USES_SLOT = 8 };
+enum { RBBENCH_IS_RESIMULATING = 1, RBBENCH_IS_CONFIRMED = 2, RBBENCH_IS_VERIFYING = 4 };
+enum { RBBENCH_ONLY_CONFIRMED = 1, RBBENCH_ASKED_ONCE = 2 };
+
+/* A record of the protocol, as a little-endian machine holds it. Its data follows. */
+typedef struct rbbench_wire {
+    uint32_t kind, size;
+    uint64_t a, b, c, d;
+} rbbench_wire;
+
+typedef struct rbbench_message {
+    rbbench_buffer bytes; /* starting with the length */
+    size_t at;            /* of the record that was written last, or is to be read next */
+} rbbench_message;
+
+enum { RBBENCH_LENGTH_BYTES = 4 };
+
+static void rbbench_put(rbbench_message *m, uint32_t kind, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+    const rbbench_wire record = {kind, 0, a, b, c, d};
+    const uint32_t length = 0;
+    if (!m->bytes.size)
+        rbbench_add(&m->bytes, &length, sizeof length);
+    m->at = m->bytes.size;
+    rbbench_add(&m->bytes, &record, sizeof record);
+}
+
+/* Adds to the last record's data. */
+static void rbbench_put_data(rbbench_message *m, const void *data, size_t size) {
+    rbbench_add(&m->bytes, data, size);
+    const uint32_t total = (uint32_t)(m->bytes.size - m->at - sizeof(rbbench_wire));
+    memcpy(m->bytes.data + m->at + offsetof(rbbench_wire, size), &total, sizeof total);
+}
+
+static void rbbench_put_text(rbbench_message *m, const char *text) { rbbench_put_data(m, text, text ? strlen(text) : 0); }
+
+static void rbbench_put_next_text(rbbench_message *m, const char *text) {
+    rbbench_put_data(m, "", 1);
+    rbbench_put_text(m, text);
+}
+
+/* Sends a message and empties it. If rbbench has gone, the next read shows that. */
+static void rbbench_send(rbbench_pipe end, rbbench_message *m) {
+    if (!m->bytes.size)
+        rbbench_add(&m->bytes, "\0\0\0", RBBENCH_LENGTH_BYTES);
+    const uint32_t length = (uint32_t)(m->bytes.size - RBBENCH_LENGTH_BYTES);
+    memcpy(m->bytes.data, &length, sizeof length);
+    fflush(stdout); /* rbbench may end the process after any reply */
+    for (size_t sent = 0, count = 1; sent < m->bytes.size && count; sent += count)
+        count = rbbench_write_some(end, m->bytes.data + sent, m->bytes.size - sent);
+    m->bytes.size = 0;
+}
+
+/* Returns 0 once the requests have ended. Only one message is ever on its way. */
+static int rbbench_receive(rbbench_pipe end, rbbench_message *m) {
+    rbbench_buffer *b = &m->bytes;
+    uint32_t length = 0;
+    m->at = RBBENCH_LENGTH_BYTES;
+    for (b->size = 0; b->size < m->at + length;) {
+        rbbench_reserve(b, (size_t)length + RBBENCH_PIPE_BYTES);
+        const size_t count = rbbench_read_some(end, b->data + b->size, b->capacity - b->size);
+        b->size += count;
+        if (b->size >= sizeof length)
+            memcpy(&length, b->data, sizeof length);
+        if (!count || length > RBBENCH_MAX_BYTES)
+            return 0;
+    }
+    return 1;
+}
+
+/* Reads the next record and returns its data, or NULL at the end. */
+static const unsigned char *rbbench_take(rbbench_message *m, rbbench_wire *record) {
+    if (m->at + sizeof *record > m->bytes.size)
+        return NULL;
+    const unsigned char *head = m->bytes.data + m->at;
+    memcpy(record, head, sizeof *record);
+    m->at += sizeof *record + record->size;
+    return m->at <= m->bytes.size ? head + sizeof *record : NULL;
+}
+
+/* ---- The session ---- */
+
+typedef enum rbbench_stage {
+    RBBENCH_GREETED, RBBENCH_STARTING, RBBENCH_BETWEEN_TICKS, RBBENCH_IN_TICK, RBBENCH_IN_REQUEST, RBBENCH_FINISHED
+} rbbench_stage;
+
+/* The kinds that only a program's log has. Such a record's zone is a task's or a part's
+ * index, its value the time, and its previous a size or a checksum. */
+enum { RBBENCH_LOG_BEGIN_SPAN = 100, RBBENCH_LOG_END_SPAN, RBBENCH_LOG_PART_SIZE, RBBENCH_LOG_DONE };
+
+struct rbbench_session {
+    const rbbench_game *game;
+    void *context;
+    rbbench_stage stage;
+    int has_loop; /* the engine can take requests */
+
+    rbbench_pipe requests, replies;
+    rbbench_message in, out;
+    char problem[512];
+
+    rbbench_start start;
+    rbbench_buffer settings, texts; /* what start points to */
+
+    size_t *order; /* of the tasks, each after those that it follows */
+    int runs_tasks;
+    /* part_count is 0 unless the snapshots are bytes, which are kept by slot and then part. */
+    const rbbench_part *parts;
+    size_t part_count;
+    rbbench_part whole;
+    rbbench_buffer *snapshots, dump;
+    size_t *reserved; /* by part */
+    int outgrown;     /* some snapshots have less room than is reserved */
+
+    rbbench_frame frame;
+    rbbench_request request;
+    rbbench_log *first_log;
+    size_t answered, reported; /* the message's requests that have ended, and that are in the reply */
+    uint64_t began;            /* the first that is not in the reply */
+    rbbench_record *open;      /* the newest zone or span that has not ended; previous leads on */
+    uint64_t stack_top;        /* of the thread that carries out the requests */
+    uint32_t thread;
+};
+
+#define RBBENCH_PROBLEM(s, ...) (snprintf((s)->problem, sizeof(s)->problem, __VA_ARGS__), (s)->problem)
+
+/* Any thread may call it, so it leaves the session's reply alone. */
+static void rbbench_send_fault(const rbbench_session *s, int thrown, const char *message, const char *stack) {
+    rbbench_message m = {{NULL, 0, 0}, 0};
+    const uint64_t now = rbbench_now();
+    for (size_t i = 0; i < s->answered; i++)
+        rbbench_put(&m, RBBENCH_WIRE_DONE, now, now, 0, 0);
+    rbbench_put(&m, RBBENCH_WIRE_FAULT, thrown != 0, 0, 0, 0);
+    rbbench_put_text(&m, message && *message ? message : "the game failed with an empty message: return NULL for success");
+    rbbench_put_next_text(&m, stack);
+    rbbench_send(s->replies, &m);
+    free(m.bytes.data);
+}
+
+/* Goes on with the log's largest block. The others stay, in case a frame was wrongly kept. */
+static void rbbench_clear_log(rbbench_session *s) {
+    while (s->frame.log->next > RBBENCH_NO_BLOCK)
+        s->frame.log = (rbbench_log *)(uintptr_t)s->frame.log->next;
+    s->frame.log->claimed = s->frame.log->next = 0;
+    s->open = NULL;
+}
+
+void rbbench_fail(rbbench_session *s, const char *message) {
+    if (!s || !rbbench_await_start(s))
+        return;
+    rbbench_send_fault(s, 0, message, NULL);
+    rbbench_clear_log(s);
+    s->out.bytes.size = s->answered = s->reported = 0;
+    s->stage = s->stage == RBBENCH_IN_TICK || s->stage == RBBENCH_IN_REQUEST ? RBBENCH_BETWEEN_TICKS : RBBENCH_FINISHED;
+}
+
+/* ---- Exceptions ---- */
+
+#if defined(__cplusplus) && (defined(__cpp_exceptions) || defined(_CPPUNWIND))
+
+#include <exception>
+#include <string>
+#if defined(__GLIBC__) || defined(__APPLE__)
+#include <execinfo.h>
+#endif
+
+static const rbbench_session *rbbench_watched;
+static std::terminate_handler rbbench_other_handler;
+
+/* Unlike a catch, this hears of every thread's exception, with its stack still there. */
+static void rbbench_on_terminate() {
+    std::string message = "std::terminate was called", stack;
+#if defined(__GLIBC__) || defined(__APPLE__)
+    void *calls[64];
+    const int count = backtrace(calls, sizeof calls / sizeof *calls);
+    char **lines = backtrace_symbols(calls, count);
+    for (int i = 1; lines && i < count; i++)
+        stack.append(lines[i]).append("\n");
+    free(lines);
+#endif
+    try {
+        if (std::current_exception())
+            std::rethrow_exception(std::current_exception());
+    } catch (const std::exception &e) {
+        message = std::string("uncaught exception: ") + e.what();
+    } catch (...) {
+        message = "uncaught exception, which is no std::exception";
+    }
+    rbbench_send_fault(rbbench_watched, 1, message.c_str(), stack.c_str());
+    _Exit(EXIT_FAILURE);
+}
+
+static void rbbench_watch_exceptions(const rbbench_session *s) {
+    rbbench_watched = s;
+    rbbench_other_handler = std::set_terminate(s ? rbbench_on_terminate : rbbench_other_handler);
+}
+
+#else
+static void rbbench_watch_exceptions(const rbbench_session *s) { (void)s; }
+#endif
+
+/* ---- From the log to the reply ---- */
+
+enum {
+    /* How far apart a zone's start and end may be and count as on one stack: more than a
+     * wrapper with a 4 KiB buffer needs, and less than the smallest usual fiber's 8 KiB. */
+    RBBENCH_SAME_STACK = 6 << 10,
+    /* How far below the SDK's call an address is sure to be on the same thread's stack. */
+    RBBENCH_OWN_STACK = 256 << 10
+};
+
+static void rbbench_note(const rbbench_frame *f, uint32_t kind, size_t index, uint64_t amount) {
+    rbbench_record *record = rbbench_claim(f, sizeof *record);
+    if (!record)
+        return; /* the reader of the log says why */
+    record->size = sizeof *record;
+    record->kind = kind;
+    record->thread = f->thread_id();
+    record->zone = index < UINT32_MAX ? (uint32_t)index : UINT32_MAX;
+    record->stack = (uintptr_t)&record;
+    record->previous = amount;
+    record->value = f->read_clock();
+}
+
+void rbbench_begin_task(const rbbench_frame *f, size_t task) {
+    if (f)
+        rbbench_note(f, RBBENCH_LOG_BEGIN_SPAN, task, 0);
+}
+
+void rbbench_end_task(const rbbench_frame *f, size_t task) {
+    if (f)
+        rbbench_note(f, RBBENCH_LOG_END_SPAN, task, 0);
+}
+
+static rbbench_record *rbbench_older(const rbbench_record *r) { return (rbbench_record *)(uintptr_t)r->previous; }
+
+static int rbbench_on_own_stack(const rbbench_session *s, const rbbench_record *r) {
+    return r->thread == s->thread && s->stack_top + RBBENCH_SAME_STACK - r->stack < RBBENCH_OWN_STACK;
+}
+
+/* Returns the innermost open record of a kind on r's stack or, failing that, on its thread.
+ * The stack comes first because a fiber may change threads. */
+static rbbench_record *rbbench_around(const rbbench_session *s, const rbbench_record *r, uint32_t kind) {
+    rbbench_record *of_thread = NULL;
+    for (rbbench_record *o = s->open; o; o = rbbench_older(o)) {
+        if (o->kind != kind || (r->kind == RBBENCH_LOG_END_SPAN && o->zone != r->zone))
+            continue;
+        const uint64_t apart = o->stack > r->stack ? o->stack - r->stack : r->stack - o->stack;
+        if (apart <= RBBENCH_SAME_STACK || (rbbench_on_own_stack(s, o) && rbbench_on_own_stack(s, r)))
+            return o;
+        if (!of_thread && o->thread == r->thread)
+            of_thread = o;
+    }
+    return of_thread;
+}
+
+static void rbbench_put_name(rbbench_session *s, const rbbench_record *r, size_t skipped) {
+    if (r->size > sizeof *r + skipped)
+        rbbench_put_text(&s->out, (const char *)(r + 1) + skipped);
+}
+
+static void rbbench_close(rbbench_session *s, const rbbench_record *begun, uint64_t ended) {
+    if (s->open == begun)
+        s->open = rbbench_older(begun);
+    else
+        for (rbbench_record *o = s->open; o; o = rbbench_older(o))
+            if (rbbench_older(o) == begun) {
+                o->previous = begun->previous;
+                break;
+            }
+    const int is_span = begun->kind == RBBENCH_LOG_BEGIN_SPAN;
+    rbbench_put(&s->out, is_span ? RBBENCH_WIRE_SPAN : RBBENCH_WIRE_ZONE, begun->value, ended, begun->thread, is_span ? begun->zone : 0);
+    rbbench_put_name(s, begun, 0);
+}
+
+/* Says whether an effect comes from a task that a rollback will not run again. */
+static uint64_t rbbench_asked_once(const rbbench_session *s, const rbbench_record *r) {
+    const rbbench_record *task = s->runs_tasks ? s->open : rbbench_around(s, r, RBBENCH_LOG_BEGIN_SPAN);
+    while (task && task->kind != RBBENCH_LOG_BEGIN_SPAN)
+        task = rbbench_older(task);
+    const int once = task && task->zone < s->game->task_count && s->game->tasks[task->zone].when == RBBENCH_RENDER_ONLY;
+    return once ? RBBENCH_ASKED_ONCE : 0;
+}
+
+static const char *rbbench_task_problem(rbbench_session *s, uint32_t task, const char *what) {
+    if (task >= s->game->task_count)
+        return RBBENCH_PROBLEM(s, "task %u was reported, and task_count is %u: give an index into tasks", (unsigned)task,
+                               (unsigned)s->game->task_count);
+    return RBBENCH_PROBLEM(s, "task \"%s\" %s", s->game->tasks[task].name, what);
+}
+
+/* Like all below that returns text, it returns NULL or what went wrong. */
+static const char *rbbench_report_record(rbbench_session *s, rbbench_record *r) {
+    const rbbench_record *begun;
+    rbbench_effect effect;
+    switch (r->kind) {
+    case RBBENCH_BEGIN_ZONE:
+    case RBBENCH_LOG_BEGIN_SPAN:
+        r->previous = (uintptr_t)s->open;
+        s->open = r;
+        break;
+    case RBBENCH_END_ZONE:
+        if ((begun = rbbench_around(s, r, RBBENCH_BEGIN_ZONE)) != NULL)
+            rbbench_close(s, begun, r->value);
+        break;
+    case RBBENCH_LOG_END_SPAN:
+        if ((begun = rbbench_around(s, r, RBBENCH_LOG_BEGIN_SPAN)) == NULL)
+            return rbbench_task_problem(s, r->zone, "ended but had not begun: call rbbench_begin_task on the same thread or fiber");
+        while (s->runs_tasks && s->open != begun) /* the zones that the task left open */
+            rbbench_close(s, s->open, r->value);
+        rbbench_close(s, begun, r->value);
+        break;
+    case RBBENCH_FENCEPOST:
+    case RBBENCH_OBSERVE:
+        rbbench_put(&s->out, r->kind == RBBENCH_OBSERVE ? RBBENCH_WIRE_OBSERVE : RBBENCH_WIRE_FENCEPOST, r->value, 0, 0, 0);
+        rbbench_put_name(s, r, 0);
+        break;
+    case RBBENCH_START_EFFECT:
+        memcpy(&effect, r + 1, sizeof effect);
+        rbbench_put(&s->out, RBBENCH_WIRE_START_EFFECT, effect.id, (uint64_t)(int64_t)effect.frames,
+                    rbbench_asked_once(s, r) | (effect.confirmed_only ? RBBENCH_ONLY_CONFIRMED : 0), 0);
+        rbbench_put_data(&s->out, effect.at, sizeof effect.at);
+        rbbench_put_name(s, r, sizeof effect);
+        break;
+    case RBBENCH_STOP_EFFECT:
+        rbbench_put(&s->out, RBBENCH_WIRE_STOP_EFFECT, r->value, 0, rbbench_asked_once(s, r), 0);
+        rbbench_put_name(s, r, 0);
+        break;
+    case RBBENCH_LOG_PART_SIZE:
+        rbbench_put(&s->out, RBBENCH_WIRE_PART_SIZE, r->previous, 0, 0, r->zone);
+        break;
+    case RBBENCH_LOG_DONE:
+        while (s->open && s->open->kind == RBBENCH_BEGIN_ZONE)
+            rbbench_close(s, s->open, r->value);
+        if (s->open)
+            return rbbench_task_problem(s, s->open->zone, "outlasted its request: call rbbench_end_task, and wait for every job");
+        rbbench_put(&s->out, RBBENCH_WIRE_DONE, s->began, r->value, r->previous, 0);
+        s->began = r->value;
+        s->reported++;
+        break;
+    default:
+        break;
+    }
+    return NULL;
+}
+
+static const char rbbench_kept_frame[] =
+    "the game used a frame after its step, task or request had ended: do not keep the frame, and wait for the jobs that use it";
+
+static const char *rbbench_report_block(rbbench_session *s, rbbench_log *block, uint64_t end) {
+    for (uint64_t at = 0; at < end;) {
+        rbbench_record *r = (rbbench_record *)(void *)((char *)(block + 1) + at);
+        if (s->reported == s->answered || r->size < sizeof *r || r->size > end - at)
+            return rbbench_kept_frame;
+        at += r->size;
+        const char *problem = rbbench_report_record(s, r);
+        if (problem)
+            return problem;
+    }
+    return NULL;
+}
+
+/* Moves the requests that have ended from the log to the reply. */
+static const char *rbbench_report_log(rbbench_session *s) {
+    const char *problem = NULL;
+    for (rbbench_log *block = s->frame.log; !problem; block = (rbbench_log *)(uintptr_t)block->next) {
+        const uint64_t claimed = rbbench_atomic_add(&block->claimed, 0);
+        if (claimed <= block->capacity) {
+            problem = rbbench_report_block(s, block, claimed);
+            break;
+        }
+        if (block->next == RBBENCH_NO_BLOCK)
+            problem = "one tick reported more zones, effects and observations than fit in memory, or in 1 GiB "
+                      "(about 10 million zones): move them out of the innermost loops";
+        else
+            problem = block->next ? rbbench_report_block(s, block, block->end) : rbbench_kept_frame;
+    }
+    if (problem)
+        s->answered = s->reported; /* so that the fault is that request's */
+    rbbench_clear_log(s);
+    return problem;
+}
+
+/* ---- The table's snapshots ---- */
+
+static size_t rbbench_with_spare(size_t size) { return size + size / 4 + RBBENCH_PAGE; }
+
+/* Has the game write into a buffer, with room for so many bytes beyond its size. */
+static const char *rbbench_fill(rbbench_session *s, const char *name, rbbench_save_fn save, void *context, rbbench_buffer *b,
+                                size_t beyond) {
+    unsigned char nothing = 0; /* memcpy refuses NULL */
+    for (int again = 0;; again = 1) {
+        const size_t size = save(context, b->data ? b->data : &nothing, b->capacity);
+        if (size == RBBENCH_FAILED)
+            return RBBENCH_PROBLEM(s, "%s returned RBBENCH_FAILED", name);
+        if (size > RBBENCH_MAX_BYTES)
+            return RBBENCH_PROBLEM(s, "%s returned %.0f: want the size in bytes, at most 1 GiB", name, (double)size);
+        if (b->data && size + beyond <= b->capacity) {
+            b->size = size;
+            return NULL;
+        }
+        if (again)
+            return RBBENCH_PROBLEM(s, "%s got the room it asked for, then asked for %u bytes: return the same size for the same state",
+                                   name, (unsigned)size);
+        rbbench_reserve(b, rbbench_with_spare(size));
+    }
+}
+
+static rbbench_buffer *rbbench_snapshot(const rbbench_session *s, uint64_t slot) { return s->snapshots + slot * s->part_count; }
+
+static const char *rbbench_save_parts(rbbench_session *s) {
+    const rbbench_frame *spans = s->part_count > 1 ? &s->frame : NULL;
+    for (size_t i = 0; i < s->part_count; i++) {
+        const rbbench_part *part = &s->parts[i];
+        rbbench_buffer *b = rbbench_snapshot(s, s->request.slot) + i;
+        rbbench_begin_task(spans, i);
+        const char *problem = rbbench_fill(s, "save", part->save, part->context ? part->context : s->context, b, 0);
+        if (problem)
+            return problem;
+        rbbench_end_task(spans, i);
+        if (spans)
+            rbbench_note(spans, RBBENCH_LOG_PART_SIZE, i, b->size);
+        s->request.saved_bytes += b->size;
+        if (b->size + b->size / 8 >= s->reserved[i]) { /* half of the spare room has gone */
+            s->reserved[i] = rbbench_with_spare(b->size);
+            s->outgrown = 1;
+        }
+    }
+    return NULL;
+}
+
+/* Lets a state grow between ticks, and not at the cost of the game's saves. */
+static void rbbench_grow_snapshots(rbbench_session *s) {
+    for (size_t i = 0; s->outgrown && i < s->start.slots * s->part_count; i++)
+        if (s->snapshots[i].data)
+            rbbench_reserve(&s->snapshots[i], s->reserved[i % s->part_count]);
+    s->outgrown = 0;
+}
+
+static const char *rbbench_load_failure(rbbench_session *s, const char *message) {
+    if (!message)
+        return NULL;
+    return RBBENCH_PROBLEM(s, "load failed: %s", *message ? message : "the game returned an empty message: return NULL for success");
+}
+
+static const char *rbbench_load_parts(rbbench_session *s) {
+    const rbbench_frame *spans = s->part_count > 1 || s->game->fix_up ? &s->frame : NULL;
+    for (size_t i = 0; i < s->part_count; i++) {
+        const rbbench_part *part = &s->parts[i];
+        const rbbench_buffer *b = rbbench_snapshot(s, s->request.slot) + i;
+        if (!b->data)
+            return "rbbench asked to load a slot that was never saved";
+        rbbench_begin_task(spans, i);
+        const char *message = part->load(part->context ? part->context : s->context, b->data, b->size);
+        if (message)
+            return rbbench_load_failure(s, message);
+        rbbench_end_task(spans, i);
+    }
+    return NULL;
+}
+
+static uint64_t rbbench_checksum(const rbbench_session *s, uint64_t slot) {
+    if (s->game->checksum)
+        return s->game->checksum(s->context);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < s->part_count; i++)
+        if (!s->parts[i].cosmetic)
+            sum = rbbench_hash(sum, rbbench_snapshot(s, slot)[i].data, rbbench_snapshot(s, slot)[i].size);
+    return sum;
+}
+
+/* ---- The table's tasks ---- */
+
+enum { RBBENCH_DEFAULT_CHUNKS = 8, RBBENCH_MAX_ENTRIES = 4096 /* params, tasks, parts or chunks: far above real use */ };
+
+/* Returns a list's next item and its length, and moves the list past it. NULL is the end. */
+static const char *rbbench_next_item(const char **list, size_t *length) {
+    if (!*list)
+        return NULL;
+    const char *item = *list + strspn(*list, ", \t\r\n");
+    *length = strcspn(item, ",");
+    *list = item + *length;
+    while (*length && strchr(" \t\r\n", item[*length - 1]))
+        --*length;
+    return *length ? item : NULL;
+}
+
+static int rbbench_lists(const char *list, const char *name, size_t name_length) {
+    size_t length;
+    for (const char *item; (item = rbbench_next_item(&list, &length)) != NULL;)
+        if (length == name_length && !memcmp(item, name, length))
+            return 1;
+    return 0;
+}
+
+/* Puts a task in the order after those that it follows, as rbbench's scheduler does.
+ * rbbench itself refuses a cycle or an unknown name. */
+static void rbbench_place_task(rbbench_session *s, size_t task, char *seen, size_t *placed) {
+    if (seen[task])
+        return;
+    seen[task] = 1;
+    const char *after = s->game->tasks[task].after;
+    size_t length;
+    for (const char *name; (name = rbbench_next_item(&after, &length)) != NULL;)
+        for (size_t i = 0; i < s->game->task_count; i++)
+            if (!strncmp(s->game->tasks[i].name, name, length) && !s->game->tasks[i].name[length])
+                rbbench_place_task(s, i, seen, placed);
+    s->order[(*placed)++] = task;
+}
+
+/* A task also follows the last one before it to hold each of its resources. */
+static void rbbench_declare_task(rbbench_session *s, size_t task) {
+    const rbbench_task *tasks = s->game->tasks;
+    rbbench_put(&s->out, RBBENCH_WIRE_TASK, tasks[task].when, 0, 0, 0);
+    rbbench_put_text(&s->out, tasks[task].name);
+    rbbench_put_next_text(&s->out, tasks[task].after);
+    const char *resources = tasks[task].exclusive;
+    size_t length;
+    for (const char *resource; (resource = rbbench_next_item(&resources, &length)) != NULL;) {
+        const char *holder = NULL;
+        for (const size_t *other = s->order; *other != task; other++)
+            if (rbbench_lists(tasks[*other].exclusive, resource, length))
+                holder = tasks[*other].name;
+        if (holder && !rbbench_lists(tasks[task].after, holder, strlen(holder))) {
+            rbbench_put_text(&s->out, ",");
+            rbbench_put_text(&s->out, holder);
+        }
+    }
+}
+
+static void rbbench_run_task(const rbbench_session *s, size_t index) {
+    const rbbench_task *task = &s->game->tasks[index];
+    void *context = task->context ? task->context : s->context;
+    const size_t chunks = task->run ? 1 : task->chunks ? task->chunks : (size_t)RBBENCH_DEFAULT_CHUNKS;
+    for (size_t chunk = 0; chunk < chunks; chunk++) {
+        rbbench_begin_task(&s->frame, index);
+        if (task->run) {
+            task->run(context, &s->frame);
+        } else {
+            const size_t count = task->count(context), lo = count * chunk / chunks, hi = count * (chunk + 1) / chunks;
+            if (lo < hi)
+                task->run_range(context, &s->frame, lo, hi);
+        }
+        rbbench_end_task(&s->frame, index);
+    }
+}
+
+static void rbbench_run_tasks(const rbbench_session *s) {
+    for (size_t i = 0; i < s->game->task_count; i++) {
+        const uint32_t when = s->game->tasks[s->order[i]].when;
+        if (s->request.kind == RBBENCH_CONFIRM ? when == RBBENCH_ON_CONFIRM
+                                               : when == RBBENCH_EVERY_PASS || (when == RBBENCH_RENDER_ONLY && !s->frame.resimulating))
+            rbbench_run_task(s, s->order[i]);
+    }
+}
+
+/* ---- Starting ---- */
+
+static const char *rbbench_check_array(rbbench_session *s, const char *kind, const void *array, size_t count) {
+    if (count > RBBENCH_MAX_ENTRIES)
+        return RBBENCH_PROBLEM(s, "%s_count is %.0f: want the number of %ss, at most %d", kind, (double)count, kind, RBBENCH_MAX_ENTRIES);
+    if (!array != !count)
+        return RBBENCH_PROBLEM(s, "only one of %ss and %s_count is set: set both or neither", kind, kind);
+    return NULL;
+}
+
+/* Checks what is read before create, and finds the default number of players. */
+static const char *rbbench_check_description(rbbench_session *s, uint64_t *players) {
+    const rbbench_game *g = s->game;
+    const rbbench_version version = RBBENCH_VERSION;
+    if (!g || memcmp(&g->version, &version, sizeof version) != 0)
+        return "the table's version is not this rbbench.h's: start from a zeroed table and set version to RBBENCH_VERSION";
+    if (!(g->rate >= 0 && g->rate <= INT32_MAX))
+        return RBBENCH_PROBLEM(s, "rate is %g: want ticks a second, or 0 for 60", g->rate);
+    if (rbbench_check_array(s, "param", g->params, g->param_count))
+        return s->problem;
+    *players = g->players ? g->players : 2;
+    if (!g->players_param)
+        return NULL;
+    for (size_t i = 0; i < g->param_count; i++)
+        if (g->params[i].name && g->params[i].default_value && !strcmp(g->params[i].name, g->players_param)) {
+            *players = strtoul(g->params[i].default_value, NULL, 10);
+            return NULL;
+        }
+    return RBBENCH_PROBLEM(s, "players_param is \"%s\": want the name of one of params, with a default_value", g->players_param);
+}
+
+static void rbbench_greet(rbbench_session *s) {
+    const rbbench_game *g = s->game;
+    uint64_t players = 0;
+    const char *problem = rbbench_check_description(s, &players);
+    if (problem) {
+        rbbench_put(&s->out, RBBENCH_WIRE_HELLO, RBBENCH_WIRE_VERSION, (uint64_t)rbbench_process_id(), 0, 0);
+        rbbench_put(&s->out, RBBENCH_WIRE_FAULT, 0, 0, 0, 0);
+        rbbench_put_text(&s->out, problem);
+        s->stage = RBBENCH_FINISHED;
+        return;
+    }
+    s->frame.input_size = g->input_size ? g->input_size : (uint32_t)sizeof(rbbench_pad);
+    rbbench_put(&s->out, RBBENCH_WIRE_HELLO, RBBENCH_WIRE_VERSION, (uint64_t)rbbench_process_id(), players, s->frame.input_size);
+    rbbench_put_text(&s->out, g->name);
+    rbbench_put(&s->out, RBBENCH_WIRE_ABOUT, (uint64_t)(g->rate * 1000 + 0.5), g->no_rollback != 0, 0, 0);
+    rbbench_put_text(&s->out, g->description);
+    for (size_t i = 0; i < g->param_count; i++) {
+        const rbbench_param *p = &g->params[i];
+        const int sets_players = p->name && g->players_param && !strcmp(p->name, g->players_param);
+        rbbench_put(&s->out, RBBENCH_WIRE_PARAM, (uint64_t)p->min, (uint64_t)p->max, (uint64_t)sets_players, 0);
+        rbbench_put_text(&s->out, p->name);
+        rbbench_put_next_text(&s->out, p->default_value);
+        rbbench_put_next_text(&s->out, p->description);
+        rbbench_put_next_text(&s->out, p->choices);
+    }
+}
+
+rbbench_session *rbbench_connect(const rbbench_game *game, void *context) {
+    rbbench_pipe requests, replies;
+    if (!rbbench_open_pipe("RBBENCH_REQUESTS", 0, &requests))
+        return NULL;
+    if (!rbbench_open_pipe("RBBENCH_REPLIES", 1, &replies)) {
+        rbbench_close_pipe(requests);
+        return NULL;
+    }
+    rbbench_session *s = (rbbench_session *)rbbench_zeroed(1, sizeof *s);
+    s->game = game, s->context = context, s->has_loop = 1;
+    s->requests = requests, s->replies = replies;
+    s->first_log = (rbbench_log *)rbbench_zeroed(1, sizeof(rbbench_log) + RBBENCH_FIRST_LOG);
+    s->first_log->capacity = RBBENCH_FIRST_LOG;
+    s->frame.size = sizeof s->frame;
+    s->frame.log = s->first_log, s->frame.log_limit = RBBENCH_MAX_BYTES, s->frame.allocate = calloc;
+    s->frame.read_clock = rbbench_now, s->frame.thread_id = rbbench_thread_id;
+    rbbench_greet(s);
+    rbbench_send(s->replies, &s->out);
+    rbbench_watch_exceptions(s);
+    return s;
+}
+
+static void rbbench_read_start(rbbench_session *s) {
+    rbbench_setup *setup = &s->start.setup;
+    rbbench_wire r;
+    rbbench_reserve(&s->texts, s->in.bytes.size); /* so that the texts never move */
+    for (const unsigned char *data; (data = rbbench_take(&s->in, &r)) != NULL;) {
+        const char *text = (const char *)s->texts.data + s->texts.size;
+        rbbench_add(&s->texts, data, r.size);
+        rbbench_add(&s->texts, "\0", 2); /* the second is the value of a setting with none */
+        if (r.kind == RBBENCH_WIRE_SETTING) {
+            const rbbench_setting setting = {text, text + strlen(text) + 1};
+            rbbench_add(&s->settings, &setting, sizeof setting);
+        } else if (r.kind == RBBENCH_WIRE_START) {
+            setup->seed = r.a, setup->players = (uint32_t)r.b, setup->content = r.size ? text : NULL;
+            s->start.slots = (size_t)r.c, s->start.workers = r.d ? (uint32_t)r.d : 1;
+        }
+    }
+    rbbench_reserve(&s->settings, sizeof(rbbench_setting)); /* never NULL */
+    setup->size = sizeof *setup;
+    setup->settings = (const rbbench_setting *)(void *)s->settings.data;
+    setup->setting_count = s->settings.size / sizeof(rbbench_setting);
+    s->frame.players = setup->players;
+}
+
+const rbbench_start *rbbench_await_start(rbbench_session *s) {
+    if (s && s->stage == RBBENCH_GREETED) {
+        s->stage = rbbench_receive(s->requests, &s->in) ? RBBENCH_STARTING : RBBENCH_FINISHED;
+        if (s->stage == RBBENCH_STARTING)
+            rbbench_read_start(s);
+    }
+    return s && s->stage != RBBENCH_FINISHED ? &s->start : NULL;
+}
+
+static const char *rbbench_set_up_tasks(rbbench_session *s) {
+    const rbbench_game *g = s->game;
+    if (rbbench_check_array(s, "task", g->tasks, g->task_count))
+        return s->problem;
+    for (size_t i = 0; i < g->task_count; i++)
+        s->runs_tasks |= !s->has_loop || g->tasks[i].run || g->tasks[i].count || g->tasks[i].run_range;
+    for (size_t i = 0; i < g->task_count; i++) {
+        const rbbench_task *t = &g->tasks[i];
+        if (!t->name || !*t->name)
+            return RBBENCH_PROBLEM(s, "tasks[%u] has no name: name it, or lower task_count", (unsigned)i);
+        if (t->when > RBBENCH_ON_CONFIRM)
+            return RBBENCH_PROBLEM(s, "task \"%s\": when is %u: want RBBENCH_EVERY_PASS, RBBENCH_RENDER_ONLY or RBBENCH_ON_CONFIRM",
+                                   t->name, (unsigned)t->when);
+        if (t->chunks > RBBENCH_MAX_ENTRIES)
+            return RBBENCH_PROBLEM(s, "task \"%s\": chunks is %.0f: want at most %d", t->name, (double)t->chunks, RBBENCH_MAX_ENTRIES);
+        if (s->runs_tasks && (t->run ? t->count || t->run_range : !t->count || !t->run_range))
+            return RBBENCH_PROBLEM(s, "task \"%s\" needs either run, or both count and run_range", t->name);
+    }
+    if (!s->has_loop && !g->step && !g->task_count)
+        return "step is NULL: set step, or tasks";
+    char *seen = (char *)rbbench_zeroed(g->task_count, 1);
+    s->order = (size_t *)rbbench_zeroed(g->task_count, sizeof *s->order);
+    for (size_t i = 0, placed = 0; i < g->task_count; i++)
+        rbbench_place_task(s, i, seen, &placed);
+    free(seen);
+    return NULL;
+}
+
+static const char *rbbench_set_up_snapshots(rbbench_session *s) {
+    const rbbench_game *g = s->game;
+    if (rbbench_check_array(s, "part", g->parts, g->part_count))
+        return s->problem;
+    if (g->save_slot || g->load_slot)
+        return g->save_slot && g->load_slot && g->checksum ? NULL : "a game of slots needs all of save_slot, load_slot and checksum";
+    if (s->has_loop && !g->part_count && !g->save && !g->load)
+        return g->checksum ? NULL : "checksum is NULL: an engine that keeps its own snapshots needs it, to find desyncs";
+    if (!g->part_count && (!g->save || !g->load))
+        return RBBENCH_PROBLEM(s, "%s is NULL: set save and load, or parts, or slots", g->save ? "load" : "save");
+    for (size_t i = 0; i < g->part_count; i++) {
+        if (!g->parts[i].name || !*g->parts[i].name)
+            return RBBENCH_PROBLEM(s, "parts[%u] has no name: name it, or lower part_count", (unsigned)i);
+        if (!g->parts[i].save || !g->parts[i].load)
+            return RBBENCH_PROBLEM(s, "part \"%s\" needs save and load", g->parts[i].name);
+    }
+    s->whole.name = "state", s->whole.save = g->save, s->whole.load = g->load;
+    s->parts = g->part_count ? g->parts : &s->whole;
+    s->part_count = g->part_count ? g->part_count : 1;
+    s->snapshots = (rbbench_buffer *)rbbench_zeroed(s->start.slots, s->part_count * sizeof *s->snapshots);
+    s->reserved = (size_t *)rbbench_zeroed(s->part_count, sizeof *s->reserved);
+    return NULL;
+}
+
+/* Creates the game, and tells rbbench what it can do. */
+static const char *rbbench_get_ready(rbbench_session *s) {
+    const rbbench_game *g = s->game;
+    const char *problem = g->create ? g->create(&s->start.setup, &s->context) : NULL;
+    if (problem || (problem = rbbench_set_up_tasks(s)) != NULL || (problem = rbbench_set_up_snapshots(s)) != NULL)
+        return problem;
+    const int abilities = (s->part_count ? RBBENCH_GIVES_BYTES : 0) | (g->checksum ? RBBENCH_LIVE_CHECKSUM : 0) |
+                          (g->dump ? RBBENCH_GIVES_DUMP : 0) | (g->save_slot ? RBBENCH_LOAD_USES_SLOT : 0);
+    s->thread = rbbench_thread_id();
+    rbbench_put(&s->out, RBBENCH_WIRE_READY, (uint64_t)abilities, s->thread, 0, 0);
+    for (size_t i = 0; i < g->task_count; i++)
+        rbbench_declare_task(s, i);
+    for (size_t i = 0; i < s->part_count; i++) {
+        rbbench_put(&s->out, RBBENCH_WIRE_PART, s->parts[i].cosmetic != 0, 0, 0, 0);
+        rbbench_put_text(&s->out, s->parts[i].name);
+    }
+    rbbench_send(s->replies, &s->out);
+    s->stage = RBBENCH_BETWEEN_TICKS;
+    return NULL;
+}
+
+/* ---- Playing ---- */
+
+static int rbbench_is_for_engine(const rbbench_session *s, uint32_t kind) {
+    if (kind == RBBENCH_LOAD || kind == RBBENCH_SAVE)
+        return !s->part_count && !s->game->save_slot;
+    return !s->runs_tasks && (kind == RBBENCH_CONFIRM || (kind == RBBENCH_ADVANCE && !s->game->step));
+}
+
+static int rbbench_is_possible(const rbbench_session *s, const rbbench_wire *r) {
+    const int has_slot = r->a < s->start.slots;
+    switch (r->kind) {
+    case RBBENCH_LOAD:
+    case RBBENCH_SAVE: return has_slot;
+    case RBBENCH_ADVANCE: return r->size == s->frame.players * s->frame.input_size;
+    case RBBENCH_WIRE_CHECKSUM: return has_slot || s->game->checksum;
+    case RBBENCH_WIRE_DUMP: return s->game->dump != NULL;
+    case RBBENCH_WIRE_EXPORT: return has_slot && s->part_count;
+    case RBBENCH_WIRE_IMPORT: return has_slot && r->b < s->part_count;
+    default: return 1;
+    }
+}
+
+/* Checks a message before any of it is timed. Returns whether it has work for the engine. */
+static int rbbench_open_tick(rbbench_session *s) {
+    rbbench_message scan = s->in;
+    rbbench_wire r;
+    int for_engine = 0;
+    s->stage = RBBENCH_IN_TICK;
+    const char *problem = rbbench_report_log(s); /* which must be empty */
+    while (!problem && rbbench_take(&scan, &r)) {
+        for_engine |= rbbench_is_for_engine(s, r.kind);
+        if (!rbbench_is_possible(s, &r))
+            problem = RBBENCH_PROBLEM(s, "rbbench sent a request of kind %u that does not fit this game", (unsigned)r.kind);
+    }
+    if (problem)
+        rbbench_fail(s, problem);
+    return for_engine && !problem;
+}
+
+static void rbbench_begin_request(rbbench_session *s, const rbbench_wire *r, const unsigned char *data) {
+    const int advances = r->kind == RBBENCH_ADVANCE, has_slot = r->kind == RBBENCH_LOAD || r->kind == RBBENCH_SAVE;
+    const rbbench_request request = {r->kind, &s->frame, has_slot ? (size_t)r->a : 0, 0};
+    s->request = request;
+    s->frame.number = (int64_t)(has_slot ? r->b : r->a);
+    s->frame.inputs = advances ? data : NULL;
+    s->frame.resimulating = advances && (r->b & RBBENCH_IS_RESIMULATING);
+    s->frame.confirmed = r->kind == RBBENCH_CONFIRM || (advances && (r->b & RBBENCH_IS_CONFIRMED));
+    s->frame.verifying = advances && (r->b & RBBENCH_IS_VERIFYING);
+}
+
+static void rbbench_end_request(rbbench_session *s, uint64_t result) {
+    if (s->request.kind == RBBENCH_LOAD && s->game->fix_up) {
+        rbbench_begin_zone(&s->frame, "fix-up");
+        s->game->fix_up(s->context);
+        rbbench_end_zone(&s->frame);
+    }
+    rbbench_note(&s->frame, RBBENCH_LOG_DONE, 0, s->request.kind == RBBENCH_SAVE ? s->request.saved_bytes : result);
+    s->answered++;
+}
+
+/* Bytes go straight into the reply, so all before them must be there. */
+static const char *rbbench_put_bytes(rbbench_session *s, const rbbench_buffer *buffers, size_t count) {
+    const char *problem = rbbench_report_log(s);
+    for (size_t i = 0; i < count && !problem; i++) {
+        rbbench_put(&s->out, RBBENCH_WIRE_BYTES, 0, 0, 0, 0);
+        rbbench_put_data(&s->out, buffers[i].data, buffers[i].size);
+    }
+    return problem;
+}
+
+/* Carries out a request through the table. */
+static const char *rbbench_carry_out(rbbench_session *s, const rbbench_wire *r, const unsigned char *data) {
+    const rbbench_game *g = s->game;
+    const char *problem = NULL;
+    uint64_t result = 0;
+    rbbench_buffer *part;
+    switch (r->kind) {
+    case RBBENCH_LOAD:
+        problem = g->load_slot ? rbbench_load_failure(s, g->load_slot(s->context, s->request.slot)) : rbbench_load_parts(s);
+        break;
+    case RBBENCH_SAVE:
+        if (g->save_slot)
+            g->save_slot(s->context, s->request.slot);
+        else
+            problem = rbbench_save_parts(s);
+        break;
+    case RBBENCH_ADVANCE:
+    case RBBENCH_CONFIRM:
+        if (s->runs_tasks)
+            rbbench_run_tasks(s);
+        else
+            g->step(s->context, &s->frame);
+        break;
+    case RBBENCH_WIRE_CHECKSUM:
+        result = rbbench_checksum(s, r->a);
+        break;
+    case RBBENCH_WIRE_DUMP:
+        if ((problem = rbbench_fill(s, "dump", g->dump, s->context, &s->dump, 1)) == NULL)
+            problem = rbbench_put_bytes(s, &s->dump, 1);
+        break;
+    case RBBENCH_WIRE_EXPORT:
+        problem = rbbench_put_bytes(s, rbbench_snapshot(s, r->a), s->part_count);
+        break;
+    case RBBENCH_WIRE_IMPORT:
+        part = rbbench_snapshot(s, r->a) + r->b;
+        part->size = 0;
+        rbbench_reserve(part, rbbench_with_spare(r->size));
+        rbbench_add(part, data, r->size);
+        break;
+    default:
+        return NULL; /* from a newer rbbench */
+    }
+    if (!problem)
+        rbbench_end_request(s, result);
+    return problem;
+}
+
+rbbench_request *rbbench_next_request(rbbench_session *s) {
+    rbbench_wire r;
+    const char *problem = NULL;
+    if (s && s->stage == RBBENCH_IN_REQUEST) {
+        rbbench_end_request(s, 0);
+    } else if (s && s->stage == RBBENCH_IN_TICK) {
+        s->stage = RBBENCH_IN_REQUEST;
+        s->stack_top = (uintptr_t)&r;
+        s->began = rbbench_now();
+    } else {
+        return NULL;
+    }
+    for (const unsigned char *data; !problem && (data = rbbench_take(&s->in, &r)) != NULL;) {
+        rbbench_begin_request(s, &r, data);
+        if (rbbench_is_for_engine(s, r.kind))
+            return &s->request;
+        problem = rbbench_carry_out(s, &r, data);
+    }
+    if (problem || (problem = rbbench_report_log(s)) != NULL) {
+        rbbench_fail(s, problem);
+        return NULL;
+    }
+    rbbench_grow_snapshots(s);
+    s->answered = s->reported = 0;
+    s->stage = RBBENCH_BETWEEN_TICKS;
+    rbbench_send(s->replies, &s->out);
+    return NULL;
+}
+
+int rbbench_next_tick(rbbench_session *s) {
+    if (!rbbench_await_start(s))
+        return 0;
+    const char *problem = NULL;
+    if (s->stage == RBBENCH_STARTING)
+        problem = rbbench_get_ready(s);
+    else if (s->stage != RBBENCH_BETWEEN_TICKS)
+        problem = "rbbench_next_tick was called with requests left: call rbbench_next_request until it returns NULL";
+    if (problem)
+        rbbench_fail(s, problem);
+    while (s->stage == RBBENCH_BETWEEN_TICKS) {
+        if (!rbbench_receive(s->requests, &s->in))
+            s->stage = RBBENCH_FINISHED;
+        else if (rbbench_open_tick(s))
+            return 1;
+        else
+            rbbench_next_request(s); /* the table answers all of it */
+    }
+    return 0;
+}
+
+void rbbench_disconnect(rbbench_session *s) {
+    if (!s)
+        return;
+    rbbench_watch_exceptions(NULL);
+    rbbench_close_pipe(s->requests);
+    rbbench_close_pipe(s->replies);
+    for (uint64_t next = (uintptr_t)s->first_log; next > RBBENCH_NO_BLOCK;) {
+        rbbench_log *block = (rbbench_log *)(uintptr_t)next;
+        next = block->next;
+        free(block);
+    }
+    for (size_t i = 0; i < s->start.slots * s->part_count; i++)
+        free(s->snapshots[i].data);
+    free(s->snapshots), free(s->reserved), free(s->order), free(s->dump.data);
+    free(s->in.bytes.data), free(s->out.bytes.data), free(s->settings.data), free(s->texts.data);
+    free(s);
+}
+
+int rbbench_serve(const rbbench_game *game) {
+    rbbench_session *s = rbbench_connect(game, NULL);
+    if (!s)
+        return 0;
+    s->has_loop = 0;
+    rbbench_next_tick(s); /* the table answers every tick, so this returns only at the end */
+    rbbench_disconnect(s);
+    return 1;
+}
+
+/* ---- GGPO ---- */
+
+/* What the adapter rolls back with the game. It follows the game's bytes in a snapshot,
+ * so that their offsets stay the game's, and another process gets it too. */
+typedef struct rbbench_ggpo_place {
+    int frame;        /* as GGPO counts: the frames simulated so far */
+    int has_checksum; /* the game has given one that was not 0 */
+} rbbench_ggpo_place;
+
+typedef struct rbbench_ggpo_saved {
+    unsigned char *buffer;
+    int len, checksum;
+    rbbench_ggpo_place place;
+} rbbench_ggpo_saved;
+
+/* GGPO's callbacks take no context, so their game is one to a process as well. */
+static struct {
+    rbbench_game game, table; /* as given, and as completed */
+    rbbench_ggpo callbacks;
+    rbbench_ggpo_place place;
+    int live_checksum; /* from a save since the last step or load, or 0 */
+    rbbench_buffer slots, aligned;
+} rbbench_ggpo_game;
+
+static void rbbench_ggpo_step(void *context, const rbbench_frame *f) {
+    rbbench_ggpo_game.game.step(context, f);
+    rbbench_ggpo_game.place.frame = (int)f->number + 1;
+    rbbench_ggpo_game.live_checksum = 0;
+}
+
+/* GGPO ignores what its callbacks return, but a game that returns false has failed. Neither
+ * checksum nor save_slot can say so, and so this ends the process. */
+static rbbench_ggpo_saved rbbench_ggpo_save_state(void) {
+    rbbench_ggpo_saved saved = {NULL, 0, 0, {0, 0}};
+    const int frame = rbbench_ggpo_game.place.frame;
+    if (!rbbench_ggpo_game.callbacks.save_game_state(&saved.buffer, &saved.len, &saved.checksum, frame) || !saved.buffer || saved.len < 0) {
+        fprintf(stderr, "rbbench.h: save_game_state failed at frame %d: want true, a buffer and its length\n", frame);
+        exit(EXIT_FAILURE);
+    }
+    rbbench_ggpo_game.live_checksum = saved.checksum;
+    rbbench_ggpo_game.place.has_checksum |= saved.checksum != 0;
+    saved.place = rbbench_ggpo_game.place;
+    return saved;
+}
+
+static const char *rbbench_ggpo_load_state(const rbbench_ggpo_saved *saved) {
+    rbbench_ggpo_game.place = saved->place;
+    rbbench_ggpo_game.live_checksum = 0;
+    return rbbench_ggpo_game.callbacks.load_game_state(saved->buffer, saved->len) ? NULL : "load_game_state returned false";
+}
+
+static size_t rbbench_ggpo_save(void *context, void *dst, size_t capacity) {
+    const rbbench_ggpo_saved saved = rbbench_ggpo_save_state();
+    const size_t len = (size_t)saved.len, size = len + sizeof saved.place;
+    (void)context;
+    if (size <= capacity) {
+        memcpy(dst, saved.buffer, len);
+        memcpy((char *)dst + len, &saved.place, sizeof saved.place);
+    }
+    rbbench_ggpo_game.callbacks.free_buffer(saved.buffer);
+    return size;
+}
+
+static const char *rbbench_ggpo_load(void *context, const void *src, size_t size) {
+    enum { RBBENCH_MALLOC_ALIGNMENT = 16 };
+    rbbench_ggpo_saved saved = {(unsigned char *)(uintptr_t)src, 0, 0, {0, 0}};
+    (void)context;
+    if (size < sizeof saved.place)
+        return "the snapshot is too short to be this game's";
+    saved.len = (int)(size - sizeof saved.place);
+    memcpy(&saved.place, saved.buffer + saved.len, sizeof saved.place);
+    if ((uintptr_t)src % RBBENCH_MALLOC_ALIGNMENT) { /* the game expects its own buffer back */
+        rbbench_ggpo_game.aligned.size = 0;
+        rbbench_add(&rbbench_ggpo_game.aligned, src, size);
+        saved.buffer = rbbench_ggpo_game.aligned.data;
+    }
+    return rbbench_ggpo_load_state(&saved);
+}
+
+static rbbench_ggpo_saved *rbbench_ggpo_slot(size_t slot) {
+    rbbench_reserve(&rbbench_ggpo_game.slots, (slot + 1) * sizeof(rbbench_ggpo_saved));
+    return (rbbench_ggpo_saved *)(void *)rbbench_ggpo_game.slots.data + slot;
+}
+
+static void rbbench_ggpo_save_slot(void *context, size_t slot) {
+    rbbench_ggpo_saved *saved = rbbench_ggpo_slot(slot);
+    (void)context;
+    if (saved->buffer)
+        rbbench_ggpo_game.callbacks.free_buffer(saved->buffer);
+    *saved = rbbench_ggpo_save_state();
+}
+
+static const char *rbbench_ggpo_load_slot(void *context, size_t slot) {
+    (void)context;
+    return rbbench_ggpo_load_state(rbbench_ggpo_slot(slot));
+}
+
+/* A real checksum may well be 0 before the first frame, so the bytes count only after it. */
+static uint64_t rbbench_ggpo_checksum(void *context) {
+    (void)context;
+    if (rbbench_ggpo_game.live_checksum)
+        return (uint32_t)rbbench_ggpo_game.live_checksum;
+    const rbbench_ggpo_saved saved = rbbench_ggpo_save_state();
+    const int trusted = saved.place.has_checksum || saved.place.frame == 0;
+    const uint64_t sum = trusted ? (uint32_t)saved.checksum : rbbench_hash(0, saved.buffer, (size_t)saved.len);
+    rbbench_ggpo_game.callbacks.free_buffer(saved.buffer);
+    return sum;
+}
+
+static const char *rbbench_ggpo_refuse(const rbbench_setup *setup, void **context) {
+    (void)setup, (void)context;
+    return "rbbench_from_ggpo needs save_game_state, load_game_state, free_buffer, and a table with step and no tasks or parts";
+}
+
+const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_ggpo *callbacks) {
+    rbbench_game *table = &rbbench_ggpo_game.table;
+    *table = rbbench_ggpo_game.game = *game;
+    rbbench_ggpo_game.callbacks = *callbacks;
+    if (!callbacks->save_game_state || !callbacks->load_game_state || !callbacks->free_buffer || !game->step || game->tasks || game->parts)
+        table->create = rbbench_ggpo_refuse;
+    table->step = rbbench_ggpo_step;
+    table->save = rbbench_ggpo_save, table->load = rbbench_ggpo_load;
+    table->save_slot = callbacks->keep_buffers ? rbbench_ggpo_save_slot : NULL;
+    table->load_slot = callbacks->keep_buffers ? rbbench_ggpo_load_slot : NULL;
+    table->checksum = game->checksum ? game->checksum : rbbench_ggpo_checksum;
+    return table;
+}
 
 #endif
