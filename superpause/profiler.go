@@ -14,7 +14,7 @@ import (
 	"github.com/rbbench/rbbench/superpause/internal/symbols"
 )
 
-// Profiler samples the stacks of this process, and names their functions.
+// Profiler samples the stacks of a game, and names their functions.
 type Profiler interface {
 	// Start begins a profile. stop ends it, and returns it in pprof's format.
 	Start() (stop func() ([]byte, error), err error)

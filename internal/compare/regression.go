@@ -62,6 +62,7 @@ type regression struct {
 func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error {
 	b.Notes.Stage("profiling both builds", 0)
 	r := &regression{Builds: b, tick: c.Changes[0].Head, kind: superpause.FineCPU}
+	r.Base.Game.Profiled, r.Head.Game.Profiled = true, true
 	gather, excess := r.profileRuns, float64(c.Changes[0].Base)*c.Change
 	c.Task = slowestTask(c.Changes, excess)
 	if len(c.Spikes) > 0 {

@@ -21,6 +21,9 @@ func (p *profiler) allocationSites(ctx context.Context, c *profiledCase) error {
 		first = min(max(c.Tick-leadUp, s.Rollback), c.Tick)
 		last = min(max(c.Tick, s.Rollback+leadUp/2), p.Figures.Ticks-1)
 	}
+	if p.Process.Game.Program != nil {
+		return p.collectingSites(ctx, c, first, last)
+	}
 	if _, err := p.profileFresh(ctx, superpause.Heap, first, last, &c.heap); err != nil {
 		return err
 	}
@@ -32,6 +35,28 @@ func (p *profiler) allocationSites(ctx context.Context, c *profiledCase) error {
 	}
 	c.name(culprit, 0)
 	c.Cause, c.Costs, c.Evidence = result.CauseGC, inBytes(sites.Costs), c.Evidence+evidence
+	return nil
+}
+
+// collectingSites is allocationSites for a program, whose heap is out of sight. A managed
+// collector runs inside the allocation that fills its nursery, so each function's share of
+// the collecting follows its share of the bytes.
+func (p *profiler) collectingSites(ctx context.Context, c *profiledCase, first, last int) error {
+	collecting := func(s superpause.Sample) bool { return s.Collecting() && inStep(s) }
+	var played superpause.Capture
+	if _, err := p.profileFresh(ctx, superpause.CPU, first, last, &played); err != nil {
+		return err
+	}
+	if c.slow.cpu.Profile != nil {
+		if err := played.Add(c.slow.cpu.Profile, 0); err != nil {
+			return err
+		}
+	}
+	culprit := blame(only(played, collecting), nil)
+	c.name(culprit, c.Excess)
+	if c.Cause = result.CauseGC; culprit.Function != "" {
+		c.Evidence += "; the function is the one in which most of the collecting began"
+	}
 	return nil
 }
 

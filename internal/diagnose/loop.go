@@ -88,6 +88,7 @@ func (s *seeker) seek(ctx context.Context, tick int) (err error) {
 	}
 	if s.session == nil || s.session.Next > tick {
 		s.close()
+		s.Process.Game.Profiled = true
 		if s.session, err = s.Process.Start(ctx); err != nil {
 			return err
 		}

@@ -29,6 +29,7 @@ const (
 // process is a game that is being sampled.
 type process struct {
 	pid     int
+	child   int // the game's process, which is pid or has started it
 	request Request
 	tasks   *os.File // its folder of threads
 	memory  *os.File
@@ -45,17 +46,20 @@ type thread struct {
 	listed          bool
 }
 
-func watch(pid int, r Request) (_ *process, err error) {
+func watch(child, pid int, r Request) (_ *process, err error) {
 	// The ids in another namespace's /proc would be those of strangers here.
 	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
 		return nil, unix.ENOENT
 	}
-	p := &process{pid: pid, request: r, threads: map[string]*thread{}, stack: make([]byte, r.StackBytes)}
+	if pid != child && !machine.IsDescendant(pid) {
+		return nil, unix.ESRCH
+	}
+	p := &process{pid: pid, child: child, request: r, threads: map[string]*thread{}, stack: make([]byte, r.StackBytes)}
 	if p.tasks, err = os.Open(fmt.Sprintf("/proc/%d/task", pid)); err != nil {
 		return nil, err
 	}
 	if !r.Signal {
-		if err = suspend(pid, pid, func(registers) {}); err == nil {
+		if err = suspend(child, pid, func(registers) {}); err == nil {
 			p.memory, err = os.Open(fmt.Sprintf("/proc/%d/mem", pid))
 		}
 	}
@@ -89,7 +93,7 @@ func (t *thread) close() {
 
 func (p *process) ended() bool {
 	var info unix.Siginfo
-	err := unix.Waitid(unix.P_PID, p.pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
+	err := unix.Waitid(unix.P_PID, p.child, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
 	return info.Signo != 0 || errors.Is(err, unix.ECHILD)
 }
 
@@ -163,7 +167,7 @@ func (p *process) look(visit func(*Sample)) {
 // look nor a wait for a core adds to a function's time.
 func (p *process) sample(t *thread, visit func(*Sample)) {
 	var s Sample
-	_ = suspend(p.pid, t.id, func(at registers) { // fails if the thread has ended, or has a debugger
+	_ = suspend(p.child, t.id, func(at registers) { // fails if the thread has ended, or has a debugger
 		s.Moment = Moment{Thread: uint32(t.id), When: clock.Shared(), Time: p.request.Period, PC: at.pc, SP: at.sp, FP: at.fp}
 		// A thread that was just woken may wait there long for a core, but has not spent
 		// its time where it slept. That time goes to its next sample.

@@ -50,7 +50,7 @@ type thread struct {
 	stackEnd uint64 // as it was last found
 }
 
-func watch(pid int, r Request) (*process, error) {
+func watch(_, pid int, r Request) (*process, error) {
 	if runtime.GOARCH != "amd64" || r.Signal || getNextThread.Find() != nil {
 		return nil, windows.ERROR_NOT_SUPPORTED
 	}

@@ -57,7 +57,11 @@ func (t *Tracer) Serve(pid int, r Request) {
 	if r == (Request{}) {
 		return
 	}
-	game, err := watch(pid, r)
+	sampled := pid
+	if program := r.named(); program != 0 {
+		sampled, r = program, <-t.Requests
+	}
+	game, err := watch(pid, sampled, r)
 	if err != nil {
 		errno, ok := errors.AsType[syscall.Errno](err)
 		if !ok {

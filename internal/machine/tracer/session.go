@@ -62,6 +62,14 @@ func Start(r Request) (*Session, error) {
 	return &Session{until: first.Until}, nil
 }
 
+// StartFor is Start for a program that this process has started.
+func StartFor(program int, r Request) (*Session, error) {
+	if link != nil {
+		_ = binary.Write(link.requests, order, naming(program)) // if the parent is gone, Start says so
+	}
+	return Start(r)
+}
+
 // Next waits for a batch and passes on its samples, each valid during its call. It
 // returns the time up to which there are no more.
 func (s *Session) Next(visit func(*Sample)) (until time.Duration) {

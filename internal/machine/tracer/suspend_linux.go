@@ -23,7 +23,8 @@ var layout, knownProcessor = map[string]struct{ pc, sp, fp, call int }{
 
 // suspend stops one thread of a process for the time of a call. It is traced only
 // for that long: so its signals never wait for the tracer, and a debugger can attach.
-func suspend(pid, thread int, stopped func(registers)) error {
+// The end of the process child is left for the caller to wait for.
+func suspend(child, thread int, stopped func(registers)) error {
 	if !knownProcessor {
 		return unix.ENOSYS
 	}
@@ -51,7 +52,7 @@ func suspend(pid, thread int, stopped func(registers)) error {
 		}
 	}
 	// A thread that ends while it is traced keeps its process from ending, until it is reaped.
-	for err != nil && thread != pid {
+	for err != nil && thread != child {
 		if _, failed := unix.Wait4(thread, nil, unix.WALL, nil); !errors.Is(failed, unix.EINTR) {
 			break
 		}

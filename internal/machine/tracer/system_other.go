@@ -22,7 +22,7 @@ func batchPipe() (r, w *os.File, err error) { return os.Pipe() }
 
 type process struct{}
 
-func watch(int, Request) (*process, error) { return nil, syscall.ENOSYS }
+func watch(int, int, Request) (*process, error) { return nil, syscall.ENOSYS }
 
 func (*process) close()             {}
 func (*process) ended() bool        { return true }

@@ -4,6 +4,7 @@
 // The game's process asks for samples and makes sense of them, as it knows its own
 // libraries and tasks. It cannot take them itself: Linux lets no process trace its
 // own threads, and on Windows it could suspend one that holds a lock of Go's runtime.
+// A game that is its own program is sampled by the same parent, on the same request.
 package tracer
 
 import (
@@ -38,6 +39,18 @@ type Request struct {
 	// Signal has each running thread sent SIGPROF in place of a sample, for Go's
 	// own profiler. Only Linux does that.
 	Signal bool
+}
+
+// naming is a request with no Period, which names the process that the next request is
+// about: a program that the game's process has started. Older builds never send one.
+func naming(program int) Request { return Request{SkipFrom: uint64(program)} }
+
+// named is the inverse of naming, and 0 for any other request.
+func (r Request) named() (program int) {
+	if r.Period != 0 {
+		return 0
+	}
+	return int(r.SkipFrom)
 }
 
 // State is what a thread was doing.

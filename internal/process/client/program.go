@@ -52,7 +52,7 @@ func (p *child) launching() *protocol.Launch {
 	if p.options.Game.Program == nil {
 		return nil
 	}
-	return &protocol.Launch{Program: *p.options.Game.Program, Folder: p.folder.Path, Timeout: cmp.Or(p.options.Timeout, usualTimeout)}
+	return &protocol.Launch{Program: *p.options.Game.Program, Folder: p.folder.Path, Timeout: cmp.Or(p.options.Timeout, usualTimeout), Profiled: p.options.Game.Profiled}
 }
 
 // watchOf leaves it to the game process to see a program hang, which can say where.

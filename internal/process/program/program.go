@@ -123,6 +123,9 @@ func (p *Program) introduce(hello []link.Record) (err error) {
 		return err
 	}
 	p.Ours = p.pipes.isOurs(p.PID)
+	if p.Ours {
+		removeMap(p.PID)
+	}
 	go p.watchForHangs()
 	return nil
 }

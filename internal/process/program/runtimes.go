@@ -1,12 +1,61 @@
 package program
 
 import (
+	_ "embed" // for Node's script
+	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/process/protocol"
 )
 
-// nameCompiledCode sets the switches that make managed runtimes list the code that they compile.
-func nameCompiledCode(command *exec.Cmd, _ protocol.Launch) {
-	command.Env = append(command.Env, "DOTNET_PerfMapEnabled=3")
+//go:embed node_preload.cjs
+var nodePreload []byte
+
+// smallMethod is the most bytes of IL, in hexadecimal, that .NET may inline in a process
+// that is only profiled. Its map does not show inlined methods. An accessor is smaller,
+// and a method with a loop larger.
+const smallMethod = "14"
+
+// nameCompiledCode sets the switches that make managed runtimes list the code that they
+// compile. They are all set, since the command may be a script that starts any runtime.
+func nameCompiledCode(command *exec.Cmd, l protocol.Launch) {
+	if runtime.GOOS != "linux" {
+		return
+	}
+	add := func(name, options string) {
+		command.Env = append(command.Env, name+"="+strings.TrimSpace(options+" "+os.Getenv(name)))
+	}
+	// The user's own settings come later, and so win.
+	defaults := []string{"DOTNET_PerfMapEnabled=3", "DOTNET_PerfMapJitDumpPath=" + l.Folder}
+	if l.Profiled {
+		for _, limit := range []string{"MaxIL", "MaxILRoot", "MaxILProf"} {
+			defaults = append(defaults, "DOTNET_JitExtDefaultPolicy"+limit+"="+smallMethod)
+		}
+	}
+	command.Env = slices.Concat(defaults, command.Env)
+	add("MONO_ENV_OPTIONS", "--jitmap")
+	// Without the script, Node would leave files behind.
+	if preload := filepath.Join(l.Folder, "preload.cjs"); os.WriteFile(preload, nodePreload, 0o600) == nil {
+		add("NODE_OPTIONS", "--perf-basic-prof --interpreted-frames-native-stack --require "+strconv.Quote(preload))
+	}
+}
+
+// removeMap takes away the name of the map that Mono writes, which can only be in /tmp.
+// The sampler reads it through the process, and it is gone when that ends, however that
+// ends. A map that the user asked for stays.
+func removeMap(pid int) {
+	path := fmt.Sprintf("/tmp/perf-%d.map", pid)
+	if strings.Contains(os.Getenv("MONO_ENV_OPTIONS"), "--jitmap") || strings.Contains(os.Getenv("NODE_OPTIONS"), "--perf-basic-prof") {
+		return
+	}
+	held, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid)) // the pattern is sound
+	if slices.ContainsFunc(held, func(link string) bool { target, _ := os.Readlink(link); return target == path }) {
+		_ = os.Remove(path) // fails only if it is another user's
+	}
 }

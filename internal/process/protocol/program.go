@@ -16,6 +16,8 @@ type Launch struct {
 	Folder string `json:"folder"`
 	// Timeout is for connecting, and for each message.
 	Timeout time.Duration `json:"timeout"`
+	// Profiled is as a Game's.
+	Profiled bool `json:"profiled,omitempty"`
 }
 
 // Running describes a program that has been started.

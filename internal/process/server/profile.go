@@ -161,6 +161,9 @@ func listen(address string, reply *protocol.Reply) error {
 // phase, frame and task.
 func (s *server) profiler(kind superpause.Kind) superpause.Profiler {
 	s.kernel = protocol.KernelUse{Hidden: s.native && machine.KernelHidden()}
+	if s.program != nil {
+		return s.profilerOfProgram(kind)
+	}
 	if kind == protocol.EveryAllocation {
 		return everyAllocation{}
 	}

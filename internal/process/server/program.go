@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rbbench/rbbench/game"
@@ -31,6 +32,8 @@ type hosted struct {
 	probe *machine.ProgramProbe
 	waits bool          // ticks note their waits for a core
 	ran   time.Duration // by the thread that plays them, since then
+
+	stopProfile atomic.Pointer[func() ([]byte, error)] // of the latest profile
 }
 
 // launch starts a program, and returns its game's description.
@@ -41,6 +44,7 @@ func (s *server) launch(l protocol.Launch) (game.Workload, error) {
 		return game.Workload{}, refusal{err}
 	}
 	s.program = &hosted{Program: p}
+	p.Where = s.program.where
 	w := p.Workload
 	w.Name = cmp.Or(w.Name, filepath.Base(l.Args[0]))
 	w.New = func(game.Setup) (game.Game, error) { return nil, errors.ErrUnsupported } // the program has the game

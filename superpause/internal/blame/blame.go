@@ -187,7 +187,7 @@ func (t *tallies) add(s stack) {
 		if depth == len(s.calls)-1 {
 			fn.self.add(s.side, s.time, s.count)
 		}
-		fn.lines[c.line] += s.excess()
+		fn.lines[cmp.Or(c.line, c.start)] += s.excess()
 		if depth > 0 {
 			fn.callers[s.calls[depth-1].name] += s.excess()
 			fn.usual[s.calls[depth-1].name] += s.time * float64(s.side)
@@ -311,7 +311,7 @@ func Diff(slow, ordinary Side) (*profile.Profile, error) {
 		p.SampleType, p.DurationNanos = p.SampleType[1:2], 0
 		for _, sample := range p.Sample {
 			sample.Value = []int64{int64(sign[side] * float64(sample.Value[1]) / s.Iterations)}
-			for _, label := range []string{"frame", LibraryLabel, EntryLabel, CratesLabel} {
+			for _, label := range []string{"frame", LibraryLabel, EntryLabel, CratesLabel, ProgramLabel} {
 				delete(sample.Label, label)
 			}
 		}

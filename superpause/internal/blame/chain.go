@@ -135,7 +135,7 @@ func shorten(path []link) []link {
 // finish turns excesses into shares of the total. Noise can make a part larger than
 // its whole, so none is over most.
 func (l link) finish(total, most float64) result.Link {
-	out := result.Link{Function: l.name, File: l.file, Line: largest(l.lines)}
+	out := result.Link{Function: l.name, File: l.file, Line: cmp.Or(largest(l.lines), l.start)}
 	if l.excess <= 0 {
 		return out
 	}

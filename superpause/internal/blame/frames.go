@@ -103,7 +103,7 @@ func Calls(s *profile.Sample, function string) bool {
 // Collecting reports whether a sample is the garbage collector's work, or a
 // wait for it.
 func Collecting(s *profile.Sample) bool {
-	return calls(s, "runtime.gcAssistAlloc", "runtime.gcBgMarkWorker", "runtime.GC", "runtime.gcStart",
+	return s.HasLabel(RuntimeLabel, Collects) || calls(s, "runtime.gcAssistAlloc", "runtime.gcBgMarkWorker", "runtime.GC", "runtime.gcStart",
 		"runtime.gcMark", "runtime.gcDrain", "runtime.bgsweep", "runtime.sweepone", "runtime.wbBufFlush",
 		"runtime.gcParkAssist", "runtime.deductSweepCredit")
 }

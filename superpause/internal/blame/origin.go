@@ -54,8 +54,14 @@ func markDependencies(stacks []stack, sources *sources) {
 	o := findGame(stacks)
 	seen := map[*code]bool{}
 	for _, s := range stacks {
+		var callers string
 		for _, c := range s.calls {
-			if !seen[c.code] && !c.standard {
+			if c.isCompiled() && !c.standard {
+				if c.dependency == "" {
+					c.dependency = o.packageOf(c.code, callers)
+				}
+				callers = c.dependency
+			} else if !seen[c.code] && !c.standard {
 				seen[c.code], c.dependency = true, o.dependency(c.code)
 				if c.dependency == "" && sources.isDerived(c.code) {
 					c.dependency = "derive"
@@ -82,7 +88,11 @@ func findGame(stacks []stack) *origins {
 		return o
 	}
 	if calls := heaviestCall(stacks, 1); calls != nil {
-		return newOrigins(calls[0].object, calls[0].file)
+		o := newOrigins(calls[0].object, calls[0].file)
+		if o.entry == "" { // a program without debug information
+			o.crates = strings.Fields(cmp.Or(stacks[0].Label[CratesLabel]...))
+		}
+		return o
 	}
 	return newOrigins("", "")
 }

@@ -26,6 +26,7 @@ type code struct {
 	owner      string // the function that a closure is written in; otherwise name
 	native     bool
 	standard   bool
+	sdk        bool // and so standard
 	// dependency names the third party's module, library or folder that it is
 	// from. It is empty for the game's code and the standard library's.
 	dependency string
@@ -68,6 +69,7 @@ func readStacks(slow, ordinary Side) (stacks []stack) {
 			})
 		}
 	}
+	tellNamesakesApart(known)
 	return stacks
 }
 
@@ -84,15 +86,18 @@ func callsOf(s *profile.Sample, known map[*profile.Function]*code) (calls []call
 				return calls
 			}
 			if known[f] == nil {
-				known[f] = describe(f, location.Mapping, native)
+				known[f] = describe(f, location.Mapping, native, isProgram(s))
 			}
 			calls = append(calls, call{code: known[f], line: int(line.Line), inlined: i < len(location.Line)-1})
 		}
 	}
+	if isProgram(s) {
+		return belowServe(calls)
+	}
 	return calls
 }
 
-func describe(f *profile.Function, m *profile.Mapping, native bool) *code {
+func describe(f *profile.Function, m *profile.Mapping, native, inProgram bool) *code {
 	c := &code{name: f.Name, file: f.Filename, start: int(f.StartLine), native: native}
 	c.owner = closureSuffix.ReplaceAllString(c.name, "")
 	if !native {
@@ -102,7 +107,8 @@ func describe(f *profile.Function, m *profile.Mapping, native bool) *code {
 	if m != nil {
 		c.object = m.File
 	}
-	c.standard = isNativeStandard(f, c.object)
+	c.sdk = isSDK(f, inProgram)
+	c.standard = c.sdk || isNativeStandard(f, c.object) || inProgram && startUp.MatchString(f.Name)
 	return c
 }
 
@@ -132,9 +138,9 @@ func withoutStandard(s stack) []call {
 	return only(s.calls, func(c *code) bool { return !c.standard })
 }
 
-// closureSuffix matches what Go, Rust and C++ add to a function's name to name a
+// closureSuffix matches what Go, Rust, C++ and package jit add to a function's name to name a
 // closure in it.
-var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)[-.\w]*$|::\{(\{closure|closure|lambda|unnamed).*$|::\$_\d+::.*$|^operator\(\)$`)
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)\d+|-range\d+)[-.\w]*$|::\{(\{closure|closure|lambda|unnamed).*$|::\$_\d+::.*$|^operator\(\)$|[.:]\(anonymous\)$`)
 
 func (c *code) isClosure() bool { return c.owner != c.name }
 

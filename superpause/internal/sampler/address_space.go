@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"io"
 	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/rbbench/rbbench/superpause/internal/jit"
 	"github.com/rbbench/rbbench/superpause/internal/symbols"
 )
 
@@ -30,14 +33,24 @@ func (r *region) fileOffset(address uint64) uint64 { return address - r.start + 
 
 func (r *region) holdsOffset(offset uint64) bool { return offset-r.offset < r.end-r.start }
 
-// memory reads this process's own. It fails, and does not fault, where there is none.
+// process is the id of the one that is sampled.
+type process int
+
+// self is this process, in which a library runs.
+const self process = 0
+
+// memory reads a process's. It fails, and does not fault, where there is none.
 type memory interface {
 	io.ReaderAt
 	io.Closer
 }
 
-// addressSpace is this process's code.
+// addressSpace is a process's code.
 type addressSpace struct {
+	process    process
+	compiled   *jit.Code               // empty if it has no JIT
+	frames     map[uint64]symbols.Rule // of code without tables, by pinned address
+	streams    uint64                  // the address of glibc's list of open files, or 0
 	memory     memory
 	regions    []*region
 	listed     time.Time
@@ -50,13 +63,16 @@ type addressSpace struct {
 // again. A process takes one profile at a time.
 var libraries = map[string]*symbols.File{}
 
-func openAddressSpace() (*addressSpace, error) {
-	memory, err := openMemory()
+func openAddressSpace(of process) (*addressSpace, error) {
+	memory, err := openMemory(of)
 	if err != nil {
 		return nil, err
 	}
-	a := &addressSpace{memory: memory, rules: map[place]symbols.Rule{}, mayCalls: map[[2]uint64]bool{}, outerCalls: map[activation][]uint64{}}
+	a := &addressSpace{process: of, compiled: compiledCode(of), frames: map[uint64]symbols.Rule{}, memory: memory, rules: map[place]symbols.Rule{}, mayCalls: map[[2]uint64]bool{}, outerCalls: map[activation][]uint64{}}
 	a.list()
+	if of != self {
+		a.readTables()
+	}
 	return a, nil
 }
 
@@ -77,11 +93,11 @@ var goCode = uint64(reflect.ValueOf(threadID).Pointer())
 // list adds the regions that are new. Old ones stay for the samples in them.
 func (a *addressSpace) list() {
 	a.listed = time.Now()
-	for _, r := range executableRegions() {
+	for _, r := range executableRegions(a.process) {
 		if a.find(r.start) != nil {
 			continue
 		}
-		r.harness, r.system = r.start <= goCode && goCode < r.end, symbols.IsSystem(r.path)
+		r.harness, r.system = a.process == self && r.start <= goCode && goCode < r.end, symbols.IsSystem(r.path)
 		if !r.harness {
 			r.file = a.library(r)
 		}
@@ -96,6 +112,7 @@ func (a *addressSpace) library(r *region) *symbols.File {
 	case known:
 	case r.path == vdso:
 		file, _ = symbols.Read(vdso, io.NewSectionReader(a.memory, int64(r.start), int64(r.end-r.start)))
+	case runtime.GOOS != "windows" && strings.HasSuffix(r.path, ".dll"): // .NET's, whose tables are not those of Windows
 	case symbols.IsAbs(r.path):
 		file, _ = symbols.Open(r.path) // without it, the region has one name
 	}
@@ -104,6 +121,9 @@ func (a *addressSpace) library(r *region) *symbols.File {
 }
 
 func (a *addressSpace) find(address uint64) *region {
+	if f, _ := a.compiled.Pinned(address); f != nil {
+		return compiledRegions[f.Origin]
+	}
 	i, found := slices.BinarySearchFunc(a.regions, address, func(r *region, address uint64) int {
 		if address >= r.end {
 			return -1
@@ -119,6 +139,9 @@ func (a *addressSpace) find(address uint64) *region {
 // native reports whether an address is of code outside this program.
 func (a *addressSpace) native(address uint64) bool {
 	r := a.find(address)
+	if r == nil && a.compiled.Pin(address) != address { // a JIT's memory grows all the time
+		return true
+	}
 	if r == nil && time.Since(a.listed) > 50*time.Millisecond { // the game may have loaded more
 		a.list()
 		r = a.find(address)
@@ -137,10 +160,13 @@ type place struct {
 func (a *addressSpace) rule(at place) symbols.Rule {
 	rule, known := a.rules[at]
 	if !known {
-		if r := a.find(at.pc); r.file != nil {
+		if r := a.find(at.pc); r != nil && r.file != nil {
 			rule = r.file.Unwind(r.fileOffset(at.pc), at.interrupted)
 		}
 		a.rules[at] = rule
+	}
+	if rule.Base == symbols.Unknown && a.process != self {
+		return a.compiledRule(at)
 	}
 	return rule
 }

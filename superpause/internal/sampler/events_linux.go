@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -23,10 +24,11 @@ var rooms = []room{{deepStack, 2 << 20}, {16 << 10, 1 << 20}, {8 << 10, 512 << 1
 
 var errNoLockedMemory = errors.New("no locked memory for its buffer: raise `ulimit -l`")
 
-// events samples all of this process's threads, as perf_event_open(2) has it.
+// events samples all of a process's threads, as perf_event_open(2) has it.
 // There is an event for each thread on each core, because only such events pass
 // on to the threads that a game starts later.
 type events struct {
+	pid            int
 	fds            []int
 	ringBytes      int
 	rings          [][]byte // one for each core
@@ -36,10 +38,10 @@ type events struct {
 	sample         sample
 }
 
-func openEvents(period int64, stack int) (e *events, err error) {
+func openEvents(of process, period int64, stack int) (e *events, err error) {
 	for _, r := range rooms {
 		if r.stack <= stack {
-			if e, err = openEventsIn(r, period); !errors.Is(err, errNoLockedMemory) {
+			if e, err = openEventsIn(of, r, period); !errors.Is(err, errNoLockedMemory) {
 				break
 			}
 		}
@@ -47,7 +49,7 @@ func openEvents(period int64, stack int) (e *events, err error) {
 	return e, err
 }
 
-func openEventsIn(r room, period int64) (*events, error) {
+func openEventsIn(of process, r room, period int64) (*events, error) {
 	attr := unix.PerfEventAttr{
 		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_CPU_CLOCK, Sample: uint64(period), Clockid: unix.CLOCK_MONOTONIC,
 		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN,
@@ -59,17 +61,17 @@ func openEventsIn(r room, period int64) (*events, error) {
 		attr.Sample_type |= unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER
 		attr.Sample_regs_user, attr.Sample_stack_user = 1<<bp|1<<sp|1<<ip, uint32(r.stack)
 	}
-	e, err := openEventsAs(&attr, r.ring)
+	e, err := openEventsAs(of, &attr, r.ring)
 	if err != nil && !errors.Is(err, errNoLockedMemory) { // without privileges, only time outside the kernel is allowed
 		attr.Bits |= unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv
-		return openEventsAs(&attr, r.ring)
+		return openEventsAs(of, &attr, r.ring)
 	}
 	return e, err
 }
 
-// threadIDs lists this process's threads, or none if /proc is not its own.
-func threadIDs() (ids []int) {
-	entries, _ := os.ReadDir("/proc/self/task")
+// threadIDs lists a process's threads, or none if /proc is of another namespace.
+func threadIDs(of process) (ids []int) {
+	entries, _ := os.ReadDir(of.file("task"))
 	for _, entry := range entries {
 		id, _ := strconv.Atoi(entry.Name())
 		ids = append(ids, id)
@@ -77,14 +79,14 @@ func threadIDs() (ids []int) {
 	return ids
 }
 
-func openEventsAs(attr *unix.PerfEventAttr, ringBytes int) (*events, error) {
-	threads := threadIDs()
+func openEventsAs(of process, attr *unix.PerfEventAttr, ringBytes int) (*events, error) {
+	threads := threadIDs(of)
 	// The first thread's cores, since a worker's may be fewer.
 	var cores unix.CPUSet
 	if err := unix.SchedGetaffinity(os.Getpid(), &cores); err != nil {
 		return nil, fmt.Errorf("sched_getaffinity: %w", err)
 	}
-	e := &events{ringBytes: ringBytes, period: time.Duration(attr.Sample)}
+	e := &events{pid: cmp.Or(int(of), os.Getpid()), ringBytes: ringBytes, period: time.Duration(attr.Sample)}
 	for core := 0; len(e.rings) < cores.Count(); core++ {
 		if !cores.IsSet(core) {
 			continue
@@ -169,7 +171,7 @@ func (e *events) read(visit func(*sample)) {
 				e.dropped += int64(binary.NativeEndian.Uint64(body[8:]))
 			case unix.PERF_RECORD_SAMPLE:
 				e.taken++
-				if e.sample.parse(body) {
+				if e.sample.parse(body, e.pid) {
 					e.sample.time = e.period
 					visit(&e.sample)
 				}
@@ -180,11 +182,9 @@ func (e *events) read(visit func(*sample)) {
 	}
 }
 
-var processID = os.Getpid()
-
-// parse reports whether the sample is of this process, and not of one that the
+// parse reports whether the sample is of the process pid, and not of one that the
 // game started.
-func (s *sample) parse(body []byte) bool {
+func (s *sample) parse(body []byte, pid int) bool {
 	process, thread := binary.NativeEndian.Uint32(body), binary.NativeEndian.Uint32(body[4:])
 	next := func() uint64 {
 		body = body[8:]
@@ -204,5 +204,5 @@ func (s *sample) parse(body []byte) bool {
 	} else if len(s.chain) > 0 {
 		s.pc = s.chain[0]
 	}
-	return int(process) == processID
+	return int(process) == pid
 }

@@ -45,7 +45,7 @@ func signalFromParent(period time.Duration) (stop func()) {
 }
 
 func addThreads(events map[int]int, period uint64) {
-	for _, tid := range threadIDs() {
+	for _, tid := range threadIDs(self) {
 		if _, known := events[tid]; known {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/rbbench/rbbench/superpause/internal/blame"
+	"github.com/rbbench/rbbench/superpause/internal/jit"
 	"github.com/rbbench/rbbench/superpause/internal/symbols"
 )
 
@@ -32,8 +33,11 @@ func newNamer(p *profile.Profile, space *addressSpace) *namer {
 		profile: p, space: space, mappings: map[*region]*profile.Mapping{}, locations: map[uint64]*profile.Location{},
 		functions: map[symbols.Frame]*profile.Function{}, between: map[[2]uint64][]*profile.Location{}, reached: map[uint64]map[uint64]bool{},
 	}
+	if space.process != self {
+		n.game = space.mainRegion()
+	}
 	for _, r := range space.regions {
-		if r.file == nil || r.system || n.entry != 0 {
+		if r.file == nil || r.system || n.entry != 0 || space.process != self {
 			continue
 		}
 		if offset, ok := r.file.Exported("rbbench_entry"); ok && r.holdsOffset(offset) {
@@ -47,6 +51,9 @@ func newNamer(p *profile.Profile, space *addressSpace) *namer {
 
 // gameLabels say which library is the game's, and where its source is.
 func (n *namer) gameLabels() map[string][]string {
+	if n.space.process != self {
+		return n.programLabels()
+	}
 	if n.game == nil {
 		return nil
 	}
@@ -92,7 +99,7 @@ func (n *namer) frameless(caller, callee uint64) []*profile.Location {
 	start, _ := n.space.function(callee)
 	key := [2]uint64{caller, start}
 	locations, known := n.between[key]
-	if known || !unwinds {
+	if known || !unwinds || n.space.process != self && (caller == 0 || start == 0 || n.space.find(caller).system) {
 		return locations
 	}
 	route := n.space.route(caller, callee)
@@ -134,9 +141,14 @@ func (n *namer) location(address uint64) *profile.Location {
 		return l
 	}
 	r := n.space.find(address)
+	if r.path == generated && !n.space.compiled.Empty() { // a stub that the map leaves out
+		r = compiledRegions[jit.Runtime]
+	}
 	l := &profile.Location{Mapping: n.mapping(r), Address: address}
 	var frames []symbols.Frame
-	switch {
+	switch f, offset := n.space.compiled.Pinned(address); {
+	case f != nil:
+		frames = f.Frames(offset)
 	case r.file == nil:
 		frames = []symbols.Frame{{Function: filepath.Base(r.path), Symbol: r.path}}
 	case r.system: // its DWARF is large, and its lines are of no use
@@ -147,7 +159,7 @@ func (n *namer) location(address uint64) *profile.Location {
 	for _, frame := range frames {
 		l.Line = append(l.Line, profile.Line{Function: n.function(frame), Line: int64(frame.Line)})
 	}
-	if frames[len(frames)-1].Symbol == "" && !r.system && (n.game == nil || r == n.game) {
+	if frames[len(frames)-1].Symbol == "" && !r.system && (n.game == nil || r == n.game) && n.space.compiled.Empty() {
 		hint := filepath.Base(r.path) + " is stripped, so its functions are named by their offsets: " +
 			"for names and lines, build it with -g (in Cargo, debug = true) and do not strip it, or put its debug file beside it"
 		if runtime.GOOS == "windows" {

@@ -26,6 +26,7 @@ type recorder struct {
 	origin     time.Duration // of the timeline, on the samples' clock
 	pending    []unlabelled
 	tickWaited time.Duration // when a call into the game was last seen waiting
+	listed     time.Duration // when the JIT's code was last read
 	addresses  []uint64
 }
 
@@ -39,8 +40,9 @@ type unlabelled struct {
 
 type stackKey struct {
 	work
-	state string
-	stack trace
+	state     string
+	stack     trace
+	collected bool // the program's collector ran in the tick
 }
 
 // addresses lists the calls, innermost first. They end with 0 if the harness made the
@@ -63,7 +65,10 @@ type trace struct {
 type tally struct{ samples, time int64 }
 
 func sampleNative(t *Timeline, p *profile.Profile) (finish func()) {
-	space, err := openAddressSpace()
+	if t.program.PID == 0 && t.workers == nil {
+		return sampleNothing(t, p, "the program's process is not one that rbbench started, as when it runs in a container")
+	}
+	space, err := openAddressSpace(process(t.program.PID))
 	if err != nil {
 		return sampleNothing(t, p, err.Error())
 	}
@@ -124,7 +129,8 @@ func (r *recorder) label(until time.Duration) {
 
 func (r *recorder) count(s unlabelled) {
 	w, inTick := r.timeline.at(s.thread, s.when)
-	key := stackKey{w, blame.Waiting, s.stack}
+	tick, _ := r.timeline.ticks.at(s.when)
+	key := stackKey{w, blame.Waiting, s.stack, tick.collected}
 	switch {
 	case !inTick:
 		return
@@ -145,7 +151,15 @@ func (r *recorder) count(s unlabelled) {
 
 // unwind finds a sample's native calls.
 func (r *recorder) unwind(s *sample) (t trace) {
+	if s.when > r.listed { // the code that it ran has been listed by now
+		r.listed = clock.Shared()
+		r.space.compiled.Update(r.space.unwritten)
+	}
 	r.addresses, t.whole = r.space.unwind(r.addresses[:0], s)
+	for i, address := range r.addresses {
+		r.addresses[i] = r.space.pin(address)
+	}
+	r.addresses = r.space.belowHost(r.addresses)
 	packed, _ := binary.Append(nil, binary.NativeEndian, r.addresses) // fails only for other types
 	t.addresses = string(packed)
 	return t
@@ -164,6 +178,9 @@ func (r *recorder) write() {
 		addresses := key.addresses()
 		s.Location = n.stack(addresses)
 		own := slices.ContainsFunc(addresses, func(address uint64) bool { return address != 0 && !r.space.find(address).system })
+		if work := r.space.runtimeWork(addresses, s.Location, key.collected); work != "" {
+			s.Label[blame.RuntimeLabel], own = []string{work}, own || work == blame.Collects
+		}
 		if !key.stack.whole {
 			s.Label[blame.StackLabel] = []string{blame.Cut}
 		}

@@ -35,7 +35,7 @@ type sample struct {
 	chain      []uint64      // by the frame pointers, starting with pc
 }
 
-// source takes samples of this process's threads. Each is valid during its visit.
+// source takes samples of a process's threads. Each is valid during its visit.
 type source interface {
 	name() string
 	// next waits for about a pollPeriod, and passes on the new samples. It returns

@@ -19,7 +19,7 @@ func threadID() int { return unix.Gettid() }
 // openSource prefers the kernel's samples, which slow the game less. It returns a
 // source even with an error.
 func openSource(p *profile.Profile, space *addressSpace) (source, error) {
-	events, eventsErr := openEvents(p.Period, stackBytes(p))
+	events, eventsErr := openEvents(space.process, p.Period, stackBytes(p))
 	if eventsErr == nil {
 		return events, nil
 	}
@@ -47,16 +47,29 @@ func rest() time.Duration {
 	return clock.Shared()
 }
 
-func openMemory() (memory, error) { return os.Open("/proc/self/mem") }
+// file is the path of one of the kernel's files about a process.
+func (p process) file(name string) string {
+	if p == self {
+		return "/proc/self/" + name
+	}
+	return fmt.Sprintf("/proc/%d/%s", p, name)
+}
 
-func executableRegions() (regions []*region) {
-	maps, _ := os.ReadFile("/proc/self/maps")
+func executableOf(p process) string {
+	path, _ := os.Readlink(p.file("exe")) // empty once it has ended
+	return path
+}
+
+func openMemory(of process) (memory, error) { return os.Open(of.file("mem")) }
+
+func executableRegions(of process) (regions []*region) {
+	maps, _ := os.ReadFile(of.file("maps"))
 	for line := range strings.Lines(string(maps)) {
 		r, access := &region{path: generated}, ""
 		if _, err := fmt.Sscanf(line, "%x-%x %s %x", &r.start, &r.end, &access, &r.offset); err != nil || !strings.Contains(access, "x") {
 			continue
 		}
-		if i := strings.IndexAny(line, "/["); i >= 0 {
+		if i := strings.IndexAny(line, "/["); i >= 0 && !strings.HasPrefix(line[i:], "/memfd:") { // as .NET maps its code
 			r.path = strings.TrimSpace(line[i:])
 		}
 		regions = append(regions, r)

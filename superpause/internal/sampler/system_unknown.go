@@ -6,6 +6,8 @@ import "errors"
 
 func threadID() int { return 0 }
 
-func openMemory() (memory, error) { return nil, errors.New("that takes Linux or Windows") }
+func executableOf(process) string { return "" }
 
-func executableRegions() []*region { return nil }
+func openMemory(process) (memory, error) { return nil, errors.New("that takes Linux or Windows") }
+
+func executableRegions(process) []*region { return nil }

@@ -15,6 +15,7 @@ import (
 // Opcodes, and the second bytes that make opIndirect go through a slot in memory.
 const (
 	opCall, opJump, opShortJump, opIndirect = 0xe8, 0xe9, 0xeb, 0xff
+	opReturn                                = 0xc3
 	callBySlot, jumpBySlot                  = 0x15, 0x25
 )
 

@@ -17,7 +17,11 @@ type Timeline struct {
 	ticks   lane
 	workers []lane
 	added   addedWork
+	program Program // or the zero value, for this process
 }
+
+// Program is another process, and the thread on which it plays its ticks.
+type Program struct{ PID, Thread int }
 
 // work is what a sample's labels say. It is empty on the game's own threads.
 type work struct {
@@ -29,6 +33,7 @@ type interval struct {
 	work
 	thread     int
 	start, end time.Duration // on scheduler.Now's clock
+	collected  bool          // in a program's tick
 }
 
 const unfinished = time.Duration(math.MaxInt64)
@@ -44,6 +49,33 @@ type lane struct {
 // NewTimeline makes a timeline for so many workers.
 func NewTimeline(workers int) *Timeline {
 	return &Timeline{workers: make([]lane, workers)}
+}
+
+// NewProgramTimeline makes a timeline for a program, whose work is all given to Add.
+func NewProgramTimeline(p Program) *Timeline { return &Timeline{program: p} }
+
+// EndProgramTick is EndTick for a program, which says afterwards when its tick ran, and
+// whether its garbage collector did.
+func EndProgramTick(t *Timeline, start, end int64, collected bool) {
+	t.ticks.mu.Lock()
+	defer t.ticks.mu.Unlock()
+	if n := len(t.ticks.noted); n > 0 {
+		began := max(t.ticks.noted[n-1].start, time.Duration(start))
+		t.ticks.noted[n-1] = interval{start: began, end: max(began, time.Duration(end)), collected: collected}
+	}
+}
+
+// callers lists the threads that are in a call into the game.
+func (t *Timeline) callers(now time.Duration) (threads []int) {
+	if _, inTick := t.ticks.at(now); inTick && t.program.PID != 0 {
+		return []int{t.program.Thread}
+	}
+	for i := range t.workers {
+		if call, ok := t.workers[i].at(now); ok && !slices.Contains(threads, call.thread) {
+			threads = append(threads, call.thread)
+		}
+	}
+	return threads
 }
 
 func (t *Timeline) now() time.Duration { return time.Duration(scheduler.Now()) }
@@ -69,7 +101,7 @@ func (t *Timeline) End(worker int) { t.workers[worker].end(t.now()) }
 func (t *Timeline) Add(thread int, start, end int64, phase string, frame int, task string) {
 	t.added.mu.Lock()
 	defer t.added.mu.Unlock()
-	t.added.noted = append(t.added.noted, interval{work{phase, task, frame}, thread, time.Duration(start), time.Duration(end)})
+	t.added.noted = append(t.added.noted, interval{work: work{phase, task, frame}, thread: thread, start: time.Duration(start), end: time.Duration(end)})
 }
 
 func (l *lane) begin(i interval) {

@@ -9,7 +9,7 @@ import (
 	"github.com/rbbench/rbbench/superpause/internal/blame"
 )
 
-// traced is the source that needs no privilege: this process's parent suspends its threads.
+// traced is the source that needs no privilege: this process's parent suspends the threads.
 type traced struct {
 	session *tracer.Session
 	sample  sample
@@ -17,10 +17,14 @@ type traced struct {
 
 func openTraced(p *profile.Profile, space *addressSpace) (source, error) {
 	request := tracer.Request{Period: time.Duration(p.Period), Batch: pollPeriod, StackBytes: uint32(stackBytes(p)), Waits: blame.IsWall(p)}
-	if harness := space.find(goCode); harness != nil {
+	if harness := space.find(goCode); harness != nil && harness.harness {
 		request.SkipFrom, request.SkipTo = harness.start, harness.end
 	}
-	session, err := tracer.Start(request)
+	start := tracer.Start
+	if space.process != self {
+		start = func(r tracer.Request) (*tracer.Session, error) { return tracer.StartFor(int(space.process), r) }
+	}
+	session, err := start(request)
 	if err != nil {
 		return noSource{}, err
 	}

@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -50,7 +51,9 @@ func (a *addressSpace) unwind(calls []uint64, s *sample) (_ []uint64, whole bool
 // callerOf goes up one frame. If it fails, the caller's sp may still be right.
 func (a *addressSpace) callerOf(at position, word func(address uint64) (uint64, bool)) (caller position, ok bool) {
 	rule := a.rule(at.place)
-	if rule.Base == symbols.Unknown {
+	if rule.Base == symbols.Unknown && at.interrupted && a.isFrameless(at, word) {
+		rule = symbols.Rule{Base: symbols.StackPointer, Offset: 8}
+	} else if rule.Base == symbols.Unknown {
 		rule = symbols.Rule{Base: symbols.FramePointer, Offset: 16, Saves: true, Saved: -16}
 	}
 	switch {
@@ -116,6 +119,9 @@ func (a *addressSpace) liveCalls(at position) (calls []uint64, whole bool) {
 // mayCall reports whether the instruction that ends at caller is a call that can
 // lead to the function at callee.
 func (a *addressSpace) mayCall(caller, callee uint64) bool {
+	if a.compiled.Pin(caller) != caller { // it calls through stubs, which it rewrites
+		return a.endsCall(caller)
+	}
 	if a.find(caller) == nil {
 		return false
 	}
@@ -176,6 +182,9 @@ func (a *addressSpace) search(word func(uint64) (uint64, bool), sp, function uin
 			return guess
 		}
 		r := a.find(returnTo)
+		if a.compiled.Pin(returnTo) != returnTo && a.endsCall(returnTo-1) {
+			return cmp.Or(guess, at+8)
+		}
 		if r == nil || at%16 != 8 { // calls are made with the stack aligned
 			continue
 		}

@@ -34,9 +34,9 @@ type ownThreads struct {
 	ofGo   map[int]bool // seen asleep in Go code, so not the game's
 }
 
-func (t *ownThreads) list() []int {
+func (t *ownThreads) list(of process) []int {
 	if time.Since(t.listed) > watchPeriod {
-		t.ids, t.listed = threadIDs(), time.Now()
+		t.ids, t.listed = threadIDs(of), time.Now()
 	}
 	t.ids = slices.DeleteFunc(t.ids, func(id int) bool { return t.ofGo[id] })
 	return t.ids
@@ -49,25 +49,20 @@ func (p *waitPoller) poll(visit func(*sample)) {
 	moment := sample{state: tracer.Sleeping, when: clock.Shared(), time: min(now-p.polled, longestPoll)}
 	p.polled = now
 	tickWaits := false
-	var callers []int
-	for i := range p.timeline.workers {
-		call, ok := p.timeline.workers[i].at(now)
-		if !ok || slices.Contains(callers, call.thread) {
-			continue
-		}
-		callers = append(callers, call.thread)
-		if w, asleep := waitOf(call.thread); asleep && p.sample(w, moment, visit) {
+	callers := p.timeline.callers(now)
+	for _, thread := range callers {
+		if w, asleep := waitOf(p.space.process, thread); asleep && p.sample(w, moment, visit) {
 			tickWaits = true
 		}
 	}
 	if !tickWaits { // the other threads matter only as what the tick is waiting for
 		return
 	}
-	for _, thread := range p.threads.list() {
+	for _, thread := range p.threads.list(p.space.process) {
 		if slices.Contains(callers, thread) {
 			continue
 		}
-		switch w, asleep := waitOf(thread); {
+		switch w, asleep := waitOf(p.space.process, thread); {
 		case !asleep:
 		case !p.space.native(w.pc):
 			p.threads.ofGo[thread] = true
@@ -87,8 +82,8 @@ type wait struct {
 
 // waitOf finds no wait if the thread runs. By proc_pid_syscall(5), the file
 // starts with the call, and ends with the stack pointer and the next instruction.
-func waitOf(thread int) (w wait, asleep bool) {
-	text, _ := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/syscall", thread))
+func waitOf(of process, thread int) (w wait, asleep bool) {
+	text, _ := os.ReadFile(of.file(fmt.Sprintf("task/%d/syscall", thread)))
 	fields := strings.Fields(string(text))
 	if len(fields) < 3 {
 		return w, false
@@ -101,8 +96,8 @@ func waitOf(thread int) (w wait, asleep bool) {
 }
 
 // suspended reports whether the tracer holds a thread, which then looks asleep.
-func suspended(thread int) bool {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/stat", thread))
+func suspended(of process, thread int) bool {
+	stat, _ := os.ReadFile(of.file(fmt.Sprintf("task/%d/stat", thread)))
 	return tracer.ThreadState(stat) == 't'
 }
 
@@ -112,10 +107,10 @@ func (p *waitPoller) sample(w wait, s sample, visit func(*sample)) bool {
 		p.stack = make([]byte, 64<<10)
 	}
 	s.thread, s.sp, s.pc, s.stack = w.thread, w.sp, w.pc, p.space.read(p.stack, w.sp)
-	if suspended(w.thread) {
+	if suspended(p.space.process, w.thread) {
 		return false
 	}
-	after, _ := waitOf(w.thread)
+	after, _ := waitOf(p.space.process, w.thread)
 	if after == w {
 		visit(&s)
 	}

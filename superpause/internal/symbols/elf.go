@@ -100,7 +100,7 @@ func (f *elfImage) imported(slot uint64) string {
 			_, _ = binary.Decode(data, f.elf.ByteOrder, slots) // they were made to fit
 			for _, s := range slots {
 				if i := int(elf.R_SYM64(s.Info)); 0 < i && i <= len(names) {
-					f.imports[s.Off] = readable(names[i-1].Name)
+					f.imports[s.Off] = Readable(names[i-1].Name)
 				}
 			}
 		}

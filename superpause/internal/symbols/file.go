@@ -150,13 +150,16 @@ func (f *File) Function(fileOffset uint64) Frame {
 		return Frame{Function: Stub, Symbol: Stub}
 	}
 	if s, ok := find(f.symbols(), address); ok {
-		return Frame{Function: readable(s.name), Symbol: s.name}
+		return Frame{Function: Readable(s.name), Symbol: s.name}
 	}
 	if function, ok := f.image.function(address); ok {
 		address = function.start
 	}
 	return Frame{Function: fmt.Sprintf("%s+%#x", filepath.Base(f.path), address)}
 }
+
+// Distance is how far one offset in the file is from another, once it is loaded.
+func (f *File) Distance(from, to uint64) uint64 { return f.image.address(to) - f.image.address(from) }
 
 // BuildID returns the linker's id of the library in hex, or "".
 func (f *File) BuildID() string { return f.image.buildID() }

@@ -8,7 +8,17 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
+// These stand in for the library of code that a JIT made.
+const (
+	Compiled        = "[compiled code]"
+	WebAssembly     = "[WebAssembly]"
+	CompiledRuntime = "[runtime]" // its stubs, and its standard library
+)
+
 var (
+	managedRuntime = regexp.MustCompile(`/(node(js|\d*)|libnode\.so[.\d]*|dotnet|lib(coreclr|clrjit|clrgc\w*|hostfxr|hostpolicy|System\..*)\.so|` +
+		`mono(-sgen|-boehm)?|libmono(sgen|bdwgc|boehm|-native)[-.\w]*|(mscorlib|System(\.[.\w]+)?)\.dll(\.so)?)$`)
+
 	// clone matches what compilers add to the pieces and copies of a function.
 	clone    = regexp.MustCompile(`(\.(cold|constprop|isra|part|llvm|lto_priv|localalias|__uniq)(\.\d+)*)+$`)
 	absolute = regexp.MustCompile(`^/|^[A-Za-z]:[/\\]|^\\\\`)
@@ -25,9 +35,9 @@ var (
 	standardRust = regexp.MustCompile(`^<*(&|mut |dyn )*(std|core|alloc|hashbrown|compiler_builtins)::|^<[^:]*( as (std|core|alloc)::|>::)`)
 )
 
-// readable demangles a symbol, without the parameters that would make it fill
+// Readable demangles a symbol, without the parameters that would make it fill
 // a screen.
-func readable(symbol string) string {
+func Readable(symbol string) string {
 	if strings.HasPrefix(symbol, "?") { // as MSVC exports it
 		return readablePDB(undecorate(symbol))
 	}
@@ -38,10 +48,13 @@ func readable(symbol string) string {
 // IsAbs reports whether a path is absolute on any system.
 func IsAbs(file string) bool { return absolute.MatchString(file) }
 
-// IsSystem reports whether a library is the runtime of C, C++ or Rust.
+// IsSystem reports whether a library is the runtime of a language.
 func IsSystem(path string) bool {
-	return systemLibrary.MatchString(filepath.Base(path)) || systemDLL.MatchString(path)
+	return systemLibrary.MatchString(filepath.Base(path)) || systemDLL.MatchString(path) || path == CompiledRuntime || IsRuntime(path)
 }
+
+// IsRuntime reports whether a file is part of Node, .NET or Mono.
+func IsRuntime(path string) bool { return managedRuntime.MatchString(path) }
 
 // Standard reports whether a frame is of a standard library, though compiled
 // into the game's.

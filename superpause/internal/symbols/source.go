@@ -201,7 +201,7 @@ func (s *source) name(of *dwarf.Entry) (function, symbol string) {
 	const attrMIPSLinkageName = 0x2007 // the usual one before DWARF 4
 	for entry := range s.origins(of) {
 		if linked, ok := cmp.Or(entry.Val(dwarf.AttrLinkageName), entry.Val(attrMIPSLinkageName)).(string); ok {
-			return readable(linked), linked
+			return Readable(linked), linked
 		}
 		if name, ok := entry.Val(dwarf.AttrName).(string); ok {
 			function, symbol = cmp.Or(s.names[entry.Offset], name), name

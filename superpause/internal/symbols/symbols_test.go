@@ -118,7 +118,7 @@ func TestSymbolsAreReadableAndStandardOnesAreKnown(t *testing.T) {
 		{"_ZN49_$LT$game..Unit$u20$as$u20$core..clone..Clone$GT$5clone17h0123456789abcdefE", "<game::Unit as core::clone::Clone>::clone", false},
 		{"_RNvNtCs1234_4game5world4step", "game::world::step", false},
 	} {
-		f := Frame{Function: readable(c.symbol), Symbol: c.symbol}
+		f := Frame{Function: Readable(c.symbol), Symbol: c.symbol}
 		if f.Function != c.want || f.Standard() != c.standard {
 			t.Errorf("%s is %q, standard %t; want %q, %t", c.symbol, f.Function, f.Standard(), c.want, c.standard)
 		}
