@@ -26,7 +26,9 @@ function isBytes(value) {
  */
 function bytesOf(value) {
   if (value instanceof Uint8Array) return value;
-  return ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
+  return ArrayBuffer.isView(value)
+    ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+    : new Uint8Array(value);
 }
 
 /**
@@ -76,7 +78,8 @@ function setHash(out, at, view) {
 function setChecksum(out, at, value, what) {
   if (typeof value === "number") {
     if (Number.isSafeInteger(value)) out.setInt(at, value);
-    else if (Number.isNaN(value)) out.view.setBigUint64(at, 0x7ff8n << 48n, true); // its bits vary
+    else if (Number.isNaN(value))
+      out.view.setBigUint64(at, 0x7ff8n << 48n, true); // its bits vary
     else out.view.setFloat64(at, value, true);
   } else if (typeof value === "bigint") {
     if (value >= -(2n ** 63n) && value < 2n ** 64n) out.view.setBigUint64(at, value, true);

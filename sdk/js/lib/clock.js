@@ -17,7 +17,9 @@ function now() {
 /** @type {typeof import("../index.js").threadId} */
 function threadId() {
   // Elsewhere Node does not tell the system's id, and its own serves to keep lanes apart.
-  return process.platform === "linux" ? parseInt(fs.readFileSync("/proc/thread-self/stat", "latin1"), 10) : workers.threadId;
+  return process.platform === "linux"
+    ? parseInt(fs.readFileSync("/proc/thread-self/stat", "latin1"), 10)
+    : workers.threadId;
 }
 
 module.exports = { now, threadId };

@@ -69,8 +69,12 @@ class Frame {
   }
 
   end() {
-    if (this.#depth > 0) throw new Misuse(`zone "${this.#nameAt(this.#zones[this.#depth - 1])}" has not ended: call frame.endZone() before the step returns`);
-    if (this.#span !== NONE) throw new Misuse(`task "${this.#runningTask()}" has not ended: call frame.endTask() before the step returns`);
+    if (this.#depth > 0)
+      throw new Misuse(
+        `zone "${this.#nameAt(this.#zones[this.#depth - 1])}" has not ended: call frame.endZone() before the step returns`,
+      );
+    if (this.#span !== NONE)
+      throw new Misuse(`task "${this.#runningTask()}" has not ended: call frame.endTask() before the step returns`);
     this.#active = false;
   }
 
@@ -131,13 +135,16 @@ class Frame {
 
   /** @param {api.Effect} effect */
   startEffect(effect) {
-    if (typeof effect !== "object" || effect === null) throw wrong("the effect", effect, "an object, such as { name, id, frames }");
+    if (typeof effect !== "object" || effect === null)
+      throw wrong("the effect", effect, "an object, such as { name, id, frames }");
     const { name, id = 0, frames = 0, at: place, confirmedOnly } = effect;
     if (!Number.isInteger(frames) || frames < 0) throw wrong("an effect's frames", frames, "a whole number, 0 or more");
     const at = this.#addEffect(Kind.startEffect, id, confirmedOnly ? EffectFlag.confirmedOnly : 0);
     this.#out.setInt(at + Field.b, frames);
-    if (place !== undefined && typeof place?.length !== "number") throw wrong("an effect's at", place, "an array: [x, y] or [x, y, z]");
-    for (let axis = 0; axis < 3; axis++) this.#out.addFloat32(place !== undefined && axis < place.length ? place[axis] : 0);
+    if (place !== undefined && typeof place?.length !== "number")
+      throw wrong("an effect's at", place, "an array: [x, y] or [x, y, z]");
+    for (let axis = 0; axis < 3; axis++)
+      this.#out.addFloat32(place !== undefined && axis < place.length ? place[axis] : 0);
     this.#addName(name);
   }
 
@@ -152,7 +159,10 @@ class Frame {
 
   /** @param {string} name */
   beginTask(name) {
-    if (this.#span !== NONE) throw new Misuse(`task "${name}" began within "${this.#runningTask()}": call frame.endTask() first, or use a zone`);
+    if (this.#span !== NONE)
+      throw new Misuse(
+        `task "${name}" began within "${this.#runningTask()}": call frame.endTask() first, or use a zone`,
+      );
     this.#span = this.#addSpan(name);
     this.#renderOnly = this.#tasks[this.#out.view.getInt32(this.#span + Field.d, true)].when === "render-only";
     this.#out.setInt(this.#span + Field.a, now());
@@ -175,7 +185,8 @@ class Frame {
     if (!Number.isInteger(began) || !Number.isInteger(ended) || ended < began) {
       throw wrong(`the time of task "${name}"`, [began, ended], "two readings of rbbench's now(), in order");
     }
-    if (!Number.isInteger(thread)) throw wrong(`the thread of task "${name}"`, thread, "rbbench's threadId() of its worker");
+    if (!Number.isInteger(thread))
+      throw wrong(`the thread of task "${name}"`, thread, "rbbench's threadId() of its worker");
     const at = this.#addSpan(name);
     this.#out.setInt(at + Field.a, began);
     this.#out.setInt(at + Field.b, ended);
@@ -209,7 +220,12 @@ class Frame {
   /** @param {string} name */
   #addSpan(name) {
     const number = this.#taskNumbers.get(name);
-    if (number === undefined) throw wrong("the task", name, `one that is declared in tasks: ${[...this.#taskNumbers.keys()].join(", ") || "there are none"}`);
+    if (number === undefined)
+      throw wrong(
+        "the task",
+        name,
+        `one that is declared in tasks: ${[...this.#taskNumbers.keys()].join(", ") || "there are none"}`,
+      );
     const at = this.#add(Kind.span);
     this.#out.setInt(at + Field.d, number);
     return at;

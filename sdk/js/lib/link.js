@@ -28,7 +28,11 @@ function addFault(out, error) {
   const misuse = error instanceof Misuse;
   // Node's account has the causes too. It begins with the message, which the fault has already.
   const stack = inspect(error);
-  out.addRecord(Kind.fault, [misuse ? 0 : 1], [misuse ? error.message : String(error), stack.slice(stack.search(/^ +at |$(?![^])/m))]);
+  out.addRecord(
+    Kind.fault,
+    [misuse ? 0 : 1],
+    [misuse ? error.message : String(error), stack.slice(stack.search(/^ +at |$(?![^])/m))],
+  );
 }
 
 /** @implements {api.Link} */

@@ -14,7 +14,13 @@ class Misuse extends Error {
  * @param {string} wanted
  */
 function wrong(what, value, wanted) {
-  const shown = inspect(value, { depth: 0, maxArrayLength: 4, maxStringLength: 40, breakLength: Infinity, compact: true });
+  const shown = inspect(value, {
+    depth: 0,
+    maxArrayLength: 4,
+    maxStringLength: 40,
+    breakLength: Infinity,
+    compact: true,
+  });
   return new Misuse(`${what} is ${shown.slice(0, 80)}: want ${wanted}`);
 }
 

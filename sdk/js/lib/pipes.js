@@ -28,7 +28,7 @@ class Pipes {
    */
   receive(message) {
     let wanted = LENGTH_BYTES;
-    for (let got = 0; got < wanted; ) {
+    for (let got = 0; got < wanted;) {
       const count = this.#read(message.bytes, got);
       if (count === 0) return false;
       got += count;
@@ -62,7 +62,8 @@ class Pipes {
   send(message) {
     message.view.setInt32(0, message.end - LENGTH_BYTES, true);
     try {
-      for (let sent = 0; sent < message.end; ) sent += fs.writeSync(this.#replies, message.bytes, sent, message.end - sent);
+      for (let sent = 0; sent < message.end;)
+        sent += fs.writeSync(this.#replies, message.bytes, sent, message.end - sent);
     } catch (error) {
       // If rbbench has gone, the next read finds that the requests have ended.
       if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EOF") throw error;
@@ -92,7 +93,9 @@ function openPipes() {
  */
 function makeOutputBlock() {
   for (const stream of [process.stdout, process.stderr]) {
-    /** @type {{ _handle?: { setBlocking?(on: boolean): void } }} */ (/** @type {unknown} */ (stream))._handle?.setBlocking?.(true);
+    /** @type {{ _handle?: { setBlocking?(on: boolean): void } }} */ (
+      /** @type {unknown} */ (stream)
+    )._handle?.setBlocking?.(true);
   }
 }
 

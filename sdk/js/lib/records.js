@@ -4,10 +4,31 @@
 const { Misuse } = require("./misuse.js");
 
 const Kind = Object.freeze({
-  hello: 1, about: 2, param: 3, ready: 4, task: 5, setting: 10, start: 11,
-  load: 20, save: 21, advance: 22, confirm: 23, checksum: 24, dump: 25, export: 26, import: 27,
-  done: 30, zone: 31, span: 32, fencepost: 33, observe: 34, startEffect: 35, stopEffect: 36, bytes: 37,
-  collector: 39, fault: 40,
+  hello: 1,
+  about: 2,
+  param: 3,
+  ready: 4,
+  task: 5,
+  setting: 10,
+  start: 11,
+  load: 20,
+  save: 21,
+  advance: 22,
+  confirm: 23,
+  checksum: 24,
+  dump: 25,
+  export: 26,
+  import: 27,
+  done: 30,
+  zone: 31,
+  span: 32,
+  fencepost: 33,
+  observe: 34,
+  startEffect: 35,
+  stopEffect: 36,
+  bytes: 37,
+  collector: 39,
+  fault: 40,
 });
 
 /** Where a record's fields lie. */
@@ -34,7 +55,10 @@ class Message {
   /** @param {number} size */
   #grow(size) {
     const most = LENGTH_BYTES + MAX_MESSAGE_BYTES;
-    if (size > most) throw new Misuse(`a message of ${size} bytes is over the protocol's 1 GiB: make the snapshot or the dump smaller`);
+    if (size > most)
+      throw new Misuse(
+        `a message of ${size} bytes is over the protocol's 1 GiB: make the snapshot or the dump smaller`,
+      );
     const larger = Buffer.alloc(Math.min(2 * size, most));
     larger.set(this.bytes);
     this.bytes = larger;
@@ -111,7 +135,9 @@ class Writer extends Message {
 
   /** @param {string} text to append to the newest record */
   addText(text) {
-    this.reserve(this.end + (text.length < FIRST_BUFFER_BYTES ? MAX_CHARACTER_BYTES * text.length : Buffer.byteLength(text)));
+    this.reserve(
+      this.end + (text.length < FIRST_BUFFER_BYTES ? MAX_CHARACTER_BYTES * text.length : Buffer.byteLength(text)),
+    );
     this.#extend(this.bytes.write(text, this.end));
   }
 

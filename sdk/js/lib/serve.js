@@ -24,7 +24,10 @@ function callerOf(game, name) {
   return function callGame(argument) {
     if (args.length > 0) args[0] = argument;
     const result = Reflect.apply(method[0], game, args);
-    if (isPromise(result)) throw new Misuse(`${name}() returned a promise: only create() may be async. To await within a tick, use connect()`);
+    if (isPromise(result))
+      throw new Misuse(
+        `${name}() returned a promise: only create() may be async. To await within a tick, use connect()`,
+      );
     return result;
   };
 }
@@ -32,7 +35,9 @@ function callerOf(game, name) {
 /** @param {unknown} candidate */
 function checkGame(candidate) {
   if (typeof candidate !== "object" || candidate === null) {
-    throw new Misuse("the game has no step(): give serve() step, save and load, or a create() that returns an object with them");
+    throw new Misuse(
+      "the game has no step(): give serve() step, save and load, or a create() that returns an object with them",
+    );
   }
   const game = /** @type {api.Game} */ (candidate);
   for (const name of /** @type {const} */ (["step", "save", "load"])) {
@@ -55,11 +60,19 @@ function makeReady(link, game) {
   const abilities = { checksum: game.checksum?.bind(game), dump: game.dump?.bind(game), tasks: game.tasks };
   if (isBytes(first)) {
     const slots = new ByteSlots(link.setup.slots, first);
-    link.ready({ ...abilities, exportSlot: (slot) => slots.view(slot), importSlot: (slot, bytes) => slots.put(slot, bytes) });
+    link.ready({
+      ...abilities,
+      exportSlot: (slot) => slots.view(slot),
+      importSlot: (slot, bytes) => slots.put(slot, bytes),
+    });
     return slots;
   }
   if (first === undefined || !game.checksum) {
-    throw wrong("what save() returned", first, "a Uint8Array or other bytes, or else any value together with a checksum() function");
+    throw wrong(
+      "what save() returned",
+      first,
+      "a Uint8Array or other bytes, or else any value together with a checksum() function",
+    );
   }
   link.ready({ ...abilities, loadUsesSlot: typeof first !== "string" });
   return new ValueSlots(link.setup.slots);
@@ -72,7 +85,9 @@ function makeReady(link, game) {
  */
 function tickPlayer(link, game) {
   const slots = makeReady(link, game);
-  const [step, save, load, confirm] = /** @type {const} */ (["step", "save", "load", "confirm"]).map((name) => callerOf(game, name));
+  const [step, save, load, confirm] = /** @type {const} */ (["step", "save", "load", "confirm"]).map((name) =>
+    callerOf(game, name),
+  );
   return function playTick() {
     const tick = link.nextTick();
     if (!tick) return false;
@@ -109,7 +124,7 @@ function play(link, game) {
   } catch (error) {
     failToStart(link, error);
   }
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     try {
       more = playTick();
     } catch (error) {

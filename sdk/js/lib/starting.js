@@ -52,7 +52,11 @@ function list(what, names = []) {
 function addHello(out, about) {
   if (typeof about !== "object" || about === null) throw wrong("the game", about, "an object with a name and players");
   const { name, players, inputSize = PAD_BYTES, rate = 60, description = "", params = {}, playersParam } = about;
-  out.addRecord(Kind.hello, [VERSION, process.pid, whole("players", players), whole("inputSize", inputSize)], [text("name", name)]);
+  out.addRecord(
+    Kind.hello,
+    [VERSION, process.pid, whole("players", players), whole("inputSize", inputSize)],
+    [text("name", name)],
+  );
   if (!Number.isFinite(rate) || rate <= 0) throw wrong("rate", rate, "ticks a second, such as 60");
   const traits = Trait.hasJIT | (about.noRollback ? Trait.noRollback : 0);
   out.addRecord(Kind.about, [Math.round(rate * 1000), traits], [text("description", description)]);
@@ -90,7 +94,8 @@ function addParam(out, name, param, setsPlayers) {
     return;
   }
   const { min, max } = /** @type {{ min: number, max: number }} */ (param);
-  if (whole(`${what}.min`, min) >= whole(`${what}.max`, max)) throw wrong(`${what}.max`, max, `more than its min, ${min}`);
+  if (whole(`${what}.min`, min) >= whole(`${what}.max`, max))
+    throw wrong(`${what}.max`, max, `more than its min, ${min}`);
   out.addRecord(Kind.param, [min, max, Number(setsPlayers)], texts);
 }
 
@@ -126,7 +131,8 @@ function readSetup(message, about) {
  * @param {Engine} engine
  */
 function addReady(out, engine) {
-  if (typeof engine !== "object" || engine === null) throw wrong("ready()'s argument", engine, "an object, such as { checksum }");
+  if (typeof engine !== "object" || engine === null)
+    throw wrong("ready()'s argument", engine, "an object, such as { checksum }");
   checkMethods(engine, ["checksum", "dump", "exportSlot", "importSlot"]);
   const { checksum, dump, exportSlot, importSlot, loadUsesSlot, tasks = [] } = engine;
   if (!exportSlot !== !importSlot || (!checksum && !exportSlot)) {
@@ -134,7 +140,10 @@ function addReady(out, engine) {
   }
   if (!Array.isArray(tasks)) throw wrong("tasks", tasks, "an array, such as [{ name, after }]");
   const abilities =
-    (exportSlot ? Ability.bytes : 0) | (checksum ? Ability.checksum : 0) | (dump ? Ability.dump : 0) | (loadUsesSlot ? Ability.loadUsesSlot : 0);
+    (exportSlot ? Ability.bytes : 0) |
+    (checksum ? Ability.checksum : 0) |
+    (dump ? Ability.dump : 0) |
+    (loadUsesSlot ? Ability.loadUsesSlot : 0);
   out.addRecord(Kind.ready, [abilities, process.platform === "linux" ? threadId() : 0]);
   for (const [i, task] of tasks.entries()) {
     const name = text(`tasks[${i}].name`, task?.name);

@@ -177,7 +177,8 @@ class Tick {
   /** @param {number} slot */
   #export(slot) {
     const bytes = this.#engine.exportSlot?.(slot);
-    if (!isBytes(bytes)) throw wrong(`what exportSlot(${slot}) returned`, bytes, "a typed array, a Buffer or an ArrayBuffer");
+    if (!isBytes(bytes))
+      throw wrong(`what exportSlot(${slot}) returned`, bytes, "a typed array, a Buffer or an ArrayBuffer");
     return bytes;
   }
 }

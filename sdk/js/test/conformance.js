@@ -45,7 +45,8 @@ function create({ seed, players, content, params }) {
       frame.fencepost("sum", BigInt(state.sum) + 2n ** 63n);
       frame.observe("frame", n + 0.5);
       frame.observe("flags", frame.resimulating + 2 * frame.confirmed + 4 * frame.verifying);
-      if (n % 4 === 0) frame.startEffect({ name: "beep", id: n + 2 ** 40, frames: 3, at: [1, 2.5, -3], confirmedOnly: n % 8 === 0 });
+      if (n % 4 === 0)
+        frame.startEffect({ name: "beep", id: n + 2 ** 40, frames: 3, at: [1, 2.5, -3], confirmedOnly: n % 8 === 0 });
       if (n % 4 === 2) frame.stopEffect("beep", n - 2 + 2 ** 40);
     },
     dump: () => state,
@@ -82,8 +83,11 @@ async function runEngine() {
   const game = create(link.setup);
   const slots = [];
   const bytes = { exportSlot: (slot) => slots[slot], importSlot: (slot, saved) => (slots[slot] = Buffer.from(saved)) };
-  link.ready({ dump: game.dump, ...(snapshots === "values" ? { checksum: game.checksum, loadUsesSlot: true } : bytes) });
-  for (let tick; (tick = link.nextTick()); ) {
+  link.ready({
+    dump: game.dump,
+    ...(snapshots === "values" ? { checksum: game.checksum, loadUsesSlot: true } : bytes),
+  });
+  for (let tick; (tick = link.nextTick());) {
     for (const request of tick) {
       if (request.kind === "advance") {
         await game.step(request.frame);
