@@ -9,6 +9,14 @@ const asked = `${process.env.NODE_OPTIONS} ${process.execArgv.join(" ")}`;
 const usersMap = asked.split("--perf-basic-prof").length > 2;
 const usersLog = /--(prof|log)\b/.test(asked);
 
+// The log then has the line of each instruction, and the calls that were inlined there.
+// That makes compiling slower, so it is only for a process that takes profiles.
+if (process.env.RBBENCH_PROFILED) {
+  for (const flag of ["--log-code", "--log-source-code", "--log-source-position"]) {
+    require("node:v8").setFlagsFromString(flag);
+  }
+}
+
 function attempt(action) {
   try {
     action();

@@ -34,6 +34,7 @@ func nameCompiledCode(command *exec.Cmd, l protocol.Launch) {
 	// The user's own settings come later, and so win.
 	defaults := []string{"DOTNET_PerfMapEnabled=3", "DOTNET_PerfMapJitDumpPath=" + l.Folder}
 	if l.Profiled {
+		defaults = append(defaults, "RBBENCH_PROFILED=1") // for Node's script
 		for _, limit := range []string{"MaxIL", "MaxILRoot", "MaxILProf"} {
 			defaults = append(defaults, "DOTNET_JitExtDefaultPolicy"+limit+"="+smallMethod)
 		}

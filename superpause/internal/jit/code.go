@@ -46,6 +46,7 @@ type Function struct {
 // Code is what a process has compiled. The zero value is that of one without a JIT.
 type Code struct {
 	perfMap *tail
+	log     *v8Log // or nil
 	all     []*Function
 	live    []int // of all, by address, without those whose place has been taken
 	scripts scripts
@@ -106,7 +107,19 @@ func (c *Code) Pinned(address uint64) (_ *Function, offset uint64) {
 }
 
 // Frames returns the calls at an offset in the function, innermost first.
-func (f *Function) Frames(uint64) []symbols.Frame { return []symbols.Frame{f.named()} }
+func (f *Function) Frames(offset uint64) []symbols.Frame {
+	if frames := f.code.log.frames(f, offset); frames != nil {
+		return frames
+	}
+	return []symbols.Frame{f.named()}
+}
+
+// ReadLines reads the lines and the inlined calls that Frames gives, where the runtime logs them.
+func (c *Code) ReadLines() {
+	if c.log != nil {
+		c.log.lines(func(line string) { c.log.add(line, c) })
+	}
+}
 
 func (f *Function) named() symbols.Frame {
 	if f.script {

@@ -11,7 +11,7 @@ import (
 
 // Of returns the code of a process, which has yet to be read by Update.
 func Of(pid int) *Code {
-	return &Code{perfMap: openHeld(pid, fmt.Sprintf("perf-%d.map", pid))}
+	return &Code{perfMap: openHeld(pid, fmt.Sprintf("perf-%d.map", pid)), log: newV8Log(openHeld(pid, fmt.Sprintf("isolate-*-%d-v8.log", pid)))}
 }
 
 // openHeld opens the first file that a process has open and whose name matches a pattern,

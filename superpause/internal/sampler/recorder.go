@@ -167,6 +167,7 @@ func (r *recorder) unwind(s *sample) (t trace) {
 
 // write names what was sampled, and puts it into the profile.
 func (r *recorder) write() {
+	r.space.compiled.ReadLines()
 	n := newNamer(r.profile, r.space)
 	game := n.gameLabels()
 	for key := range r.stacks {

@@ -25,7 +25,7 @@ var (
 	rust     = regexp.MustCompile(`^_R|17h[0-9a-f]{16}E`)
 
 	systemLibrary  = regexp.MustCompile(`^(\[vdso]|ld-|libstd-|lib(c|m|mvec|dl|rt|pthread|gcc_s|atomic|unwind|stdc\+\+|c\+\+|c\+\+abi)(\.so|\.musl|-[\d.]+so))`)
-	standardSource = regexp.MustCompile(`^/(usr/include|usr/lib/(gcc|llvm|clang)|rustc/|rust/deps/)|/include/c\+\+/|/rustlib/src/`)
+	standardSource = regexp.MustCompile(`^node:|^/(usr/include|usr/lib/(gcc|llvm|clang)|rustc/|rust/deps/)|/include/c\+\+/|/rustlib/src/`)
 	// The DLLs of Windows itself, and the runtimes that a game may bring along.
 	systemDLL = regexp.MustCompile(`(?i)^[a-z]:/windows/(system32|winsxs)/|/(vcruntime|msvc[pr]|ucrtbase|concrt|libgcc_s_|libstdc\+\+|libc\+\+|libunwind|libwinpthread|std-)[^/]*\.dll$`)
 	// The headers and runtime sources of MSVC and MinGW.
