@@ -61,7 +61,7 @@ func Judge(res *result.Result, budgets []Budget) (Judgement, error) {
 			f := b.allowForClock(res, e, c.Measured, b.judge(res, e, c.Measured))
 			c.Verdict, c.Reason, c.Estimate = f.verdict, f.reason, f.estimate
 			j.ReplayTicks = max(j.ReplayTicks, f.replayTicks)
-		} else if len(res.Series) > 0 && !isLibrary(res) {
+		} else if len(res.Series) > 0 && inGo(res) {
 			c.Verdict, c.Reason, j.CountAllocations = result.Inconclusive, "allocations were not counted", true
 		}
 		// A breach stands, however little was measured.

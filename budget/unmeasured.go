@@ -30,6 +30,8 @@ func (b Budget) unmeasured(res *result.Result, e Evidence) string {
 		return "no tick ran"
 	case b.onAllocations() && isLibrary(res):
 		return `rbbench sees only Go's allocations, not a library's; set this budget to "off"`
+	case b.onAllocations() && isProgram(res):
+		return `rbbench cannot see the allocations of a game that is its own program; set this budget to "off"`
 	case b.onRestores() && noTick(func(t result.Tick) bool { return t.Depth > 0 }):
 		return "no tick rolled back; " + howToRollBack(res.Settings) + cure
 	case b.onSaves() && mayNotSave(res.Settings) && noTick(func(t result.Tick) bool { return t.Save > 0 }):
@@ -66,6 +68,10 @@ func (b Budget) diluted(res *result.Result, e Evidence) string {
 }
 
 func isLibrary(res *result.Result) bool { return res.Build.LibraryHash != "" }
+func isProgram(res *result.Result) bool { return len(res.Settings.Command) > 0 }
+
+// inGo reports whether the game allocates on the heap that rbbench can see.
+func inGo(res *result.Result) bool { return !isLibrary(res) && !isProgram(res) }
 
 func (b Budget) onSaves() bool {
 	return b.Quantity == Save || b.Quantity == SnapshotBytes || b.onPart(".save") || b.onPart(".bytes")

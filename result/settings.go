@@ -4,9 +4,17 @@ import "time"
 
 // Settings is everything that decided what a run did.
 type Settings struct {
-	// Source is the workload: a name, a model's path as it was given, or a
-	// library's full path.
-	Source    string    `json:"source"`
+	// Source is the workload: a name, a model's path as it was given, a
+	// library's full path, or a program's command on one line.
+	Source string `json:"source"`
+	// Command is the words that start a game that is its own program, and CommandDir
+	// the full path of the folder that it ran in.
+	Command    []string `json:"command,omitempty"`
+	CommandDir string   `json:"command_dir,omitempty"`
+	// WarmUp is how many ticks a program with a JIT played over and over, untimed,
+	// before it went back to its start.
+	WarmUp int `json:"warm_up_ticks,omitempty"`
+
 	Content   string    `json:"content,omitempty"` // the full path
 	Params    []Setting `json:"params,omitempty"`
 	Seed      uint64    `json:"seed"`
@@ -59,7 +67,10 @@ type Build struct {
 	Program string `json:"program"`        // the executable's file name
 	Hash    string `json:"hash,omitempty"` // of the executable
 	// LibraryHash identifies the game, if that is a library.
-	LibraryHash string    `json:"library_hash,omitempty"`
+	LibraryHash string `json:"library_hash,omitempty"`
+	// CommandHash identifies a game that is its own program, by the files that its
+	// command names. It does not cover others that those load.
+	CommandHash string    `json:"command_hash,omitempty"`
 	Version     string    `json:"rbbench"`
 	Go          string    `json:"go"`
 	Module      string    `json:"module,omitempty"`

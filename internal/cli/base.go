@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/source/baseref"
@@ -18,9 +19,9 @@ import (
 type baseFlags struct{ path, ref, build string }
 
 func (b *baseFlags) define(flags *pflag.FlagSet) {
-	flags.Var(nonEmptyValue(&b.path, "PATH"), "base", "compare with another build's executable or library, or another version of the model")
+	flags.Var(nonEmptyValue(&b.path, "PATH"), "base", "compare with another build's executable or library, or another version of the model; for a program, its other executable or script, a folder to run it in, or a command line in quotes")
 	flags.Var(nonEmptyValue(&b.ref, "REF"), "base-ref", "compare with this git commit, built in a temporary worktree")
-	flags.Var(nonEmptyValue(&b.build, "COMMAND"), "base-build", "how to build --base-ref")
+	flags.Var(nonEmptyValue(&b.build, "COMMAND"), "base-build", "how to build --base-ref; a script needs none")
 }
 
 func (b *baseFlags) given() bool { return b.path != "" || b.ref != "" }
@@ -37,27 +38,19 @@ func (b *baseFlags) check(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// setBase makes the file at path the request's base.
-func (r *request) setBase(name, path string, from source.Revision) error {
-	build, err := source.OtherBuild(r.settings.Source, name, path)
-	if err != nil {
-		return r.explain(err)
+// useGiven checks --base, and makes it the base of the requests.
+func (b *baseFlags) useGiven(ctx context.Context, requests []request, observer job.Observer) error {
+	for i := 0; b.path != "" && i < len(requests); i++ {
+		build, err := source.Base(ctx, requests[i].settings.Source, b.path)
+		if err != nil {
+			return requests[i].explain(err)
+		}
+		if build.Same {
+			observer.Notice("the base is the head's own command, so this measures only the machine's noise")
+		}
+		requests[i].base = &run.Base{Name: b.path, Build: build}
 	}
-	build.Revision = from
-	r.base = &run.Base{Name: name, Build: build}
 	return nil
-}
-
-// usePath checks --base, and makes it the base of the requests.
-func (b *baseFlags) usePath(requests []request) error {
-	if b.path == "" {
-		return nil
-	}
-	full, err := source.CheckBase(b.path)
-	for i := 0; i < len(requests) && err == nil; i++ {
-		err = requests[i].setBase(b.path, full, source.Revision{})
-	}
-	return err
 }
 
 // useRef makes each request's game once as it was at --base-ref, and makes that
@@ -70,9 +63,9 @@ func (b *baseFlags) useRef(ctx context.Context, requests []request, log io.Write
 		}
 	}
 	built := map[baseref.Options]baseref.Made{}
-	for i := 0; b.ref != "" && i < len(requests) && err == nil; i++ {
+	for i := 0; b.ref != "" && i < len(requests); i++ {
 		o := requests[i].settings.Source.AtCommit(baseref.Options{Ref: b.ref, Command: b.build})
-		if built[o].Path == "" {
+		if _, done := built[o]; !done {
 			logged := o
 			logged.Log = log
 			made, clean, err := baseref.Build(ctx, logged)
@@ -81,7 +74,11 @@ func (b *baseFlags) useRef(ctx context.Context, requests []request, log io.Write
 			}
 			built[o], cleanups = made, append(cleanups, clean)
 		}
-		err = requests[i].setBase(b.ref, built[o].Path, source.At(built[o].Commit))
+		build, err := source.Made(requests[i].settings.Source, b.ref, built[o])
+		if err != nil {
+			return cleanup, requests[i].explain(fmt.Errorf("--base-ref %q: %w", b.ref, err))
+		}
+		requests[i].base = &run.Base{Name: b.ref, Build: build}
 	}
-	return cleanup, err
+	return cleanup, nil
 }

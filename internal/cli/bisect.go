@@ -22,14 +22,15 @@ func (a *App) bisectCommand() *cobra.Command {
 			bisect --good v1.2 --bad main # the commit that made it slower, and the function
 			bisect --good HEAD~50 --ticks 120 # up to HEAD, and sooner on a shorter match
 			bisect --good v1.2 --budget-allocs 0 # the commit that began to allocate
-			bisect ./libgame.so --good v1.2 --base-build ./build.sh # a library, which the script writes to $RBBENCH_BASE`,
+			bisect ./libgame.so --good v1.2 --base-build ./build.sh # a library, which the script writes to $RBBENCH_BASE
+			bisect --good v1.2 --base-build "npm ci" -- node game.js # a program, run in a worktree of each commit`,
 	}
 	flags := cmd.Flags()
 	o := bisect.Options{Bad: "HEAD"}
 	flags.Var(nonEmptyValue(&o.Good, "REF"), "good", "a commit without the slowdown, which must be an ancestor of --bad")
 	flags.Var(nonEmptyValue(&o.Bad, "REF"), "bad", "a commit with it")
 	flags.BoolVar(&o.Restart, "restart", false, "start afresh, in place of resuming an unfinished search")
-	flags.Var(nonEmptyValue(&o.Command, "COMMAND"), "base-build", wording.Example("how to build a commit, into the file that $RBBENCH_BASE names"))
+	flags.Var(nonEmptyValue(&o.Command, "COMMAND"), "base-build", wording.Example("how to build a commit, into the file that $RBBENCH_BASE names or, for a program, in place"))
 	f := a.defineRunFlags(flags)
 	defineKeys(flags, &f.layer, config.Comparing, config.Gating)
 	f.gating, f.bisecting = true, true
@@ -47,7 +48,7 @@ func (a *App) bisectCommand() *cobra.Command {
 		flags.Lookup(name).Usage = usage
 	}
 	flags.Lookup("compete").Hidden = true // accepted, so that a gate's command line can be reused
-	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) { return a.bisect(ctx, f, o, operands) })
+	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) { return a.bisect(ctx, f, o, operands) })
 }
 
 // bisect carries out a search, and prints it.

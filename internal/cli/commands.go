@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
 )
 
@@ -31,6 +30,7 @@ func (a *App) rootCommand() *cobra.Command {
 		Use: a.Program, Args: a.checkCommandName, Version: a.version(),
 		Example: `
 			run # measure the first workload; then open rbbench-out/report.html
+			run -- node game.js # measure a game that is its own program
 			gate --base-ref origin/main # fail if this build is slower than that commit's
 			help run # every flag of a command, with examples`,
 		Annotations:      map[string]string{cobra.CommandDisplayNameAnnotation: a.displayName()},
@@ -44,7 +44,7 @@ func (a *App) rootCommand() *cobra.Command {
 	root.SetOut(a.Stdout)
 	root.SetErr(io.Discard) // Run prints the errors
 	root.SetHelpFunc(a.printHelp)
-	root.SetFlagErrorFunc(explainFlagError)
+	root.SetFlagErrorFunc(a.explainFlagError)
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
 	root.Flags().SetInterspersed(false)                      // so that a mistyped command is reported, and not its flags
@@ -85,7 +85,7 @@ func (a *App) execute(ctx context.Context, args []string) error {
 func withAction(cmd *cobra.Command, action func(ctx context.Context, operands []string) (exit int, err error)) *cobra.Command {
 	cmd.Flags().SortFlags = false
 	cmd.RunE = func(cmd *cobra.Command, operands []string) error {
-		exit, err := action(cmd.Context(), withCommand(cmd, operands))
+		exit, err := action(cmd.Context(), operands)
 		if err == nil && exit != exitPass {
 			return exitError(exit)
 		}
@@ -94,19 +94,10 @@ func withAction(cmd *cobra.Command, action func(ctx context.Context, operands []
 	return cmd
 }
 
-// withCommand makes one operand of the words after "--", which start a program.
-func withCommand(cmd *cobra.Command, operands []string) []string {
-	dash := cmd.ArgsLenAtDash()
-	if dash < 0 || dash == len(operands) {
-		return operands
-	}
-	return append(operands[:dash:dash], source.Command(operands[dash:]))
-}
-
 // operandCount is cobra.RangeArgs with an error that shows the usage line.
 func operandCount(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, operands []string) error {
-		if operands = withCommand(cmd, operands); len(operands) < least || len(operands) > most {
+		if len(operands) < least || len(operands) > most {
 			return fmt.Errorf("got %q: want %s", strings.Join(append([]string{cmd.Name()}, operands...), " "), cmd.UseLine())
 		}
 		return nil
@@ -125,13 +116,16 @@ func (a *App) checkCommandName(_ *cobra.Command, words []string) error {
 }
 
 // explainFlagError adds the cure to the error for an unknown flag.
-func explainFlagError(cmd *cobra.Command, err error) error {
+func (a *App) explainFlagError(cmd *cobra.Command, err error) error {
 	if cmd.Flags().Changed("help") { // as in -help, which pflag reads as -h -e -l -p
 		return pflag.ErrHelp
 	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {
 		return err
+	}
+	if forgotten := a.forgottenDashes(cmd, cmd.Flags().Args()); forgotten != nil {
+		return fmt.Errorf("%w: %w …", err, forgotten)
 	}
 	var names []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,12 +59,14 @@ var flagPrefixFix = strings.NewReplacer("=~ '-.*='", "=~ '^-[^=]*='", "-- '-.*='
 
 // prepareCompletion readies the commands when a script asks what can follow a
 // line. It does so only then, since cobra keeps flags' completions for good.
-func (a *App) prepareCompletion(request *cobra.Command, _ []string) {
+func (a *App) prepareCompletion(request *cobra.Command, line []string) {
 	if request.Name() != cobra.ShellCompRequestCmd {
 		return
 	}
 	for _, cmd := range request.Root().Commands() {
-		if cmd.ValidArgsFunction == nil { // help has its own
+		if strings.Contains(cmd.Use, "-- COMMAND") && slices.Contains(line[:len(line)-1], "--") {
+			cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // a program's words may be any files
+		} else if cmd.ValidArgsFunction == nil { // help has its own
 			cmd.ValidArgsFunction = a.completeOperand
 		}
 		cmd.Flags().SortFlags = true

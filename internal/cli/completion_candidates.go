@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/internal/settings"
-	"github.com/rbbench/rbbench/internal/source"
 )
 
 // answer keeps the candidates that start with word, and tells the shell how to go on.
@@ -44,6 +44,7 @@ func finishedItems(list string) string { return list[:strings.LastIndexByte(list
 
 // completeOperand goes by the words of the command's usage line.
 func (a *App) completeOperand(cmd *cobra.Command, operands []string, word string) ([]string, cobra.ShellCompDirective) {
+	cmd.Flags().Init(cmd.Name(), pflag.ContinueOnError) // forgets the "--" that cobra tries at the end of the line
 	switch first := len(operands) == 0; {
 	case cmd.ValidateArgs(append(operands, word)) != nil: // it takes no more
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -135,12 +136,12 @@ func (a *App) workloadOf(cmd *cobra.Command, operands []string) (w game.Workload
 		name = operands[0]
 	} else if runs := a.runsOf(cmd, scenarios); len(runs) > 0 {
 		name = runs[0].Name
-		// Loading a library runs its code, which a key press should do only to
-		// one that the user typed.
-		if source.Named(name).Native() {
+		// Loading a library or starting a program runs its code, which a key press
+		// should do only to a library that the user typed.
+		if runs[0].Game(a.Workloads).Native() {
 			return w
 		}
 	}
-	_, w, _ = a.Workloads.Named(name).Find() // running the line will say what is wrong
+	_, w, _ = a.Workloads.Named(name).Find(cmd.Context(), 0) // running the line will say what is wrong
 	return w
 }

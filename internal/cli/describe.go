@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/replay"
 )
@@ -81,13 +83,24 @@ func (a *App) listCommand() *cobra.Command {
 		Short: "list the workloads and their parameters",
 		Example: `
 			list # with the values that --set takes
-			list model.toml --json # of a model or a library, for a script`,
+			list model.toml --json # of a model or a library, for a script
+			list -- node game.js # of a game that is its own program`,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the list as JSON")
-	return withAction(cmd, func(_ context.Context, operands []string) (int, error) {
+	timeout := settings.DefaultTimeout
+	cmd.Flags().Var(durationValue(&timeout), "timeout", "how long a program may take to connect")
+	var program source.Command
+	return a.withProgram(cmd, &program, func(ctx context.Context, operands []string) (int, error) {
+		if err := checkOneGame(operands, program); err != nil {
+			return 0, err
+		}
 		workloads := a.Workloads
-		if len(operands) > 0 {
-			_, w, err := a.Workloads.Named(operands[0]).Find()
+		if len(operands) > 0 || len(program.Args) > 0 {
+			src := source.Program(program)
+			if len(operands) > 0 {
+				src = a.Workloads.Named(operands[0])
+			}
+			_, w, err := src.Find(ctx, timeout)
 			if err != nil {
 				return 0, err
 			}

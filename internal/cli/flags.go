@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/internal/source"
 )
 
 // value is a flag whose errors say what is wanted. Its kind is what the help
@@ -110,6 +111,7 @@ var budgetFlags = []struct{ flag, budget, kind, usage string }{
 type runFlags struct {
 	layer     config.Layer
 	workload  string
+	program   source.Command // after "--"
 	config    string
 	noConfig  bool
 	scenarios []string
@@ -146,7 +148,12 @@ func (f *runFlags) load(operands []string) (*config.File, error) {
 	if len(operands) > 1 {
 		return nil, fmt.Errorf("--workload %s and %s both name the workload: give one", operands[0], operands[1])
 	}
-	if len(operands) > 0 {
+	if err := checkOneGame(operands, f.program); err != nil {
+		return nil, err
+	}
+	if len(f.program.Args) > 0 {
+		f.layer.SetCommand(f.program)
+	} else if len(operands) > 0 {
 		if filepath.Base(operands[0]) == config.DefaultPath {
 			return nil, fmt.Errorf("%s is not a workload: a config file goes after --config", operands[0])
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -25,6 +26,8 @@ func (a *App) gateCommand() *cobra.Command {
 			gate --budget 12ms --budget-allocs 0 # fail on a longer tick, or on any allocation
 			gate --base-ref origin/main # fail if this build is slower than that commit's
 			gate --base ./old-build --threshold 2% # the same, against a build that you have
+			gate --base "node old/game.js" -- node game.js # a program, against another command
+			gate --base-ref main --base-build make -- ./game # the same command, in a worktree of that commit
 			gate --result rbbench-out --limit task.particles.p99=2ms # judge a stored result by another budget`,
 	}
 	flags := cmd.Flags()
@@ -34,11 +37,11 @@ func (a *App) gateCommand() *cobra.Command {
 	defineKeys(flags, &f.layer, config.Comparing, config.Gating)
 	var stored string
 	flags.Var(nonEmptyValue(&stored, "DIR"), "result", "judge this stored result, or folder of scenarios, in place of a run")
-	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
+	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (_ int, err error) {
 		var results []*result.Result
 		if stored != "" {
 			changes := slices.Concat(changedKeys(flags, config.Measuring, "workload", "set", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
-			if err = refuseWithResult(changes, operands); err == nil {
+			if err = cmp.Or(refuseWithResult(changes, operands), checkOneGame(nil, f.program)); err == nil {
 				results, err = a.rejudge(ctx, f, stored)
 			}
 		} else if err = f.base.check(flags); err == nil {
@@ -92,6 +95,9 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 		if results[i], err = result.Load(dir); err != nil {
 			return nil, err
 		}
+		if err := checkStandIn(dir, results[i].Settings, f.program); err != nil {
+			return nil, err
+		}
 	}
 	x, _ := store.ReadIndex(top)
 	for i, res := range results {
@@ -101,7 +107,7 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 			budgets = d.BudgetsWith(res.Settings.Budget)
 		}
 		progress := a.progress()
-		stored := run.Stored{Dir: dirs[i], Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: d.Timeout, FailInconclusive: d.FailsInconclusive()}
+		stored := run.Stored{Dir: dirs[i], Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: d.Timeout, Command: f.program, FailInconclusive: d.FailsInconclusive()}
 		results[i], err = stored.Rejudge(ctx, budgets, slices.Contains(x.Unfinished, res.Scenario) || store.Overtaken(top, res))
 		progress.done()
 		if err != nil {

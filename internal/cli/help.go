@@ -32,7 +32,7 @@ var flagGroups = []flagGroup{
 		"budget-p99", "budget-restore", "budget-save", "budget-critical-path", "budget-snapshot", "budget-allocs", "budget-alloc-bytes", "limit", "inconclusive",
 	}},
 	{"Config file", []string{"config", "scenario"}},
-	{"The game and its load", []string{"seed", "content", "rate", "paced", "compete"}},
+	{"The game and its load", []string{"seed", "content", "command-dir", "rate", "paced", "compete"}},
 	{"Saves and effects", []string{"save", "save-midpoint", "save-last", "effects"}},
 	{"Desyncs and hangs", []string{"ignore", "skip", "no-verify", "timeout"}},
 	{"Profiles", []string{"pause", "incidents"}},
@@ -80,7 +80,7 @@ func (a *App) printHelp(cmd *cobra.Command, _ []string) {
 func (a *App) printProgramHelp(w io.Writer, root *cobra.Command) {
 	width := textWidth(w)
 	fmt.Fprint(w, wrap("", a.Program+" forces the worst case of rollback netcode on a game, and finds what makes it slow.", 0, width))
-	fmt.Fprintf(w, "\nUsage: %s COMMAND [WORKLOAD] [flags]\n\nCommands:\n", a.displayName())
+	fmt.Fprintf(w, "\nUsage: %s COMMAND [WORKLOAD] [flags] [-- PROGRAM ARGS…]\n\nCommands:\n", a.displayName())
 	for _, cmd := range a.commands() { // root.Commands would sort them
 		fmt.Fprint(w, wrap("  "+cmd.Name(), cmd.Short, summaryColumn, width))
 	}
@@ -101,7 +101,8 @@ func (a *App) workloadHelp() string {
 	if len(choices) > mostNames {
 		choices = append(choices[:mostNames], `another name from "list"`)
 	}
-	return "WORKLOAD is " + strings.Join(append(choices, "a model .toml, a game's shared library or a libretro core."), ", ")
+	return "WORKLOAD is " + strings.Join(append(choices, "a model .toml, a game's shared library or a libretro core."), ", ") +
+		" A game that is its own program is named by its command, last, after --."
 }
 
 // exampleWorkloads are those that examples name. A user's program has none of them.

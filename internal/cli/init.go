@@ -13,10 +13,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
 	"github.com/rbbench/rbbench/result"
@@ -29,6 +31,7 @@ func (a *App) initCommand() *cobra.Command {
 		Example: `
 			init # from a run of the first workload
 			init ./libgame.so --inputs match.csv # from a run of a library, on a recording
+			init -- node game.js # from a run of a program, whose command the file then names
 			init --result rbbench-out --force # from a stored result, over the file that is there`,
 	}
 	flags := cmd.Flags()
@@ -38,19 +41,23 @@ func (a *App) initCommand() *cobra.Command {
 	flags.Var(nonEmptyValue(&stored, "DIR"), "result", "take the figures from this stored result, in place of a run")
 	flags.Var(nonEmptyValue(&target, "FILE"), "config", "the file to write")
 	force := flags.Bool("force", false, "replace the file if it exists")
-	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
-		if err := checkTarget(target, *force); err != nil {
+	var program source.Command
+	return a.withProgram(cmd, &program, func(ctx context.Context, operands []string) (_ int, err error) {
+		if err := cmp.Or(checkOneGame(operands, program), checkTarget(target, *force)); err != nil {
 			return 0, err
 		}
 		if len(operands) > 0 {
 			layer.SetWorkload(operands[0])
+		} else if len(program.Args) > 0 {
+			layer.SetCommand(program)
 		}
 		draft := new(config.File).Draft("", layer)
 		var res *result.Result
+		var w game.Workload
 		if stored == "" {
-			res, err = a.sample(ctx, draft)
+			res, w, err = a.sample(ctx, draft)
 		} else {
-			res, err = loadSample(stored, flags, operands)
+			res, err = loadSample(stored, flags, slices.Concat(operands, program.Args))
 		}
 		switch {
 		case err != nil:
@@ -69,7 +76,11 @@ func (a *App) initCommand() *cobra.Command {
 		}
 		// Settings.Inputs has only the recording's name, not its folder.
 		res.Settings.Inputs = cmp.Or(draft.Inputs, res.Settings.Inputs)
-		return exitPass, a.writeStarter(target, res, *force)
+		// A stored command is not run unasked. For that, or another program's workload, every parameter is written.
+		if stored != "" && len(res.Settings.Command) == 0 {
+			_, w, _ = a.Workloads.Of(res.Settings).Find(ctx, draft.Timeout)
+		}
+		return exitPass, a.writeStarter(target, res, w, *force)
 	})
 }
 
@@ -86,25 +97,27 @@ func checkTarget(target string, force bool) error {
 }
 
 // sample makes a run that counts allocations and is not stored.
-func (a *App) sample(ctx context.Context, d config.Draft) (*result.Result, error) {
+func (a *App) sample(ctx context.Context, d config.Draft) (_ *result.Result, w game.Workload, _ error) {
 	// The tick keeps its default budget, so that replays weed out the machine's spikes.
 	d.Pause, d.Budgets = settings.PauseOff, []budget.Budget{{Quantity: budget.Allocs, Limit: math.MaxInt64}}
 	s, err := a.resolve(ctx, d, config.ForTiming)
 	if err != nil {
-		return nil, err
+		return nil, w, err
 	}
+	s.Warm = true // as under the gate that the budgets are for
 	progress := a.progress()
 	defer progress.done()
 	j, err := job.New(progress.env(), s, nil)
 	if err != nil {
-		return nil, err
+		return nil, w, err
 	}
 	dir, err := tempdir.Make()
 	if err != nil {
-		return nil, err
+		return nil, w, err
 	}
 	defer dir.Remove()
-	return run.Measure(ctx, j, nil, dir.Path)
+	res, err := run.Measure(ctx, j, nil, dir.Path)
+	return res, s.Workload, err
 }
 
 func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result.Result, error) {
@@ -126,8 +139,7 @@ func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result
 	return res, err
 }
 
-func (a *App) writeStarter(target string, res *result.Result, force bool) error {
-	_, w, _ := a.Workloads.Named(res.Settings.Source).Find() // of another program's workload, every parameter is written
+func (a *App) writeStarter(target string, res *result.Result, w game.Workload, force bool) error {
 	text, err := config.Starter(target, res, w)
 	if err != nil {
 		return err
@@ -138,7 +150,11 @@ func (a *App) writeStarter(target string, res *result.Result, force bool) error 
 	if err := replaceFile(target, []byte(text)); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.Stdout, "wrote %s: look over its budgets, and check them with %s gate\n", target, a.displayName())
+	what := "its budgets"
+	if len(res.Settings.Command) > 0 {
+		what = "its command and its budgets"
+	}
+	fmt.Fprintf(a.Stdout, "wrote %s: look over %s, and check them with %s gate\n", target, what, a.displayName())
 	return nil
 }
 

@@ -13,8 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/diagnose"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
@@ -29,7 +31,8 @@ func (a *App) pauseCommand() *cobra.Command {
 			pause rbbench-out --tick 312 # profile that tick
 			pause rbbench-out --hold # loop the worst tick for perf or a debugger
 			pause rbbench-out --hold --http=127.0.0.1:6060 # the same, for go tool pprof
-			pause artifact/rbbench-out ./libgame.so # a result from CI, with this machine's copy of the library`,
+			pause artifact/rbbench-out ./libgame.so # a result from CI, with this machine's copy of the library
+			pause artifact/rbbench-out -- node game.js # the same for a program, in place of its stored command`,
 	}
 	flags := cmd.Flags()
 	var tick int
@@ -42,7 +45,8 @@ func (a *App) pauseCommand() *cobra.Command {
 	var content string
 	flags.Var(nonEmptyValue(&content, "FILE"), "content", "where the run's content is now, if it has moved")
 	asJSON := flags.Bool("json", false, "print the incident, or the held process, as JSON")
-	return withAction(cmd, func(ctx context.Context, operands []string) (_ int, err error) {
+	var program source.Command
+	return a.withProgram(cmd, &program, func(ctx context.Context, operands []string) (_ int, err error) {
 		if *address != "" {
 			if *address, err = loopback(*address); err != nil {
 				return 0, err
@@ -54,14 +58,17 @@ func (a *App) pauseCommand() *cobra.Command {
 		dir := resultDir(operands[0])
 		res, err := result.Load(dir)
 		if err == nil {
-			err = relocate(&res.Settings, operands[1:], content)
+			err = cmp.Or(checkStandIn(dir, res.Settings, program), relocate(ctx, &res.Settings, operands[1:], program, content))
 		}
 		if err != nil {
 			return 0, err
 		}
 		progress := a.progress()
 		defer progress.done()
-		stored, err := run.Stored{Dir: dir, Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: timeout}.Reopen()
+		if s := res.Settings; len(s.Command) > 0 {
+			fmt.Fprintln(a.Stderr, "running", command.Terminal(a.Program, a.Command).Program(s))
+		}
+		stored, err := run.Stored{Dir: dir, Result: res, Env: progress.env(), Workloads: a.Workloads, Timeout: timeout}.Reopen(ctx)
 		if err != nil {
 			return 0, err
 		}
@@ -71,7 +78,7 @@ func (a *App) pauseCommand() *cobra.Command {
 		if *hold {
 			return exitPass, diagnose.Hold(ctx, stored, tick, *address, func(h diagnose.Held) error {
 				progress.done()
-				return a.showHeld(h, stored.Process.Native, *asJSON)
+				return a.showHeld(h, codeOf(stored.Process, stored.JIT), *asJSON)
 			})
 		}
 		incident, err := diagnose.Pause(ctx, stored, tick)
@@ -86,13 +93,29 @@ func (a *App) pauseCommand() *cobra.Command {
 	})
 }
 
-// relocate points a stored run at its library and content on this machine.
-func relocate(s *result.Settings, library []string, content string) (err error) {
-	if len(library) > 0 {
+// checkStandIn refuses a command for a stored result that is not a program's.
+func checkStandIn(dir string, s result.Settings, program source.Command) error {
+	if len(s.Command) == 0 && (len(program.Args) > 0 || program.Dir != "") {
+		return fmt.Errorf("the game of %s is %s, and no program: leave out the command and its folder", dir, oneLine(s.Source))
+	}
+	return nil
+}
+
+// relocate points a stored run at its library or program, and its content, on this machine.
+func relocate(ctx context.Context, s *result.Settings, library []string, program source.Command, content string) (err error) {
+	switch {
+	case len(s.Command) > 0 && len(library) > 0:
+		return fmt.Errorf("%s cannot stand in for a program: give the game's command last, after --", library[0])
+	case len(s.Command) > 0 && (len(program.Args) > 0 || program.Dir != ""):
+		if len(program.Args) == 0 {
+			program.Args = s.Command
+		}
+		source.Record(source.Program(program), s)
+	case len(library) > 0:
 		if !source.Named(s.Source).Native() || !source.Named(library[0]).Native() {
 			return fmt.Errorf("%s cannot stand in for %s: both must be libraries", library[0], s.Source)
 		}
-		found, _, err := source.Named(library[0]).Find()
+		found, _, err := source.Named(library[0]).Find(ctx, 0)
 		if err != nil {
 			return err
 		}
@@ -126,25 +149,45 @@ func loopback(address string) (string, error) {
 	return parsed.String(), nil
 }
 
-func (a *App) showHeld(h diagnose.Held, library, asJSON bool) error {
-	if library && h.Address != "" {
-		a.progress().Notice("the profilers at " + h.Address + " see only Go code, not the library's: pause without --hold profiles that")
+// code is the kind of a held process's code, which decides the tools that can see it.
+type code int
+
+const (
+	goCode code = iota
+	machineCode
+	compiledAsItRuns
+)
+
+func codeOf(o process.Options, jit bool) code {
+	switch {
+	case jit:
+		return compiledAsItRuns
+	case o.Native:
+		return machineCode
+	}
+	return goCode
+}
+
+func (a *App) showHeld(h diagnose.Held, kind code, asJSON bool) error {
+	if kind != goCode && h.Address != "" {
+		a.progress().Notice("the profilers at " + h.Address + " see only Go code, not the game's: pause without --hold profiles that")
 	}
 	if asJSON {
 		return printJSON(a.Stdout, h)
 	}
 	fmt.Fprintf(a.Stdout, "pid %d is looping tick %d until Ctrl-C\n", h.PID, h.Tick)
-	for _, hint := range attachHints(runtime.GOOS, library) {
+	for _, hint := range attachHints(runtime.GOOS, kind) {
 		fmt.Fprintf(a.Stdout, "  "+hint+"\n", h.PID)
 	}
-	if h.Address != "" && !library {
+	if h.Address != "" && kind == goCode {
 		fmt.Fprintf(a.Stdout, "  go tool pprof -seconds 3 http://%s/debug/pprof/profile\n  go tool pprof -seconds 3 http://%[1]s/debug/fgprof\n", h.Address)
 	}
 	return nil
 }
 
 // attachHints are the commands that profile or debug the process with id %d.
-func attachHints(goos string, library bool) []string {
+func attachHints(goos string, kind code) []string {
+	library := kind != goCode
 	switch {
 	case goos == "windows" && library:
 		return []string{"windbg -p %d"}
@@ -154,6 +197,8 @@ func attachHints(goos string, library bool) []string {
 		return []string{"sample %d 3", "lldb -p %d"}
 	case goos == "darwin":
 		return []string{"sample %d 3", "dlv attach %d"}
+	case kind == compiledAsItRuns: // which has no unwind tables; perf reads the runtime's own list of names
+		return []string{"perf record -g -p %d", "gdb -p %d"}
 	case library: // which may have no frame pointers
 		return []string{"perf record --call-graph dwarf -p %d", "gdb -p %d"}
 	}

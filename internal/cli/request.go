@@ -21,7 +21,7 @@ type request struct {
 
 // resolve finds a draft's game, and completes its settings.
 func (a *App) resolve(ctx context.Context, d config.Draft, purpose config.Purpose) (settings.Run, error) {
-	src, w, err := a.Workloads.Named(d.Name).Find()
+	src, w, err := d.Game(a.Workloads).Find(ctx, d.Timeout)
 	if err != nil {
 		return settings.Run{}, d.At("workload", err)
 	}
@@ -49,6 +49,7 @@ func (a *App) requests(ctx context.Context, f *runFlags, operands []string) (req
 		if err != nil {
 			return nil, err
 		}
+		s.Warm = f.gating
 		s.FailInconclusive = f.gating && d.FailsInconclusive()
 		requests = append(requests, request{settings: s, explain: d.Explain})
 	}

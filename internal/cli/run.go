@@ -25,10 +25,11 @@ func (a *App) runCommand() *cobra.Command {
 			run --net wifi # the rollbacks that players meet on a poor line
 			run --inputs match.slp --paced # a recorded match's inputs, at the game's own pace
 			run fighter --set preset=shipped # a workload by name, with one of its parameters
-			run ./libgame.so --json -o out # a C, C++ or Rust game, with the result for a script`,
+			run ./libgame.so --json -o out # a C, C++ or Rust game, with the result for a script
+			run --ticks 1200 -- node game.js # a game that is its own program; its command goes last`,
 	}
 	f := a.defineRunFlags(cmd.Flags())
-	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
 		results, err := a.measure(ctx, f, operands)
 		switch {
 		case err != nil:
@@ -49,7 +50,7 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	if err != nil {
 		return nil, err
 	}
-	if err := f.base.usePath(runs); err != nil {
+	if err := f.base.useGiven(ctx, runs, a.progress()); err != nil {
 		return nil, err
 	}
 	// A lone run checks itself as it starts, unless a build comes first.

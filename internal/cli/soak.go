@@ -23,7 +23,8 @@ func (a *App) soakCommand() *cobra.Command {
 			soak # for a minute
 			soak --time 10m --budget off # look only for desyncs and crashes
 			soak --inputs match.slp --budget 16.6ms # also play a recording, and fail on a spike
-			soak --time 30m --shard 2/8 -o shard-2 # one of eight CI jobs; report merges them`,
+			soak --time 30m --shard 2/8 -o shard-2 # one of eight CI jobs; report merges them
+			soak --time 10m -- ./game # a game that is its own program`,
 	}
 	flags := cmd.Flags()
 	o := soak.Options{Time: time.Minute, Shard: 1, Shards: 1}
@@ -47,7 +48,7 @@ func (a *App) soakCommand() *cobra.Command {
 	for _, name := range []string{"compete", "budget-p99"} {
 		flags.Lookup(name).Hidden = true
 	}
-	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
 		res, err := a.soak(ctx, f, o, operands)
 		if err != nil {
 			return 0, err
@@ -76,6 +77,7 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 	if o.Run, err = a.resolve(ctx, d, config.ForChecking); err != nil {
 		return nil, err
 	}
+	o.Run.Warm = true
 	for _, b := range d.Budgets {
 		o.Binding = append(o.Binding, b.Name())
 	}

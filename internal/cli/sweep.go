@@ -25,7 +25,8 @@ func (a *App) sweepCommand() *cobra.Command {
 			sweep --save all,confirmed,speculative # what each save strategy costs
 			sweep --net rtt=0ms..400ms:50ms,jitter=10ms # the longest round trip that fits
 			sweep --net lan,wifi,intercontinental # the preset networks
-			sweep physics --set bodies=100..500:100 --json # a parameter, in steps of 100`,
+			sweep physics --set bodies=100..500:100 --json # a parameter, in steps of 100
+			sweep --rollback 0..10 -- ./game # a game that is its own program`,
 	}
 	flags := cmd.Flags()
 	f := a.defineRunFlags(flags)
@@ -39,7 +40,7 @@ func (a *App) sweepCommand() *cobra.Command {
 	flags.Lookup("rollback").DefValue = "0..12, or as in run if another flag is swept"
 	flags.Lookup("scenario").Usage = "start from the scenario of this `NAME`, in place of the config file's top level"
 	hideTiming(flags, "no-verify")
-	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
 		res, err := a.sweep(ctx, f, swept, operands)
 		switch {
 		case err != nil:
@@ -104,6 +105,7 @@ func (a *App) prepareSweep(ctx context.Context, f *runFlags, swept *config.Sweep
 		if runs[i], err = a.resolve(ctx, file.Draft(scenario, layer), config.ForTiming); err != nil {
 			return nil, err
 		}
+		runs[i].Warm = true
 	}
 	return sweep.Prepare(p.env(), key, values, runs)
 }

@@ -25,6 +25,7 @@ func (a *App) verifyCommand() *cobra.Command {
 			verify physics --set snapshot=poses # see what a desync looks like
 			verify ./libgame.so --inputs match.csv --rollback recorded # with the rollbacks of a recorded match
 			verify --ignore 'stats.*,world[16:24]' # leave out state that may differ
+			verify -- node game.js # a game that is its own program
 			verify linux-out windows-out # find the first frame in which two stored results differ`,
 	}
 	flags := cmd.Flags()
@@ -32,8 +33,11 @@ func (a *App) verifyCommand() *cobra.Command {
 	f.verifying = true
 	defineKeys(flags, &f.layer, config.Verifying)
 	hideTiming(flags, "budget", "no-verify", "paced")
-	return withAction(cmd, func(ctx context.Context, operands []string) (int, error) {
+	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
 		if len(operands) == 2 {
+			if err := checkOneGame(operands, f.program); err != nil {
+				return 0, err
+			}
 			return a.verifyResults(operands[0], operands[1], f.json)
 		}
 		results, err := a.measure(ctx, f, operands)

@@ -16,26 +16,48 @@ import (
 // that have it therefore spell out every setting.
 const noConfig = "--no-config"
 
+const commandDir = "command-dir"
+
 // Verify is the arguments that make the checks of a verification again, less
 // those in skip. It leaves out Ticks if that is 0, and InputsPath if empty.
 func Verify(s result.Settings, skip []string) []string {
-	return begin("verify", s.Source).match(s).flag("skip", strings.Join(skip, ","))
+	return begin("verify", s).match(s).flag("skip", strings.Join(skip, ",")).program(s)
 }
 
 // Gate is like Verify, but times the match, and judges it by s.Budget and the
 // limits of the other checks.
 func Gate(s result.Settings, checks []result.Check) []string {
-	return begin("gate", s.Source).match(s).timing(s, checks)
+	return begin("gate", s).match(s).timing(s, checks).program(s)
 }
 
-// arguments begin with a command and its game.
+// arguments begin with a command and its game, unless that is a program: then they
+// end with "--" and its words.
 type arguments []string
 
-func begin(command, game string) arguments {
-	if strings.HasPrefix(game, "-") {
-		return arguments{command}.flag("workload", game)
+func begin(command string, s result.Settings) arguments {
+	switch {
+	case len(s.Command) > 0:
+		return arguments{command}
+	case strings.HasPrefix(s.Source, "-"):
+		return arguments{command}.flag("workload", s.Source)
 	}
-	return arguments{command, game}
+	return arguments{command, s.Source}
+}
+
+// program ends the arguments with the command of s, if it has one, and its folder.
+func (a arguments) program(s result.Settings) arguments {
+	if len(s.Command) == 0 {
+		return a
+	}
+	return slices.Concat(a.flag(commandDir, s.CommandDir), arguments{"--"}, s.Command)
+}
+
+// withoutProgram undoes [arguments.program]. No value is "--", as flag joins such a one to its name.
+func (a arguments) withoutProgram() arguments {
+	if end := slices.IndexFunc(a, func(word string) bool { return word == "--" || word == "--"+commandDir }); end >= 0 {
+		return a[:end]
+	}
+	return a
 }
 
 // flag adds a flag, unless its value is empty.

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/result"
@@ -26,7 +27,7 @@ func (sh Shell) Failure(o Origin, dir string, f result.Failure) Line {
 // again runs stored arguments on what the result in dir holds: its model, and
 // the recording if there is one. The new result goes into a folder under top.
 func (sh Shell) again(o Origin, stored arguments, dir, recording, top string) Line {
-	if len(stored) < 2 {
+	if stored = stored.withoutProgram(); len(stored) < 2 {
 		return Line{}
 	}
 	args := stored.completed(o.Settings)
@@ -51,6 +52,9 @@ func (sh Shell) again(o Origin, stored arguments, dir, recording, top string) Li
 func (sh Shell) Pause(o Origin, dir string, tick int) Line {
 	s, args := o.Settings, arguments{"pause", operand(dir)}
 	var notes []Note
+	if sh.start != nil && !sh.mayLack(s.CommandDir) {
+		o.Settings.Command = nil // pause finds the stored one
+	}
 	if o.library() && sh.mayLack(s.Source) {
 		args, notes = append(args, s.Source), append(notes, Note{s.Source, libraryNote})
 	}
@@ -59,6 +63,18 @@ func (sh Shell) Pause(o Origin, dir string, tick int) Line {
 		args, notes = args.flag("content", s.Content), append(notes, Note{s.Content, contentNote})
 	}
 	return sh.line(o, args, notes...)
+}
+
+// Program says what a program's settings run, and where.
+func (sh Shell) Program(s result.Settings) string {
+	words := make([]string, len(s.Command))
+	for i, word := range s.Command {
+		words[i] = quote(sh.goos, word)
+	}
+	if sh.isIn(s.CommandDir) {
+		return strings.Join(words, " ")
+	}
+	return strings.Join(words, " ") + " in " + quote(sh.goos, s.CommandDir)
 }
 
 // Comparison says what a game is to be compared with, and how it is judged.
@@ -72,12 +88,15 @@ type Comparison struct {
 // Compare times the game as it is now against an earlier version, under o's settings.
 func (sh Shell) Compare(o Origin, c Comparison) Line {
 	const shortCommit = 12
-	s, args := o.Settings, begin("gate", o.Settings.Source)
+	s, args := o.Settings, begin("gate", o.Settings)
 	var notes []Note
 	switch {
 	case o.library(): // only its user knows how to build it at a commit
 		args = args.flag("base", "OLD_LIBRARY")
 		notes = append(notes, Note{s.Source, libraryNote}, Note{"OLD_LIBRARY", "stands for the library as it was before the change: put its path there"})
+	case o.program(): // likewise
+		args = args.flag("base", "OLD_FOLDER")
+		notes = append(notes, Note{"OLD_FOLDER", "stands for a copy of the command's folder, built as it was before the change: put its path there"})
 	case c.Commit == "":
 		args = args.flag("base-ref", "COMMIT")
 		notes = append(notes, Note{"COMMIT", "stands for a commit before the change, as the results name none: put one there"})

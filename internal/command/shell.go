@@ -36,9 +36,11 @@ func Of(r *result.Result) Origin { return Origin{r.Workload, r.Settings, r.Build
 
 func (o Origin) library() bool { return o.Build.LibraryHash != "" }
 
+func (o Origin) program() bool { return o.Build.CommandHash != "" }
+
 // model is false for a Go workload that merely has such a name.
 func (o Origin) model() bool {
-	return strings.EqualFold(path.Ext(o.Settings.Source), ".toml") && o.Settings.Source != o.Workload
+	return !o.program() && strings.EqualFold(path.Ext(o.Settings.Source), ".toml") && o.Settings.Source != o.Workload
 }
 
 // Shell is where a command is to be typed.
@@ -67,6 +69,7 @@ const (
 	libraryNote = "stands for the game's library: put the path of your copy there"
 	modelNote   = "stands for the model: put the path of your copy there"
 	contentNote = "stands for the content that the game loaded: put the path of your copy there"
+	folderNote  = "stands for the folder that the command after -- runs in: put the path of your copy there"
 	inputsNote  = "stands for the recording, which the result does not hold: put the path of your copy there"
 )
 
@@ -79,9 +82,22 @@ func (sh Shell) mayLack(file string) bool {
 	return err != nil
 }
 
-// line quotes args behind the program. notes are on those of them that name a
+// isIn reports whether dir is known to be this shell's working folder.
+func (sh Shell) isIn(dir string) bool {
+	here, errHere := os.Stat(".")
+	there, errThere := os.Stat(dir)
+	return sh.start != nil && errHere == nil && errThere == nil && os.SameFile(here, there)
+}
+
+// line quotes args between rbbench and the command of o, if it has one. notes are on those of them that name a
 // file or are a placeholder; one on a file that is here is left out.
-func (sh Shell) line(o Origin, args []string, notes ...Note) Line {
+func (sh Shell) line(o Origin, args arguments, notes ...Note) Line {
+	if s := o.Settings; len(s.Command) > 0 {
+		if sh.isIn(s.CommandDir) {
+			s.CommandDir = ""
+		}
+		args, notes = args.program(s), append(notes, Note{s.CommandDir, folderNote})
+	}
 	made := cmp.Or(o.Build.Program, "rbbench")
 	start := sh.start
 	if start == nil {
@@ -98,7 +114,7 @@ func (sh Shell) line(o Origin, args []string, notes ...Note) Line {
 		powerShell = powerShell || sh.goos == "windows" && quoted != word && needsPowerShell(word)
 	}
 	// Any build of rbbench plays a file, but only the game's own has a Go workload.
-	inProgram := !o.library() && !o.model()
+	inProgram := !o.library() && !o.model() && !o.program()
 	switch {
 	case sh.start == nil && inProgram:
 		l.Notes = append(l.Notes, Note{words[0], "stands for the program that holds the game: put its path there, unless it is on your PATH"})

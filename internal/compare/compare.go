@@ -47,7 +47,7 @@ func (b Builds) CheckBase(ctx context.Context) error {
 	if err := b.checkMemory(ctx, process.FirstOfPair); err != nil {
 		return err
 	}
-	p, err := b.start(ctx, base)
+	p, err := b.options(base).Start(ctx)
 	defer p.Discard()
 	if err != nil && ctx.Err() == nil {
 		return &baseFailed{err}

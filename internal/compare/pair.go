@@ -48,9 +48,16 @@ func (p pair) ask(ctx context.Context, r protocol.Request) (replies [2]*protocol
 }
 
 func (b Builds) start(ctx context.Context, side int) (*process.Session, error) {
+	o := b.options(side)
+	// A JIT's work would be noise, and need not come at the same tick on both sides.
+	o.Game.WarmUp = o.Plans.Ticks
+	return o.Start(ctx)
+}
+
+func (b Builds) options(side int) process.Options {
 	o := [2]process.Options{base: b.Base, head: b.Head}[side]
 	o.Progress, o.Freeze, o.Company = nil, true, process.InPair
-	return o.Start(ctx)
+	return o
 }
 
 // startPair sets both sides up at once, which halves the wait. If that fails, they may

@@ -58,7 +58,7 @@ func measure(t *testing.T, g *scripted.Game) job.Measured {
 	if stored.Result, err = run.Measure(t.Context(), j, nil, stored.Dir); err != nil {
 		t.Fatal(err)
 	}
-	m, err := stored.Reopen()
+	m, err := stored.Reopen(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -64,6 +64,24 @@ func (j Job) Process() process.Options {
 	}
 }
 
+// warmUpTicks is a second of play. A cold start then fails no budget, and what first
+// happens later in the match still shows what it costs.
+const warmUpTicks = 60
+
+// TimedProcess is Process for a run that is timed, and so may begin with a warm-up.
+func (j Job) TimedProcess() process.Options {
+	o := j.Process()
+	o.Game.WarmUp = j.warmUp()
+	return o
+}
+
+func (j Job) warmUp() int {
+	if j.Settings.Warm && source.HasJIT(j.Settings.Source) {
+		return min(warmUpTicks, j.Match.Ticks)
+	}
+	return 0
+}
+
 // Quota is the CPU quota that the job runs under.
 func (j Job) Quota() cgroup.Quota { return j.env.Quota }
 
@@ -71,10 +89,11 @@ func (j Job) Quota() cgroup.Quota { return j.env.Quota }
 func (j Job) Stored() result.Settings {
 	s, m := j.Settings, j.Match
 	stored := result.Settings{
-		Source: s.Source.Name(), Content: s.Content, Seed: s.Seed, Players: s.Workload.Players, InputSize: s.Workload.InputSize,
+		WarmUp: j.warmUp(), Content: s.Content, Seed: s.Seed, Players: s.Workload.Players, InputSize: s.Workload.InputSize,
 		Ticks: m.Ticks, FirstFrame: m.FirstFrame, Rollback: m.Depth, Recorded: s.Recorded, Save: string(s.Saving.Strategy), Effects: s.Effects,
 		Rate: s.Rate, Budget: settings.TickBudget(s.Budgets), Workers: s.Workers, Paced: s.Paced, Pause: s.Pause, Ignore: s.Ignore, NoVerify: s.NoVerify,
 	}
+	source.Record(s.Source, &stored)
 	for _, p := range s.AllParams {
 		stored.Params = append(stored.Params, result.Setting(p))
 	}
@@ -124,7 +143,12 @@ func (j Job) Describe() *result.Result {
 		Format: result.Format, Workload: s.Workload.Name, Scenario: s.Scenario, Settings: j.Stored(),
 		Build: machine.Build(), Machine: machine.Describe(), Started: time.Now().UTC().Truncate(time.Second),
 	}
-	res.Build.Hash, res.Build.LibraryHash = machine.Hash(), s.Source.Hash()
+	res.Build.Hash = machine.Hash()
+	if source.ProgramOf(s.Source) != nil {
+		res.Build.CommandHash = s.Source.Hash()
+	} else {
+		res.Build.LibraryHash = s.Source.Hash()
+	}
 	s.Source.Revision().Record(&res.Build)
 	return res
 }
@@ -141,6 +165,7 @@ func Timed(s result.Settings, to int) protocol.Play {
 // what it takes to play it again.
 type Measured struct {
 	Process process.Options
+	JIT     bool // the game is a program that compiles its code as it runs
 	// Figures has the settings, and the timings of the run and its replays.
 	Figures *result.Result
 	Layout  *timing.Layout

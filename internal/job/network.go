@@ -124,7 +124,7 @@ func (j Job) force(ctx context.Context, ticks int) (*result.Forced, *stepCosts, 
 		return nil, nil, err
 	}
 	defer scratch.Remove()
-	o, s := j.Process(), j.Stored()
+	o, s := j.TimedProcess(), j.Stored()
 	o.Plans, o.Log = plan.ForcedWith(j.Match.Inputs, ticks, j.Match.Depth, j.Settings.Saving), filepath.Join(scratch.Path, store.TimingsFile)
 	j.Notes.Stage("measuring the forced worst case", ticks)
 	var layout *timing.Layout

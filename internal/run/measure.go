@@ -18,6 +18,7 @@ import (
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
@@ -36,7 +37,7 @@ const (
 
 // measure is the timed run. With an error, it has the ticks that ran until then.
 func measure(ctx context.Context, j job.Job, dir string) (job.Measured, diagnose.Live, error) {
-	res, o, ticks := j.Describe(), j.Process(), j.Match.Plans.Ticks
+	res, o, ticks := j.Describe(), j.TimedProcess(), j.Match.Plans.Ticks
 	output := j.KeepOutput(dir)
 	o.Log, o.Output = filepath.Join(dir, store.TimingsFile), output
 	var live diagnose.Live
@@ -79,7 +80,7 @@ func measure(ctx context.Context, j job.Job, dir string) (job.Measured, diagnose
 		res.Abilities = append(res.Abilities, "observations")
 	}
 	return job.Measured{
-		Process: j.Process(), Figures: res, Layout: t.layout, Steps: &t.Steps, Logs: []string{o.Log},
+		Process: j.TimedProcess(), JIT: source.HasJIT(j.Settings.Source), Figures: res, Layout: t.layout, Steps: &t.Steps, Logs: []string{o.Log},
 		Profiles: store.Profiles{Dir: dir, Folder: store.ProfilesDir}, Notes: j.Notes,
 	}, live, err
 }

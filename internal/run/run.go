@@ -94,7 +94,7 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	}
 	if base != nil {
 		if err := builds(j, base, dir).CheckBase(ctx); err != nil {
-			return o, err
+			return o, base.Explain(err)
 		}
 	}
 	var live diagnose.Live
@@ -181,6 +181,7 @@ func check(ctx context.Context, j job.Job, figures *result.Result, dir string) (
 func builds(j job.Job, base *Base, dir string) compare.Builds {
 	s, other := j.Settings, j.Process()
 	other.Executable, other.Game.Source = base.Executable, base.Source.Name()
+	other.Game.Program = source.ProgramOf(base.Source)
 	return compare.Builds{
 		Base: other, Head: j.Process(), Name: base.Name, Threshold: s.Threshold, MaxTime: s.MaxTime, Quota: j.Quota(),
 		Profile: s.Pause != settings.PauseOff, Profiles: store.Profiles{Dir: dir, Folder: store.ProfilesDir}, Notes: j.Notes,
@@ -191,6 +192,7 @@ func builds(j job.Job, base *Base, dir string) compare.Builds {
 // straight run and any desync's files in dir. As in Measure, a crash or the end
 // of ctx is not an error.
 func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) {
+	j.Settings.Warm = false
 	res, report := j.Describe(), new(verify.Report)
 	if err := j.Settings.Source.Store(dir); err != nil {
 		return nil, err

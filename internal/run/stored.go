@@ -41,29 +41,38 @@ type Stored struct {
 	Env       job.Env
 	Workloads source.Catalog
 	Timeout   time.Duration // for one step of the game
+	// Command is what the user typed in place of a program's stored command. A result
+	// may come from anyone, so Rejudge starts no program without it.
+	Command source.Command
 	// FailInconclusive has Rejudge turn an inconclusive verdict into a failure.
 	FailInconclusive bool
 }
 
 // Reopen finds the result's game, plans and timings. New profiles go into a
 // folder of their own, so the result stays as it is.
-func (s Stored) Reopen() (m job.Measured, err error) {
+func (s Stored) Reopen(ctx context.Context) (m job.Measured, err error) {
 	res, was := s.Result, s.Result.Settings
 	if err := Timed(s.Dir, res); err != nil {
 		return m, err
 	}
-	src := s.Workloads.Named(was.Source).Stored(s.Dir)
-	if _, _, err := src.Find(); err != nil && src.Native() {
+	src := s.source()
+	found, _, err := src.Find(ctx, s.Timeout)
+	if err != nil && source.ProgramOf(src) != nil {
+		return m, fmt.Errorf("%s: %w\nif the game has moved, give its command after --, or its folder with --command-dir", s.Dir, err)
+	} else if err != nil && src.Native() {
 		return m, fmt.Errorf("%s: %w; if it has moved, name it after the folder", s.Dir, err)
 	} else if err != nil {
 		return m, fmt.Errorf("%s was measured by %s, and this program cannot start its game: %w", s.Dir, res.Build.Program, err)
 	}
 	m = job.Measured{
-		Figures: res, Layout: &timing.Layout{Tasks: res.Tasks, Parts: res.Parts}, Logs: []string{filepath.Join(s.Dir, store.TimingsFile)},
+		JIT: source.HasJIT(found), Figures: res, Layout: &timing.Layout{Tasks: res.Tasks, Parts: res.Parts}, Logs: []string{filepath.Join(s.Dir, store.TimingsFile)},
 		Profiles: store.Profiles{Dir: s.Dir, Folder: store.PausedDir}, Notes: &job.Notes{Observer: s.Env.Observer},
 		Process: process.Options{
 			Starter: s.Env.Starter, Native: src.Native(), Timeout: s.Timeout, Progress: s.Env.Observer.Advance,
-			Game: protocol.Game{Source: src.Name(), Program: source.ProgramOf(src), Content: was.Content, Seed: was.Seed, Workers: was.Workers, Ignore: was.Ignore, Effects: was.Effects},
+			Game: protocol.Game{
+				Source: src.Name(), Program: source.ProgramOf(found), WarmUp: was.WarmUp,
+				Content: was.Content, Seed: was.Seed, Workers: was.Workers, Ignore: was.Ignore, Effects: was.Effects,
+			},
 		},
 	}
 	for _, p := range was.Params {
@@ -86,6 +95,13 @@ func (s Stored) Reopen() (m job.Measured, err error) {
 	}
 	m.Steps = &digest.Steps
 	return m, nil
+}
+
+func (s Stored) source() source.Source {
+	if len(s.Command.Args) > 0 {
+		return source.Program(s.Command)
+	}
+	return s.Workloads.Of(s.Result.Settings).Stored(s.Dir)
 }
 
 // StoredBudgets returns the budgets that a result was judged by.
@@ -135,7 +151,7 @@ func (s Stored) reconfirm(ctx context.Context, budgets []budget.Budget) (*result
 	if err != nil || j.ReplayTicks == 0 && !j.CountAllocations {
 		return &res, j, err
 	}
-	m, err := s.reopenAsMeasured()
+	m, err := s.reopenAsMeasured(ctx)
 	if err != nil {
 		notes := job.Notes{Observer: s.Env.Observer, Notices: slices.Clip(res.Notices)}
 		notes.Noticef("%s cannot be replayed here, so it is judged on its stored evidence: %v", s.Dir, err)
@@ -152,8 +168,14 @@ func (s Stored) reconfirm(ctx context.Context, budgets []budget.Budget) (*result
 }
 
 // reopenAsMeasured is Reopen, for the build and the kind of machine that measured the result.
-func (s Stored) reopenAsMeasured() (job.Measured, error) {
-	m, err := s.Reopen()
+func (s Stored) reopenAsMeasured(ctx context.Context) (job.Measured, error) {
+	switch isProgram := len(s.Result.Settings.Command) > 0; {
+	case isProgram && len(s.Command.Args) == 0:
+		return job.Measured{}, errors.New("a stored command is not run unasked; give the game's command after --")
+	case isProgram && s.source().Hash() != s.Result.Build.CommandHash:
+		return job.Measured{}, errors.New("the files that the command names are not those that were measured")
+	}
+	m, err := s.Reopen(ctx)
 	if err == nil && (s.Result.Build.Hash != machine.Hash() || s.Result.Machine != machine.Describe()) {
 		err = errors.New("it was measured by another build or on another kind of machine")
 	}

@@ -67,7 +67,7 @@ func (s Stored) forEvidence(ctx context.Context, res *result.Result) (job.Measur
 	if res.Settings.Pause == settings.PauseOff {
 		return job.Measured{Figures: res, Notes: notes}, result.GapPauseOff
 	}
-	m, err := s.reopenAsMeasured()
+	m, err := s.reopenAsMeasured(ctx)
 	if err == nil && slices.ContainsFunc(res.Checks, func(c result.Check) bool {
 		return c.Verdict == result.Fail && c.Evidence == nil && diagnose.BudgetOf(c).Quantity == budget.CriticalPath
 	}) {

@@ -40,6 +40,8 @@ type Run struct {
 	Rate    float64
 	Workers int
 	Paced   bool
+	// Warm has a program with a JIT compile its code before it is timed.
+	Warm    bool
 	Timeout time.Duration // for one step of the game
 	// GameOutput says how much of what the game prints is shown.
 	GameOutput string

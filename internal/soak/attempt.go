@@ -98,7 +98,7 @@ func (s *Soak) profile(ctx context.Context, a *attempt) error {
 	if len(spikes) == 0 || s.options.Pause == settings.PauseOff {
 		return nil
 	}
-	stored, err := run.Stored{Dir: a.dir, Result: a.res, Env: s.env, Workloads: s.workloads, Timeout: s.options.Timeout}.Reopen()
+	stored, err := run.Stored{Dir: a.dir, Result: a.res, Env: s.env, Workloads: s.workloads, Timeout: s.options.Timeout}.Reopen(ctx)
 	if err != nil {
 		return err
 	}

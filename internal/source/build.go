@@ -1,11 +1,13 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 
+	"github.com/rbbench/rbbench/internal/source/baseref"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -16,19 +18,62 @@ type Build struct {
 	Executable string // empty for this one
 	// Revision is set if rbbench made the build from a commit.
 	Revision Revision
+	// Cure says what the build lacks, which may be why it cannot start.
+	Cure string
+	// Same says that the user named the head's own command as the base.
+	Same bool
+}
+
+// Explain adds the cure to the error of a build that cannot start.
+func (b Build) Explain(err error) error {
+	if b.Cure == "" {
+		return err
+	}
+	return fmt.Errorf("%w\n%s", err, b.Cure)
 }
 
 // Identify corrects the commit that b's process gave, which is its program's.
 // Where another version of a file lies says nothing of its commit.
 func (b Build) Identify(given *result.Build) {
-	if b.Revision.Commit != "" || b.Source.File() {
+	isProgram := ProgramOf(b.Source) != nil
+	if b.Revision.Commit != "" || b.Source.File() || isProgram {
 		b.Revision.Record(given)
+	}
+	if isProgram {
+		given.CommandHash = b.Source.Hash()
 	}
 }
 
-// CheckBase checks what --base names, and returns its full path, so that a bare
+// Base returns the other build of head's game that --base names.
+func Base(ctx context.Context, head Source, text string) (Build, error) {
+	if p, is := head.(program); is {
+		b, err := p.base(text)
+		if err != nil {
+			return b, fmt.Errorf("--base: %w", err)
+		}
+		return b, nil
+	}
+	path, err := checkBase(ctx, text)
+	if err != nil {
+		return Build{}, err
+	}
+	return otherBuild(head, text, path)
+}
+
+// Made returns head's game as it was made at a commit, which the user called name.
+func Made(head Source, name string, made baseref.Made) (b Build, err error) {
+	if p, is := head.(program); is {
+		b, err = p.inWorktree(made)
+	} else {
+		b, err = otherBuild(head, name, made.Path)
+	}
+	b.Revision = At(made.Commit)
+	return b, err
+}
+
+// checkBase checks what --base names, and returns its full path, so that a bare
 // name is not looked up in PATH.
-func CheckBase(path string) (string, error) {
+func checkBase(ctx context.Context, path string) (string, error) {
 	full, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
@@ -45,7 +90,7 @@ func CheckBase(path string) (string, error) {
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%s is not a file: name the other build's executable, since both builds run side by side", path)
 	case Named(path).File():
-		_, _, err = Named(path).Find()
+		_, _, err = Named(path).Find(ctx, 0)
 	case runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
 		err = fmt.Errorf("%s is not executable: if it is the other build, chmod +x it", path)
 	}
@@ -55,9 +100,9 @@ func CheckBase(path string) (string, error) {
 	return full, nil
 }
 
-// OtherBuild is head's game as the file at path has it: another version of a
+// otherBuild is head's game as the file at path has it: another version of a
 // model or a library, or another program. name is what the user called it.
-func OtherBuild(head Source, name, path string) (Build, error) {
+func otherBuild(head Source, name, path string) (Build, error) {
 	other := Named(path)
 	_, otherIsModel := other.(modelFile)
 	_, headIsModel := head.(modelFile)

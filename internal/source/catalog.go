@@ -82,7 +82,7 @@ func (registered) RateWith(context.Context, game.Setup, time.Duration) (float64,
 
 func (registered) AtCommit(o baseref.Options) baseref.Options { return o }
 
-func (r registered) Find() (Source, game.Workload, error) {
+func (r registered) Find(context.Context, time.Duration) (Source, game.Workload, error) {
 	w, err := r.Open()
 	return registered{r.catalog, w.Name}, w, err
 }
@@ -95,10 +95,15 @@ func (r registered) Open() (game.Workload, error) {
 		}
 		names = append(names, w.Name)
 	}
-	if len(names) == 0 {
-		return game.Workload{}, errors.New("this program has no workload of its own: name a model .toml or a library")
+	_, missing := os.Stat(r.name)
+	_, misspelt := wording.Closest(r.name, names)
+	if command := AsCommand(r.name); command != "" && (missing == nil || !misspelt) {
+		return game.Workload{}, fmt.Errorf("%s is not a workload: a program's command goes last, after --, as in -- %s", r.name, command)
 	}
-	if _, err := os.Stat(r.name); err == nil {
+	if len(names) == 0 {
+		return game.Workload{}, errors.New("this program has no workload of its own: name a model .toml or a library, or a command after --")
+	}
+	if missing == nil {
 		return game.Workload{}, fmt.Errorf("%s is not a workload: a model's name ends in .toml and a library's in .so, .dylib or .dll; a recording goes after --inputs, and a ROM after --content", r.name)
 	}
 	return game.Workload{}, fmt.Errorf("no workload %q: %s", r.name, wording.Hint(r.name, names))

@@ -12,19 +12,23 @@ import (
 	"github.com/rbbench/rbbench/internal/source/libretro"
 )
 
-// described saves starting a process for every look at the same library.
+// described saves starting a process for every look at the same library or program.
 var described = struct {
 	sync.Mutex
 	byQuestion map[string]*protocol.Workload
 }{byQuestion: map[string]*protocol.Workload{}}
 
 // askToDescribe has a game process call [Describe].
-func askToDescribe(ctx context.Context, path string, started *game.Setup, timeout time.Duration) (d *protocol.Workload, err error) {
+func askToDescribe(ctx context.Context, path string, started *game.Setup, timeout time.Duration) (*protocol.Workload, error) {
+	return remembered(fmt.Sprintf("%q %#v", path, started), func() (*protocol.Workload, error) { return client.Describe(ctx, path, started, timeout) })
+}
+
+// remembered asks a question only until it has had an answer.
+func remembered(question string, ask func() (*protocol.Workload, error)) (_ *protocol.Workload, err error) {
 	described.Lock()
 	defer described.Unlock()
-	question := fmt.Sprintf("%q %#v", path, started)
 	if described.byQuestion[question] == nil {
-		described.byQuestion[question], err = client.Describe(ctx, path, started, timeout)
+		described.byQuestion[question], err = ask()
 	}
 	return described.byQuestion[question], err
 }

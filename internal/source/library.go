@@ -33,12 +33,12 @@ func (l library) AtCommit(o baseref.Options) baseref.Options {
 	return o
 }
 
-func (l library) Find() (Source, game.Workload, error) {
+func (l library) Find(ctx context.Context, _ time.Duration) (Source, game.Workload, error) {
 	path, err := l.locate()
 	if err != nil {
 		return nil, game.Workload{}, err
 	}
-	d, err := askToDescribe(context.Background(), path, nil, 0)
+	d, err := askToDescribe(ctx, path, nil, 0)
 	if process.Crashed(err) {
 		err = fmt.Errorf("loading %s: %w", l, err)
 	}

@@ -24,7 +24,7 @@ func (modelFile) Stored(dir string) Source       { return modelFile(filepath.Joi
 
 func (modelFile) RateWith(context.Context, game.Setup, time.Duration) (float64, error) { return 0, nil }
 
-func (m modelFile) Find() (Source, game.Workload, error) {
+func (m modelFile) Find(context.Context, time.Duration) (Source, game.Workload, error) {
 	w, err := m.Open()
 	return m, w, err
 }

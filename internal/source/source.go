@@ -1,5 +1,5 @@
 // Package source hides what kind of game rbbench was given: a Go workload, a
-// model, or a shared library, which may be a libretro core.
+// model, a shared library, which may be a libretro core, or a program of its own.
 package source
 
 import (
@@ -26,7 +26,8 @@ type Source interface {
 	Native() bool
 	// Find checks that the game is there, and describes it without running its
 	// code in this process. The Source that it returns has the full name.
-	Find() (Source, game.Workload, error)
+	// timeout is how long a step of that may take, or 0 for the default.
+	Find(ctx context.Context, timeout time.Duration) (Source, game.Workload, error)
 	// Open loads the game. Only a game process calls it.
 	Open() (game.Workload, error)
 	// RateWith is the ticks a second of a game that knows them only once it has
@@ -47,8 +48,6 @@ type Source interface {
 // Named tells the kind of a game by its name, and touches no file.
 func (c Catalog) Named(name string) Source {
 	switch {
-	case strings.HasPrefix(name, commandMark):
-		return program(name)
 	case native.IsLibrary(name):
 		return library(name)
 	case strings.EqualFold(filepath.Ext(name), ".toml") && !slices.ContainsFunc(c, func(w game.Workload) bool { return w.Name == name }):

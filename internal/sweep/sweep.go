@@ -155,7 +155,7 @@ func (s *Sweep) round(ctx context.Context, round int) error {
 		if v.wanted() == 0 {
 			continue
 		}
-		o := v.job.Process()
+		o := v.job.TimedProcess()
 		o.Progress, o.Freeze, o.Company = nil, true, process.InSweep
 		if round == 0 && i == 0 {
 			o.Output = s.output

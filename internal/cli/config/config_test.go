@@ -37,7 +37,7 @@ func mustLoad(t *testing.T, text string) *File {
 }
 
 func resolve(d Draft, workloads source.Catalog, purpose Purpose) (settings.Run, error) {
-	src, w, err := workloads.Named(d.Name).Find()
+	src, w, err := d.Game(workloads).Find(context.Background(), d.Timeout)
 	if err != nil {
 		return settings.Run{}, d.At("workload", err)
 	}

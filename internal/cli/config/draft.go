@@ -25,6 +25,8 @@ import (
 type Draft struct {
 	settings.Run
 	Name string // of the workload, or empty for the first
+	// command, if it has any words, is the game in place of Name.
+	command source.Command
 	// Budgeted says that the user set or lifted some budget.
 	Budgeted  bool
 	tickGiven bool
@@ -36,6 +38,14 @@ type Draft struct {
 // FailsInconclusive reports whether a gate is to fail where it cannot tell.
 func (d *Draft) FailsInconclusive() bool { return d.inconclusive == inconclusiveFail }
 
+// Game is the game that the layers name, which has yet to be found.
+func (d *Draft) Game(workloads source.Catalog) source.Source {
+	if len(d.command.Args) > 0 {
+		return source.Program(d.command)
+	}
+	return workloads.Named(d.Name)
+}
+
 func layered(scenario string, layers ...Layer) Draft {
 	d := Draft{places: map[string]string{}}
 	d.Scenario = scenario
@@ -45,7 +55,9 @@ func layered(scenario string, layers ...Layer) Draft {
 		}
 	}
 	for _, l := range layers {
-		d.Name = cmp.Or(l.workload, d.Name)
+		if l.namesGame() {
+			d.Name, d.command = l.workload, l.command
+		}
 		if slices.ContainsFunc(l.values, assignment.recorded) {
 			d.Net, d.Saving.Strategy = nil, plan.SaveAll // it could not run under an earlier layer's
 		}
@@ -96,7 +108,7 @@ const (
 	ForChecking          // determinism, so even a game that never rolls back in play does
 )
 
-// Resolve completes the settings with the game that Name stands for. It reports,
+// Resolve completes the settings with the game that was found. It reports,
 // at its line, a parameter, recording or content that does not exist.
 func (d *Draft) Resolve(ctx context.Context, src source.Source, w game.Workload, purpose Purpose) (settings.Run, error) {
 	s := d.Run

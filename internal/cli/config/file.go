@@ -71,7 +71,7 @@ func lookUp(table tomlfile.Node, key string) (tomlfile.Node, bool) {
 }
 
 func keyNames() []string {
-	names := []string{"workload", "set", "budget"}
+	names := []string{"workload", "command", "set", "budget"}
 	for _, key := range Keys {
 		names = append(names, key.Name)
 	}
@@ -94,6 +94,10 @@ func (f *File) readLayer(l *Layer, table tomlfile.Node, callerKeys ...string) er
 		case seen[name] && n.Kind == tomlfile.Value:
 			return n.Errorf("%s is given twice: give it only once", name)
 		case slices.Contains(callerKeys, name):
+		case name == "command" && seen["workload"], name == "workload" && seen["command"]:
+			return n.Errorf("workload and command both name the game: give one")
+		case name == "command":
+			err = f.readCommand(l, n)
 		case name == "set":
 			err = l.readParameters(n)
 		case name == "budget" && n.Kind == tomlfile.Value:
@@ -128,6 +132,24 @@ func (f *File) readValue(l *Layer, name string, n tomlfile.Node) error {
 		}
 	}
 	l.place(name, n.Place)
+	return nil
+}
+
+// readCommand takes the words as they are, since a program's arguments need not be paths.
+func (f *File) readCommand(l *Layer, list tomlfile.Node) error {
+	const want = `want a list of words, such as ["node", "game.js"]`
+	if list.Kind != tomlfile.List || len(list.Children) == 0 {
+		return list.Errorf("command is empty, or no list: %s", want)
+	}
+	c := source.Command{Dir: filepath.Dir(f.path)}
+	for _, word := range list.Children {
+		if word.Kind != tomlfile.Value {
+			return word.Errorf("command holds a list or a table: %s", want)
+		}
+		c.Args = append(c.Args, word.Text)
+	}
+	l.SetCommand(c)
+	l.place("workload", list.Place)
 	return nil
 }
 

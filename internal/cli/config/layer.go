@@ -8,11 +8,13 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 )
 
 // Layer is what one source says about a run. Its zero value says nothing.
 type Layer struct {
 	workload   string
+	command    source.Command // in place of a workload
 	values     []assignment
 	parameters []game.Setting
 	limits     []limit
@@ -40,10 +42,18 @@ func (l *Layer) Set(key Key, text string) error {
 }
 
 // SetWorkload names the workload.
-func (l *Layer) SetWorkload(source string) {
-	l.workload = source
+func (l *Layer) SetWorkload(name string) {
+	l.workload = name
 	l.place("workload", "")
 }
+
+// SetCommand names a game that is its own program.
+func (l *Layer) SetCommand(c source.Command) {
+	l.command = c
+	l.place("workload", "")
+}
+
+func (l *Layer) namesGame() bool { return l.workload != "" || len(l.command.Args) > 0 }
 
 // SetParameter sets a parameter of the workload.
 func (l *Layer) SetParameter(name, value string) {

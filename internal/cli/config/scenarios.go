@@ -92,14 +92,14 @@ func (f *File) Select(workloads source.Catalog, names []string, flags Layer) ([]
 		if len(names) > 0 && !picked[i] {
 			continue
 		}
-		game := f.Draft(s.name, Layer{}).Name
-		if game == "" && len(workloads) > 0 {
-			game = workloads[0].Name
+		own, asked := f.Draft(s.name, Layer{}), f.Draft(s.name, flags)
+		if own.Name == "" && len(own.command.Args) == 0 && len(workloads) > 0 {
+			own.Name = workloads[0].Name
 		}
-		if flags.workload == "" || sameWorkload(game, flags.workload) {
-			runs = append(runs, f.Draft(s.name, flags))
+		if !flags.namesGame() || own.sameGame(asked) {
+			runs = append(runs, asked)
 		} else if picked[i] {
-			return nil, fmt.Errorf("scenario %s runs %s, not %s: leave out the workload or --scenario", s.name, game, flags.workload)
+			return nil, fmt.Errorf("scenario %s runs %s, not %s: leave out the workload or --scenario", s.name, own.Game(workloads).Name(), asked.Game(workloads).Name())
 		}
 	}
 	if len(runs) == 0 {
@@ -108,7 +108,11 @@ func (f *File) Select(workloads source.Catalog, names []string, flags Layer) ([]
 	return runs, nil
 }
 
-func sameWorkload(a, b string) bool {
+func (d *Draft) sameGame(other Draft) bool {
+	if len(d.command.Args) > 0 || len(other.command.Args) > 0 {
+		return source.SameCommand(d.command, other.command)
+	}
+	a, b := d.Name, other.Name
 	if a == b || !source.Named(a).File() {
 		return a == b
 	}

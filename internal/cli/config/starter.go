@@ -29,12 +29,11 @@ const leastHeadroom = 100 * time.Microsecond
 func Starter(path string, res *result.Result, w game.Workload) (_ string, err error) {
 	var b strings.Builder
 	s := res.Settings
-	if source.Named(s.Source).File() {
-		if s.Source, err = relative(path, s.Source); err != nil {
-			return "", fmt.Errorf("%w: run init in the folder that the result was measured from", err)
-		}
+	named, err := starterGame(path, s)
+	if err != nil {
+		return "", err
 	}
-	fmt.Fprintf(&b, "# Read by run and gate. Flags beat this file, and its paths count from its folder.\nformat = %d\n\nworkload = %s\n", format, quote(s.Source))
+	fmt.Fprintf(&b, "# Read by run and gate. Flags beat this file, and its paths count from its folder.\nformat = %d\n\n%s\n", format, named)
 	for _, key := range Keys {
 		if key.stored == nil || key.stored(s) == "" {
 			continue
@@ -71,6 +70,26 @@ func Starter(path string, res *result.Result, w game.Workload) (_ string, err er
 # budget.tick.p99 = "8ms"
 `)
 	return b.String(), nil
+}
+
+// starterGame is the line that names the game.
+func starterGame(path string, s result.Settings) (_ string, err error) {
+	if len(s.Command) > 0 {
+		words, err := source.WordsFrom(filepath.Dir(path), source.Command{Args: s.Command, Dir: s.CommandDir})
+		if err != nil {
+			return "", err
+		}
+		for i, word := range words {
+			words[i] = quote(word)
+		}
+		return "command = [" + strings.Join(words, ", ") + "] # runs in this file's folder", nil
+	}
+	if source.Named(s.Source).File() {
+		if s.Source, err = relative(path, s.Source); err != nil {
+			return "", fmt.Errorf("%w: run init in the folder that the result was measured from", err)
+		}
+	}
+	return "workload = " + quote(s.Source), nil
 }
 
 func starterBudgets(b *strings.Builder, res *result.Result) {

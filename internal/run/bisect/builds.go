@@ -13,7 +13,7 @@ import (
 // build is a game at one commit.
 type build struct {
 	source.Build
-	hash string // of the file that was made
+	hash string // of the file that was made, if any
 }
 
 // shelf makes one game at each commit once. Scenarios of the same game share it.
@@ -45,16 +45,20 @@ func (l *lab) build(ctx context.Context, s settings.Run, commit string) (build, 
 		l.Env.Observer.Stage("building "+Short(commit), 0)
 		var err error
 		made, err = shelf.builder.Build(ctx, commit)
-		if _, ok := errors.AsType[*baseref.Unbuildable](err); ok {
-			return build{}, &unusable{Skip{commit, NoBuild, err.Error()}}
-		} else if err != nil {
-			return build{}, err
+		if err != nil {
+			return build{}, skipIfUnbuildable(commit, err)
 		}
 		shelf.made[commit] = made
 	}
-	b, err := source.OtherBuild(s.Source, Short(commit), made.Path)
-	b.Revision = source.At(made.Commit)
-	return build{b, machine.HashOf(made.Path)}, err
+	b, err := source.Made(s.Source, Short(commit), made)
+	return build{b, machine.HashOf(made.Path)}, skipIfUnbuildable(commit, err)
+}
+
+func skipIfUnbuildable(commit string, err error) error {
+	if _, ok := errors.AsType[*baseref.Unbuildable](err); ok {
+		return &unusable{Skip{commit, NoBuild, err.Error()}}
+	}
+	return err
 }
 
 // playing returns s with b as the build that plays.

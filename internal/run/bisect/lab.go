@@ -12,6 +12,7 @@ import (
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/source/baseref"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
@@ -173,7 +174,7 @@ func (t trial) blameHead(err error) error {
 	if _, unfit := errors.AsType[*settings.BudgetError](err); unfit || process.LacksMemory(err) || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return &unusable{Skip{t.Head, NoRun, err.Error()}}
+	return &unusable{Skip{t.Head, NoRun, t.head.Explain(err).Error()}}
 }
 
 // checkPairs fails for a comparison that a coarse clock or its base cut short, which
@@ -185,7 +186,7 @@ func (t trial) checkPairs(c *result.Comparison) error {
 	case c.BaseClockStep > 0:
 		return &unusable{Skip{t.Base, CoarseClock, c.Reason}}
 	case len(c.Pairs) == 0:
-		return &unusable{Skip{t.Base, NoRun, c.Reason}}
+		return &unusable{Skip{t.Base, NoRun, t.base.Explain(errors.New(c.Reason)).Error()}}
 	}
 	return nil
 }
@@ -193,7 +194,7 @@ func (t trial) checkPairs(c *result.Comparison) error {
 // identify has a result name the commits that played, and the user's own files in
 // place of temporary ones.
 func (t trial) identify(res *result.Result) {
-	res.Settings.Source = t.settings.Source.Name()
+	source.Record(t.settings.Source, &res.Settings)
 	if t.head.Executable != "" {
 		res.Build.Hash = t.head.hash
 	}

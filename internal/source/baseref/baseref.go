@@ -39,13 +39,20 @@ type Options struct {
 	// Library is the path of the workload, if that is a library. The Command
 	// must then build one.
 	Library string
-	Log     io.Writer // for progress and notices; may be nil
+	// Folder is where the command of a game that is its own program runs, and Program
+	// the name of its executable or script. The worktree is then the base, and a Command
+	// may build in it, or write that file anew, or be left out.
+	Folder, Program string
+	Log             io.Writer // for progress and notices; may be nil
 }
 
 // Made is a game as it was at a commit.
 type Made struct {
 	Path   string // of the executable, library or model
 	Commit Commit
+	// For a program, Tree is the worktree that stands for Checkout, and Folder is the
+	// place of Options.Folder in it. Path is empty unless the Command wrote it.
+	Checkout, Tree, Folder string
 }
 
 // Build returns the base, which lasts until cleanup is called. By default the
@@ -88,7 +95,7 @@ func (j *job) make(ctx context.Context) (string, error) {
 	if err := j.resolve(ctx); err != nil {
 		return "", err
 	}
-	if j.Command == "" && j.Model == "" {
+	if j.byGo() && j.Model == "" {
 		if err := rebuildable(j.program); err != nil {
 			return "", err
 		}
@@ -106,7 +113,9 @@ func (j *job) make(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	if j.forGate {
+	if j.forGate && j.Command == "" && j.Folder != "" {
+		fmt.Fprintf(j.Log, "checking out the base from %s (%.12s)\n", j.Ref, j.commit)
+	} else if j.forGate {
 		fmt.Fprintf(j.Log, "building the base from %s (%.12s)\n", j.Ref, j.commit)
 	}
 	if err := j.checkOutTree(ctx); err != nil {
@@ -114,7 +123,7 @@ func (j *job) make(ctx context.Context) (string, error) {
 	}
 	if j.Command != "" {
 		err = j.runCommand(ctx, out)
-	} else {
+	} else if j.byGo() {
 		err = j.goBuild(ctx, j.program, out)
 	}
 	if err != nil {
@@ -125,7 +134,24 @@ func (j *job) make(ctx context.Context) (string, error) {
 		j.notice("%s", j.pointers[i].advice())
 		j.toldOfPointers = true
 	}
+	if j.Folder != "" && !exists(out) {
+		return "", nil
+	}
 	return out, nil
+}
+
+// byGo reports whether it is for rbbench to build the game, if that is no model.
+func (o Options) byGo() bool { return o.Command == "" && o.Folder == "" }
+
+// programFolder returns the worktree's place for the folder that a program runs in.
+func (j *job) programFolder() (string, error) {
+	name, inside := Within(j.root, j.Folder)
+	if !inside {
+		return "", fmt.Errorf("the command runs in %s, outside the repository %s%s", j.Folder, j.root, j.withBase(": give another copy of that folder"))
+	}
+	// One that git does not track, such as a build folder, may only be the place to run in.
+	dir := filepath.Join(j.tree, name)
+	return dir, os.MkdirAll(dir, 0o777)
 }
 
 // withWhatIsLacking adds to a build's error what the worktree was made without.
@@ -153,7 +179,7 @@ func (j *job) makeFolders() (out string, err error) {
 	own := filepath.Join(j.temp, fmt.Sprintf("%.12s", j.commit))
 	j.tree = j.treeIn(own)
 	name := "base"
-	if file := j.Model + j.Library; file != "" {
+	if file := j.Model + j.Library + j.Program; file != "" {
 		name = filepath.Base(file)
 	} else if runtime.GOOS == "windows" {
 		name += ".exe"
@@ -204,7 +230,7 @@ func (j *job) runCommand(ctx context.Context, out string) error {
 	if _, err := run(shell(ctx, j.Command, out), dir, outputVariable+"="+out); err != nil {
 		return fmt.Errorf("the --base-build command failed: %w", err)
 	}
-	if info, _ := os.Stat(out); info == nil || !info.Mode().IsRegular() {
+	if info, _ := os.Stat(out); j.Folder == "" && (info == nil || !info.Mode().IsRegular()) {
 		return errors.New(wording.Example(`the --base-build command did not write the file named by $RBBENCH_BASE: want one such as go build -o "$RBBENCH_BASE" ./cmd/bench`))
 	}
 	return nil
@@ -221,6 +247,21 @@ func (j *job) notice(format string, args ...any) {
 		j.told[text] = true
 		fmt.Fprintln(j.Log, "notice:", text)
 	}
+}
+
+// Within returns the way from a folder to a path inside it, even if a link leads to
+// either. A path that is itself a link counts where it lies.
+func Within(root, path string) (name string, ok bool) {
+	if name, ok := within(root, path); ok {
+		return name, true
+	}
+	root, _ = realPath(root) // if either is missing, they do not meet
+	if SameFolder(root, path) {
+		return ".", true
+	}
+	dir, err := realPath(filepath.Dir(path))
+	name, ok = within(root, filepath.Join(dir, filepath.Base(path)))
+	return name, ok && err == nil
 }
 
 func within(root, path string) (name string, ok bool) {

@@ -89,8 +89,12 @@ func (j *job) carryOut(ctx context.Context) (Made, error) {
 	} else if err != nil {
 		return Made{}, err
 	}
-	commit, err := commitNamed(ctx, j.root, j.commit)
-	return Made{Path: path, Commit: commit}, cmp.Or(ctx.Err(), err)
+	made := Made{Path: path}
+	if made.Commit, err = commitNamed(ctx, j.root, j.commit); err == nil && j.Folder != "" {
+		made.Checkout, made.Tree = j.root, j.tree
+		made.Folder, err = j.programFolder()
+	}
+	return made, cmp.Or(ctx.Err(), err)
 }
 
 // checkOutTree makes the worktree afresh.
@@ -98,17 +102,17 @@ func (j *job) checkOutTree(ctx context.Context) error {
 	if err := os.RemoveAll(j.tree); err != nil {
 		return fmt.Errorf("clearing the last build's worktree: %w", err)
 	}
-	if j.Command == "" {
+	if j.byGo() {
 		j.shared = j.commit
 	}
 	return j.checkOut(ctx, j.root, j.commit, j.tree)
 }
 
 // treeIn returns the path of the worktree. Go's build cache knows a package by
-// its folder, so Go's builds share one. What a command builds may load other
-// files from its worktree, so each of those keeps its own.
+// its folder, so Go's builds share one. A program, or what a command builds,
+// may load other files from its worktree, so each of those keeps its own.
 func (j *job) treeIn(own string) string {
-	if j.Command == "" {
+	if j.byGo() {
 		return filepath.Join(j.temp, treeName)
 	}
 	return filepath.Join(own, treeName)

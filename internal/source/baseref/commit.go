@@ -53,7 +53,7 @@ type Checkout struct {
 	Tracked  bool      // the file itself is one of those
 }
 
-// CheckoutOf looks at the checkout that holds a file, and changes nothing there.
+// CheckoutOf looks at the checkout that holds a file or folder, and changes nothing there.
 // It returns the zero value if there is none, or no git.
 func CheckoutOf(ctx context.Context, file string) (c Checkout) {
 	file, err := realPath(file)
@@ -61,6 +61,9 @@ func CheckoutOf(ctx context.Context, file string) (c Checkout) {
 		return Checkout{}
 	}
 	dir := filepath.Dir(file)
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		dir = file
+	}
 	root, err := revParse(ctx, dir, "--show-toplevel")
 	if err != nil {
 		return Checkout{}
@@ -70,7 +73,7 @@ func CheckoutOf(ctx context.Context, file string) (c Checkout) {
 	}
 	c.Tracked = tracks(ctx, dir, file)
 	// A home folder that is kept in git holds much that has nothing to do with it.
-	if home, _ := os.UserHomeDir(); !c.Tracked && sameFolder(root, home) {
+	if home, _ := os.UserHomeDir(); !c.Tracked && SameFolder(root, home) {
 		return Checkout{}
 	}
 	// The LFS filter stays on, or an asset that was only touched would differ from its pointer.
@@ -89,7 +92,8 @@ func tracks(ctx context.Context, dir, path string) bool {
 	return names != ""
 }
 
-func sameFolder(a, b string) bool {
+// SameFolder reports whether two paths lead to one folder.
+func SameFolder(a, b string) bool {
 	x, errA := os.Stat(a)
 	y, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(x, y)
