@@ -403,9 +403,8 @@ int rbbench_serve(const rbbench_game *game);
  *     rbbench_disconnect(session);
  *
  * It gets only the requests for which the table has no callback. With no save, parts or
- * save_slot, it keeps its own snapshots, and the table needs checksum. With no step,
- * it simulates the frames, and the table's tasks need no run: they describe its jobs.
- * One thread makes the calls that take a session. */
+ * save_slot, it keeps its own snapshots, and the table needs checksum. With no step and
+ * no task to run, it simulates the frames. One thread makes the calls that take a session. */
 typedef struct rbbench_session rbbench_session;
 
 typedef struct rbbench_start {
@@ -451,8 +450,9 @@ void rbbench_fail(rbbench_session *session, const char *message);
 
 void rbbench_disconnect(rbbench_session *session);
 
-/* A job system calls these around each job, on the thread or fiber that runs it. task is
- * an index into the table's tasks. Several jobs may share one, as a parallel loop's do. */
+/* Tasks with no run describe the jobs of the engine's own job system, in a request or in
+ * step. Call these around each job, on the thread or fiber that runs it. task is an index
+ * into the table's tasks. Several jobs may share one, as a parallel loop's do. */
 void rbbench_begin_task(const rbbench_frame *f, size_t task);
 void rbbench_end_task(const rbbench_frame *f, size_t task);
 
@@ -645,7 +645,7 @@ typedef struct rbbench_buffer {
 static void *rbbench_need(void *memory) {
     if (!memory) {
         fputs("rbbench.h: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
+        _Exit(EXIT_FAILURE);
     }
     return memory;
 }
@@ -790,6 +790,8 @@ typedef enum rbbench_stage {
  * index, its value the time, and its previous a size or a checksum. */
 enum { RBBENCH_LOG_BEGIN_SPAN = 100, RBBENCH_LOG_END_SPAN, RBBENCH_LOG_PART_SIZE, RBBENCH_LOG_DONE };
 
+enum { RBBENCH_MAX_CUT_SHORT = 64 };
+
 struct rbbench_session {
     const rbbench_game *game;
     void *context;
@@ -821,6 +823,10 @@ struct rbbench_session {
     rbbench_record *open;      /* the newest zone or span that has not ended; previous leads on */
     uint64_t stack_top;        /* of the thread that carries out the requests */
     uint32_t thread;
+    /* The stacks of the latest zones that outlasted their request or task. A fiber may yet
+     * end one, which must end no other zone. */
+    uint64_t cut_short[RBBENCH_MAX_CUT_SHORT];
+    size_t cuts;
 };
 
 #define RBBENCH_PROBLEM(s, ...) (snprintf((s)->problem, sizeof(s)->problem, __VA_ARGS__), (s)->problem)
@@ -939,19 +945,25 @@ static int rbbench_on_own_stack(const rbbench_session *s, const rbbench_record *
     return r->thread == s->thread && s->stack_top + RBBENCH_SAME_STACK - r->stack < RBBENCH_OWN_STACK;
 }
 
+static int rbbench_near(uint64_t a, uint64_t b) { return (a > b ? a - b : b - a) <= RBBENCH_SAME_STACK; }
+
 /* Returns the innermost open record of a kind on r's stack or, failing that, on its thread.
  * The stack comes first because a fiber may change threads. */
-static rbbench_record *rbbench_around(const rbbench_session *s, const rbbench_record *r, uint32_t kind) {
+static rbbench_record *rbbench_around(rbbench_session *s, const rbbench_record *r, uint32_t kind) {
     rbbench_record *of_thread = NULL;
     for (rbbench_record *o = s->open; o; o = rbbench_older(o)) {
         if (o->kind != kind || (r->kind == RBBENCH_LOG_END_SPAN && o->zone != r->zone))
             continue;
-        const uint64_t apart = o->stack > r->stack ? o->stack - r->stack : r->stack - o->stack;
-        if (apart <= RBBENCH_SAME_STACK || (rbbench_on_own_stack(s, o) && rbbench_on_own_stack(s, r)))
+        if (rbbench_near(o->stack, r->stack) || (rbbench_on_own_stack(s, o) && rbbench_on_own_stack(s, r)))
             return o;
         if (!of_thread && o->thread == r->thread)
             of_thread = o;
     }
+    for (size_t i = 0; r->kind == RBBENCH_END_ZONE && i < RBBENCH_MAX_CUT_SHORT; i++)
+        if (rbbench_near(s->cut_short[i], r->stack)) {
+            s->cut_short[i] = 0;
+            return NULL;
+        }
     return of_thread;
 }
 
@@ -974,8 +986,16 @@ static void rbbench_close(rbbench_session *s, const rbbench_record *begun, uint6
     rbbench_put_name(s, begun, 0);
 }
 
+/* Ends the open zones that began after the newest open span. */
+static void rbbench_cut_zones_short(rbbench_session *s, uint64_t ended) {
+    while (s->open && s->open->kind == RBBENCH_BEGIN_ZONE) {
+        s->cut_short[s->cuts++ % RBBENCH_MAX_CUT_SHORT] = s->open->stack;
+        rbbench_close(s, s->open, ended);
+    }
+}
+
 /* Says whether an effect comes from a task that a rollback will not run again. */
-static uint64_t rbbench_asked_once(const rbbench_session *s, const rbbench_record *r) {
+static uint64_t rbbench_asked_once(rbbench_session *s, const rbbench_record *r) {
     const rbbench_record *task = s->runs_tasks ? s->open : rbbench_around(s, r, RBBENCH_LOG_BEGIN_SPAN);
     while (task && task->kind != RBBENCH_LOG_BEGIN_SPAN)
         task = rbbench_older(task);
@@ -1007,8 +1027,8 @@ static const char *rbbench_report_record(rbbench_session *s, rbbench_record *r) 
     case RBBENCH_LOG_END_SPAN:
         if ((begun = rbbench_around(s, r, RBBENCH_LOG_BEGIN_SPAN)) == NULL)
             return rbbench_task_problem(s, r->zone, "ended but had not begun: call rbbench_begin_task on the same thread or fiber");
-        while (s->runs_tasks && s->open != begun) /* the zones that the task left open */
-            rbbench_close(s, s->open, r->value);
+        if (s->runs_tasks) /* one at a time, so the open zones are this task's */
+            rbbench_cut_zones_short(s, r->value);
         rbbench_close(s, begun, r->value);
         break;
     case RBBENCH_FENCEPOST:
@@ -1031,8 +1051,7 @@ static const char *rbbench_report_record(rbbench_session *s, rbbench_record *r) 
         rbbench_put(&s->out, RBBENCH_WIRE_PART_SIZE, r->previous, 0, 0, r->zone);
         break;
     case RBBENCH_LOG_DONE:
-        while (s->open && s->open->kind == RBBENCH_BEGIN_ZONE)
-            rbbench_close(s, s->open, r->value);
+        rbbench_cut_zones_short(s, r->value);
         if (s->open)
             return rbbench_task_problem(s, s->open->zone, "outlasted its request: call rbbench_end_task, and wait for every job");
         rbbench_put(&s->out, RBBENCH_WIRE_DONE, s->began, r->value, r->previous, 0);
@@ -1371,8 +1390,11 @@ static const char *rbbench_set_up_tasks(rbbench_session *s) {
     const rbbench_game *g = s->game;
     if (rbbench_check_array(s, "task", g->tasks, g->task_count))
         return s->problem;
-    for (size_t i = 0; i < g->task_count; i++)
-        s->runs_tasks |= !s->has_loop || g->tasks[i].run || g->tasks[i].count || g->tasks[i].run_range;
+    for (size_t i = 0; i < g->task_count; i++) {
+        const rbbench_task *t = &g->tasks[i];
+        const int can_be_a_job = s->has_loop || (g->step && t->when != RBBENCH_ON_CONFIRM);
+        s->runs_tasks |= !can_be_a_job || t->run || t->count || t->run_range;
+    }
     for (size_t i = 0; i < g->task_count; i++) {
         const rbbench_task *t = &g->tasks[i];
         if (!t->name || !*t->name)
@@ -1564,6 +1586,7 @@ rbbench_request *rbbench_next_request(rbbench_session *s) {
         rbbench_end_request(s, 0);
     } else if (s && s->stage == RBBENCH_IN_TICK) {
         s->stage = RBBENCH_IN_REQUEST;
+        /* cppcheck-suppress autoVariables ; it is only ever compared */
         s->stack_top = (uintptr_t)&r;
         s->began = rbbench_now();
     } else {
@@ -1587,7 +1610,7 @@ rbbench_request *rbbench_next_request(rbbench_session *s) {
 }
 
 int rbbench_next_tick(rbbench_session *s) {
-    if (!rbbench_await_start(s))
+    if (!s || !rbbench_await_start(s))
         return 0;
     const char *problem = NULL;
     if (s->stage == RBBENCH_STARTING)
@@ -1672,7 +1695,7 @@ static rbbench_ggpo_saved rbbench_ggpo_save_state(void) {
     const int frame = rbbench_ggpo_game.place.frame;
     if (!rbbench_ggpo_game.callbacks.save_game_state(&saved.buffer, &saved.len, &saved.checksum, frame) || !saved.buffer || saved.len < 0) {
         fprintf(stderr, "rbbench.h: save_game_state failed at frame %d: want true, a buffer and its length\n", frame);
-        exit(EXIT_FAILURE);
+        _Exit(EXIT_FAILURE);
     }
     rbbench_ggpo_game.live_checksum = saved.checksum;
     rbbench_ggpo_game.place.has_checksum |= saved.checksum != 0;

@@ -1,5 +1,10 @@
-// c++ -shared -fPIC -O2 -g -fno-omit-frame-pointer -I../../include adapter.cpp duel.cpp -o libduel.so
+// The duel as a library, or as a program:
+//
+//     c++ -shared -fPIC -O2 -g -fno-omit-frame-pointer -I../../include adapter.cpp duel.cpp -o libduel.so
+//     c++ -O2 -g -fno-omit-frame-pointer -I../../include adapter.cpp duel.cpp main.cpp -o duel
 #include "duel.h"
+
+#define RBBENCH_IMPLEMENTATION
 #include "rbbench.h"
 
 static int input_of(rbbench_pad pad) {
@@ -7,7 +12,7 @@ static int input_of(rbbench_pad pad) {
 }
 
 const rbbench_game *rbbench_entry() {
-    static rbbench_game game;
+    rbbench_game game = {};
     game.version = RBBENCH_VERSION;
     game.create = [](const rbbench_setup *setup, void **) -> const char * {
         duel_init(static_cast<unsigned>(setup->seed));
@@ -17,18 +22,9 @@ const rbbench_game *rbbench_entry() {
         const int inputs[] = {input_of(rbbench_read_pad(f, 0)), input_of(rbbench_read_pad(f, 1))};
         duel_advance(inputs, 0);
     };
-    game.save = [](void *, void *dst, size_t capacity) -> size_t {
-        unsigned char *buffer;
-        int len, checksum;
-        if (!duel_save_game_state(&buffer, &len, &checksum, 0))
-            return RBBENCH_FAILED;
-        if (static_cast<size_t>(len) <= capacity)
-            memcpy(dst, buffer, len);
-        duel_free_buffer(buffer);
-        return len;
-    };
-    game.load = [](void *, const void *src, size_t size) -> const char * {
-        return duel_load_game_state((unsigned char *)src, static_cast<int>(size)) ? nullptr : "load_game_state failed";
-    };
-    return &game;
+    rbbench_ggpo callbacks = {};
+    callbacks.save_game_state = duel_save_game_state;
+    callbacks.load_game_state = duel_load_game_state;
+    callbacks.free_buffer = duel_free_buffer;
+    return rbbench_from_ggpo(&game, &callbacks);
 }

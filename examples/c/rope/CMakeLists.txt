@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.14)
+project(rope C)
+
+find_package(rbbench REQUIRED)
+add_executable(rope rope.c)
+target_link_libraries(rope PRIVATE rbbench::rbbench)
+if(NOT MSVC)
+  target_link_libraries(rope PRIVATE m)
+  target_compile_options(rope PRIVATE -O2 -g -fno-omit-frame-pointer)
+endif()

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.14)
+project(swarm CXX)
+
+find_package(rbbench REQUIRED)
+find_package(Threads REQUIRED)
+add_executable(swarm main.cpp)
+target_compile_features(swarm PRIVATE cxx_std_11)
+target_link_libraries(swarm PRIVATE rbbench::rbbench Threads::Threads)
+if(NOT MSVC)
+  target_compile_options(swarm PRIVATE -O2 -g -fno-omit-frame-pointer)
+endif()

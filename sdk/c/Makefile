@@ -1,0 +1,30 @@
+# It needs gcc, clang, MinGW's gcc and g++, and cppcheck.
+ROOT := ../..
+OUT := $(abspath $(ROOT))/build/sdk-c
+FLAGS := -I$(ROOT)/include -pedantic -Wall -Wextra -Wshadow -Werror
+STRICT := $(FLAGS) -Wconversion -Wcast-align -O2 -c -o /dev/null
+MINGW := x86_64-w64-mingw32
+# The header is C as well, so it has no other casts.
+CPPCHECK := cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr \
+	--suppress='cstyleCast:*/rbbench.h' -I$(ROOT)/include
+
+C_SOURCES := $(wildcard tests/*.c $(ROOT)/examples/c/*.c $(ROOT)/examples/c/rope/*.c)
+CXX_SOURCES := $(wildcard $(ROOT)/examples/ggpo/*.cpp $(ROOT)/examples/engine/*.cpp)
+# It compiles the implementation after a system header, as C and as C++.
+IMPLEMENTATION := $(ROOT)/examples/c/main.c
+
+.PHONY: lint test
+
+# Some warnings come only with optimisation, so the implementation is compiled in full.
+lint:
+	for cc in gcc clang $(MINGW)-gcc; do $$cc -std=c99 $(STRICT) $(IMPLEMENTATION) || exit; done
+	for cxx in g++ clang++ $(MINGW)-g++ 'g++ -fno-exceptions'; do $$cxx -std=c++11 -xc++ $(STRICT) $(IMPLEMENTATION) || exit; done
+	for cc in gcc clang; do $$cc -std=c99 $(FLAGS) -fsyntax-only $(C_SOURCES) || exit; done
+	for cxx in g++ clang++; do $$cxx -std=c++11 $(FLAGS) -fsyntax-only $(CXX_SOURCES) || exit; done
+	$(CPPCHECK) -D__linux__ $(C_SOURCES) $(CXX_SOURCES)
+	$(CPPCHECK) --platform=win64 -D_WIN32 -D_MSC_VER $(IMPLEMENTATION)
+
+test:
+	mkdir -p $(OUT)
+	$(CC) -std=c99 $(FLAGS) -g -fsanitize=address,undefined -fno-sanitize-recover=all -pthread tests/unit.c -o $(OUT)/unit
+	cd $(OUT) && ./unit
