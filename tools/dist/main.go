@@ -27,7 +27,7 @@ const (
 )
 
 // shipped are the parts of the repository that every archive holds.
-var shipped = []string{"LICENSE", "README.md", "docs", "examples", "include"}
+var shipped = []string{"LICENSE", "README.md", "docs", "examples", "include", "sdk"}
 
 // completionFiles names the completion files as each shell looks for them.
 var completionFiles = map[string]string{"bash": "rbbench.bash", "zsh": "_rbbench", "fish": "rbbench.fish", "powershell": "rbbench.ps1"}
