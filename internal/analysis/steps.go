@@ -76,6 +76,18 @@ func (s *Steps) Folded(replay *Steps) *Steps {
 	return folded
 }
 
+// FoldedAt is Folded for only some of the replay's ticks.
+func (s *Steps) FoldedAt(replay *Steps, ticks []int) *Steps {
+	folded := &Steps{ends: s.ends, steps: slices.Clone(s.steps)}
+	for _, tick := range ticks {
+		steps := folded.of(tick)
+		for i, step := range replay.of(tick) {
+			steps[i].time = min(steps[i].time, step.time)
+		}
+	}
+	return folded
+}
+
 // Floor returns each tick's time as the sum of its steps' best times.
 func (s *Steps) Floor() []int64 {
 	floor := make([]int64, len(s.ends))

@@ -36,6 +36,13 @@ type Findings struct {
 // until then.
 func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	f := Findings{Trends: analysis.Trends(m.Figures, m.Steps.Floor())}
+	var cold *analysis.Case
+	if o.Incidents > 0 {
+		var err error
+		if cold, m, err = coldStart(ctx, m); err != nil && ctx.Err() == nil {
+			m.Notes.Noticef("the first ticks could not be profiled: %v", err)
+		}
+	}
 	finder := analysis.NewFinder(m.Figures, m.Steps)
 	finder.Loops = o.Incidents > 0
 	own := finder.Incidents()
@@ -53,10 +60,14 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	case err != nil:
 	case len(own) > 0:
 		own, err = p.explain(ctx, own, o.Incidents)
-	case o.Slowest && o.Incidents > 0:
+	case o.Slowest && o.Incidents > 0 && cold == nil:
 		slowest := finder.Slowest()
 		slowest.Evidence, f.Slowest = "the slowest tick, profiled whole", &slowest.Incident
 		_, err = p.explain(ctx, []*analysis.Case{slowest}, 1)
+	}
+	if cold != nil {
+		own = append(own, cold)
+		slices.SortStableFunc(own, analysis.ByWeight)
 	}
 	for _, c := range withOneMachine(slices.Concat(own, machine)) {
 		if c.Cause != result.CauseMachine && c.CPUProfile == "" {

@@ -111,6 +111,8 @@ func (p *profiler) concludeFresh(ctx context.Context, c *profiledCase, f finding
 	case runs.cameBack == 0 && !c.Suspect:
 		c.Evidence += ", where it did not come back"
 		return nil
+	case c.concludeJIT(f, runs.cpu):
+		return nil
 	case f.cause == result.CauseGC && !c.Repeats():
 		c.Evidence += ", where most of the excess is garbage collection"
 		return p.allocationSites(ctx, c)

@@ -79,7 +79,7 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 		err = p.allocationSites(ctx, c)
 	case len(c.Heavy) == 0 && c.Cause == result.CauseUnknown:
 		c.concludeUnexplained(c.weigh(c.slow.cpu, c.slow.wall))
-	case len(c.Heavy) == 0 || c.loopExcess() >= ComesBack*float64(c.Excess) && !p.loopsInCollection(c):
+	case len(c.Heavy) == 0 || c.loopExcess() >= ComesBack*float64(c.Excess) && !p.loopsInCollection(c) || p.overWhenWarm(c):
 		err = p.untilFirm(ctx, c, live)
 	case p.isLongCollection(c):
 		c.DropFrame()
@@ -219,7 +219,7 @@ func (p *profiler) untilFirm(ctx context.Context, c *profiledCase, live bool) er
 	var last string
 	for {
 		f := c.weigh(c.slow.cpu, c.slow.wall)
-		if f.cause == result.CauseGC && len(c.Heavy) > 0 && c.forcedCollection().Function != "" {
+		if f.cause == result.CauseGC && len(c.Heavy) > 0 && (p.JIT || c.forcedCollection().Function != "") {
 			c.Evidence += "; most of the excess is garbage collection"
 			return p.allocationSites(ctx, c)
 		}

@@ -51,12 +51,22 @@ func nameCompiledCode(command *exec.Cmd, l protocol.Launch) {
 // The sampler reads it through the process, and it is gone when that ends, however that
 // ends. A map that the user asked for stays.
 func removeMap(pid int) {
-	path := fmt.Sprintf("/tmp/perf-%d.map", pid)
 	if strings.Contains(os.Getenv("MONO_ENV_OPTIONS"), "--jitmap") || strings.Contains(os.Getenv("NODE_OPTIONS"), "--perf-basic-prof") {
 		return
 	}
-	held, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid)) // the pattern is sound
-	if slices.ContainsFunc(held, func(link string) bool { target, _ := os.Readlink(link); return target == path }) {
+	if _, path := heldMap(pid); path == fmt.Sprintf("/tmp/perf-%d.map", pid) {
 		_ = os.Remove(path) // fails only if it is another user's
 	}
+}
+
+// heldMap finds the perf map that a process has open: a path that leads to it even when
+// it has been removed, and its own. Both are empty if there is none.
+func heldMap(pid int) (link, path string) {
+	held, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid)) // the pattern is sound
+	for _, link := range held {
+		if path, _ := os.Readlink(link); strings.HasPrefix(filepath.Base(path), fmt.Sprintf("perf-%d.map", pid)) {
+			return link, path
+		}
+	}
+	return "", ""
 }

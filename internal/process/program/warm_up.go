@@ -1,21 +1,52 @@
 package program
 
-import "time"
+import (
+	"os"
+	"time"
+)
 
 const (
-	// leastWarmUp lets .NET, the slowest to get there, reach its last tier: it waits 100 ms
-	// before each.
-	leastWarmUp = time.Second
+	// A JIT is taken to be done once it has compiled nothing for quietTime and quietTicks.
+	// .NET waits for 100 ms before it counts a method's calls, and then for 30 calls.
+	quietTime, quietTicks = 200 * time.Millisecond, 40
+	// usualWarmUp ends one that has played all of its ticks. A large game never stops
+	// compiling, but by then only what it seldom runs. It is also the wait for a runtime
+	// that does not list its code.
+	usualWarmUp = 1500 * time.Millisecond
 	// mostWarmUp ends a warm-up that has not got through its ticks once.
 	mostWarmUp = 3 * time.Second
 )
 
-// Cold returns a function that says whether a warm-up that begins now should go on,
-// given how often it has played its ticks.
+// Cold returns a function that says, before each tick, whether a warm-up that begins now
+// should go on, given how often it has played its ticks.
 func (p *Program) Cold() func(round int) bool {
-	start := time.Now()
-	return func(round int) bool {
-		spent := time.Since(start)
-		return spent < leastWarmUp || round == 0 && spent < mostWarmUp
+	start, perfMap := time.Now(), ""
+	if p.Ours {
+		perfMap, _ = heldMap(p.PID)
 	}
+	w := warmUp{listed: -1}
+	return func(round int) bool {
+		info, err := os.Stat(perfMap)
+		if err != nil {
+			return w.goesOn(round, time.Since(start), w.listed+1)
+		}
+		return w.goesOn(round, time.Since(start), info.Size())
+	}
+}
+
+// warmUp follows the growth of a perf map.
+type warmUp struct {
+	listed int64         // its size
+	grew   time.Duration // when it last did
+	ticks  int           // since then
+	over   bool
+}
+
+func (w *warmUp) goesOn(round int, spent time.Duration, listed int64) bool {
+	if w.ticks++; listed != w.listed {
+		w.listed, w.grew, w.ticks = listed, spent, 0
+	}
+	quiet := spent-w.grew >= quietTime && w.ticks >= quietTicks
+	w.over = w.over || spent >= mostWarmUp || round > 0 && (quiet || spent >= usualWarmUp)
+	return !w.over
 }

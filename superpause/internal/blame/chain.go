@@ -71,7 +71,7 @@ func worthShowing(calls []call) []call {
 	shown := []call{calls[0]}
 	last := lastIndex(calls, func(c call) bool { return !c.standard })
 	for i, c := range calls[1:] {
-		if c.name == symbols.Stub || IsOffset(c.name) || c.dependency != "" && c.isClosure() || c.standard && i+1 < last {
+		if c.name == symbols.Stub || c.isGlue() || IsOffset(c.name) || c.dependency != "" && c.isClosure() || c.standard && i+1 < last {
 			continue
 		}
 		if shown = append(shown, c); c.standard {

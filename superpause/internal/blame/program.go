@@ -56,6 +56,11 @@ func (c *code) isCompiled() bool {
 	return c.object == symbols.Compiled || c.object == symbols.WebAssembly
 }
 
+// glue matches the stubs by which compiled code enters its runtime.
+var glue = regexp.MustCompile(`^(Builtins?[_:](CEntry|Call|Construct|Interpreter|Baseline|JS\w*Entry|\w*Wasm\w*Wrapper)|BytecodeHandler:|Builtins_\w+Handler$|stub<|\(wrapper |\[generated code]|generic_trampoline)`)
+
+func (c *code) isGlue() bool { return c.standard && glue.MatchString(c.name) }
+
 // tellNamesakesApart puts its file before the name of a script's function, if another file
 // has one of that name. The folder is left out, as two builds have different ones.
 func tellNamesakesApart(known map[*profile.Function]*code) {
