@@ -2,16 +2,16 @@
 "use strict";
 
 const fs = require("node:fs");
+const { performance } = require("node:perf_hooks");
 const workers = require("node:worker_threads");
 
-// Taken now, since a game may fake the clock later. Unlike performance.now, it has one origin
-// in every worker, and unlike hrtime.bigint, it allocates nothing once it is optimized.
-const { hrtime } = process;
+// Bound now, since a game may fake the clock later. It has one origin in every worker, and leaves
+// less garbage than either form of process.hrtime.
+const milliseconds = performance.now.bind(performance);
 
 /** @type {typeof import("../index.js").now} */
 function now() {
-  const time = hrtime();
-  return time[0] * 1e9 + time[1];
+  return Math.round(milliseconds() * 1e6);
 }
 
 /** @type {typeof import("../index.js").threadId} */

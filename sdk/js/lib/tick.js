@@ -73,7 +73,7 @@ class Tick {
   /** Forgets a tick that failed. */
   abandon() {
     this.#frame.abandon();
-    this.#collector.stop();
+    if (this.#timing) this.#collector.stop();
     this.#collector.report(this.#out);
     this.#open = this.#timing = false;
   }
