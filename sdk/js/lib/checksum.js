@@ -3,9 +3,9 @@
 
 const { isAnyArrayBuffer } = require("node:util").types;
 const { wrong } = require("./misuse.js");
+const { setInt64 } = require("./records.js");
 
 /** @import { Bytes } from "../index.js" */
-/** @import { Writer } from "./records.js" */
 
 // Odd numbers with well-mixed bits, from xxHash.
 const PRIME_1 = 0x9e3779b1 | 0;
@@ -43,7 +43,7 @@ function mix(lane, word) {
 
 /**
  * Writes a 64-bit hash. Node's own hashes are slower, and leave native objects to collect.
- * @param {Writer} out
+ * @param {DataView} out
  * @param {number} at
  * @param {DataView} view
  */
@@ -64,25 +64,25 @@ function setHash(out, at, view) {
     a = mix(a, view.getUint8(i));
     b = mix(b, a);
   }
-  out.view.setInt32(at, mix(mix(mix(a, b), c), d), true);
-  out.view.setInt32(at + 4, mix(mix(mix(d, c), b), a), true);
+  out.setInt32(at, mix(mix(mix(a, b), c), d), true);
+  out.setInt32(at + 4, mix(mix(mix(d, c), b), a), true);
 }
 
 /**
  * A whole number that fits stays as it is, so that it matches a recording's checksum column.
- * @param {Writer} out
+ * @param {DataView} out
  * @param {number} at
  * @param {unknown} value
  * @param {string} what it is, for an error
  */
 function setChecksum(out, at, value, what) {
   if (typeof value === "number") {
-    if (Number.isSafeInteger(value)) out.setInt(at, value);
+    if (Number.isSafeInteger(value)) setInt64(out, at, value);
     else if (Number.isNaN(value))
-      out.view.setBigUint64(at, 0x7ff8n << 48n, true); // its bits vary
-    else out.view.setFloat64(at, value, true);
+      out.setBigUint64(at, 0x7ff8n << 48n, true); // its bits vary
+    else out.setFloat64(at, value, true);
   } else if (typeof value === "bigint") {
-    if (value >= -(2n ** 63n) && value < 2n ** 64n) out.view.setBigUint64(at, value, true);
+    if (value >= -(2n ** 63n) && value < 2n ** 64n) out.setBigUint64(at, value, true);
     else setChecksum(out, at, value.toString(16), what);
   } else if (typeof value === "string") {
     setChecksum(out, at, Buffer.from(value, "utf16le"), what); // UTF-8 would merge lone surrogates

@@ -64,7 +64,8 @@ class Collector {
   #look() {
     const { used_heap_size: used, total_heap_size: total, used_global_handles_size: handles } = getHeapStatistics();
     const growth = used - this.#usedBytes;
-    const quiet = growth >= 0 && growth < QUIET_GROWTH_BYTES && total === this.#totalBytes && handles === this.#handleBytes;
+    const quiet =
+      growth >= 0 && growth < QUIET_GROWTH_BYTES && total === this.#totalBytes && handles === this.#handleBytes;
     this.#usedBytes = used;
     this.#totalBytes = total;
     this.#handleBytes = handles;

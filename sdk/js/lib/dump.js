@@ -12,14 +12,14 @@ const { isPromise, wrong } = require("./misuse.js");
  */
 function membersOf(path, value) {
   if (types.isMap(value)) {
-    return Array.from(value, ([key, member], i) => [`${path}[${Object(key) === key ? i : textOf(key)}]`, member]);
+    return Array.from(value, ([key, member], i) => [`${path}[${Object(key) === key ? i : keyOf(key)}]`, member]);
   }
   const list = types.isAnyArrayBuffer(value) || types.isDataView(value) ? bytesOf(value) : value;
   if (Symbol.iterator in list) {
     return Array.from(/** @type {Iterable<unknown>} */ (list), (member, i) => [`${path}[${i}]`, member]);
   }
   return Object.entries(value).map(([key, member]) => {
-    if (!/^[\p{L}\p{N}_$]+$/u.test(key)) return [`${path}[${JSON.stringify(key)}]`, member];
+    if (!/^[\p{L}\p{N}_$]+$/u.test(key)) return [`${path}[${keyOf(key)}]`, member];
     return [path ? `${path}.${key}` : key, member];
   });
 }
@@ -30,6 +30,14 @@ function membersOf(path, value) {
  */
 function textOf(value) {
   return typeof value === "string" ? JSON.stringify(value) : inspect(value);
+}
+
+/**
+ * The first = of a line ends its name.
+ * @param {unknown} key
+ */
+function keyOf(key) {
+  return textOf(key).replaceAll("=", "\\u003d");
 }
 
 /** @param {unknown} state what a game's dump returned */

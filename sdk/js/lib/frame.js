@@ -118,7 +118,8 @@ class Frame {
    */
   fencepost(name, checksum) {
     if (!this.verifying) return;
-    setChecksum(this.#out, this.#add(Kind.fencepost) + Field.a, checksum, "a fencepost's checksum");
+    const at = this.#add(Kind.fencepost);
+    setChecksum(this.#out.view, at + Field.a, checksum, "a fencepost's checksum");
     this.#addName(name);
   }
 
@@ -212,7 +213,7 @@ class Frame {
    */
   #addEffect(kind, id, flags) {
     const at = this.#add(kind);
-    setChecksum(this.#out, at + Field.a, id, "an effect's id");
+    setChecksum(this.#out.view, at + Field.a, id, "an effect's id");
     this.#out.setInt(at + Field.c, flags | (this.#renderOnly ? EffectFlag.renderOnly : 0));
     return at;
   }

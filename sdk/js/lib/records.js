@@ -41,6 +41,17 @@ const FIRST_BUFFER_BYTES = 64 << 10;
 /** The most that a UTF-16 unit takes in UTF-8. */
 const MAX_CHARACTER_BYTES = 3;
 
+/**
+ * Writes a whole number without making a bigint of it.
+ * @param {DataView} view
+ * @param {number} at
+ * @param {number} value
+ */
+function setInt64(view, at, value) {
+  view.setInt32(at, value | 0, true);
+  view.setInt32(at + 4, Math.floor(value / 2 ** 32), true);
+}
+
 /** A message's bytes, its length included. */
 class Message {
   bytes = Buffer.alloc(FIRST_BUFFER_BYTES);
@@ -101,7 +112,7 @@ class Reader extends Message {
   }
 }
 
-/** A message to rbbench. Its methods allocate nothing once the buffer is large enough. */
+/** A message to rbbench. One buffer serves for them all. */
 class Writer extends Message {
   /** Where the newest record begins. */
   last = 0;
@@ -129,8 +140,7 @@ class Writer extends Message {
    * @param {number} value a whole number
    */
   setInt(at, value) {
-    this.view.setInt32(at, value | 0, true);
-    this.view.setInt32(at + 4, Math.floor(value / 2 ** 32), true);
+    setInt64(this.view, at, value);
   }
 
   /** @param {string} text to append to the newest record */
@@ -174,4 +184,4 @@ class Writer extends Message {
   }
 }
 
-module.exports = { Kind, Field, LENGTH_BYTES, Reader, Writer };
+module.exports = { Kind, Field, LENGTH_BYTES, Reader, Writer, setInt64 };

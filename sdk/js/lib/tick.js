@@ -37,6 +37,7 @@ class Tick {
   #result = { done: false, value: this.#load };
   /** When the request under way began. A typed array holds it without boxing. */
   #began = new Float64Array(1);
+  #sum = new DataView(new ArrayBuffer(8));
   /** The engine is carrying out a request. */
   #timing = false;
   /** Requests are left. */
@@ -155,10 +156,9 @@ class Tick {
     const out = this.#out;
     if (kind === Kind.checksum) {
       const state = engine.checksum ? engine.checksum() : this.#export(slot);
-      // The hash takes time too, so the record's end is written again after it.
+      setChecksum(this.#sum, 0, state, "what checksum() returned");
       const at = this.#addDone();
-      setChecksum(out, at + Field.c, state, "what checksum() returned");
-      out.setInt(at + Field.b, now());
+      for (let i = 0; i < this.#sum.byteLength; i++) out.bytes[at + Field.c + i] = this.#sum.getUint8(i);
       return;
     }
     if (kind === Kind.dump || kind === Kind.export) {

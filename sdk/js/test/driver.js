@@ -26,7 +26,7 @@ function encode({ kind, a = 0, b = 0, c = 0, d = 0, data = "" }) {
 
 function decode(message) {
   const records = [];
-  for (let at = 0; at < message.length; ) {
+  for (let at = 0; at < message.length;) {
     const [a, b, c, d] = [8, 16, 24, 32].map((field) => message.readBigInt64LE(at + field));
     const data = message.subarray(at + 40, at + 40 + message.readUInt32LE(at + 4));
     const kind = Object.keys(KINDS).find((name) => KINDS[name] === message.readUInt32LE(at));
@@ -39,7 +39,9 @@ function decode(message) {
 /** Starts a program that calls `main` with the SDK and `args`, and reads its hello. */
 async function launch(t, main, { args = [], flags = [] } = {}) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "rbbench-js-"));
-  const [RBBENCH_REQUESTS, RBBENCH_REPLIES, script] = ["requests", "replies", "game.js"].map((name) => path.join(folder, name));
+  const [RBBENCH_REQUESTS, RBBENCH_REPLIES, script] = ["requests", "replies", "game.js"].map((name) =>
+    path.join(folder, name),
+  );
   execFileSync("mkfifo", [RBBENCH_REQUESTS, RBBENCH_REPLIES]);
   fs.writeFileSync(script, `(${main})(require(${JSON.stringify(SDK)}), ...${JSON.stringify(args)});`);
   const child = spawn(process.execPath, [...flags, script], { env: { RBBENCH_REQUESTS, RBBENCH_REPLIES } });
@@ -54,7 +56,7 @@ async function launch(t, main, { args = [], flags = [] } = {}) {
 
   async function read(size) {
     const bytes = Buffer.alloc(size);
-    for (let got = 0; got < size; ) {
+    for (let got = 0; got < size;) {
       const { bytesRead } = await replies.read(bytes, got, size - got);
       if (bytesRead === 0) throw new Error(`the program ended: ${await ended}`);
       got += bytesRead;
