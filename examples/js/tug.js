@@ -14,12 +14,10 @@ const state = new Float64Array(2 + 4 * KNOTS);
 const wind = state.subarray(0, 2);
 const [x, y, lastX, lastY] = [0, 1, 2, 3].map((i) => state.subarray(2 + i * KNOTS, 2 + (i + 1) * KNOTS));
 
-/**
- * Runs a chaotic weather model all at once, which is this game's spike.
- * @param {number} pressure between 0 and 1
- */
-function forecastStorm(pressure) {
-  for (let i = 0; i < 3_000_000; i++) pressure = 3.9 * pressure * (1 - pressure);
+/** Runs a chaotic weather model all at once, which is this game's spike. */
+function forecastStorm() {
+  let pressure = 0.3;
+  for (let i = 0; i < 6_000_000; i++) pressure = 3.9 * pressure * (1 - pressure);
   wind[0] = 2 * pressure - 1;
   wind[1] = pressure;
 }
@@ -60,7 +58,7 @@ const served = serve({
     wind[0] = (1 + (seed % 9)) / 10;
   },
   step(frame) {
-    if (frame.number === STORM_FRAME) forecastStorm(0.3);
+    if (frame.number === STORM_FRAME) forecastStorm();
     x[0] += frame.pad(0).stickX / 1000;
     x[KNOTS - 1] += frame.pad(1).stickX / 1000;
     blowRope(frame.number);
