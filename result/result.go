@@ -52,6 +52,10 @@ type Result struct {
 	// Observations is sorted by name. A run that did not finish has none.
 	Observations []Observation `json:"observations,omitempty"`
 
+	// Threads is the most threads on which a program ran the tasks of one typical step,
+	// if it has a job system of its own. Settings.Workers is only what it was asked for.
+	Threads int `json:"threads,omitempty"`
+
 	// Breakdown is the mean tick's. Advice and Scaling are predictions, for a
 	// game with tasks.
 	Breakdown   Breakdown    `json:"breakdown"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/order"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
@@ -47,7 +48,8 @@ type adviser struct {
 // Advise fills in each task's slack and, for a game with several calls in a
 // pass, the predictions. It reads typical ticks from the timings at path.
 func Advise(path string, l *timing.Layout, res *result.Result) error {
-	a := &adviser{res: res, workers: max(1, min(res.Settings.Workers, res.Machine.Cores))}
+	a := &adviser{res: res}
+	ownJobs := slices.Contains(l.Abilities, engine.OwnJobs)
 	want, graphs := typicalTicks(res), newGraphs(l)
 	slacks := make([][]int64, len(l.Tasks))
 	var spans []scheduler.Span
@@ -57,6 +59,9 @@ func Advise(path string, l *timing.Layout, res *result.Result) error {
 			costs := make([][]int64, l.Width(step.Phase))
 			for _, s := range spans {
 				costs[s.Task] = append(costs[s.Task], length(s))
+			}
+			if ownJobs {
+				res.Threads = max(res.Threads, threadsOf(spans))
 			}
 			a.steps = append(a.steps, replayed{step.Phase, costs})
 			if !step.Phase.OnParts() {
@@ -74,12 +79,20 @@ func Advise(path string, l *timing.Layout, res *result.Result) error {
 	if err != nil {
 		return err
 	}
-	a.scale = 1
+	a.workers, a.scale = max(1, min(cmp.Or(res.Threads, res.Settings.Workers), res.Machine.Cores)), 1
 	a.scale = float64(res.Tick.P50) / float64(max(1, a.predict(models, a.workers, -1)))
 	for workers := 1; workers <= maxScaling; workers++ {
 		res.Scaling = append(res.Scaling, result.Scaling{Workers: workers, Tick: a.predict(models, workers, -1)})
 	}
 	return a.rank(models)
+}
+
+func threadsOf(spans []scheduler.Span) int {
+	threads := map[int16]bool{}
+	for _, s := range spans {
+		threads[s.Worker] = true
+	}
+	return len(threads)
 }
 
 // typicalTicks picks the ticks nearest the median.

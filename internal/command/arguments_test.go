@@ -23,7 +23,8 @@ func unusual() result.Settings {
 func TestEverySettingIsSpelledOut(t *testing.T) {
 	irrelevant := map[string]string{
 		"Players": "the game's own", "InputSize": "the game's own", "FirstFrame": "the recording's own",
-		"Inputs": "the end of InputsPath", "NetPreset": "the same as Net",
+		"Inputs": "the end of InputsPath", "NetPreset": "the same as Net", "WarmUp": "follows from the command and the game",
+		"Command": "tested with programs", "CommandDir": "tested with programs",
 	}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[result.Settings]()) {
 		changed := unusual()

@@ -99,6 +99,8 @@ func otherBuild(m job.Measured, err error) error {
 	build := m.Figures.Build.Program
 	if m.Figures.Build.LibraryHash != "" {
 		build = filepath.Base(m.Figures.Settings.Source) + ", as it was then"
+	} else if m.Figures.Build.CommandHash != "" {
+		build = "the program as it was"
 	}
 	if m.Figures.Build.Commit != "" && m.Figures.Build.LibraryHash == "" {
 		build += " at commit " + m.Figures.Build.Commit

@@ -8,6 +8,7 @@ import (
 	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -49,7 +50,7 @@ func (n *Notes) Noticef(format string, args ...any) { n.Notice(fmt.Sprintf(forma
 // Quota says so if a run has more threads than a CPU quota can keep at work.
 func (n *Notes) Quota(quota cgroup.Quota, s settings.Run) {
 	all := s.Workers + len(s.Compete)
-	if quota.Threads(all) == all {
+	if quota.Threads(all) == all || source.ProgramOf(s.Source) != nil { // whose threads are its own
 		return
 	}
 	threads := wording.Count(s.Workers, "worker")

@@ -154,7 +154,7 @@ func (s Stored) reconfirm(ctx context.Context, budgets []budget.Budget) (*result
 	m, err := s.reopenAsMeasured(ctx)
 	if err != nil {
 		notes := job.Notes{Observer: s.Env.Observer, Notices: slices.Clip(res.Notices)}
-		notes.Noticef("%s cannot be replayed here, so it is judged on its stored evidence: %v", s.Dir, err)
+		s.noteNoReplay(&notes, err)
 		res.Notices = notes.Notices
 		return &res, j, nil
 	}
@@ -167,11 +167,17 @@ func (s Stored) reconfirm(ctx context.Context, budgets []budget.Budget) (*result
 	return m.Figures, j, err
 }
 
+var errUnasked = errors.New("a stored command is not run unasked; give the game's command after --")
+
+func (s Stored) noteNoReplay(notes *job.Notes, why error) {
+	notes.Noticef("%s cannot be replayed here, so it is judged on its stored evidence: %v", s.Dir, why)
+}
+
 // reopenAsMeasured is Reopen, for the build and the kind of machine that measured the result.
 func (s Stored) reopenAsMeasured(ctx context.Context) (job.Measured, error) {
 	switch isProgram := len(s.Result.Settings.Command) > 0; {
 	case isProgram && len(s.Command.Args) == 0:
-		return job.Measured{}, errors.New("a stored command is not run unasked; give the game's command after --")
+		return job.Measured{}, errUnasked
 	case isProgram && s.source().Hash() != s.Result.Build.CommandHash:
 		return job.Measured{}, errors.New("the files that the command names are not those that were measured")
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/rbbench/rbbench/budget"
@@ -78,6 +79,9 @@ func (s Stored) forEvidence(ctx context.Context, res *result.Result) (job.Measur
 		})
 	}
 	if err != nil {
+		if errors.Is(err, errUnasked) {
+			s.noteNoReplay(notes, err)
+		}
 		return job.Measured{Figures: res, Notes: notes}, result.GapOtherBuild
 	}
 	m.Figures, m.Notes, m.Profiles = res, notes, store.Profiles{}

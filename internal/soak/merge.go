@@ -94,7 +94,7 @@ func checkShards(res *result.Soak, notes *job.Notes) {
 		odd := func(how string) {
 			notes.Noticef("shard %d/%d %s shard %d/%d", s.Index, s.Count, how, first.Index, first.Count)
 		}
-		if s.Build.Hash != first.Build.Hash || s.Build.LibraryHash != first.Build.LibraryHash {
+		if s.Build.Hash != first.Build.Hash || s.Build.LibraryHash != first.Build.LibraryHash || s.Build.CommandHash != first.Build.CommandHash {
 			odd("is from another build than")
 		}
 		a, b := s.Settings, first.Settings

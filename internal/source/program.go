@@ -110,12 +110,10 @@ func (p program) Hash() string {
 	return fmt.Sprintf("%016x", xxh3.HashString(all.String()))
 }
 
-// Revision is that of the checkout around the game's own file. A tool that is told
-// of none, as in "npm start", finds the game in the command's folder.
+// Revision is that of the checkout around the game's own file, or else the command's folder.
 func (p program) Revision() Revision {
-	i := p.gameWord()
-	path, _ := p.named(i)
-	if i == 0 && len(p.Args) > 1 && isBare(p.Args[0]) {
+	path, _ := p.named(p.gameWord())
+	if !p.namesGame() {
 		path = p.Dir
 	}
 	return revisionOf(checkoutOf(path))

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -52,7 +51,7 @@ func (p program) base(text string) (Build, error) {
 	if err := other.check(); err != nil {
 		return Build{}, err
 	}
-	if other.Dir == p.Dir && p.sameFiles(other) {
+	if p.sameFiles(other) && (other.Dir == p.Dir || p.namesGame()) {
 		return Build{}, fmt.Errorf("%s would run the head's own files: name a copy of the other build", text)
 	}
 	return Build{Source: other}, nil
@@ -167,7 +166,6 @@ func (p program) inWorktree(made baseref.Made) (Build, error) {
 // cure is for what that folder lacks.
 func (p program) copied(other program, cure string) (Build, error) {
 	var lacking []string
-	namesFiles := len(p.Args) == 1
 	for i, word := range p.Args {
 		_, ours := p.named(i)
 		if _, theirs := other.named(i); ours != nil && theirs == nil {
@@ -176,12 +174,10 @@ func (p program) copied(other program, cure string) (Build, error) {
 			}
 			lacking = append(lacking, word)
 		}
-		namesFiles = namesFiles || ours != nil && (i > 0 || !isBare(word))
 	}
-	// A tool that is told of no file, as in "npm start", finds the game in its folder.
-	if namesFiles && p.sameFiles(other) {
+	if p.namesGame() && p.sameFiles(other) {
 		path, _ := p.named(p.gameWord())
-		return Build{}, fmt.Errorf("the base would run the head's own %s: have the command name the game by a path inside its folder, or give --base the other build's file", cmp.Or(path, p.Args[0]))
+		return Build{}, fmt.Errorf("the base would run the head's own %s: have the command name the game by a path inside its folder, or give --base the other build's file", path)
 	}
 	if p.lacksPackages(other) {
 		lacking = append(lacking, packagesFolder)

@@ -66,6 +66,12 @@ func (p program) gameWord() int {
 	return 0
 }
 
+// namesGame is false for a tool that is told of no file, as in "npm start", and so finds
+// the game in its folder.
+func (p program) namesGame() bool {
+	return p.gameWord() > 0 || len(p.Args) == 1 || !isBare(p.Args[0])
+}
+
 // withPath returns the program with another path in its ith word.
 func (p program) withPath(i int, path string) program {
 	flag, _ := p.cutPath(i)
@@ -107,18 +113,18 @@ func (p program) check() error {
 	}
 	name := p.Args[0]
 	path, info := p.named(0)
-	_, missingHere := os.Stat(p.located(name))
+	here, missingHere := os.Stat(p.located(name))
 	switch {
 	case name == "":
 		return errors.New("the command's first word is empty: name the executable")
 	case info == nil && missingHere == nil && IsExecutable(p.located(name)):
 		return fmt.Errorf("there is no %s in PATH: for the file in the command's folder, write .%c%[1]s", name, filepath.Separator)
-	case info != nil && info.IsDir():
-		return fmt.Errorf("%s is a folder: name the game's executable", name)
-	case missingHere == nil && (info == nil || !IsExecutable(path)):
-		return fmt.Errorf("%s is not executable: put what runs it first, as in -- %s", name, howToRun(name))
-	case info != nil:
+	case info != nil && IsExecutable(path):
 		return nil
+	case missingHere == nil && here.IsDir():
+		return fmt.Errorf("%s is a folder: name the game's executable", name)
+	case missingHere == nil:
+		return fmt.Errorf("%s is not executable: put what runs it first, as in -- %s", name, howToRun(name))
 	case len(p.Args) == 1 && strings.Contains(name, " "):
 		return fmt.Errorf("there is no program %q: give each of the command's words apart, with no quotes around them all", name)
 	case strings.Contains(name, "="):

@@ -72,8 +72,9 @@ func isSummary(name string) bool {
 func recognizeRun(_ fs.FS, summary []byte) (files []string, ours bool) {
 	var r result.Result
 	_ = json.Unmarshal(summary, &r)
+	isModel := len(r.Settings.Command) == 0 && strings.EqualFold(path.Ext(r.Settings.Source), ".toml")
 	files = slices.DeleteFunc(KindOf(&r).files(), func(name string) bool {
-		return name == GameOutputFile && r.GameOutput == "" || name == ModelFile && !strings.EqualFold(path.Ext(r.Settings.Source), ".toml")
+		return name == GameOutputFile && r.GameOutput == "" || name == ModelFile && !isModel
 	})
 	for i := range r.Replays {
 		files = append(files, fmt.Sprintf("ticks-replay-%d.csv", i+1))

@@ -107,6 +107,10 @@ func mismatches(a, b *match) (found []string) {
 }
 
 func sameProgram(a, b *result.Result) bool {
+	if x, y := a.Build, b.Build; x.CommandHash != "" || y.CommandHash != "" {
+		// The hash leaves out the files that a script loads, which only git knows of.
+		return x.CommandHash == y.CommandHash && x.Commit != "" && x.Commit == y.Commit && !x.Modified && !y.Modified && a.Machine == b.Machine
+	}
 	return a.Build.Hash != "" && a.Build.Hash == b.Build.Hash && a.Build.LibraryHash == b.Build.LibraryHash &&
 		slices.Equal(a.Build.Settings, b.Build.Settings) && a.Machine == b.Machine
 }

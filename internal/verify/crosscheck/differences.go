@@ -29,13 +29,19 @@ func differences(a, b *result.Result) []Difference {
 
 // circumstances lists what could change a game's results, likeliest first.
 func circumstances(r *result.Result) []result.Setting {
-	list := slices.Clone(r.Build.Settings)
+	var list []result.Setting
 	add := func(name, value string) { list = append(list, result.Setting{Name: name, Value: value}) }
+	if len(r.Settings.Command) > 0 { // Go built only rbbench
+		add("command", r.Settings.Source)
+		add("command's files", r.Build.CommandHash)
+	} else {
+		list = slices.Clone(r.Build.Settings)
+		add("go", r.Build.Go)
+	}
 	commit := r.Build.Commit
 	if r.Build.Modified {
 		commit += " (modified)"
 	}
-	add("go", r.Build.Go)
 	add("commit", commit)
 	add("library", r.Build.LibraryHash)
 	add("system", r.Machine.OS+"/"+r.Machine.Arch)

@@ -21,9 +21,11 @@ const (
 
 // pageData is what the scripts draw from. web/data.js reads it.
 type pageData struct {
-	Budget  int64 `json:"budget"`
-	Ticks   int   `json:"ticks"`
-	Workers int   `json:"workers"`
+	Budget int64 `json:"budget"`
+	Ticks  int   `json:"ticks"`
+	// Workers is how many lanes are shown even when idle, and Worker what one is called.
+	Workers int    `json:"workers"`
+	Worker  string `json:"worker"`
 	// Limits are the budgets that each chart draws.
 	Limits pageLimits `json:"limits"`
 	// First is the tick whose lanes are shown at the start.
@@ -98,7 +100,10 @@ type pageStep struct {
 }
 
 func newPageData(r *result.Result) pageData {
-	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Workers: r.Settings.Workers, Network: newPageNetwork(r)}
+	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Workers: r.Settings.Workers, Worker: view.Worker(r.Settings), Network: newPageNetwork(r)}
+	if view.IsProgram(r.Settings) {
+		d.Workers = 1 // its other threads are known only by their spans
+	}
 	d.Tasks = packTasks(r.Tasks)
 	d.Limits = pageLimits{view.Limits(r, budget.Tick), view.Limits(r, budget.Restore), view.Limits(r, budget.CriticalPath)}
 	for _, p := range r.Parts {

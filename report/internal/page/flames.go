@@ -66,7 +66,7 @@ func (d *flameDrawer) finding(f view.Finding) flameSet {
 	ordinary := "an ordinary tick"
 	if loop := f.Loop; loop != nil {
 		if loop.Iterations > 0 {
-			cpu.Caption, cpu.scale.Iterations = fmt.Sprintf("Processor time in one loop of tick %d, summed over workers", f.Tick), loop.Iterations
+			cpu.Caption, cpu.scale.Iterations = fmt.Sprintf("Processor time in one loop of tick %d, summed over threads", f.Tick), loop.Iterations
 		}
 		if loop.OrdinaryTick != nil {
 			ordinary = fmt.Sprint("ordinary tick ", *loop.OrdinaryTick)

@@ -41,9 +41,9 @@ func TestFlameGraphsSayTheirTotals(t *testing.T) {
 		first        string
 	}{
 		{result.CauseCode, 14 * ms, 6 * ms, "What tick 312 adds to ordinary tick 300, scaled to the excess of 14 ms"},
-		{result.CauseCode, 14 * ms, 0, "summed over workers: 18 ms in all, as sampled"},
-		{result.CauseCode, 90 * ms, 6 * ms, "summed over workers: 18 ms in all, as sampled"},
-		{result.CauseSustained, 14 * ms, 6 * ms, "summed over workers, scaled to the tick's time of 20 ms"},
+		{result.CauseCode, 14 * ms, 0, "summed over threads: 18 ms in all, as sampled"},
+		{result.CauseCode, 90 * ms, 6 * ms, "summed over threads: 18 ms in all, as sampled"},
+		{result.CauseSustained, 14 * ms, 6 * ms, "summed over threads, scaled to the tick's time of 20 ms"},
 	} {
 		in := r.Incidents[0]
 		in.Cause, in.Excess, in.Rest = c.cause, c.excess, c.rest

@@ -64,6 +64,14 @@ func (p resultPage) Lead() *card {
 // ComparisonLeads reports whether the comparison comes before the failed budgets.
 func (p resultPage) ComparisonLeads() bool { return view.ComparisonLeads(p.Result) }
 
+// Worker is the word for what ran the game's tasks.
+func (p resultPage) Worker() string { return view.Worker(p.Settings) }
+
+// LanesTitle heads the lanes.
+func (p resultPage) LanesTitle() string {
+	return strings.ToUpper(p.Worker()[:1]) + p.Worker()[1:] + "s"
+}
+
 // Command loops a tick from inside the result folder.
 func (p resultPage) Command(tick int) command.Line { return view.LoopCommand(p.Result, tick) }
 
@@ -121,7 +129,7 @@ func (p resultPage) Schedule() *schedule {
 		s.Advice = append(s.Advice, view.NewBar(view.AdviceText(a), a.Saved))
 	}
 	for _, at := range p.Scaling {
-		s.Scaling = append(s.Scaling, view.NewBar(wording.Count(at.Workers, "worker"), at.Tick))
+		s.Scaling = append(s.Scaling, view.NewBar(wording.Count(at.Workers, p.Worker()), at.Tick))
 	}
 	if s.Breakdown == nil && s.Competition == "" {
 		return nil

@@ -251,7 +251,7 @@ func (s *screen) advice(r *result.Result) {
 		}
 	}
 	if len(scaling) > 0 {
-		predictions = append(predictions, "a tick of "+strings.Join(scaling, ", ")+" workers")
+		predictions = append(predictions, "a tick of "+strings.Join(scaling, ", ")+" "+view.Worker(r.Settings)+"s")
 	}
 	s.optional(plain, "mean tick", strings.Join(parts, ", "))
 	s.entry(plain, "predicted", predictions...)

@@ -66,7 +66,7 @@ func Write(w io.Writer, r *result.Result) error {
 		for _, track := range slices.Sorted(maps.Keys(tracks)) {
 			if !named[track] {
 				named[track] = true
-				name("thread_name", track, trackName(track))
+				name("thread_name", track, trackName(r, track))
 			}
 			for _, s := range nested(tracks[track]) {
 				add(event{
@@ -81,14 +81,14 @@ func Write(w io.Writer, r *result.Result) error {
 	return err
 }
 
-func trackName(track int) string {
+func trackName(r *result.Result, track int) string {
 	switch track {
 	case tickTrack:
 		return "ticks"
 	case incidentTrack:
 		return "incidents"
 	}
-	return fmt.Sprint("worker ", track-workerTrack)
+	return fmt.Sprint(view.Worker(r.Settings), " ", track-workerTrack)
 }
 
 func eventName(name string) string { return format.OneLine(name, format.LongestName) }

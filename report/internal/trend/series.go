@@ -21,7 +21,12 @@ import (
 func seriesKey(r *result.Result) string {
 	s := r.Settings
 	s.Source, s.Content, s.Budget, s.Pause, s.NoVerify, s.Ignore = "", format.Place(s.Content, 0), 0, "", false, nil
-	s.InputsPath, s.Timeout = "", 0
+	s.InputsPath, s.Timeout, s.CommandDir = "", 0, ""
+	// A program's arguments may change its work, unlike the name of its executable.
+	s.Command = nil
+	for _, word := range r.Settings.Command[min(1, len(r.Settings.Command)):] {
+		s.Command = append(s.Command, format.Place(word, 0))
+	}
 	s.Params = nil                  // splitByParams sees to them
 	key, _ := json.Marshal(struct { // settings that were loaded can be written
 		Workload, Scenario string

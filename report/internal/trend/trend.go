@@ -107,6 +107,9 @@ func (t *History) Add(dir string, r *result.Result) {
 		toolchain: append([]result.Setting{{Name: "go", Value: r.Build.Go}}, r.Build.Settings...),
 		run:       &result.Result{Workload: r.Workload, Scenario: r.Scenario, Settings: r.Settings, Ticks: r.Settings.Ticks, Build: r.Build, Checks: r.Checks},
 	}
+	if view.IsProgram(r.Settings) {
+		p.toolchain = nil // Go built only rbbench
+	}
 	if r.Verification != nil {
 		p.run.Verification = &result.Verification{}
 	}

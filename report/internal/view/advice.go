@@ -64,6 +64,9 @@ func BreakdownBars(r *result.Result) []Bar {
 		return nil
 	}
 	b := r.Breakdown
+	if IsProgram(r.Settings) { // whose locks and scheduling cannot be told from its other work
+		return []Bar{NewBar("work on the path", b.Work), NewBar("waiting for a thread", b.WorkerWait), NewBar("outside its tasks", b.Overhead+b.ExclusiveWait)}
+	}
 	return []Bar{
 		NewBar("work on the path", b.Work), NewBar("waiting for a worker", b.WorkerWait),
 		NewBar("waiting for an exclusive", b.ExclusiveWait), NewBar("scheduler overhead", b.Overhead),

@@ -172,7 +172,7 @@ func (f FailedBudget) AmountsTitle() string {
 	case f.quantity == budget.CriticalPath:
 		return "longest on the path"
 	case f.quantity == budget.Tick:
-		return "largest tasks and parts, summed over workers"
+		return "largest tasks and parts, summed over threads"
 	}
 	return "slowest parts"
 }

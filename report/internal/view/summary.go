@@ -108,7 +108,15 @@ func LoadText(r *result.Result) string {
 	if r.Ticks < r.Settings.Ticks {
 		ticks = fmt.Sprintf("%d of %s", r.Ticks, wording.Count(r.Settings.Ticks, noun))
 	}
-	text := fmt.Sprintf("%s, %s, %s", ticks, rollbackText(r.Settings), wording.Count(r.Settings.Workers, "worker"))
+	text := ticks + ", " + rollbackText(r.Settings)
+	if !IsProgram(r.Settings) {
+		text += ", " + wording.Count(r.Settings.Workers, "worker")
+	} else if r.Threads > 0 {
+		text += ", tasks on " + wording.Count(r.Threads, "thread")
+	}
+	if r.Settings.WarmUp > 0 {
+		text += ", " + warmedUp
+	}
 	if r.Machine.CPUQuota > 0 {
 		text += ", " + quotaText(r.Machine)
 	}
@@ -122,6 +130,19 @@ func LoadText(r *result.Result) string {
 		text += ", not verified"
 	}
 	return text
+}
+
+const warmedUp = "JIT warmed up"
+
+// IsProgram reports whether a game is its own program, so that rbbench ran none of its code.
+func IsProgram(s result.Settings) bool { return len(s.Command) > 0 }
+
+// Worker is the word for what runs a game's tasks. A program's threads are its own.
+func Worker(s result.Settings) string {
+	if IsProgram(s) {
+		return "thread"
+	}
+	return "worker"
 }
 
 // SavesSome reports whether a run saves only some of its frames.

@@ -68,6 +68,12 @@ func sweepRun(s *result.Sweep) string {
 	for i, v := range s.Variants {
 		o := v.Settings
 		facts := []string{wording.Count(o.Ticks, "tick"), rollbackText(o), wording.Count(o.Workers, "worker"), "save " + o.Save}
+		if IsProgram(o) { // which need not heed --workers
+			facts = slices.Delete(facts, 2, 3)
+		}
+		if o.WarmUp > 0 {
+			facts = append(facts, warmedUp)
+		}
 		if o.Paced {
 			facts = append(facts, "paced")
 		}

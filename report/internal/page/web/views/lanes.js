@@ -11,7 +11,7 @@ function layOutLanes(detail) {
   const workers = new Map();
   const zoneRows = new Map();
   const row = (rows, key, name) => rows.get(key) ?? rows.set(key, { key, name, boxes: [] }).get(key);
-  for (let w = 0; w < Math.min(data.workers, 64); w++) row(workers, w, `worker ${w}`);
+  for (let w = 0; w < Math.min(data.workers, 64); w++) row(workers, w, `${data.worker} ${w}`);
 
   for (const step of steps) {
     const color = phaseColors[step.phase];
@@ -21,7 +21,7 @@ function layOutLanes(detail) {
     for (const span of unpackSpans(step.spans, step.start)) {
       const task = onParts ? { name: data.parts[span.index] ?? "fix-up" } : data.tasks[span.index];
       const name = task?.name ?? "unknown";
-      row(workers, span.worker, `worker ${span.worker}`).boxes.push({
+      row(workers, span.worker, `${data.worker} ${span.worker}`).boxes.push({
         ...span, step, color, name, title, onParts, exclusive: task?.exclusive, solid: span.critical,
       });
     }
@@ -67,7 +67,7 @@ function drawLaneBox(chart, box, top) {
 function describeLaneBox(box) {
   return [
     [box.name, duration(box.end - box.start)],
-    box.title && [box.title, `worker ${box.worker}`],
+    box.title && [box.title, `${data.worker} ${box.worker}`],
     ["starts at", duration(box.start)],
     box.critical && ["on the critical path", ""],
     box.exclusive && ["exclusive", box.exclusive.join(", ")],
@@ -90,7 +90,7 @@ mount("lanes-chart", (host) => {
   const top = (row) => 4 + row * (laneHeight + laneGap);
 
   const chart = new Chart(host, {
-    title: "Worker lanes",
+    title: data.worker === "thread" ? "Thread lanes" : "Worker lanes",
     left: 76,
     least: 200,
     legend: [
