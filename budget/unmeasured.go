@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
@@ -41,6 +42,8 @@ func (b Budget) unmeasured(res *result.Result, e Evidence) string {
 		return "no tick saved; " + howToSave(res.Settings) + cure
 	case b.onConfirmationTask(res) && slices.Max(e.runs[0].values) == 0:
 		return "no frame was confirmed, so the task never ran; raise --ticks" + cure
+	case isProgram(res) && b.onReported() && slices.Max(e.runs[0].values) == 0:
+		return "the program reported no figure for it; have it report one" + cure
 	case b.onAllocations() || b.unit() == "ns": // these grow with the depth
 		return cmp.Or(tooShallow(res), b.diluted(res, e))
 	}
@@ -72,6 +75,11 @@ func isProgram(res *result.Result) bool { return len(res.Settings.Command) > 0 }
 
 // inGo reports whether the game allocates on the heap that rbbench can see.
 func inGo(res *result.Result) bool { return !isLibrary(res) && !isProgram(res) }
+
+// onReported reports whether a program may leave the budget's quantity out of its replies.
+func (b Budget) onReported() bool {
+	return b.Quantity == SnapshotBytes || strings.HasPrefix(b.Quantity, "task.") || strings.HasPrefix(b.Quantity, "part.")
+}
 
 func (b Budget) onSaves() bool {
 	return b.Quantity == Save || b.Quantity == SnapshotBytes || b.onPart(".save") || b.onPart(".bytes")

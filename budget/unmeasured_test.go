@@ -27,6 +27,7 @@ func TestWhatWasNotMeasuredDoesNotPass(t *testing.T) {
 	still, busy := result.Tick{Total: 5}, result.Tick{Total: 5, Depth: 1, Restore: 1, Save: 1, SnapshotBytes: 99}
 	library := played(settings{}, 9, busy)
 	library.Build.LibraryHash = "abc"
+	program := played(settings{Command: []string{"./game"}}, 9, result.Tick{Total: 5, Depth: 1, Restore: 1, Save: 1})
 	for _, c := range []struct {
 		res      *result.Result
 		quantity string // with a limit of 10; empty for no budget
@@ -45,6 +46,9 @@ func TestWhatWasNotMeasuredDoesNotPass(t *testing.T) {
 		{played(settings{}, 9, still), "task.stats", unsure, "never ran"},
 		{library, "allocs", unsure, "only Go's allocations"},
 		{library, "alloc_bytes", unsure, "only Go's allocations"},
+		{program, "allocs", unsure, "cannot see the allocations"},
+		{program, "snapshot_bytes", unsure, "reported no figure"},
+		{program, "part.p.restore", unsure, "reported no figure"},
 		{played(settings{}, 0, still), "tick", unsure, "no tick ran"},
 		{played(settings{}, 0, still), "allocs", unsure, "no tick ran"},
 		{played(settings{}, 0, still), "", unsure, "no tick ran"},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/order"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
@@ -43,13 +42,14 @@ type adviser struct {
 	// scale turns a model's total into a tick's time. It is set so that the unchanged
 	// model gives the measured median, and so covers all that the model leaves out.
 	scale float64
+	// outside is a program's time in those steps with no task running, which no change shortens.
+	outside int64
 }
 
 // Advise fills in each task's slack and, for a game with several calls in a
 // pass, the predictions. It reads typical ticks from the timings at path.
 func Advise(path string, l *timing.Layout, res *result.Result) error {
 	a := &adviser{res: res}
-	ownJobs := slices.Contains(l.Abilities, engine.OwnJobs)
 	want, graphs := typicalTicks(res), newGraphs(l)
 	slacks := make([][]int64, len(l.Tasks))
 	var spans []scheduler.Span
@@ -60,12 +60,13 @@ func Advise(path string, l *timing.Layout, res *result.Result) error {
 			for _, s := range spans {
 				costs[s.Task] = append(costs[s.Task], length(s))
 			}
-			if ownJobs {
-				res.Threads = max(res.Threads, threadsOf(spans))
-			}
 			a.steps = append(a.steps, replayed{step.Phase, costs})
 			if !step.Phase.OnParts() {
 				graphs[step.Phase].slack(spans, func(task int, slack int64) { slacks[task] = append(slacks[task], slack) })
+			}
+			if ownJobs(l) {
+				start, end := t.Bounds(i)
+				res.Threads, a.outside = max(res.Threads, threadsOf(spans)), a.outside+outsideSpans(spans, start, end)
 			}
 		}
 	})
@@ -111,7 +112,7 @@ func typicalTicks(res *result.Result) map[int]bool {
 
 // predict returns the median tick. The task halved, unless it is -1, takes half its time.
 func (a *adviser) predict(models [timing.Phases]*model, workers, halved int) int64 {
-	var total int64
+	total := a.outside
 	for _, step := range a.steps {
 		total += models[step.phase].simulate(step.costs, workers, halved)
 	}

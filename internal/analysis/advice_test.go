@@ -3,6 +3,7 @@ package analysis
 import (
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
@@ -54,5 +55,31 @@ func TestBreakdownSlackAndAdvice(t *testing.T) {
 	}
 	if one, many := res.Scaling[0].Tick, res.Scaling[15].Tick; !near(one, 1000*µs*1000/940) || !near(many, 1000*µs) {
 		t.Errorf("scaling %+v", res.Scaling)
+	}
+}
+
+// A program works alone for 600 µs, and then runs two tasks side by side for 400 µs.
+func TestAProgramsWorkOutsideItsTasksIsNeverShortened(t *testing.T) {
+	l := &timing.Layout{Abilities: []string{engine.OwnJobs}, Parts: []result.Part{{Name: "state"}}, Tasks: []result.Task{
+		{Name: "cloth", When: "every", Chunks: 1}, {Name: "ai", When: "every", Chunks: 1},
+	}}
+	path := write(t, []timing.Tick{{
+		Steps: []timing.Step{{Phase: timing.Render, End: 1000 * µs, SpanEnd: 2}},
+		Spans: []scheduler.Span{{Task: 1, Worker: 2, Start: 700 * µs, End: 800 * µs}, {Task: 0, Worker: 1, Start: 600 * µs, End: 1000 * µs}},
+	}})
+	run, err := Digest(path, l, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	res := result.Result{Settings: result.Settings{Workers: 1}, Machine: result.Machine{Cores: 8}}
+	run.Summarize(&res)
+	if err := Advise(path, l, &res); err != nil {
+		t.Fatal(err)
+	}
+	if res.CriticalPath.Max != 1000*µs || res.Threads != 2 || res.Scaling[0].Tick/(10*µs) != 110 {
+		t.Errorf("a critical path of %d on %d threads, and scaling %+v", res.CriticalPath.Max, res.Threads, res.Scaling)
+	}
+	if best := res.Advice[0]; best.Task != "cloth" || best.Tick/(10*µs) != 80 {
+		t.Errorf("advice %+v", res.Advice)
 	}
 }

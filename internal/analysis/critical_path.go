@@ -1,6 +1,10 @@
 package analysis
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/order"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/scheduler"
@@ -75,6 +79,19 @@ func (g *graph) criticalPath(spans []scheduler.Span, mark func(span int)) int64 
 		}
 	}
 	return g.finish[last]
+}
+
+// ownJobs reports whether a program ran its tasks itself. Much of a step may then lie
+// outside them, and no number of threads would shorten that.
+func ownJobs(l *timing.Layout) bool { return slices.Contains(l.Abilities, engine.OwnJobs) }
+
+// outsideSpans returns the time from start to end in which no span ran. It sorts spans.
+func outsideSpans(spans []scheduler.Span, start, end int64) (outside int64) {
+	slices.SortFunc(spans, func(a, b scheduler.Span) int { return cmp.Compare(a.Start, b.Start) })
+	for _, s := range spans {
+		outside, start = outside+max(0, s.Start-start), max(start, s.End)
+	}
+	return outside + max(0, end-start)
 }
 
 // greatestByTask sets best to the place of each task's greatest span, or to -1.

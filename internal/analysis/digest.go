@@ -109,6 +109,10 @@ func (r *Run) addStep(n int, tick *result.Tick, t *timing.Tick, i int) {
 			r.criticalTime[r.spans[span].Task] += length(r.spans[span])
 		}
 	})
+	// A program with several parts need not say how long each took.
+	if ownJobs(r.layout) || phase.OnParts() && len(r.spans) == 1 && length(r.spans[0]) == 0 {
+		tick.CriticalPath += outsideSpans(r.spans, start, end)
+	}
 }
 
 // Columns returns the figures by task, part and zone.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -35,6 +36,30 @@ func TestEverySettingIsSpelledOut(t *testing.T) {
 		}
 		if spelled := !slices.Equal(Gate(changed, nil), Gate(unusual(), nil)); spelled == (irrelevant[field.Name] != "") {
 			t.Errorf("Settings.%s: set it in unusual and spell it out in arguments.go, or else list here why no finding depends on it", field.Name)
+		}
+	}
+}
+
+func TestAProgramsCommandComesLast(t *testing.T) {
+	here, _ := os.Getwd()
+	s := result.Settings{Source: "x.toml", Command: []string{"node", "my game.js", "--", "x.toml"}, CommandDir: here, Workers: 1}
+	o := Origin{Workload: "tug", Settings: s, Build: result.Build{CommandHash: "abc"}}
+	const words = ` -- node 'my game.js' -- x.toml`
+	terminal, elsewhere, folder := Shell{"linux", []string{"rbbench"}, "rbbench"}, Elsewhere("linux"), " --command-dir "+quote("linux", here)
+	desync := &result.Desync{Reproduce: Verify(s, nil), Recording: "in.csv"}
+	const verify = "rbbench verify --no-config --seed 0 --rollback 0 --workers 1 --inputs out/in.csv -o out/reproduced"
+	for _, c := range []struct {
+		line Line
+		want string
+	}{
+		{terminal.Desync(o, "out", desync), verify + words},
+		{elsewhere.Desync(o, "out", desync), verify + folder + words},
+		{terminal.Pause(o, "out", 3), "rbbench pause out --tick 3"},
+		{elsewhere.Pause(o, ".", 3), "rbbench pause . --tick 3" + folder + words},
+		{terminal.Compare(o, Comparison{Out: "o"}), "rbbench gate --base OLD_FOLDER --no-config --seed 0 --rollback 0 --workers 1 --budget off -o o" + words},
+	} {
+		if c.line.Text != c.want {
+			t.Errorf("got  %s\nwant %s", c.line.Text, c.want)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func (s Stored) Reopen(ctx context.Context) (m job.Measured, err error) {
 		return m, fmt.Errorf("%s was measured by %s, and this program cannot start its game: %w", s.Dir, res.Build.Program, err)
 	}
 	m = job.Measured{
-		JIT: source.HasJIT(found), Figures: res, Layout: &timing.Layout{Tasks: res.Tasks, Parts: res.Parts}, Logs: []string{filepath.Join(s.Dir, store.TimingsFile)},
+		JIT: source.HasJIT(found), Figures: res, Layout: &timing.Layout{Tasks: res.Tasks, Parts: res.Parts, Abilities: res.Abilities}, Logs: []string{filepath.Join(s.Dir, store.TimingsFile)},
 		Profiles: store.Profiles{Dir: s.Dir, Folder: store.PausedDir}, Notes: &job.Notes{Observer: s.Env.Observer},
 		Process: process.Options{
 			Starter: s.Env.Starter, Native: src.Native(), Timeout: s.Timeout, Progress: s.Env.Observer.Advance,
