@@ -1,7 +1,7 @@
 // Turns what a game offers as a checksum into the protocol's 64 bits.
 "use strict";
 
-const { isAnyArrayBuffer } = require("node:util").types;
+const { types } = require("./builtins.js").util;
 const { wrong } = require("./misuse.js");
 const { setInt64 } = require("./records.js");
 
@@ -17,7 +17,7 @@ const PRIME_3 = 0xc2b2ae3d | 0;
  * @returns {value is Bytes}
  */
 function isBytes(value) {
-  return ArrayBuffer.isView(value) || isAnyArrayBuffer(value);
+  return ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);
 }
 
 /**

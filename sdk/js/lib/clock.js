@@ -1,13 +1,11 @@
 // The clock and the thread of a timing.
 "use strict";
 
-const fs = require("node:fs");
-const { performance } = require("node:perf_hooks");
-const workers = require("node:worker_threads");
+const { fs, perfHooks, workers } = require("./builtins.js");
 
 // Bound now, since a game may fake the clock later. It has one origin in every worker, and leaves
 // less garbage than either form of process.hrtime.
-const milliseconds = performance.now.bind(performance);
+const milliseconds = perfHooks.performance.now.bind(perfHooks.performance);
 
 /** @type {typeof import("../index.js").now} */
 function now() {

@@ -6,7 +6,7 @@
 // statistics, which are cheap, show signs of a collection.
 "use strict";
 
-const { GCProfiler, getHeapStatistics } = require("node:v8");
+const { GCProfiler, getHeapStatistics } = require("./builtins.js").v8;
 const { Field, Kind } = require("./records.js");
 
 /** @import { Writer } from "./records.js" */

@@ -1,7 +1,7 @@
 // Writes a game's state as `name = value` lines.
 "use strict";
 
-const { inspect, types } = require("node:util");
+const { inspect, types } = require("./builtins.js").util;
 const { bytesOf } = require("./checksum.js");
 const { isPromise, wrong } = require("./misuse.js");
 

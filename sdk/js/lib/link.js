@@ -1,7 +1,7 @@
 // The connection to rbbench, from hello to the end of the requests.
 "use strict";
 
-const { inspect, types } = require("node:util");
+const { inspect, types } = require("./builtins.js").util;
 const { Frame } = require("./frame.js");
 const { Misuse } = require("./misuse.js");
 const { PAD_BYTES } = require("./pad.js");
@@ -27,12 +27,10 @@ function addFault(out, error) {
   }
   const misuse = error instanceof Misuse;
   // Node's account has the causes too. It begins with the message, which the fault has already.
-  const stack = inspect(error);
-  out.addRecord(
-    Kind.fault,
-    [misuse ? 0 : 1],
-    [misuse ? error.message : String(error), stack.slice(stack.search(/^ +at |$(?![^])/m))],
-  );
+  const lines = inspect(error).split("\n");
+  const first = lines.findIndex((line) => /^ +at /.test(line));
+  const stack = first < 0 ? [] : lines.slice(first).map((line) => line.trim());
+  out.addRecord(Kind.fault, [misuse ? 0 : 1], [misuse ? error.message : String(error), stack.join("\n")]);
 }
 
 /** @implements {api.Link} */

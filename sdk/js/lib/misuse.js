@@ -1,7 +1,7 @@
 // Errors in how the SDK is used.
 "use strict";
 
-const { inspect } = require("node:util");
+const { inspect } = require("./builtins.js").util;
 
 class Misuse extends Error {
   /** @override */

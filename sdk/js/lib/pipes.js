@@ -1,7 +1,7 @@
 // The two pipes to rbbench. They block, so nothing else on this thread runs within a tick.
 "use strict";
 
-const fs = require("node:fs");
+const { fs } = require("./builtins.js");
 const { LENGTH_BYTES } = require("./records.js");
 
 /** @import { Reader, Writer } from "./records.js" */

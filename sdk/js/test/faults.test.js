@@ -73,7 +73,7 @@ test("an exception keeps its stack and its cause, and the answers before it", as
   const game = await start(t, servedWith(changes));
   const reply = await game.ask(advance(0), advance(1), advance(0));
   assert.equal(only("done", reply).length, 1);
-  assert.match(wantFault(reply, /^RangeError: lost$/, 1n).texts[1], /^ +at .*collide.*deeper/s);
+  assert.match(wantFault(reply, /^RangeError: lost$/, 1n).texts[1], /^at .*collide.*deeper/s);
   wantFault(await game.ask(advance(2)), /code: 7/, 1n);
   assert.equal(only("done", await game.ask(advance(0))).length, 1);
 });

@@ -11,14 +11,19 @@ const { SDK, advance, launch, start } = require("./driver.js");
 
 const rbbench = require(SDK);
 
+function temporaryFolder(t) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "rbbench-js-"));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
+
 test("without rbbench it does nothing", () => {
   assert.equal(rbbench.serve({ create: assert.fail }), false);
   assert.equal(rbbench.connect({}), null);
 });
 
 test("pipes that are gone are not made", (t) => {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "rbbench-js-"));
-  t.after(() => fs.rmSync(folder, { recursive: true }));
+  const folder = temporaryFolder(t);
   const env = { RBBENCH_REQUESTS: path.join(folder, "a"), RBBENCH_REPLIES: path.join(folder, "b") };
   assert.equal(
     execFileSync(process.execPath, ["-p", "require('./').serve({})"], { cwd: SDK, env }).toString(),
@@ -50,6 +55,21 @@ for (const contents of ['import * as sdk from "rbbench"; out(sdk);', 'out(requir
     assert.deepEqual([sdk.serve({}), sdk.connect({}), { ...sdk.Buttons }], [false, null, rbbench.Buttons]);
   });
 }
+
+test("it loads from a bundle that is an ES module for Node", (t) => {
+  const stdin = { contents: 'import { serve } from "rbbench"; console.log(serve({}));', resolveDir: __dirname };
+  const { outputFiles } = require("esbuild").buildSync({
+    stdin,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    write: false,
+    tsconfigRaw: {},
+  });
+  const script = path.join(temporaryFolder(t), "game.mjs");
+  fs.writeFileSync(script, outputFiles[0].text);
+  assert.equal(execFileSync(process.execPath, [script], { env: {} }).toString(), "false\n");
+});
 
 test("the hello comes before create, and may be all that rbbench wants", async (t) => {
   const game = await launch(t, ({ serve }) =>
