@@ -12,6 +12,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Diagnostics.CodeAnalysis;
 using System.Globalization;
 using System.IO;
 using System.IO.Pipes;
@@ -186,12 +187,12 @@ namespace Rbbench
         /// <summary>The tasks that the game's own job system runs, and times with <see cref="Frame.Task"/>.</summary>
         public IList<FrameTask> Tasks { get; } = new List<FrameTask>();
 
-        /// <summary>Runs the <see cref="When.OnConfirm"/> tasks of a frame whose inputs have become final.</summary>
+        /// <summary>Runs the <see cref="TaskRuns.OnConfirm"/> tasks of a frame whose inputs have become final.</summary>
         public Action<Frame> Confirm { get; set; }
     }
 
     /// <summary>The passes on which a task runs.</summary>
-    public enum When
+    public enum TaskRuns
     {
         /// <summary>Resimulated and new frames alike. Only these tasks may change gameplay state.</summary>
         EveryPass,
@@ -204,25 +205,26 @@ namespace Rbbench
     /// <summary>One node of a frame's graph, which gives rbbench its lanes and the critical path.</summary>
     public sealed class FrameTask
     {
-        internal readonly string Name;
-        internal readonly When When;
+        internal readonly string Name, AfterNames;
+        internal readonly TaskRuns Runs;
         internal readonly FrameTask[] After;
 
         /// <summary>A task of every pass, which begins once those in after have ended.</summary>
-        public FrameTask(string name, params FrameTask[] after) : this(name, When.EveryPass, after)
+        public FrameTask(string name, params FrameTask[] after) : this(name, TaskRuns.EveryPass, after)
         {
         }
 
         /// <summary>A task of some passes, which begins once those in after have ended.</summary>
-        public FrameTask(string name, When when, params FrameTask[] after)
+        public FrameTask(string name, TaskRuns runs, params FrameTask[] after)
         {
             if (Array.IndexOf(after, null) >= 0)
             {
                 throw new ArgumentException($"the task {name} follows null: create a task after those that it follows");
             }
             Name = name;
-            When = when;
+            Runs = runs;
             After = after;
+            AfterNames = Outbox.List("task", Array.ConvertAll(after, other => other.Name));
         }
     }
 
@@ -422,7 +424,7 @@ namespace Rbbench
             if (task != null)
             {
                 outer = Asking;
-                Asking = task.When == When.RenderOnly ? Asked.Once : 0;
+                Asking = task.Runs == TaskRuns.RenderOnly ? Asked.Once : 0;
             }
             thread = Runtime.Thread;
             began = Stopwatch.GetTimestamp();
@@ -453,7 +455,7 @@ namespace Rbbench
         Save = Kind.Save,
         /// <summary>Simulate the request's frame.</summary>
         Advance = Kind.Advance,
-        /// <summary>Run the frame's <see cref="When.OnConfirm"/> tasks. It comes only to a game that has some.</summary>
+        /// <summary>Run the frame's <see cref="TaskRuns.OnConfirm"/> tasks. It comes only to a game that has some.</summary>
         Confirm = Kind.Confirm,
     }
 
@@ -783,8 +785,8 @@ namespace Rbbench
             outbox.Add(Kind.Ready, abilities, Runtime.HasThreadIds ? thread : 0);
             foreach (FrameTask task in game.Tasks)
             {
-                outbox.Add(Kind.Task, (long)task.When);
-                outbox.AppendTexts(task.Name, Outbox.List("task", Array.ConvertAll(task.After, other => other.Name)));
+                outbox.Add(Kind.Task, (long)task.Runs);
+                outbox.AppendTexts(task.Name, task.AfterNames);
             }
             Send();
         }
@@ -1205,23 +1207,19 @@ namespace Rbbench
     }
 
     // One snapshot's bytes. The stream is a plain MemoryStream, for which BinaryReader has fast paths.
+    [SuppressMessage("Design", "CA1001", Justification = "It holds only memory.")]
     internal sealed class Slot
     {
         private readonly BinaryWriter writer;
-        private readonly BinaryReader reader;
-        private readonly MemoryStream stream;
+        private readonly OpenReader reader;
+        private readonly MemoryStream stream = new MemoryStream();
 
-        public Slot() : this(new MemoryStream())
+        public Slot()
         {
-        }
-
-        private Slot(MemoryStream stream)
-        {
-            this.stream = stream;
             var utf8 = new UTF8Encoding(false, true);
             // They stay open, so a game may put either in a using statement.
             writer = new BinaryWriter(stream, utf8, true);
-            reader = new BinaryReader(stream, utf8, true);
+            reader = new OpenReader(stream, utf8);
         }
 
         public long Length => stream.Length;
@@ -1248,6 +1246,19 @@ namespace Rbbench
             if (stream.Capacity > 0 && stream.Capacity < size + size / 8 && size <= Record.LongestMessage)
             {
                 stream.Capacity = (int)(size + size / 4 + Page);
+            }
+        }
+
+        // BinaryReader's own leaveOpen spares the stream, but not the reader.
+        private sealed class OpenReader : BinaryReader
+        {
+            public OpenReader(Stream stream, Encoding encoding) : base(stream, encoding)
+            {
+            }
+
+            [SuppressMessage("Usage", "CA2215", Justification = "It must stay usable.")]
+            protected override void Dispose(bool disposing)
+            {
             }
         }
     }
@@ -1591,7 +1602,7 @@ namespace Rbbench
             {
                 // A buffer of 1 is none. A FIFO's other end is open too, so it must be shared.
                 return path.StartsWith(WindowsPrefix, StringComparison.Ordinal)
-                    ? OpenNamed(path.Substring(WindowsPrefix.Length), access)
+                    ? (Stream)OpenNamed(path.Substring(WindowsPrefix.Length), access)
                     : new FileStream(path, FileMode.Open, access, FileShare.ReadWrite, 1);
             }
             catch (Exception exception) when (exception is FileNotFoundException || exception is DirectoryNotFoundException)
@@ -1600,7 +1611,7 @@ namespace Rbbench
             }
         }
 
-        private static Stream OpenNamed(string name, FileAccess access)
+        private static NamedPipeClientStream OpenNamed(string name, FileAccess access)
         {
             var pipe = new NamedPipeClientStream(".", name, access == FileAccess.Read ? PipeDirection.In : PipeDirection.Out);
             try
@@ -1701,7 +1712,8 @@ namespace Rbbench
         public static void Play()
         {
             var task = new FrameTask("task");
-            var game = new GameSpec { Save = writer => writer.Write(0), Load = reader => reader.ReadInt32(), Tasks = { task } };
+            var state = new byte[63]; // enters each of the hash's loops
+            var game = new GameSpec { Save = writer => writer.Write(state), Load = reader => { }, Confirm = frame => { }, Tasks = { task } };
             using (var session = new Session(new Workload("rehearsal"), Script(), Stream.Null))
             {
                 session.StartUnrehearsed(setup => game);
@@ -1733,6 +1745,7 @@ namespace Rbbench
                     outbox.Add(Kind.Load);
                     outbox.Add(Kind.Advance, 0, (long)Pass.Verifying);
                     outbox.Append(new ArraySegment<byte>(new byte[Pad.Size]));
+                    outbox.Add(Kind.Confirm);
                     outbox.Add(Kind.Checksum);
                     outbox.Send();
                 }

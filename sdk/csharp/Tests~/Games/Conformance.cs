@@ -4,8 +4,7 @@ using System.Text;
 
 namespace Rbbench.Tests
 {
-    // The game of docs/reference/conformance.md. It uses only the SDK's public names, and its
-    // argument picks the form and the kind of snapshot.
+    // The game of docs/reference/conformance.md. It is served in either form, with each kind of snapshot.
     internal sealed class Conformance
     {
         private const ulong FirstBeep = 1UL << 40;
@@ -26,7 +25,7 @@ namespace Rbbench.Tests
             FailIn("start");
         }
 
-        public static int Main(string[] args)
+        public static bool Serve(string form, string snapshots)
         {
             var workload = new Workload("conformance")
             {
@@ -41,8 +40,7 @@ namespace Rbbench.Tests
                     Param.Text("label", "the name of a zone", "outer"),
                 },
             };
-            bool served = args[0] == "serve" ? Session.Serve(workload, setup => new Conformance(setup).Functions(args[1])) : Loop(workload, args[1]);
-            return served ? 0 : 1;
+            return form == "serve" ? Session.Serve(workload, setup => new Conformance(setup).Functions(snapshots)) : Loop(workload, snapshots);
         }
 
         private static bool Loop(Workload workload, string snapshots)
