@@ -19,6 +19,7 @@ using System.IO.Pipes;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;
+using Rbbench.Internal;
 
 namespace Rbbench
 {
@@ -951,7 +952,11 @@ namespace Rbbench
             }
         }
     }
+}
 
+// Apart, so that a game that copies this file gets none of these names with "using Rbbench".
+namespace Rbbench.Internal
+{
     // The kinds of record, as docs/reference/protocol.md numbers them.
     internal enum Kind
     {

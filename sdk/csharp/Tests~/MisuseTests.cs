@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using Rbbench.Internal;
 using static Rbbench.Tests.Script;
 using static Rbbench.Tests.SessionTests;
 

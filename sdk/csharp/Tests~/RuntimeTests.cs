@@ -2,6 +2,7 @@ using System;
 using System.IO;
 using System.Linq;
 using System.Text.RegularExpressions;
+using Rbbench.Internal;
 using static Rbbench.Tests.Script;
 
 namespace Rbbench.Tests

@@ -2,6 +2,7 @@ using System;
 using System.Globalization;
 using System.IO;
 using System.Linq;
+using Rbbench.Internal;
 using static Rbbench.Tests.Script;
 
 namespace Rbbench.Tests
