@@ -8,7 +8,7 @@ namespace Ropes
     internal sealed class World
     {
         private const int SolverPasses = 10;
-        private const int GroundOctaves = 80;
+        private const int GroundOctaves = 64;
         private const int StormFrame = 100, StormSteps = 10000000;
         private const double Gap = 0.1, Gravity = 0.002, Drag = 0.98, Speed = 0.001;
 
