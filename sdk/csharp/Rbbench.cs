@@ -640,7 +640,8 @@ namespace Rbbench
         public void Fail(Exception exception)
         {
             string stack = exception.InnerException == null ? exception.StackTrace : exception.ToString();
-            Fail(new Fault($"{exception.GetType()}: {exception.Message}", stack));
+            string[] lines = Array.ConvertAll((stack ?? "").Split('\n'), line => line.Trim());
+            Fail(new Fault($"{exception.GetType()}: {exception.Message}", string.Join("\n", lines)));
         }
 
         /// <summary>Closes the link.</summary>
