@@ -27,14 +27,22 @@ type busyReader struct {
 }
 
 func (b busyReader) Read(p []byte) (int, error) {
-	for ready := (unix.PollFd{Fd: b.fd, Events: unix.POLLIN}); ready.Revents == 0; {
+	for {
 		over := b.over()
-		// The runtime's signals end the wait when it needs this thread.
-		patience := unix.NsecToTimespec(int64(50 * time.Millisecond))
-		_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&ready)), 1, uintptr(unsafe.Pointer(&patience)), 0, 0, 0)
-		if over && ready.Revents == 0 {
+		if b.await() {
+			return b.pipe.Read(p)
+		} else if over {
 			return 0, io.EOF
 		}
 	}
-	return b.pipe.Read(p)
+}
+
+// await reports whether the pipe became ready. The runtime's signals end the wait when it
+// needs this thread, which it can take only as a call begins: so this must stay a call.
+//
+//go:noinline
+func (b busyReader) await() bool {
+	ready, patience := unix.PollFd{Fd: b.fd, Events: unix.POLLIN}, unix.NsecToTimespec(int64(50*time.Millisecond))
+	_, _, _ = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&ready)), 1, uintptr(unsafe.Pointer(&patience)), 0, 0, 0)
+	return ready.Revents != 0
 }
