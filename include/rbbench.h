@@ -861,15 +861,49 @@ void rbbench_fail(rbbench_session *s, const char *message) {
     s->stage = s->stage == RBBENCH_IN_TICK || s->stage == RBBENCH_IN_REQUEST ? RBBENCH_BETWEEN_TICKS : RBBENCH_FINISHED;
 }
 
-/* ---- Exceptions ---- */
+/* ---- Crashes and exceptions ---- */
+
+#if defined(__GLIBC__) || defined(__APPLE__)
+#define RBBENCH_MAX_CALLS 32
+#include <execinfo.h>
+#include <signal.h>
+#endif
+
+#if defined(RBBENCH_MAX_CALLS) && defined(SA_RESETHAND) /* which -std=c99 hides */
+
+/* Prints the stack, which rbbench shows with the crash, and lets the signal end the process. */
+static void rbbench_on_crash(int number) {
+    const int own = 2; /* this call, and the system's that made it */
+    void *calls[RBBENCH_MAX_CALLS];
+    const int count = backtrace(calls, RBBENCH_MAX_CALLS);
+    if (count > own)
+        backtrace_symbols_fd(calls + own, count - own, STDERR_FILENO);
+    raise(number);
+}
+
+/* It leaves alone the signals that an engine or a sanitizer handles. */
+static void rbbench_watch_crashes(void) {
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    void *call;
+    backtrace(&call, 1); /* the first loads the unwinder, which a handler must not */
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) != 0 || action.sa_handler != SIG_DFL)
+            continue;
+        action.sa_handler = rbbench_on_crash;
+        action.sa_flags = (int)SA_RESETHAND;
+        sigaction(numbers[i], &action, NULL);
+    }
+}
+
+#else
+static void rbbench_watch_crashes(void) {}
+#endif
 
 #if defined(__cplusplus) && (defined(__cpp_exceptions) || defined(_CPPUNWIND))
 
 #include <exception>
 #include <string>
-#if defined(__GLIBC__) || defined(__APPLE__)
-#include <execinfo.h>
-#endif
 
 static const rbbench_session *rbbench_watched;
 static std::terminate_handler rbbench_other_handler;
@@ -877,9 +911,9 @@ static std::terminate_handler rbbench_other_handler;
 /* Unlike a catch, this hears of every thread's exception, with its stack still there. */
 static void rbbench_on_terminate() {
     std::string message = "std::terminate was called", stack;
-#if defined(__GLIBC__) || defined(__APPLE__)
-    void *calls[64];
-    const int count = backtrace(calls, sizeof calls / sizeof *calls);
+#ifdef RBBENCH_MAX_CALLS
+    void *calls[RBBENCH_MAX_CALLS];
+    const int count = backtrace(calls, RBBENCH_MAX_CALLS);
     char **lines = backtrace_symbols(calls, count);
     for (int i = 1; lines && i < count; i++)
         stack.append(lines[i]).append("\n");
@@ -1350,6 +1384,7 @@ rbbench_session *rbbench_connect(const rbbench_game *game, void *context) {
     s->frame.read_clock = rbbench_now, s->frame.thread_id = rbbench_thread_id;
     rbbench_greet(s);
     rbbench_send(s->replies, &s->out);
+    rbbench_watch_crashes();
     rbbench_watch_exceptions(s);
     return s;
 }

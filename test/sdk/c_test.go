@@ -238,16 +238,31 @@ func TestCMisuseIsExplained(t *testing.T) {
 	}
 }
 
+// cWantInStack names a crash's stack as the guide does.
+func cWantInStack(t *testing.T, game program, c *result.Crash, function string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(game.dir, "stack"), []byte(c.Stack), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if names := sh(t, game.dir, `addr2line -Cfip -e game $(sed -n 's/.*game(+\(.*\)).*/\1/p' stack) </dev/null`); !strings.Contains(names, function) {
+		t.Errorf("the stack\n%s\nis of\n%s\nand lacks %s", c.Stack, names, function)
+	}
+}
+
 func TestCExceptionHasItsMessageAndStack(t *testing.T) {
 	game := cBuild(t, "c++ -g -xc++ "+cTests+"conformance.c", "loop")
 	c := cmp.Or(game.result(t, exitFail, "run", "--set", "fail=step").Crash, new(result.Crash))
 	if c.Kind != "panic" || c.Frame != 2 || !strings.Contains(c.Message, "it threw, as asked") {
 		t.Fatalf("the crash is %+v", c)
 	}
-	if err := os.WriteFile(filepath.Join(game.dir, "stack"), []byte(c.Stack), 0o666); err != nil {
-		t.Fatal(err)
+	cWantInStack(t, game, c, "simulate")
+}
+
+func TestCCrashHasItsSignalAndStack(t *testing.T) {
+	game := cBuild(t, `cc -O2 -g "$RBBENCH"/test/platforms/testdata/march.c `+cMain)
+	c := cmp.Or(game.result(t, exitFail, "run", "--set", "fault=null").Crash, new(result.Crash))
+	if c.Frame != 20 || !strings.Contains(c.Message, "segmentation fault") {
+		t.Fatalf("the crash is %+v", c)
 	}
-	if names := sh(t, game.dir, `sed -n 's/.*game(+\(.*\)).*/\1/p' stack | addr2line -Cf -e game`); !strings.Contains(names, "simulate(") {
-		t.Errorf("the stack\n%s\nis of\n%s", c.Stack, names)
-	}
+	cWantInStack(t, game, c, "misbehave")
 }
