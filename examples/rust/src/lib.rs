@@ -1,77 +1,154 @@
-//! Two players run from a pack of chasers. To build and run it here:
+//! Two players run from a pack of chasers. It builds as a program and as a library:
 //!
-//!     cargo build --release
-//!     rbbench run target/release/libtag.so
-mod rbbench;
+//! ```sh
+//! cargo build --release
+//! rbbench run -- target/release/tag
+//! rbbench run target/release/libtag.so
+//! ```
+#![forbid(unsafe_code)]
 
-use rbbench::{Frame, Game, Pad, Setup, Table, Writer};
+use rbbench::{About, Error, Frame, Game, Pad, Param, Setup, Snapshots};
 
-const PLAYERS: usize = 2;
 const SIDE: i32 = 1 << 14;
+/// How many routes a chaser weighs in a frame, and how often the pack is pushed apart.
+const ROUTES: u32 = 10;
+const SOLVER_PASSES: u32 = 10;
+/// The frame in which `--set bug=…` strikes.
+const BUG_FRAME: i64 = 90;
 
-/// The players' places, then the chasers'.
-struct World {
-    places: Vec<[i32; 2]>,
+type Place = [i32; 2];
+
+#[derive(Clone, Hash)]
+struct State {
+    players: Vec<Place>,
+    chasers: Vec<Place>,
+    dice: u64,
+    tags: u32,
 }
 
+pub struct World {
+    state: State,
+    bug: String,
+    /// It is outside the state, so a rollback does not restore it.
+    bonuses: u32,
+}
+
+impl Game for World {
+    fn about() -> About {
+        About::new("tag").param(Param::number("chasers", 20, 1..=1000)).param(Param::choice("bug", &["none", "spike", "desync"]))
+    }
+
+    fn new(setup: &Setup) -> Result<World, Error> {
+        let state = State::new(setup.seed, setup.players, setup.number("chasers") as usize);
+        Ok(World { state, bug: setup.get("bug").into(), bonuses: 0 })
+    }
+
+    fn step(&mut self, frame: &Frame) {
+        for player in 0..frame.players {
+            self.state.run(player, frame.pad(player));
+        }
+        frame.zone("chase", || self.state.chase());
+        frame.zone("separate", || self.state.separate());
+        if frame.number == BUG_FRAME {
+            self.misbehave();
+        }
+    }
+
+    fn snapshots() -> Snapshots<World> {
+        Snapshots::slots(|world| world.state.clone(), |world, saved| world.state.clone_from(saved))
+    }
+
+    fn checksum(&self) -> Option<u64> {
+        Some(rbbench::hash(&self.state))
+    }
+
+    fn dump(&self) -> Option<String> {
+        let State { players, chasers, dice, tags } = &self.state;
+        Some(format!("players = {players:?}\nchasers = {chasers:?}\ndice = {dice}\ntags = {tags}\n"))
+    }
+}
+
+rbbench::export!(World);
+
 impl World {
+    fn misbehave(&mut self) {
+        if self.bug == "spike" {
+            self.state.find_hideout();
+        } else if self.bug == "desync" {
+            self.bonuses += 1;
+            self.state.tags += self.bonuses;
+        }
+    }
+}
+
+impl State {
+    fn new(mut dice: u64, players: usize, chasers: usize) -> State {
+        let mut places = |count| (0..count).map(|_| [roll(&mut dice, SIDE), roll(&mut dice, SIDE)]).collect();
+        State { players: places(players), chasers: places(chasers), dice, tags: 0 }
+    }
+
     fn run(&mut self, player: usize, pad: Pad) {
-        let dash = if pad.buttons & Pad::A != 0 { 3 } else { 1 };
-        for (place, stick) in self.places[player].iter_mut().zip(pad.stick) {
+        let dash = if pad.holds(Pad::A) { 3 } else { 1 };
+        for (place, stick) in self.players[player].iter_mut().zip(pad.stick) {
             *place = (*place + i32::from(stick) * dash).clamp(0, SIDE);
         }
     }
 
-    /// Each chaser makes for the nearest player, and keeps clear of the pack.
+    /// Each chaser tries some random walks, and takes the one that ends nearest to its prey.
+    #[inline(never)]
     fn chase(&mut self) {
-        for i in PLAYERS..self.places.len() {
-            let [x, y] = self.places[i];
-            let distance = |p: &&[i32; 2]| (p[0] - x).abs() + (p[1] - y).abs();
-            let prey = self.places[..PLAYERS].iter().min_by_key(distance).unwrap();
-            let mut to = [x + (prey[0] - x).clamp(-40, 40), y + (prey[1] - y).clamp(-40, 40)];
-            for other in self.places[PLAYERS..].iter().filter(|p| distance(p) < 300) {
-                to = [to[0] + (x - other[0]) / 8, to[1] + (y - other[1]) / 8];
+        const STRIDES: u32 = 150;
+        const REACH: i32 = 100;
+        for (chaser, prey) in self.chasers.iter_mut().zip(self.players.iter().cycle()) {
+            let start = *chaser;
+            for _ in 0..ROUTES {
+                let mut end = start;
+                for _ in 0..STRIDES {
+                    end = end.map(|along| along + roll(&mut self.dice, 9) - 4);
+                }
+                if distance(end, *prey) < distance(*chaser, *prey) {
+                    *chaser = end;
+                }
             }
-            self.places[i] = to;
+            self.tags += u32::from(distance(*chaser, *prey) < REACH);
+        }
+    }
+
+    /// Pushes each chaser away from the others, the harder the nearer they are.
+    #[inline(never)]
+    fn separate(&mut self) {
+        const SUBSTEPS: u32 = 4;
+        const PUSH: i32 = 40;
+        for _ in 0..SOLVER_PASSES * SUBSTEPS {
+            for i in 0..self.chasers.len() {
+                self.chasers[i] = self.chasers.iter().fold(self.chasers[i], |[x, y], &other| {
+                    let gap = distance([x, y], other) + 1;
+                    let push = PUSH / gap;
+                    [x + push * (x - other[0]).signum(), y + push * (y - other[1]).signum()]
+                });
+            }
+        }
+    }
+
+    /// Moves the first player to the best of a great many random places.
+    #[inline(never)]
+    fn find_hideout(&mut self) {
+        const TRIES: u32 = 500_000;
+        for _ in 0..TRIES {
+            let place = [roll(&mut self.dice, SIDE), roll(&mut self.dice, SIDE)];
+            if distance(place, self.chasers[0]) > distance(self.players[0], self.chasers[0]) {
+                self.players[0] = place;
+            }
         }
     }
 }
 
-impl Game for World {
-    fn new(setup: &Setup) -> Result<World, String> {
-        let mut random = setup.seed;
-        let mut next = || {
-            random = random.wrapping_mul(6364136223846793005).wrapping_add(1);
-            (random >> 40) as i32 % SIDE
-        };
-        Ok(World { places: (0..PLAYERS + 200).map(|_| [next(), next()]).collect() })
-    }
-
-    fn step(&mut self, frame: &Frame) {
-        for player in 0..PLAYERS {
-            self.run(player, frame.pad(player));
-        }
-        frame.zone(c"chase", || self.chase());
-    }
-
-    fn save(&self, out: &mut Writer) {
-        for n in self.places.iter().flatten() {
-            out.put(&n.to_le_bytes());
-        }
-    }
-
-    fn load(&mut self, src: &[u8]) -> Result<(), String> {
-        if src.len() != self.places.len() * 8 {
-            return Err(format!("a snapshot of {} bytes does not fit", src.len()));
-        }
-        for (n, b) in self.places.iter_mut().flatten().zip(src.chunks_exact(4)) {
-            *n = i32::from_le_bytes([b[0], b[1], b[2], b[3]]);
-        }
-        Ok(())
-    }
+/// Returns a number from 0 up to `sides`.
+fn roll(dice: &mut u64, sides: i32) -> i32 {
+    *dice = (*dice ^ (*dice >> 29)).wrapping_mul(6364136223846793005).wrapping_add(1);
+    (*dice >> 40) as i32 % sides
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    Table { name: c"tag".as_ptr(), players: PLAYERS as u32, ..Table::of::<World>() }.leak()
+fn distance(a: Place, b: Place) -> i32 {
+    (a[0] - b[0]).abs() + (a[1] - b[1]).abs()
 }

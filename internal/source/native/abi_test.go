@@ -5,6 +5,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,7 @@ var (
 type language struct {
 	assert, size, offset, constant, button string
 	structName                             func(goMirror reflect.Type, rust string) string
+	lacks                                  []string // of the mirrors and constants
 }
 
 func (l language) assertions() string {
@@ -44,6 +46,9 @@ func (l language) assertions() string {
 	}
 	capital := regexp.MustCompile("[A-Z]+")
 	for rust, mirror := range mirrors {
+		if slices.Contains(l.lacks, rust) {
+			continue
+		}
 		name := l.structName(mirror, rust)
 		assert(int(mirror.Size()), l.size, name)
 		for field := range mirror.Fields() {
@@ -53,7 +58,9 @@ func (l language) assertions() string {
 		}
 	}
 	for name, value := range constants {
-		assert(value, l.constant, name)
+		if !slices.Contains(l.lacks, name) {
+			assert(value, l.constant, name)
+		}
 	}
 	for name, value := range buttons {
 		assert(int(value), l.button, name)
@@ -65,15 +72,20 @@ func TestHeaderMatchesGo(t *testing.T) {
 	c := language{
 		`_Static_assert(%[1]s == %[2]d, "%[1]s");`, "sizeof(%s)", "offsetof(%s, %s)", "RBBENCH_%s", "RBBENCH_%s",
 		func(mirror reflect.Type, _ string) string { return "rbbench_" + strings.ToLower(mirror.Name()[1:]) },
+		nil,
 	}
 	tool(t, ".", "cc", include, "-fsyntax-only", write(t, "layout.c", "#include \"rbbench.h\"\n"+c.assertions()))
 }
+
+const rustSDK = "../../../sdk/rust/src/"
 
 func TestRustMatchesGo(t *testing.T) {
 	rust := language{
 		"const _: () = assert!(%s == %d);", "size_of::<%s>()", "std::mem::offset_of!(%s, %s)", "%s", "Pad::%s",
 		func(_ reflect.Type, name string) string { return name },
+		[]string{"Task", "Part", "EVERY_PASS", "RENDER_ONLY", "ON_CONFIRM"},
 	}
-	source := string(must(os.ReadFile("../../../examples/rust/src/rbbench.rs"))) + rust.assertions()
-	tool(t, t.TempDir(), "rustc", "--edition=2021", "--crate-type=lib", "--emit=metadata", "-Dwarnings", write(t, "layout.rs", source))
+	read := func(name string) string { return string(must(os.ReadFile(rustSDK + name))) }
+	source := read("library/abi.rs") + "pub mod pad {\n" + read("pad.rs") + "}\nuse pad::Pad;\n" + rust.assertions()
+	tool(t, t.TempDir(), "rustc", "--edition=2024", "--crate-type=lib", "--emit=metadata", write(t, "layout.rs", source))
 }

@@ -159,7 +159,8 @@ func wantPanic(t *testing.T, want string, call func()) {
 // The threads overfill the log's first block.
 func TestRustReportsFromThreads(t *testing.T) {
 	dir := t.TempDir()
-	tool(t, ".", "rustc", "--edition=2021", "--crate-type=cdylib", "testdata/threads.rs", "-o", filepath.Join(dir, "libthreads.so"))
+	tool(t, ".", "rustc", "--edition=2024", "--crate-type=lib", "--crate-name=rbbench", rustSDK+"lib.rs", "--out-dir", dir)
+	tool(t, ".", "rustc", "--edition=2024", "--crate-type=cdylib", "-L", dir, "--extern=rbbench", "testdata/threads.rs", "-o", filepath.Join(dir, "libthreads.so"))
 	g := startFibers(t, filepath.Join(dir, "libthreads.so"))
 	g.play(0)
 	counts := map[string]int{}

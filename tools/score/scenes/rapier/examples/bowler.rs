@@ -1,7 +1,7 @@
 //! A computer player rehearses some throws in copies of the world, and makes the
 //! best: one tall frame, in the same engine code as every frame's step.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,8 @@ impl Bowler {
 }
 
 impl Scene for Bowler {
+    const NAME: &str = "rapier-bowler";
+
     fn start() -> Bowler {
         Bowler { yard: Yard::with_crates(21), toppled: 0 }
     }
@@ -58,14 +60,11 @@ impl Scene for Bowler {
         self.yard.steer_players(frame);
         if frame.number == THROWING_FRAME {
             let mut speed = 0.0;
-            frame.zone(c"rehearse_throws", || speed = self.rehearse_throws());
+            frame.zone("rehearse_throws", || speed = self.rehearse_throws());
             throw(&mut self.yard.world, speed);
         }
-        frame.zone(c"play_on", || self.play_on());
+        frame.zone("play_on", || self.play_on());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Bowler>(c"rapier-bowler")
-}
+rbbench::export!(scenes::Saved<Bowler>);

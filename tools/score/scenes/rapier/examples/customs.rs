@@ -2,7 +2,7 @@
 //! pixel asks the engine what lies there, and a player who shows up is fined: a
 //! period whose every rise lasts some frames.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard, PLAYERS};
 use serde::{Deserialize, Serialize};
 
@@ -36,21 +36,20 @@ impl Customs {
 }
 
 impl Scene for Customs {
+    const NAME: &str = "rapier-customs";
+
     fn start() -> Customs {
         Customs { yard: Yard::with_crates(36), fines: [0; PLAYERS] }
     }
 
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
-        frame.zone(c"step", || self.yard.world.step());
+        frame.zone("step", || self.yard.world.step());
         let strip = (frame.number - FIRST_SCAN_FRAME) % SCAN_EVERY;
         if frame.number >= FIRST_SCAN_FRAME && strip < STRIPS {
-            frame.zone(c"expose_strip", || self.expose_strip(strip));
+            frame.zone("expose_strip", || self.expose_strip(strip));
         }
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Customs>(c"rapier-customs")
-}
+rbbench::export!(scenes::Saved<Customs>);

@@ -1,7 +1,7 @@
 //! A player's drawing comes to life as a body. Its outline is cut into convex
 //! pieces first: one tall frame.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,8 @@ impl Doodle {
 }
 
 impl Scene for Doodle {
+    const NAME: &str = "rapier-doodle";
+
     fn start() -> Doodle {
         Doodle { yard: Yard::with_crates(45) }
     }
@@ -39,13 +41,10 @@ impl Scene for Doodle {
         self.yard.steer_players(frame);
         if frame.number == DRAWN_FRAME {
             let outline = flower();
-            frame.zone(c"solidify_drawing", || self.solidify_drawing(&outline));
+            frame.zone("solidify_drawing", || self.solidify_drawing(&outline));
         }
-        frame.zone(c"step", || self.yard.world.step());
+        frame.zone("step", || self.yard.world.step());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Doodle>(c"rapier-doodle")
-}
+rbbench::export!(scenes::Saved<Doodle>);

@@ -1,7 +1,7 @@
 //! Night falls and the lamps come on. From then on their light is traced, and
 //! charges the player on whom it falls: a rise that lasts.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -35,20 +35,19 @@ impl Dusk {
 }
 
 impl Scene for Dusk {
+    const NAME: &str = "rapier-dusk";
+
     fn start() -> Dusk {
         Dusk { yard: Yard::with_crates(30), charge: Default::default() }
     }
 
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
-        frame.zone(c"step", || self.yard.world.step());
+        frame.zone("step", || self.yard.world.step());
         if frame.number >= DUSK_FRAME {
-            frame.zone(c"shine_lamps", || self.shine_lamps());
+            frame.zone("shine_lamps", || self.shine_lamps());
         }
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Dusk>(c"rapier-dusk")
-}
+rbbench::export!(scenes::Saved<Dusk>);

@@ -2,7 +2,7 @@
 //! so fast that the engine sweeps them and splits its step at their hits: a period
 //! whose every rise lasts some frames, in the engine's step.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,8 @@ impl Grapeshot {
 }
 
 impl Scene for Grapeshot {
+    const NAME: &str = "rapier-grapeshot";
+
     fn start() -> Grapeshot {
         let mut yard = Yard::with_crates(30);
         yard.world.integration_parameters.max_ccd_substeps = MOST_SUBSTEPS;
@@ -62,16 +64,13 @@ impl Scene for Grapeshot {
         self.yard.steer_players(frame);
         if frame.number >= FIRST_SHOT_FRAME {
             match (frame.number - FIRST_SHOT_FRAME) % RELOAD_FRAMES {
-                0 => frame.zone(c"fire_cannon", || self.fire_cannon()),
-                FLIGHT_FRAMES => frame.zone(c"clear_pellets", || self.clear_pellets()),
+                0 => frame.zone("fire_cannon", || self.fire_cannon()),
+                FLIGHT_FRAMES => frame.zone("clear_pellets", || self.clear_pellets()),
                 _ => {}
             }
         }
-        frame.zone(c"advance_battle", || self.advance_battle());
+        frame.zone("advance_battle", || self.advance_battle());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Grapeshot>(c"rapier-grapeshot")
-}
+rbbench::export!(scenes::Saved<Grapeshot>);

@@ -1,7 +1,7 @@
 //! A gust blows through the yard for a fifth of a second. Each cell of its field
 //! pushes the nearest thing that can move: a burst.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,8 @@ impl Gust {
 }
 
 impl Scene for Gust {
+    const NAME: &str = "rapier-gust";
+
     fn start() -> Gust {
         Gust { yard: Yard::with_crates(36) }
     }
@@ -42,13 +44,10 @@ impl Scene for Gust {
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
         if GUST_FRAMES.contains(&frame.number) {
-            frame.zone(c"blow_wind", || self.blow_wind());
+            frame.zone("blow_wind", || self.blow_wind());
         }
-        frame.zone(c"step", || self.yard.world.step());
+        frame.zone("step", || self.yard.world.step());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Gust>(c"rapier-gust")
-}
+rbbench::export!(scenes::Saved<Gust>);

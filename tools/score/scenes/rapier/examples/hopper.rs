@@ -1,6 +1,6 @@
 //! A hopper opens and pours gravel until the match ends: a ramp.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,8 @@ impl Hopper {
 }
 
 impl Scene for Hopper {
+    const NAME: &str = "rapier-hopper";
+
     fn start() -> Hopper {
         Hopper { yard: Yard::with_crates(15), stones: Vec::new(), weight_on_scales: 0.0 }
     }
@@ -48,14 +50,11 @@ impl Scene for Hopper {
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
         if frame.number >= OPENING_FRAME {
-            frame.zone(c"pour", || self.pour(frame.number));
+            frame.zone("pour", || self.pour(frame.number));
         }
-        frame.zone(c"run_physics", || self.run_physics());
-        frame.zone(c"weigh", || self.weigh());
+        frame.zone("run_physics", || self.run_physics());
+        frame.zone("weigh", || self.weigh());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Hopper>(c"rapier-hopper")
-}
+rbbench::export!(scenes::Saved<Hopper>);

@@ -1,7 +1,7 @@
 //! A horde is spawned in one frame and chases the players from then on: a rise
 //! that lasts, most of it in the save.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard, PLAYERS};
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +44,8 @@ impl Horde {
 }
 
 impl Scene for Horde {
+    const NAME: &str = "rapier-horde";
+
     fn start() -> Horde {
         Horde { yard: Yard::with_crates(30), monsters: Vec::new(), bites: 0 }
     }
@@ -51,14 +53,11 @@ impl Scene for Horde {
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
         if frame.number == WAVE_FRAME {
-            frame.zone(c"spawn_wave", || self.spawn_wave());
+            frame.zone("spawn_wave", || self.spawn_wave());
         }
-        frame.zone(c"chase", || self.chase());
-        frame.zone(c"advance_physics", || self.advance_physics());
+        frame.zone("chase", || self.chase());
+        frame.zone("advance_physics", || self.advance_physics());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Horde>(c"rapier-horde")
-}
+rbbench::export!(scenes::Saved<Horde>);

@@ -1,7 +1,7 @@
 //! A wrecking ball swings into a castle's keep. The masonry was asleep and cost
 //! the solver nothing, and now all of it tumbles: a collapse, in the engine's step.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +52,8 @@ impl Keep {
 }
 
 impl Scene for Keep {
+    const NAME: &str = "rapier-keep";
+
     fn start() -> Keep {
         let mut yard = Yard::with_crates(6);
         let (blocks, ball) = (build_keep(&mut yard.world), hang_ball(&mut yard.world));
@@ -67,12 +69,9 @@ impl Scene for Keep {
         if frame.number == RELEASE_FRAME {
             self.yard.world.bodies[self.ball].set_gravity_scale(1.0, true);
         }
-        frame.zone(c"simulate_siege", || self.simulate_siege());
-        frame.zone(c"measure_keep", || self.measure_keep());
+        frame.zone("simulate_siege", || self.simulate_siege());
+        frame.zone("measure_keep", || self.measure_keep());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Keep>(c"rapier-keep")
-}
+rbbench::export!(scenes::Saved<Keep>);

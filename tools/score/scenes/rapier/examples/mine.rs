@@ -2,7 +2,7 @@
 //! are gone and leaves out the rock's large shape, so the step after a load puts
 //! that together again: a cost after each restore.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -42,21 +42,20 @@ impl Mine {
 }
 
 impl Scene for Mine {
+    const NAME: &str = "rapier-mine";
+
     fn start() -> Mine {
         Mine { yard: Yard::with_crates(24), mined: BTreeSet::new(), rock: Some(assemble_rock()) }
     }
 
     fn update(&mut self, frame: &Frame) {
         if self.rock.is_none() {
-            self.rock = Some(frame.zone(c"assemble_rock", assemble_rock));
+            self.rock = Some(frame.zone("assemble_rock", assemble_rock));
         }
         self.yard.steer_players(frame);
-        frame.zone(c"step", || self.yard.world.step());
-        frame.zone(c"drill", || self.drill());
+        frame.zone("step", || self.yard.world.step());
+        frame.zone("drill", || self.drill());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Mine>(c"rapier-mine")
-}
+rbbench::export!(scenes::Saved<Mine>);

@@ -2,7 +2,7 @@
 //! get more solver iterations, so that crates do not crush them into each other:
 //! a rise that decays, in the engine's step.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -48,21 +48,20 @@ impl Pinata {
 }
 
 impl Scene for Pinata {
+    const NAME: &str = "rapier-pinata";
+
     fn start() -> Pinata {
         Pinata { yard: Yard::with_crates(18), sweets: Vec::new() }
     }
 
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
-        frame.zone(c"eat_sweets", || self.eat_sweets());
+        frame.zone("eat_sweets", || self.eat_sweets());
         if frame.number == BURST_FRAME {
-            frame.zone(c"spill_sweets", || self.spill_sweets());
+            frame.zone("spill_sweets", || self.spill_sweets());
         }
-        frame.zone(c"advance_party", || self.advance_party());
+        frame.zone("advance_party", || self.advance_party());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Pinata>(c"rapier-pinata")
-}
+rbbench::export!(scenes::Saved<Pinata>);

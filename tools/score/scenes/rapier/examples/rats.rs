@@ -2,7 +2,7 @@
 //! reaches the drain: a rise that decays.
 use rapier2d::control::KinematicCharacterController;
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,8 @@ impl Rats {
 }
 
 impl Scene for Rats {
+    const NAME: &str = "rapier-rats";
+
     fn start() -> Rats {
         Rats { yard: Yard::with_crates(24), rats: Vec::new(), escaped: 0 }
     }
@@ -55,14 +57,11 @@ impl Scene for Rats {
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
         if frame.number == BREAKING_FRAME {
-            frame.zone(c"break_nest", || self.break_nest());
+            frame.zone("break_nest", || self.break_nest());
         }
-        frame.zone(c"scurry", || self.scurry());
-        frame.zone(c"step_yard", || self.step_yard());
+        frame.zone("scurry", || self.scurry());
+        frame.zone("step_yard", || self.step_yard());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Rats>(c"rapier-rats")
-}
+rbbench::export!(scenes::Saved<Rats>);

@@ -2,7 +2,7 @@
 //! springs, which needs many solver iterations to keep its shape: a rise in three
 //! stairs, in the engine's step.
 use rapier2d::prelude::*;
-use scenes::rbbench::{Frame, Table};
+use rbbench::Frame;
 use scenes::{Scene, Yard};
 use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
@@ -57,6 +57,8 @@ impl Slimes {
 }
 
 impl Scene for Slimes {
+    const NAME: &str = "rapier-slimes";
+
     fn start() -> Slimes {
         Slimes { yard: Yard::with_crates(24), cores: Vec::new() }
     }
@@ -64,14 +66,11 @@ impl Scene for Slimes {
     fn update(&mut self, frame: &Frame) {
         self.yard.steer_players(frame);
         if let Some(&(_, slimes)) = BROODS.iter().find(|(at, _)| *at == frame.number) {
-            frame.zone(c"hatch_slime", || (0..slimes).for_each(|_| self.hatch_slime()));
+            frame.zone("hatch_slime", || (0..slimes).for_each(|_| self.hatch_slime()));
         }
-        frame.zone(c"hop", || self.hop(frame.number));
-        frame.zone(c"tick_world", || self.tick_world());
+        frame.zone("hop", || self.hop(frame.number));
+        frame.zone("tick_world", || self.tick_world());
     }
 }
 
-#[no_mangle]
-pub extern "C" fn rbbench_entry() -> &'static Table {
-    scenes::table::<Slimes>(c"rapier-slimes")
-}
+rbbench::export!(scenes::Saved<Slimes>);

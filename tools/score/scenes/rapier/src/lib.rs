@@ -1,25 +1,37 @@
 //! What the rapier scenes share. A scene is saved whole with serde, as rapier's
 //! guide advises for snapshots.
-#[rustfmt::skip]
-#[path = "../../../../../examples/rust/src/rbbench.rs"]
-pub mod rbbench;
-
 use rapier2d::prelude::*;
-use rbbench::{Frame, Game, Setup, Table, Writer};
+use rbbench::{About, Error, Frame, Game, Setup, Snapshots, Writer};
 use serde::{de::DeserializeOwned, Deserialize, Serialize};
-use std::ffi::CStr;
 
 pub const PLAYERS: usize = 2;
 
-pub trait Scene: Serialize + DeserializeOwned {
+pub trait Scene: Serialize + DeserializeOwned + 'static {
+    const NAME: &str;
     fn start() -> Self;
     fn update(&mut self, frame: &Frame);
 }
 
-struct Saved<S>(S);
+/// The game that a scene exports.
+pub struct Saved<S>(S);
+
+impl<S: Scene> Saved<S> {
+    fn save(&self, out: &mut Writer) {
+        bincode::serialize_into(out, &self.0).expect("a Writer takes anything");
+    }
+
+    fn load(&mut self, src: &[u8]) -> Result<(), Error> {
+        self.0 = bincode::deserialize(src)?;
+        Ok(())
+    }
+}
 
 impl<S: Scene> Game for Saved<S> {
-    fn new(_: &Setup) -> Result<Self, String> {
+    fn about() -> About {
+        About::new(S::NAME).players(PLAYERS as u32)
+    }
+
+    fn new(_: &Setup) -> Result<Self, Error> {
         Ok(Saved(S::start()))
     }
 
@@ -27,19 +39,9 @@ impl<S: Scene> Game for Saved<S> {
         self.0.update(frame);
     }
 
-    fn save(&self, out: &mut Writer) {
-        bincode::serialize_into(out, &self.0).expect("a Writer takes anything");
+    fn snapshots() -> Snapshots<Self> {
+        Snapshots::bytes(Self::save, Self::load)
     }
-
-    fn load(&mut self, src: &[u8]) -> Result<(), String> {
-        self.0 = bincode::deserialize(src).map_err(|error| error.to_string())?;
-        Ok(())
-    }
-}
-
-/// The table that a scene's rbbench_entry returns.
-pub fn table<S: Scene>(name: &'static CStr) -> &'static Table {
-    Table { name: name.as_ptr(), players: PLAYERS as u32, ..Table::of::<Saved<S>>() }.leak()
 }
 
 /// A walled yard, 60 m wide with its floor at 0, and the players' balls in it.
