@@ -1,4 +1,4 @@
-//! Players roll balls into stacks of crates. Nothing here knows of rbbench.
+//! Players drop onto stacks of crates, and roll through them. Nothing here knows of rbbench.
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
@@ -7,8 +7,8 @@ use ggrs::{GgrsRequest, InputStatus};
 use rapier2d::prelude::*;
 use serde::{Deserialize, Serialize};
 
-const CRATES: usize = 24;
-const STACK: usize = 4;
+const CRATES: usize = 60;
+const STACK: usize = 6;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Input {
@@ -55,9 +55,9 @@ impl Game {
             state.colliders.insert(ColliderBuilder::cuboid(half_width, half_height).translation(Vector::new(x, y)));
         }
         for i in 0..CRATES {
-            state.add(-4.0 + 1.5 * (i / STACK) as f32, 0.5 + (i % STACK) as f32, ColliderBuilder::cuboid(0.5, 0.5));
+            state.add(-7.0 + 1.5 * (i / STACK) as f32, 0.5 + (i % STACK) as f32, ColliderBuilder::cuboid(0.5, 0.5));
         }
-        state.balls = (0..players).map(|i| state.add(-10.0, 1.0 + 2.0 * i as f32, ColliderBuilder::ball(1.0))).collect();
+        state.balls = (0..players).map(|i| state.add(-4.8, 9.0 + 3.0 * i as f32, ColliderBuilder::ball(1.0))).collect();
         Game { state, pipeline: PhysicsPipeline::new(), ccd: CCDSolver::new() }
     }
 

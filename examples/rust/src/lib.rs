@@ -10,8 +10,7 @@
 use rbbench::{About, Error, Frame, Game, Pad, Param, Setup, Snapshots};
 
 const SIDE: i32 = 1 << 14;
-/// How many routes a chaser weighs in a frame, and how often the pack is pushed apart.
-const ROUTES: u32 = 10;
+/// How often the pack is pushed apart in a frame.
 const SOLVER_PASSES: u32 = 10;
 /// The frame in which `--set bug=…` strikes.
 const BUG_FRAME: i64 = 90;
@@ -35,7 +34,7 @@ pub struct World {
 
 impl Game for World {
     fn about() -> About {
-        About::new("tag").param(Param::number("chasers", 20, 1..=1000)).param(Param::choice("bug", &["none", "spike", "desync"]))
+        About::new("tag").param(Param::number("chasers", 24, 1..=1000)).param(Param::choice("bug", &["none", "spike", "desync"]))
     }
 
     fn new(setup: &Setup) -> Result<World, Error> {
@@ -97,7 +96,8 @@ impl State {
     /// Each chaser tries some random walks, and takes the one that ends nearest to its prey.
     #[inline(never)]
     fn chase(&mut self) {
-        const STRIDES: u32 = 150;
+        const ROUTES: u32 = 20;
+        const STRIDES: u32 = 75;
         const REACH: i32 = 100;
         for (chaser, prey) in self.chasers.iter_mut().zip(self.players.iter().cycle()) {
             let start = *chaser;
@@ -117,15 +117,17 @@ impl State {
     /// Pushes each chaser away from the others, the harder the nearer they are.
     #[inline(never)]
     fn separate(&mut self) {
-        const SUBSTEPS: u32 = 4;
+        const SUBSTEPS: u32 = 5;
         const PUSH: i32 = 40;
         for _ in 0..SOLVER_PASSES * SUBSTEPS {
             for i in 0..self.chasers.len() {
-                self.chasers[i] = self.chasers.iter().fold(self.chasers[i], |[x, y], &other| {
-                    let gap = distance([x, y], other) + 1;
-                    let push = PUSH / gap;
-                    [x + push * (x - other[0]).signum(), y + push * (y - other[1]).signum()]
-                });
+                let [mut x, mut y] = self.chasers[i];
+                for other in &self.chasers {
+                    let (dx, dy) = (x - other[0], y - other[1]);
+                    let gap = dx * dx + dy * dy + 1;
+                    (x, y) = (x + PUSH * dx / gap, y + PUSH * dy / gap);
+                }
+                self.chasers[i] = [x, y];
             }
         }
     }
@@ -133,7 +135,7 @@ impl State {
     /// Moves the first player to the best of a great many random places.
     #[inline(never)]
     fn find_hideout(&mut self) {
-        const TRIES: u32 = 500_000;
+        const TRIES: u32 = 3_000_000;
         for _ in 0..TRIES {
             let place = [roll(&mut self.dice, SIDE), roll(&mut self.dice, SIDE)];
             if distance(place, self.chasers[0]) > distance(self.players[0], self.chasers[0]) {

@@ -1,0 +1,154 @@
+//go:build sdks
+
+package sdk
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/rbbench/rbbench/result"
+)
+
+// rustCache is sdk/rust/Makefile's folder, in which rapier is built only once.
+const rustCache = `"$RBBENCH/build/rust"`
+
+func TestRust(t *testing.T) {
+	packed := t.TempDir()
+	sh(t, packed, `cargo package --quiet --locked --allow-dirty --no-verify --manifest-path "$RBBENCH/sdk/rust/Cargo.toml" --target-dir .
+		tar xzf package/rbbench-*.crate
+		mv rbbench-* rbbench
+		cmp rbbench/LICENSE "$RBBENCH/LICENSE"`)
+	crate := filepath.Join(packed, "rbbench")
+
+	t.Run("conformance", func(t *testing.T) { checkRustConformance(t, crate) })
+	t.Run("guide", func(t *testing.T) { checkRustGuide(t, crate) })
+	t.Run("ggrs", func(t *testing.T) { checkRustGGRS(t, crate) })
+}
+
+// rustExample copies an example out of the checkout, and has it use the unpacked crate.
+func rustExample(t *testing.T, name, crate string) string {
+	t.Helper()
+	dir := t.TempDir()
+	sh(t, dir, `(cd "$RBBENCH/examples/`+name+`" && tar c Cargo.toml Cargo.lock .cargo src) | tar xm`)
+	edit(t, filepath.Join(dir, "Cargo.toml"), "../../sdk/rust", crate)
+	return dir
+}
+
+// runRustLibrary runs an rbbench command, which must pass, on a library.
+func runRustLibrary(t *testing.T, dir string, args ...string) *result.Result {
+	t.Helper()
+	res := new(result.Result)
+	out := sh(t, dir, shellquote.Join(append([]string{rbbench}, args...)...)+" --json 2>notes || ! cat notes")
+	if err := json.Unmarshal([]byte(out), res); err != nil {
+		t.Fatal(err)
+	}
+	return res
+}
+
+func checkRustConformance(t *testing.T, crate string) {
+	dir := rustExample(t, "rust", crate)
+	sh(t, dir, "cp "+shellquote.Join(crate)+`/examples/conformance.rs src/main.rs
+		(cat src/main.rs; echo 'rbbench::export!(Conformance<true>);') | sed s/println/eprintln/ >src/lib.rs
+		cargo build --quiet --offline`)
+	for _, form := range []string{"bytes", "slots", "loop-bytes", "loop-slots"} {
+		program{dir, []string{"target/debug/tag", form}}.wantConformance(t)
+	}
+
+	// conform cannot check a library, so it must report what the program does.
+	args := []string{"run", "--ticks", "60", "--set", "players=3", "--set", "ballast=5000", "--set", "label=größe"}
+	got := runRustLibrary(t, dir, append(args, "target/debug/libtag.so")...)
+	want := program{dir, []string{"target/debug/tag", "bytes"}}.result(t, exitPass, args...)
+	reports := func(r *result.Result) []any {
+		all := []any{r.Settings.Rate, r.SnapshotBytes, r.Observations, r.Effects}
+		for _, zone := range r.Zones {
+			all = append(all, zone.Name)
+		}
+		return all
+	}
+	if len(want.Zones) != 2 || len(want.Observations) != 2 || !reflect.DeepEqual(reports(got), reports(want)) {
+		t.Errorf("the library reports %+v, and the program %+v", reports(got), reports(want))
+	}
+	runRustLibrary(t, dir, "verify", "--ticks", "60", "target/debug/libtag.so")
+}
+
+func checkRustGuide(t *testing.T, crate string) {
+	dir := rustExample(t, "rust", crate)
+	if out := sh(t, dir, "cargo build --quiet --release --offline --locked && target/release/tag"); !strings.Contains(out, "open its window") {
+		t.Errorf("without rbbench, it printed %q", out)
+	}
+	game := program{dir, []string{"target/release/tag"}}
+	game.wantNoDesync(t, "--ticks", "120")
+	game.wantSpike(t, 90, "find_hideout", "--ticks", "120", "--set", "bug=spike", "--budget", "tick.max=1s")
+	game.wantDesync(t, 90, "tags", "--ticks", "120", "--set", "bug=desync")
+
+	asLibrary := runRustLibrary(t, dir, "verify", "--ticks", "120", "target/release/libtag.so")
+	if asProgram := game.result(t, exitPass, "verify", "--ticks", "120"); asLibrary.FinalChecksum != asProgram.FinalChecksum {
+		t.Errorf("the library ends with the checksum %v, and the program with %v", asLibrary.FinalChecksum, asProgram.FinalChecksum)
+	}
+
+	edit(t, filepath.Join(dir, "src/lib.rs"), "SOLVER_PASSES: u32 = 10", "SOLVER_PASSES: u32 = 11")
+	sh(t, dir, "cp target/release/tag tag-before && cargo build --quiet --release --offline --locked")
+	game.wantRegression(t, []string{"./tag-before"}, "separate", "--ticks", "120")
+}
+
+func checkRustGGRS(t *testing.T, crate string) {
+	const mostGlue = 29
+	dir := rustExample(t, "ggrs", crate)
+	if lines := strings.Count(sh(t, dir, "cat src/bench.rs"), "\n"); lines > mostGlue {
+		t.Errorf("the glue has %d lines, want at most %d", lines, mostGlue)
+	}
+	if uses := sh(t, dir, "grep -l rbbench:: src/*"); uses != "src/bench.rs\n" {
+		t.Errorf("the crate is used in %q, want only the glue", uses)
+	}
+	build := "cargo build --quiet --locked --profile quick --target-dir " + rustCache + " && cp " + rustCache + "/quick/yard ."
+	if out := sh(t, dir, build+" && ./yard"); !strings.Contains(out, "under GGRS's SyncTestSession") {
+		t.Errorf("without rbbench, it printed %q", out)
+	}
+	game := program{dir, []string{"./yard"}}
+	game.wantNoDesync(t)
+	if res := game.result(t, exitPass, "run", "--budget", "tick.max=1s"); res.Desync != nil || res.Save.Max == 0 || res.Restore.Max == 0 {
+		t.Errorf("got the desync %+v, saves of %+v and restores of %+v", res.Desync, res.Save, res.Restore)
+	}
+
+	// The comparison is not empty: it sees into rapier's state, although the game saves no checksum.
+	edit(t, filepath.Join(dir, "src/game.rs"), "        state.frame += 1;", `
+		if state.frame == 90 { state.bodies[state.balls[0]].user_data = std::process::id().into(); }
+		state.frame += 1;`)
+	sh(t, dir, build)
+	d := game.result(t, exitFail, "verify", "--ticks", "120").Desync
+	if d == nil || d.Frame != 90 || len(d.Fields) != 1 || !strings.HasSuffix(d.Fields[0].Name, ".user_data") {
+		t.Errorf("got %+v, want a desync of a body's user_data at frame 90", d)
+	}
+}
+
+func TestRustGuideQuotesTheExamples(t *testing.T) {
+	examples := sh(t, repository, "cd examples && cat rust/src/*.rs rust/Cargo.toml rust/.cargo/config.toml ggrs/src/*.rs bevy/src/*.rs")
+	blocks := regexp.MustCompile("(?s)```(?:rust|toml)\n(.*?)```").FindAllStringSubmatch(sh(t, repository, "cat docs/guides/rust.md"), -1)
+	if len(blocks) == 0 {
+		t.Error("the guide has no code")
+	}
+	unspaced := func(code string) string { return strings.Join(strings.Fields(code), " ") }
+	for _, block := range blocks {
+		if !strings.Contains(unspaced(examples), unspaced(block[1])) {
+			t.Errorf("the guide has code that is in no example:\n%s", block[1])
+		}
+	}
+}
+
+func TestRustBevy(t *testing.T) {
+	built := os.Getenv("RBBENCH_BEVY")
+	if built == "" {
+		t.Skip("make -C sdk/rust bevy builds the example, and runs this")
+	}
+	game := program{t.TempDir(), []string{built}}
+	game.wantNoDesync(t)
+	game.wantSpike(t, 90, "move_nest", "--ticks", "120", "--set", "bug=spike", "--budget", "tick.max=1s")
+	game.wantDesync(t, 90, "nest.honey", "--ticks", "120", "--set", "bug=desync")
+}
