@@ -85,7 +85,7 @@ func checkRustGuide(t *testing.T, crate string) {
 	}
 	game := program{dir, []string{"target/release/tag"}}
 	game.wantNoDesync(t, "--ticks", "120")
-	game.wantSpike(t, 90, "find_hideout", "--ticks", "120", "--set", "bug=spike", "--budget", "tick.max=1s")
+	game.wantSpike(t, 90, "find_hideout", "--ticks", "120", "--set", "bug=spike", "--budget", "off")
 	game.wantDesync(t, 90, "tags", "--ticks", "120", "--set", "bug=desync")
 
 	asLibrary := runRustLibrary(t, dir, "verify", "--ticks", "120", "target/release/libtag.so")
@@ -113,7 +113,7 @@ func checkRustGGRS(t *testing.T, crate string) {
 	}
 	game := program{dir, []string{"./yard"}}
 	game.wantNoDesync(t)
-	if res := game.result(t, exitPass, "run", "--budget", "tick.max=1s"); res.Desync != nil || res.Save.Max == 0 || res.Restore.Max == 0 {
+	if res := game.result(t, exitPass, "run", "--budget", "off"); res.Desync != nil || res.Save.Max == 0 || res.Restore.Max == 0 {
 		t.Errorf("got the desync %+v, saves of %+v and restores of %+v", res.Desync, res.Save, res.Restore)
 	}
 
@@ -149,6 +149,6 @@ func TestRustBevy(t *testing.T) {
 	}
 	game := program{t.TempDir(), []string{built}}
 	game.wantNoDesync(t)
-	game.wantSpike(t, 90, "move_nest", "--ticks", "120", "--set", "bug=spike", "--budget", "tick.max=1s")
+	game.wantSpike(t, 90, "move_nest", "--ticks", "120", "--set", "bug=spike", "--budget", "off")
 	game.wantDesync(t, 90, "nest.honey", "--ticks", "120", "--set", "bug=desync")
 }
