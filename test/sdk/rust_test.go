@@ -66,13 +66,13 @@ func checkRustConformance(t *testing.T, crate string) {
 	got := runRustLibrary(t, dir, append(args, "target/debug/libtag.so")...)
 	want := program{dir, []string{"target/debug/tag", "bytes"}}.result(t, exitPass, args...)
 	reports := func(r *result.Result) []any {
-		all := []any{r.Settings.Rate, r.SnapshotBytes, r.Observations, r.Effects}
+		zones := map[string]bool{}
 		for _, zone := range r.Zones {
-			all = append(all, zone.Name)
+			zones[zone.Name] = true
 		}
-		return all
+		return []any{r.Settings.Rate, r.SnapshotBytes, r.Observations, r.Effects, zones}
 	}
-	if len(want.Zones) != 2 || len(want.Observations) != 2 || !reflect.DeepEqual(reports(got), reports(want)) {
+	if len(want.Zones) != 2 || len(want.Observations) != 2 || want.Effects == nil || !reflect.DeepEqual(reports(got), reports(want)) {
 		t.Errorf("the library reports %+v, and the program %+v", reports(got), reports(want))
 	}
 	runRustLibrary(t, dir, "verify", "--ticks", "60", "target/debug/libtag.so")
@@ -85,7 +85,7 @@ func checkRustGuide(t *testing.T, crate string) {
 	}
 	game := program{dir, []string{"target/release/tag"}}
 	game.wantNoDesync(t, "--ticks", "120")
-	game.wantSpike(t, 90, "find_hideout", "--ticks", "120", "--set", "bug=spike", "--budget", "off")
+	game.wantSpike(t, 90, "find_hideout", "--ticks", "120", "--set", "bug=spike")
 	game.wantDesync(t, 90, "tags", "--ticks", "120", "--set", "bug=desync")
 
 	asLibrary := runRustLibrary(t, dir, "verify", "--ticks", "120", "target/release/libtag.so")
@@ -113,7 +113,7 @@ func checkRustGGRS(t *testing.T, crate string) {
 	}
 	game := program{dir, []string{"./yard"}}
 	game.wantNoDesync(t)
-	if res := game.result(t, exitPass, "run", "--budget", "off"); res.Desync != nil || res.Save.Max == 0 || res.Restore.Max == 0 {
+	if res := game.result(t, exitPass, "run"); res.Desync != nil || res.Save.Max == 0 || res.Restore.Max == 0 {
 		t.Errorf("got the desync %+v, saves of %+v and restores of %+v", res.Desync, res.Save, res.Restore)
 	}
 
@@ -149,6 +149,6 @@ func TestRustBevy(t *testing.T) {
 	}
 	game := program{t.TempDir(), []string{built}}
 	game.wantNoDesync(t)
-	game.wantSpike(t, 90, "move_nest", "--ticks", "120", "--set", "bug=spike", "--budget", "off")
+	game.wantSpike(t, 90, "move_nest", "--ticks", "120", "--set", "bug=spike")
 	game.wantDesync(t, 90, "nest.honey", "--ticks", "120", "--set", "bug=desync")
 }

@@ -24,7 +24,7 @@ func TestCExamples(t *testing.T) {
 
 func TestRustExample(t *testing.T) {
 	target := t.TempDir()
-	tool(t, "../../../examples/rust", "cargo", "build", "--release", "--offline", "--locked", "--target-dir", target)
+	tool(t, "../../../examples/rust", "cargo", "build", "--lib", "--release", "--offline", "--locked", "--target-dir", target)
 	for _, path := range must(filepath.Glob(filepath.Join(target, "release", "libtag.*"))) {
 		if IsLibrary(path) {
 			checkRollback(t, path)
