@@ -143,6 +143,8 @@ func (o *origins) dependency(c *code) string {
 	switch {
 	case path.Base(file) == "rbbench.h" || path.Base(file) == "rbbench.rs": // the bindings
 		return file
+	case hasPrefix(c.name, "rbbench::", "<rbbench::"): // the crate, which a game may have at a local path
+		return "rbbench"
 	case elsewhere && (c.file == "" || o.entry == ""):
 		return c.object
 	case slices.Contains(o.crates, word.FindString(strings.TrimPrefix(c.name, "<&mut "))) && strings.Contains(c.name, "::"):

@@ -93,6 +93,7 @@ func TestCratesAreKnownWithoutDebugInformation(t *testing.T) {
 	for function, want := range map[string]bool{
 		"rapier2d::pipeline::step": true, "<&mut bincode::Serializer as serde::Serializer>::put": true,
 		"<duel::Hooks as rapier2d::PhysicsHooks>::filter": false, "duel::step": false,
+		"rbbench::frame::Frame::zone": true, "<rbbench::Writer as std::io::Write>::write": true, "<duel::World as rbbench::Game>::step": false,
 	} {
 		if got := o.dependency(&code{native: true, object: o.library, name: function}); (got != "") != want {
 			t.Errorf("%s is of dependency %q", function, got)
