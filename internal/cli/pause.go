@@ -10,13 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/diagnose"
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
@@ -78,7 +79,7 @@ func (a *App) pauseCommand() *cobra.Command {
 		if *hold {
 			return exitPass, diagnose.Hold(ctx, stored, tick, *address, func(h diagnose.Held) error {
 				progress.done()
-				return a.showHeld(h, codeOf(stored.Process, stored.JIT), *asJSON)
+				return a.showHeld(h, stored, *asJSON)
 			})
 		}
 		incident, err := diagnose.Pause(ctx, stored, tick)
@@ -158,29 +159,47 @@ const (
 	compiledAsItRuns
 )
 
-func codeOf(o process.Options, jit bool) code {
+func codeOf(m job.Measured) code {
 	switch {
-	case jit:
+	case m.JIT:
 		return compiledAsItRuns
-	case o.Native:
+	case m.Process.Native:
 		return machineCode
 	}
 	return goCode
 }
 
-func (a *App) showHeld(h diagnose.Held, kind code, asJSON bool) error {
+func (a *App) showHeld(h diagnose.Held, m job.Measured, asJSON bool) error {
+	kind := codeOf(m)
 	if kind != goCode && h.Address != "" {
 		a.progress().Notice("the profilers at " + h.Address + " see only Go code, not the game's: pause without --hold profiles that")
 	}
 	if asJSON {
 		return printJSON(a.Stdout, h)
 	}
+	if kind == compiledAsItRuns {
+		a.progress().Notice("the system's tools may have no names for what a JIT compiled: pause without --hold names that")
+	}
 	fmt.Fprintf(a.Stdout, "pid %d is looping tick %d until Ctrl-C\n", h.PID, h.Tick)
-	for _, hint := range attachHints(runtime.GOOS, kind) {
+	for _, hint := range append(runtimeHints(m.Process.Game.Program), attachHints(runtime.GOOS, kind)...) {
 		fmt.Fprintf(a.Stdout, "  "+hint+"\n", h.PID)
 	}
 	if h.Address != "" && kind == goCode {
 		fmt.Fprintf(a.Stdout, "  go tool pprof -seconds 3 http://%s/debug/pprof/profile\n  go tool pprof -seconds 3 http://%[1]s/debug/fgprof\n", h.Address)
+	}
+	return nil
+}
+
+// runtimeHints are the tools of the runtime that a program's command starts, if it is a known one.
+func runtimeHints(program *source.Command) []string {
+	if program == nil {
+		return nil
+	}
+	switch strings.TrimSuffix(filepath.Base(program.Args[0]), ".exe") {
+	case "node":
+		return []string{"node inspect -p %d"}
+	case "dotnet":
+		return []string{"dotnet-trace collect -p %d"}
 	}
 	return nil
 }
@@ -197,7 +216,7 @@ func attachHints(goos string, kind code) []string {
 		return []string{"sample %d 3", "lldb -p %d"}
 	case goos == "darwin":
 		return []string{"sample %d 3", "dlv attach %d"}
-	case kind == compiledAsItRuns: // which has no unwind tables; perf reads the runtime's own list of names
+	case kind == compiledAsItRuns: // which has no unwind tables
 		return []string{"perf record -g -p %d", "gdb -p %d"}
 	case library: // which may have no frame pointers
 		return []string{"perf record --call-graph dwarf -p %d", "gdb -p %d"}

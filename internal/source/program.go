@@ -91,7 +91,7 @@ func (p program) Find(ctx context.Context, timeout time.Duration) (Source, game.
 }
 
 // hashes saves reading a runtime's large executable for every match of a soak. It maps
-// a file's path to its hash.
+// a file's path, size and time to its hash.
 var hashes sync.Map
 
 // Hash is of the files that the command names, its executable among them.
@@ -99,10 +99,11 @@ func (p program) Hash() string {
 	var all strings.Builder
 	for i := range p.Args {
 		if path, info := p.named(i); info != nil && info.Mode().IsRegular() {
-			hash, known := hashes.Load(path)
+			version := fmt.Sprint(path, " ", info.Size(), info.ModTime().UnixNano())
+			hash, known := hashes.Load(version)
 			if !known {
 				hash = machine.HashOf(path)
-				hashes.Store(path, hash)
+				hashes.Store(version, hash)
 			}
 			fmt.Fprint(&all, hash)
 		}

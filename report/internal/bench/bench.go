@@ -62,6 +62,9 @@ func nameKeys(r *result.Result) string {
 	if r.Settings.Paced {
 		keys += "/paced=true"
 	}
+	if view.IsProgram(r.Settings) && r.Threads == 0 {
+		return fmt.Sprintf("%s/depth=%d", keys, r.Settings.Rollback)
+	}
 	return fmt.Sprintf("%s/depth=%d/workers=%d", keys, r.Settings.Rollback, r.Settings.Workers)
 }
 

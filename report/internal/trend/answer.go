@@ -171,6 +171,9 @@ func describeSeries(series []Series) {
 		for _, p := range s.Params {
 			facts = append(facts, p.Name+"="+p.Value)
 		}
+		if args := programArguments(s); len(args) > 0 {
+			facts = append(facts, strings.Join(args, " "))
+		}
 		return facts
 	}
 	shared := map[string][]string{}

@@ -22,11 +22,7 @@ func seriesKey(r *result.Result) string {
 	s := r.Settings
 	s.Source, s.Content, s.Budget, s.Pause, s.NoVerify, s.Ignore = "", format.Place(s.Content, 0), 0, "", false, nil
 	s.InputsPath, s.Timeout, s.CommandDir = "", 0, ""
-	// A program's arguments may change its work, unlike the name of its executable.
-	s.Command = nil
-	for _, word := range r.Settings.Command[min(1, len(r.Settings.Command)):] {
-		s.Command = append(s.Command, format.Place(word, 0))
-	}
+	s.Command = programArguments(s)
 	s.Params = nil                  // splitByParams sees to them
 	key, _ := json.Marshal(struct { // settings that were loaded can be written
 		Workload, Scenario string
@@ -34,6 +30,14 @@ func seriesKey(r *result.Result) string {
 		Settings           result.Settings
 	}{r.Workload, r.Scenario, r.Verification != nil, s})
 	return string(key)
+}
+
+// programArguments may change a program's work, unlike its executable's name and any folders.
+func programArguments(s result.Settings) (args []string) {
+	for _, word := range s.Command[min(1, len(s.Command)):] {
+		args = append(args, format.Place(word, 0))
+	}
+	return args
 }
 
 // Time is that of the commit, or else of the run.

@@ -75,3 +75,13 @@ func TestTrendOutlivesANewParameter(t *testing.T) {
 		t.Errorf("got %+v", series)
 	}
 }
+
+func TestTrendGoesByAProgramsArguments(t *testing.T) {
+	commands := [][]string{{"node", "game.js"}, {"/opt/node", "/ci/game.js"}, {"node", "game.js", "--hard"}}
+	series := seriesOf(3, func(i int, r *result.Result) {
+		r.Settings.Command, r.Settings.CommandDir = commands[i], fmt.Sprint("/job-", i)
+	})
+	if len(series) != 2 || !strings.Contains(series[0].Run+series[1].Run, "game.js --hard") || strings.Contains(series[0].Run, "worker") {
+		t.Errorf("got %+v", series)
+	}
+}
