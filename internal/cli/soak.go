@@ -77,7 +77,7 @@ func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []
 	if o.Run, err = a.resolve(ctx, d, config.ForChecking); err != nil {
 		return nil, err
 	}
-	o.Run.Warm = true
+	o.Warm = true
 	for _, b := range d.Budgets {
 		o.Binding = append(o.Binding, b.Name())
 	}
