@@ -381,6 +381,7 @@ private:
  *     #define RBBENCH_IMPLEMENTATION
  *     #include "rbbench.h"
  *
+ * That file gets system headers, such as windows.h. Make it C++ if the game throws.
  * Started without rbbench, a program has no frames. The calls for zones, tasks,
  * fenceposts, observations and effects do nothing with a NULL frame, so they can stay.
  */
@@ -409,8 +410,8 @@ typedef struct rbbench_session rbbench_session;
 
 typedef struct rbbench_start {
     rbbench_setup setup;
-    size_t slots;     /* how many snapshots there are to keep */
-    uint32_t workers; /* --workers: the threads to use, this one among them */
+    size_t slot_count; /* how many snapshots there are to keep */
+    uint32_t workers;  /* --workers: the threads to use, this one among them */
 } rbbench_start;
 
 enum {
@@ -475,9 +476,9 @@ typedef struct rbbench_ggpo {
 } rbbench_ggpo;
 
 /* Returns a copy of a table that has step, with snapshots and a checksum from the
- * callbacks, for rbbench_entry or rbbench_serve. While the game's checksum has only
- * ever been 0 or unset, its buffer is hashed instead. A process has one such game. A
- * library needs RBBENCH_IMPLEMENTATION for this too. */
+ * callbacks, for rbbench_entry or rbbench_serve. If the game's checksum is unset or
+ * never changes, its buffer is hashed instead. A process has one such game. A library
+ * needs RBBENCH_IMPLEMENTATION for this too. */
 const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_ggpo *callbacks);
 
 #ifdef __cplusplus
@@ -1185,7 +1186,7 @@ static const char *rbbench_save_parts(rbbench_session *s) {
 
 /* Lets a state grow between ticks, and not at the cost of the game's saves. */
 static void rbbench_grow_snapshots(rbbench_session *s) {
-    for (size_t i = 0; s->outgrown && i < s->start.slots * s->part_count; i++)
+    for (size_t i = 0; s->outgrown && i < s->start.slot_count * s->part_count; i++)
         if (s->snapshots[i].data)
             rbbench_reserve(&s->snapshots[i], s->reserved[i % s->part_count]);
     s->outgrown = 0;
@@ -1402,7 +1403,7 @@ static void rbbench_read_start(rbbench_session *s) {
             rbbench_add(&s->settings, &setting, sizeof setting);
         } else if (r.kind == RBBENCH_WIRE_START) {
             setup->seed = r.a, setup->players = (uint32_t)r.b, setup->content = r.size ? text : NULL;
-            s->start.slots = (size_t)r.c, s->start.workers = r.d ? (uint32_t)r.d : 1;
+            s->start.slot_count = (size_t)r.c, s->start.workers = r.d ? (uint32_t)r.d : 1;
         }
     }
     rbbench_reserve(&s->settings, sizeof(rbbench_setting)); /* never NULL */
@@ -1471,7 +1472,7 @@ static const char *rbbench_set_up_snapshots(rbbench_session *s) {
     s->whole.name = "state", s->whole.save = g->save, s->whole.load = g->load;
     s->parts = g->part_count ? g->parts : &s->whole;
     s->part_count = g->part_count ? g->part_count : 1;
-    s->snapshots = (rbbench_buffer *)rbbench_zeroed(s->start.slots, s->part_count * sizeof *s->snapshots);
+    s->snapshots = (rbbench_buffer *)rbbench_zeroed(s->start.slot_count, s->part_count * sizeof *s->snapshots);
     s->reserved = (size_t *)rbbench_zeroed(s->part_count, sizeof *s->reserved);
     return NULL;
 }
@@ -1506,7 +1507,7 @@ static int rbbench_is_for_engine(const rbbench_session *s, uint32_t kind) {
 }
 
 static int rbbench_is_possible(const rbbench_session *s, const rbbench_wire *r) {
-    const int has_slot = r->a < s->start.slots;
+    const int has_slot = r->a < s->start.slot_count;
     switch (r->kind) {
     case RBBENCH_LOAD:
     case RBBENCH_SAVE: return has_slot;
@@ -1676,7 +1677,7 @@ void rbbench_disconnect(rbbench_session *s) {
         next = block->next;
         free(block);
     }
-    for (size_t i = 0; i < s->start.slots * s->part_count; i++)
+    for (size_t i = 0; i < s->start.slot_count * s->part_count; i++)
         free(s->snapshots[i].data);
     free(s->snapshots), free(s->reserved), free(s->order), free(s->dump.data);
     free(s->in.bytes.data), free(s->out.bytes.data), free(s->settings.data), free(s->texts.data);
@@ -1699,7 +1700,7 @@ int rbbench_serve(const rbbench_game *game) {
  * so that their offsets stay the game's, and another process gets it too. */
 typedef struct rbbench_ggpo_place {
     int frame;        /* as GGPO counts: the frames simulated so far */
-    int has_checksum; /* the game has given one that was not 0 */
+    int has_checksum; /* the game's has changed since the start */
 } rbbench_ggpo_place;
 
 typedef struct rbbench_ggpo_saved {
@@ -1713,8 +1714,9 @@ static struct {
     rbbench_game game, table; /* as given, and as completed */
     rbbench_ggpo callbacks;
     rbbench_ggpo_place place;
+    int first_checksum;
     int live_checksum; /* from a save since the last step or load, or 0 */
-    rbbench_buffer slots, aligned;
+    rbbench_buffer kept, aligned;
 } rbbench_ggpo_game;
 
 static void rbbench_ggpo_step(void *context, const rbbench_frame *f) {
@@ -1733,7 +1735,7 @@ static rbbench_ggpo_saved rbbench_ggpo_save_state(void) {
         _Exit(EXIT_FAILURE);
     }
     rbbench_ggpo_game.live_checksum = saved.checksum;
-    rbbench_ggpo_game.place.has_checksum |= saved.checksum != 0;
+    rbbench_ggpo_game.place.has_checksum |= saved.checksum != rbbench_ggpo_game.first_checksum;
     saved.place = rbbench_ggpo_game.place;
     return saved;
 }
@@ -1773,8 +1775,8 @@ static const char *rbbench_ggpo_load(void *context, const void *src, size_t size
 }
 
 static rbbench_ggpo_saved *rbbench_ggpo_slot(size_t slot) {
-    rbbench_reserve(&rbbench_ggpo_game.slots, (slot + 1) * sizeof(rbbench_ggpo_saved));
-    return (rbbench_ggpo_saved *)(void *)rbbench_ggpo_game.slots.data + slot;
+    rbbench_reserve(&rbbench_ggpo_game.kept, (slot + 1) * sizeof(rbbench_ggpo_saved));
+    return (rbbench_ggpo_saved *)(void *)rbbench_ggpo_game.kept.data + slot;
 }
 
 static void rbbench_ggpo_save_slot(void *context, size_t slot) {
@@ -1790,30 +1792,43 @@ static const char *rbbench_ggpo_load_slot(void *context, size_t slot) {
     return rbbench_ggpo_load_state(rbbench_ggpo_slot(slot));
 }
 
-/* A real checksum may well be 0 before the first frame, so the bytes count only after it. */
+/* Says whether the game's checksum is a real one, and not unset or a stand-in. */
+static int rbbench_ggpo_trusts(const rbbench_ggpo_saved *saved) {
+    const int idle_frames = 60; /* for which a real one that is not 0 may stand still as a match opens */
+    return saved->place.has_checksum || saved->place.frame <= (saved->checksum ? idle_frames : 0);
+}
+
 static uint64_t rbbench_ggpo_checksum(void *context) {
     (void)context;
-    if (rbbench_ggpo_game.live_checksum)
+    if (rbbench_ggpo_game.live_checksum && rbbench_ggpo_game.place.has_checksum)
         return (uint32_t)rbbench_ggpo_game.live_checksum;
     const rbbench_ggpo_saved saved = rbbench_ggpo_save_state();
-    const int trusted = saved.place.has_checksum || saved.place.frame == 0;
-    const uint64_t sum = trusted ? (uint32_t)saved.checksum : rbbench_hash(0, saved.buffer, (size_t)saved.len);
+    const uint64_t sum = rbbench_ggpo_trusts(&saved) ? (uint32_t)saved.checksum : rbbench_hash(0, saved.buffer, (size_t)saved.len);
     rbbench_ggpo_game.callbacks.free_buffer(saved.buffer);
     return sum;
 }
 
-static const char *rbbench_ggpo_refuse(const rbbench_setup *setup, void **context) {
-    (void)setup, (void)context;
-    return "rbbench_from_ggpo needs save_game_state, load_game_state, free_buffer, and a table with step and no tasks or parts";
+static const char *rbbench_ggpo_create(const rbbench_setup *setup, void **context) {
+    const rbbench_game *g = &rbbench_ggpo_game.game;
+    const rbbench_ggpo *callbacks = &rbbench_ggpo_game.callbacks;
+    if (!callbacks->save_game_state || !callbacks->load_game_state || !callbacks->free_buffer || !g->step || g->tasks || g->parts)
+        return "rbbench_from_ggpo needs save_game_state, load_game_state, free_buffer, and a table with step and no tasks or parts";
+    const char *problem = g->create ? g->create(setup, context) : NULL;
+    if (problem)
+        return problem;
+    rbbench_ggpo_game.place.frame = 0;
+    const rbbench_ggpo_saved first = rbbench_ggpo_save_state();
+    rbbench_ggpo_game.first_checksum = first.checksum;
+    rbbench_ggpo_game.place.has_checksum = 0;
+    callbacks->free_buffer(first.buffer);
+    return NULL;
 }
 
 const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_ggpo *callbacks) {
     rbbench_game *table = &rbbench_ggpo_game.table;
     *table = rbbench_ggpo_game.game = *game;
     rbbench_ggpo_game.callbacks = *callbacks;
-    if (!callbacks->save_game_state || !callbacks->load_game_state || !callbacks->free_buffer || !game->step || game->tasks || game->parts)
-        table->create = rbbench_ggpo_refuse;
-    table->step = rbbench_ggpo_step;
+    table->create = rbbench_ggpo_create, table->step = rbbench_ggpo_step;
     table->save = rbbench_ggpo_save, table->load = rbbench_ggpo_load;
     table->save_slot = callbacks->keep_buffers ? rbbench_ggpo_save_slot : NULL;
     table->load_slot = callbacks->keep_buffers ? rbbench_ggpo_load_slot : NULL;

@@ -15,7 +15,7 @@ static void simulate(World &world, Jobs &jobs, const Point sticks[PLAYERS], bool
     jobs.run(is_new, [&](size_t system, size_t job) {
         rbbench_begin_task(frame, system);
         switch (system) {
-        case INPUT: world.walk(sticks); break;
+        case WALK: world.walk(sticks); break;
         case STEER: world.steer(job); break;
         case GROW: world.grow(); break;
         case FLY: world.fly(); break;
@@ -37,7 +37,7 @@ static void play_for_rbbench(rbbench_session *session, World &world) {
         return;
     world = World(start->setup.seed);
     Jobs jobs(systems, start->workers);
-    std::vector<World> snapshots(start->slots);
+    std::vector<World> snapshots(start->slot_count);
 
     while (rbbench_next_tick(session)) {
         while (const rbbench_request *request = rbbench_next_request(session)) {

@@ -7,12 +7,12 @@
 
 #include "jobs.h"
 
-enum { INPUT, STEER, GROW, FLY, DRAW };
+enum { WALK, STEER, GROW, FLY, DRAW };
 enum { PLAYERS = 2, BEES = 400, STEER_JOBS = 4, FLOWERS = 20000, SIGHT = 2000 };
 
 const std::vector<System> systems = {
-    {"input", {}, 1, false},
-    {"steer", {INPUT}, STEER_JOBS, false},
+    {"walk", {}, 1, false},
+    {"steer", {WALK}, STEER_JOBS, false},
     {"grow", {}, 1, false},
     {"fly", {STEER, GROW}, 1, false},
     {"draw", {FLY}, 1, true},
@@ -45,8 +45,8 @@ struct World {
             const Point bee = bees[i], goal = players[i % PLAYERS];
             Point heading = {goal.x - bee.x, goal.y - bee.y};
             for (const Point &other : bees) {
-                const int near = (std::abs(other.x - bee.x) < SIGHT) & (std::abs(other.y - bee.y) < SIGHT);
-                heading = {heading.x + near * (bee.x - other.x), heading.y + near * (bee.y - other.y)};
+                const int seen = (std::abs(other.x - bee.x) < SIGHT) & (std::abs(other.y - bee.y) < SIGHT);
+                heading = {heading.x + seen * (bee.x - other.x), heading.y + seen * (bee.y - other.y)};
             }
             headings[i] = heading;
         }

@@ -7,7 +7,7 @@
 #define RBBENCH_IMPLEMENTATION
 #include "rbbench.h"
 
-enum { DESYNC_FRAME = 20, CHECKSUM = 0, DESYNC };
+enum { DESYNC_FRAME = 62, CHECKSUM = 0, DESYNC };
 
 typedef struct {
     int frame, x;
@@ -44,6 +44,8 @@ static bool save_game_state(unsigned char **buffer, int *len, int *checksum, int
         *checksum = frame % 8 ? state.x * 1000 + frame : 0;
     if (is("zero"))
         *checksum = 0;
+    if (is("constant"))
+        *checksum = 1;
     return true;
 }
 
@@ -85,7 +87,7 @@ static void step(void *context, const rbbench_frame *f) {
 
 const rbbench_game *rbbench_entry(void) {
     static const rbbench_param params[] = {
-        {.name = "checksum", .default_value = "set", .choices = "set, unset, zero"},
+        {.name = "checksum", .default_value = "set", .choices = "set, unset, zero, constant"},
         {.name = "desync", .default_value = "no", .choices = "no, yes"},
     };
     const rbbench_game game = {.version = RBBENCH_VERSION, .params = params, .param_count = 2, .create = create, .step = step};
