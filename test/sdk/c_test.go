@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,7 +67,7 @@ func cRunLibrary(t *testing.T, command string) func(*testing.T, int, ...string) 
 }
 
 func TestCConformance(t *testing.T) {
-	for name, compiler := range map[string]string{"c": "cc -std=c99" + cSanitizers, "c++": "c++ -std=c++11 -O2 -xc++ "} {
+	for name, compiler := range map[string]string{"c": "cc -std=c99" + cSanitizers, "c++": "clang++ -std=c++11 -O2 -xc++ "} {
 		game := cBuild(t, compiler+cTests+"conformance.c")
 		for _, form := range []string{"bytes", "slots", "tasks", "loop", "loop-bytes"} {
 			t.Run(name+"/"+form, func(t *testing.T) { program{game.dir, []string{"./game", form}}.wantConformance(t) })
@@ -81,15 +82,28 @@ func TestCGuide(t *testing.T) {
 		t.Errorf("on its own it printed %q", out)
 	}
 	rope.wantNoDesync(t, "--ticks", "90")
-	rope.wantSpike(t, 100, "count_tangles", "--ticks", "120", "--budget", "8ms")
+	rope.wantSpike(t, 100, "count_tangles", "--ticks", "120", "--budget", "6ms")
 
 	edit(t, source, "SOLVER_PASSES = 10", "SOLVER_PASSES = 11")
 	sh(t, dir, "cmake --build build")
 	rope.wantRegression(t, []string{"./base"}, "solve", "--ticks", "90")
 
-	edit(t, source, "w->gusts++;", "static int gusts;\nw->gusts = ++gusts;")
+	edit(t, source, "w->gusts++;", "static int gusts; w->gusts = ++gusts;")
 	sh(t, dir, "cmake --build build")
 	rope.wantDesync(t, 50, "gusts", "--ticks", "90")
+}
+
+func TestCGuideQuotesTheExamples(t *testing.T) {
+	examples := sh(t, repository, "cat examples/c/rope/* examples/engine/*")
+	blocks := regexp.MustCompile("(?s)```(?:c|cpp|cmake)\n(.*?)```").FindAllStringSubmatch(sh(t, repository, "cat docs/guides/c-program.md"), -1)
+	if len(blocks) == 0 {
+		t.Error("the guide has no code")
+	}
+	for _, block := range blocks {
+		if !strings.Contains(examples, block[1]) {
+			t.Errorf("the guide has code that is in no example:\n%s", block[1])
+		}
+	}
 }
 
 func TestCEngineWithItsOwnLoopAndJobs(t *testing.T) {
@@ -108,7 +122,7 @@ func TestCEngineWithItsOwnLoopAndJobs(t *testing.T) {
 		}
 	}
 	slices.Sort(tasks)
-	if want := "[draw[fly] fly[steer grow] grow[] input[] steer[input]]"; fmt.Sprint(tasks) != want {
+	if want := "[draw[fly] fly[steer grow] grow[] steer[walk] walk[]]"; fmt.Sprint(tasks) != want {
 		t.Errorf("the tasks that took time are %v, want %s", tasks, want)
 	}
 	if o := res.Observations; len(o) != 1 || o[0].Count != 40 {
@@ -189,18 +203,19 @@ func TestCZonesOnFibersAndThreads(t *testing.T) {
 }
 
 func TestCGGPO(t *testing.T) {
-	const desyncFrame = 20
+	const desyncFrame = 62
 	for _, flag := range []string{"", "-DKEEP_BUFFERS"} {
 		compile := "cc -O1 " + flag + " " + cTests + "ggpo.c"
 		for form, run := range map[string]func(*testing.T, int, ...string) *result.Result{
 			"library": cRunLibrary(t, compile), "program": cBuild(t, compile).result,
 		} {
-			for _, checksum := range []string{"set", "unset", "zero"} {
-				if flag != "" && checksum != "set" {
-					continue // its buffer is a pointer, which is no use to hash
+			for _, checksum := range []string{"set", "unset", "zero", "constant"} {
+				// A kept buffer is a pointer here, which is no use to hash, and both forms hash alike.
+				if checksum != "set" && (flag != "" || form == "library" && checksum != "unset") {
+					continue
 				}
 				t.Run(form+flag+"/"+checksum, func(t *testing.T) {
-					match := []string{"--ticks", "40", "--set", "checksum=" + checksum}
+					match := []string{"--ticks", "72", "--set", "checksum=" + checksum}
 					run(t, exitPass, append([]string{"verify"}, match...)...)
 					if checksum == "set" { // few frames are saved, so most checksums need a save of their own
 						run(t, exitPass, append([]string{"run", "--save", "confirmed", "--net", "wifi", "--pause", "off"}, match...)...)
