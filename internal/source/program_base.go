@@ -25,7 +25,7 @@ func (p program) base(text string) (Build, error) {
 	switch info, missing := os.Stat(path); {
 	case missing == nil && info.IsDir():
 		return p.inFolder(path)
-	case missing == nil || IsExecutable(path): // on Windows, with .exe added
+	case missing == nil || isExecutable(path): // on Windows, with .exe added
 		i, err := p.wordLike(path)
 		if err != nil {
 			return Build{}, err
@@ -91,7 +91,7 @@ func (p program) wordLike(path string) (int, error) {
 			return 0, fmt.Errorf("%s could take the place of %s or of %s: give the base's whole command line, in quotes", filepath.Base(path), p.Args[alike[0]], p.Args[alike[1]])
 		}
 	}
-	if !IsExecutable(path) {
+	if !isExecutable(path) {
 		return 0, fmt.Errorf("%s is not executable, and like no file that the command names: give the base's whole command line, in quotes", filepath.Base(path))
 	}
 	return 0, nil

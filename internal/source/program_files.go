@@ -117,9 +117,9 @@ func (p program) check() error {
 	switch {
 	case name == "":
 		return errors.New("the command's first word is empty: name the executable")
-	case info == nil && missingHere == nil && IsExecutable(p.located(name)):
+	case info == nil && isExecutable(p.located(name)):
 		return fmt.Errorf("there is no %s in PATH: for the file in the command's folder, write .%c%[1]s", name, filepath.Separator)
-	case info != nil && IsExecutable(path):
+	case info != nil && isExecutable(path):
 		return nil
 	case missingHere == nil && here.IsDir():
 		return fmt.Errorf("%s is a folder: name the game's executable", name)
@@ -135,14 +135,14 @@ func (p program) check() error {
 	return fmt.Errorf("there is no program %s: build it, or check the path", path)
 }
 
-// IsExecutable reports whether the system can start the file at path.
-func IsExecutable(path string) bool {
+// isExecutable reports whether the system can start the file at path.
+func isExecutable(path string) bool {
 	full, err := filepath.Abs(path)
 	if err == nil {
-		_, err = exec.LookPath(full)
+		full, err = exec.LookPath(full)
 	}
 	// Windows's look-up takes any file that has an extension.
-	return err == nil && (runtime.GOOS != "windows" || runtimes[strings.ToLower(filepath.Ext(path))] == "")
+	return err == nil && (runtime.GOOS != "windows" || slices.Contains([]string{".exe", ".com", ".bat", ".cmd"}, strings.ToLower(filepath.Ext(full))))
 }
 
 // runtimes is what runs a file, by its extension.
@@ -169,9 +169,9 @@ func AsCommand(name string) string {
 		return ""
 	}
 	switch {
-	case IsExecutable(name) && isBare(name):
+	case isExecutable(name) && isBare(name):
 		return "." + string(filepath.Separator) + name
-	case IsExecutable(name):
+	case isExecutable(name):
 		return name
 	case runtimes[strings.ToLower(filepath.Ext(name))] != "":
 		return howToRun(name)
