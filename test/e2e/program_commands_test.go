@@ -191,7 +191,12 @@ func TestAProgramsPrintedCommandsReproduceItsDesync(t *testing.T) {
 	s.script(script, "", "fenced")
 	want := []string{"sh", script, "--", "-o", "$HOME"}
 	p := s.run("verify --ticks 30 --skip repeat,mispredict,fresh -o found --", want...).wantExit(1)
-	soaked := s.run("soak --time 1s --ticks 30 --budget off --skip repeat,mispredict,fresh -o soaked --", want...).wantExit(1)
+	soaked := s.command("soak --time 1h --ticks 30 --budget off --skip repeat,mispredict,fresh -o soaked --", want...).start()
+	eventually(t, "a second match begins", func() bool { return strings.Contains(soaked.stderr.String(), "match 2:") })
+	if err := soaked.cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	soaked.wait().wantExit(1)
 	for _, c := range []struct{ dir, command, out string }{
 		{".", s.printed(inTerminal, p.stdout.String()), "found"},
 		{"found", s.printed(onPage, string(s.read("found", "report.html"))), "found"},
