@@ -78,7 +78,13 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 	r.confirm = slices.ContainsFunc(t.sides[head].Layout.Tasks, func(task result.Task) bool { return task.Name == c.Task && task.When == "confirm" })
 	var culprit superpause.Culprit
 	for start, last := time.Now(), ""; ; last = culprit.Function {
-		if err := r.withPair(ctx, func(p pair) error { return gather(ctx, p) }); err != nil {
+		asked := time.Now()
+		if err := r.withPair(ctx, func(p pair) error {
+			if r.Head.Game.Program != nil { // its start and warm-up would leave little time for samples
+				start = start.Add(min(time.Since(asked), 2*roundTime))
+			}
+			return gather(ctx, p)
+		}); err != nil {
 			return err
 		}
 		culprit = r.culprit(c.Task, 1)

@@ -3,6 +3,7 @@ package program
 import (
 	_ "embed" // for Node's script
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rbbench/rbbench/internal/process/protocol"
 )
@@ -54,10 +56,26 @@ func removeMap(pid int) {
 	if strings.Contains(os.Getenv("MONO_ENV_OPTIONS"), "--jitmap") || strings.Contains(os.Getenv("NODE_OPTIONS"), "--perf-basic-prof") {
 		return
 	}
-	if _, path := heldMap(pid); path == fmt.Sprintf("/tmp/perf-%d.map", pid) {
+	if _, path := heldMap(pid); path == sharedMap(pid) {
 		_ = os.Remove(path) // fails only if it is another user's
 	}
 }
+
+// ShareMap keeps a copy of the program's perf map where perf looks for it. The copy stays,
+// since `perf report` needs it after the program has ended.
+func (p *Program) ShareMap() {
+	link, _ := heldMap(p.PID)
+	from, err := os.Open(link)
+	if err != nil || !p.Ours {
+		return
+	}
+	to, err := os.OpenFile(sharedMap(p.PID), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	for ; err == nil; time.Sleep(poll) {
+		_, err = io.Copy(to, from)
+	}
+}
+
+func sharedMap(pid int) string { return fmt.Sprintf("/tmp/perf-%d.map", pid) }
 
 // heldMap finds the perf map that a process has open: a path that leads to it even when
 // it has been removed, and its own. Both are empty if there is none.

@@ -46,6 +46,7 @@ type place struct {
 	frame int
 	// function is the game's, and below is the runtime's function that it calls.
 	function, below string
+	runtime         string
 }
 
 func newRecorder(kind superpause.Kind, chance rand.Source) *recorder {
@@ -63,7 +64,7 @@ func (r *recorder) add(phase timing.Phase, frame int, w Work) {
 	if r == nil {
 		return
 	}
-	at, amount := place{phase: phase, frame: frame, function: w.Function}, int64(w.Time)
+	at, amount := place{phase: phase, frame: frame, function: w.Function, runtime: w.Runtime}, int64(w.Time)
 	switch {
 	case r.kind == superpause.Heap || r.kind == protocol.EveryAllocation:
 		amount = w.Allocs << 10
@@ -93,6 +94,9 @@ func (r *recorder) sample(at place) *profile.Sample {
 		stack = []string{at.function, "main.loader"}
 	case r.kind == superpause.CPU || r.kind == superpause.FineCPU || r.kind == superpause.DenseCPU:
 		s.Label = map[string][]string{"phase": {string(at.phase.Name())}, "frame": {strconv.Itoa(at.frame)}, "task": {"step"}}
+		if at.runtime != "" {
+			s.Label["runtime"] = []string{at.runtime}
+		}
 		if at.phase.OnParts() {
 			s.Label["task"] = []string{"state"}
 		}

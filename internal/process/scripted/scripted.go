@@ -33,6 +33,7 @@ type Pass struct {
 	Tick         int
 	Frame        int
 	Looped       bool // the process has run this tick before
+	Warm         bool // the process had a warm-up
 	New          bool // the frame is rendered
 	AfterRestore bool // it is the first pass since one, or the save after that
 	SecondPass   bool // since a restore
@@ -47,6 +48,8 @@ type Work struct {
 	Holder string
 	// Collecting work is the garbage collector's, on the function's behalf.
 	Collecting bool
+	// Runtime is the label of that name, which says what a JIT is doing.
+	Runtime string
 	// Hidden work is the kernel's, for so many page faults, and is not sampled.
 	Hidden     bool
 	PageFaults int64
@@ -220,7 +223,7 @@ func (p *running) collect(reply *protocol.Reply) (err error) {
 // run takes as long as the current plan.
 func (p *running) run(looped bool) *timing.Tick {
 	t := &timing.Tick{PartBytes: []int{1}, Checksum: p.checksum()}
-	at := Pass{Process: p.number, Tick: p.cursor.Tick - 1, Frame: p.plan.Restore, Looped: looped}
+	at := Pass{Process: p.number, Tick: p.cursor.Tick - 1, Frame: p.plan.Restore, Looped: looped, Warm: p.options.Game.WarmUp > 0}
 	if p.plan.Restore != plan.NoRestore {
 		p.step(t, timing.Restore, at, p.game.Restore)
 	}

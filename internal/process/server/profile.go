@@ -134,6 +134,7 @@ func (s *server) hold(l *protocol.Loop) error {
 	s.engine.Label(!s.native)
 	if s.program != nil {
 		s.program.SetTimeout(0) // a debugger may stop it
+		go s.program.ShareMap()
 	}
 	return superpause.Hold(context.Background(), target)
 }

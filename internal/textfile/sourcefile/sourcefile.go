@@ -18,7 +18,7 @@ const maxBytes = 16 << 20
 
 // extension keeps a library's debug information from having any other kind of
 // file copied into a report. C++'s standard headers have none.
-var extension = regexp.MustCompile(`(?i)\.(go|s|c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inl|inc|ipp|tcc|m|mm|rs|zig|odin|d|nim|swift|cs)$|/include/c\+\+/`)
+var extension = regexp.MustCompile(`(?i)\.(go|s|c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inl|inc|ipp|tcc|m|mm|rs|zig|odin|d|nim|swift|cs|[cm]?[jt]s)$|/include/c\+\+/`)
 
 // Lines returns the lines of a file, or nil if there is no such source file here.
 func Lines(file string) []string {

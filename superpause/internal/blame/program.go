@@ -4,7 +4,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/google/pprof/profile"
 
@@ -27,6 +26,7 @@ const (
 var (
 	sdkFunction = regexp.MustCompile(`^(rbbench_|<*&?(mut )?rbbench::|Rbbench\.)`)
 	sdkFile     = regexp.MustCompile(`(^|/)rbbench\.h(pp)?$|/(sdk/js|node_modules/rbbench)/((src|lib|dist)/)?[^/]+$|/(sdk/rust|rbbench-\d[^/]*)/src/`)
+	sdkLoop     = regexp.MustCompile(`(?i)(^|[^a-z])serve`)
 	// startUp matches what lies between the start of a process and its main.
 	startUp = regexp.MustCompile(`^(_start|_*w?(Win)?t?[mM]ainCRTStartup|__scrt_common_main\w*|invoke_main)$`)
 	// npmPackage matches the folder of one.
@@ -45,7 +45,7 @@ func isSDK(f *profile.Function, inProgram bool) bool {
 // stacks lack the harness. calls are innermost first.
 func belowServe(calls []call) []call {
 	if at := slices.IndexFunc(calls, func(c call) bool {
-		return c.sdk && strings.Contains(strings.ToLower(c.name), "serve") && !strings.Contains(strings.ToLower(c.name), "observe")
+		return c.sdk && sdkLoop.MatchString(c.name)
 	}); at >= 0 {
 		return calls[:at]
 	}

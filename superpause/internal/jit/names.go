@@ -9,8 +9,8 @@ import (
 	"github.com/rbbench/rbbench/superpause/internal/symbols"
 )
 
-// Anonymous ends the name of a closure, after that of the function that it is written in.
-const Anonymous = "(anonymous)"
+// anonymous ends the name of a closure, after that of the function that it is written in.
+const anonymous = "(anonymous)"
 
 var (
 	// JS:*spawnStorm /game/tug.js:12:20, where the mark is the tier
@@ -23,7 +23,7 @@ var (
 	// Tug.Game:SpawnStorm (int)
 	monoMethod = regexp.MustCompile(`^([^ (:]+):([^ (]+) \(.*\)$`)
 	// The stubs of .NET, and Mono's wrappers and trampolines.
-	managedStub = regexp.MustCompile(`^(stub<|Generate\w+<|Report\w+<|\(wrapper |\(null\)|\w*(trampoline|delegate_\w*invoke|_exception|call_filter|restore_context)\w*)|IL_STUB_`)
+	managedStub = regexp.MustCompile(`^(stub<|Generate\w+<|Report\w+<|\(wrapper |\(null\)|\w*(trampoline|delegate_\w*invoke|_exception|call_filter|restore_context|rgctx)\w*$)|IL_STUB_`)
 
 	standardAssembly = regexp.MustCompile(`^(System|Microsoft\.(CSharp|Win32)|mscorlib|netstandard)(\.|$)`)
 	standardMonoType = regexp.MustCompile(`^(System\.|Mono\.|Microsoft\.Win32\.|Interop\b|(string|object|bool|char|s?byte|u?(int|long|short|intptr)|single|double)\b)`)
@@ -47,7 +47,7 @@ func parseName(text string) Function {
 		if m[2] == "liftoff" {
 			f.Tier = Cold
 		}
-	} else if v8Stub.MatchString(text) || managedStub.MatchString(text) && !monoMethod.MatchString(text) {
+	} else if v8Stub.MatchString(text) || managedStub.MatchString(text) {
 		f.Origin = Runtime
 	} else if m := dotnetMethod.FindStringSubmatch(withoutTypeArguments(text)); m != nil {
 		f.frame.Function, f.Tier = methodName(m[2], m[3]), dotnetTiers[m[4]]
@@ -98,6 +98,7 @@ var (
 	// What C# compilers call a local function, a lambda, and the class of an iterator.
 	localFunction = regexp.MustCompile(`>g__(\w+)\|`)
 	lambda        = regexp.MustCompile(`^<+([\w.]+)>[$>]*[bm]__`)
+	closureClass  = regexp.MustCompile(`^<(\w+)>c__AnonStorey`)
 	iterator      = regexp.MustCompile(`^<+([\w.]+)>(d__|c__(Iterator|async))`)
 	arity         = regexp.MustCompile("`\\d+")
 )
@@ -108,6 +109,8 @@ func methodName(class, method string) string {
 	for name := range strings.FieldsFuncSeq(arity.ReplaceAllString(class, ""), func(r rune) bool { return r == '+' || r == '/' }) {
 		if m := iterator.FindStringSubmatch(name); m != nil {
 			method = m[1]
+		} else if m := closureClass.FindStringSubmatch(name); m != nil {
+			method = m[1] + "." + anonymous
 		} else if !strings.HasPrefix(name, "<") {
 			names = append(names, name)
 		}
@@ -115,7 +118,7 @@ func methodName(class, method string) string {
 	if m := localFunction.FindStringSubmatch(method); m != nil {
 		method = m[1]
 	} else if m := lambda.FindStringSubmatch(method); m != nil {
-		method = m[1] + "." + Anonymous
+		method = m[1] + "." + anonymous
 	}
 	return strings.Join(append(names, strings.Trim(strings.TrimPrefix(method, "."), "<>$")), ".")
 }

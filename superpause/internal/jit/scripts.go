@@ -36,10 +36,10 @@ func (s *scripts) qualify(f symbols.Frame) string {
 	}
 	for at := enclosing(lines, f.Start); at > 0; at = enclosing(lines, at) {
 		if name := nameIn(functionHead, lines[at-1]); name != "" && !blockKeyword.MatchString(name) {
-			return withClass(lines, at, name) + "." + Anonymous
+			return withClass(lines, at, name) + "." + anonymous
 		}
 	}
-	return path.Base(f.File) + ":" + Anonymous
+	return path.Base(f.File) + ":" + anonymous
 }
 
 func withClass(lines []string, line int, name string) string {
