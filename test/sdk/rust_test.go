@@ -4,6 +4,7 @@ package sdk
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -100,6 +102,9 @@ func checkRustGuide(t *testing.T, crate string) {
 
 func checkRustGGRS(t *testing.T, crate string) {
 	const mostGlue = 29
+	if !strings.Contains(sh(t, crate, "cat src/ggrs/mod.rs"), fmt.Sprintf("MAX_DEPTH: usize = %d;", plan.MaxDepth)) {
+		t.Errorf("the stand-in's MAX_DEPTH is not %d", plan.MaxDepth)
+	}
 	dir := rustExample(t, "ggrs", crate)
 	if lines := strings.Count(sh(t, dir, "cat src/bench.rs"), "\n"); lines > mostGlue {
 		t.Errorf("the glue has %d lines, want at most %d", lines, mostGlue)
@@ -149,6 +154,7 @@ func TestRustBevy(t *testing.T) {
 	}
 	game := program{t.TempDir(), []string{built}}
 	game.wantNoDesync(t)
+	game.wantNoDesync(t, "--ticks", "120", "--save", "confirmed") // it goes back more frames than it has slots
 	game.wantSpike(t, 90, "move_nest", "--ticks", "120", "--set", "bug=spike")
 	game.wantDesync(t, 90, "nest.honey", "--ticks", "120", "--set", "bug=desync")
 }

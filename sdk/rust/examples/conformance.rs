@@ -3,7 +3,7 @@
 //!     rbbench conform -- conformance bytes|slots|loop-bytes|loop-slots
 #![forbid(unsafe_code)]
 
-use rbbench::{Abilities, About, Effect, Error, Frame, Game, Param, Request, Session, Setup, Snapshots};
+use rbbench::{Abilities, About, Effect, Error, Frame, Game, Param, Request, Session, Setup, Snapshots, Task};
 
 #[derive(Clone, Copy, Default, Hash)]
 struct State {
@@ -97,12 +97,13 @@ impl<const BYTES: bool> Game for Conformance<BYTES> {
     }
 }
 
-/// An engine's own loop. Its slots are bytes, or else states that a load takes away.
+/// An engine's own loop. Its slots are bytes, or else states that a load takes away, and then it
+/// runs its step as a task on another thread.
 fn play(session: &mut Session, bytes: bool) -> Result<(), Error> {
     let mut game = Conformance::<true>::new(session.setup())?;
     let (mut buffers, mut states) = (vec![Vec::new(); session.slots()], vec![None; session.slots()]);
     let abilities = Abilities::default().dump();
-    session.ready(if bytes { abilities.bytes() } else { abilities.load_uses_slot() });
+    session.ready(if bytes { abilities.bytes() } else { abilities.load_uses_slot().tasks([Task::new("job")]) });
     while session.next_tick() {
         while let Some(request) = session.next_request() {
             match request {
@@ -113,7 +114,10 @@ fn play(session: &mut Session, bytes: bool) -> Result<(), Error> {
                     size.give(buffers[slot].len());
                 }
                 Request::Save { slot, .. } => states[slot] = Some(game.state),
-                Request::Advance(frame) => game.step(frame),
+                Request::Advance(frame) if bytes => game.step(frame),
+                Request::Advance(frame) => std::thread::scope(|jobs| {
+                    jobs.spawn(|| frame.task("job", || game.step(frame)));
+                }),
                 Request::Checksum { slot: Some(slot), answer } => answer.give(rbbench::hash(&states[slot])),
                 Request::Dump(answer) => answer.give(&game.dump().unwrap_or_default()),
                 Request::Export { slot, answer } => answer.give(&buffers[slot]),

@@ -34,6 +34,9 @@ use crate::{Abilities, About, Frame, Request, Session, Setup};
 pub use compare::Compare;
 use compare::{Reader, Slot};
 
+/// The limit of `--rollback`.
+const MAX_DEPTH: usize = 600;
+
 /// Has the calls of [`ggrs::SyncTestSession`], and makes the requests that rbbench plans.
 ///
 /// [`advance_frame`](Self::advance_frame) returns one request at a time, which is timed until the next
@@ -114,14 +117,14 @@ impl<T: Config> SyncTestSession<T> {
         self.setup().players
     }
 
-    /// No rollback is as long as this.
+    /// One more than [`check_distance`](Self::check_distance), as GGRS requires.
     pub fn max_prediction(&self) -> usize {
-        self.session.slots()
+        self.check_distance() + 1
     }
 
-    /// No rollback is longer than this.
+    /// The greatest depth that rbbench allows. It does not say how deep this run goes.
     pub fn check_distance(&self) -> usize {
-        self.max_prediction() - 1
+        MAX_DEPTH
     }
 
     /// Answers rbbench until it needs something of the game, or has finished.
