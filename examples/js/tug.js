@@ -6,7 +6,7 @@ import { serve } from "rbbench";
 const KNOTS = 1000;
 const LINK = 0.01; // metres between knots
 const PASSES = 10; // of the solver: more make the rope stiffer
-const EDDIES = 60; // that stir the air at each knot
+const EDDIES = 90; // that stir the air at each knot
 const STORM_FRAME = 100;
 
 // The whole state lies in one array, so that a snapshot is one copy.
@@ -17,7 +17,7 @@ const [x, y, lastX, lastY] = [0, 1, 2, 3].map((i) => state.subarray(2 + i * KNOT
 /** Runs a chaotic weather model all at once, which is this game's spike. */
 function forecastStorm() {
   let pressure = 0.3;
-  for (let i = 0; i < 6_000_000; i++) pressure = 3.9 * pressure * (1 - pressure);
+  for (let i = 0; i < 12_000_000; i++) pressure = 3.9 * pressure * (1 - pressure);
   wind[0] = 2 * pressure - 1;
   wind[1] = pressure;
 }

@@ -48,14 +48,14 @@ func TestJSGuide(t *testing.T) {
 		}
 	})
 	t.Run("no desync", func(t *testing.T) { tug.wantNoDesync(t, "--ticks", "120") })
-	t.Run("spike", func(t *testing.T) { tug.wantSpike(t, 100, "forecastStorm", "--ticks", "120", "--budget", "off") })
+	t.Run("spike", func(t *testing.T) { tug.wantSpike(t, 100, "forecastStorm", "--ticks", "120") })
 	t.Run("desync", func(t *testing.T) {
 		leaky := edited(t, "leaky.js", "wind = state.subarray(0, 2)", "wind = new Float64Array(2)")
 		leaky.wantDesync(t, 94, "wind[0]", "--ticks", "120")
 	})
 	t.Run("regression", func(t *testing.T) {
 		stiff := edited(t, "stiff.js", "PASSES = 10", "PASSES = 11")
-		stiff.wantRegression(t, tug.args, "tightenRope", "--ticks", "90", "--budget", "off")
+		stiff.wantRegression(t, tug.args, "tightenRope", "--ticks", "90")
 	})
 }
 
@@ -74,7 +74,7 @@ func TestJSRapier(t *testing.T) {
 	yard := program{dir, []string{"node", "bench.js"}}
 	yard.wantNoDesync(t)
 	// No budget is at stake here, and a desync fails a run.
-	yard.result(t, exitPass, "run", "--budget", "off")
+	yard.result(t, exitPass, "run", "--budget", "off", "--pause", "off")
 
 	// The checks can fail: this load restores nothing.
 	edit(t, filepath.Join(dir, "bench.js"), "load(saved) {", "load(saved) { return;")
