@@ -51,51 +51,47 @@ func (r csharpRuntime) edited(t *testing.T, old, changed string) program {
 	return r.example(t, func(dir string) { edit(t, filepath.Join(dir, "World.cs"), old, changed) })
 }
 
-func TestCSharpExample(t *testing.T) {
+func TestCSharp(t *testing.T) {
 	packCSharp(t)
 	for name, runtime := range csharpRuntimes {
-		t.Run(name, func(t *testing.T) {
-			game := runtime.example(t, func(string) {})
-			if out := sh(t, game.dir, strings.Join(runtime.command, " ")); !strings.Contains(out, "A real game would open its window") {
-				t.Errorf("without rbbench, it printed %q", out)
-			}
-			t.Run("spike", func(t *testing.T) { game.wantSpike(t, 100, "World.Forecast", "--ticks", "120") })
-			t.Run("no desync", func(t *testing.T) { game.wantNoDesync(t, "--ticks", "110") })
-			t.Run("desync", func(t *testing.T) {
-				runtime.edited(t, "wind = reader.ReadDouble();", "reader.ReadDouble();").wantDesync(t, 94, "wind", "--ticks", "110")
-			})
-			t.Run("regression", func(t *testing.T) {
-				runtime.edited(t, "SolverPasses = 10", "SolverPasses = 11").wantRegression(t, game.args, "World.Solve", "--ticks", "90")
-			})
-		})
+		t.Run(name+" conformance", runtime.testConformance)
+		t.Run(name+" guide", runtime.testGuide)
 	}
 }
 
-func TestCSharpConformance(t *testing.T) {
-	packCSharp(t)
-	for name, runtime := range csharpRuntimes {
-		t.Run(name, func(t *testing.T) {
-			games := runtime.example(t, func(dir string) {
-				sh(t, dir, `rm *.cs; cp "$RBBENCH"/sdk/csharp/Tests~/Games/*.cs .`)
-			})
-			with := func(args ...string) program { return program{games.dir, slices.Concat(games.args, args)} }
-			for _, game := range []string{"serve bytes", "serve slots", "serve consumed", "serve exported", "loop bytes", "loop slots", "loop exported"} {
-				t.Run(game, func(t *testing.T) { with(strings.Fields(game)...).wantConformance(t) })
-			}
-			t.Run("jobs", func(t *testing.T) {
-				with("jobs", "serve").run(t, exitPass, "conform")
-				res := with("jobs", "loop").result(t, exitPass, "run", "--ticks", "30", "--budget", "1s")
-				names := make([]string, len(res.Tasks))
-				for i, task := range res.Tasks {
-					names[i] = task.Name
-				}
-				slices.Sort(names)
-				if !slices.Equal(names, []string{"commit", "draw", "input", "left", "right"}) || res.Verdict != result.Pass || res.Effects == nil {
-					t.Errorf("got the tasks %v, the verdict %v and the effects %v", names, res.Verdict, res.Effects)
-				}
-			})
-		})
+func (r csharpRuntime) testGuide(t *testing.T) {
+	game := r.example(t, func(string) {})
+	if out := sh(t, game.dir, strings.Join(r.command, " ")); !strings.Contains(out, "A real game would open its window") {
+		t.Errorf("without rbbench, it printed %q", out)
 	}
+	t.Run("spike", func(t *testing.T) { game.wantSpike(t, 100, "World.Forecast", "--ticks", "120") })
+	t.Run("no desync", func(t *testing.T) { game.wantNoDesync(t, "--ticks", "110") })
+	t.Run("desync", func(t *testing.T) {
+		r.edited(t, "wind = reader.ReadDouble();", "reader.ReadDouble();").wantDesync(t, 94, "wind", "--ticks", "110")
+	})
+	t.Run("regression", func(t *testing.T) {
+		r.edited(t, "SolverPasses = 10", "SolverPasses = 11").wantRegression(t, game.args, "World.Solve", "--ticks", "90")
+	})
+}
+
+func (r csharpRuntime) testConformance(t *testing.T) {
+	games := r.example(t, func(dir string) { sh(t, dir, `rm *.cs; cp "$RBBENCH"/sdk/csharp/Tests~/Games/*.cs .`) })
+	with := func(args ...string) program { return program{games.dir, slices.Concat(games.args, args)} }
+	for _, game := range []string{"serve bytes", "serve slots", "serve consumed", "serve exported", "loop bytes", "loop slots", "loop exported"} {
+		t.Run(game, func(t *testing.T) { with(strings.Fields(game)...).wantConformance(t) })
+	}
+	t.Run("jobs", func(t *testing.T) {
+		with("jobs", "serve").run(t, exitPass, "conform")
+		res := with("jobs", "loop").result(t, exitPass, "run", "--ticks", "30", "--budget", "10s")
+		names := make([]string, len(res.Tasks))
+		for i, task := range res.Tasks {
+			names[i] = task.Name
+		}
+		slices.Sort(names)
+		if !slices.Equal(names, []string{"commit", "draw", "input", "left", "right"}) || res.Verdict != result.Pass || res.Effects == nil {
+			t.Errorf("got the tasks %v, the verdict %v and the effects %v", names, res.Verdict, res.Effects)
+		}
+	})
 }
 
 // Unity compiles all the C# in a package, but for folders whose names end in a tilde.

@@ -63,6 +63,7 @@ namespace Rbbench.Tests
                 GC.Collect(0);
                 return 0;
             };
+            GC.Collect(); // so that other tests' garbage makes no collection due
             Sent checksum = OnSlot(Kind.Checksum, -1);
             Sent[] counts = Started().Then(Advance(0), checksum).Then(Advance(1), checksum, Advance(2)).Then(checksum, OnSlot(Kind.Save, 0), checksum).Serve(game)
                 .Skip(2).Select(reply => reply.Single(r => r.Kind == Kind.Collector)).ToArray();
