@@ -1,12 +1,14 @@
 GOLANGCI_LINT ?= golangci-lint
 JOLT_VERSION := 5.5.0
+DOTNET_VERSION := 10.0
+SDKS := c csharp js rust
 WARNINGS := -Wall -Wextra -Werror
 
 # tools/ and test/ are modules of their own, so that rbbench's users do not
 # inherit their dependencies.
 MODULES := . tools test
 
-.PHONY: build test test-product test-tools test-e2e compat platforms lint lint-native vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
+.PHONY: build test test-product test-tools test-e2e compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -34,6 +36,25 @@ compat:
 # .ci/run lists the packages that it needs.
 platforms:
 	go test -C test -tags platforms -count=1 -timeout 20m -v ./platforms
+
+# Each SDK's own tests. Then each is packed, installed outside the checkout, and taken
+# through its guide. .ci/run lists the packages that it needs.
+sdks: dotnet
+	for sdk in $(SDKS); do $(MAKE) --no-print-directory -C sdk/$$sdk test || exit; done
+	go test -C test -tags sdks -count=1 -timeout 20m -v ./sdk
+
+# Each language's linter and type checker, on its SDK and examples.
+lint-sdks: dotnet
+	for sdk in $(SDKS); do $(MAKE) --no-print-directory -C sdk/$$sdk lint || exit; done
+
+sdks lint-sdks: export DOTNET_ROOT := $(CURDIR)/build/dotnet/lib/dotnet
+sdks lint-sdks: export PATH := $(CURDIR)/build/dotnet/lib/dotnet:$(PATH)
+
+# .NET, for the C# SDK. It needs micromamba.
+dotnet: build/dotnet/lib/dotnet/dotnet
+
+build/dotnet/lib/dotnet/dotnet:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/build/dotnet" --override-channels -c conda-forge dotnet-sdk=$(DOTNET_VERSION)
 
 # The last line is for the files that only Windows compiles.
 lint:
