@@ -108,6 +108,13 @@ func TestJITOfDotNet(t *testing.T) {
 	t.Run("an inlined spike", func(t *testing.T) {
 		wantIncident(t, program{dir, []string{"dotnet", "out/Game.dll", "spike"}}.runPlanted(t, nil), result.CauseCode, "Game.SpawnStorm")
 	})
+	t.Run("a loop that is optimized as it runs", func(t *testing.T) {
+		t.Setenv("DOTNET_TC_CallCountingDelayMs", "FFFFFF") // no method is ever optimized for its next call
+		in := wantIncident(t, program{dir, []string{"dotnet", "out/Game.dll", "spike"}}.runPlanted(t, nil), result.CauseCode, "Game.SpawnStorm")
+		if want := []string{"Game.Step", "Game.SpawnStorm"}; !slices.Equal(in.Stack, want) {
+			t.Errorf("its stack is %v, want %v", in.Stack, want)
+		}
+	})
 	t.Run("collections", func(t *testing.T) {
 		t.Setenv("DOTNET_GCgen0size", "1000000") // 16 MiB, where the default follows the processor's cache
 		wantIncident(t, program{dir, []string{"dotnet", "out/Game.dll", "gc"}}.runPlanted(t, nil, "--ticks", "120"), result.CauseGC, "Game.MakeGarbage")

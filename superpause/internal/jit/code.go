@@ -36,6 +36,9 @@ type Function struct {
 	Start, End uint64
 	Origin     Origin
 	Tier       Tier
+	// TookOver says that .NET jumped here from the middle of a slower tier, whose frame
+	// is still on the stack.
+	TookOver bool
 
 	frame symbols.Frame
 	// script says that the frame's name lacks its class, which its file may give.

@@ -93,3 +93,15 @@ func TestAFrameIsFoundFromItsPrologue(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHeightOfADotNetFrame(t *testing.T) {
+	for prologue, want := range map[string]uint64{
+		"\x55\x48\x83\xec\x50\x48\x8d\x6c\x24\x50\x33\xc0":                                     0x50,
+		"\x55\x48\x81\xec\x80\x01\x00\x00\x48\x8d\xac\x24\x80\x01\x00\x00\x48\x8d\x6c\x24\x08": 0x180,
+		"\x55\x48\x8b\xec": 0,
+	} {
+		if got, found := FrameHeight([]byte(prologue)); got != want || found != (want > 0) {
+			t.Errorf("% x: got %#x, %v, want %#x", prologue, got, found, want)
+		}
+	}
+}

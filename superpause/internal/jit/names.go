@@ -51,6 +51,7 @@ func parseName(text string) Function {
 		f.Origin = Runtime
 	} else if m := dotnetMethod.FindStringSubmatch(withoutTypeArguments(text)); m != nil {
 		f.frame.Function, f.Tier = methodName(m[2], m[3]), dotnetTiers[m[4]]
+		f.TookOver = strings.HasSuffix(m[4], "OSR") // on-stack replacement
 		if standardAssembly.MatchString(m[1]) {
 			f.Origin = Runtime
 		}

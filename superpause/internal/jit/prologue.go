@@ -18,6 +18,8 @@ const (
 	lowerStackLong  = "\x48\x81\xec"     // sub rsp, and four
 	saveRBP         = "\x48\x89\x2c\x24" // mov [rsp], rbp
 	saveRBPAt       = "\x48\x89\x6c\x24" // mov [rsp+one byte], rbp
+	pointRBPShort   = "\x48\x8d\x6c\x24" // lea rbp, [rsp+one byte]
+	pointRBPLong    = "\x48\x8d\xac\x24" // lea rbp, [rsp+four]
 )
 
 // enterFrame is push rbp and mov rbp, rsp, in its two encodings.
@@ -52,4 +54,17 @@ func FrameRule(ran []byte) symbols.Rule {
 		rule.Saves, rule.Saved = true, -rule.Offset
 	}
 	return rule
+}
+
+// FrameHeight is how far above the stack pointer a .NET prologue puts the frame pointer.
+func FrameHeight(prologue []byte) (height uint64, found bool) {
+	for at := range prologue {
+		if rest, ok := bytes.CutPrefix(prologue[at:], []byte(pointRBPShort)); ok && len(rest) >= 1 {
+			return uint64(rest[0]), true
+		}
+		if rest, ok := bytes.CutPrefix(prologue[at:], []byte(pointRBPLong)); ok && len(rest) >= 4 {
+			return uint64(binary.LittleEndian.Uint32(rest)), true
+		}
+	}
+	return 0, false
 }

@@ -72,15 +72,21 @@ func (a *addressSpace) unwritten(descriptor int) []byte {
 	return nil
 }
 
-// belowHost drops the calls by which a runtime came to its first compiled function. They
-// may be in a stripped launcher, which would be taken for the game.
+// belowHost drops the calls by which a runtime came to the game's first function, or else
+// to its own first compiled one. They may be in a stripped launcher, which would be taken
+// for the game, and Node's loader alone is twenty deep.
 func (a *addressSpace) belowHost(addresses []uint64) []uint64 {
-	for i, address := range slices.Backward(addresses) {
-		if f, _ := a.compiled.Pinned(address); f != nil {
+	kept := addresses
+	for i, found := len(addresses)-1, false; i >= 0; i-- {
+		f, _ := a.compiled.Pinned(addresses[i])
+		if f != nil && f.Origin != jit.Runtime {
 			return addresses[:i+1]
 		}
+		if f != nil && !found {
+			kept, found = addresses[:i+1], true
+		}
 	}
-	return addresses
+	return kept
 }
 
 // pin is for a sample that is kept. The JIT may give its address to other code later.
@@ -105,6 +111,21 @@ func (a *addressSpace) compiledRule(at place) symbols.Rule {
 		a.frames[pinned] = rule
 	}
 	return rule
+}
+
+// replacedFrame reports whether what seems to have called some code is only the slower tier
+// that it took over from. The chain of frame pointers skips that frame, and so would lose
+// the real caller. height is as jit.FrameHeight's.
+func (a *addressSpace) replacedFrame(code, caller uint64) (height uint64, replaced bool) {
+	if f, _ := a.compiled.Pinned(a.compiled.Pin(code)); f == nil || !f.TookOver {
+		return 0, false
+	}
+	slower, offset := a.compiled.Pinned(a.compiled.Pin(caller))
+	if slower == nil || slower.Tier != jit.Cold {
+		return 0, false
+	}
+	var prologue [jit.PrologueBytes]byte
+	return jit.FrameHeight(a.read(prologue[:min(offset, jit.PrologueBytes)], slower.Start))
 }
 
 // isFrameless reports whether a program's code, of which nothing is known, has left its

@@ -69,7 +69,12 @@ func (a *addressSpace) callerOf(at position, word func(address uint64) (uint64, 
 	if saved, ok := word(caller.sp + uint64(rule.Saved)); ok && rule.Saves {
 		caller.fp = saved
 	}
-	return caller, ok && caller.sp > at.sp
+	ok = ok && caller.sp > at.sp
+	if height, replaced := a.replacedFrame(at.pc, caller.pc); ok && replaced {
+		caller.fp = caller.sp + height
+		return a.callerOf(caller, word)
+	}
+	return caller, ok
 }
 
 // activation is a function at one place on one thread's stack.

@@ -26,7 +26,10 @@ function makeGarbage(frame) {
 // Each rule is a function of its own, to be compiled in the first tick.
 const rules = [];
 if (planted === "cold") {
-  const text = Array.from({ length: 3000 }, (_, i) => `function rule${i}(v) { ${`v = (v * ${i} + 1) | 0; `.repeat(4)}return v; }`);
+  const text = Array.from(
+    { length: 3000 },
+    (_, i) => `function rule${i}(v) { ${`v = (v * ${i} + 1) | 0; `.repeat(4)}return v; }`,
+  );
   rules.push(...new Function(`${text.join("\n")}\nreturn [${text.map((_, i) => `rule${i}`)}];`)());
 }
 
