@@ -62,20 +62,26 @@ var glue = regexp.MustCompile(`^(Builtins?[_:](CEntry|Call|Construct|Interpreter
 func (c *code) isGlue() bool { return c.standard && glue.MatchString(c.name) }
 
 // tellNamesakesApart puts its file before the name of a script's function, if another file
-// has one of that name. The folder is left out, as two builds have different ones.
-func tellNamesakesApart(known map[*profile.Function]*code) {
-	files := map[string]map[string]bool{}
-	for _, c := range known {
-		if c.isCompiled() && !c.standard {
-			if files[c.name] == nil {
-				files[c.name] = map[string]bool{}
+// of the same side has one of that name. Two builds may have different folders, and
+// different names for one script.
+func tellNamesakesApart(sides [2]map[*profile.Function]*code) {
+	inScripts, shared := map[string]bool{}, map[string]bool{}
+	for _, known := range sides {
+		files := map[string]string{}
+		for _, c := range known {
+			if c.isCompiled() && !c.standard {
+				if file, seen := files[c.name]; seen && file != path.Base(c.file) {
+					shared[c.name] = true
+				}
+				files[c.name], inScripts[c.name] = path.Base(c.file), true
 			}
-			files[c.name][path.Base(c.file)] = true
 		}
 	}
-	for _, c := range known {
-		if c.isCompiled() && len(files[c.name]) > 1 || c.standard && files[c.name] != nil && c.file != "" {
-			c.name, c.owner = path.Base(c.file)+":"+c.name, path.Base(c.file)+":"+c.owner
+	for _, known := range sides {
+		for _, c := range known {
+			if c.isCompiled() && shared[c.name] || c.standard && inScripts[c.name] && c.file != "" {
+				c.name, c.owner = path.Base(c.file)+":"+c.name, path.Base(c.file)+":"+c.owner
+			}
 		}
 	}
 }

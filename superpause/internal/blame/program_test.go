@@ -64,3 +64,12 @@ func TestScriptsMatchAcrossFoldersAndNamesakesStayApart(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 }
+
+func TestAScriptMatchesItsCopyUnderAnotherName(t *testing.T) {
+	build := func(file string, solve int64) Side {
+		return programSide(map[string]int64{"step|" + file + " > blow|" + file: 9000, "step|" + file + " > solve|" + file: solve})
+	}
+	if f := Changed(build("/g/index-b2.js", 2000), build("/g/index-a1.js", 1000)); f.Function != "solve" || f.Excess != 1000*1000 {
+		t.Errorf("got %+v", f)
+	}
+}

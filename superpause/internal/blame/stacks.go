@@ -53,7 +53,7 @@ func (s stack) excess() float64 {
 
 // readStacks lists the samples of both sides.
 func readStacks(slow, ordinary Side) (stacks []stack) {
-	known := map[*profile.Function]*code{}
+	known := [2]map[*profile.Function]*code{{}, {}}
 	for side, s := range []Side{slowSide: slow, ordinarySide: ordinary} {
 		if s.Profile == nil || s.Iterations <= 0 {
 			continue
@@ -64,7 +64,7 @@ func readStacks(slow, ordinary Side) (stacks []stack) {
 				continue
 			}
 			stacks = append(stacks, stack{
-				Sample: sample, calls: callsOf(sample, known), side: side, kept: s.Keep == nil || s.Keep(sample),
+				Sample: sample, calls: callsOf(sample, known[side]), side: side, kept: s.Keep == nil || s.Keep(sample),
 				count: float64(sample.Value[0]), time: float64(sample.Value[1]) / s.Iterations,
 			})
 		}
