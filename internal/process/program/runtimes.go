@@ -34,7 +34,9 @@ func nameCompiledCode(command *exec.Cmd, l protocol.Launch) {
 		command.Env = append(command.Env, name+"="+strings.TrimSpace(options+" "+os.Getenv(name)))
 	}
 	// The user's own settings come later, and so win.
-	defaults := []string{"DOTNET_PerfMapEnabled=3", "DOTNET_PerfMapJitDumpPath=" + l.Folder}
+	defaults := []string{"DOTNET_PerfMapEnabled=3", "DOTNET_PerfMapJitDumpPath=" + l.Folder,
+		// With one CPU, as in many a container, .NET would put off optimizing for longer than a warm-up lasts.
+		"DOTNET_TC_DelaySingleProcMultiplier=1"}
 	if l.Profiled {
 		defaults = append(defaults, "RBBENCH_PROFILED=1") // for Node's script
 		for _, limit := range []string{"MaxIL", "MaxILRoot", "MaxILProf"} {

@@ -7,8 +7,10 @@ import (
 
 const (
 	// A JIT is taken to be done once it has compiled nothing for quietTime and quietTicks.
-	// .NET waits for 100 ms before it counts a method's calls, and then for 30 calls.
-	quietTime, quietTicks = 200 * time.Millisecond, 40
+	// .NET counts a method's calls only after a whole 100 ms with no new method, so it
+	// pauses for 200 ms between tiers, or 300 if precompiled code was new. Then it waits
+	// for 30 calls.
+	quietTime, quietTicks = 350 * time.Millisecond, 40
 	// usualWarmUp ends one that has played all of its ticks. A large game never stops
 	// compiling, but by then only what it seldom runs. It is also the wait for a runtime
 	// that does not list its code.
