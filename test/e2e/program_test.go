@@ -23,7 +23,10 @@ const serveMark = "serve-program"
 var quirks = map[string]func(*linktest.Program){
 	"jit":    func(p *linktest.Program) { p.JIT = true },
 	"silent": func(*linktest.Program) { fmt.Println("waiting for a player"); time.Sleep(time.Hour) },
-	"broken": func(*linktest.Program) { fmt.Println("no such module"); os.Exit(3) },
+	"broken": func(*linktest.Program) {
+		fmt.Print("no such module\n", strings.Repeat("  at a loader\n", 15))
+		os.Exit(3)
+	},
 	"newer":  tampering(link.Hello, func(r *link.Record) { r.A++ }),
 	"micro":  tampering(link.Done, func(r *link.Record) { r.A, r.B = r.A/1000, r.B/1000 }),
 	"text": func(*linktest.Program) {

@@ -12,6 +12,8 @@ const (
 	maxLine   = 16 << 10
 	maxDump   = 1 << 20
 	keptLines = 10
+	// keptOfProgram holds an error of Node's or .NET's, whose message comes before its stack.
+	keptOfProgram = 30
 	// maxPreamble is how many lines of a dump may precede its first goroutine.
 	maxPreamble = 100
 )
@@ -85,7 +87,7 @@ func (o *output) line(line string) {
 }
 
 func (o *output) pass(line string) {
-	o.recent = append(o.recent[max(0, len(o.recent)-keptLines+1):], line)
+	o.recent = append(o.recent[max(0, len(o.recent)-keptOfProgram+1):], line)
 	if o.to != nil {
 		_, _ = io.WriteString(o.to, line) // a closed terminal must not stop the game
 	}
@@ -117,9 +119,11 @@ func (o *output) crash() (headline, dump string) {
 	return headline, o.dump.String()
 }
 
-func (o *output) lastLines() string {
+func (o *output) lastLines() string { return o.last(keptLines) }
+
+func (o *output) last(lines int) string {
 	o.flush()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return strings.TrimSpace(strings.Join(o.recent, ""))
+	return strings.TrimSpace(strings.Join(o.recent[max(0, len(o.recent)-lines):], ""))
 }

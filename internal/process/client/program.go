@@ -81,7 +81,7 @@ func (p *child) programFailed(ctx context.Context, f *engine.Fault) error {
 	p.kill() // so that all it printed is here
 	if c.Stack = f.Stack; !f.Hung {
 		_, dump := p.output.crash()
-		c.Stack = cmp.Or(firstLines(strings.Split(dump, "\n")), p.output.lastLines())
+		c.Stack = cmp.Or(firstLines(strings.Split(dump, "\n")), p.output.last(keptOfProgram))
 	}
 	if f.Signalled {
 		awaitInterrupt(ctx)
@@ -93,7 +93,7 @@ func (p *child) programFailed(ctx context.Context, f *engine.Fault) error {
 // they have been shown.
 func (p *child) unconnected(ctx context.Context, refusal string) error {
 	p.kill()
-	if said := p.output.lastLines(); said != "" && p.options.Output == nil {
+	if said := p.output.last(keptOfProgram); said != "" && p.options.Output == nil {
 		refusal += "; it printed:\n" + said
 	}
 	return cmp.Or(ctx.Err(), errors.New(refusal))
