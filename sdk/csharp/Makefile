@@ -17,6 +17,7 @@ export UseSharedCompilation := false
 lint: dotnet mono
 	dotnet build Rbbench.csproj -c Release -v quiet -warnaserror -p:EnableNETAnalyzers=true -p:AnalysisLevel=latest-recommended
 	dotnet format $(TESTS) --no-restore --verify-no-changes
+	dotnet format whitespace ../../test --folder --verify-no-changes
 
 test: dotnet mono
 	dotnet $(BUILD)/bin/Tests/release/Tests.dll

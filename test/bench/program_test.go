@@ -36,8 +36,8 @@ func bothForms(b *testing.B, source string, flags ...string) (library, served st
 	return library, served
 }
 
-func startProgram(b *testing.B, path string, ticks int) *process.Session {
-	return startGame(b, protocol.Game{Source: path, Workers: 1, Program: &protocol.Program{Args: []string{path}}}, ticks)
+func startProgram(b *testing.B, ticks int, command ...string) *process.Session {
+	return startGame(b, protocol.Game{Source: command[0], Workers: 1, Program: &protocol.Program{Args: command}}, ticks)
 }
 
 // ratioInTurn measures both, and takes them in the other order in every second turn.
@@ -81,7 +81,7 @@ func BenchmarkProgramAgainstLibraryInTurns(b *testing.B) {
 	for b.Loop() {
 		var ofPairs []float64
 		for range pairs {
-			own, loaded := startProgram(b, served, turns*ticks), start(b, library, 1, turns*ticks)
+			own, loaded := startProgram(b, turns*ticks, served), start(b, library, 1, turns*ticks)
 			var ratios []float64
 			for turn := range turns {
 				ratios = append(ratios, ratioInTurn(turn,
@@ -93,23 +93,43 @@ func BenchmarkProgramAgainstLibraryInTurns(b *testing.B) {
 	}
 }
 
+// emptyPrograms build a game that does nothing into $OUT, in testdata/empty.
+var emptyPrograms = []struct{ sdk, needs, build, run string }{
+	{"c", "cc", `cc -O2 -DZONES=0 -I$ROOT/include $ROOT/test/bench/` + emptyGame + ` $ROOT/examples/c/main.c -o "$OUT/empty"`, `"$OUT/empty"`},
+	{"rust", "rustc", `rustc -O --edition 2024 --crate-type lib --crate-name rbbench $ROOT/sdk/rust/src/lib.rs --out-dir "$OUT"
+		rustc -O --edition 2024 empty.rs --extern rbbench -L "$OUT" --out-dir "$OUT"`, `"$OUT/empty"`},
+	{"mono", "mcs", `mcs -optimize -out:"$OUT/Empty.exe" Empty.cs $ROOT/sdk/csharp/Rbbench.cs`, `mono "$OUT/Empty.exe"`},
+	{"node", "node", "", "node testdata/empty/empty.js"},
+}
+
 // What a tick at depth 7 costs beyond its reported time, as the parent's clock sees it,
 // for an empty game: as a program, less as a library. That is the two messages, the two
 // wake-ups and the probes of another process. Target: 50 µs.
 func BenchmarkLink(b *testing.B) {
 	const blocks, ticks = 51, 500
-	library, served := bothForms(b, emptyGame, "-DZONES=0")
-	unreported := func(p *process.Session) float64 {
-		began := time.Now()
-		inside := reported(b, p, ticks)
-		return (float64(time.Since(began)) - inside) / ticks
-	}
-	for b.Loop() {
-		own, loaded := startProgram(b, served, blocks*ticks), start(b, library, 1, blocks*ticks)
-		var costs []float64
-		for range blocks {
-			costs = append(costs, unreported(own)-unreported(loaded))
-		}
-		b.ReportMetric(median(costs)/1e3, "µs/tick")
+	library, _ := bothForms(b, emptyGame, "-DZONES=0")
+	for _, empty := range emptyPrograms {
+		b.Run(empty.sdk, func(b *testing.B) {
+			if _, err := exec.LookPath(empty.needs); err != nil {
+				b.Skip("this benchmark needs " + empty.needs)
+			}
+			b.Setenv("OUT", b.TempDir())
+			if output, err := exec.Command("sh", "-ec", "cd testdata/empty; ROOT=../../../..; "+empty.build).CombinedOutput(); err != nil {
+				b.Fatalf("%v\n%s", err, output)
+			}
+			unreported := func(p *process.Session) float64 {
+				began := time.Now()
+				inside := reported(b, p, ticks)
+				return (float64(time.Since(began)) - inside) / ticks
+			}
+			for b.Loop() {
+				own, loaded := startProgram(b, blocks*ticks, "sh", "-c", "exec "+empty.run), start(b, library, 1, blocks*ticks)
+				var costs []float64
+				for range blocks {
+					costs = append(costs, unreported(own)-unreported(loaded))
+				}
+				b.ReportMetric(median(costs)/1e3, "µs/tick")
+			}
+		})
 	}
 }
