@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/engine/zonesink"
 	"github.com/rbbench/rbbench/internal/source"
 )
 
@@ -35,6 +36,7 @@ type Request struct {
 type Frame struct {
 	Load, Step, Save time.Duration
 	// Systems has the time in each of the step's zones, less that in the zones inside it.
+	// A library's are on the wall clock.
 	Systems map[string]time.Duration
 	// Began and Ended bound the step and the save on the monotonic clock, which perf can use too.
 	Began, Ended time.Duration
@@ -118,6 +120,8 @@ func play(w game.Workload, r Request) ([]Frame, error) {
 	}
 	var zones zoneTimer
 	pass := game.Pass{InputSize: game.PadSize, BeginZone: zones.begin, EndZone: zones.end}
+	frame := pass.Frame()
+	zonesink.Attach(frame, &zones)
 	snapshot, frames := g.Save(bytes.Repeat([]byte{1}, snapshotRoom)[:0]), make([]Frame, r.Frames)
 	for n := range frames {
 		f := &frames[n]
@@ -130,7 +134,7 @@ func play(w game.Workload, r Request) ([]Frame, error) {
 			}
 		}
 		f.Began = monotonicTime()
-		f.Step = timed(func() { g.Step(pass.Frame()) })
+		f.Step = timed(func() { g.Step(frame) })
 		f.Save = timed(func() { snapshot = g.Save(snapshot[:0]) })
 		f.Ended = monotonicTime()
 	}
@@ -141,30 +145,4 @@ func timed(work func()) time.Duration {
 	start := threadTime()
 	work()
 	return threadTime() - start
-}
-
-// zoneTimer charges time to the innermost zone that is open.
-type zoneTimer struct {
-	open  []string
-	since time.Duration
-	spent map[string]time.Duration
-}
-
-func (z *zoneTimer) charge() {
-	now := threadTime()
-	if len(z.open) > 0 {
-		z.spent[z.open[len(z.open)-1]] += now - z.since
-	}
-	z.since = now
-}
-
-func (z *zoneTimer) begin(name string) (id int) {
-	z.charge()
-	z.open = append(z.open, name)
-	return len(z.open) - 1
-}
-
-func (z *zoneTimer) end(id int) {
-	z.charge()
-	z.open = z.open[:id]
 }

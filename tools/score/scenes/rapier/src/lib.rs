@@ -16,7 +16,10 @@ pub trait Scene: Serialize + DeserializeOwned + 'static {
 pub struct Saved<S>(S);
 
 impl<S: Scene> Saved<S> {
+    /// Each field is a call to write, as with a file. Inlined, the saves would be too quick for
+    /// horde, whose rise is in them.
     fn save(&self, out: &mut Writer) {
+        let out = std::hint::black_box(out as &mut dyn std::io::Write);
         bincode::serialize_into(out, &self.0).expect("a Writer takes anything");
     }
 
