@@ -14,7 +14,9 @@ const anonymous = "(anonymous)"
 
 var (
 	// JS:*spawnStorm /game/tug.js:12:20, where the mark is the tier
-	v8Script = regexp.MustCompile(`^(?:JS|LazyCompile|Function|InterpretedFunction|Eval|Script):([~^+*]?)'?((?:[gs]et )?\S*) (.*?):(\d+)(?::\d+)?$`)
+	v8Script = regexp.MustCompile(`^(?:JS|LazyCompile|Function|InterpretedFunction|Eval|Script):([~^+*]?)'?(.* .*?):(\d+)(?::\d+)?$`)
+	// Where the script begins in that, since a name and a path may both have spaces.
+	v8Place = regexp.MustCompile(` (/|file:|node:)`)
 	// JS:solve-12-turbofan
 	v8Wasm = regexp.MustCompile(`^(?:JS|Function):(.*?)-\d+-(liftoff|turbofan)$`)
 	v8Stub = regexp.MustCompile(`^(JS|Function|Eval|Script|Builtin|BytecodeHandler|Stub|RegExp|Handler|Callback):`)
@@ -34,12 +36,13 @@ var (
 func parseName(text string) Function {
 	f := Function{frame: symbols.Frame{Function: text}}
 	if m := v8Script.FindStringSubmatch(text); m != nil {
-		line, _ := strconv.Atoi(m[4])
-		f.frame, f.script, f.Tier = symbols.Frame{Function: m[2], File: scriptPath(m[3]), Start: line}, true, Cold
+		name, script := cutScript(m[2])
+		line, _ := strconv.Atoi(m[3])
+		f.frame, f.script, f.Tier = symbols.Frame{Function: name, File: scriptPath(script), Start: line}, true, Cold
 		if m[1] == "*" || m[1] == "+" {
 			f.Tier = Optimized
 		}
-		if strings.HasPrefix(m[3], "node:") {
+		if strings.HasPrefix(script, "node:") {
 			f.Origin = Runtime
 		}
 	} else if m := v8Wasm.FindStringSubmatch(text); m != nil {
@@ -68,6 +71,15 @@ func parseName(text string) Function {
 var dotnetTiers = map[string]Tier{
 	"QuickJitted": Cold, "InstrumentedTier": Cold, "InstrumentedTierOptimized": Cold, "PreJIT": Cold,
 	"Optimized": Optimized, "OptimizedTier1": Optimized, "OptimizedTier1OSR": Optimized,
+}
+
+// cutScript parts a function's name, less the get or set of an accessor, from its script.
+func cutScript(text string) (name, script string) {
+	at := strings.IndexByte(text, ' ')
+	if place := v8Place.FindStringIndex(text); place != nil {
+		at = place[0]
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(text[:at], "get "), "set "), text[at+1:]
 }
 
 // scriptPath undoes the URL by which Node knows a module.

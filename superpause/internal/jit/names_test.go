@@ -3,6 +3,7 @@ package jit
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -16,6 +17,10 @@ func TestNamesAreAsProgrammersWriteThem(t *testing.T) {
 		{"JS:^spawnStorm /no such/tug.js:12:20", "spawnStorm", Source, Cold},
 		{"JS:*spawnStorm file:///no%20such/tug.js:12:20", "spawnStorm", Source, Optimized},
 		{"JS:*get speed /no such/tug.js:12:20", "speed", Source, Optimized},
+		{"JS:*get /no such/tug.js:12:20", "get", Source, Optimized},
+		{"JS:*set file:///no%20such/tug.js:12:20", "set", Source, Optimized},
+		{"JS:~spawn wave /no such/tug.js:12:20", "spawn wave", Source, Cold},
+		{"JS:~inEval :12:20", "inEval", Source, Cold},
 		{"JS:~ /no such/tug.js:12:1", "tug.js:(anonymous)", Source, Cold},
 		{"JS:~readSync node:fs:12:18", "readSync", Runtime, Cold},
 		{"JS:wasm-function[32]-32-liftoff", "wasm-function[32]", WebAssembly, Cold},
@@ -57,6 +62,13 @@ func TestNamesAreAsProgrammersWriteThem(t *testing.T) {
 }
 
 func TestAScriptGivesClassesAndTheOwnersOfClosures(t *testing.T) {
+	for _, lineEnd := range []string{"\n", "\r\n"} {
+		wantOwners(t, lineEnd)
+	}
+}
+
+func wantOwners(t *testing.T, lineEnd string) {
+	t.Helper()
 	file := filepath.Join(t.TempDir(), "tug.js")
 	const text = `export class World extends Base {
   step(frame) {
@@ -71,13 +83,25 @@ const spawn = (n) => {
 };
 serve({
   step(frame) {},
-});`
-	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+});
+class Wind {
+// class Gust {
+/*
+ * Commented out.
+ */
+  blow(
+    frame,
+  ) {
+    gusts.forEach((gust) => {});
+  }
+}`
+	if err := os.WriteFile(file, []byte(strings.ReplaceAll(text, "\n", lineEnd)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for listed, want := range map[string]string{
 		"step " + file + ":2:7": "World.step", " " + file + ":4:26": "World.step.(anonymous)", "World " + file + ":1:1": "World",
 		" " + file + ":10:28": "spawn.(anonymous)", "step " + file + ":13:7": "step", "gone " + file + ":99:1": "gone",
+		"blow " + file + ":20:7": "Wind.blow", " " + file + ":23:19": "Wind.blow.(anonymous)",
 	} {
 		f := parseName("JS:*" + listed)
 		if f.code = new(Code); f.named().Function != want {

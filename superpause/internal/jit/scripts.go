@@ -16,6 +16,9 @@ var (
 	classHead    = regexp.MustCompile(`\bclass\s+([\w$]+)[^{]*\{?\s*$|([\w$]+)\s*=\s*class\b`)
 	functionHead = regexp.MustCompile(`\bfunction\b[\s*]*([\w$]+)|([\w$]+)\s*[=:]\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|[\w$]+)\s*=>)|` +
 		`^\s*(?:(?:static|async|get|set)\s+)*\*?(#?[\w$]+)\s*\([^()]*\)\s*\{`)
+	// noHead matches a line that begins nothing: a blank, a brace, a comment, or the end of
+	// a head that takes several lines.
+	noHead = regexp.MustCompile(`^\s*(\{?\s*$|//|/\*|\*(\s|/|$)|\))`)
 	blockKeyword = regexp.MustCompile(`^(if|for|while|switch|catch|with|function)$`)
 )
 
@@ -31,15 +34,29 @@ func (s *scripts) qualify(f symbols.Frame) string {
 		lines = sourcefile.Lines(f.File)
 		(*s)[f.File] = lines
 	}
-	if name := f.Function[strings.LastIndexByte(f.Function, ' ')+1:]; name != "" { // without get or set
-		return withClass(lines, f.Start, name)
+	if f.Function != "" {
+		return withClass(lines, f.Start, f.Function)
 	}
 	for at := enclosing(lines, f.Start); at > 0; at = enclosing(lines, at) {
-		if name := nameIn(functionHead, lines[at-1]); name != "" && !blockKeyword.MatchString(name) {
+		if name := nameIn(functionHead, head(lines, at)); name != "" && !blockKeyword.MatchString(name) {
 			return withClass(lines, at, name) + "." + anonymous
 		}
 	}
 	return path.Base(f.File) + ":" + anonymous
+}
+
+// head is a line, and the end of its parameters if they are on lines of their own.
+func head(lines []string, line int) string {
+	text := strings.TrimRight(lines[line-1], " \t\r")
+	if !strings.HasSuffix(text, "(") {
+		return text
+	}
+	for _, later := range lines[line:] {
+		if indent(later) <= indent(text) && strings.TrimSpace(later) != "" {
+			return text + strings.TrimSpace(later)
+		}
+	}
+	return text
 }
 
 func withClass(lines []string, line int, name string) string {
@@ -59,16 +76,17 @@ func nameIn(head *regexp.Regexp, line string) string {
 	return ""
 }
 
-// enclosing returns the number of the nearest line above another that is indented less, or 0.
+// enclosing returns the number of the nearest head above a line that is indented less, or 0.
 func enclosing(lines []string, line int) int {
 	if line < 1 || line > len(lines) {
 		return 0
 	}
-	indent := func(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }
 	for at := line - 1; at > 0 && indent(lines[line-1]) > 0; at-- {
-		if text := lines[at-1]; indent(text) < indent(lines[line-1]) && strings.Trim(text, " \t{") != "" {
+		if text := lines[at-1]; indent(text) < indent(lines[line-1]) && !noHead.MatchString(text) {
 			return at
 		}
 	}
 	return 0
 }
+
+func indent(text string) int { return len(text) - len(strings.TrimLeft(text, " \t")) }
