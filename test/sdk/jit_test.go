@@ -71,7 +71,7 @@ func TestJITColdStartHidesNoSpike(t *testing.T) {
 	if cold := wantIncident(t, res, result.CauseFirstTime, ""); cold.Ticks[0] != 0 || !strings.Contains(cold.Evidence, "JIT") {
 		t.Errorf("the cold start is %+v", cold)
 	}
-	if in := wantIncident(t, res, result.CauseCode, "spawnStorm"); *in.Frame != 60 || filepath.Base(in.File) != "game.js" || in.Line < 14 || in.Line > 18 {
+	if in := wantIncident(t, res, result.CauseCode, "spawnStorm"); *in.Frame != 60 || filepath.Base(in.File) != "game.js" || in.Line < 16 || in.Line > 20 {
 		t.Errorf("the spike is at frame %d, in %s:%d", *in.Frame, in.File, in.Line)
 	}
 	game.wantNoLitter(t)
@@ -83,10 +83,12 @@ func TestJITCollectionsInNode(t *testing.T) {
 }
 
 func TestJITHangHasItsStack(t *testing.T) {
-	crash := plantedScript(t, "hang").runPlanted(t, nil, "--timeout", "1s").Crash
+	game := plantedScript(t, "hang")
+	crash := game.runPlanted(t, nil, "--timeout", "1s").Crash
 	if crash == nil || crash.Kind != "hang" || !strings.Contains(crash.Stack, "game.js:") {
 		t.Errorf("got %+v", crash)
 	}
+	game.wantNoLitter(t)
 }
 
 func TestJITOfMonoWithoutPerfEvents(t *testing.T) {

@@ -9,12 +9,19 @@ const asked = `${process.env.NODE_OPTIONS} ${process.execArgv.join(" ")}`;
 const usersMap = asked.split("--perf-basic-prof").length > 2;
 const usersLog = /--(prof|log)\b/.test(asked);
 
-// The log then has the line of each instruction, and the calls that were inlined there.
-// That makes compiling slower, so it is only for a process that takes profiles.
+function setFlags(...flags) {
+  for (const flag of flags) require("node:v8").setFlagsFromString(flag);
+}
+
+// A worker with options of its own does not run this script, so its log must have no name.
+if (!usersLog) setFlags("--no-logfile-per-isolate", "--logfile=+");
+
 if (process.env.RBBENCH_PROFILED) {
-  for (const flag of ["--log-code", "--log-source-code", "--log-source-position"]) {
-    require("node:v8").setFlagsFromString(flag);
-  }
+  // The log then has the line of each instruction, and the calls that were inlined there.
+  // That makes compiling slower, so it is only for a process that takes profiles.
+  setFlags("--log-code", "--log-source-code", "--log-source-position");
+} else if (!usersLog) {
+  setFlags("--no-log"); // or the collector would write a line for each page of the heap
 }
 
 function attempt(action) {

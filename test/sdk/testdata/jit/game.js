@@ -1,5 +1,7 @@
 // A game with one planted cost, which its argument picks.
 "use strict";
+const { once } = require("node:events");
+const { Worker } = require("node:worker_threads");
 const { serve } = require("../../../../sdk/js");
 
 const planted = process.argv[2];
@@ -36,6 +38,8 @@ if (planted === "cold") {
 serve({
   name: "planted",
   players: 2,
+  // A worker with an environment of its own gets none of rbbench's switches.
+  create: () => planted === "hang" && once(new Worker("", { eval: true, env: {} }), "exit"),
   step(frame) {
     for (let i = 0; i < 500; i++) spawnStorm(planted !== "gc" && frame.number === 60 && i === 0 ? 15e6 : 20);
     if (frame.number === 0) for (const rule of rules) state[0] = rule(state[0]);
