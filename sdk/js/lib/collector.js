@@ -1,84 +1,60 @@
-// Counts the garbage collections in a tick's requests.
+// Tells whether the garbage collector ran in a tick's requests.
 //
-// A PerformanceObserver hears nothing until the event loop turns, so V8's GCProfiler does the
-// counting. That can be read only by stopping it, which is slow and leaves a native object for
-// the game's next collection to free. So it runs on, and is read only when the heap's
-// statistics, which are cheap, show signs of a collection.
+// Node cannot time the pauses here. A PerformanceObserver hears nothing until the event loop
+// turns. A GCProfiler writes its report within each pause, and goes on doing so after it has
+// been stopped, so a game with much garbage would get slower with every reading.
 "use strict";
 
-const { GCProfiler, getHeapStatistics } = require("./builtins.js").v8;
+const { Serializer, getHeapStatistics } = require("./builtins.js").v8;
 const { Field, Kind } = require("./records.js");
 
 /** @import { Writer } from "./records.js" */
 
-/** A heap that has grown by more than this may have shrunk on the way. The young generation starts at 1 MiB. */
-const QUIET_GROWTH_BYTES = 256 << 10;
+/** The heap's size in use is an estimate, so only a fall of more than this shows a collection. */
+const LEAST_FREED_BYTES = 128 << 10;
 
-/** Leaves a dead object that holds a global handle, so that the next collection changes their number. */
+/** Leaves a dead object that holds a global handle, so that the next collection lowers their number. */
 function dropHandle() {
-  const profiler = new GCProfiler();
-  profiler.start();
-  profiler.stop();
+  new Serializer();
 }
 
 class Collector {
-  #profiler = new GCProfiler();
   #usedBytes = 0;
-  #totalBytes = 0;
   #handleBytes = 0;
-  #collections = 0;
-  #microseconds = 0;
-
-  constructor() {
-    this.#profiler.start();
-    dropHandle();
-  }
+  #ran = false;
 
   /** Collections before this do not count. */
   start() {
-    if (this.#look()) this.#read();
+    this.#look();
   }
 
   stop() {
-    if (!this.#look()) return;
-    for (const { gcType, cost } of this.#read()) {
-      if (gcType === "IncrementalMarking" || gcType === "ProcessWeakCallbacks") continue; // parts of another
-      this.#collections++;
-      this.#microseconds += cost;
-    }
+    if (this.#look()) this.#ran = true;
   }
 
   /**
-   * Adds the collections since the last report, if there were any.
+   * Adds a record if the collector has run since the last report. Several collections count as one.
    * @param {Writer} out
    */
   report(out) {
-    if (this.#collections === 0) return;
-    const at = out.add(Kind.collector);
-    out.setInt(at + Field.a, this.#collections);
-    out.setInt(at + Field.b, Math.round(this.#microseconds * 1e3));
-    this.#collections = this.#microseconds = 0;
+    if (!this.#ran) return;
+    out.setInt(out.add(Kind.collector) + Field.a, 1);
+    this.#ran = false;
   }
 
-  /** Returns whether there may have been a collection since the last look. */
+  /** Returns whether there has been a collection since the last look. */
   #look() {
-    const { used_heap_size: used, total_heap_size: total, used_global_handles_size: handles } = getHeapStatistics();
-    const growth = used - this.#usedBytes;
-    const quiet =
-      growth >= 0 && growth < QUIET_GROWTH_BYTES && total === this.#totalBytes && handles === this.#handleBytes;
-    this.#usedBytes = used;
-    this.#totalBytes = total;
-    this.#handleBytes = handles;
-    return !quiet;
-  }
-
-  /** Returns the collections since the last reading. */
-  #read() {
-    const collections = this.#profiler.stop()?.statistics ?? [];
-    this.#profiler.start();
-    if (collections.length > 0) dropHandle();
-    this.#look();
-    return collections;
+    let heap = getHeapStatistics();
+    const collected =
+      heap.used_global_handles_size < this.#handleBytes || heap.used_heap_size < this.#usedBytes - LEAST_FREED_BYTES;
+    // The game's new handles may have hidden the loss of the last.
+    if (collected || heap.used_global_handles_size !== this.#handleBytes) {
+      dropHandle();
+      heap = getHeapStatistics();
+    }
+    this.#usedBytes = heap.used_heap_size;
+    this.#handleBytes = heap.used_global_handles_size;
+    return collected;
   }
 }
 

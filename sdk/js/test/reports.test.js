@@ -134,8 +134,25 @@ test("collections count in the tick that has them, and not in a checksum", async
   for (const [count, ...more] of [[0], [1], [1], [0], [3, { kind: "checksum" }], [0, { kind: "checksum" }], [0], [1]]) {
     const records = only("collector", await game.ask(advance(count), ...more));
     assert.deepEqual(
-      records.map((record) => [Number(record.a), record.b > 0n]),
-      count ? [[count, true]] : [],
+      records.map((record) => Number(record.a)),
+      count ? [1] : [],
     );
   }
+});
+
+test("collections do not get slower as they are reported", async (t) => {
+  const main = ({ serve }) => {
+    const step = () => {
+      for (let i = 0; i < 3; i++) globalThis.gc({ type: "minor" });
+    };
+    serve({ name: "game", players: 2, step, save: () => new Uint8Array(1), load() {} });
+  };
+  const game = await start(t, main, { flags: ["--expose-gc", "--single-threaded-gc"] });
+  const times = [];
+  for (let frame = 0; frame < 200; frame++) {
+    const [done] = only("done", await game.ask(advance(frame)));
+    times.push(Number(done.b - done.a));
+  }
+  const [early, late] = [Math.min(...times.slice(0, 10)), Math.min(...times.slice(-30))];
+  assert.ok(late < 4 * early, `a step took ${early} ns at first, and then ${late}`);
 });
