@@ -26,9 +26,7 @@ func (a *App) withProgram(cmd *cobra.Command, program *source.Command, action fu
 	count := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, words []string) error {
 		operands, command := a.cutCommand(cmd, words, count)
-		if program.Args = command; cmd.ArgsLenAtDash() == len(words) {
-			return fmt.Errorf("nothing follows --: put the command that starts the game there, as in %s -- ./game", cmd.CommandPath())
-		}
+		program.Args = command
 		if err := a.checkCommand(cmd, command); err != nil {
 			return err
 		}
@@ -42,6 +40,9 @@ func (a *App) withProgram(cmd *cobra.Command, program *source.Command, action fu
 	}
 	return withAction(cmd, func(ctx context.Context, words []string) (int, error) {
 		a.noteStrayFlag(cmd, program.Args)
+		if dash := cmd.ArgsLenAtDash(); dash == 0 && strings.Join(words, "") == "" {
+			a.progress().Notice("nothing follows --, so it names no game: a program's command goes there")
+		}
 		return action(ctx, words[:len(words)-len(program.Args)])
 	})
 }
@@ -55,7 +56,7 @@ func (a *App) cutCommand(cmd *cobra.Command, words []string, count cobra.Positio
 	}
 	operands, command = words[:dash], words[dash:]
 	isResult := holds(resultDir(command[0]), "result.json")
-	isOperand := len(command) == 1 && a.isWorkload(command[0]) && !cmd.Flags().Changed("command-dir")
+	isOperand := len(command) == 1 && (command[0] == "" || a.isWorkload(command[0])) && !cmd.Flags().Changed("command-dir")
 	if isOperand || isResult || count(cmd, operands) != nil && count(cmd, words) == nil {
 		return words, nil
 	}

@@ -57,7 +57,6 @@ func TestWordsAfterTwoDashes(t *testing.T) {
 	s.script("game.sh", "", "counter")
 	s.write("game.js", "")
 	for line, want := range map[string]string{
-		"run --":                          "nothing follows --",
 		"run counter -- sh game.sh":       "both name the game",
 		"run sh game.sh":                  "run -- sh game.sh",
 		"soak sh game.sh --level 2":       "soak -- sh game.sh",
@@ -80,6 +79,9 @@ func TestWordsAfterTwoDashes(t *testing.T) {
 	if res := decode[result.Result](s.run("run --json -o a" + briefly + untimed + " -- counter").wantExit(0)); res.Settings.Command != nil {
 		t.Errorf("a workload was taken for the command %q", res.Settings.Command)
 	}
+	wantText(t, s.run("list --").wantExit(0).stderr.String(), "nothing follows --")
+	wantText(t, s.run("list --", "").wantExit(0).stderr.String(), "nothing follows --")
+	s.run("list counter --").wantExit(0)
 	s.run("verify -- a a").wantExit(0)
 	s.run("report -- a").wantExit(0)
 	wantText(t, s.run("pause -- a gone.so").wantExit(2).stderr.String(), "both must be libraries")
