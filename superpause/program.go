@@ -9,46 +9,34 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/rbbench/rbbench/internal/machine/outside"
 	"github.com/rbbench/rbbench/scheduler"
 	"github.com/rbbench/rbbench/superpause/internal/blame"
 	"github.com/rbbench/rbbench/superpause/internal/sampler"
 )
 
-// Program is the [Profiler] of a game in a process that this one has started. It takes
-// one profile, of the ticks that it is told of. Code that a JIT made is named from the
-// perf map that the process has open, and its samples may have the label "runtime":
-// "collecting", "compiling", or "cold" in a tier that is not optimized.
-type Program struct{ native Native }
-
-// NewProgram returns a profiler, for any kind but Heap, of a process that plays its
-// ticks on one thread. Both are the system's ids.
-func NewProgram(kind Kind, pid, thread int) *Program {
-	return &Program{Native{sampler.NewProgramTimeline(sampler.Program{PID: pid, Thread: thread}), kind}}
+func init() {
+	outside.NewProfiler = func(kind string, pid, thread int) outside.Profiler { return newProgram(Kind(kind), pid, thread) }
+	outside.Stack = programStack
 }
 
-// Start is as [Native.Start].
-func (p *Program) Start() (stop func() ([]byte, error), err error) { return p.native.Start() }
+// program is the [Profiler] of a game in a process that this one has started. Code that
+// a JIT made is named from the perf map that the process has open, and its samples may
+// have the label "runtime": "collecting", "compiling", or "cold" in a tier that is not optimized.
+type program struct{ *Native }
 
-// BeginTick comes before the program is asked for a tick.
-func (p *Program) BeginTick() { p.native.BeginTick() }
-
-// Add gives the labels phase, frame and task to a thread's samples between two times of
-// [scheduler.Now], in the tick that has begun.
-func (p *Program) Add(thread int, start, end int64, phase string, frame int, task string) {
-	p.native.Add(thread, start, end, phase, frame, task)
+func newProgram(kind Kind, pid, thread int) program {
+	return program{&Native{sampler.NewProgramTimeline(sampler.Program{PID: pid, Thread: thread}), kind}}
 }
 
-// EndTick says when the tick ran, and whether the program's garbage collector did.
-func (p *Program) EndTick(start, end int64, collected bool) {
-	sampler.EndProgramTick(p.native.timeline, start, end, collected)
+func (p program) EndTick(start, end int64, collected bool) {
+	sampler.EndProgramTick(p.timeline, start, end, collected)
 }
 
-// ProgramStack returns the calls that a program's thread is in, innermost first, or ""
-// if it cannot be sampled. No other profile of it may be running.
-func ProgramStack(pid, thread int) string {
+func programStack(pid, thread int) string {
 	const watch = 200 * time.Millisecond // long enough for a sample on a busy machine
-	p, start := NewProgram(Wall, pid, thread), scheduler.Now()
-	stop := sampler.Native(p.native.timeline, sampler.NativeWall)
+	p, start := newProgram(Wall, pid, thread), scheduler.Now()
+	stop := sampler.Native(p.timeline, sampler.NativeWall)
 	p.BeginTick()
 	time.Sleep(watch)
 	p.Add(thread, start, scheduler.Now(), "hang", 0, "")

@@ -6,13 +6,14 @@ import (
 	"sync"
 
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/machine/outside"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/superpause"
 )
 
 // programProfiler samples a program from outside, while the engine tells it of the ticks.
 type programProfiler struct {
-	*superpause.Program
+	outside.Profiler
 	engine *engine.Engine
 	hosted *hosted
 }
@@ -29,7 +30,7 @@ func (s *server) profilerOfProgram(kind superpause.Kind) superpause.Profiler {
 	if kind == superpause.Heap || kind == protocol.EveryAllocation {
 		return noHeap{}
 	}
-	p := programProfiler{superpause.NewProgram(kind, s.program.pid(), s.program.Game.Thread), s.engine, s.program}
+	p := programProfiler{outside.NewProfiler(string(kind), s.program.pid(), s.program.Game.Thread), s.engine, s.program}
 	s.engine.Follow(p, s.program.zone)
 	return p
 }
@@ -39,7 +40,7 @@ func (p programProfiler) EndTickBetween(start, end int64) {
 }
 
 func (p programProfiler) Start() (func() ([]byte, error), error) {
-	stop, err := p.Program.Start()
+	stop, err := p.Profiler.Start()
 	if err != nil {
 		return nil, err
 	}
@@ -53,5 +54,5 @@ func (p *hosted) where() string {
 	if stop := p.stopProfile.Load(); stop != nil {
 		_, _ = (*stop)() // there is one sampler at a time, and its profile is now of no use
 	}
-	return superpause.ProgramStack(p.pid(), cmp.Or(p.Game.Thread, p.PID))
+	return outside.Stack(p.pid(), cmp.Or(p.Game.Thread, p.PID))
 }
