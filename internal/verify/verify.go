@@ -150,6 +150,9 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 	if v.Desync == nil {
 		v.Desync = &result.Desync{Frame: tick, Tick: tick, Diagnosis: result.Undiagnosed,
 			Evidence: "the state differed from a straight run's by this frame, but did not again in any check: suspect a rare race, and try soak"}
+		if err != nil {
+			v.Desync.Evidence = "the state differed from a straight run's by this frame, and the checks that locate it could not finish"
+		}
 		v.Exhibit = v.exhibitOf(s.Plans, s.Plans.Ticks)
 	}
 	v.Desync.StraightChecksum = v.final()

@@ -27,13 +27,26 @@ var quirks = map[string]func(*linktest.Program){
 		fmt.Print("no such module\n", strings.Repeat("  at a loader\n", 15))
 		os.Exit(3)
 	},
-	"newer":  tampering(link.Hello, func(r *link.Record) { r.A++ }),
-	"micro":  tampering(link.Done, func(r *link.Record) { r.A, r.B = r.A/1000, r.B/1000 }),
+	"newer": tampering(link.Hello, func(r *link.Record) { r.A++ }),
+	"micro": tampering(link.Done, func(r *link.Record) { r.A, r.B = r.A/1000, r.B/1000 }),
 	"text": func(*linktest.Program) {
 		requests, _ := os.Open(os.Getenv(link.RequestsVariable))
 		defer requests.Close()
 		_ = os.WriteFile(os.Getenv(link.RepliesVariable), []byte("hello\n"), 0)
 	},
+	"mute": func(*linktest.Program) {
+		requests, _ := os.Open(os.Getenv(link.RequestsVariable))
+		defer requests.Close()
+		replies, _ := os.OpenFile(os.Getenv(link.RepliesVariable), os.O_WRONLY, 0)
+		defer replies.Close()
+		time.Sleep(time.Hour)
+	},
+	"dies-in-dump": tampering(link.Bytes, func(r *link.Record) {
+		if strings.Contains(string(r.Data), " = ") {
+			fmt.Println("no way to dump")
+			os.Exit(3)
+		}
+	}),
 	"loses-an-answer": func(p *linktest.Program) {
 		messages := 0
 		p.Tamper = func(m []link.Record) []link.Record {
@@ -165,6 +178,12 @@ func TestAProgramThatFailsKeepsItsTicks(t *testing.T) {
 	}
 }
 
+func TestADeathBetweenTicksNamesItsRequest(t *testing.T) {
+	s := newSandbox(t)
+	p := s.run("run --ticks 40 --budget off --pause off", s.serving("fenced", "dies-in-dump")...).wantExit(1)
+	wantText(t, p.stdout.String(), "exit status 3, during the dump", "could not finish")
+}
+
 func TestAProgramThatBreaksTheProtocolIsToldSo(t *testing.T) {
 	t.Parallel()
 	for quirk, c := range map[string]struct {
@@ -173,6 +192,7 @@ func TestAProgramThatBreaksTheProtocolIsToldSo(t *testing.T) {
 	}{
 		"silent":          {2, []string{"did not connect to rbbench within", "waiting for a player"}},
 		"broken":          {2, []string{"exit status 3", "never connected", "no such module"}},
+		"mute":            {2, []string{"sent no whole hello", "flush"}},
 		"newer":           {2, []string{"version 2 of the protocol", "upgrade rbbench"}},
 		"text":            {2, []string{`starts with "hell"`}},
 		"loses-an-answer": {1, []string{"done records: want one for each", "rbbench conform"}},

@@ -25,7 +25,7 @@ func ReadGreeting(message []Record) (g Greeting, err error) {
 	if hello.A > Version {
 		return g, fmt.Errorf("it speaks version %d of the protocol, and this rbbench only up to %d: upgrade rbbench, or use the SDK of this release", hello.A, Version)
 	} else if hello.A < 1 {
-		return g, Violationf("its hello gives version %d: want 1 to %d", hello.A, Version)
+		return g, Violationf("its hello gives version %d: want %d", hello.A, Version)
 	}
 	g.PID, w.Players, w.InputSize, w.Name = int(hello.B), int(hello.C), int(hello.D), hello.Text(0)
 	for _, r := range message[1:] {

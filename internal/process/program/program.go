@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -84,10 +85,12 @@ func Start(c protocol.Launch) (*Program, error) {
 
 func (p *Program) greet(patience time.Duration) error {
 	var message []link.Record
+	var connected atomic.Bool
 	greeted := make(chan error, 1)
 	go func() {
 		requests, replies, err := p.pipes.connect(&p.over)
 		if err == nil {
+			connected.Store(true)
 			p.conn = link.NewConn(replies, requests)
 			p.conn.Limit = longestGreeting
 			message, err = p.conn.Receive()
@@ -95,7 +98,6 @@ func (p *Program) greet(patience time.Duration) error {
 		}
 		greeted <- err
 	}()
-	const cure = "it must serve its game through one of rbbench's SDKs"
 	exited := p.exited
 	// Polls are counted, and not the clock, so that suspending both processes costs none.
 	for left := patience; left > 0; left -= poll {
@@ -112,8 +114,14 @@ func (p *Program) greet(patience time.Duration) error {
 		case <-time.After(poll):
 		}
 	}
-	if exited == nil {
+	const cure = "it must serve its game through one of rbbench's SDKs, and a launcher must pass its environment on and wait for the game"
+	switch {
+	case exited == nil && signalled(p.command.ProcessState):
+		return Unconnected(fmt.Sprintf("it died (%v) before it connected to rbbench", p.command.ProcessState))
+	case exited == nil:
 		return Unconnected(fmt.Sprintf("it ended (%v) and never connected to rbbench: %s", p.command.ProcessState, cure))
+	case connected.Load():
+		return Unconnected(fmt.Sprintf("it opened rbbench's pipes, but sent no whole hello within %v: it must send one first, and flush it", patience))
 	}
 	return Unconnected(fmt.Sprintf("it did not connect to rbbench within %v: %s; if it builds first or starts slowly, raise --timeout", patience, cure))
 }
@@ -162,9 +170,19 @@ func (p *Program) exchange(timeout time.Duration, requests []link.Record) (reply
 	}
 	p.watch.end()
 	if _, violation := errors.AsType[link.Violation](err); err != nil && !violation {
-		return nil, cmp.Or(p.hang.Load(), p.ended())
+		fault := *cmp.Or(p.hang.Load(), p.ended())
+		fault.Message += duringWhat(requests)
+		return nil, &fault
 	}
 	return reply, err
+}
+
+// duringWhat names a request between ticks that went unanswered, so that the tick is not blamed.
+func duringWhat(requests []link.Record) string {
+	if len(requests) != 1 || !slices.Contains([]link.Kind{link.Checksum, link.Dump, link.Export, link.Import}, requests[0].Kind) {
+		return ""
+	}
+	return fmt.Sprintf(", during the %v that rbbench asked for", requests[0].Kind)
 }
 
 // Finish ends the requests, and reports whether the program then ends by itself, as it should.
@@ -187,6 +205,10 @@ func (p *Program) ended() *engine.Fault {
 	if !p.awaitExit() {
 		return &engine.Fault{Ended: true, Message: "it closed its pipes to rbbench"}
 	}
-	status, _ := p.command.ProcessState.Sys().(syscall.WaitStatus)
-	return &engine.Fault{Ended: true, Signalled: status.Signaled(), Message: p.command.ProcessState.String()}
+	return &engine.Fault{Ended: true, Signalled: signalled(p.command.ProcessState), Message: p.command.ProcessState.String()}
+}
+
+func signalled(state *os.ProcessState) bool {
+	status, _ := state.Sys().(syscall.WaitStatus)
+	return status.Signaled()
 }

@@ -219,9 +219,11 @@ func InterruptionText(r *result.Result) string {
 
 // CrashRemark says when and where the game crashed.
 func CrashRemark(c *result.Crash) Remark {
-	when := fmt.Sprintf("at tick %d, frame %d", c.Tick, c.Frame)
+	when := fmt.Sprintf("at tick %d", c.Tick)
 	if c.Tick < 0 {
 		when = "before the first tick"
+	} else if c.Phase != "" { // or else the step is unknown, and so is its frame
+		when += fmt.Sprintf(", frame %d", c.Frame)
 	}
 	text := fmt.Sprintf("%s %s%s: %s", cmp.Or(c.Kind, "crash"), when, Where(c.Phase, c.Task), c.Message)
 	return Remark{Label: "crash", Text: text, Grave: true, Stack: c.Stack}
