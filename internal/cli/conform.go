@@ -11,6 +11,7 @@ import (
 	"github.com/rbbench/rbbench/internal/process/client"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
@@ -38,10 +39,13 @@ func (a *App) conformCommand() *cobra.Command {
 	cmd.Flags().Var(durationValue(&timeout), "timeout", "how long the program may take to connect, and over one message")
 	asJSON := cmd.Flags().Bool("json", false, "print the checks as JSON")
 	return withAction(cmd, func(ctx context.Context, _ []string) (int, error) {
-		command := cmd.Flags().Args()
-		checks, err := client.Conform(ctx, protocol.Program{Args: command}, timeout)
+		command := source.Command{Args: cmd.Flags().Args()}
+		if err := source.CheckCommand(command); err != nil {
+			return 0, err
+		}
+		checks, printed, err := client.Conform(ctx, command, timeout)
 		if err != nil {
-			return 0, fmt.Errorf("%s: %w", command[0], err)
+			return 0, fmt.Errorf("%s: %w", source.Program(command).Name(), err)
 		}
 		c, counts := conformance{result.Pass, checks}, map[protocol.Outcome]int{}
 		for _, check := range checks {
@@ -50,6 +54,9 @@ func (a *App) conformCommand() *cobra.Command {
 		headline := "PASS  it follows the protocol in " + wording.Count(counts[protocol.Passed], "check")
 		if counts[protocol.Failed] > 0 {
 			c.Verdict, headline = result.Fail, "FAIL  it breaks the protocol in "+wording.Count(counts[protocol.Failed], "check")
+		}
+		if c.Verdict == result.Fail && printed != "" {
+			fmt.Fprintf(a.Stderr, "until its first failure, it printed:\n%s\n\n", printed)
 		}
 		if *asJSON {
 			return exitCode(c.Verdict), printJSON(a.Stdout, c)

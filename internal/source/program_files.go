@@ -106,7 +106,9 @@ func WordsFrom(dir string, c Command) (_ []string, err error) {
 	return slices.Clone(moved.Args), nil
 }
 
-// check says why the command cannot be started, if that shows without trying.
+// CheckCommand says why a command cannot be started, if that shows without trying.
+func CheckCommand(c Command) error { return Program(c).(program).check() }
+
 func (p program) check() error {
 	if info, err := os.Stat(p.Dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("there is no folder %s to run %s in", p.Dir, p.Name())

@@ -41,9 +41,9 @@ var quirks = map[string]func(*linktest.Program){
 		defer replies.Close()
 		time.Sleep(time.Hour)
 	},
+	"dies-unready": tampering(link.Ready, func(*link.Record) { fmt.Println("no level"); os.Exit(3) }),
 	"dies-in-dump": tampering(link.Bytes, func(r *link.Record) {
 		if strings.Contains(string(r.Data), " = ") {
-			fmt.Println("no way to dump")
 			os.Exit(3)
 		}
 	}),
@@ -219,6 +219,8 @@ func TestConformChecksAnyGame(t *testing.T) {
 	s := newSandbox(t)
 	wantText(t, s.run("conform", s.serving("counter")...).wantExit(0).stdout.String(), "PASS", "not the conformance game")
 	wantText(t, s.run("conform --json", s.serving("counter", "micro")...).wantExit(1).stdout.String(), `"verdict": "fail"`, "want nanoseconds")
+	wantText(t, s.run("conform", s.serving("counter", "dies-unready")...).wantExit(1).stderr.String(), "no level")
+	wantText(t, s.run("conform -- ./gone").wantExit(2).stderr.String(), "build it")
 	wantText(t, s.run("conform game").wantExit(2).stderr.String(), "after --")
 	wantEmpty(t, s.temp)
 }

@@ -18,33 +18,35 @@ const usualTimeout = 10 * time.Second
 
 // DescribeProgram starts a program for as long as it takes to say hello.
 func DescribeProgram(ctx context.Context, program protocol.Program, timeout time.Duration) (*protocol.Workload, error) {
-	reply, err := askOfProgram(ctx, program, timeout, func(l *protocol.Launch) protocol.Request { return protocol.Request{DescribeProgram: l} })
+	p, err := connect(ctx, process.Options{Timeout: timeout, Game: protocol.Game{Program: &program}})
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	reply, err := p.Do(ctx, protocol.Request{DescribeProgram: p.launching()})
 	if err != nil {
 		return nil, err
 	}
 	return reply.Workload, nil
 }
 
-// Conform checks a program's implementation of its protocol.
-func Conform(ctx context.Context, program protocol.Program, timeout time.Duration) ([]protocol.Conformance, error) {
-	reply, err := askOfProgram(ctx, program, timeout, func(l *protocol.Launch) protocol.Request { return protocol.Request{Conform: l} })
-	if err != nil {
-		return nil, err
-	}
-	if reply.Error != "" {
-		return nil, errors.New(reply.Error)
-	}
-	return reply.Conformance, nil
-}
-
-// askOfProgram has a game process of its own answer one request about a program.
-func askOfProgram(ctx context.Context, program protocol.Program, timeout time.Duration, request func(*protocol.Launch) protocol.Request) (*protocol.Reply, error) {
+// Conform checks a program's implementation of its protocol. printed is the end of its
+// output, up to the first check that failed.
+func Conform(ctx context.Context, program protocol.Program, timeout time.Duration) (checks []protocol.Conformance, printed string, err error) {
 	p, err := connect(ctx, process.Options{Timeout: timeout, Game: protocol.Game{Program: &program}})
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer p.Close()
-	return p.Do(ctx, request(p.launching()))
+	reply, err := p.Do(ctx, protocol.Request{Conform: p.launching()})
+	if err != nil {
+		return nil, "", err
+	}
+	if reply.Error != "" {
+		return nil, "", errors.New(reply.Error)
+	}
+	p.kill() // so that all it printed is here
+	return reply.Conformance, p.output.lastWords(), nil
 }
 
 // launching says how the game process is to start the program, or is nil for any other game.
@@ -80,8 +82,7 @@ func (p *child) programFailed(ctx context.Context, f *engine.Fault) error {
 	}
 	p.kill() // so that all it printed is here
 	if c.Stack = f.Stack; !f.Hung {
-		_, dump := p.output.crash()
-		c.Stack = cmp.Or(firstLines(strings.Split(dump, "\n")), p.output.last(keptOfProgram))
+		c.Stack = p.output.lastWords()
 	}
 	if f.Signalled {
 		awaitInterrupt(ctx)
@@ -93,8 +94,14 @@ func (p *child) programFailed(ctx context.Context, f *engine.Fault) error {
 // they have been shown.
 func (p *child) unconnected(ctx context.Context, refusal string) error {
 	p.kill()
-	if said := p.output.last(keptOfProgram); said != "" && p.options.Output == nil {
+	if said := p.output.lastWords(); said != "" && p.options.Output == nil {
 		refusal += "; it printed:\n" + said
 	}
 	return cmp.Or(ctx.Err(), errors.New(refusal))
+}
+
+// lastWords is the end of what a program printed or, if it is in Go, its runtime's dump.
+func (o *output) lastWords() string {
+	_, dump := o.crash()
+	return cmp.Or(firstLines(strings.Split(dump, "\n")), o.last(keptOfProgram))
 }

@@ -36,8 +36,9 @@ type skipped string
 
 func (s skipped) Error() string { return string(s) }
 
-// Run makes all the checks. It fails only if the program never says a hello.
-func Run(start Starter) ([]protocol.Conformance, error) {
+// Run makes all the checks, and calls failed after each that fails. Its own error is of
+// a program that never says a hello.
+func Run(start Starter, failed func()) ([]protocol.Conformance, error) {
 	first, greeting, err := start()
 	if err != nil {
 		return nil, err
@@ -45,11 +46,11 @@ func Run(start Starter) ([]protocol.Conformance, error) {
 	first.Kill()
 	var outcomes []protocol.Conformance
 	for _, c := range anyGameChecks {
-		outcomes = append(outcomes, c.make(start))
+		outcomes = append(outcomes, c.make(start, failed))
 	}
 	for _, c := range knownGameChecks {
 		if greeting.Workload.Name == knownGame.Name {
-			outcomes = append(outcomes, c.make(start))
+			outcomes = append(outcomes, c.make(start, failed))
 		} else {
 			outcomes = append(outcomes, protocol.Conformance{Name: c.name, Outcome: protocol.Skipped, Detail: "it is not the conformance game"})
 		}
@@ -57,7 +58,7 @@ func Run(start Starter) ([]protocol.Conformance, error) {
 	return outcomes, nil
 }
 
-func (c check) make(start Starter) protocol.Conformance {
+func (c check) make(start Starter, failed func()) protocol.Conformance {
 	t, err := newTrial(start)
 	if err == nil {
 		defer t.Kill()
@@ -66,6 +67,7 @@ func (c check) make(start Starter) protocol.Conformance {
 	if _, skip := errors.AsType[skipped](err); skip {
 		return protocol.Conformance{Name: c.name, Outcome: protocol.Skipped, Detail: err.Error()}
 	} else if err != nil {
+		failed()
 		return protocol.Conformance{Name: c.name, Outcome: protocol.Failed, Detail: err.Error()}
 	}
 	return protocol.Conformance{Name: c.name, Outcome: protocol.Passed, Detail: c.what}

@@ -100,7 +100,7 @@ func failures(t *testing.T, garble func(*link.Record)) (names []string) {
 		hello, _ := conn.Receive()
 		g, err := link.ReadGreeting(hello)
 		return inMemory{conn, requests, garble}, g, err
-	})
+	}, func() {})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -69,7 +69,10 @@ func Start(c protocol.Launch) (*Program, error) {
 		return nil, fmt.Errorf("cannot make the pipes to the program: %w", err)
 	}
 	p.command = exec.Command(c.Args[0], c.Args[1:]...)
-	p.command.Dir, p.command.Stdout, p.command.Stderr = c.Dir, os.Stdout, os.Stderr
+	p.command.Dir = c.Dir
+	if !c.Quiet {
+		p.command.Stdout, p.command.Stderr = os.Stdout, os.Stderr
+	}
 	p.command.Env = append(p.command.Environ(), link.RequestsVariable+"="+p.pipes.requestsPath, link.RepliesVariable+"="+p.pipes.repliesPath)
 	nameCompiledCode(p.command, c)
 	if err := p.command.Start(); err != nil {

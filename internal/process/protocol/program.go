@@ -18,6 +18,8 @@ type Launch struct {
 	Timeout time.Duration `json:"timeout"`
 	// Profiled is as a Game's.
 	Profiled bool `json:"profiled,omitempty"`
+	// Quiet discards what the program prints.
+	Quiet bool `json:"-"`
 }
 
 // Running describes a program that has been started.

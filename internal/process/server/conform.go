@@ -19,6 +19,6 @@ func (s *server) conform(l protocol.Launch, reply *protocol.Reply) (err error) {
 			return nil, g, err
 		}
 		return s.program, s.program.Greeting, nil
-	})
+	}, func() { l.Quiet = true }) // so that the output ends with that of the first failure
 	return err
 }
