@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
-	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/source/baseref"
@@ -39,14 +38,11 @@ func (b *baseFlags) check(flags *pflag.FlagSet) error {
 }
 
 // useGiven checks --base, and makes it the base of the requests.
-func (b *baseFlags) useGiven(ctx context.Context, requests []request, observer job.Observer) error {
+func (b *baseFlags) useGiven(ctx context.Context, requests []request) error {
 	for i := 0; b.path != "" && i < len(requests); i++ {
 		build, err := source.Base(ctx, requests[i].settings.Source, b.path)
 		if err != nil {
 			return requests[i].explain(err)
-		}
-		if build.Same {
-			observer.Notice("the base is the head's own command, so this measures only the machine's noise")
 		}
 		requests[i].base = &run.Base{Name: b.path, Build: build}
 	}

@@ -50,7 +50,7 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	if err != nil {
 		return nil, err
 	}
-	if err := f.base.useGiven(ctx, runs, a.progress()); err != nil {
+	if err := f.base.useGiven(ctx, runs); err != nil {
 		return nil, err
 	}
 	// A lone run checks itself as it starts, unless a build comes first.

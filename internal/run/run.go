@@ -179,6 +179,9 @@ func check(ctx context.Context, j job.Job, figures *result.Result, dir string) (
 }
 
 func builds(j job.Job, base *Base, dir string) compare.Builds {
+	if base.Notice != "" {
+		j.Notes.Notice(base.Notice)
+	}
 	s, other := j.Settings, j.Process()
 	other.Executable, other.Game.Source = base.Executable, base.Source.Name()
 	other.Game.Program = source.ProgramOf(base.Source)

@@ -20,8 +20,8 @@ type Build struct {
 	Revision Revision
 	// Cure says what the build lacks, which may be why it cannot start.
 	Cure string
-	// Same says that the user named the head's own command as the base.
-	Same bool
+	// Notice says why a comparison with the build may show no change in the game's code.
+	Notice string
 }
 
 // Explain adds the cure to the error of a build that cannot start.

@@ -14,6 +14,8 @@ import (
 	"github.com/rbbench/rbbench/internal/source/baseref"
 )
 
+const sameCommand = "the base is the head's own command, so this measures only the machine's noise"
+
 // base returns the build that --base names: a folder to run the same command in, a
 // file to take the place of one that it names, or another command line.
 func (p program) base(text string) (Build, error) {
@@ -31,7 +33,7 @@ func (p program) base(text string) (Build, error) {
 			return Build{}, err
 		}
 		if _, own := p.cutPath(i); own == text && p.located(own) == path {
-			return Build{Source: p, Same: true}, nil
+			return Build{Source: p, Notice: sameCommand}, nil
 		}
 		other = p.withPath(i, path)
 	default:
@@ -43,9 +45,11 @@ func (p program) base(text string) (Build, error) {
 		}
 		if _, found := other.named(0); found == nil && other.Args[0] == text {
 			return Build{}, fmt.Errorf("there is no file, folder or program %s: name the other build, or a git commit with --base-ref", text)
+		} else if found == nil {
+			return Build{}, fmt.Errorf("there is no file or folder %s, and as a command line: %w", text, other.check())
 		}
 		if slices.Equal(other.Args, p.Args) && other.Dir == p.Dir {
-			return Build{Source: p, Same: true}, nil
+			return Build{Source: p, Notice: sameCommand}, nil
 		}
 	}
 	if err := other.check(); err != nil {
@@ -183,6 +187,10 @@ func (p program) copied(other program, cure string) (Build, error) {
 		lacking = append(lacking, packagesFolder)
 	}
 	b := Build{Source: other}
+	path, ours := p.named(p.gameWord())
+	if _, theirs := other.named(p.gameWord()); p.namesGame() && os.SameFile(ours, theirs) {
+		b.Notice = "the base runs the head's own " + path + ", on other files: if the game's code is in that, no change to it can show"
+	}
 	if len(lacking) > 0 {
 		b.Cure = fmt.Sprintf("the base has no %s: %s", strings.Join(lacking, " and no "), cure)
 	}

@@ -39,16 +39,13 @@ func commandIn(root, dir, line string) Source {
 	return Program(Command{Args: strings.Fields(strings.ReplaceAll(line, "@", root)), Dir: dir})
 }
 
-// outcome writes a build as "folder: words (cure)", or else its error.
+// outcome writes a build as "folder: words (cure) notice", or else its error.
 func outcome(root string, b Build, err error) string {
 	if err != nil {
 		return strings.ReplaceAll(err.Error(), root, "@")
 	}
 	c := ProgramOf(b.Source)
-	text := c.Dir + ": " + strings.Join(c.Args, " ") + " (" + b.Cure + ")"
-	if b.Same {
-		text += " same"
-	}
+	text := c.Dir + ": " + strings.Join(c.Args, " ") + " (" + b.Cure + ") " + b.Notice
 	return strings.ReplaceAll(text, root, "@")
 }
 
@@ -61,10 +58,12 @@ func TestTheBaseOfAProgram(t *testing.T) {
 	for _, c := range []struct{ dir, head, base, want string }{
 		{"new", "node game.js", "node 'my old/game.js' -x", "@: node my old/game.js -x ()"},
 		{".", "node new/game.js", "node new/game.js --slow", "@: node new/game.js --slow ()"},
-		{".", "node new/game.js", "node new/game.js", "@: node new/game.js () same"},
+		{".", "node new/game.js", "node new/game.js", "@: node new/game.js () " + sameCommand},
 		{".", "node new/game.js", "node 'old", "no command line"},
 		{".", "node new/game.js", "nod old/game.js", "no program nod in PATH"},
 		{".", "node new/game.js", "old/gone.js", "there is no file, folder or program old/gone.js"},
+
+		{".", "node new/game.js", "my old/gone.js", "there is no file or folder my old/gone.js"},
 
 		{"new", "node game.js -x", "my old/game.js", "@/new: node @/my old/game.js -x ()"},
 		{"new", "node --script=game.js", "old/v1.js", "@/new: node --script=@/old/v1.js ()"},
@@ -75,6 +74,7 @@ func TestTheBaseOfAProgram(t *testing.T) {
 
 		{"new", "./game @/new/level.dat @/shared/game.js", "old", "@/old: ./game @/old/level.dat @/shared/game.js ("},
 		{"new", "npm start", "old", "@/old: npm start (the base has no node_modules: "},
+		{"old", "../new/game level.dat", "new", ") the base runs the head's own @/new/game, on other files"},
 		{"new", "./game", "shared", "the base has no ./game"},
 
 		{"new", "node game.js", "new", "the folder that the head runs in"},
@@ -97,6 +97,7 @@ func TestAProgramInAWorktree(t *testing.T) {
 	for _, c := range []struct{ head, built, want string }{
 		{"node game.js @/repo/data.bin ../data.bin", "", `@/tree/app: node game.js @/tree/data.bin ../data.bin (the base has no node_modules: a worktree`},
 		{"../../tools/game game.js", "", "@/tree/app: @/tools/game game.js ("},
+		{"../../tools/game game.js", "", ") the base runs the head's own @/tools/game"},
 		{"./game", "", "the base has no ./game: a worktree has only what git tracks, so say how to make that with --base-build"},
 		{"./game game.js", "@/out/game", "@/tree/app: @/out/game game.js ("},
 		{"@/tools/game", "", "the head's own @/tools/game"},
