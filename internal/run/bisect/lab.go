@@ -24,9 +24,10 @@ import (
 type lab struct {
 	Options
 	shelves map[baseref.Options]*shelf
+	noticed bool // the builds' notice has been given
 }
 
-func newLab(o Options) *lab { return &lab{o, map[baseref.Options]*shelf{}} }
+func newLab(o Options) *lab { return &lab{Options: o, shelves: map[baseref.Options]*shelf{}} }
 
 // trial is a question with its builds made.
 type trial struct {
@@ -66,6 +67,11 @@ func (l *lab) prepare(ctx context.Context, q Question) (t trial, err error) {
 	if q.Base != "" {
 		if t.base, err = l.build(ctx, s, q.Base); err != nil {
 			return t, err
+		}
+		// A search that finds nothing has no confirmation to say it.
+		if t.base.Notice != "" && !l.noticed {
+			l.noticed = true
+			l.Env.Observer.Notice(t.base.Notice)
 		}
 	}
 	t.head, err = l.build(ctx, s, q.Head)
