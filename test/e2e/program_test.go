@@ -3,7 +3,9 @@ package e2e
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -41,6 +43,7 @@ var quirks = map[string]func(*linktest.Program){
 		defer replies.Close()
 		time.Sleep(time.Hour)
 	},
+	"no-thread":    tampering(link.Ready, func(r *link.Record) { r.B = math.MaxInt32 }),
 	"dies-unready": tampering(link.Ready, func(*link.Record) { fmt.Println("no level"); os.Exit(3) }),
 	"dies-in-dump": tampering(link.Bytes, func(r *link.Record) {
 		if strings.Contains(string(r.Data), " = ") {
@@ -176,6 +179,14 @@ func TestAProgramThatFailsKeepsItsTicks(t *testing.T) {
 			wantEmpty(t, s.temp)
 		})
 	}
+}
+
+func TestAProgramMustNameAThreadOfItsOwn(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells")
+	}
+	s := newSandbox(t)
+	wantText(t, s.run("run"+untimed, s.serving("counter", "no-thread")...).wantExit(2).stderr.String(), "does not have")
 }
 
 func TestADeathBetweenTicksNamesItsRequest(t *testing.T) {

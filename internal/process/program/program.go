@@ -147,6 +147,10 @@ func (p *Program) StartGame(setup game.Setup, slots, workers int) error {
 	if err == nil {
 		p.Game, err = link.ReadGame(reply, p.PID)
 	}
+	// The thread is moved between cores and sampled, so it must not be another process's.
+	if has, known := p.HasThread(p.Game.Thread); err == nil && p.Ours && known && !has {
+		return link.Violationf("its ready gives thread %d, which process %d does not have: want the system's id, or 0", p.Game.Thread, p.PID)
+	}
 	return err
 }
 
