@@ -43,6 +43,7 @@ type Function struct {
 	frame symbols.Frame
 	// script says that the frame's name lacks its class, which its file may give.
 	script bool
+	column int // where it starts in its line, from 1
 	code   *Code
 }
 
@@ -126,7 +127,7 @@ func (c *Code) ReadLines() {
 
 func (f *Function) named() symbols.Frame {
 	if f.script {
-		f.frame.Function, f.script = f.code.scripts.qualify(f.frame), false
+		f.frame.Function, f.script = f.code.scripts.qualify(f.frame, f.column), false
 	}
 	// Its tiers are one function, so the map's own text cannot be the symbol.
 	f.frame.Symbol = f.frame.Function

@@ -14,7 +14,7 @@ const anonymous = "(anonymous)"
 
 var (
 	// JS:*spawnStorm /game/tug.js:12:20, where the mark is the tier
-	v8Script = regexp.MustCompile(`^(?:JS|LazyCompile|Function|InterpretedFunction|Eval|Script):([~^+*]?)'?(.* .*?):(\d+)(?::\d+)?$`)
+	v8Script = regexp.MustCompile(`^(?:JS|LazyCompile|Function|InterpretedFunction|Eval|Script):([~^+*]?)'?(.* .*?):(\d+)(?::(\d+))?$`)
 	// Where the script begins in that, since a name and a path may both have spaces.
 	v8Place = regexp.MustCompile(` (/|file:|node:)`)
 	// JS:solve-12-turbofan
@@ -38,6 +38,7 @@ func parseName(text string) Function {
 	if m := v8Script.FindStringSubmatch(text); m != nil {
 		name, script := cutScript(m[2])
 		line, _ := strconv.Atoi(m[3])
+		f.column, _ = strconv.Atoi(m[4])
 		f.frame, f.script, f.Tier = symbols.Frame{Function: name, File: scriptPath(script), Start: line}, true, Cold
 		if m[1] == "*" || m[1] == "+" {
 			f.Tier = Optimized
@@ -100,11 +101,10 @@ var typeArguments = regexp.MustCompile("(\\w)(`\\d+)?(\\[[^\\[\\]]*\\]|<[^<>]*>)
 
 // withoutTypeArguments makes one method of all the instances of a generic one.
 func withoutTypeArguments(text string) string {
-	for shorter := ""; ; text = shorter {
-		if shorter = typeArguments.ReplaceAllString(text, "$1"); shorter == text {
-			return text
-		}
+	for typeArguments.MatchString(text) {
+		text = typeArguments.ReplaceAllString(text, "$1")
 	}
+	return text
 }
 
 var (

@@ -94,7 +94,9 @@ class Wind {
   ) {
     gusts.forEach((gust) => {});
   }
-}`
+  rest() { gusts.forEach((gust) => {}); }
+}
+const calm = (list) => list.map((gust) => 0);`
 	if err := os.WriteFile(file, []byte(strings.ReplaceAll(text, "\n", lineEnd)), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -102,6 +104,7 @@ class Wind {
 		"step " + file + ":2:7": "World.step", " " + file + ":4:26": "World.step.(anonymous)", "World " + file + ":1:1": "World",
 		" " + file + ":10:28": "spawn.(anonymous)", "step " + file + ":13:7": "step", "gone " + file + ":99:1": "gone",
 		"blow " + file + ":20:7": "Wind.blow", " " + file + ":23:19": "Wind.blow.(anonymous)",
+		" " + file + ":25:26": "Wind.rest.(anonymous)", " " + file + ":27:33": "calm.(anonymous)", " " + file + ":27:1": "tug.js:(anonymous)",
 	} {
 		f := parseName("JS:*" + listed)
 		if f.code = new(Code); f.named().Function != want {

@@ -18,14 +18,14 @@ var (
 		`^\s*(?:(?:static|async|get|set)\s+)*\*?(#?[\w$]+)\s*\([^()]*\)\s*\{`)
 	// noHead matches a line that begins nothing: a blank, a brace, a comment, or the end of
 	// a head that takes several lines.
-	noHead = regexp.MustCompile(`^\s*(\{?\s*$|//|/\*|\*(\s|/|$)|\))`)
+	noHead       = regexp.MustCompile(`^\s*(\{?\s*$|//|/\*|\*(\s|/|$)|\))`)
 	blockKeyword = regexp.MustCompile(`^(if|for|while|switch|catch|with|function)$`)
 )
 
 // qualify names a script's function. V8 gives a method without its class, so that every
 // update would be one function, and gives a closure no name at all. What they are
 // written in is found by indentation.
-func (s *scripts) qualify(f symbols.Frame) string {
+func (s *scripts) qualify(f symbols.Frame, column int) string {
 	if *s == nil {
 		*s = scripts{}
 	}
@@ -37,12 +37,34 @@ func (s *scripts) qualify(f symbols.Frame) string {
 	if f.Function != "" {
 		return withClass(lines, f.Start, f.Function)
 	}
+	if name := functionIn(textBefore(lines, f.Start, column)); name != "" {
+		return withClass(lines, f.Start, name) + "." + anonymous
+	}
 	for at := enclosing(lines, f.Start); at > 0; at = enclosing(lines, at) {
-		if name := nameIn(functionHead, head(lines, at)); name != "" && !blockKeyword.MatchString(name) {
+		if name := functionIn(head(lines, at)); name != "" {
 			return withClass(lines, at, name) + "." + anonymous
 		}
 	}
 	return path.Base(f.File) + ":" + anonymous
+}
+
+// functionIn returns the name of the function that some text begins, or "".
+func functionIn(text string) string {
+	if name := nameIn(functionHead, text); !blockKeyword.MatchString(name) {
+		return name
+	}
+	return ""
+}
+
+// lastColumn is as far as a line written by hand goes. A minified one has many functions.
+const lastColumn = 160
+
+// textBefore returns the start of a line, up to a column.
+func textBefore(lines []string, line, column int) string {
+	if line < 1 || line > len(lines) || column < 1 || column > min(lastColumn, len(lines[line-1])) {
+		return ""
+	}
+	return lines[line-1][:column-1]
 }
 
 // head is a line, and the end of its parameters if they are on lines of their own.
