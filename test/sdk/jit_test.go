@@ -91,6 +91,12 @@ func TestJITHangHasItsStack(t *testing.T) {
 	game.wantNoLitter(t)
 }
 
+func TestJITKeepsAMapThatTheCommandAsksFor(t *testing.T) {
+	game := program{t.TempDir(), []string{"sh", "-c", `echo $$ >>pids; exec node --perf-basic-prof "$0"`, filepath.Join(repository, "test/sdk/testdata/jit/game.js")}}
+	game.runPlanted(t, nil, "--ticks", "5", "--budget", "off", "--pause=off")
+	sh(t, game.dir, `for pid in $(cat pids); do rm /tmp/perf-$pid.map; done`)
+}
+
 func TestJITOfMonoWithoutPerfEvents(t *testing.T) {
 	game := program{t.TempDir(), []string{"sh", "-c", `echo $$ >>pids; exec mono Game.exe spike`}}
 	sh(t, game.dir, `mcs -optimize -out:Game.exe "$RBBENCH/test/sdk/testdata/jit/Game.cs" "$RBBENCH/sdk/csharp/Rbbench.cs"
@@ -108,7 +114,12 @@ func TestJITOfDotNet(t *testing.T) {
 		echo '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType><TargetFramework>net10.0</TargetFramework></PropertyGroup></Project>' >Game.csproj
 		DOTNET_CLI_TELEMETRY_OPTOUT=1 dotnet build -c Release -o out --source . -p:NuGetAudit=false --disable-build-servers`)
 	t.Run("an inlined spike", func(t *testing.T) {
-		wantIncident(t, program{dir, []string{"dotnet", "out/Game.dll", "spike"}}.runPlanted(t, nil), result.CauseCode, "Game.SpawnStorm")
+		temporary := t.TempDir() // where .NET puts its sockets and pipes
+		game := program{dir, []string{"env", "TMPDIR=" + temporary, "dotnet", "out/Game.dll", "spike"}}
+		wantIncident(t, game.runPlanted(t, nil), result.CauseCode, "Game.SpawnStorm")
+		if left, _ := os.ReadDir(temporary); len(left) > 0 {
+			t.Errorf("it left %v", left)
+		}
 	})
 	t.Run("a loop that is optimized as it runs", func(t *testing.T) {
 		t.Setenv("DOTNET_TC_CallCountingDelayMs", "FFFFFF") // no method is ever optimized for its next call

@@ -34,9 +34,14 @@ func nameCompiledCode(command *exec.Cmd, l protocol.Launch) {
 		command.Env = append(command.Env, name+"="+strings.TrimSpace(options+" "+os.Getenv(name)))
 	}
 	// The user's own settings come later, and so win.
-	defaults := []string{"DOTNET_PerfMapEnabled=3", "DOTNET_PerfMapJitDumpPath=" + l.Folder,
+	defaults := []string{"DOTNET_PerfMapEnabled=3",
+		// A process that is killed would leave a socket and two pipes for these in /tmp.
+		"DOTNET_EnableDiagnostics_IPC=0", "DOTNET_EnableDiagnostics_Debugger=0",
 		// With one CPU, as in many a container, .NET would put off optimizing for longer than a warm-up lasts.
 		"DOTNET_TC_DelaySingleProcMultiplier=1"}
+	if !dotnetMapAsked() {
+		defaults = append(defaults, "DOTNET_PerfMapJitDumpPath="+l.Folder)
+	}
 	if l.Profiled {
 		defaults = append(defaults, "RBBENCH_PROFILED=1") // for Node's script
 		for _, limit := range []string{"MaxIL", "MaxILRoot", "MaxILProf"} {
@@ -55,12 +60,19 @@ func nameCompiledCode(command *exec.Cmd, l protocol.Launch) {
 // The sampler reads it through the process, and it is gone when that ends, however that
 // ends. A map that the user asked for stays.
 func removeMap(pid int) {
-	if strings.Contains(os.Getenv("MONO_ENV_OPTIONS"), "--jitmap") || strings.Contains(os.Getenv("NODE_OPTIONS"), "--perf-basic-prof") {
+	words, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // none if it has ended
+	options := os.Getenv("MONO_ENV_OPTIONS") + os.Getenv("NODE_OPTIONS") + string(words)
+	if strings.Contains(options, "--jitmap") || strings.Contains(options, "--perf-basic-prof") || dotnetMapAsked() {
 		return
 	}
 	if _, path := heldMap(pid); path == sharedMap(pid) {
 		_ = os.Remove(path) // fails only if it is another user's
 	}
+}
+
+func dotnetMapAsked() bool {
+	enabled := os.Getenv("DOTNET_PerfMapEnabled")
+	return enabled != "" && enabled != "0"
 }
 
 // ShareMap keeps a copy of the program's perf map where perf looks for it. The copy stays,
