@@ -5,7 +5,7 @@
  * This is C99 and C++11, for 64-bit systems.
  *
  * The contract comes first, and is all that a library needs. After it are "A game
- * that is its own program", "A GGPO game", and their implementation.
+ * that is its own program" and "A GGPO game". Stop reading at "The implementation".
  *
  * Rules
  * - Leave unused fields 0 or NULL. Params, tasks and parts need names.
@@ -67,7 +67,7 @@ typedef struct rbbench_frame {
     uint8_t verifying;    /* fenceposts are being compared; 0 in timed runs */
     uint8_t reserved;
 
-    /* The rest is for the functions below. An older rbbench ends at report. */
+    /* The rest is for the implementation. An older rbbench ends at report. */
     void *host;
     void (*report)(const struct rbbench_event *);
     struct rbbench_log *log;
@@ -205,12 +205,7 @@ enum {
 };
 
 /* Reads a player's input as the built-in pad. Missing bytes read as zero. */
-static inline rbbench_pad rbbench_read_pad(const rbbench_frame *f, uint32_t player) {
-    rbbench_pad pad = {0, 0, 0, 0, 0, 0, 0};
-    if (f->inputs && player < f->players)
-        memcpy(&pad, f->inputs + player * f->input_size, f->input_size < sizeof pad ? f->input_size : sizeof pad);
-    return pad;
-}
+static inline rbbench_pad rbbench_read_pad(const rbbench_frame *f, uint32_t player);
 
 /* Something that a rollback cannot take back, such as a sound. Ask for it on
  * every pass of the frame that causes it; rbbench reconciles the timelines.
@@ -223,140 +218,21 @@ typedef struct rbbench_effect {
     uint64_t confirmed_only; /* 1: held back until its frame is confirmed */
 } rbbench_effect;
 
-enum {
-    RBBENCH_BEGIN_ZONE = 1, RBBENCH_END_ZONE, RBBENCH_FENCEPOST, RBBENCH_START_EFFECT, RBBENCH_STOP_EFFECT,
-    RBBENCH_OBSERVE
-};
-
-/* From here to rbbench_report is how the functions below reach rbbench: a game
- * has no need of it. They append records, with copies of the names, to a log that
- * rbbench reads when the step or task returns. */
-
-/* A block of the log. Its records follow it. */
-typedef struct rbbench_log {
-    uint64_t capacity, claimed; /* bytes; claims go on past the capacity */
-    uint64_t end;               /* of the records, once the block is full */
-    uint64_t next;              /* a block's address, RBBENCH_NO_BLOCK, or 0 until one is needed */
-} rbbench_log;
-
-enum { RBBENCH_NO_BLOCK = 1, RBBENCH_LOG_GROWTH = 4 };
-
-/* It is followed by the effect to start, if any, and then by the name. */
-typedef struct rbbench_record {
-    uint32_t size, kind;      /* size counts what follows, and is a multiple of 8 */
-    uint32_t thread, zone;    /* zone is rbbench's */
-    uint64_t value;           /* as in an event, or a zone's reading of the clock */
-    uint64_t stack, previous; /* an address on the caller's stack; previous is rbbench's */
-} rbbench_record;
-
-/* Returns the value before. */
-static inline uint64_t rbbench_atomic_add(uint64_t *to, uint64_t amount) {
-#ifdef _MSC_VER
-    return (uint64_t)_InterlockedExchangeAdd64((volatile long long *)to, (long long)amount);
-#else
-    return __atomic_fetch_add(to, amount, __ATOMIC_ACQ_REL);
-#endif
-}
-
-/* Returns room for a record, or NULL if the log can grow no more. Of the claims
- * that miss a block, the first adds the next block, and the others wait for it. */
-static inline rbbench_record *rbbench_claim(const rbbench_frame *f, size_t size) {
-    rbbench_log *block = f->log;
-    for (;;) {
-        uint64_t at = rbbench_atomic_add(&block->claimed, size), next = 0;
-        if (at + size <= block->capacity)
-            return (rbbench_record *)(void *)((char *)(block + 1) + at);
-        if (at <= block->capacity) {
-            uint64_t capacity = block->capacity * RBBENCH_LOG_GROWTH;
-            rbbench_log *larger = NULL;
-            if (capacity <= f->log_limit)
-                larger = (rbbench_log *)f->allocate(1, sizeof *larger + capacity);
-            if (larger)
-                larger->capacity = capacity;
-            block->end = at;
-            rbbench_atomic_add(&block->next, larger ? (uintptr_t)larger : (uintptr_t)RBBENCH_NO_BLOCK);
-        }
-        while (!next)
-            next = rbbench_atomic_add(&block->next, 0);
-        if (next == RBBENCH_NO_BLOCK)
-            return NULL;
-        block = (rbbench_log *)(uintptr_t)next;
-    }
-}
-
-static inline void rbbench_append(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
-                                  const rbbench_effect *effect) {
-    /* The clock is read first at a zone's end and last at its start, to leave this work out. */
-    uint64_t noted = kind == RBBENCH_END_ZONE ? f->read_clock() : value;
-    const char *text = effect ? effect->name : name;
-    size_t effect_size = effect ? sizeof *effect : 0, text_size = text ? strlen(text) + 1 : 0;
-    size_t size = (sizeof(rbbench_record) + effect_size + text_size + 7) / 8 * 8;
-    rbbench_record *record = rbbench_claim(f, size);
-    if (!record)
-        return; /* rbbench ends the run, and says why */
-    record->size = (uint32_t)size;
-    record->kind = kind;
-    if (effect)
-        memcpy(record + 1, effect, effect_size);
-    if (text)
-        memcpy((char *)(record + 1) + effect_size, text, text_size);
-    record->thread = f->thread_id();
-    record->stack = (uintptr_t)&record;
-    record->value = kind == RBBENCH_BEGIN_ZONE ? f->read_clock() : noted;
-}
-
-/* What an older rbbench takes in place of a record. It allows only the thread
- * and stack that got the frame. */
-typedef struct rbbench_event {
-    uint32_t size, kind;
-    void *host;
-    const char *name;
-    uint64_t value;               /* a fencepost's sum, the id to stop, or a double's bits */
-    const rbbench_effect *effect; /* to start; value is its size */
-} rbbench_event;
-
-static inline void rbbench_report(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
-                                  const rbbench_effect *effect) {
-    if (!f)
-        return;
-    if (f->size >= offsetof(rbbench_frame, thread_id) + sizeof f->thread_id && f->log) {
-        rbbench_append(f, kind, name, value, effect);
-    } else {
-        rbbench_event event = {sizeof event, kind, f->host, name, value, effect};
-        f->report(&event);
-    }
-}
-
 /* Times what lies between them. Zones nest on each thread's or fiber's stack, and
  * end with the step or task at the latest. A fiber may yield inside one, which
  * counts towards it, and may resume on another thread. */
-static inline void rbbench_begin_zone(const rbbench_frame *f, const char *name) {
-    rbbench_report(f, RBBENCH_BEGIN_ZONE, name, 0, NULL);
-}
-static inline void rbbench_end_zone(const rbbench_frame *f) {
-    rbbench_report(f, RBBENCH_END_ZONE, NULL, 0, NULL);
-}
+static inline void rbbench_begin_zone(const rbbench_frame *f, const char *name);
+static inline void rbbench_end_zone(const rbbench_frame *f);
 
 /* Notes a checksum at a named place. A desync is reported at the first that differs. */
-static inline void rbbench_fencepost(const rbbench_frame *f, const char *name, uint64_t sum) {
-    if (f && f->verifying)
-        rbbench_report(f, RBBENCH_FENCEPOST, name, sum, NULL);
-}
+static inline void rbbench_fencepost(const rbbench_frame *f, const char *name, uint64_t sum);
 
 /* Reports a number. The result has each name's count, total, mean, least and
  * greatest value: a hit rate is the mean of 0s and 1s. */
-static inline void rbbench_observe(const rbbench_frame *f, const char *name, double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    rbbench_report(f, RBBENCH_OBSERVE, name, bits, NULL);
-}
+static inline void rbbench_observe(const rbbench_frame *f, const char *name, double value);
 
-static inline void rbbench_start_effect(const rbbench_frame *f, const rbbench_effect *effect) {
-    rbbench_report(f, RBBENCH_START_EFFECT, NULL, sizeof *effect, effect);
-}
-static inline void rbbench_stop_effect(const rbbench_frame *f, const char *name, uint64_t id) {
-    rbbench_report(f, RBBENCH_STOP_EFFECT, name, id, NULL);
-}
+static inline void rbbench_start_effect(const rbbench_frame *f, const rbbench_effect *effect);
+static inline void rbbench_stop_effect(const rbbench_frame *f, const char *name, uint64_t id);
 
 #ifdef __cplusplus
 }
@@ -481,13 +357,154 @@ typedef struct rbbench_ggpo {
  * needs RBBENCH_IMPLEMENTATION for this too. */
 const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_ggpo *callbacks);
 
+/* ==== The implementation. A game has no need to read on. ==== */
+
+/* ---- The inline functions ----
+ *
+ * They append records, with copies of the names, to a log that rbbench reads when the
+ * step or task returns. */
+
+enum {
+    RBBENCH_BEGIN_ZONE = 1, RBBENCH_END_ZONE, RBBENCH_FENCEPOST, RBBENCH_START_EFFECT, RBBENCH_STOP_EFFECT,
+    RBBENCH_OBSERVE
+};
+
+/* A block of the log. Its records follow it. */
+typedef struct rbbench_log {
+    uint64_t capacity, claimed; /* bytes; claims go on past the capacity */
+    uint64_t end;               /* of the records, once the block is full */
+    uint64_t next;              /* a block's address, RBBENCH_NO_BLOCK, or 0 until one is needed */
+} rbbench_log;
+
+enum { RBBENCH_NO_BLOCK = 1, RBBENCH_LOG_GROWTH = 4 };
+
+/* It is followed by the effect to start, if any, and then by the name. */
+typedef struct rbbench_record {
+    uint32_t size, kind;      /* size counts what follows, and is a multiple of 8 */
+    uint32_t thread, zone;    /* zone is rbbench's */
+    uint64_t value;           /* as in an event, or a zone's reading of the clock */
+    uint64_t stack, previous; /* an address on the caller's stack; previous is rbbench's */
+} rbbench_record;
+
+/* Returns the value before. */
+static inline uint64_t rbbench_atomic_add(uint64_t *to, uint64_t amount) {
+#ifdef _MSC_VER
+    return (uint64_t)_InterlockedExchangeAdd64((volatile long long *)to, (long long)amount);
+#else
+    return __atomic_fetch_add(to, amount, __ATOMIC_ACQ_REL);
+#endif
+}
+
+/* Returns room for a record, or NULL if the log can grow no more. Of the claims
+ * that miss a block, the first adds the next block, and the others wait for it. */
+static inline rbbench_record *rbbench_claim(const rbbench_frame *f, size_t size) {
+    rbbench_log *block = f->log;
+    for (;;) {
+        uint64_t at = rbbench_atomic_add(&block->claimed, size), next = 0;
+        if (at + size <= block->capacity)
+            return (rbbench_record *)(void *)((char *)(block + 1) + at);
+        if (at <= block->capacity) {
+            uint64_t capacity = block->capacity * RBBENCH_LOG_GROWTH;
+            rbbench_log *larger = NULL;
+            if (capacity <= f->log_limit)
+                larger = (rbbench_log *)f->allocate(1, sizeof *larger + capacity);
+            if (larger)
+                larger->capacity = capacity;
+            block->end = at;
+            rbbench_atomic_add(&block->next, larger ? (uintptr_t)larger : (uintptr_t)RBBENCH_NO_BLOCK);
+        }
+        while (!next)
+            next = rbbench_atomic_add(&block->next, 0);
+        if (next == RBBENCH_NO_BLOCK)
+            return NULL;
+        block = (rbbench_log *)(uintptr_t)next;
+    }
+}
+
+static inline void rbbench_append(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
+                                  const rbbench_effect *effect) {
+    /* The clock is read first at a zone's end and last at its start, to leave this work out. */
+    uint64_t noted = kind == RBBENCH_END_ZONE ? f->read_clock() : value;
+    const char *text = effect ? effect->name : name;
+    size_t effect_size = effect ? sizeof *effect : 0, text_size = text ? strlen(text) + 1 : 0;
+    size_t size = (sizeof(rbbench_record) + effect_size + text_size + 7) / 8 * 8;
+    rbbench_record *record = rbbench_claim(f, size);
+    if (!record)
+        return; /* rbbench ends the run, and says why */
+    record->size = (uint32_t)size;
+    record->kind = kind;
+    if (effect)
+        memcpy(record + 1, effect, effect_size);
+    if (text)
+        memcpy((char *)(record + 1) + effect_size, text, text_size);
+    record->thread = f->thread_id();
+    record->stack = (uintptr_t)&record;
+    record->value = kind == RBBENCH_BEGIN_ZONE ? f->read_clock() : noted;
+}
+
+/* What an older rbbench takes in place of a record. It allows only the thread
+ * and stack that got the frame. */
+typedef struct rbbench_event {
+    uint32_t size, kind;
+    void *host;
+    const char *name;
+    uint64_t value;               /* a fencepost's sum, the id to stop, or a double's bits */
+    const rbbench_effect *effect; /* to start; value is its size */
+} rbbench_event;
+
+static inline void rbbench_report(const rbbench_frame *f, uint32_t kind, const char *name, uint64_t value,
+                                  const rbbench_effect *effect) {
+    if (!f)
+        return;
+    if (f->size >= offsetof(rbbench_frame, thread_id) + sizeof f->thread_id && f->log) {
+        rbbench_append(f, kind, name, value, effect);
+    } else {
+        rbbench_event event = {sizeof event, kind, f->host, name, value, effect};
+        f->report(&event);
+    }
+}
+
+static inline rbbench_pad rbbench_read_pad(const rbbench_frame *f, uint32_t player) {
+    rbbench_pad pad = {0, 0, 0, 0, 0, 0, 0};
+    if (f->inputs && player < f->players)
+        memcpy(&pad, f->inputs + player * f->input_size, f->input_size < sizeof pad ? f->input_size : sizeof pad);
+    return pad;
+}
+
+static inline void rbbench_begin_zone(const rbbench_frame *f, const char *name) {
+    rbbench_report(f, RBBENCH_BEGIN_ZONE, name, 0, NULL);
+}
+
+static inline void rbbench_end_zone(const rbbench_frame *f) {
+    rbbench_report(f, RBBENCH_END_ZONE, NULL, 0, NULL);
+}
+
+static inline void rbbench_fencepost(const rbbench_frame *f, const char *name, uint64_t sum) {
+    if (f && f->verifying)
+        rbbench_report(f, RBBENCH_FENCEPOST, name, sum, NULL);
+}
+
+static inline void rbbench_observe(const rbbench_frame *f, const char *name, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    rbbench_report(f, RBBENCH_OBSERVE, name, bits, NULL);
+}
+
+static inline void rbbench_start_effect(const rbbench_frame *f, const rbbench_effect *effect) {
+    rbbench_report(f, RBBENCH_START_EFFECT, NULL, sizeof *effect, effect);
+}
+
+static inline void rbbench_stop_effect(const rbbench_frame *f, const char *name, uint64_t id) {
+    rbbench_report(f, RBBENCH_STOP_EFFECT, name, id, NULL);
+}
+
 #ifdef __cplusplus
 }
 #endif
 
 #endif
 
-/* ==== The implementation. A game has no need to read on. ====
+/* ---- What RBBENCH_IMPLEMENTATION compiles ----
  *
  * It speaks docs/reference/protocol.md. While a tick runs, all that happens goes to the
  * frame's log, the ends of requests too. The log becomes the reply afterwards. */
