@@ -307,7 +307,8 @@ typedef struct rbbench_request {
 } rbbench_request;
 
 /* Describes the game to rbbench, or returns NULL if there is no rbbench. Call it before
- * any slow loading. Callbacks get context, unless create sets another. */
+ * any slow loading. The table must outlive the session. Callbacks get context, unless
+ * create sets another. */
 rbbench_session *rbbench_connect(const rbbench_game *game, void *context);
 
 /* For an engine that sets itself up without create. The result lasts as long as the
@@ -322,14 +323,16 @@ int rbbench_next_tick(rbbench_session *session);
  * request's. After the tick's last, it replies to rbbench and returns NULL. */
 rbbench_request *rbbench_next_request(rbbench_session *session);
 
-/* Says that the start or the request has failed, and drops the rest of the tick. */
+/* Says that the start or the request has failed, and drops the rest of the tick. Between
+ * ticks it waits for the next, and fails that. */
 void rbbench_fail(rbbench_session *session, const char *message);
 
 void rbbench_disconnect(rbbench_session *session);
 
 /* Tasks with no run describe the jobs of the engine's own job system, in a request or in
  * step. Call these around each job, on the thread or fiber that runs it. task is an index
- * into the table's tasks. Several jobs may share one, as a parallel loop's do. */
+ * into the table's tasks. Several jobs may share one, as a parallel loop's do. In a load,
+ * a save or a library they do nothing. */
 void rbbench_begin_task(const rbbench_frame *f, size_t task);
 void rbbench_end_task(const rbbench_frame *f, size_t task);
 
@@ -578,16 +581,24 @@ static int64_t rbbench_process_id(void) { return GetCurrentProcessId(); }
 #include <sys/syscall.h>
 #endif
 
-#if defined(__linux__) && defined(__STRICT_ANSI__) && !defined(__cplusplus)
-/* -std=c99 hides these, and a feature macro would come too late after another #include. */
+/* -std=c99 or a game's _POSIX_C_SOURCE hides some of these, and a feature macro of our
+ * own would come too late after another #include. */
+#if defined(__linux__) && !defined(__cplusplus) && !defined(__USE_MISC)
 long syscall(long, ...);
+#endif
+
+#if defined(__linux__) && !defined(CLOCK_MONOTONIC)
 int clock_gettime(int, struct timespec *);
-enum { RBBENCH_CLOCK = 1, RBBENCH_CLOSE_ON_EXEC = 02000000 };
+#define RBBENCH_CLOCK 1
 #elif defined(__APPLE__) /* whose CLOCK_MONOTONIC counts whole microseconds */
 #define RBBENCH_CLOCK CLOCK_UPTIME_RAW
-#define RBBENCH_CLOSE_ON_EXEC O_CLOEXEC
 #else
 #define RBBENCH_CLOCK CLOCK_MONOTONIC
+#endif
+
+#if defined(__linux__) && !defined(O_CLOEXEC)
+#define RBBENCH_CLOSE_ON_EXEC 02000000
+#else
 #define RBBENCH_CLOSE_ON_EXEC O_CLOEXEC
 #endif
 
@@ -805,8 +816,9 @@ typedef enum rbbench_stage {
 } rbbench_stage;
 
 /* The kinds that only a program's log has. Such a record's zone is a task's or a part's
- * index, its value the time, and its previous a size or a checksum. */
+ * index, its value the time, and its previous a size, a checksum or RBBENCH_OF_PART. */
 enum { RBBENCH_LOG_BEGIN_SPAN = 100, RBBENCH_LOG_END_SPAN, RBBENCH_LOG_PART_SIZE, RBBENCH_LOG_DONE };
+enum { RBBENCH_OF_PART = 1 }; /* marks the end of a span that is no task's */
 
 enum { RBBENCH_MAX_CUT_SHORT = 64 };
 
@@ -873,6 +885,11 @@ static void rbbench_clear_log(rbbench_session *s) {
 void rbbench_fail(rbbench_session *s, const char *message) {
     if (!s || !rbbench_await_start(s))
         return;
+    if (s->stage == RBBENCH_BETWEEN_TICKS) { /* a fault is a reply, so it needs a message */
+        s->stage = RBBENCH_FINISHED;
+        if (!rbbench_receive(s->requests, &s->in))
+            return;
+    }
     rbbench_send_fault(s, 0, message, NULL);
     rbbench_clear_log(s);
     s->out.bytes.size = s->answered = s->reported = 0;
@@ -924,10 +941,16 @@ static void rbbench_watch_crashes(void) {}
 #include <string>
 
 static const rbbench_session *rbbench_watched;
+static int64_t rbbench_watched_process;
 static std::terminate_handler rbbench_other_handler;
 
 /* Unlike a catch, this hears of every thread's exception, with its stack still there. */
 static void rbbench_on_terminate() {
+    if (rbbench_process_id() != rbbench_watched_process) { /* a forked child's is not the game's */
+        if (rbbench_other_handler)
+            rbbench_other_handler();
+        abort();
+    }
     std::string message = "std::terminate was called", stack;
 #ifdef RBBENCH_MAX_CALLS
     void *calls[RBBENCH_MAX_CALLS];
@@ -945,12 +968,18 @@ static void rbbench_on_terminate() {
     } catch (...) {
         message = "uncaught exception, which is no std::exception";
     }
-    rbbench_send_fault(rbbench_watched, 1, message.c_str(), stack.c_str());
+    /* A fault is a reply. When none is due, rbbench shows what was printed last. */
+    const rbbench_stage stage = rbbench_watched->stage;
+    if (stage == RBBENCH_STARTING || stage == RBBENCH_IN_TICK || stage == RBBENCH_IN_REQUEST)
+        rbbench_send_fault(rbbench_watched, 1, message.c_str(), stack.c_str());
+    else
+        fprintf(stderr, "%s%s\n", stack.c_str(), message.c_str());
     _Exit(EXIT_FAILURE);
 }
 
 static void rbbench_watch_exceptions(const rbbench_session *s) {
     rbbench_watched = s;
+    rbbench_watched_process = rbbench_process_id();
     rbbench_other_handler = std::set_terminate(s ? rbbench_on_terminate : rbbench_other_handler);
 }
 
@@ -981,13 +1010,16 @@ static void rbbench_note(const rbbench_frame *f, uint32_t kind, size_t index, ui
     record->value = f->read_clock();
 }
 
+/* Only a library's frame has report, and only a load's or a save's is neither advanced nor confirmed. */
+static int rbbench_has_tasks(const rbbench_frame *f) { return f && !f->report && (f->inputs || f->confirmed); }
+
 void rbbench_begin_task(const rbbench_frame *f, size_t task) {
-    if (f)
+    if (rbbench_has_tasks(f))
         rbbench_note(f, RBBENCH_LOG_BEGIN_SPAN, task, 0);
 }
 
 void rbbench_end_task(const rbbench_frame *f, size_t task) {
-    if (f)
+    if (rbbench_has_tasks(f))
         rbbench_note(f, RBBENCH_LOG_END_SPAN, task, 0);
 }
 
@@ -1077,7 +1109,8 @@ static const char *rbbench_report_record(rbbench_session *s, rbbench_record *r) 
             rbbench_close(s, begun, r->value);
         break;
     case RBBENCH_LOG_END_SPAN:
-        if ((begun = rbbench_around(s, r, RBBENCH_LOG_BEGIN_SPAN)) == NULL)
+        begun = rbbench_around(s, r, RBBENCH_LOG_BEGIN_SPAN);
+        if (!begun || (r->previous != RBBENCH_OF_PART && r->zone >= s->game->task_count))
             return rbbench_task_problem(s, r->zone, "ended but had not begun: call rbbench_begin_task on the same thread or fiber");
         if (s->runs_tasks) /* one at a time, so the open zones are this task's */
             rbbench_cut_zones_short(s, r->value);
@@ -1181,17 +1214,19 @@ static const char *rbbench_fill(rbbench_session *s, const char *name, rbbench_sa
 static rbbench_buffer *rbbench_snapshot(const rbbench_session *s, uint64_t slot) { return s->snapshots + slot * s->part_count; }
 
 static const char *rbbench_save_parts(rbbench_session *s) {
-    const rbbench_frame *spans = s->part_count > 1 ? &s->frame : NULL;
+    const int spans = s->part_count > 1;
     for (size_t i = 0; i < s->part_count; i++) {
         const rbbench_part *part = &s->parts[i];
         rbbench_buffer *b = rbbench_snapshot(s, s->request.slot) + i;
-        rbbench_begin_task(spans, i);
+        if (spans)
+            rbbench_note(&s->frame, RBBENCH_LOG_BEGIN_SPAN, i, 0);
         const char *problem = rbbench_fill(s, "save", part->save, part->context ? part->context : s->context, b, 0);
         if (problem)
             return problem;
-        rbbench_end_task(spans, i);
-        if (spans)
-            rbbench_note(spans, RBBENCH_LOG_PART_SIZE, i, b->size);
+        if (spans) {
+            rbbench_note(&s->frame, RBBENCH_LOG_END_SPAN, i, RBBENCH_OF_PART);
+            rbbench_note(&s->frame, RBBENCH_LOG_PART_SIZE, i, b->size);
+        }
         s->request.saved_bytes += b->size;
         if (b->size + b->size / 8 >= s->reserved[i]) { /* half of the spare room has gone */
             s->reserved[i] = rbbench_with_spare(b->size);
@@ -1216,17 +1251,19 @@ static const char *rbbench_load_failure(rbbench_session *s, const char *message)
 }
 
 static const char *rbbench_load_parts(rbbench_session *s) {
-    const rbbench_frame *spans = s->part_count > 1 || s->game->fix_up ? &s->frame : NULL;
+    const int spans = s->part_count > 1 || s->game->fix_up;
     for (size_t i = 0; i < s->part_count; i++) {
         const rbbench_part *part = &s->parts[i];
         const rbbench_buffer *b = rbbench_snapshot(s, s->request.slot) + i;
         if (!b->data)
             return "rbbench asked to load a slot that was never saved";
-        rbbench_begin_task(spans, i);
+        if (spans)
+            rbbench_note(&s->frame, RBBENCH_LOG_BEGIN_SPAN, i, 0);
         const char *message = part->load(part->context ? part->context : s->context, b->data, b->size);
         if (message)
             return rbbench_load_failure(s, message);
-        rbbench_end_task(spans, i);
+        if (spans)
+            rbbench_note(&s->frame, RBBENCH_LOG_END_SPAN, i, RBBENCH_OF_PART);
     }
     return NULL;
 }

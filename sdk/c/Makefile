@@ -18,9 +18,10 @@ IMPLEMENTATION := $(ROOT)/examples/c/main.c
 # Some warnings come only with optimisation, so the implementation is compiled in full.
 lint:
 	for cc in 'gcc -D_DEFAULT_SOURCE' gcc clang $(MINGW)-gcc; do $$cc -std=c99 $(STRICT) $(IMPLEMENTATION) || exit; done
+	for posix in 199309L 200809L; do gcc -std=gnu11 -D_POSIX_C_SOURCE=$$posix $(FLAGS) -fsyntax-only $(IMPLEMENTATION) || exit; done
 	for cxx in g++ clang++ $(MINGW)-g++ 'g++ -fno-exceptions'; do $$cxx -std=c++11 -xc++ $(STRICT) $(IMPLEMENTATION) || exit; done
 	for cc in gcc clang; do $$cc -std=c99 $(FLAGS) -fsyntax-only $(C_SOURCES) || exit; done
-	for cxx in g++ clang++; do $$cxx -std=c++11 $(FLAGS) -fsyntax-only $(CXX_SOURCES) || exit; done
+	for cxx in g++ clang++; do $$cxx -std=c++11 $(FLAGS) -fsyntax-only $(CXX_SOURCES) tests/*.cpp || exit; done
 	$(MINGW)-g++-posix -std=c++11 $(FLAGS) -fsyntax-only $(CXX_SOURCES)
 	$(CPPCHECK) -D__linux__ $(C_SOURCES) $(CXX_SOURCES)
 	$(CPPCHECK) --platform=win64 -D_WIN32 -D_MSC_VER $(IMPLEMENTATION)

@@ -243,6 +243,8 @@ func TestCMisuseIsExplained(t *testing.T) {
 		"unanswered": "call rbbench_next_request until it returns NULL",
 		"unbegun":    `task "move" ended but had not begun`,
 		"index":      "task 1 was reported, and task_count is 1",
+		"undeclared": "task 2 was reported, and task_count is 1",
+		"between":    "the window has gone",
 		"kept":       "do not keep the frame",
 	} {
 		cmd := exec.Command(rbbench, "run", "--ticks", "10", "--pause", "off", "--", "./game", mistake)
@@ -271,6 +273,23 @@ func TestCExceptionHasItsMessageAndStack(t *testing.T) {
 		t.Fatalf("the crash is %+v", c)
 	}
 	cWantInStack(t, game, c, "simulate")
+}
+
+func TestCEngineOutsideAnAdvance(t *testing.T) {
+	dir := cBuild(t, "c++ -g "+cTests+"jobs.cpp").dir
+	run := func(wantExit int, throws string) *result.Result {
+		return program{dir, []string{"./game", throws}}.result(t, wantExit, "run", "--ticks", "10", "--budget", "10s", "--pause", "off")
+	}
+	for _, throws := range []string{"nowhere", "child"} {
+		for _, task := range run(exitPass, throws).Tasks {
+			if task.Name == "copy" && task.Time.Max > 0 {
+				t.Errorf("the jobs of loads and saves were counted as a frame's: %+v", task)
+			}
+		}
+	}
+	if c := run(exitFail, "between").Crash; c == nil || !strings.Contains(c.Stack, "uncaught exception: drawing threw") {
+		t.Errorf("the crash is %+v, want the message of an exception between ticks", c)
+	}
 }
 
 func TestCCrashHasItsSignalAndStack(t *testing.T) {

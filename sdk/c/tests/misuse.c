@@ -34,7 +34,11 @@ int main(int argc, char **argv) {
                 rbbench_end_task(r->frame, 0);
             if (makes("index"))
                 rbbench_begin_task(r->frame, 1);
+            if (makes("undeclared"))
+                rbbench_begin_task(r->frame, 2), rbbench_end_task(r->frame, 2);
         }
+        if (kept && makes("between"))
+            rbbench_fail(session, "the window has gone");
         if (makes("kept"))
             rbbench_observe(kept, "too late", 1);
     }
