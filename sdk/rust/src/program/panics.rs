@@ -8,7 +8,7 @@ use super::system;
 
 pub(super) struct Panic {
     pub message: String,
-    pub stack: Backtrace,
+    stack: Backtrace,
     thread: i64,
 }
 
@@ -39,6 +39,27 @@ fn note(panic: Panic) {
     let mut noted = noted();
     if noted.as_ref().is_none_or(|earlier| earlier.thread == panic.thread) {
         *noted = Some(panic);
+    }
+}
+
+impl Panic {
+    /// The calls from the one that panicked outwards, each with its place below it. Those of the hook
+    /// and of the runtime are left out, or they would fill all that the report shows.
+    pub fn calls(&self) -> String {
+        let whole = self.stack.to_string();
+        let mut calls: Vec<String> = Vec::new();
+        for line in whole.lines().map(str::trim) {
+            match (line.strip_prefix("at "), calls.last_mut()) {
+                (Some(place), Some(call)) => *call += &format!("\n    {place}"),
+                _ => calls
+                    .push(line.split_once(": ").filter(|(n, _)| n.parse::<u32>().is_ok()).map_or(line, |(_, name)| name).into()),
+            }
+        }
+        // The standard library marks both ends of the part that is the program's.
+        let first = calls.iter().position(|call| call.contains("__rust_end_short_backtrace")).map_or(0, |mark| mark + 1);
+        let raises = |call: &&String| ["rust_begin_unwind", "core::panicking::"].iter().any(|name| call.contains(name));
+        let own = calls[first..].iter().skip_while(raises).take_while(|call| !call.contains("__rust_begin_short_backtrace"));
+        own.cloned().collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -237,7 +237,7 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         match panics::take().filter(|_| thread::panicking()) {
-            Some(panic) => self.fault(true, &panic.message, &panic.stack.to_string()),
+            Some(panic) => self.fault(true, &panic.message, &panic.calls()),
             None if thread::panicking() => self.fault(true, "a panic, whose message went to a later panic hook", ""),
             None => self.fail("the Session was dropped before rbbench had finished: loop until next_tick returns false"),
         }

@@ -180,7 +180,7 @@ fn a_panic_is_reported_with_its_stack() {
         let (host, mut session) = Host::start(&[&[ADVANCE]]);
         catch_unwind(AssertUnwindSafe(move || play(&mut session, Abilities::default(), |_| step()))).unwrap_err();
         host.want_fault("the job broke (at src");
-        host.want_fault("broken_job");
+        host.want_fault("\0rbbench::program::tests::a_panic_is_reported_with_its_stack::broken_job\n    ./src/program/tests.rs:");
         assert_eq!(host.said(kind::FAULT)[0].numbers[0], 1);
     }
 }
