@@ -78,6 +78,11 @@ func checkRustConformance(t *testing.T, crate string) {
 		t.Errorf("the library reports %+v, and the program %+v", reports(got), reports(want))
 	}
 	runRustLibrary(t, dir, "verify", "--ticks", "60", "target/debug/libtag.so")
+
+	out := sh(t, dir, "! RUST_BACKTRACE=0 "+shellquote.Join(rbbench)+" run --set fail=step target/debug/libtag.so")
+	if strings.Count(out, "panicked at") != 1 || strings.Contains(out, "fatal runtime error") || !strings.Contains(out, "the game died in tick 2") {
+		t.Errorf("want one panic, in tick 2:\n%s", out)
+	}
 }
 
 func checkRustGuide(t *testing.T, crate string) {

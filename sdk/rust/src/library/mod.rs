@@ -4,8 +4,9 @@ mod abi;
 mod log;
 
 use std::ffi::{CStr, CString, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::{ptr, slice};
+use std::{process, ptr, slice};
 
 pub(crate) use log::Log;
 
@@ -30,15 +31,24 @@ macro_rules! export {
     };
 }
 
+/// Ends the process before a panic reaches rbbench. Rust would do so too, but with a second panic,
+/// whose long stack buries the game's message.
+#[inline]
+fn or_abort<T>(callback: impl FnOnce() -> T) -> T {
+    catch_unwind(AssertUnwindSafe(callback)).unwrap_or_else(|_| process::abort())
+}
+
 /// The table that rbbench_entry returns, which create completes.
 static TABLE: AtomicPtr<abi::Table> = AtomicPtr::new(ptr::null_mut());
 
 /// The body of rbbench_entry.
 pub fn entry<G: Game>() -> *const c_void {
-    if TABLE.load(Ordering::Acquire).is_null() {
-        TABLE.store(Box::into_raw(Box::new(table::<G>(&G::about()))), Ordering::Release);
-    }
-    TABLE.load(Ordering::Acquire).cast()
+    or_abort(|| {
+        if TABLE.load(Ordering::Acquire).is_null() {
+            TABLE.store(Box::into_raw(Box::new(table::<G>(&G::about()))), Ordering::Release);
+        }
+        TABLE.load(Ordering::Acquire).cast()
+    })
 }
 
 fn table<G: Game>(about: &About) -> abi::Table {
@@ -140,63 +150,79 @@ fn start<G: Game>(setup: &Setup, table: &mut abi::Table) -> Result<Instance<G>, 
 }
 
 unsafe extern "C" fn create<G: Game>(setup: &abi::Setup, context: *mut abi::Context) -> abi::Text {
-    // SAFETY: entry has made the table, which rbbench does not read during this call.
-    unsafe {
-        let started = start::<G>(&read_setup(setup), &mut *TABLE.load(Ordering::Acquire));
-        outcome(started.map(|instance| *context = Box::into_raw(Box::new(instance)).cast()))
-    }
+    or_abort(|| {
+        // SAFETY: entry has made the table, which rbbench does not read during this call.
+        unsafe {
+            let started = start::<G>(&read_setup(setup), &mut *TABLE.load(Ordering::Acquire));
+            outcome(started.map(|instance| *context = Box::into_raw(Box::new(instance)).cast()))
+        }
+    })
 }
 
 unsafe extern "C" fn step<G: Game>(context: abi::Context, pass: *const abi::Frame) {
-    // SAFETY: every rbbench's frame has these fields. The game cannot keep the borrow of ours, so
-    // the log is used only during this call.
-    unsafe {
-        let Instance { started, frame } = instance::<G>(context);
-        (frame.number, frame.resimulating) = ((*pass).number, (*pass).resimulating);
-        (frame.confirmed, frame.verifying) = ((*pass).confirmed, (*pass).verifying);
-        frame.inputs.clear();
-        frame.inputs.extend_from_slice(lent((*pass).inputs, (*pass).players as usize * (*pass).input_size as usize));
-        frame.sink = Sink::Library(Log::new(pass));
-        started.game.step(frame);
-    }
+    or_abort(|| {
+        // SAFETY: every rbbench's frame has these fields. The game cannot keep the borrow of ours, so
+        // the log is used only during this call.
+        unsafe {
+            let Instance { started, frame } = instance::<G>(context);
+            (frame.number, frame.resimulating) = ((*pass).number, (*pass).resimulating);
+            (frame.confirmed, frame.verifying) = ((*pass).confirmed, (*pass).verifying);
+            frame.inputs.clear();
+            frame.inputs.extend_from_slice(lent((*pass).inputs, (*pass).players as usize * (*pass).input_size as usize));
+            frame.sink = Sink::Library(Log::new(pass));
+            started.game.step(frame);
+        }
+    })
 }
 
 unsafe extern "C" fn save<G: Game>(context: abi::Context, room: *mut u8, capacity: usize) -> usize {
-    // SAFETY: the arguments are rbbench's.
-    unsafe {
-        let Started { game, snapshots, .. } = &instance::<G>(context).started;
-        let Kind::Bytes { save, .. } = snapshots.0 else { unreachable!("save is in the table only for bytes") };
-        fill(room, capacity, |out| save(game, out))
-    }
+    or_abort(|| {
+        // SAFETY: the arguments are rbbench's.
+        unsafe {
+            let Started { game, snapshots, .. } = &instance::<G>(context).started;
+            let Kind::Bytes { save, .. } = snapshots.0 else { unreachable!("save is in the table only for bytes") };
+            fill(room, capacity, |out| save(game, out))
+        }
+    })
 }
 
 unsafe extern "C" fn load<G: Game>(context: abi::Context, bytes: *const u8, size: usize) -> abi::Text {
-    // SAFETY: the arguments are rbbench's.
-    let (Started { game, snapshots, .. }, bytes) = unsafe { (&mut instance::<G>(context).started, lent(bytes, size)) };
-    let Kind::Bytes { load, .. } = snapshots.0 else { unreachable!("load is in the table only for bytes") };
-    outcome(load(game, bytes))
+    or_abort(|| {
+        // SAFETY: the arguments are rbbench's.
+        let (Started { game, snapshots, .. }, bytes) = unsafe { (&mut instance::<G>(context).started, lent(bytes, size)) };
+        let Kind::Bytes { load, .. } = snapshots.0 else { unreachable!("load is in the table only for bytes") };
+        outcome(load(game, bytes))
+    })
 }
 
 unsafe extern "C" fn save_slot<G: Game>(context: abi::Context, slot: usize) {
-    // SAFETY: the context is rbbench's.
-    let Started { game, snapshots, .. } = unsafe { &mut instance::<G>(context).started };
-    let Kind::Slots(slots) = &mut snapshots.0 else { unreachable!("save_slot is in the table only for slots") };
-    slots.save(game, slot);
+    or_abort(|| {
+        // SAFETY: the context is rbbench's.
+        let Started { game, snapshots, .. } = unsafe { &mut instance::<G>(context).started };
+        let Kind::Slots(slots) = &mut snapshots.0 else { unreachable!("save_slot is in the table only for slots") };
+        slots.save(game, slot);
+    })
 }
 
 unsafe extern "C" fn load_slot<G: Game>(context: abi::Context, slot: usize) -> abi::Text {
-    // SAFETY: the context is rbbench's.
-    let Started { game, snapshots, .. } = unsafe { &mut instance::<G>(context).started };
-    let Kind::Slots(slots) = &snapshots.0 else { unreachable!("load_slot is in the table only for slots") };
-    outcome(slots.load(game, slot))
+    or_abort(|| {
+        // SAFETY: the context is rbbench's.
+        let Started { game, snapshots, .. } = unsafe { &mut instance::<G>(context).started };
+        let Kind::Slots(slots) = &snapshots.0 else { unreachable!("load_slot is in the table only for slots") };
+        outcome(slots.load(game, slot))
+    })
 }
 
 unsafe extern "C" fn checksum<G: Game>(context: abi::Context) -> u64 {
-    // SAFETY: the context is rbbench's.
-    unsafe { instance::<G>(context) }.started.checksum()
+    or_abort(|| {
+        // SAFETY: the context is rbbench's.
+        unsafe { instance::<G>(context) }.started.checksum()
+    })
 }
 
 unsafe extern "C" fn dump<G: Game>(context: abi::Context, room: *mut u8, capacity: usize) -> usize {
-    // SAFETY: the arguments are rbbench's.
-    unsafe { fill(room, capacity, |out| out.put(instance::<G>(context).started.dump().as_bytes())) }
+    or_abort(|| {
+        // SAFETY: the arguments are rbbench's.
+        unsafe { fill(room, capacity, |out| out.put(instance::<G>(context).started.dump().as_bytes())) }
+    })
 }
