@@ -1768,7 +1768,7 @@ static struct {
     rbbench_game game, table; /* as given, and as completed */
     rbbench_ggpo callbacks;
     rbbench_ggpo_place place;
-    int first_checksum;
+    int first_checksum, has_warned;
     int live_checksum; /* from a save since the last step or load, or 0 */
     rbbench_buffer kept, aligned;
 } rbbench_ggpo_game;
@@ -1857,7 +1857,13 @@ static uint64_t rbbench_ggpo_checksum(void *context) {
     if (rbbench_ggpo_game.live_checksum && rbbench_ggpo_game.place.has_checksum)
         return (uint32_t)rbbench_ggpo_game.live_checksum;
     const rbbench_ggpo_saved saved = rbbench_ggpo_save_state();
-    const uint64_t sum = rbbench_ggpo_trusts(&saved) ? (uint32_t)saved.checksum : rbbench_hash(0, saved.buffer, (size_t)saved.len);
+    const int trusted = rbbench_ggpo_trusts(&saved);
+    if (!trusted && saved.checksum && !rbbench_ggpo_game.has_warned) { /* it may be a real one, in a long intro */
+        rbbench_ggpo_game.has_warned = 1;
+        fprintf(stderr, "rbbench.h: save_game_state's checksum has not changed in %d frames, so its whole buffer is compared until "
+                        "it does. If that has pointers or cosmetic state, set the table's checksum.\n", saved.place.frame);
+    }
+    const uint64_t sum = trusted ? (uint32_t)saved.checksum : rbbench_hash(0, saved.buffer, (size_t)saved.len);
     rbbench_ggpo_game.callbacks.free_buffer(saved.buffer);
     return sum;
 }

@@ -228,6 +228,15 @@ func TestCGGPO(t *testing.T) {
 			}
 		}
 	}
+	t.Run("a checksum that stands still is pointed out", func(t *testing.T) {
+		dir := cBuild(t, "cc "+cTests+"ggpo.c").dir
+		for checksum, want := range map[string]bool{"constant": true, "set": false} {
+			out := sh(t, dir, rbbench+" verify --ticks 72 --set checksum="+checksum+" -- ./game")
+			if strings.Contains(out, "has not changed in 61 frames") != want {
+				t.Errorf("%s: it printed\n%s", checksum, out)
+			}
+		}
+	})
 	t.Run("example", func(t *testing.T) {
 		cBuild(t, `c++ -O2 "$RBBENCH"/examples/ggpo/*.cpp`).wantNoDesync(t, "--ticks", "200")
 	})
