@@ -355,9 +355,9 @@ typedef struct rbbench_ggpo {
 } rbbench_ggpo;
 
 /* Returns a copy of a table that has step, with snapshots and a checksum from the
- * callbacks, for rbbench_entry or rbbench_serve. If the game's checksum is unset or
- * never changes, its buffer is hashed instead. A process has one such game. A library
- * needs RBBENCH_IMPLEMENTATION for this too. */
+ * callbacks, for rbbench_entry or rbbench_serve. While the game's checksum has only
+ * been unset or 0, its buffer is hashed instead. A process has one such game. A
+ * library needs RBBENCH_IMPLEMENTATION for this too. */
 const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_ggpo *callbacks);
 
 /* ==== The implementation. A game has no need to read on. ==== */
@@ -1846,24 +1846,20 @@ static const char *rbbench_ggpo_load_slot(void *context, size_t slot) {
     return rbbench_ggpo_load_state(rbbench_ggpo_slot(slot));
 }
 
-/* Says whether the game's checksum is a real one, and not unset or a stand-in. */
-static int rbbench_ggpo_trusts(const rbbench_ggpo_saved *saved) {
-    const int idle_frames = 60; /* for which a real one that is not 0 may stand still as a match opens */
-    return saved->place.has_checksum || saved->place.frame <= (saved->checksum ? idle_frames : 0);
-}
-
 static uint64_t rbbench_ggpo_checksum(void *context) {
+    const int idle_frames = 60; /* for which a real checksum may well stand still as a match opens */
     (void)context;
     if (rbbench_ggpo_game.live_checksum && rbbench_ggpo_game.place.has_checksum)
         return (uint32_t)rbbench_ggpo_game.live_checksum;
     const rbbench_ggpo_saved saved = rbbench_ggpo_save_state();
-    const int trusted = rbbench_ggpo_trusts(&saved);
-    if (!trusted && saved.checksum && !rbbench_ggpo_game.has_warned) { /* it may be a real one, in a long intro */
+    if (saved.checksum && !saved.place.has_checksum && saved.place.frame > idle_frames && !rbbench_ggpo_game.has_warned) {
         rbbench_ggpo_game.has_warned = 1;
-        fprintf(stderr, "rbbench.h: save_game_state's checksum has not changed in %d frames, so its whole buffer is compared until "
-                        "it does. If that has pointers or cosmetic state, set the table's checksum.\n", saved.place.frame);
+        fprintf(stderr, "rbbench.h: save_game_state's checksum has not changed in %d frames, so no desync can show. If it is only "
+                        "a stand-in, make it 0, and the whole buffer is compared.\n", saved.place.frame);
     }
-    const uint64_t sum = trusted ? (uint32_t)saved.checksum : rbbench_hash(0, saved.buffer, (size_t)saved.len);
+    /* A real one may be 0 before the first frame, and now and then later. */
+    const int is_real = saved.checksum || saved.place.has_checksum || saved.place.frame == 0;
+    const uint64_t sum = is_real ? (uint32_t)saved.checksum : rbbench_hash(0, saved.buffer, (size_t)saved.len);
     rbbench_ggpo_game.callbacks.free_buffer(saved.buffer);
     return sum;
 }

@@ -209,7 +209,7 @@ func TestCGGPO(t *testing.T) {
 		for form, run := range map[string]func(*testing.T, int, ...string) *result.Result{
 			"library": cRunLibrary(t, compile), "program": cBuild(t, compile).result,
 		} {
-			for _, checksum := range []string{"set", "unset", "zero", "constant"} {
+			for _, checksum := range []string{"set", "unset", "zero"} {
 				// A kept buffer is a pointer here, which is no use to hash, and both forms hash alike.
 				if checksum != "set" && (flag != "" || form == "library" && checksum != "unset") {
 					continue
@@ -228,7 +228,7 @@ func TestCGGPO(t *testing.T) {
 			}
 		}
 	}
-	t.Run("a checksum that stands still is pointed out", func(t *testing.T) {
+	t.Run("a checksum that stands still is used, and pointed out", func(t *testing.T) {
 		dir := cBuild(t, "cc "+cTests+"ggpo.c").dir
 		for checksum, want := range map[string]bool{"constant": true, "set": false} {
 			out := sh(t, dir, rbbench+" verify --ticks 72 --set checksum="+checksum+" -- ./game")

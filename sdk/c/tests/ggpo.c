@@ -82,7 +82,7 @@ static void step(void *context, const rbbench_frame *f) {
     passes++;
     state.frame++;
     state.x = (state.x + 128 + rbbench_read_pad(f, 0).stick_x + (desyncs && f->number == DESYNC_FRAME ? passes : 0)) % 100003;
-    state.noise += is("set") ? passes : 0;
+    state.noise += is("set") || is("constant") ? passes : 0;
 }
 
 const rbbench_game *rbbench_entry(void) {
