@@ -92,6 +92,9 @@ func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 	if !c.SameWork {
 		b.Notes.Noticef("the checksums of the two builds differ (%s in the base, %s here), so they do different work", c.BaseChecksum, job.Hex(t.checksums[head]))
 	}
+	if c.Verdict == result.Inconclusive && compilesInBackground(b.Head.Game.Program) {
+		b.Notes.Noticef("Node optimizes each process differently, which can make a comparison slow to decide: try `node %s`", steadyNode)
+	}
 	if c.Verdict != result.Fail {
 		return &c, nil
 	}
