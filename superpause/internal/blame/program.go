@@ -10,7 +10,7 @@ import (
 	"github.com/rbbench/rbbench/superpause/internal/symbols"
 )
 
-// A sample of a game that is its own program has ProgramLabel. Its stack goes on to the
+// ProgramLabel marks a sample of a game that is its own program. Its stack goes on to the
 // start of its thread.
 const ProgramLabel = "program"
 

@@ -65,19 +65,6 @@ func EndProgramTick(t *Timeline, start, end int64, collected bool) {
 	}
 }
 
-// callers lists the threads that are in a call into the game.
-func (t *Timeline) callers(now time.Duration) (threads []int) {
-	if _, inTick := t.ticks.at(now); inTick && t.program.PID != 0 {
-		return []int{t.program.Thread}
-	}
-	for i := range t.workers {
-		if call, ok := t.workers[i].at(now); ok && !slices.Contains(threads, call.thread) {
-			threads = append(threads, call.thread)
-		}
-	}
-	return threads
-}
-
 func (t *Timeline) now() time.Duration { return time.Duration(scheduler.Now()) }
 
 // BeginTick and EndTick bracket a tick. Nothing outside one is profiled.

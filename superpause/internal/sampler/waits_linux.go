@@ -116,3 +116,16 @@ func (p *waitPoller) sample(w wait, s sample, visit func(*sample)) bool {
 	}
 	return after == w
 }
+
+// callers lists the threads that are in a call into the game.
+func (t *Timeline) callers(now time.Duration) (threads []int) {
+	if _, inTick := t.ticks.at(now); inTick && t.program.PID != 0 {
+		return []int{t.program.Thread}
+	}
+	for i := range t.workers {
+		if call, ok := t.workers[i].at(now); ok && !slices.Contains(threads, call.thread) {
+			threads = append(threads, call.thread)
+		}
+	}
+	return threads
+}
