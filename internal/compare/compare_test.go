@@ -93,6 +93,21 @@ func TestVerdictAndFunction(t *testing.T) {
 	}
 }
 
+func TestASpikeThatLoadStretchesKeepsItsFunction(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		spike := scripted.Work{Function: "main.spawn", Time: 30 * time.Millisecond}
+		head := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			if p.Frame == 30 && p.Tick == 30 { // neither profiler sees the time that others had the core
+				return []scripted.Work{physics, spike, {Time: 2 * spike.Time, Hidden: true}}
+			}
+			return []scripted.Work{physics}
+		}}
+		if got, err := builds(t, plain(), head).Compare(t.Context()); err != nil || got.Function != spike.Function {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+}
+
 func TestAComparisonInDoubtEndsOnTimeAndNamesTheMachine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// Its processes are 0% and 6% slower in turn, about a threshold of 3%.

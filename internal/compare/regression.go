@@ -32,6 +32,9 @@ const (
 	// majority is the share of the excess that a task, or processor time, must
 	// hold to be taken for its place.
 	majority = 0.5
+	// loadedShare is the least of the excess that is still processor time when new work
+	// has to share its core with four other threads.
+	loadedShare = 0.2
 	// sureErrors is how many standard errors make it sure that it holds less.
 	sureErrors = 3
 	// visibleShare is the excess, as a share of the base's time, that one round's
@@ -77,6 +80,7 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 	}
 	r.confirm = slices.ContainsFunc(t.sides[head].Layout.Tasks, func(task result.Task) bool { return task.Name == c.Task && task.When == "confirm" })
 	var culprit superpause.Culprit
+	var running *regression // as it was before it turned to waiting, if a function then ran for much longer
 	for start, last := time.Now(), ""; ; last = culprit.Function {
 		asked := time.Now()
 		if err := r.withPair(ctx, func(p pair) error {
@@ -91,8 +95,17 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		t, spent := culprit.Totals, time.Since(start)
 		// What takes time but clearly no processor time is waiting.
 		if r.kind != superpause.Wall && t.Excess+sureErrors*t.Error < majority*excess && (excess > visibleShare*t.Ordinary || spent > tryWall) {
+			if culprit.Firm && t.Excess > loadedShare*excess {
+				running = new(*r)
+			}
 			r.kind, r.sides, culprit = superpause.Wall, [2]superpause.Capture{}, superpause.Culprit{}
 			continue
+		}
+		// It waits less than it runs, so the rest of the excess was a wait for a core.
+		if running != nil {
+			if ran := running.culprit(c.Task, 1); ran.Totals.Excess > t.Excess {
+				return running.conclude(c, ran, excess)
+			}
 		}
 		// Against a base without samples, such as one of an older release, all would look new.
 		if r.sides[base].Unsampled() != r.sides[head].Unsampled() || r.sides[head].Unsampled() && t.Excess < majority*excess {
