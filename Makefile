@@ -8,7 +8,10 @@ WARNINGS := -Wall -Wextra -Werror
 # inherit their dependencies.
 MODULES := . tools test
 
-.PHONY: build test test-product test-tools test-e2e compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
+# A pattern for the tests of libraries and cores, which would take make test over five minutes.
+EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(addprefix test/e2e/,library_test.go libretro_test.go native_profile_test.go) | paste -sd'|' -))$$
+
+.PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -26,7 +29,12 @@ test-tools:
 	go test -C tools ./...
 
 test-e2e:
-	go test -C test ./...
+	@echo 'make test-extra has the end-to-end tests that need a C compiler, Rust, a libretro core or Chromium'
+	go test -C test -skip '$(EXTRA_TESTS)' ./e2e
+
+test-extra:
+	go test -C test -run '$(EXTRA_TESTS)' ./e2e
+	go test -C test ./browser
 
 # Today's tree against the last release, which it builds from git.
 compat:
