@@ -80,7 +80,9 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 	}
 	r.confirm = slices.ContainsFunc(t.sides[head].Layout.Tasks, func(task result.Task) bool { return task.Name == c.Task && task.When == "confirm" })
 	var culprit superpause.Culprit
-	var running *regression // as it was before it turned to waiting, if a function then ran for much longer
+	// What the samples of processor time had found, if that was much, before it turned to waiting.
+	var running *regression
+	var ran superpause.Culprit
 	for start, last := time.Now(), ""; ; last = culprit.Function {
 		asked := time.Now()
 		if err := r.withPair(ctx, func(p pair) error {
@@ -96,16 +98,14 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		// What takes time but clearly no processor time is waiting.
 		if r.kind != superpause.Wall && t.Excess+sureErrors*t.Error < majority*excess && (excess > visibleShare*t.Ordinary || spent > tryWall) {
 			if culprit.Firm && t.Excess > loadedShare*excess {
-				running = new(*r)
+				running, ran = new(*r), culprit
 			}
 			r.kind, r.sides, culprit = superpause.Wall, [2]superpause.Capture{}, superpause.Culprit{}
 			continue
 		}
 		// It waits less than it runs, so the rest of the excess was a wait for a core.
-		if running != nil {
-			if ran := running.culprit(c.Task, 1); ran.Totals.Excess > t.Excess {
-				return running.conclude(c, ran, excess)
-			}
+		if running != nil && ran.Totals.Excess > t.Excess {
+			return running.conclude(c, ran, excess)
 		}
 		// Against a base without samples, such as one of an older release, all would look new.
 		if r.sides[base].Unsampled() != r.sides[head].Unsampled() || r.sides[head].Unsampled() && t.Excess < majority*excess {

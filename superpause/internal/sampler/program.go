@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"io"
 	"path/filepath"
@@ -76,17 +77,15 @@ func (a *addressSpace) unwritten(descriptor int) []byte {
 // to its own first compiled one. They may be in a stripped launcher, which would be taken
 // for the game, and Node's loader alone is twenty deep.
 func (a *addressSpace) belowHost(addresses []uint64) []uint64 {
-	kept := addresses
-	for i, found := len(addresses)-1, false; i >= 0; i-- {
-		f, _ := a.compiled.Pinned(addresses[i])
-		if f != nil && f.Origin != jit.Runtime {
+	compiled := 0 // calls up to the outermost compiled one
+	for i, address := range slices.Backward(addresses) {
+		if f, _ := a.compiled.Pinned(address); f != nil && f.Origin != jit.Runtime {
 			return addresses[:i+1]
-		}
-		if f != nil && !found {
-			kept, found = addresses[:i+1], true
+		} else if f != nil {
+			compiled = max(compiled, i+1)
 		}
 	}
-	return kept
+	return addresses[:cmp.Or(compiled, len(addresses))]
 }
 
 // pin is for a sample that is kept. The JIT may give its address to other code later.
