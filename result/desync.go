@@ -14,6 +14,18 @@ const (
 	// RenderOnlyState is gameplay that depends on whether a frame is rendered,
 	// resimulated or confirmed.
 	RenderOnlyState Diagnosis = "render-only-state"
+	// SaveChangesState and ChecksumChangesState are games whose state is altered by
+	// being saved, or hashed.
+	SaveChangesState     Diagnosis = "save-changes-state"
+	ChecksumChangesState Diagnosis = "checksum-changes-state"
+	// WrongSnapshot is a load that gave another frame's state.
+	WrongSnapshot Diagnosis = "wrong-snapshot"
+	// InertBytes are saved bytes that differ but never affect play: padding, addresses
+	// or the order of a map. They fail a verification, and no timed run.
+	InertBytes Diagnosis = "inert-bytes"
+	// EffectsDiffer is a game whose state is right, but whose effects under rollback are
+	// not the straight run's.
+	EffectsDiffer Diagnosis = "effects-differ"
 	// DifferentBuild is a game that agrees with itself, but not with a recording
 	// or a result that another build or machine made.
 	DifferentBuild Diagnosis = "different-build"
@@ -31,6 +43,10 @@ type Desync struct {
 	Check     string    `json:"check,omitempty"`
 	Diagnosis Diagnosis `json:"diagnosis"`
 	Evidence  string    `json:"evidence"` // why it is that, and what to look for
+	// AlsoPossible lists other causes that fit the same evidence.
+	AlsoPossible []string `json:"also_possible,omitempty"`
+	// Cure is the arguments that leave inert bytes out of the comparison, if any can.
+	Cure []string `json:"cure,omitempty"`
 	// AfterLoad says that the state differed already when the snapshot before
 	// Frame had been loaded. The differences are then of that moment.
 	AfterLoad bool `json:"after_load,omitempty"`
@@ -45,6 +61,9 @@ type Desync struct {
 	// Fields come from the game's dump. MoreFields counts those left out.
 	Fields     []FieldDiff `json:"fields,omitempty"`
 	MoreFields int         `json:"more_fields,omitempty"`
+	// Effects are those that differ: what the straight run asked for in Frame, and what
+	// this one did.
+	Effects []FieldDiff `json:"effects,omitempty"`
 
 	// States are the files that hold the two states, and Recording one that
 	// leads to the desync.
@@ -57,6 +76,10 @@ type Desync struct {
 	// StraightChecksum is the straight run's final checksum.
 	StraightChecksum string `json:"straight_checksum"`
 }
+
+// Desynced reports whether the game's play differed from a straight run's. That is so of
+// any Desync but one of [InertBytes].
+func (r *Result) Desynced() bool { return r.Desync != nil && r.Desync.Diagnosis != InertBytes }
 
 // PartDiff is how one part's saved bytes differ. The straight run's are the
 // expected ones.

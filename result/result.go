@@ -63,6 +63,8 @@ type Result struct {
 	Scaling     []Scaling    `json:"scaling,omitempty"`
 	Competition *Competition `json:"competition,omitempty"`
 
+	SnapshotAdvice *SnapshotAdvice `json:"snapshot_advice,omitempty"`
+
 	// Incidents explain the ticks over budget, worst first.
 	Incidents []Incident `json:"incidents"`
 	// Slowest profiles the slowest tick of a run that has no incident, or only

@@ -41,6 +41,10 @@ type Settings struct {
 	NetPreset   string       `json:"net_preset,omitempty"`
 	Speculative *Speculative `json:"speculative,omitempty"`
 	Effects     EffectPolicy `json:"effects,omitempty"`
+	// Snapshot is "memory" if rbbench saved a library's memory itself, and else empty.
+	Snapshot string `json:"snapshot,omitempty"`
+	// SnapshotTypes are the types of the parts' bytes, as --snapshot-type takes them.
+	SnapshotTypes []string `json:"snapshot_types,omitempty"`
 	// Ignore lists the fields and byte ranges left out of the checksums.
 	Ignore   []string `json:"ignore,omitempty"`
 	NoVerify bool     `json:"no_verify,omitempty"`

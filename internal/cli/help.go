@@ -33,7 +33,7 @@ var flagGroups = []flagGroup{
 	}},
 	{"Config file", []string{"config", "scenario"}},
 	{"The game and its load", []string{"seed", "content", "command-dir", "rate", "paced", "compete"}},
-	{"Saves and effects", []string{"save", "save-midpoint", "save-last", "effects"}},
+	{"Saves and effects", []string{"save", "save-midpoint", "save-last", "snapshot", "snapshot-type", "effects"}},
 	{"Desyncs and hangs", []string{"ignore", "skip", "no-verify", "timeout"}},
 	{"Profiles", []string{"pause", "incidents"}},
 }

@@ -98,6 +98,7 @@ func (a arguments) match(s result.Settings) arguments {
 		a = a.flag("set", p.Name+"="+p.Value)
 	}
 	a = a.flag("effects", effects(s)).flag("ignore", strings.Join(s.Ignore, ",")).flag("timeout", duration(s.Timeout))
+	a = a.flag("snapshot", s.Snapshot).flag("snapshot-type", strings.Join(s.SnapshotTypes, ","))
 	return a.flag("content", s.Content).flag("inputs", s.InputsPath)
 }
 

@@ -17,7 +17,7 @@ func unusual() result.Settings {
 		Source: "duel", Content: "/roms/a.rom", Params: []result.Setting{{Name: "units", Value: "3"}}, Seed: 9, InputsPath: "logs/match.csv",
 		Ticks: 50, Rollback: 4, Save: "speculative", Speculative: &result.Speculative{Midpoint: 2, Last: -1}, Rate: 29.97, Budget: 1_500_001,
 		Workers: 3, Paced: true, Net: "rtt=80ms,loss=2%", Effects: result.EffectsConfirmed, Ignore: []string{"clock", "world[8:16]"},
-		NoVerify: true, Pause: "off", Timeout: 90e9,
+		NoVerify: true, Pause: "off", Timeout: 90e9, Snapshot: "memory", SnapshotTypes: []string{"world=World"},
 	}
 }
 
@@ -90,7 +90,7 @@ func TestEveryConfigKeyIsSpelledOut(t *testing.T) {
 func TestArguments(t *testing.T) {
 	const match = " duel --no-config --seed 9 --ticks 50 --rate 29.97 --rollback 4 --net rtt=80ms,loss=2% --workers 3" +
 		" --save speculative --save-midpoint 2 --save-last off --set units=3 --effects confirmed --ignore clock,world[8:16]" +
-		" --timeout 1m30s --content /roms/a.rom --inputs logs/match.csv"
+		" --timeout 1m30s --snapshot memory --snapshot-type world=World --content /roms/a.rom --inputs logs/match.csv"
 	checks := []result.Check{
 		{Name: "tick.max", Unit: "ns", Limit: 1_500_001}, {Name: "task.a.p99", Unit: "ns", Limit: 2500},
 		{Name: "allocs.max", Unit: "count"}, {Name: "alloc_bytes.max", Unit: "bytes", Limit: 1025},

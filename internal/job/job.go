@@ -60,6 +60,7 @@ func (j Job) Process() process.Options {
 		SavesAll: s.Saving.Strategy == plan.SaveAll && !s.Recorded && s.Net == nil,
 		Game: protocol.Game{
 			Source: s.Source.Name(), Program: source.ProgramOf(s.Source), Seed: s.Seed, Settings: s.Params, Content: s.Content, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects,
+			SaveMemory: s.Snapshot == settings.SnapshotMemory,
 		},
 	}
 }
@@ -92,6 +93,10 @@ func (j Job) Stored() result.Settings {
 		WarmUp: j.warmUp(), Content: s.Content, Seed: s.Seed, Players: s.Workload.Players, InputSize: s.Workload.InputSize,
 		Ticks: m.Ticks, FirstFrame: m.FirstFrame, Rollback: m.Depth, Recorded: s.Recorded, Save: string(s.Saving.Strategy), Effects: s.Effects,
 		Rate: s.Rate, Budget: settings.TickBudget(s.Budgets), Workers: s.Workers, Paced: s.Paced, Pause: s.Pause, Ignore: s.Ignore, NoVerify: s.NoVerify,
+		SnapshotTypes: s.SnapshotTypes,
+	}
+	if s.Snapshot == settings.SnapshotMemory {
+		stored.Snapshot = s.Snapshot
 	}
 	source.Record(s.Source, &stored)
 	for _, p := range s.AllParams {

@@ -39,6 +39,7 @@ type outcome struct {
 	worstCase   *result.Forced
 	competition *result.Competition
 	findings    diagnose.Findings
+	snapshots   *result.SnapshotAdvice
 	comparison  *result.Comparison
 }
 
@@ -126,6 +127,9 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 		return o, err
 	}
 	o.budgets.Checks = diagnose.Budgets(ctx, o.measured, diagnose.Judged{Checks: o.budgets.Checks, Incidents: o.findings.Incidents, Unprofiled: unprofiled})
+	if o.snapshots, err = adviseOnSnapshots(ctx, j, o.measured, base != nil); err != nil {
+		return o, err
+	}
 	if base == nil {
 		return o, ctx.Err()
 	}
@@ -150,7 +154,7 @@ func (o outcome) assemble() *result.Result {
 	}
 	res.Desync, res.Checks, res.Competition, res.Comparison = o.desync, o.budgets.Checks, o.competition, o.comparison
 	res.Incidents, res.Slowest, res.Trends = o.findings.Incidents, o.findings.Slowest, o.findings.Trends
-	res.AllocationSites = diagnose.AllocationSites(res.Checks)
+	res.AllocationSites, res.SnapshotAdvice = diagnose.AllocationSites(res.Checks), o.snapshots
 	res.Notices = o.job.Notes.Notices
 	return &res
 }

@@ -72,6 +72,7 @@ func (s Stored) Reopen(ctx context.Context) (m job.Measured, err error) {
 			Game: protocol.Game{
 				Source: src.Name(), Program: source.ProgramOf(found), WarmUp: was.WarmUp,
 				Content: was.Content, Seed: was.Seed, Workers: was.Workers, Ignore: was.Ignore, Effects: was.Effects,
+				SaveMemory: was.Snapshot == settings.SnapshotMemory,
 			},
 		},
 	}
@@ -126,7 +127,7 @@ func (s Stored) Rejudge(ctx context.Context, budgets []budget.Budget, stale bool
 	case stale:
 		res.Interrupted = true
 		res.Verdict, res.Reason = decide(&res, budget.Judgement{}, true)
-	case res.Crash != nil || res.Desync != nil || res.Interrupted: // no budget changes that verdict
+	case res.Crash != nil || res.Desynced() || res.Interrupted: // no budget changes that verdict
 	default:
 		earlier := s.Result
 		s.Result = underTickBudget(res, settings.TickBudget(budgets))

@@ -36,6 +36,10 @@ type Run struct {
 	TimeStraight bool
 	Saving       plan.Saving
 	Effects      result.EffectPolicy
+	// Snapshot says who saves the game: SnapshotGame or SnapshotMemory.
+	Snapshot string
+	// SnapshotTypes name the types that the parts' bytes are of, as TYPE or PART=TYPE.
+	SnapshotTypes []string
 
 	Rate    float64
 	Workers int
@@ -67,6 +71,12 @@ const (
 	PauseReplay = "replay"
 	PauseLive   = "live"
 	PauseOff    = "off"
+)
+
+// The values of Run.Snapshot.
+const (
+	SnapshotGame   = "game"
+	SnapshotMemory = "memory"
 )
 
 // The values of Run.GameOutput. A result keeps the output under all of them.

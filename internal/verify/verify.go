@@ -25,6 +25,7 @@ import (
 // subject is a game and a match to play.
 type subject struct {
 	job.Match
+	settings settings.Run
 	game     process.Options
 	frames   int      // of the match, to be checked
 	skip     []string // checks
@@ -34,7 +35,7 @@ type subject struct {
 }
 
 func subjectOf(j job.Job) subject {
-	return subject{j.Match, j.Process(), j.Match.Plans.Ticks, j.Settings.Skip, j.Settings.Saving, j.Notes, nil}
+	return subject{j.Match, j.Settings, j.Process(), j.Match.Plans.Ticks, j.Settings.Skip, j.Settings.Saving, j.Notes, nil}
 }
 
 // Report is what was found. With an error, it is what was found until then.

@@ -102,6 +102,17 @@ var Keys = []Key{
 		},
 		stored: func(s result.Settings) string { return string(s.Effects) },
 	}, {
+		Name: "snapshot", Kind: "game|memory", Default: settings.SnapshotGame,
+		Usage: "use the game's own save and load, or copy a library's globals and arena",
+		set: func(d *Draft, text string) error {
+			return choice(&d.Snapshot, text, settings.SnapshotGame, settings.SnapshotMemory)
+		},
+		stored: func(s result.Settings) string { return s.Snapshot },
+	}, {
+		Name: "snapshot_type", Kind: "[PART=]TYPE,...", Usage: "the struct that a snapshot is a copy of, so that debug information can name its bytes",
+		set:    func(d *Draft, text string) error { d.SnapshotTypes = list(text); return nil },
+		stored: func(s result.Settings) string { return strings.Join(s.SnapshotTypes, ",") },
+	}, {
 		Name: "ticks", Kind: "N", Usage: "length of the run (default 600, or the whole recording)",
 		set:    func(d *Draft, text string) error { return Whole(&d.Ticks, text, 1, plan.MaxTicks) },
 		stored: func(s result.Settings) string { return strconv.Itoa(s.Ticks) },

@@ -61,6 +61,8 @@ type Request struct {
 	Collect bool            `json:"collect,omitempty"`
 	Trace   *Trace          `json:"trace,omitempty"`
 	SkipTo  *SkipTo         `json:"adopt,omitempty"`
+	Globals *Globals        `json:"globals,omitempty"`
+	Survey  *Survey         `json:"survey,omitempty"`
 	// Describe is the path of a library.
 	Describe string `json:"describe,omitempty"`
 	// DescribeStarted may come with Describe, to have the game started first.
@@ -86,6 +88,8 @@ type Game struct {
 	Workers  int                 `json:"workers"`
 	Ignore   []string            `json:"ignore,omitempty"`
 	Effects  result.EffectPolicy `json:"effects,omitempty"`
+	// SaveMemory has rbbench save a library's memory, in place of the library's own save.
+	SaveMemory bool `json:"save_memory,omitempty"`
 	// Reserve is the largest size that each part is known to reach.
 	Reserve []int `json:"reserve,omitempty"`
 	// Zone, if set, has profiles label that zone's samples in place of the tasks'.
@@ -276,6 +280,9 @@ type Reply struct {
 	Sums       []uint64           `json:"sums,omitempty"`
 	Inspection *engine.Inspection `json:"inspection,omitempty"`
 	PartSizes  []int              `json:"part_sizes,omitempty"` // the Link's own
+
+	Globals  *GlobalValues `json:"globals,omitempty"`
+	Surveyed *Surveyed     `json:"surveyed,omitempty"`
 
 	Profile    []byte `json:"profile,omitempty"`
 	Iterations int    `json:"iterations,omitempty"`

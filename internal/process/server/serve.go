@@ -121,6 +121,10 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 		return s.trace(r.Trace, reply)
 	case r.SkipTo != nil:
 		return s.skipTo(r.SkipTo, reply)
+	case r.Globals != nil:
+		return s.globals(r.Globals, reply)
+	case r.Survey != nil:
+		return s.survey(r.Survey, reply)
 	case r.Finish:
 		return s.finish(reply)
 	case r.Loop != nil:
