@@ -192,7 +192,7 @@ func (e *Engine) request(p *plan.Plan) (steps int) {
 		add(link.Confirm, frame, 0, nil)
 	}
 	steps = len(r.requests)
-	if !e.ignore.Fields() && !e.ignore.Bytes() && (e.current != noSlot || e.spec.Checksum != nil) {
+	if e.tracer.watch.Look == LookChecksum && !e.ignore.Fields() && !e.ignore.Bytes() && (e.current != noSlot || e.spec.Checksum != nil) {
 		add(link.Checksum, e.current, 0, nil)
 	}
 	return steps

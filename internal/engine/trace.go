@@ -14,6 +14,23 @@ import (
 // maxFenceposts bounds those kept from one pass.
 const maxFenceposts = 100_000
 
+// Look is how a trace observes the state after each step. Observing may change it.
+type Look string
+
+// The looks. All but LookChecksum give sums of 0.
+const (
+	LookChecksum Look = ""
+	LookNone     Look = "none"
+	LookSave     Look = "save"
+)
+
+// Watch says what a trace notes of every step.
+type Watch struct {
+	Look Look `json:"look,omitempty"`
+	// Effects keeps what the game asks for, until AskedEffects.
+	Effects bool `json:"effects,omitempty"`
+}
+
 // Probe asks for a close look at one step of a traced tick. The restore, if
 // there is one, is step 0, and the passes follow.
 type Probe struct {
@@ -23,7 +40,9 @@ type Probe struct {
 	// Marks asks for fenceposts and, in a pass with an order, for a checksum
 	// after each task.
 	Marks bool `json:"marks,omitempty"`
-	// State asks for the bytes and the dump after the step.
+	// Checksum asks for one after the step, under a Look that takes none.
+	Checksum bool `json:"checksum,omitempty"`
+	// State asks for the dump and then the bytes after the step.
 	State bool `json:"state,omitempty"`
 }
 
@@ -48,7 +67,12 @@ type tracer struct {
 	calls   []order.Call // nil to leave the order to the scheduler
 	marking *Inspection
 	mu      sync.Mutex
+	watch   Watch
+	asked   []AskedEffect
 }
+
+// SetWatch holds for the traces that follow. Set it back to zero before a timed tick.
+func (e *Engine) SetWatch(w Watch) { e.tracer.watch = w }
 
 // Trace executes a plan step by step, untimed, and appends the checksum after
 // each to sums. orderOf, if set, has one thread run each pass in its order.
@@ -78,7 +102,7 @@ func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe
 			found = seen
 		}
 	}
-	_, err = e.run(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo})
+	err = e.runListening(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo})
 	if err == nil {
 		e.effects.collect(p, e.workers)
 	}
@@ -91,17 +115,33 @@ func (e *Engine) traceStep(step *plan.Plan, look Probe) (seen *Inspection, err e
 	if look.Marks {
 		e.mark(seen)
 	}
-	_, err = e.run(step)
+	err = e.runListening(step)
 	e.tracer.calls = nil
 	e.mark(nil)
 	if err != nil {
 		return nil, err
 	}
-	seen.Checksum, err = e.Checksum()
+	if e.tracer.watch.Look == LookSave {
+		err = e.untimed(e.saveLive)
+	}
+	if err == nil && (e.tracer.watch.Look == LookChecksum || look.Checksum) {
+		seen.Checksum, err = e.Checksum()
+	}
 	if err != nil || !look.State {
 		return seen, err
 	}
-	return seen, e.untimed(func() error {
+	return seen, e.capture(seen)
+}
+
+// Peek returns the dump and the bytes of the live state, which it saves afresh.
+func (e *Engine) Peek() (*Inspection, error) {
+	seen := new(Inspection)
+	e.current = noSlot
+	return seen, e.capture(seen)
+}
+
+func (e *Engine) capture(seen *Inspection) error {
+	return e.untimed(func() error {
 		if e.spec.Dump != nil {
 			e.ask(func() { seen.Dump = e.spec.Dump(nil) })
 		}

@@ -155,7 +155,7 @@ var Keys = []Key{
 		Usage: "also measure what threads cost the tick that work so long in every period, as in render=6ms,audio=1ms",
 		set:   func(d *Draft, text string) error { return competitors(&d.Compete, text) },
 	}, {
-		Name: "ignore", Kind: "FIELD|PART[FROM:TO],...", Usage: "leave fields of the dump, or bytes, out of the comparison of states",
+		Name: "ignore", Kind: "RULE,...", Usage: "leave a FIELD of the dump, or bytes as PART[FROM:TO] or PART[FROM:TO:STRIDE:WIDTH], out of the comparison of states",
 		set: func(d *Draft, text string) error {
 			d.Ignore = list(text)
 			_, err := ignore.Parse(d.Ignore)

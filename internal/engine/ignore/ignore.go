@@ -6,10 +6,8 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/wording"
@@ -20,7 +18,7 @@ const maxRules = 256
 // Rules says what to leave out. The zero value leaves out nothing.
 type Rules struct {
 	fields []field
-	ranges []byteRange
+	ranges []Range
 }
 
 type field struct {
@@ -28,14 +26,8 @@ type field struct {
 	pattern *regexp.Regexp // nil without one
 }
 
-type byteRange struct {
-	part     string
-	from, to int
-}
-
-var rangeRule = regexp.MustCompile(`^(.*)\[([^\[\]]*):([^\[\]]*)\]$`)
-
-// Parse reads rules of the forms FIELD, with * for any text, and PART[FROM:TO].
+// Parse reads rules of the forms FIELD, with * for any text, and PART[FROM:TO], which may
+// go on with a stride and a width, or with "unordered".
 func Parse(rules []string) (r Rules, err error) {
 	if len(rules) > maxRules {
 		return r, fmt.Errorf("%d rules: want at most %d", len(rules), maxRules)
@@ -48,28 +40,25 @@ func Parse(rules []string) (r Rules, err error) {
 		case m == nil:
 			r.fields = append(r.fields, parseField(rule))
 		default:
-			from, okFrom := offset(m[2], 0)
-			to, okTo := offset(m[3], math.MaxInt)
-			if !okFrom || !okTo || from >= to {
-				return r, fmt.Errorf("%s is not a range: want a first byte and a higher end, as in state[16:24] or state[0x10:]", rule)
+			b, err := parseRange(m[1], strings.Split(m[2], ":"))
+			if err != nil {
+				return r, fmt.Errorf("%s is not a range: %w", rule, err)
 			}
-			r.ranges = append(r.ranges, byteRange{m[1], from, to})
+			r.ranges = append(r.ranges, b)
 		}
 	}
 	return r, nil
 }
 
-func offset(text string, absent int) (int, bool) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	if text == "" {
-		return absent, true
-	}
-	base := 10
-	if digits, hex := strings.CutPrefix(text, "0x"); hex {
-		text, base = digits, 16
-	}
-	n, err := strconv.ParseUint(text, base, 31)
-	return int(n), err == nil
+// BytesOnly returns those of some rules that name no field.
+func BytesOnly(rules []string) []string {
+	return slices.DeleteFunc(slices.Clone(rules), func(rule string) bool { return !rangeRule.MatchString(rule) })
+}
+
+// Plain reports whether a rule is of a form that every release reads.
+func Plain(rule string) bool {
+	m := rangeRule.FindStringSubmatch(rule)
+	return m == nil || strings.Count(m[2], ":") == 1
 }
 
 func parseField(rule string) field {
@@ -90,9 +79,9 @@ func (r Rules) Check(parts []string, hasDump bool) error {
 	}
 	for _, b := range r.ranges {
 		if len(parts) == 0 {
-			return fmt.Errorf("cannot ignore bytes of %s: a game of slots has none, so leave them out of its checksum", b.part)
-		} else if !slices.Contains(parts, b.part) {
-			return fmt.Errorf("cannot ignore bytes of %q, as there is no such part: %s", b.part, wording.Hint(b.part, parts))
+			return fmt.Errorf("cannot ignore bytes of %s: a game of slots has none, so leave them out of its checksum", b.Part)
+		} else if !slices.Contains(parts, b.Part) {
+			return fmt.Errorf("cannot ignore bytes of %q, as there is no such part: %s", b.Part, wording.Hint(b.Part, parts))
 		}
 	}
 	return nil
@@ -103,25 +92,6 @@ func (r Rules) Fields() bool { return len(r.fields) > 0 }
 
 // Bytes reports whether any range of bytes is left out.
 func (r Rules) Bytes() bool { return len(r.ranges) > 0 }
-
-// Mask returns a part's bytes with zeros for those left out. A range with no
-// end is cut off instead. It does not change data.
-func (r Rules) Mask(part string, data []byte) []byte {
-	cloned := false
-	for _, b := range r.ranges {
-		switch {
-		case b.part != part || b.from >= len(data):
-		case b.to == math.MaxInt:
-			data = data[:b.from]
-		default:
-			if !cloned {
-				data, cloned = bytes.Clone(data), true
-			}
-			clear(data[b.from:min(b.to, len(data))])
-		}
-	}
-	return data
-}
 
 // Kept yields the name and value of each field of a dump that is not left out.
 // A line without "=" is all name.

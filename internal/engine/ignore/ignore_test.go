@@ -30,9 +30,28 @@ func TestRulesLeaveOutWhatTheyName(t *testing.T) {
 }
 
 func TestBadRulesAreRefused(t *testing.T) {
-	for _, rule := range []string{"", "*", "state[4:2]", "state[a:9]", "state[-1:]"} {
+	for _, rule := range []string{"", "*", "state[4:2]", "state[a:9]", "state[-1:]", "state[0::]", "state[0::0]", "state[0::4:5]", "state[0::4:0]", "state[0::4:1:1]", "state[::sorted]"} {
 		if _, err := Parse([]string{rule}); err == nil {
 			t.Errorf("%q was accepted", rule)
+		}
+	}
+}
+
+func TestStridesAndUnorderedBytes(t *testing.T) {
+	for rule, want := range map[string]string{
+		"s[1::3]": "h.fe.cb.", "s[1:5:3]": "h.fe.cba", "s[0::4:3]": "...e...a", "s[2:7:4:2]": "hg..dc.a",
+		"s[0::unordered]": "abcdefgh", "s[2:5:unordered]": "hgdefcba", "s[9::2]": "hgfedcba",
+	} {
+		r, err := Parse([]string{rule})
+		if err != nil {
+			t.Fatal(err)
+		}
+		data := []byte("hgfedcba")
+		if got := strings.ReplaceAll(string(r.Canonical("s", data)), "\x00", "."); got != want || string(data) != "hgfedcba" {
+			t.Errorf("%s: got %q from %q, want %q", rule, got, data, want)
+		}
+		if got := r.ranges[0].String(); got != rule || Plain(rule) {
+			t.Errorf("%s is written as %s, or taken for a plain range", rule, got)
 		}
 	}
 }

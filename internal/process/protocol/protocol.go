@@ -178,6 +178,9 @@ type Trace struct {
 	// Shuffle, in another legal order in every frame.
 	Serial  bool   `json:"serial,omitempty"`
 	Shuffle uint64 `json:"shuffle,omitempty"`
+	engine.Watch
+	// Peek, in place of any ticks, saves the live state and brings its bytes and dump.
+	Peek bool `json:"peek,omitempty"`
 	// Probe looks into the last of the ticks.
 	Probe *engine.Probe `json:"probe,omitempty"`
 	// Rehearsal, if set, runs in place of any ticks.
@@ -276,6 +279,10 @@ type Reply struct {
 	// So do these, which cover the ticks before it.
 	Observations        []result.Observation `json:"observations,omitempty"`
 	DroppedObservations int                  `json:"dropped_observations,omitempty"`
+
+	// These come with a Trace. Asked has a list for each tick, if effects were watched.
+	HasEffects bool                   `json:"has_effects,omitempty"`
+	Asked      [][]engine.AskedEffect `json:"asked,omitempty"`
 
 	Sums       []uint64           `json:"sums,omitempty"`
 	Inspection *engine.Inspection `json:"inspection,omitempty"`
