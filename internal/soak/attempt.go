@@ -26,7 +26,15 @@ type attempt struct {
 	portable result.Settings
 }
 
-func (a *attempt) broken() bool { return a.res.Crash != nil || a.res.Desync != nil }
+func (a *attempt) broken() bool { return a.res.Crash != nil || a.res.Desynced() }
+
+// desync is nil for inert bytes, which are no failure.
+func (a *attempt) desync() *result.Desync {
+	if !a.res.Desynced() {
+		return nil
+	}
+	return a.res.Desync
+}
 
 // unrecorded reports whether the game has inputs, and too many for a recording.
 func (a *attempt) unrecorded() bool { return a.res.Settings.Inputs == "" && a.inputs.Frames() > 0 }

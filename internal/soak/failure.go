@@ -23,7 +23,7 @@ type finding struct {
 // findings lists the distinct failures of an attempt.
 func (s *Soak) findings(a *attempt) []finding {
 	switch {
-	case a.res.Desync != nil:
+	case a.res.Desynced():
 		return []finding{ofDesync(a.res.Desync)}
 	case a.res.Crash != nil:
 		return []finding{ofCrash(a.res.Crash)}

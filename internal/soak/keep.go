@@ -54,7 +54,7 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 		return a, f
 	}
 	k, needed := shrinker{}, f.tick+1+a.depth
-	if d := a.res.Desync; d != nil && d.Check != "" {
+	if d := a.desync(); d != nil && d.Check != "" {
 		spare, repeats := a.depth, 1
 		if d.Diagnosis == result.Nondeterminism || d.Diagnosis == result.MissingDependency || d.Diagnosis == result.Undiagnosed {
 			spare, repeats, k.keepPace = spareFrames, chanceRepeats, true
@@ -147,7 +147,7 @@ func (s *Soak) keep(found, small *attempt, f result.Failure) error {
 	if err := os.CopyFS(dir, os.DirFS(small.dir)); err != nil {
 		return err
 	}
-	switch d := small.res.Desync; {
+	switch d := small.desync(); {
 	case small.unrecorded() && small.style != human:
 		s.notes.Notice("no recording can hold this game's inputs, so a failure that needs special ones has no command: run the soak again to see it")
 		f.Reproduce = []string{}

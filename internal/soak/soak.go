@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/run"
@@ -54,6 +55,7 @@ type Soak struct {
 	tickCost time.Duration // of all that is done with a match, by the latest one
 	// unmeasured says why a budget had no figure in some match.
 	unmeasured string
+	notedInert bool
 }
 
 // Prepare checks everything that can be checked without starting the game.
@@ -154,6 +156,7 @@ func (s *Soak) play(ctx context.Context, m match) error {
 		if last.broken() {
 			break
 		}
+		s.noteInert(last.res.Desync)
 		switch {
 		case run.Disconnected(last.res) && last.res.Verdict == result.Inconclusive:
 			s.notes.Notice("the network disconnected in some matches, and only what came before was checked")
@@ -173,6 +176,19 @@ func (s *Soak) play(ctx context.Context, m match) error {
 		s.tickCost = time.Since(start) / time.Duration(m.frames)
 	}
 	return s.record(ctx, last)
+}
+
+// noteInert tells of the first match's inert bytes. Each match words its evidence anew.
+func (s *Soak) noteInert(d *result.Desync) {
+	if d == nil || s.notedInert {
+		return
+	}
+	text := "some saved bytes differ but do not affect play, which fails no match: " + d.Evidence
+	if len(d.Cure) > 0 {
+		text += "; to leave them out, add " + command.Words(d.Cure)
+	}
+	s.notedInert = true
+	s.notes.Notice(text)
 }
 
 func (s *Soak) count(a *attempt) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/fixture"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/settings"
@@ -136,4 +137,20 @@ func TestARecordingGivesAGameWithoutInputsNoEmptyMatch(t *testing.T) {
 	if m := s.match(1); m.frames == 0 {
 		t.Errorf("got %+v", m)
 	}
+}
+
+func TestInertBytesAreOneNoticeAndNoFailure(t *testing.T) {
+	s := &Soak{notes: &job.Notes{Observer: job.Quiet}}
+	for _, evidence := range []string{"they look like padding", "they look like addresses"} {
+		d := &result.Desync{Diagnosis: result.InertBytes, Check: "repeat", Evidence: evidence, Cure: []string{"--ignore", "state[3:4]"}}
+		a := &attempt{res: &result.Result{Desync: d}}
+		if found := s.findings(a); a.broken() || a.desync() != nil || len(found) > 0 {
+			t.Errorf("inert bytes are a failure: %+v", found)
+		}
+		s.noteInert(d)
+	}
+	if len(s.notes.Notices) != 1 {
+		t.Fatalf("got the notices %q, want one", s.notes.Notices)
+	}
+	fixture.WantWords(t, s.notes.Notices[0], "they look like padding", "add --ignore ", "state[3:4]")
 }

@@ -140,7 +140,7 @@ func (l *lab) confirm(ctx context.Context, t trial) (Answer, error) {
 	if err != nil {
 		return Answer{}, stage.Explain(err)
 	}
-	if res.Desync != nil {
+	if res.Desynced() {
 		l.Env.Observer.Notice("commit " + Short(t.Head) + " is measured again without the check that it failed: " + res.Reason)
 		stage.Discard()
 		t.settings.NoVerify = true

@@ -66,7 +66,7 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 			s.remark(m)
 		}
 	}
-	if o.Dir != "" && r.Desync != nil {
+	if o.Dir != "" && r.Desync != nil && (r.Desynced() || r.Verification != nil) {
 		s.command("reproduce", o.shell().Desync(command.Of(r), o.Dir, r.Desync))
 	}
 	s.optional(plain, "sampler", view.SamplerText(r))

@@ -58,3 +58,14 @@ func TestTerminalAddsOnlyItsOwnControls(t *testing.T) {
 		}
 	}
 }
+
+func TestInertBytesAreReproducedOnlyFromAVerification(t *testing.T) {
+	r := fixture.Desynced()
+	r.Desync.Diagnosis = result.InertBytes
+	for _, verification := range []*result.Verification{nil, {}} {
+		r.Verification = verification
+		if text := terminalText(t, r, Options{Dir: "out"}); strings.Contains(text, "\nreproduce ") != (verification != nil) {
+			t.Errorf("with the verification %v, got\n%s", verification, text)
+		}
+	}
+}
