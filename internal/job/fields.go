@@ -1,0 +1,103 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/source"
+	"github.com/rbbench/rbbench/internal/source/debuginfo"
+	"github.com/rbbench/rbbench/internal/wording"
+)
+
+// SavedPart is a part of a snapshot, and how many bytes it has.
+type SavedPart struct {
+	Name string
+	Size int
+}
+
+// PartTypes gives the layout of each of a snapshot's parts, or nil where that is not known.
+// It follows --snapshot-type, and else takes a struct that alone has the part's size. The
+// error is for a notice: it says which types do not fit, and the other parts still have theirs.
+func PartTypes(s settings.Run, parts ...SavedPart) ([]*debuginfo.Type, error) {
+	file, err := OpenDebugInfo(s)
+	if err != nil {
+		if len(s.SnapshotTypes) == 0 {
+			err = nil
+		}
+		return make([]*debuginfo.Type, len(parts)), flagError(err)
+	}
+	defer file.Close()
+	types, err := namedTypes(file, s.SnapshotTypes, parts)
+	for i, part := range parts {
+		if len(s.SnapshotTypes) == 0 && s.Snapshot != settings.SnapshotMemory {
+			types[i] = file.Guess(part.Size)
+		}
+	}
+	return types, flagError(err)
+}
+
+func flagError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("--snapshot-type: %w", err)
+}
+
+// namedTypes gives a type without a part's name to every part that it fits.
+func namedTypes(file *debuginfo.File, rules []string, parts []SavedPart) (types []*debuginfo.Type, first error) {
+	types = make([]*debuginfo.Type, len(parts))
+	var names []string
+	for _, part := range parts {
+		names = append(names, part.Name)
+	}
+	for _, rule := range rules {
+		of, name, forOne := strings.Cut(rule, "=")
+		if !forOne {
+			name = rule
+		}
+		var failure error
+		if of = strings.TrimSpace(of); forOne && !slices.Contains(names, of) {
+			failure = fmt.Errorf("the game has no part %q: %s", of, wording.Hint(of, names))
+		}
+		used := false
+		for i, part := range parts {
+			if forOne && part.Name != of || !forOne && types[i] != nil {
+				continue
+			}
+			if t, err := file.Type(strings.TrimSpace(name), part.Size); err == nil {
+				types[i], used = t, true
+			} else if failure == nil {
+				failure = err
+			}
+		}
+		if !used && first == nil {
+			first = failure
+		}
+	}
+	return types, first
+}
+
+// OpenDebugInfo opens the file with the game's machine code: a library, or a program's executable.
+func OpenDebugInfo(s settings.Run) (*debuginfo.File, error) {
+	command := source.ProgramOf(s.Source)
+	switch {
+	case s.Source == nil || !s.Source.Native() || source.HasJIT(s.Source):
+		return nil, errors.New("only a library or a compiled program has debug information: give this game a dump to name its fields")
+	case command == nil:
+		return debuginfo.Open(s.Source.Name())
+	}
+	path := command.Args[0]
+	if filepath.Base(path) != path && !filepath.IsAbs(path) {
+		path = filepath.Join(command.Dir, path)
+	}
+	path, err := exec.LookPath(path)
+	if err != nil {
+		return nil, err
+	}
+	return debuginfo.Open(path)
+}
