@@ -11,6 +11,7 @@ import (
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/source/debuginfo"
+	"github.com/rbbench/rbbench/internal/source/memory"
 	"github.com/rbbench/rbbench/internal/wording"
 )
 
@@ -34,11 +35,33 @@ func PartTypes(s settings.Run, parts ...SavedPart) ([]*debuginfo.Type, error) {
 	defer file.Close()
 	types, err := namedTypes(file, s.SnapshotTypes, parts)
 	for i, part := range parts {
-		if len(s.SnapshotTypes) == 0 && s.Snapshot != settings.SnapshotMemory {
+		switch inMemory := s.Snapshot == settings.SnapshotMemory; {
+		case inMemory && part.Name == memory.GlobalsPart && types[i] == nil:
+			types[i] = globalsType(file, s.Source.Name(), part.Size)
+		case !inMemory && len(s.SnapshotTypes) == 0:
 			types[i] = file.Guess(part.Size)
 		}
 	}
 	return types, flagError(err)
+}
+
+// globalsType is a struct of a library's variables, as --snapshot memory packs them.
+func globalsType(file *debuginfo.File, library string, size int) *debuginfo.Type {
+	ranges, err := memory.Ranges(library)
+	if err != nil {
+		return nil
+	}
+	var members []debuginfo.Member
+	variables, start := file.Variables(), 0
+	for _, r := range ranges {
+		for _, v := range variables {
+			if !v.ThreadLocal && v.Address >= r.Address && v.Address-r.Address < r.Size {
+				members = append(members, debuginfo.Member{Name: v.Name, Offset: start + int(v.Address-r.Address), Type: v.Layout()})
+			}
+		}
+		start += int(r.Size)
+	}
+	return debuginfo.StructOf(size, members)
 }
 
 func flagError(err error) error {
