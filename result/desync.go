@@ -58,12 +58,20 @@ type Desync struct {
 	Fencepost string `json:"fencepost,omitempty"` // the first that differed
 
 	Parts []PartDiff `json:"parts,omitempty"`
-	// Fields come from the game's dump. MoreFields counts those left out.
+	// Fields come from the game's dump, the likeliest cause first. MoreFields counts
+	// those that are not in the list, even if an entry stands for them.
 	Fields     []FieldDiff `json:"fields,omitempty"`
 	MoreFields int         `json:"more_fields,omitempty"`
 	// Effects are those that differ: what the straight run asked for in Frame, and what
 	// this one did.
 	Effects []FieldDiff `json:"effects,omitempty"`
+	// Globals are a library's variables that differ and that no load restores, the
+	// likeliest cause first. MoreGlobals counts those left out.
+	Globals     []Global `json:"globals,omitempty"`
+	MoreGlobals int      `json:"more_globals,omitempty"`
+	// Imports are the random number generators and clocks that the game takes from other
+	// libraries, and that could explain the desync.
+	Imports []string `json:"imports,omitempty"`
 
 	// States are the files that hold the two states, and Recording one that
 	// leads to the desync.
@@ -84,11 +92,15 @@ func (r *Result) Desynced() bool { return r.Desync != nil && r.Desync.Diagnosis 
 // PartDiff is how one part's saved bytes differ. The straight run's are the
 // expected ones.
 type PartDiff struct {
-	Name          string      `json:"name"`
-	ExpectedBytes int         `json:"expected_bytes"`
-	ActualBytes   int         `json:"actual_bytes"`
-	Ranges        []ByteRange `json:"ranges"`
-	MoreRanges    int         `json:"more_ranges,omitempty"`
+	Name string `json:"name"`
+	// Type is the struct after which the ranges are named, if any.
+	Type          string `json:"type,omitempty"`
+	ExpectedBytes int    `json:"expected_bytes"`
+	ActualBytes   int    `json:"actual_bytes"`
+	// Ranges has the likeliest cause first. MoreRanges counts those that are not in the
+	// list, even if an entry stands for them.
+	Ranges     []ByteRange `json:"ranges"`
+	MoreRanges int         `json:"more_ranges,omitempty"`
 }
 
 // ByteRange is the bytes from From up to but not including To. Expected and
@@ -98,6 +110,15 @@ type ByteRange struct {
 	To       int    `json:"to"`
 	Expected string `json:"expected"`
 	Actual   string `json:"actual"`
+	// Count, if set, makes this the first of so many ranges that are alike, and End is
+	// where the last of them ends. Stride is set if they come at even steps.
+	Count  int `json:"count,omitempty"`
+	End    int `json:"end,omitempty"`
+	Stride int `json:"stride,omitempty"`
+	// Field is what the bytes belong to by the debug information, and Holds is
+	// "padding" or "pointer" where that is what they are.
+	Field *FieldDiff `json:"field,omitempty"`
+	Holds string     `json:"holds,omitempty"`
 }
 
 // FieldDiff is a field of the dump. A value is "(absent)" where one state
@@ -106,7 +127,45 @@ type FieldDiff struct {
 	Name     string `json:"name"`
 	Expected string `json:"expected"`
 	Actual   string `json:"actual"`
+	// Count, if set, makes this the first of so many fields that differ and that match
+	// Pattern, such as pixels[*].
+	Count   int    `json:"count,omitempty"`
+	Pattern string `json:"pattern,omitempty"`
+	// Before says that the field differed before the frame already, which no mere
+	// consequence does.
+	Before bool `json:"before,omitempty"`
 }
+
+// Global is a variable of a library, or one member of it.
+type Global struct {
+	// Name has its scopes, as in think::calls. Without a symbol it is the library's name
+	// and an offset. File and Line are empty without debug information.
+	Name string `json:"name"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Member is the path of what differs within it, such as ai.units[3].seed. Count and
+	// Pattern are as a [FieldDiff]'s.
+	Member  string `json:"member,omitempty"`
+	Count   int    `json:"count,omitempty"`
+	Pattern string `json:"pattern,omitempty"`
+	// Expected and Actual are its values before the frame, or for a [RoleLate] after it.
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	Role     Role   `json:"role,omitempty"` // empty if it was not tested
+}
+
+// Role is what a variable has to do with a desync.
+type Role string
+
+// The roles.
+const (
+	// RoleCause is a variable whose actual value makes the straight run go wrong too.
+	RoleCause Role = "cause"
+	// RoleHarmless is one whose actual value changed nothing in the frames that followed.
+	RoleHarmless Role = "harmless"
+	// RoleLate is one that differs only after the frame.
+	RoleLate Role = "late"
+)
 
 // Verification lists what verify compared. A result that has one has no
 // timings: its Ticks counts the frames compared, and its Series is empty.

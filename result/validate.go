@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -23,10 +24,8 @@ func (r *Result) validateSummary() error {
 	if r.Verification != nil && (len(r.Incidents)+len(r.Replays) > 0 || r.Slowest != nil || r.Comparison != nil) {
 		return errors.New("a verification has no timings, so it cannot have incidents, replays or a comparison")
 	}
-	if d := r.Desync; d != nil {
-		if err := validatePaths(append([]string{d.Recording}, d.States...)...); err != nil {
-			return fmt.Errorf("desync: %w", err)
-		}
+	if err := r.Desync.validate(); err != nil {
+		return fmt.Errorf("desync: %w", err)
 	}
 	for i, replay := range r.Replays {
 		if replay.Ticks < 0 || replay.Ticks > maxTicks {
@@ -54,6 +53,27 @@ func (r *Result) validateSummary() error {
 		}
 	}
 	return nil
+}
+
+// validate takes nil for valid. A global's file is only ever shown, so it may be any text.
+func (d *Desync) validate() error {
+	if d == nil {
+		return nil
+	}
+	counts := []count{{"more_fields", d.MoreFields}, {"more_globals", d.MoreGlobals}}
+	for _, f := range slices.Concat(d.Fields, d.Effects) {
+		counts = append(counts, count{"a field's count", f.Count})
+	}
+	for _, g := range d.Globals {
+		counts = append(counts, count{"a global's line", g.Line}, count{"a global's count", g.Count})
+	}
+	for _, p := range d.Parts {
+		counts = append(counts, count{"more_ranges", p.MoreRanges})
+		for _, r := range p.Ranges {
+			counts = append(counts, count{"a range's count", r.Count}, count{"a range's end", r.End}, count{"a range's stride", r.Stride})
+		}
+	}
+	return cmp.Or(validatePaths(append([]string{d.Recording}, d.States...)...), validateCounts(counts...))
 }
 
 func (r *Result) validateComparison(c *Comparison) error {

@@ -67,14 +67,19 @@ func (sh Shell) Pause(o Origin, dir string, tick int) Line {
 
 // Program says what a program's settings run, and where.
 func (sh Shell) Program(s result.Settings) string {
-	words := make([]string, len(s.Command))
-	for i, word := range s.Command {
+	if sh.isIn(s.CommandDir) {
+		return sh.Words(s.Command)
+	}
+	return sh.Words(s.Command) + " in " + quote(sh.goos, s.CommandDir)
+}
+
+// Words quotes arguments, such as those of a cure, to be pasted into a command.
+func (sh Shell) Words(args []string) string {
+	words := make([]string, len(args))
+	for i, word := range args {
 		words[i] = quote(sh.goos, word)
 	}
-	if sh.isIn(s.CommandDir) {
-		return strings.Join(words, " ")
-	}
-	return strings.Join(words, " ") + " in " + quote(sh.goos, s.CommandDir)
+	return strings.Join(words, " ")
 }
 
 // Comparison says what a game is to be compared with, and how it is judged.

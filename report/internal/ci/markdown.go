@@ -46,8 +46,9 @@ func (d *document) overview(results []*result.Result) {
 func (d *document) result(r *result.Result) {
 	d.block("### %s: %s", verdictWord(r.Verdict), prose(title(r)))
 	d.block("**Reason:** %s", prose(r.Reason))
-	if r.Desync != nil {
-		d.desync(view.NewDesync(r))
+	desync := view.NewDesync(r)
+	if desync != nil && !desync.Warning() {
+		d.desync("**Desync** at", desync)
 	}
 	if view.ComparisonLeads(r) {
 		d.slower(r)
@@ -65,6 +66,9 @@ func (d *document) result(r *result.Result) {
 	}
 	if r.Comparison != nil {
 		d.comparison(r)
+	}
+	if desync != nil && desync.Warning() {
+		d.desync("**Warning:** at", desync)
 	}
 	for _, m := range format.First(view.Remarks(r), markdownRows) {
 		d.block("**%s:** %s", m.Label, prose(strings.ReplaceAll(m.Text, "\n", "; ")))
@@ -206,15 +210,24 @@ func (d *document) checks(r *result.Result) {
 // change what it does.
 const longestCommand = 4000
 
-func (d *document) desync(found *view.Desync) {
-	d.block("**Desync** at %s", prose(strings.TrimSuffix(found.Headline()+", "+found.Where(), ", ")))
+func (d *document) desync(lead string, found *view.Desync) {
+	d.block("%s %s", lead, prose(strings.TrimSuffix(found.Headline()+", "+found.Where(), ", ")))
 	if found.Evidence != "" {
 		d.block("**Evidence:** %s", prose(found.Evidence))
 	}
-	fields, ranges := found.BriefTables()
-	d.differences("Field", fields)
-	d.differences("Bytes", ranges)
-	d.command("Reproduce it in "+prose(found.Folder()), found.Command())
+	if hint := found.ImportHint(); hint != "" {
+		d.block("**Hint:** %s", prose(hint))
+	}
+	for _, other := range found.OtherCauses() {
+		d.block("**Also possible:** %s", prose(other))
+	}
+	d.command("**Cure**, to add to the command", command.Line{Text: found.CureText()})
+	for _, t := range found.BriefTables() {
+		d.differences(t)
+	}
+	if !found.Warning() {
+		d.command("Reproduce it in "+prose(found.Folder()), found.Command())
+	}
 }
 
 // command writes a command, if there is one, after a lead that is already escaped.
@@ -232,13 +245,17 @@ func (d *document) command(lead string, line command.Line) {
 	}
 }
 
-func (d *document) differences(heading string, t view.Differences) {
-	for _, r := range t.Rows {
-		d.row(prose(r.Name), prose(r.Expected), prose(r.Actual))
+func (d *document) differences(t view.Differences) {
+	heading, columns := "| "+strings.ToUpper(t.Label[:1])+t.Label[1:]+" | Expected | Actual |", 3
+	if t.Noted() {
+		heading, columns = heading+" Note |", columns+1
 	}
-	d.table("| "+heading+" | Expected | Actual |", "|---|---|---|")
+	for _, r := range t.Rows {
+		d.row([]string{prose(r.Name), prose(r.Expected), prose(r.Actual), prose(r.Note)}[:columns]...)
+	}
+	d.table(heading, "|"+strings.Repeat("---|", columns))
 	if rest := t.Rest(); rest != "" {
-		d.block("… %s.", rest)
+		d.block("… %s.", prose(rest))
 	}
 }
 

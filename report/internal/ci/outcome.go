@@ -19,7 +19,7 @@ type outcome struct {
 	verdict result.Verdict
 	reason  string
 	details []string
-	file    string // of the guilty function
+	file    string // of the guilty function or variable
 	line    int
 	elapsed int64
 	caution string // is worth a warning even if the outcome passes
@@ -97,10 +97,20 @@ func comparisonOutcome(r *result.Result) outcome {
 
 func determinism(r *result.Result) outcome {
 	o := outcome{name: "determinism", verdict: result.Pass, reason: "final checksum " + r.FinalChecksum}
+	d := view.NewDesync(r)
+	if d != nil && d.Warning() {
+		o.caution = d.Headline()
+		if cure := d.CureText(); cure != "" {
+			o.caution += "; to leave them out, add " + cure
+		}
+		o.details = append([]string{"warning: " + d.Headline()}, d.Details()...)
+	}
 	switch {
-	case r.Desync != nil:
-		d := view.NewDesync(r)
+	case d != nil && !d.Warning():
 		o.verdict, o.reason, o.details = result.Fail, d.Headline(), d.Details()
+		if g := d.Guilty(); g != nil {
+			o.file, o.line = g.File, g.Line
+		}
 	case r.Settings.NoVerify:
 		o.verdict, o.reason, o.quiet = result.Inconclusive, "not checked, because of --no-verify", true
 	case !view.Finished(r):

@@ -21,14 +21,24 @@ func (s *screen) desync(r *result.Result) {
 	if d == nil {
 		return
 	}
-	s.entry(red, "desync", d.Headline())
-	for _, text := range format.NonEmpty(d.Evidence, d.Found()) {
-		s.entry(plain, "", wrap(text, proseWidth)...)
+	if d.Warning() {
+		s.entry(yellow, "warning", d.Headline())
+		s.prose("", d.Evidence)
+		s.cure(d)
+		return
 	}
+	s.entry(red, "desync", d.Headline())
+	s.prose("", d.Evidence)
+	s.prose("", d.Found())
 	s.optional(plain, "where", d.Where())
-	fields, ranges := d.BriefTables()
-	s.differences("fields", fields)
-	s.differences("bytes", ranges)
+	s.prose("hint", d.ImportHint())
+	for _, other := range d.OtherCauses() {
+		s.prose("or else", other)
+	}
+	s.cure(d)
+	for _, t := range d.BriefTables() {
+		s.differences(t)
+	}
 	s.gap()
 	label := "states"
 	for _, path := range d.States {
@@ -37,17 +47,27 @@ func (s *screen) desync(r *result.Result) {
 	}
 }
 
-func (s *screen) differences(label string, t view.Differences) {
-	if len(t.Rows) == 0 {
-		return
+// prose writes wrapped text, unless it is empty.
+func (s *screen) prose(label, text string) {
+	if text != "" {
+		s.entry(plain, label, wrap(text, proseWidth)...)
 	}
-	rows := [][]string{{"", "expected", "actual"}}
+}
+
+func (s *screen) cure(d *view.Desync) {
+	if len(d.Cure) > 0 {
+		s.entry(bold, "cure", "add "+s.shell().Words(d.Cure))
+	}
+}
+
+func (s *screen) differences(t view.Differences) {
+	rows := [][]string{{"", "expected", "actual", ""}}
 	for _, r := range t.Rows {
 		expected, actual := aroundDifference(format.Printable(r.Expected), format.Printable(r.Actual))
-		rows = append(rows, []string{r.Name, expected, actual})
+		rows = append(rows, []string{r.Name, expected, actual, r.Note})
 	}
 	s.gap()
-	s.entry(plain, label, aligned(rows, nil)...)
+	s.entry(plain, t.Label, aligned(rows, nil)...)
 	s.optional(plain, "", t.Rest())
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/command"
-	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/result"
 )
@@ -27,12 +26,17 @@ func NewDesync(r *result.Result) *Desync {
 }
 
 var diagnosisWords = map[result.Diagnosis]string{
-	result.UnsavedState:      "unsaved state",
-	result.MissingDependency: "a missing dependency",
-	result.RenderOnlyState:   "gameplay reads render-only state",
-	result.DifferentBuild:    "another build or machine gives another state",
-	result.Undiagnosed:       "cause unknown",
-	"":                       "the state differs from a straight run's",
+	result.UnsavedState:         "unsaved state",
+	result.MissingDependency:    "a missing dependency",
+	result.RenderOnlyState:      "gameplay reads render-only state",
+	result.SaveChangesState:     "saving changes the state",
+	result.ChecksumChangesState: "taking a checksum changes the state",
+	result.WrongSnapshot:        "a load gave another frame's snapshot",
+	result.InertBytes:           "saved bytes differ, but do not affect play",
+	result.EffectsDiffer:        "the effects differ from the straight run's",
+	result.DifferentBuild:       "another build or machine gives another state",
+	result.Undiagnosed:          "cause unknown",
+	"":                          "the state differs from a straight run's",
 }
 
 // Headline is the frame and the diagnosis: "frame 40: unsaved state".
@@ -70,63 +74,45 @@ func (d Desync) Found() string {
 	return fmt.Sprintf("found by the %s check, in tick %d", d.Check, d.Tick)
 }
 
-// Differences is a table of what was expected and what was there.
-type Differences struct {
-	Noun string // what a row is
-	Rows []result.FieldDiff
-	More int // left out
+// Warning reports whether it is inert bytes in a timed run, which fail nothing.
+func (d Desync) Warning() bool { return !d.of.Desynced() && d.of.Verification == nil }
+
+// CureText is the arguments to add to a command, for a reader on any machine, or is empty.
+func (d Desync) CureText() string { return command.Elsewhere(d.of.Machine.OS).Words(d.Cure) }
+
+// Guilty is the variable that was shown to cause it, or nil.
+func (d Desync) Guilty() *result.Global {
+	if len(d.Globals) == 0 || d.Globals[0].Role != result.RoleCause {
+		return nil
+	}
+	return &d.Globals[0]
 }
 
-// first keeps the first n rows.
-func (t Differences) first(n int) Differences {
-	n = min(n, len(t.Rows))
-	return Differences{t.Noun, t.Rows[:n], t.More + len(t.Rows) - n}
+// Lead is the one difference that a reader should see first, or nil.
+func (d Desync) Lead() *Difference {
+	globals, fields, ranges := d.globalTable(), d.fieldTable(), d.byteTable()
+	if d.Guilty() == nil {
+		globals.Rows = nil
+	}
+	if !slices.ContainsFunc(d.Parts, func(p result.PartDiff) bool { return p.Type != "" }) {
+		ranges.Rows = nil
+	}
+	if rows := slices.Concat(globals.Rows, d.effectTable().Rows, fields.Rows, ranges.Rows); len(rows) > 0 {
+		return &rows[0]
+	}
+	return nil
 }
 
-// Rest counts the rows left out, or is empty.
-func (t Differences) Rest() string {
-	if t.More == 0 {
+// ImportHint says what the game takes from other libraries that could explain it, or is empty.
+func (d Desync) ImportHint() string {
+	if len(d.Imports) == 0 {
 		return ""
 	}
-	return "and " + wording.Count(t.More, "more "+t.Noun)
-}
-
-// FieldTable lists the fields that differ.
-func (d Desync) FieldTable() Differences { return Differences{"field", d.Fields, d.MoreFields} }
-
-// ByteTable names each range as --ignore takes it.
-func (d Desync) ByteTable() Differences {
-	t := Differences{Noun: "range"}
-	for _, p := range d.Parts {
-		if p.ExpectedBytes != p.ActualBytes {
-			t.Rows = append(t.Rows, result.FieldDiff{
-				Name: "size of " + p.Name, Expected: wording.Count(p.ExpectedBytes, "byte"), Actual: wording.Count(p.ActualBytes, "byte"),
-			})
-		}
-		for _, r := range p.Ranges {
-			t.Rows = append(t.Rows, result.FieldDiff{
-				Name: fmt.Sprintf("%s[%d:%d]", p.Name, r.From, r.To), Expected: hexText(r.Expected, r), Actual: hexText(r.Actual, r),
-			})
-		}
-		t.More += p.MoreRanges
+	text := "the game imports " + strings.Join(d.Imports, ", ")
+	if d.Diagnosis == result.UnsavedState {
+		return text + ": the C library keeps that state outside any snapshot, so use a generator whose state is saved"
 	}
-	return t
-}
-
-// hexText marks bytes that are only the start of their range.
-func hexText(hex string, r result.ByteRange) string {
-	switch {
-	case hex == "":
-		return "(absent)"
-	case len(hex) < 2*(r.To-r.From):
-		return hex + "…"
-	}
-	return hex
-}
-
-// BriefTables keeps the rows that a summary has room for.
-func (d Desync) BriefTables() (fields, ranges Differences) {
-	return d.FieldTable().first(briefFields), d.ByteTable().first(briefRanges)
+	return text + ": if play depends on that, count time in frames, and use a generator that is seeded from the match and saved"
 }
 
 // Command reproduces it from inside the result folder. Its text may be empty.
@@ -147,15 +133,26 @@ func (d Desync) Files() []string {
 	return slices.DeleteFunc(append([]string{d.Recording}, d.States...), func(path string) bool { return path == "" })
 }
 
+// OtherCauses is as many of those that are also possible as a summary has room for.
+func (d Desync) OtherCauses() []string { return format.First(d.AlsoPossible, briefCauses) }
+
 // Details is all that follows the headline, as plain lines.
 func (d Desync) Details() []string {
-	lines := format.NonEmpty(d.Evidence, d.Where(), d.Found())
-	fields, ranges := d.BriefTables()
-	for _, t := range []Differences{fields, ranges} {
+	lines := format.NonEmpty(d.Evidence, d.Where(), d.Found(), d.ImportHint())
+	for _, other := range d.OtherCauses() {
+		lines = append(lines, "also possible: "+other)
+	}
+	if cure := d.CureText(); cure != "" {
+		lines = append(lines, "cure: add "+cure)
+	}
+	for _, t := range d.BriefTables() {
 		for _, row := range t.Rows {
-			lines = append(lines, fmt.Sprintf("%s: expected %s, got %s", row.Name, row.Expected, row.Actual))
+			lines = append(lines, row.String())
 		}
 		lines = append(lines, format.NonEmpty(t.Rest())...)
+	}
+	if d.Warning() {
+		return lines
 	}
 	if line := d.Command(); line.Text != "" {
 		lines = append(lines, "reproduce it in "+d.Folder()+": "+line.Text)
