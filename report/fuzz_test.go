@@ -99,7 +99,7 @@ func FuzzRenderResult(f *testing.F) {
 		_, err = json.Marshal(&both)
 		chart.Trend(both.history.Trend().Series[0])
 		mustRender(t, err, Write(dir, r), Printer{Dir: dir}.Result(io.Discard, r), Annotations(io.Discard, dir, r), Printer{}.Trend(io.Discard, &both))
-	}, map[string][]string{"run": {"result.json", "details.json", "ticks.csv"}, "gate": {"result.json"}, "verify": {"result.json"}, "shapes": {"result.json"}})
+	}, map[string][]string{"run": {"result.json", "details.json", "ticks.csv"}, "gate": {"result.json"}, "verify": {"result.json"}, "shapes": {"result.json"}, "snapshots": {"result.json"}})
 }
 
 func FuzzRenderSweep(f *testing.F) {

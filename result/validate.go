@@ -18,7 +18,7 @@ func (r *Result) validateSummary() error {
 	}
 	counted := validateCounts(count{"rollbacks", r.Rollbacks}, count{"resimulated_frames", r.ResimulatedFrames},
 		count{"net_pauses", r.NetPauses}, count{"ticks_over_budget", r.TicksOverBudget})
-	if err := cmp.Or(counted, r.Network.validate(), r.Effects.validate(), validateObservations(r.Observations)); err != nil {
+	if err := cmp.Or(counted, r.Network.validate(), r.Effects.validate(), r.SnapshotAdvice.validate(), validateObservations(r.Observations)); err != nil {
 		return err
 	}
 	if r.Verification != nil && (len(r.Incidents)+len(r.Replays) > 0 || r.Slowest != nil || r.Comparison != nil) {

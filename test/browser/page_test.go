@@ -30,7 +30,7 @@ func TestPageInChromium(t *testing.T) {
 	tab := browser.Start(t)
 	for _, check := range []func(*testing.T, *browser.Tab){
 		faultsAreSeen, mouseLeadsToTheFlameGraph, keysLeadToTheFlameGraph, flameGraphLoadsWhenOpened, comparisonHasAFlameGraph,
-		taskGraphFollowsThePass, largeTaskGraphIsCut, namesStayText, networkChartsAnswerTheKeyboard, figuresAgree, oddShapesOpen,
+		taskGraphFollowsThePass, largeTaskGraphIsCut, namesStayText, networkChartsAnswerTheKeyboard, figuresAgree, snapshotMapAnswersTheKeyboard, oddShapesOpen,
 	} {
 		check(t, tab)
 	}
@@ -247,8 +247,20 @@ func figuresAgree(t *testing.T, tab *browser.Tab) {
 	fixture.WantWords(t, tab.Text("#incident-1 .source .hot"), "75% 15 ms88", "sin(angle+quarter)")
 }
 
+func snapshotMapAnswersTheKeyboard(t *testing.T, tab *browser.Tab) {
+	const reading = "#snapshots .byte-map + .reading"
+	open(t, tab, fixture.Snapshots())
+	tab.Do(chromedp.Focus(chromedp.CSS("#snapshots .byte-map")))
+	tab.Press(kb.End)
+	fixture.WantWords(t, tab.Text(reading), "world[774144:786432]", "level", "12 KiB never changed")
+	tab.Press(kb.Home + kb.ArrowRight)
+	fixture.WantWords(t, tab.Text(reading), "world[12288:24576]", "units", "1.5 KiB changes in a frame")
+	tab.Click("#snapshots .byte-map")
+	awaitText(tab, reading, "level")
+}
+
 func oddShapesOpen(t *testing.T, tab *browser.Tab) {
-	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced", "hostile-shapes", "hostile-failures", "estimated"} {
+	for _, name := range []string{"zero", "one-tick", "depth-0", "crash", "troubled", "verified", "hostile-compared", "hostile-desynced", "hostile-shapes", "hostile-failures", "hostile-snapshots", "estimated"} {
 		open(t, tab, fixture.Examples[name]())
 		tab.Await(`document.querySelector("#sections a")`)
 		for _, fault := range tab.Faults() {

@@ -1,7 +1,10 @@
 package protocol
 
-// Survey asks how the bytes of the snapshots change in play.
-type Survey struct{}
+import "github.com/rbbench/rbbench/internal/engine/survey"
+
+// Survey plays the ticks that are left, untimed, and asks how the bytes of the snapshots
+// change meanwhile. The process is of no use afterwards.
+type Survey = survey.Request
 
 // Surveyed answers a Survey.
-type Surveyed struct{}
+type Surveyed = survey.Findings

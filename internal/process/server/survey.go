@@ -1,9 +1,23 @@
 package server
 
 import (
-	"errors"
-
+	"github.com/rbbench/rbbench/internal/engine/survey"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 )
 
-func (*server) survey(*protocol.Survey, *protocol.Reply) error { return errors.ErrUnsupported }
+func (s *server) survey(r *protocol.Survey, reply *protocol.Reply) (err error) {
+	s.engine.Wake()
+	reply.Surveyed, err = survey.Run(survey.Game{
+		Engine: s.engine,
+		Frames: s.plans.Ticks - s.cursor.Tick,
+		Advance: func() error {
+			if err := s.next(false); err != nil {
+				return err
+			}
+			_, err := s.engine.Run(s.plan)
+			return err
+		},
+		Beat: func() { s.recorder.Position().Beat++ },
+	}, *r)
+	return err
+}

@@ -41,7 +41,7 @@ func TestFirstScreenDoubtsASlowestTickThatLoopsQuickly(t *testing.T) {
 }
 
 func TestNamesStayTextInThePage(t *testing.T) {
-	for _, name := range []string{"hostile", "hostile-compared", "hostile-desynced", "hostile-client", "hostile-shapes"} {
+	for _, name := range []string{"hostile", "hostile-compared", "hostile-desynced", "hostile-client", "hostile-shapes", "hostile-snapshots"} {
 		page := pageText(t, fixture.Examples[name]())
 		if strings.Contains(page, "<img") || strings.Count(page, "</script>") != 2 {
 			t.Errorf("%s: a name became markup", name)

@@ -55,6 +55,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"timings":       view.Timings,
 		"criticalTasks": view.CriticalTasks,
 		"spike":         view.SpikeText,
+		"saved":         view.Saved,
+		"stretch":       view.StretchName,
 		"link":          link,
 		"inline":        inline,
 		"style":         func() template.CSS { return template.CSS(concatenate("web/page.css")) },

@@ -59,6 +59,8 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 	s.gap()
 	if r.Comparison == nil {
 		s.advice(r)
+		s.entry(plain, "unchanged", view.NewSnapshots(r).Brief()...)
+		s.gap()
 	}
 	s.checks(r)
 	for _, m := range noted {

@@ -24,7 +24,7 @@ func terminalText(t *testing.T, r *result.Result, o Options) string {
 }
 
 func TestTerminalGolden(t *testing.T) {
-	for _, name := range []string{"fail", "one-tick", "depth-0", "crash", "troubled", "compared", "verified", "desynced", "networked", "client", "shapes", "many-failures", "estimated"} {
+	for _, name := range []string{"fail", "one-tick", "depth-0", "crash", "troubled", "compared", "verified", "desynced", "networked", "client", "shapes", "many-failures", "estimated", "snapshots"} {
 		t.Run(name, func(t *testing.T) {
 			got := filepath.ToSlash(terminalText(t, fixture.Examples[name](), Options{Dir: "out"}))
 			path := filepath.Join("testdata", name+".txt")
