@@ -26,7 +26,7 @@ const (
 	// The survey may play for a share of the timed ticks' sum, read states for a share of
 	// it, and time its trial for another. A short run gets the least times.
 	playingShare, leastPlaying = 20, 3 * time.Second
-	lookingShare, leastLooking = 50, 200 * time.Millisecond
+	lookingShare, leastLooking = 50, 300 * time.Millisecond
 	timingShare, leastTiming   = 100, 100 * time.Millisecond
 )
 

@@ -23,6 +23,7 @@ var tunedShapes = []stateShape{
 	{name: "serialised", parts: [][]block{{{kib: 600, word: 4}, {kib: 400, every: sparse, word: 4}}}},
 	{name: "level-and-fields", parts: [][]block{{{kib: 2048}, {kib: 256, every: dense, word: 4}}}},
 	{name: "parts", parts: [][]block{{{kib: 2048}, {kib: 512, every: sparse}}, {{kib: 1024, every: sparse}}, {{kib: 512}, {kib: 64, every: dense}}}},
+	{name: "growing-list", parts: [][]block{{{kib: 512, every: dense, grows: true}, {kib: 1024}}}},
 }
 
 // These were added once it was settled.
@@ -34,7 +35,6 @@ var untunedShapes = []stateShape{
 	{name: "structs", parts: [][]block{{{kib: 3000, element: 240, hot: 48}}}},
 	{name: "slow-level", parts: [][]block{{{kib: 200, word: 2}, {kib: 1800, every: sparse}}}},
 	{name: "two-speeds", parts: [][]block{{{kib: 128, every: dense, word: 2}, {kib: 700, word: 4}, {kib: 900}}}},
-	{name: "growing-list", parts: [][]block{{{kib: 512, every: dense, grows: true}, {kib: 1024}}}},
 	{name: "mixed-parts", parts: [][]block{{{kib: 400, word: 4}, {kib: 200, every: sparse, word: 4}}, {{kib: 1024}, {kib: 1024, every: sparse}}, {{kib: 128, every: dense}}}},
 	{name: "flat-128MiB", parts: [][]block{{{kib: 96 << 10}, {kib: 32 << 10, every: sparse}}}},
 }
@@ -71,6 +71,8 @@ func checkSnapshotAdvice(b *testing.B, shape stateShape) {
 		measured := measuredSaving(b, shape, c.change)
 		b.Logf("%s: predicted %+.1f%% of saving and restoring, measured %+.1f%%, %.1f points apart", c.change, 100*predicted, 100*measured, 100*math.Abs(predicted-measured))
 		b.ReportMetric(predicted/measured, c.change+"-predicted/measured")
+		// A saving near 0 has no useful ratio, but the time that it leaves has.
+		b.ReportMetric((1-predicted)/(1-measured), c.change+"-time-left-predicted/measured")
 	}
 }
 

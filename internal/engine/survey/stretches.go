@@ -58,11 +58,28 @@ func findStretches(taken bitmap) (found []result.Stretch) {
 			claim(result.Stretch{From: from, Length: to - from})
 		}
 	}
+	for i, s := range found {
+		found[i] = wholeWords(s, taken.size)
+	}
 	found = slices.DeleteFunc(found, func(s result.Stretch) bool { return s.Bytes() < int64(least) })
 	slices.SortStableFunc(found, func(a, b result.Stretch) int { return cmp.Compare(b.Bytes(), a.Bytes()) })
 	found = found[:min(len(found), mostStretches)]
 	slices.SortFunc(found, func(a, b result.Stretch) int { return a.From - b.From })
 	return found
+}
+
+// wholeWords trims a stretch of the bytes that are most likely the idle half of a number.
+func wholeWords(s result.Stretch, size int) result.Stretch {
+	word := 8
+	for s.Stride%word != 0 {
+		word /= 2
+	}
+	from, to := (s.From+word-1)/word*word, s.From+s.Length
+	if s.Count > 0 || to < size {
+		to = to / word * word
+	}
+	s.From, s.Length = from, to-from
+	return s
 }
 
 // byChance is how long a run of clear bits could be if the set ones fell at random, as in

@@ -103,8 +103,8 @@ func TestStretchesAndArraysAreFound(t *testing.T) {
 	})
 	p := found.Parts[0]
 	want := []result.Stretch{
-		{From: 9, Length: 39, Stride: 96, Count: 99}, {From: 49, Length: 55, Stride: 96, Count: 98},
-		{From: 9457, Length: 19151}, {From: 28609, Length: 999},
+		{From: 16, Length: 32, Stride: 96, Count: 99}, {From: 56, Length: 48, Stride: 96, Count: 98},
+		{From: 9464, Length: 19144}, {From: 28616, Length: 992},
 	}
 	if got := places(p); !slices.Equal(got, want) {
 		t.Errorf("got the stretches %v, want %v", got, want)

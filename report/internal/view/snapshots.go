@@ -47,7 +47,7 @@ func (s *Snapshots) Scope() string {
 		scope = "this match's first " + wording.Count(s.Frames, "frame")
 	}
 	if s.Seen < s.Frames {
-		return fmt.Sprintf("%d frames read of %s", s.Seen, scope)
+		return fmt.Sprintf("%s (sampled in %s)", scope, wording.Count(s.Seen, "frame"))
 	}
 	return scope
 }
@@ -67,17 +67,24 @@ func (s *Snapshots) OfTick(saving result.Saving) string {
 	return format.Percent(float64(max(saving.Total(), -saving.Total())) / float64(max(1, s.of.Tick.Mean)))
 }
 
+// TickChange is OfTick with the sign of Saved.
+func (s *Snapshots) TickChange(saving result.Saving) string {
+	return signed(saving.Total(), s.OfTick(saving))
+}
+
 func (s *Snapshots) matters(saving result.Saving) bool {
 	return saving.Total() >= mattersTime && float64(saving.Total()) >= mattersShare*float64(s.of.Tick.Mean)
 }
 
 // Saved writes what a change does to a time: a saving has a minus.
-func Saved(ns int64) string {
+func Saved(ns int64) string { return signed(ns, wording.Duration(max(ns, -ns))) }
+
+func signed(saved int64, amount string) string {
 	switch {
-	case ns > 0:
-		return "-" + wording.Duration(ns)
-	case ns < 0:
-		return "+" + wording.Duration(-ns)
+	case saved > 0:
+		return "-" + amount
+	case saved < 0:
+		return "+" + amount
 	}
 	return "–"
 }
