@@ -19,9 +19,10 @@ import (
 )
 
 const (
-	// Snapshots under leastSurveyed bytes, or under 1/leastSnapshotShare of the tick, have
-	// too little to give to be worth playing the match again.
-	leastSurveyed, leastSnapshotShare = 4 << 10, 50
+	// Snapshots are worth playing the match again from smallSnapshot bytes if they take
+	// smallPercent of the tick, and from largeSnapshot bytes if they take largePercent.
+	smallSnapshot, smallPercent = 4 << 10, 3
+	largeSnapshot, largePercent = 256 << 10, 1
 
 	// The survey may play for a share of the timed ticks' sum, read states for a share of
 	// it, and time its trial for another. A short run gets the least times.
@@ -70,8 +71,10 @@ func adviseOnSnapshots(ctx context.Context, j job.Job, m job.Measured, comparing
 // clock, which cannot time one save.
 func worthSurveying(res *result.Result) bool {
 	spent := res.Save.Mean + res.Restore.Mean*int64(res.Rollbacks)/int64(max(1, res.Ticks))
-	return !slices.Contains(res.Abilities, "slots") && res.ClockStep == 0 &&
-		res.SnapshotBytes.Max >= leastSurveyed && spent*leastSnapshotShare >= res.Tick.Mean
+	reaches := func(size, percent int64) bool {
+		return res.SnapshotBytes.Max >= size && 100*spent >= percent*res.Tick.Mean
+	}
+	return !slices.Contains(res.Abilities, "slots") && res.ClockStep == 0 && (reaches(smallSnapshot, smallPercent) || reaches(largeSnapshot, largePercent))
 }
 
 // surveyMatch plays the match's true inputs in a fresh process.

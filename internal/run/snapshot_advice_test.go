@@ -33,7 +33,7 @@ func TestOnlySnapshotsThatCostSomethingAreSurveyed(t *testing.T) {
 		"":       func(*result.Result) {},
 		"slots":  func(r *result.Result) { r.Abilities = []string{"slots"} },
 		"small":  func(r *result.Result) { r.SnapshotBytes.Max = 100 },
-		"quick":  func(r *result.Result) { r.Save.Mean = 10 },
+		"quick":  func(r *result.Result) { r.Save.Mean = 9 },
 		"coarse": func(r *result.Result) { r.ClockStep = 1e6 },
 	} {
 		r := &result.Result{Ticks: 1, Tick: result.Stats{Mean: 1000}, Save: result.Stats{Mean: 100}, SnapshotBytes: result.Stats{Max: 1 << 20}}

@@ -92,7 +92,9 @@ func (p *page) add(was, now []byte, count uint64) {
 		p.blocks[from/result.DeltaBlock] += uint16(count)
 		at := from
 		for ; at+8 <= to; at += 8 {
-			p.addWord(at, binary.LittleEndian.Uint64(was[at:])^binary.LittleEndian.Uint64(now[at:]), count)
+			if difference := binary.LittleEndian.Uint64(was[at:at+8]) ^ binary.LittleEndian.Uint64(now[at:at+8]); difference != 0 {
+				p.addWord(at, difference, count)
+			}
 		}
 		for i := at; i < to; i++ {
 			p.addWord(at, uint64(was[i]^now[i])<<(8*(i-at)), count)
