@@ -2,6 +2,7 @@ package bench
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
@@ -36,6 +37,8 @@ var untunedShapes = []stateShape{
 	{name: "slow-level", parts: [][]block{{{kib: 200, word: 2}, {kib: 1800, every: sparse}}}},
 	{name: "two-speeds", parts: [][]block{{{kib: 128, every: dense, word: 2}, {kib: 700, word: 4}, {kib: 900}}}},
 	{name: "mixed-parts", parts: [][]block{{{kib: 400, word: 4}, {kib: 200, every: sparse, word: 4}}, {{kib: 1024}, {kib: 1024, every: sparse}}, {{kib: 128, every: dense}}}},
+	{name: "table-and-list", parts: [][]block{{{kib: 768, word: 4}, {kib: 192, every: sparse, word: 2, grows: true}}}},
+	{name: "six-parts", parts: append(slices.Repeat([][]block{{{kib: 500}, {kib: 250, every: sparse}}}, 4), []block{{kib: 300}}, []block{{kib: 96, every: dense}})},
 	{name: "flat-128MiB", parts: [][]block{{{kib: 96 << 10}, {kib: 32 << 10, every: sparse}}}},
 }
 
