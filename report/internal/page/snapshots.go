@@ -18,6 +18,8 @@ const (
 	thinnestBand = 4
 	// A field is named over the map from narrowestLabel percent of its width.
 	narrowestLabel = 6
+	// A part without fields is drawn from leastMapped percent of the state.
+	leastMapped = 1
 	// A slice's reading names namedInSlice fields.
 	namedInSlice = 3
 )
@@ -58,7 +60,7 @@ func (p resultPage) Snapshots() *snapshotsView {
 	}
 	v := &snapshotsView{Snapshots: s}
 	for _, part := range s.Parts {
-		if len(part.Map) > 0 {
+		if len(part.Map) > 0 && (len(part.Fields) > 0 || percent(part.Bytes, s.All.Bytes) >= leastMapped) {
 			v.Maps = append(v.Maps, newByteMap(part))
 		}
 	}
