@@ -7,6 +7,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/order"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/result"
@@ -36,9 +37,15 @@ func (v *verifier) locate(ctx context.Context, d *result.Desync, m *mismatch) er
 	}
 	v.Exhibit.Expected, v.Exhibit.Actual = expected, actual
 	d.Parts = v.diffParts(expected.Parts, actual.Parts)
-	d.Fields, d.MoreFields = v.diffFields(expected.Dump, actual.Dump)
-	if d.AfterLoad {
-		return nil
+	fields := v.differingInDumps(expected.Dump, actual.Dump)
+	if !d.AfterLoad && len(fields) > 1 {
+		if err := v.markEarlier(ctx, fields, m); err != nil {
+			return err
+		}
+	}
+	d.Fields, d.MoreFields = rankFields(fields)
+	if err := v.nameVariables(ctx, d, m); err != nil || d.AfterLoad {
+		return err
 	}
 	post, found := firstDifferent(expected.Fenceposts, actual.Fenceposts)
 	d.Fencepost = post.Name
@@ -54,6 +61,56 @@ func (v *verifier) locate(ctx context.Context, d *result.Desync, m *mismatch) er
 		d.Task = v.Layout.Tasks[post.Task].Name
 	}
 	return nil
+}
+
+// markEarlier marks the fields that differed before the frame too. A dump may show state
+// that the checksum leaves out, and the cause is then among those.
+func (v *verifier) markEarlier(ctx context.Context, fields []result.FieldDiff, m *mismatch) error {
+	var dumps [2][]byte
+	for i, side := range []mismatch{{trial: v.straight, tick: m.frame}, *m} {
+		t, tick, step := side.trial, side.tick, side.step-1
+		switch {
+		case step >= 0:
+		case tick == 0:
+			t.plans, step = editedPlans(t.plans, 0, func(plan.Plan) []plan.Plan { return []plan.Plan{{Restore: 0}} }), 0
+		case tick == t.from:
+			return nil // no step comes before a fresh process's first
+		default:
+			line := newLineage(t.plans, v.Inputs)
+			for tick--; line.cursor.Tick <= tick; {
+				step = len(line.next()) - 1
+			}
+		}
+		seen, err := v.inspect(ctx, t, tick, engine.Probe{Step: step, State: true})
+		if process.Crashed(err) {
+			return nil
+		} else if err != nil || seen == nil {
+			return err
+		}
+		dumps[i] = seen.Dump
+	}
+	earlier := map[string]bool{}
+	for _, f := range v.differingInDumps(dumps[0], dumps[1]) {
+		earlier[f.Name] = true
+	}
+	for i, f := range fields {
+		fields[i].Before = earlier[f.Name]
+	}
+	return nil
+}
+
+// editedPlans copies the plans before a tick, and ends with those that are made of the tick's own.
+func editedPlans(plans *plan.List, tick int, replace func(plan.Plan) []plan.Plan) *plan.List {
+	b, c := plan.NewBuilder(plans.Players, plans.InputSize), plans.Cursor()
+	for c.Tick < tick {
+		b.Add(c.Next())
+	}
+	var confirmed int
+	for _, p := range replace(*c.Next()) {
+		b.Add(&p)
+		confirmed = p.ConfirmTo
+	}
+	return b.Finish(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: confirmed, ConfirmTo: confirmed})
 }
 
 // firstDifferent returns the first expected mark whose place the other pass has

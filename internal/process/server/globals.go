@@ -1,9 +1,54 @@
 package server
 
 import (
-	"errors"
+	"fmt"
+	"unsafe"
 
+	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/source/dl"
 )
 
-func (*server) globals(*protocol.Globals, *protocol.Reply) error { return errors.ErrUnsupported }
+// globals runs on the game's thread, so the thread-local variables are the game's.
+func (*server) globals(g *protocol.Globals, reply *protocol.Reply) error {
+	lib, err := dl.Open(g.Library)
+	if err != nil {
+		return err
+	}
+	anchor := lib.Symbol(g.Anchor)
+	if anchor == 0 {
+		return fmt.Errorf("%s no longer exports %s", g.Library, g.Anchor)
+	}
+	base := anchor - uintptr(g.AnchorAddress)
+	reply.Globals = &protocol.GlobalValues{Base: uint64(base), Drawn: map[string]int32{}}
+
+	var image []byte
+	for _, r := range g.Regions {
+		start := base
+		if r.ThreadLocal {
+			start = threadVariables(g.Library)
+		}
+		var memory []byte // none, if the thread's variables cannot be found
+		if start != 0 {
+			memory = unsafe.Slice((*byte)(dl.Pointer(start+uintptr(r.Address))), r.Size)
+		}
+		for _, p := range g.Write {
+			if at := p.Offset - r.Offset; at >= 0 && at < len(memory) {
+				copy(memory[at:], p.Bytes)
+			}
+		}
+		if g.Read {
+			image = append(image, make([]byte, r.Offset+r.Size-len(image))...)
+			copy(image[r.Offset:], memory)
+		}
+	}
+	if g.Read {
+		reply.Inspection, reply.Globals.Mapped = &engine.Inspection{Parts: [][]byte{image}}, movingMemory()
+	}
+	for _, name := range g.Draw {
+		if generator := lib.Symbol(name); generator != 0 {
+			reply.Globals.Drawn[name] = int32(dl.Call(generator))
+		}
+	}
+	return nil
+}

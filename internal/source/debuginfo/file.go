@@ -6,11 +6,13 @@
 package debuginfo
 
 import (
+	"bytes"
 	"debug/dwarf"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -23,10 +25,12 @@ type File struct {
 
 // image is what differs between the formats.
 type image struct {
-	sections []Section
-	symbols  []Variable // in any order
-	imports  []string
-	exports  map[string]uint64
+	sections  []Section
+	symbols   []Variable // in any order
+	functions []string   // as the linker has them
+	imports   []string
+	constants func() []byte
+	exports   map[string]uint64
 	// base is what the addresses in the debug information count from.
 	base uint64
 	// threadBytes is the size of each thread's own variables.
@@ -70,6 +74,9 @@ func Open(path string) (*File, error) {
 		f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	for i, name := range f.imports {
+		f.imports[i] = readable(name)
+	}
 	slices.Sort(f.imports)
 	f.imports, f.index = slices.Compact(f.imports), sync.OnceValue(f.readIndex)
 	return f, nil
@@ -88,9 +95,21 @@ func (f *File) Sections() []Section { return f.sections }
 // ThreadBytes is the size of each thread's own variables. It is 0 for a PE file.
 func (f *File) ThreadBytes() int { return f.threadBytes }
 
-// Imports lists the symbols that the file takes from other libraries, sorted, as the
-// linker has them.
+// Imports lists the symbols that the file takes from other libraries, demangled and sorted.
 func (f *File) Imports() []string { return f.imports }
+
+// Mentions reports whether a text is among the file's constants.
+func (f *File) Mentions(text string) bool { return bytes.Contains(f.constants(), []byte(text)) }
+
+// Defines reports whether the file has the symbol of a function, named with its scopes.
+func (f *File) Defines(function string) bool {
+	own := function[strings.LastIndex(function, ":")+1:]
+	// Rust's newer symbols put a method's type in angle brackets.
+	plain := strings.NewReplacer("<", "", ">", "")
+	return slices.ContainsFunc(f.functions, func(symbol string) bool {
+		return strings.Contains(symbol, own) && plain.Replace(readable(symbol)) == function
+	})
+}
 
 // Exported returns the address of an exported symbol. Where that is in a process gives
 // the base there.

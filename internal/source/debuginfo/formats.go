@@ -53,6 +53,8 @@ func (m *image) readELF(path string, contents io.ReaderAt) error {
 		}
 	}
 
+	m.constants = func() []byte { return data(e.Section(".rodata")) }
+
 	debug := e
 	if e.Section(".debug_info") == nil {
 		debug = cmp.Or(m.separateELF(path, e), e)
@@ -66,7 +68,9 @@ func (m *image) readELF(path string, contents io.ReaderAt) error {
 		} else if i < len(public) {
 			m.imports = append(m.imports, s.Name)
 		}
-		if defined && (kind == elf.STT_OBJECT || kind == elf.STT_TLS) {
+		if defined && kind == elf.STT_FUNC {
+			m.functions = append(m.functions, s.Name)
+		} else if defined && (kind == elf.STT_OBJECT || kind == elf.STT_TLS) {
 			m.symbols = append(m.symbols, Variable{Name: s.Name, Address: s.Value, Size: int(s.Size), ThreadLocal: kind == elf.STT_TLS})
 		}
 	}
@@ -89,7 +93,7 @@ func (m *image) readPE(path string, contents io.ReaderAt) error {
 	if !ok {
 		return errFormat
 	}
-	m.base = header.ImageBase
+	m.base, m.constants = header.ImageBase, func() []byte { return data(p.Section(".rdata")) }
 	for _, s := range p.Sections {
 		if s.Characteristics&pe.IMAGE_SCN_MEM_WRITE != 0 && s.VirtualSize > 0 && !slices.Contains([]string{".idata", ".didat", ".CRT", ".tls"}, s.Name) {
 			m.sections = append(m.sections, Section{s.Name, uint64(s.VirtualAddress), int(s.VirtualSize)})
@@ -128,7 +132,9 @@ func (m *image) readPESymbols(p *pe.File) {
 		in := p.Sections[s.SectionNumber-1]
 		address := uint64(in.VirtualAddress + s.Value)
 		starts = append(starts, address, uint64(in.VirtualAddress+in.VirtualSize))
-		if linkers := strings.HasSuffix(s.Name, "_start__") || strings.HasSuffix(s.Name, "_end__"); !linkers && !strings.HasPrefix(s.Name, ".") {
+		if in.Characteristics&pe.IMAGE_SCN_CNT_CODE != 0 {
+			m.functions = append(m.functions, s.Name)
+		} else if linkers := strings.HasSuffix(s.Name, "_start__") || strings.HasSuffix(s.Name, "_end__"); !linkers && !strings.HasPrefix(s.Name, ".") {
 			m.symbols = append(m.symbols, Variable{Name: s.Name, Address: address})
 		}
 	}

@@ -50,6 +50,8 @@ type Field struct {
 	Offset, Size int // within the whole
 	Kind         Kind
 	Type         *Type // nil for padding
+
+	arrayEnd int // of the array that it is an element of, or 0
 }
 
 // Bytes is a type of which only the size is known.
@@ -109,10 +111,14 @@ func join(path, name string) string {
 
 // At returns the innermost field that holds the byte at an offset, which must be within t.
 func (t *Type) At(offset int) Field {
-	path, start := "", 0
+	path, start, arrayEnd := "", 0, 0
 	for {
+		if t.record {
+			arrayEnd = 0
+		}
 		switch {
 		case t.element != nil && t.element.Size > 0:
+			arrayEnd = cmp.Or(arrayEnd, start+t.Size)
 			i := (offset - start) / t.element.Size
 			path, start, t = path+"["+strconv.Itoa(i)+"]", start+i*t.element.Size, t.element
 		case t.union:
@@ -131,9 +137,21 @@ func (t *Type) At(offset int) Field {
 			m := t.members[i]
 			path, start, t = join(path, m.Name), start+m.Offset, m.Type
 		default:
-			return t.whole(path, start)
+			f := t.whole(path, start)
+			f.arrayEnd = arrayEnd
+			return f
 		}
 	}
+}
+
+// Sibling is At for an offset after f, if that is in the same array of plain values. It
+// is much quicker, as it keeps f's Path.
+func (f Field) Sibling(offset int) (_ Field, ok bool) {
+	if offset < f.Offset || offset >= f.arrayEnd {
+		return f, false
+	}
+	f.Offset += (offset - f.Offset) / f.Size * f.Size
+	return f, true
 }
 
 // kindInUnion is what all the members that hold a byte take it for, or else a Value. In a
