@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
@@ -94,10 +95,17 @@ func (l *library) placeOf(offset int) string {
 // pointee names what lies at an address from the library's base.
 func (l *library) pointee(address uint64) string {
 	for _, r := range l.request.Regions {
-		if !r.ThreadLocal && address >= r.Address && address-r.Address < uint64(r.Size) {
-			if path := l.layout.At(r.Offset + int(address-r.Address)).Path; path != "" {
-				return "&" + path
-			}
+		if r.ThreadLocal || address < r.Address || address-r.Address >= uint64(r.Size) {
+			continue
+		}
+		offset := r.Offset + int(address-r.Address)
+		path := l.layout.At(offset).Path
+		// An element's first member is at the element's own address.
+		if element := path[:strings.LastIndex(path, "]")+1]; element != "" && !strings.HasPrefix(l.layout.At(offset-1).Path, element) {
+			path = element
+		}
+		if path != "" {
+			return "&" + path
 		}
 	}
 	return fmt.Sprintf("%s+%#x", filepath.Base(l.request.Library), address)
