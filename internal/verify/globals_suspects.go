@@ -98,6 +98,10 @@ func pieces(ranges []extent, bounds extent) (list []extent) {
 
 // untyped is a suspect of some bytes of a variable, or of none.
 func (l *library) untyped(v *placed, e extent, expected, actual image) *suspect {
+	word := e.from &^ (wordSize - 1)
+	if _, inside := l.within(expected, word); inside && e.to < word+wordSize {
+		e = extent{word, word + wordSize} // the whole address
+	}
 	f := debuginfo.Field{Offset: e.from, Size: e.to - e.from}
 	s := &suspect{Global: result.Global{Name: l.placeOf(e.from), Expected: l.show(expected, f), Actual: l.show(actual, f)}, extents: []extent{e}}
 	if v != nil {

@@ -77,13 +77,22 @@ func takeEven(list []extent) (even []fold, rest []extent) {
 		mostSeries = maxRanges / 2
 		neighbours = 4 // how many following ranges are tried as the next of a series
 	)
-	taken := make([]bool, len(list))
+	// In a crowd of ranges, some are at even steps by chance.
+	taken, inCrowd := make([]bool, len(list)), make([]bool, len(list))
+	for first, i := 0, 1; i <= len(list); i++ {
+		if i == len(list) || list[i].from-list[i-1].to > crowded {
+			for j := first; j < i; j++ {
+				inCrowd[j] = i-first >= leastFolded
+			}
+			first = i
+		}
+	}
 	for i, e := range list {
-		for next := i + 1; next < min(i+1+neighbours, len(list)) && !taken[i]; next++ {
+		for next := i + 1; next < min(i+1+neighbours, len(list)) && !taken[i] && !inCrowd[i]; next++ {
 			var series []int
 			for from, stride := e.from, list[next].from-e.from; ; from += stride {
 				j, found := slices.BinarySearchFunc(list, from, func(e extent, from int) int { return cmp.Compare(e.from, from) })
-				if !found || taken[j] || list[j].to-from > wordSize {
+				if !found || taken[j] || inCrowd[j] || list[j].to-from > wordSize {
 					break
 				}
 				series = append(series, j)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -118,5 +119,81 @@ func TestACoreThatCrashesAsItStartsLeavesAResult(t *testing.T) {
 	s.run("gate ./tiny_libretro.so").wantExit(1)
 	if res := s.load(defaultOut); res.Crash == nil {
 		t.Errorf("the result has no crash: %s", res.Reason)
+	}
+}
+
+// Debian's core is stripped, and imports rand for its RAM at power-on.
+func TestTheUnsavedVariableOfACoreIsFound(t *testing.T) {
+	s := nestopiaSandbox(t)
+	d := decode[result.Result](s.run("verify --json --ticks 80 --skip mispredict,fresh --set turbo=on " + nestopiaCore + " --content " + efpROM).wantExit(1)).Desync
+	if d == nil || len(d.Globals) == 0 || d.Globals[0].Role != result.RoleCause || len(d.Imports) > 0 {
+		t.Errorf("got %+v, want the turbo timer as the cause, and no hint", d)
+	}
+}
+
+// verifyVariables builds testdata/variables.c with a mistake, and returns what verify says of it.
+func verifyVariables(t *testing.T, bug, compilerFlags, flags string) result.Result {
+	t.Helper()
+	s := newSandbox(t)
+	s.compileWith("cc", "libgame.so", "-shared -fPIC -I ../../../include variables.c -DBUG="+bug+" "+compilerFlags)
+	res := decode[result.Result](s.run("verify ./libgame.so --json --ticks 32 --rollback 2 " + flags).wantExit(1))
+	if res.Desync == nil {
+		t.Fatalf("no desync: %s", res.Reason)
+	}
+	return res
+}
+
+func TestTheGuiltyVariableComesFirst(t *testing.T) {
+	source, err := os.ReadFile("testdata/variables.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(string(source), "\n")
+	for bug, want := range map[string]struct{ name, member, declared, imports string }{
+		"STATIC":  {"combo::streak", "", "uint32_t streak", ""},
+		"MEMBER":  {"engine", "engine.ai.dice", "} engine", ""},
+		"DERIVED": {"dice", "", "uint32_t dice", ""},
+		"POINTER": {"target", "", "Unit *target", ""},
+		"THREAD":  {"thread_dice", "", "uint32_t thread_dice", ""},
+		"RESET":   {"dice", "", "uint32_t dice", ""},
+		"CACHE":   {"bonus", "", "uint32_t bonus", ""},
+		"SEED":    {"dice", "", "uint32_t dice", "clock_gettime"},
+	} {
+		t.Run(bug, func(t *testing.T) {
+			d := verifyVariables(t, bug, "-g", "").Desync
+			if len(d.Globals) == 0 || strings.Join(d.Imports, " ") != want.imports {
+				t.Fatalf("got the variables %+v and the imports %q", d.Globals, d.Imports)
+			}
+			g := d.Globals[0]
+			if g.Name != want.name || g.Member != want.member || g.Role != result.RoleCause || g.Expected == g.Actual ||
+				filepath.Base(g.File) != "variables.c" || !strings.Contains(lines[g.Line-1], want.declared) {
+				t.Errorf("got %+v, want %+v", g, want)
+			}
+			for _, other := range d.Globals[1:] {
+				if other.Name == "world" || other.Name == "scratch" || other.Role == result.RoleCause && other.Name != "bonus" {
+					t.Errorf("%+v is saved, an address or harmless", other)
+				}
+			}
+		})
+	}
+}
+
+func TestAStrippedLibraryThatDesyncsOnRandGetsAHint(t *testing.T) {
+	res := verifyVariables(t, "LIBC", "-s -O2", "--snapshot-type World")
+	d := res.Desync
+	if strings.Join(d.Imports, " ") != "rand" || slices.ContainsFunc(d.Globals, func(g result.Global) bool { return g.Role == result.RoleCause }) {
+		t.Errorf("got the imports %q and the variables %+v", d.Imports, d.Globals)
+	}
+	wantText(t, strings.Join(res.Notices, "\n"), "--snapshot-type: libgame.so has no types", "-g")
+}
+
+func TestBytesAreNamedAndFoldedByField(t *testing.T) {
+	part := verifyVariables(t, "FLAG", "-g -O2", "--snapshot-type state=World").Desync.Parts[0]
+	if len(part.Ranges) != 2 || part.Type != "World" {
+		t.Fatalf("got %+v", part)
+	}
+	flag, pixels := *part.Ranges[0].Field, *part.Ranges[1].Field
+	if flag != (result.FieldDiff{Name: "muted", Expected: "true", Actual: "false"}) || pixels.Pattern != "pixels[*]" || pixels.Count != 166_667 {
+		t.Errorf("got %+v and %+v", flag, pixels)
 	}
 }
