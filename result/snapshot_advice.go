@@ -63,6 +63,9 @@ type PartAdvice struct {
 	// Copied says that its size is fixed and its save takes about as long as a plain copy,
 	// so that deltas could compare the live state. Any other part must be saved in full first.
 	Copied bool `json:"copied,omitempty"`
+	// Rough says that its save is slower than a copy, and that LeaveOut takes all of its
+	// bytes to cost the same, for want of a measurement.
+	Rough bool `json:"rough,omitempty"`
 	ByteUse
 	Savings
 	// Stretches are the long runs of constant bytes, in the order of their places.
@@ -95,7 +98,7 @@ type StretchAdvice struct {
 	// Range has the form that --ignore takes. It is empty for the last bytes of a part
 	// whose size varies, which move.
 	Range string `json:"range,omitempty"`
-	// Field is the one that holds its middle, if that is known.
+	// Field is the one that holds most of it, if that is known.
 	Field    string `json:"field,omitempty"`
 	LeaveOut Saving `json:"leave_out"`
 }

@@ -42,7 +42,14 @@ func (m partModel) own() float64 { return float64(max(1, cmp.Or(m.Trial.Own, m.w
 
 // copied is false for a part whose size varies, since its bytes do not lie in memory as they are saved.
 func (m partModel) copied() bool {
-	return m.own() < copyLike*float64(m.Trial.Copy.Save) && !m.Uneven && !m.Varies
+	return m.asQuickAsCopy() && !m.Uneven && !m.Unwatched && !m.Varies
+}
+
+func (m partModel) asQuickAsCopy() bool { return m.own() < copyLike*float64(m.Trial.Copy.Save) }
+
+// rough reports whether the spare bytes' share of the time is a guess. No program's save can be watched.
+func (m partModel) rough() bool {
+	return m.Spare > 0 && m.Spare < m.Bytes && (m.Unwatched || m.Trial.Own == 0 && !m.asQuickAsCopy())
 }
 
 // drift is how much slower the timed run was than the trial.
@@ -107,8 +114,8 @@ func AdviseOnSnapshots(parts []result.Part, costs SnapshotCosts, found *survey.F
 		m := partModel{part, costs.Parts[i]}
 		leftOut, deltas, sizes = append(leftOut, m.leaveOut()), append(deltas, m.deltas()), append(sizes, part.Bytes)
 		p := result.PartAdvice{
-			Name: parts[i].Name, Cosmetic: parts[i].Cosmetic, Varies: part.Varies, Copied: m.copied(), ByteUse: part.ByteUse, Map: part.Map,
-			Savings: result.Savings{LeaveOut: inTick(m.ofSpare(m.SpareShare)), Deltas: inTick(deltas[i])},
+			Name: parts[i].Name, Cosmetic: parts[i].Cosmetic, Varies: part.Varies, Copied: m.copied(), Rough: m.rough(),
+			ByteUse: part.ByteUse, Map: part.Map, Savings: result.Savings{LeaveOut: inTick(m.ofSpare(m.SpareShare)), Deltas: inTick(deltas[i])},
 		}
 		for _, s := range part.Stretches {
 			advice := result.StretchAdvice{Stretch: s.Stretch, LeaveOut: inTick(m.ofSpare(s.Share))}
@@ -148,17 +155,17 @@ func rangeOf(part string, s result.Stretch) string {
 	return r.String()
 }
 
-// fieldAt names the field that holds the middle of a stretch's first run, since its edges
-// take in the idle bytes of its neighbours. A run over many elements is of their array.
+// fieldAt names the field that holds most of a stretch's first run, if any does. A run over
+// many elements is of their array.
 func fieldAt(fields []NamedField, s result.Stretch) string {
 	at := s.From + s.Length/2
 	for _, f := range fields {
 		switch {
-		case at < f.From || at >= f.End():
+		case at < f.From || at >= f.End() || 2*(f.End()-f.From) < s.Length:
 		case f.Count > 1 && s.Length >= f.Stride:
 			array, _, _ := strings.Cut(f.Name, "[*]")
 			return array
-		case f.Count <= 1 || (at-f.From)%f.Stride < f.Length:
+		case f.Count <= 1 || (at-f.From)%f.Stride < f.Length && 2*f.Length >= s.Length:
 			return f.Name
 		}
 	}

@@ -47,6 +47,37 @@ func TestSnapshotPredictions(t *testing.T) {
 	}
 }
 
+func TestASaveThatCouldNotBeWatchedIsRough(t *testing.T) {
+	trial := survey.Trial{Own: 1400, Copy: cost(1000, 0)}
+	watched, unwatched, program := surveyedPart(0.75, trial), surveyedPart(0.75, trial), surveyedPart(0.75, survey.Trial{Copy: cost(100, 0)})
+	unwatched.Unwatched = true
+	costs := SnapshotCosts{Parts: []survey.Cost{cost(1400, 0), cost(1400, 0), cost(1400, 0)}, Workers: 1}
+	a := AdviseOnSnapshots(make([]result.Part, 3), costs, &survey.Findings{Parts: []survey.Part{watched, unwatched, program}}, make([][]NamedField, 3))
+	for i, p := range a.Parts {
+		if p.Rough != (i > 0) || p.Copied != (i == 0) {
+			t.Errorf("part %d: rough is %t and copied %t", i, p.Rough, p.Copied)
+		}
+	}
+}
+
+func TestAStretchIsInTheFieldThatHoldsMostOfIt(t *testing.T) {
+	fields := []NamedField{
+		{"units[*].mesh", result.Stretch{From: 40, Length: 60, Stride: 100, Count: 10}},
+		{"seed", result.Stretch{From: 1000, Length: 8}},
+		{"level", result.Stretch{From: 1008, Length: 4000}},
+	}
+	for s, want := range map[result.Stretch]string{
+		{From: 32, Length: 68, Stride: 100, Count: 10}: "units[*].mesh",
+		{From: 500, Length: 400}:                       "units",
+		{From: 960, Length: 88}:                        "",
+		{From: 960, Length: 4048}:                      "level",
+	} {
+		if got := fieldAt(fields, s); got != want {
+			t.Errorf("%v is in %q, want %q", s, got, want)
+		}
+	}
+}
+
 func TestAPartBesideAnotherBuysTheTickLess(t *testing.T) {
 	trial := survey.Trial{Own: 1000, Copy: cost(1000, 0), Kept: cost(250, 0)}
 	full := survey.Part{Use: survey.Use{ByteUse: result.ByteUse{Bytes: 800}}, Sample: 800, Trial: survey.Trial{Own: 800, Copy: cost(800, 0), Kept: cost(800, 0)}}

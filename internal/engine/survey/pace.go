@@ -15,8 +15,10 @@ const (
 	// Watching one place takes the save's cache line away, for a fraction of a microsecond.
 	// So there is a mark for every timePerMark of the save, up to mostEvenMarks.
 	timePerMark, mostEvenMarks = 10 * time.Microsecond, 64
-	// A pace is the median of goodWatches saves, of at most mostWatches.
-	goodWatches, mostWatches = 5, 12
+	// A pace is the median of goodWatches saves, of at most mostWatches. After the first
+	// few, none begins later than longestWatching.
+	goodWatches, mostWatches = 5, 40
+	longestWatching          = 150 * time.Millisecond
 	// A watcher that saw the last byte over 1/lateShare of the save late had lost its core.
 	lateShare = 10
 	// A plain copy is never further ahead or behind than evenWithin of its time.
@@ -58,7 +60,7 @@ func (p pace) uneven() bool {
 
 // watchPace has a second thread note when the game's save reaches each of some places
 // in its buffer, which include edges. took is about how long a save takes. It reports
-// false if there is no core to watch from.
+// false if there is no core to watch from, or the save is mostly over before it writes.
 func watchPace(s *standIn, edges []int, took int64) (pace, bool) {
 	want := s.save(s.scratch[:0])
 	size := len(want)
@@ -74,7 +76,8 @@ func watchPace(s *standIn, edges []int, took int64) (pace, bool) {
 	ends = slices.DeleteFunc(slices.Compact(ends), func(end int) bool { return end < 1 || end > size })
 
 	times := make([][]int64, len(ends)+1)
-	for try := 0; try < mostWatches && len(times[0]) < goodWatches; try++ {
+	deadline := scheduler.Now() + int64(longestWatching)
+	for try := 0; try < goodWatches || try < mostWatches && len(times[0]) < goodWatches && scheduler.Now() < deadline; try++ {
 		if dst := s.ring[try%len(s.ring)]; cap(dst) >= size {
 			for i, t := range watch(s.save, dst[:size], want, ends) {
 				times[i] = append(times[i], t)
@@ -88,7 +91,11 @@ func watchPace(s *standIn, edges []int, took int64) (pace, bool) {
 	for i := range times {
 		medians[i] = result.Summarize(times[i]).P50
 	}
-	return paceOf(ends, medians), true
+	var all int64
+	for _, t := range medians {
+		all += t
+	}
+	return paceOf(ends, medians), 2*(medians[0]+medians[len(ends)]) < all
 }
 
 // paceOf takes the time until each end, the first of which is the first byte, and then

@@ -19,8 +19,10 @@ const (
 type Part struct {
 	Use
 	Varies bool `json:"varies"`
-	// Uneven says that the save is seen to spend longer on some bytes than on others.
-	Uneven bool `json:"uneven"`
+	// Uneven says that the save is seen to spend longer on some bytes than on others, and
+	// Unwatched that it is slower than a copy, and where could not be seen.
+	Uneven    bool `json:"uneven"`
+	Unwatched bool `json:"unwatched"`
 	// Sample is the size of the snapshot that the trial and the shares are of.
 	Sample    int              `json:"sample"`
 	Stretches []Stretch        `json:"stretches"`
@@ -117,6 +119,8 @@ func (s spare) weigh(p *Part, fields []result.Stretch, in *standIn) {
 		}
 		if watched, ok := watchPace(in, edges, own); ok {
 			pace, p.Uneven = watched, watched.uneven()
+		} else {
+			p.Unwatched = true
 		}
 	}
 	share := func(from, to int) float64 {

@@ -57,6 +57,14 @@ func (s *Snapshots) Summary() string {
 	return fmt.Sprintf("%s of %s never changed in %s", wording.Bytes(s.All.Constant), wording.Bytes(s.All.Bytes), s.Scope())
 }
 
+// Assumption says what the saving of leaving out rests on, if that is more than measurements.
+func (s *Snapshots) Assumption() string {
+	if slices.ContainsFunc(s.Parts, func(p result.PartAdvice) bool { return p.Rough }) {
+		return "if those bytes cost as much to save as the rest"
+	}
+	return ""
+}
+
 // DeltasUnclear reports whether deltas are too near the time now to call.
 func (s *Snapshots) DeltasUnclear() bool {
 	return float64(max(s.Deltas.Total(), -s.Deltas.Total())) < deltasError*float64(s.Save+s.Restore)
@@ -138,6 +146,7 @@ func (s *Snapshots) Brief() []string {
 	}
 	if s.matters(s.LeaveOut) {
 		lines = append(lines, fmt.Sprintf("predicted: leaving out %s saves %s", wording.Bytes(s.All.Spare), saves(s.LeaveOut)))
+		lines = append(lines, format.NonEmpty(s.Assumption())...)
 		for _, spare := range format.First(s.spares(), briefSpares) {
 			lines = append(lines, fmt.Sprintf("%10s  %s", wording.Bytes(spare.bytes), format.OneLine(spare.name, format.LongestName)))
 		}
