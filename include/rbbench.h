@@ -5,7 +5,8 @@
  * This is C99 and C++11, for 64-bit systems.
  *
  * The contract comes first, and is all that a library needs. After it are "A game
- * that is its own program" and "A GGPO game". Stop reading at "The implementation".
+ * that is its own program", "A GGPO game" and "A game with no save". Stop reading at
+ * "The implementation".
  *
  * Rules
  * - Leave unused fields 0 or NULL. Params, tasks and parts need names.
@@ -149,7 +150,7 @@ typedef struct rbbench_game {
      * lasts until its process ends. */
     const char *(*create)(const rbbench_setup *setup, void **context);
 
-    /* Required, unless tasks, parts or slots take their place. */
+    /* Required, unless tasks, parts, slots or --snapshot memory take their place. */
     void (*step)(void *context, const rbbench_frame *frame);
     rbbench_save_fn save;
     rbbench_load_fn load;
@@ -359,6 +360,31 @@ typedef struct rbbench_ggpo {
  * been unset or 0, its buffer is hashed instead. A process has one such game. A
  * library needs RBBENCH_IMPLEMENTATION for this too. */
 const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_ggpo *callbacks);
+
+/* ---- A game with no save ----
+ *
+ * With --snapshot memory, rbbench saves a library's globals and an arena. These allocate
+ * from that arena, on any thread, and are otherwise as C's own. A new block is zeroed, and
+ * running out ends the run. Without the flag they use the C library's heap. They need
+ * RBBENCH_IMPLEMENTATION in one source file, which may also define:
+ *
+ * RBBENCH_REPLACE_MALLOC     malloc and its kin use the arena too, in this library and in
+ *                            those that it links with. In a C++ file, so does new.
+ * RBBENCH_UNSAVED_LIBRARIES  text, a list such as "libSDL2, libfmod": libraries whose
+ *                            globals are not saved, and whose malloc is not replaced.
+ */
+void *rbbench_malloc(size_t size);
+void *rbbench_calloc(size_t count, size_t size);
+void *rbbench_realloc(void *memory, size_t size);
+void *rbbench_aligned_alloc(size_t alignment, size_t size); /* a power of 2, and any size */
+void rbbench_free(void *memory);
+
+/* Keeps a global out of those snapshots: static RBBENCH_UNSAVED Profiler profiler; */
+#ifdef __linux__
+#define RBBENCH_UNSAVED __attribute__((section("rbbench_unsaved")))
+#else
+#define RBBENCH_UNSAVED
+#endif
 
 /* ==== The implementation. A game has no need to read on. ==== */
 
@@ -1891,5 +1917,456 @@ const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_gg
     table->checksum = game->checksum ? game->checksum : rbbench_ggpo_checksum;
     return table;
 }
+
+/* ---- The C library's heap, for a game that runs without --snapshot memory ---- */
+
+enum { RBBENCH_ALIGNMENT = 16 };
+
+#ifdef _WIN32 /* whose free cannot take an aligned block, so all blocks are such */
+
+#include <malloc.h>
+
+static void *rbbench_plain_allocate(size_t alignment, size_t size) { return _aligned_malloc(size, alignment); }
+static void *rbbench_plain_resize(void *memory, size_t size) { return _aligned_realloc(memory, size, RBBENCH_ALIGNMENT); }
+static void rbbench_plain_free(void *memory) { _aligned_free(memory); }
+
+#else
+
+#ifndef __cplusplus
+int posix_memalign(void **, size_t, size_t); /* which -std=c99 hides */
+#endif
+
+static void *rbbench_plain_allocate(size_t alignment, size_t size) {
+    void *memory = NULL;
+    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+}
+
+static void *rbbench_plain_resize(void *memory, size_t size) { return realloc(memory, size); }
+static void rbbench_plain_free(void *memory) { free(memory); }
+
+#endif
+
+/* ---- The arena ----
+ *
+ * It is a row of regions at a fixed address, each with a heap at its start and a stack at
+ * its end. rbbench runs step, and every chunk of every task, on a stack of its own, and the
+ * stack chooses the heap. So no address depends on the order in which tasks run. */
+#ifdef __linux__
+
+#include <sched.h>
+
+enum {
+    RBBENCH_REGION_BYTES = 1 << 30,
+    RBBENCH_HEAP_BYTES = RBBENCH_REGION_BYTES - (16 << 20), /* the heap's lock follows */
+    RBBENCH_BINS = 126,
+    RBBENCH_EXACT_BINS = 32, /* have one size each; the others share each doubling among four */
+    RBBENCH_IS_FREE = 1
+};
+
+typedef struct rbbench_replacement {
+    const char *name;
+    void (*function)(void);
+} rbbench_replacement;
+
+/* rbbench makes it, and names it in the environment while the library loads. */
+typedef struct rbbench_arena {
+    uintptr_t regions;
+    uint64_t region_count, heap_count; /* the other stacks are not gameplay's, and have no heap */
+    /* The C library's, since this library's own calls may be replaced. */
+    int (*system_allocate)(void **, size_t, size_t);
+    void *(*system_resize)(void *, size_t);
+    void (*system_free)(void *);
+    size_t (*system_size)(void *);
+    /* The library fills these in. */
+    void (*collect)(void);
+    const rbbench_replacement *replacements; /* the last has no name */
+    const char *unsaved_libraries;
+} rbbench_arena;
+
+/* Blocks follow it, up to top, and that much is saved. They are known by their offsets. */
+typedef struct rbbench_heap {
+    uint32_t top, index; /* top is 0 until the first use */
+    void *returns;       /* a list of other heaps' blocks, freed here in this pass */
+    uint64_t filled[2];  /* a bit for each bin that has a block */
+    uint32_t bins[RBBENCH_BINS];
+} rbbench_heap;
+
+/* The game's bytes begin at next. Apart from this, a free block is all zeros, and its
+ * neighbours are in use. */
+typedef struct rbbench_block {
+    uint32_t free_before, size; /* free_before is the size of the block before, if that is free */
+    uint32_t next, previous;    /* in a free block's bin */
+} rbbench_block;
+
+enum { RBBENCH_BLOCK_HEAD = offsetof(rbbench_block, next) };
+
+static rbbench_arena *rbbench_the_arena(void) {
+    static RBBENCH_UNSAVED rbbench_arena *arena;
+    static RBBENCH_UNSAVED int has_looked;
+    if (!has_looked) { /* first while the library loads, so on one thread */
+        const char *address = getenv("RBBENCH_ARENA");
+        arena = address ? (rbbench_arena *)(uintptr_t)strtoull(address, NULL, 16) : NULL;
+        has_looked = 1;
+    }
+    return arena;
+}
+
+static rbbench_heap *rbbench_heap_at(const rbbench_arena *a, uint64_t index) {
+    return (rbbench_heap *)(a->regions + index * RBBENCH_REGION_BYTES);
+}
+
+/* Returns NULL for memory that is not the arena's. */
+static rbbench_heap *rbbench_heap_of(const rbbench_arena *a, const void *memory) {
+    const uint64_t index = ((uintptr_t)memory - a->regions) / RBBENCH_REGION_BYTES;
+    return index < a->heap_count ? rbbench_heap_at(a, index) : NULL;
+}
+
+/* Returns NULL on a stack that has no heap. The game's own threads share the first. */
+static rbbench_heap *rbbench_callers_heap(const rbbench_arena *a) {
+    const uint64_t index = ((uintptr_t)__builtin_frame_address(0) - a->regions) / RBBENCH_REGION_BYTES;
+    if (index >= a->region_count)
+        return rbbench_heap_at(a, 0);
+    return index < a->heap_count ? rbbench_heap_at(a, index) : NULL;
+}
+
+static void rbbench_lock_heap(const rbbench_arena *a, rbbench_heap *h) {
+    while (__atomic_test_and_set((char *)h + RBBENCH_HEAP_BYTES, __ATOMIC_ACQUIRE))
+        sched_yield();
+    if (!h->top) {
+        memset(h, 0, sizeof *h);
+        h->top = sizeof *h;
+        h->index = (uint32_t)(((uintptr_t)h - a->regions) / RBBENCH_REGION_BYTES);
+    }
+}
+
+static void rbbench_unlock_heap(rbbench_heap *h) { __atomic_clear((char *)h + RBBENCH_HEAP_BYTES, __ATOMIC_RELEASE); }
+
+static rbbench_block *rbbench_block_at(rbbench_heap *h, uint32_t at) { return (rbbench_block *)(void *)((char *)h + at); }
+
+static void rbbench_arena_is_full(const rbbench_heap *h, size_t size) {
+    fprintf(stderr, "rbbench.h: the arena is full: %zu bytes were asked for, with %u of %d in use: "
+                    "look for a leak, and keep data that never changes out of it\n", size, h->top, RBBENCH_HEAP_BYTES);
+    _Exit(EXIT_FAILURE);
+}
+
+/* Returns the offset of the block in use that memory belongs to. */
+static uint32_t rbbench_offset_of(rbbench_heap *h, const void *memory) {
+    const uint32_t at = (uint32_t)((const char *)memory - (char *)h) - RBBENCH_BLOCK_HEAD;
+    const uint32_t size = (uintptr_t)memory % RBBENCH_ALIGNMENT || at < sizeof *h ? 0 : rbbench_block_at(h, at)->size;
+    if (!size || size % RBBENCH_ALIGNMENT || (uint64_t)at + size > __atomic_load_n(&h->top, __ATOMIC_RELAXED)) {
+        fprintf(stderr, "rbbench.h: the game freed or resized %p, which is no block of the arena: it was freed "
+                        "already, or its pointer was kept where no rollback restores it\n", memory);
+        _Exit(EXIT_FAILURE);
+    }
+    return at;
+}
+
+static uint32_t rbbench_block_size(const rbbench_heap *h, size_t size) {
+    if (size > RBBENCH_HEAP_BYTES)
+        rbbench_arena_is_full(h, size);
+    return ((uint32_t)size + RBBENCH_BLOCK_HEAD + RBBENCH_ALIGNMENT - 1) / RBBENCH_ALIGNMENT * RBBENCH_ALIGNMENT;
+}
+
+static uint32_t rbbench_bin_of(uint32_t size) {
+    const uint32_t units = size / RBBENCH_ALIGNMENT, doublings = 31 - (uint32_t)__builtin_clz(units);
+    return units < RBBENCH_EXACT_BINS ? units : RBBENCH_EXACT_BINS + (doublings - 5) * 4 + (units >> (doublings - 2) & 3);
+}
+
+/* Makes a free block of zeros that lie between two blocks in use. */
+static void rbbench_add_to_bin(rbbench_heap *h, uint32_t at, uint32_t size) {
+    const uint32_t bin = rbbench_bin_of(size);
+    rbbench_block *b = rbbench_block_at(h, at);
+    b->size = size | RBBENCH_IS_FREE, b->next = h->bins[bin];
+    if (b->next)
+        rbbench_block_at(h, b->next)->previous = at;
+    h->bins[bin] = at, h->filled[bin / 64] |= (uint64_t)1 << bin % 64;
+    rbbench_block_at(h, at + size)->free_before = size;
+}
+
+/* Turns a free block back into zeros, and returns its size. */
+static uint32_t rbbench_take_from_bin(rbbench_heap *h, uint32_t at) {
+    rbbench_block *b = rbbench_block_at(h, at);
+    const uint32_t size = b->size - RBBENCH_IS_FREE, bin = rbbench_bin_of(size);
+    *(b->previous ? &rbbench_block_at(h, b->previous)->next : &h->bins[bin]) = b->next;
+    if (b->next)
+        rbbench_block_at(h, b->next)->previous = b->previous;
+    if (!h->bins[bin])
+        h->filled[bin / 64] &= ~((uint64_t)1 << bin % 64);
+    rbbench_block_at(h, at + size)->free_before = 0;
+    memset(b, 0, sizeof *b);
+    return size;
+}
+
+/* Returns 0 if it finds no free block that is large enough. */
+static uint32_t rbbench_find_block(rbbench_heap *h, uint32_t size) {
+    const uint32_t own = rbbench_bin_of(size);
+    if (h->bins[own] && rbbench_block_at(h, h->bins[own])->size >= size)
+        return h->bins[own];
+    for (uint32_t bin = own + 1; bin < RBBENCH_BINS; bin = (bin / 64 + 1) * 64) {
+        const uint64_t larger = h->filled[bin / 64] >> bin % 64;
+        if (larger)
+            return h->bins[bin + (uint32_t)__builtin_ctzll(larger)];
+    }
+    return 0;
+}
+
+/* Past top lies what frames that were rolled back have left, which is not saved. */
+static void rbbench_raise_top(rbbench_heap *h, uint32_t by) {
+    if (by > RBBENCH_HEAP_BYTES - h->top)
+        rbbench_arena_is_full(h, by);
+    memset(rbbench_block_at(h, h->top), 0, by);
+    __atomic_store_n(&h->top, h->top + by, __ATOMIC_RELAXED);
+}
+
+static uint32_t rbbench_take_block(rbbench_heap *h, uint32_t size) {
+    uint32_t at = rbbench_find_block(h, size);
+    if (at) {
+        const uint32_t found = rbbench_take_from_bin(h, at);
+        if (found > size)
+            rbbench_add_to_bin(h, at + size, found - size);
+    } else {
+        at = h->top;
+        rbbench_raise_top(h, size);
+    }
+    rbbench_block_at(h, at)->size = size;
+    return at;
+}
+
+static void rbbench_release_block(rbbench_heap *h, uint32_t at) {
+    rbbench_block *b = rbbench_block_at(h, at);
+    const uint32_t start = at - b->free_before;
+    uint32_t end = at + b->size;
+    if (start < at)
+        rbbench_take_from_bin(h, start);
+    if (end == h->top) {
+        __atomic_store_n(&h->top, start, __ATOMIC_RELAXED);
+        return;
+    }
+    memset(b, 0, end - at);
+    if (rbbench_block_at(h, end)->size & RBBENCH_IS_FREE)
+        end += rbbench_take_from_bin(h, end);
+    rbbench_add_to_bin(h, start, end - start);
+}
+
+/* Makes two blocks in use of one, and returns the second. */
+static uint32_t rbbench_split_block(rbbench_heap *h, uint32_t at, uint32_t first_size) {
+    rbbench_block *first = rbbench_block_at(h, at), *second = rbbench_block_at(h, at + first_size);
+    second->free_before = 0, second->size = first->size - first_size;
+    first->size = first_size;
+    return at + first_size;
+}
+
+static void rbbench_trim_block(rbbench_heap *h, uint32_t at, uint32_t size) {
+    if (rbbench_block_at(h, at)->size > size)
+        rbbench_release_block(h, rbbench_split_block(h, at, size));
+}
+
+static void *rbbench_arena_allocate(const rbbench_arena *a, size_t alignment, size_t size) {
+    rbbench_heap *h = rbbench_callers_heap(a);
+    void *memory = NULL;
+    if (!h)
+        return a->system_allocate(&memory, alignment, size) == 0 ? memset(memory, 0, size) : NULL;
+    rbbench_lock_heap(a, h);
+    const uint32_t needed = rbbench_block_size(h, size), slack = rbbench_block_size(h, alignment) - 2 * RBBENCH_ALIGNMENT;
+    uint32_t at = rbbench_take_block(h, needed + slack);
+    const uint32_t lead = (0 - (at + RBBENCH_BLOCK_HEAD)) & ((uint32_t)alignment - 1);
+    if (lead) {
+        at = rbbench_split_block(h, at, lead);
+        rbbench_release_block(h, at - lead);
+    }
+    rbbench_trim_block(h, at, needed);
+    rbbench_unlock_heap(h);
+    return (char *)h + at + RBBENCH_BLOCK_HEAD;
+}
+
+static void rbbench_free_in(const rbbench_arena *a, rbbench_heap *h, void *memory) {
+    rbbench_lock_heap(a, h);
+    rbbench_release_block(h, rbbench_offset_of(h, memory));
+    rbbench_unlock_heap(h);
+}
+
+/* Another heap's task may be running, so its block waits for the next pass. */
+static void rbbench_arena_free(const rbbench_arena *a, void *memory) {
+    rbbench_heap *owner = rbbench_heap_of(a, memory), *own = rbbench_callers_heap(a);
+    if (!owner) {
+        a->system_free(memory);
+    } else if (owner == own || !own) {
+        rbbench_free_in(a, owner, memory);
+    } else {
+        rbbench_offset_of(owner, memory);
+        rbbench_lock_heap(a, own);
+        memcpy(memory, &own->returns, sizeof own->returns);
+        own->returns = memory;
+        rbbench_unlock_heap(own);
+    }
+}
+
+/* rbbench calls it before a pass's first task. */
+static void rbbench_collect_returns(void) {
+    const rbbench_arena *a = rbbench_the_arena();
+    for (uint64_t i = 0; i < a->heap_count; i++) {
+        rbbench_heap *h = rbbench_heap_at(a, i);
+        while (h->top && h->returns) {
+            void *memory = h->returns;
+            memcpy(&h->returns, memory, sizeof h->returns);
+            rbbench_free_in(a, rbbench_heap_of(a, memory), memory);
+        }
+    }
+}
+
+static size_t rbbench_usable_size(void *memory) {
+    const rbbench_arena *a = rbbench_the_arena();
+    rbbench_heap *h = rbbench_heap_of(a, memory);
+    return h ? rbbench_block_at(h, rbbench_offset_of(h, memory))->size - RBBENCH_BLOCK_HEAD : a->system_size(memory);
+}
+
+static int rbbench_resize_in_place(const rbbench_arena *a, rbbench_heap *h, void *memory, size_t size) {
+    rbbench_lock_heap(a, h);
+    const uint32_t at = rbbench_offset_of(h, memory), needed = rbbench_block_size(h, size);
+    rbbench_block *b = rbbench_block_at(h, at);
+    if (needed > b->size && at + b->size == h->top) {
+        rbbench_raise_top(h, needed - b->size);
+        b->size = needed;
+    }
+    const int fits = needed <= b->size;
+    rbbench_trim_block(h, at, needed);
+    rbbench_unlock_heap(h);
+    return fits;
+}
+
+static void *rbbench_arena_resize(const rbbench_arena *a, void *memory, size_t size) {
+    rbbench_heap *h = rbbench_heap_of(a, memory);
+    if (!h)
+        return a->system_resize(memory, size);
+    if (h == rbbench_callers_heap(a) && rbbench_resize_in_place(a, h, memory, size))
+        return memory;
+    const size_t old_size = rbbench_usable_size(memory);
+    void *moved = rbbench_arena_allocate(a, RBBENCH_ALIGNMENT, size);
+    if (moved) {
+        memcpy(moved, memory, old_size < size ? old_size : size);
+        rbbench_arena_free(a, memory);
+    }
+    return moved;
+}
+
+#ifdef RBBENCH_REPLACE_MALLOC
+
+static int rbbench_posix_memalign(void **memory, size_t alignment, size_t size) {
+    void *block = rbbench_aligned_alloc(alignment, size);
+    if (!block)
+        return alignment & (alignment - 1) ? EINVAL : ENOMEM;
+    *memory = block;
+    return 0;
+}
+
+static void *rbbench_reallocarray(void *memory, size_t count, size_t size) {
+    return size && count > SIZE_MAX / size ? NULL : rbbench_realloc(memory, count * size);
+}
+
+static char *rbbench_strndup(const char *text, size_t most) {
+    size_t length = 0;
+    while (length < most && text[length])
+        length++;
+    char *copy = (char *)rbbench_malloc(length + 1);
+    return copy ? (char *)memcpy(copy, text, length) : NULL;
+}
+
+static char *rbbench_strdup(const char *text) { return rbbench_strndup(text, SIZE_MAX); }
+
+static const rbbench_replacement rbbench_replacements[] = {
+    {"malloc", (void (*)(void))rbbench_malloc},
+    {"calloc", (void (*)(void))rbbench_calloc},
+    {"realloc", (void (*)(void))rbbench_realloc},
+    {"reallocarray", (void (*)(void))rbbench_reallocarray},
+    {"aligned_alloc", (void (*)(void))rbbench_aligned_alloc},
+    {"memalign", (void (*)(void))rbbench_aligned_alloc},
+    {"posix_memalign", (void (*)(void))rbbench_posix_memalign},
+    {"strdup", (void (*)(void))rbbench_strdup},
+    {"strndup", (void (*)(void))rbbench_strndup},
+    {"malloc_usable_size", (void (*)(void))rbbench_usable_size},
+    {"free", (void (*)(void))rbbench_free},
+    {NULL, NULL},
+};
+
+#endif
+
+__attribute__((constructor)) static void rbbench_join_arena(void) {
+    rbbench_arena *a = rbbench_the_arena();
+    if (!a)
+        return;
+    a->collect = rbbench_collect_returns;
+#ifdef RBBENCH_REPLACE_MALLOC
+    a->replacements = rbbench_replacements;
+#endif
+#ifdef RBBENCH_UNSAVED_LIBRARIES
+    a->unsaved_libraries = RBBENCH_UNSAVED_LIBRARIES;
+#endif
+}
+
+#endif
+
+void *rbbench_aligned_alloc(size_t alignment, size_t size) {
+    if (alignment & (alignment - 1))
+        return NULL;
+    if (alignment < RBBENCH_ALIGNMENT)
+        alignment = RBBENCH_ALIGNMENT;
+#ifdef __linux__
+    if (rbbench_the_arena())
+        return rbbench_arena_allocate(rbbench_the_arena(), alignment, size);
+#endif
+    void *memory = rbbench_plain_allocate(alignment, size ? size : 1);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+void *rbbench_malloc(size_t size) { return rbbench_aligned_alloc(RBBENCH_ALIGNMENT, size); }
+
+void *rbbench_calloc(size_t count, size_t size) {
+    return size && count > SIZE_MAX / size ? NULL : rbbench_malloc(count * size);
+}
+
+void *rbbench_realloc(void *memory, size_t size) {
+    if (!memory)
+        return rbbench_malloc(size);
+    if (!size) {
+        rbbench_free(memory);
+        return NULL;
+    }
+#ifdef __linux__
+    if (rbbench_the_arena())
+        return rbbench_arena_resize(rbbench_the_arena(), memory, size);
+#endif
+    return rbbench_plain_resize(memory, size);
+}
+
+void rbbench_free(void *memory) {
+#ifdef __linux__
+    if (rbbench_the_arena()) {
+        rbbench_arena_free(rbbench_the_arena(), memory);
+        return;
+    }
+#endif
+    rbbench_plain_free(memory);
+}
+
+/* The C++ library's other forms of new and delete call these. */
+#if defined(RBBENCH_REPLACE_MALLOC) && defined(__cplusplus) && defined(__linux__)
+
+#include <new>
+
+void *operator new(size_t size) { return rbbench_need(rbbench_malloc(size)); }
+void operator delete(void *memory) noexcept { rbbench_free(memory); }
+#ifdef __cpp_sized_deallocation
+void operator delete(void *memory, size_t) noexcept { rbbench_free(memory); }
+#endif
+
+#ifdef __cpp_aligned_new
+void *operator new(size_t size, std::align_val_t alignment) {
+    return rbbench_need(rbbench_aligned_alloc(static_cast<size_t>(alignment), size));
+}
+void operator delete(void *memory, std::align_val_t) noexcept { rbbench_free(memory); }
+void operator delete(void *memory, size_t, std::align_val_t) noexcept { rbbench_free(memory); }
+#endif
+
+#endif
 
 #endif

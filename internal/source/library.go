@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/rbbench/rbbench/internal/source/baseref"
 	"github.com/rbbench/rbbench/internal/source/dl"
 	"github.com/rbbench/rbbench/internal/source/libretro"
+	"github.com/rbbench/rbbench/internal/source/memory"
 	"github.com/rbbench/rbbench/internal/source/native"
 )
 
@@ -85,8 +87,29 @@ func (l library) Open() (game.Workload, error) {
 	if err != nil {
 		return w, err
 	}
+	return w, l.opened(w)
+}
+
+// OpenMemory is [Source.Open] for a game whose snapshots are to be copies of its memory.
+func OpenMemory(s Source) (game.Workload, *memory.Memory, error) {
+	l, is := s.(library)
+	if !is {
+		return game.Workload{}, nil, ErrNoMemory
+	}
+	runtime.LockOSThread() // as in Open
+	w, m, err := native.OpenMemory(l.Name())
+	if err != nil {
+		return w, nil, err
+	}
+	return w, m, l.opened(w)
+}
+
+// ErrNoMemory refuses --snapshot memory for a game that is no library.
+var ErrNoMemory = errors.New("--snapshot memory is only for a library built with rbbench.h, and a Go workload, a model or a program saves itself: leave the flag out")
+
+func (l library) opened(w game.Workload) error {
 	printByLine(l.Name())
-	return w, Catalog{w}.Check()
+	return Catalog{w}.Check()
 }
 
 // printByLine has a library's C runtime flush standard output at each newline.

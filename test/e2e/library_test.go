@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,11 +14,16 @@ import (
 // buildFaulty compiles testdata/faulty.c into the sandbox.
 func (s *sandbox) buildFaulty(name string, flags ...string) {
 	s.t.Helper()
-	if _, err := exec.LookPath("cc"); err != nil || runtime.GOOS != "linux" {
-		s.t.Skip("needs Linux and a C compiler")
+	s.buildLibrary("cc", name, append(flags, "testdata/faulty.c")...)
+}
+
+func (s *sandbox) buildLibrary(compiler, name string, args ...string) {
+	s.t.Helper()
+	if _, err := exec.LookPath(compiler); err != nil || runtime.GOOS != "linux" {
+		s.t.Skip("needs Linux and " + compiler)
 	}
-	flags = append(flags, "-shared", "-fPIC", "-g", "-O1", "-I", inRepository(s.t, "include"), "-o", s.path(name), "testdata/faulty.c")
-	if out, err := exec.CommandContext(s.t.Context(), "cc", flags...).CombinedOutput(); err != nil {
+	args = append(args, "-shared", "-fPIC", "-g", "-O1", "-I", inRepository(s.t, "include"), "-o", s.path(name))
+	if out, err := exec.CommandContext(s.t.Context(), compiler, args...).CombinedOutput(); err != nil {
 		s.t.Fatalf("%v\n%s", err, out)
 	}
 }
@@ -95,4 +101,104 @@ func TestMistakesWithALibraryAreNamed(t *testing.T) {
 		}
 	}
 	wantText(t, s.run("run libdoomed.so").wantExit(1).stderr.String(), "loading libdoomed.so", "SIGABRT")
+}
+
+const byMemory = " --snapshot memory --ticks 40 --json "
+
+// wantEveryCheck verifies a game whose snapshots are its memory.
+func (s *sandbox) wantEveryCheck(library string, checks int) result.Result {
+	s.t.Helper()
+	res := decode[result.Result](s.run("verify" + byMemory + library).wantExit(0))
+	passed := slices.DeleteFunc(res.Verification.Checks, func(c result.VerifyCheck) bool { return c.Verdict != result.Pass })
+	if len(passed) != checks || res.Desync != nil || len(res.Notices) > 0 {
+		s.t.Errorf("%s passed %+v, want %d checks; desync %+v, notices %q", library, passed, checks, res.Desync, res.Notices)
+	}
+	return res
+}
+
+func TestALibraryWithNoSaveVerifiesFromItsMemory(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		compiler, args string
+		checks         int
+	}{
+		"step":         {"cc", "testdata/no_save.c -fstack-protector-all -Wl,-z,lazy,-z,norelro", 5},
+		"tasks":        {"cc", "testdata/no_save.c -DTASKS", 6},
+		"constructors": {"c++", "testdata/no_save.cpp -std=c++17", 5},
+		"chipmunk":     {"cc", "../../examples/memory/chipmunk.c -lchipmunk", 5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if _, err := os.Stat("/usr/include/chipmunk"); err != nil && name == "chipmunk" {
+				t.Skip("needs libchipmunk-dev")
+			}
+			s := newSandbox(t)
+			s.buildLibrary(c.compiler, "libgame.so", strings.Fields(c.args)...)
+			if parts := s.wantEveryCheck("libgame.so", c.checks).Parts; len(parts) != 2 || parts[0].Name != "globals" || parts[1].Name != "arena" {
+				t.Errorf("the parts are %+v", parts)
+			}
+		})
+	}
+}
+
+func TestALibraryRunsWithItsOwnSaveOrItsMemory(t *testing.T) {
+	s := newSandbox(t)
+	s.buildLibrary("cc", "libgame.so", "testdata/no_save.c", "-DOWN_SAVE")
+	s.run("run libgame.so --ticks 40" + untimed).wantExit(0)
+
+	// It allocates 8 MiB for two frames, and spikes later.
+	res := decode[result.Result](s.run("run libgame.so --set fault=spike --rollback 1 --budget 5ms" + byMemory).wantExit(0))
+	if !slices.ContainsFunc(res.Incidents, func(in result.Incident) bool { return in.Function == "spike" }) {
+		t.Errorf("the incidents are %+v", res.Incidents)
+	}
+	stored, err := result.Load(s.path(defaultOut))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if during, after := stored.Series[4].SnapshotBytes, stored.Series[39].SnapshotBytes; during < 8<<20 || after > 1<<20 {
+		t.Errorf("a snapshot has %d bytes with the large block, and %d after it", during, after)
+	}
+	s.run("pause " + defaultOut + " --tick 10").wantExit(0)
+}
+
+func TestALibraryWithStateOutsideItsMemoryFails(t *testing.T) {
+	s := newSandbox(t)
+	s.buildLibrary("cc", "libgame.so", "testdata/no_save.c")
+	for fault, want := range map[string][]string{
+		"variable": {"the variable world.counter (no_save.c:", "outside the arena", "rbbench_malloc", "RBBENCH_UNSAVED"},
+		"freed":    {"the variable world.counter", "outside the arena"},
+		"nested":   {"world.nested", "through other pointers"},
+		"context":  {"the context", "outside the arena"},
+		"arena":    {"the pointer at arena[544]", "outside the arena"},
+		"full":     {"the arena is full"},
+		"twice":    {"freed already"},
+	} {
+		res := decode[result.Result](s.run("run libgame.so --set fault=" + fault + byMemory + untimed).wantExit(1))
+		if res.Crash == nil || res.Crash.Tick != 20 {
+			t.Fatalf("%s: the crash is %+v", fault, res.Crash)
+		}
+		wantText(t, res.Crash.Message, want...)
+	}
+	wantText(t, s.run("verify libgame.so --set fault=late"+byMemory).wantExit(1).stdout.String(), "the pointer at arena[", "which this process lacks")
+	for _, fault := range []string{"unsaved", "rule"} {
+		if d := decode[result.Result](s.run("verify libgame.so --skip repeat --set fault=" + fault + byMemory).wantExit(1)).Desync; d == nil || d.Diagnosis != result.UnsavedState {
+			t.Errorf("%s: the desync is %+v", fault, d)
+		}
+	}
+	s.run("run libgame.so --set fault=process" + byMemory + untimed).wantExit(1)
+}
+
+func TestMistakesWithALibrarysMemoryAreNamed(t *testing.T) {
+	s := newSandbox(t)
+	s.buildLibrary("cc", "libgame.so", "testdata/no_save.c")
+	s.buildLibrary("cc", "libmisspelt.so", "testdata/no_save.c", `-DRBBENCH_UNSAVED_LIBRARIES="libnone"`)
+	s.write("model.toml", readProject(t, "testdata/model.toml"))
+	for line, want := range map[string]string{
+		"run libgame.so": "add --snapshot memory",
+		"run libgame.so --ignore state[0:4]" + byMemory: "no such part",
+		"run libmisspelt.so" + byMemory:                 `"libnone"`,
+		"run model.toml" + byMemory:                     "only for a library",
+		"run" + byMemory:                                "only for a library",
+	} {
+		wantText(t, s.run(line).wantExit(2).stderr.String(), want)
+	}
 }

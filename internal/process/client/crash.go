@@ -62,6 +62,9 @@ func (p *child) died() *process.Crash {
 	} else {
 		c.Stack = p.output.lastLines()
 	}
+	if note := p.output.arenaNote(); p.options.Game.SaveMemory && note != "" {
+		c.Message += ": " + note
+	}
 	return c
 }
 

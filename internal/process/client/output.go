@@ -119,6 +119,17 @@ func (o *output) crash() (headline, dump string) {
 	return headline, o.dump.String()
 }
 
+// arenaNote returns the last thing that rbbench.h or its arena has printed of late, which
+// says why a game is about to die.
+func (o *output) arenaNote() (note string) {
+	for line := range strings.Lines(o.last(keptLines)) {
+		if _, text, found := strings.Cut(line, "rbbench.h: "); found {
+			note = strings.TrimSpace(text)
+		}
+	}
+	return note
+}
+
 func (o *output) lastLines() string { return o.last(keptLines) }
 
 func (o *output) last(lines int) string {

@@ -77,7 +77,7 @@ func (r refusal) Unwrap() error { return r.error }
 
 func (s *server) answer(r protocol.Request) *protocol.Reply {
 	reply := new(protocol.Reply)
-	err := s.dispatch(r, reply)
+	err := s.dispatchCopied(r, reply)
 	if fault := faultOf(err); fault != nil {
 		return &protocol.Reply{Fault: fault}
 	} else if violation, ok := errors.AsType[link.Violation](err); ok {
@@ -146,6 +146,7 @@ type server struct {
 	workloads source.Catalog
 	native    bool    // the game is code that Go's stacks do not show
 	program   *hosted // or nil
+	copied    *copied // or nil
 	engine    *engine.Engine
 	plans     *plan.List
 	cursor    *plan.Cursor
@@ -220,6 +221,9 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 
 // find loads the game, or starts the program that has it.
 func (s *server) find(o *protocol.Open) (game.Workload, error) {
+	if o.SaveMemory {
+		return s.openMemory(o)
+	}
 	if o.Launch != nil {
 		s.native = true
 		return s.launch(*o.Launch)
@@ -237,6 +241,9 @@ func (s *server) start(w game.Workload, setup game.Setup, asked protocol.Game, o
 	g, err := w.New(setup)
 	if err == nil && g == nil {
 		err = errors.New("New returned no game") //nolint:staticcheck // it is a name
+	}
+	if err == nil && s.copied != nil {
+		g, err = s.copied.wrap(g, &o)
 	}
 	if err == nil && asked.Zone != "" {
 		s.zone = newZoneMarker(asked.Zone, setup.Players)

@@ -41,6 +41,13 @@ func Open(path string) (*Library, error) {
 // Symbol returns the address of an exported symbol, or 0 if there is none.
 func (l *Library) Symbol(name string) uintptr { return lookup(l.handle, name) }
 
+// Handle is the system's own.
+func (l *Library) Handle() uintptr { return l.handle }
+
+// Global returns the address of a symbol that all libraries see on Linux, such as one of
+// the C library's, or 0 if there is none.
+func Global(name string) uintptr { return lookup(0, name) }
+
 // Functions are the addresses of some of the system's C functions.
 type Functions struct {
 	Calloc uintptr

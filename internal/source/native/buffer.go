@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/rbbench/rbbench/internal/source/dl"
+	"github.com/rbbench/rbbench/internal/source/memory"
 )
 
 const maxState = 1 << 30
@@ -21,14 +22,19 @@ func addressOf(b []byte) uintptr {
 	return uintptr(unsafe.Pointer(&b[0]))
 }
 
+// bytesOf views count values, from first on.
+func bytesOf[T any](first *T, count int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(first)), count*int(unsafe.Sizeof(*first)))
+}
+
 // saver lets the game write straight into dst, with spare bytes of room beyond
 // the size that it returns. A save has no error to return, so a failure
 // panics, which the engine reports as the game's fault.
-func saver(name string, fn, context uintptr, spare int) func(dst []byte) []byte {
+func saver(name string, fn, context uintptr, spare int, on *memory.Stack) func(dst []byte) []byte {
 	return func(dst []byte) []byte {
 		for again := false; ; again = true {
 			room := dst[len(dst):cap(dst)]
-			size := dl.Call(fn, context, addressOf(room), uintptr(len(room)))
+			size := call(on, fn, context, addressOf(room), uintptr(len(room)), 0)
 			switch {
 			case size == failed:
 				panic(name + " returned RBBENCH_FAILED")

@@ -8,6 +8,7 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/zonesink"
 	"github.com/rbbench/rbbench/internal/source/dl"
+	"github.com/rbbench/rbbench/internal/source/memory"
 )
 
 const laneBits = 8
@@ -50,8 +51,8 @@ func (all *lanes) claim(f *game.Frame) *lane {
 	}
 }
 
-// run calls a step, a task or a range. The first two ignore lo and hi.
-func (all *lanes) run(fn, context uintptr, f *game.Frame, hasInputs bool, lo, hi int) {
+// run calls a step, a task or a range. The first two ignore lo and hi. on may be nil.
+func (all *lanes) run(on *memory.Stack, fn, context uintptr, f *game.Frame, hasInputs bool, lo, hi int) {
 	var first []byte
 	if hasInputs {
 		_ = f.Input(int(all[0].c.players) - 1) // C reads all the players' bytes unchecked
@@ -64,7 +65,14 @@ func (all *lanes) run(fn, context uintptr, f *game.Frame, hasInputs bool, lo, hi
 	l.c.log = l.log.open()
 	l.c.inputs, l.c.inputSize = uintptr(unsafe.Pointer(unsafe.SliceData(first))), uint32(len(first))
 	l.c.number, l.c.resimulating, l.c.confirmed, l.c.verifying = int64(f.Number()), f.Resimulating(), f.Confirmed(), f.Verifying()
-	dl.Call(fn, context, uintptr(unsafe.Pointer(&l.c)), uintptr(lo), uintptr(hi))
+	frame := uintptr(unsafe.Pointer(&l.c))
+	if on != nil {
+		if hasInputs {
+			l.c.inputs = on.Lend(unsafe.Slice(unsafe.SliceData(first), len(first)*int(l.c.players)))
+		}
+		frame = on.Lend(bytesOf(&l.c, 1))
+	}
+	call(on, fn, context, frame, uintptr(lo), uintptr(hi))
 	l.live.endAll()
 	if !l.log.empty() {
 		l.readLog()

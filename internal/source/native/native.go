@@ -9,6 +9,7 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/source/dl"
 	"github.com/rbbench/rbbench/internal/source/libretro"
+	"github.com/rbbench/rbbench/internal/source/memory"
 )
 
 var libraryName = regexp.MustCompile(`(?i)\.(so(\.\d+)*|dylib|dll)$`)
@@ -23,6 +24,11 @@ func Open(path string) (game.Workload, error) {
 	if err != nil {
 		return game.Workload{}, err
 	}
+	return workloadOf(lib, path, nil)
+}
+
+// workloadOf describes a loaded library. m is nil for a game that saves itself.
+func workloadOf(lib *dl.Library, path string, m *memory.Memory) (game.Workload, error) {
 	entry := lib.Symbol(entrySymbol)
 	if entry == 0 {
 		if libretro.Recognise(lib) {
@@ -32,7 +38,7 @@ func Open(path string) (game.Workload, error) {
 			`which gives it extern "C" and default visibility (in Rust, #[no_mangle] pub extern "C")`, path, entrySymbol)
 	}
 	dl.AllowCallbacksOnFibers() // for a library from before rbbench.h had a log
-	w, err := describe(dl.Call(entry), path)
+	w, err := describe(dl.Call(entry), path, m)
 	if err != nil {
 		return game.Workload{}, fmt.Errorf("%s: %w", path, err)
 	}

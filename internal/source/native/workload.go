@@ -14,10 +14,11 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/source/dl"
+	"github.com/rbbench/rbbench/internal/source/memory"
 )
 
 // describe reads the part of the table at address that holds for every instance.
-func describe(address uintptr, path string) (game.Workload, error) {
+func describe(address uintptr, path string, m *memory.Memory) (game.Workload, error) {
 	table, err := readTable(address)
 	switch {
 	case err != nil:
@@ -58,7 +59,7 @@ func describe(address uintptr, path string) (game.Workload, error) {
 	}
 	w.New = func(setup game.Setup) (game.Game, error) {
 		setup.Players = cmp.Or(setup.Players, w.Players)
-		g, err := start(address, table.create, setup)
+		g, err := start(address, table.create, setup, m)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}
@@ -86,11 +87,11 @@ func defaultPlayers(w game.Workload, declared int) (int, error) {
 	return players, nil
 }
 
-func start(address, create uintptr, setup game.Setup) (game.Game, error) {
+func start(address, create uintptr, setup game.Setup, m *memory.Memory) (game.Game, error) {
 	var context uintptr
 	if create != 0 {
 		var err error
-		if context, err = callCreate(create, setup); err != nil {
+		if context, err = callCreate(create, setup, m); err != nil {
 			return nil, fmt.Errorf("create failed: %w", err)
 		}
 	}
@@ -98,18 +99,27 @@ func start(address, create uintptr, setup game.Setup) (game.Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec, err := specOf(table, context, newLanes(setup.Players))
+	on, err := newStacks(m, table)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := specOf(table, context, newLanes(setup.Players), &on)
 	if err != nil {
 		return nil, err
 	}
 	return game.New(spec)
 }
 
-func callCreate(create uintptr, setup game.Setup) (uintptr, error) {
+func callCreate(create uintptr, setup game.Setup, m *memory.Memory) (uintptr, error) {
 	var lent runtime.Pinner
 	defer lent.Unpin()
-	lend := func(p unsafe.Pointer) uintptr { lent.Pin(p); return uintptr(p) }
-	lendText := func(s string) uintptr { return lend(unsafe.Pointer(&append([]byte(s), 0)[0])) }
+	var on *memory.Stack
+	lend := func(data []byte) uintptr { lent.Pin(&data[0]); return addressOf(data) }
+	if m != nil {
+		on = m.MainStack()
+		lend = on.Lend
+	}
+	lendText := func(s string) uintptr { return lend(append([]byte(s), 0)) }
 
 	settings := make([]cSetting, len(setup.Settings)+1) // never empty, so never NULL
 	for i, s := range setup.Settings {
@@ -117,12 +127,12 @@ func callCreate(create uintptr, setup game.Setup) (uintptr, error) {
 	}
 	c := &cSetup{
 		size: uint32(unsafe.Sizeof(cSetup{})), players: uint32(setup.Players), seed: setup.Seed,
-		settings: lend(unsafe.Pointer(&settings[0])), settingCount: uintptr(len(setup.Settings)),
+		settings: lend(bytesOf(&settings[0], len(settings))), settingCount: uintptr(len(setup.Settings)),
 	}
 	if setup.Content != "" {
 		c.content = lendText(setup.Content)
 	}
-	context := new(uintptr)
-	err := failure(dl.Call(create, lend(unsafe.Pointer(c)), lend(unsafe.Pointer(context))))
-	return *context, err
+	context := lend(bytesOf(new(uintptr), 1))
+	err := failure(call(on, create, lend(bytesOf(c, 1)), context, 0, 0))
+	return *(*uintptr)(dl.Pointer(context)), err
 }

@@ -1,0 +1,54 @@
+#include "textflag.h"
+
+GLOBL ·switchStack(SB), NOPTR|RODATA, $8
+DATA ·switchStack(SB)/8, $callOn<>(SB)
+
+// A C function of six arguments: four to pass on, the function in R4, and the stack in R5.
+TEXT callOn<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD RSP, R6
+	SUB  $176, R5
+	MOVD R5, RSP
+	MOVD R6, 0(RSP)
+	STP  (R19, R20), 16(RSP)
+	STP  (R21, R22), 32(RSP)
+	STP  (R23, R24), 48(RSP)
+	STP  (R25, R26), 64(RSP)
+	STP  (R27, g), 80(RSP)
+	STP  (R29, R30), 96(RSP)
+	FSTPD (F8, F9), 112(RSP)
+	FSTPD (F10, F11), 128(RSP)
+	FSTPD (F12, F13), 144(RSP)
+	FSTPD (F14, F15), 160(RSP)
+	MOVD ZR, R19
+	MOVD ZR, R20
+	MOVD ZR, R21
+	MOVD ZR, R22
+	MOVD ZR, R23
+	MOVD ZR, R24
+	MOVD ZR, R25
+	MOVD ZR, R26
+	MOVD ZR, R27
+	MOVD ZR, g
+	MOVD ZR, R29
+	FMOVD ZR, F8
+	FMOVD ZR, F9
+	FMOVD ZR, F10
+	FMOVD ZR, F11
+	FMOVD ZR, F12
+	FMOVD ZR, F13
+	FMOVD ZR, F14
+	FMOVD ZR, F15
+	CALL (R4)
+	LDP  16(RSP), (R19, R20)
+	LDP  32(RSP), (R21, R22)
+	LDP  48(RSP), (R23, R24)
+	LDP  64(RSP), (R25, R26)
+	LDP  80(RSP), (R27, g)
+	LDP  96(RSP), (R29, R30)
+	FLDPD 112(RSP), (F8, F9)
+	FLDPD 128(RSP), (F10, F11)
+	FLDPD 144(RSP), (F12, F13)
+	FLDPD 160(RSP), (F14, F15)
+	MOVD 0(RSP), R6
+	MOVD R6, RSP
+	RET

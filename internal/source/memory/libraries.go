@@ -1,0 +1,181 @@
+package memory
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/rbbench/rbbench/internal/source/dl"
+)
+
+// runtimes are the libraries of the language and the system. Their state is the
+// process's, and is not rolled back.
+var runtimes = regexp.MustCompile(`^(ld-|linux-|lib(c|m|mvec|dl|rt|pthread|resolv|util|gcc_s|atomic|stdc\+\+|c\+\+|c\+\+abi|unwind|gomp|omp|tbb|tbbmalloc|[a-z]+san)[.-])`)
+
+// cLinkMap is the loader's record of a library, as link.h has it.
+type cLinkMap struct {
+	base, name, _  uintptr
+	next, previous *cLinkMap
+}
+
+// The requests of dlinfo.
+const (
+	askLinkMap   = 2
+	askTLSModule = 9
+)
+
+// library is one that is loaded.
+type library struct {
+	path string
+	base uintptr
+	link *cLinkMap
+}
+
+// globals is a run of variables.
+type globals struct {
+	span
+	library
+	threadLocal bool
+}
+
+func loaderInfo(handle, request uintptr) uintptr {
+	var pinned runtime.Pinner
+	defer pinned.Unpin()
+	answer := new(uintptr)
+	pinned.Pin(answer)
+	dl.Call(dl.Global("dlinfo"), handle, request, uintptr(unsafe.Pointer(answer)))
+	return *answer
+}
+
+// Adopt takes in the game's library and those that came with it, and replaces their
+// malloc if the game asks. It is called before create.
+func (m *Memory) Adopt(lib *dl.Library) error {
+	link := (*cLinkMap)(dl.Pointer(loaderInfo(lib.Handle(), askLinkMap)))
+	if link == nil {
+		return errors.New("the loader does not say where the library is")
+	}
+	var others []library
+	for at := link.next; at != nil; at = at.next {
+		others = append(others, library{dl.String(at.name), at.base, at})
+	}
+	for name := range strings.FieldsFuncSeq(dl.String(m.arena.unsavedLibraries), func(r rune) bool { return r == ',' || r == ' ' }) {
+		before := len(others)
+		others = slices.DeleteFunc(others, func(l library) bool { return strings.HasPrefix(filepath.Base(l.path), name) })
+		if len(others) == before {
+			return fmt.Errorf("RBBENCH_UNSAVED_LIBRARIES has %q, and the game loads no such library: give the start of a file's name, as ldd lists it", name)
+		}
+	}
+	others = slices.DeleteFunc(others, func(l library) bool { return runtimes.MatchString(filepath.Base(l.path)) })
+	m.libraries = append([]library{{dl.String(link.name), link.base, link}}, others...)
+	for _, l := range m.libraries {
+		ranges, err := Ranges(l.path)
+		if err != nil {
+			return err
+		}
+		for _, r := range ranges {
+			start := l.base + uintptr(r.Address)
+			m.globals = append(m.globals, globals{span: span{start, start + uintptr(r.Size)}, library: l})
+		}
+		if err := l.replace(m.replacements()); err != nil {
+			return fmt.Errorf("cannot replace malloc in %s: %w", l.path, err)
+		}
+	}
+	return nil
+}
+
+// replacements has the game's functions by the names of those that they stand for.
+func (m *Memory) replacements() map[string]uintptr {
+	functions := map[string]uintptr{}
+	for at := m.arena.replacements; at != 0 && *wordAt(at) != 0; at += unsafe.Sizeof(cReplacement{}) {
+		r := (*cReplacement)(dl.Pointer(at))
+		functions[dl.String(r.name)] = r.function
+	}
+	return functions
+}
+
+// replace changes every word in which the loader has put the address of one of the functions.
+func (l library) replace(functions map[string]uintptr) error {
+	if len(functions) == 0 {
+		return nil
+	}
+	file, err := elf.Open(l.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	symbols, err := file.DynamicSymbols()
+	if err != nil {
+		return err
+	}
+	for _, section := range file.Sections {
+		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+			continue
+		}
+		relocations := make([]elf.Rela64, section.Size/uint64(unsafe.Sizeof(elf.Rela64{})))
+		if err := binary.Read(section.Open(), file.ByteOrder, relocations); err != nil {
+			return err
+		}
+		for _, r := range relocations {
+			symbol := int(elf.R_SYM64(r.Info)) - 1 // the list lacks the null symbol
+			if symbol < 0 || symbol >= len(symbols) {
+				continue
+			}
+			name, address := symbols[symbol].Name, l.base+uintptr(r.Off)
+			if functions[name] == 0 || *wordAt(address) != dl.Global(name) { // a constructor may have set a hook
+				continue
+			}
+			if err := overwrite(address, functions[name]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addThreadLocals adds the calling thread's to the globals.
+func (m *Memory) addThreadLocals() error {
+	for _, l := range m.libraries {
+		file, err := elf.Open(l.path)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_TLS })
+		file.Close()
+		if module := loaderInfo(uintptr(unsafe.Pointer(l.link)), askTLSModule); i >= 0 && module != 0 {
+			index := m.MainStack().Lend(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(module)), 0))
+			start := dl.Call(dl.Global("__tls_get_addr"), index)
+			m.globals = append(m.globals, globals{span{start, start + uintptr(file.Progs[i].Memsz)}, l, true})
+		}
+	}
+	return nil
+}
+
+// images returns where every library of the process lies, in the order of loading.
+func (m *Memory) images() (images []span) {
+	first := m.libraries[0].link
+	for first.previous != nil {
+		first = first.previous
+	}
+	for at := first.next; at != nil; at = at.next { // the first is rbbench
+		file, err := elf.Open(dl.String(at.name))
+		if err != nil {
+			continue // the kernel's own has no file
+		}
+		image := span{at.base, at.base}
+		for _, p := range file.Progs {
+			if p.Type == elf.PT_LOAD {
+				image.end = max(image.end, at.base+uintptr(p.Vaddr+p.Memsz))
+			}
+		}
+		file.Close()
+		images = append(images, image)
+	}
+	return images
+}

@@ -1,0 +1,17 @@
+package memory
+
+// space is the part of the address space that is laid out alike in every process. From
+// the top down it has the regions, the game's libraries, and the C library's heap.
+type space struct {
+	regions uintptr
+	shared  uintptr // where the cArena is
+	// libraries is where the system is led to put them, and later all that it maps after.
+	libraries, later span
+	fillers          []span
+}
+
+// mapping is a line of /proc/self/maps.
+type mapping struct {
+	span
+	permissions, name string
+}

@@ -1,0 +1,158 @@
+//go:build amd64 || arm64
+
+package memory
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rbbench/rbbench/internal/source/dl"
+)
+
+// bases are the places to try for the regions: for addresses of 48 bits, and of 47. Both lie
+// above Go's heap and below the system's libraries, and are unlike any common data.
+var bases = []uintptr{0xcb3e << 32, 0x6b3e << 32}
+
+const (
+	sharedBytes = 64 << 10 // the largest page
+	// belowBase is where the span of the libraries starts. It shares no upper half of an
+	// address with the spans around it, and ends far from small numbers.
+	belowBase    = 1 << 32
+	libraryBytes = 0x9a00_0000
+	laterBytes   = 64 << 30
+)
+
+func newSpace() (s *space, err error) {
+	for _, base := range bases {
+		floor := base - belowBase
+		s = &space{regions: base, shared: base - sharedBytes, libraries: span{floor, floor + libraryBytes}, later: span{floor - laterBytes, floor}}
+		if err = s.occupy(span{s.shared, base}); err == nil {
+			return s, s.mapRegion(0)
+		}
+	}
+	return nil, fmt.Errorf("cannot map the arena at its fixed address (%w): it needs a kernel with addresses of 47 bits or more", err)
+}
+
+// mapAt never replaces a mapping, unless flags say so.
+func mapAt(s span, protection, flags int) error {
+	got, err := unix.MmapPtr(-1, 0, dl.Pointer(s.start), s.size(), protection, flags|unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	if err == nil && uintptr(got) != s.start {
+		_ = unix.MunmapPtr(got, s.size()) // it is of no use either way
+		return unix.EEXIST
+	}
+	return err
+}
+
+func (s *space) occupy(want span) error {
+	flags := 0
+	if slices.ContainsFunc(s.fillers, func(f span) bool { return f.holds(want.start) && want.end <= f.end }) {
+		flags = unix.MAP_FIXED
+	}
+	return mapAt(want, unix.PROT_READ|unix.PROT_WRITE, flags)
+}
+
+// mapRegion takes no memory until the pages are written.
+func (s *space) mapRegion(index int) error {
+	start := s.regions + uintptr(index)*regionBytes
+	if err := s.occupy(span{start, start + regionBytes}); err != nil {
+		return fmt.Errorf("cannot reserve %d GiB of addresses for the arena (%w): lift ulimit -v, and set vm.overcommit_memory to 0 or 1", index+1, err)
+	}
+	return unix.Mprotect(span{start + heapBytes + sharedBytes, start + stackTop - stackBytes}.bytes(), unix.PROT_NONE)
+}
+
+// steer has the libraries that load maps land at the same addresses in every process.
+// Linux takes the highest gap that fits, so it fills those above. Turning address
+// randomisation off would be simpler, but containers forbid it. Where this fails,
+// addresses are still replaced; only pieces of them in padding then differ.
+func (s *space) steer(load func()) {
+	s.fill()
+	leaveBreak()
+	if i := slices.IndexFunc(s.fillers, func(f span) bool { return f.start == s.libraries.start && f.end >= s.libraries.end }); i >= 0 {
+		_ = unix.MunmapPtr(dl.Pointer(s.libraries.start), s.libraries.size()) // or they load lower down
+		s.fillers[i].start = s.libraries.end
+	}
+	load()
+	s.fill()
+}
+
+// fill reserves the gaps from the libraries' span up, but for the room that the stack grows into.
+func (s *space) fill() {
+	const tries = 3 // another thread may take part of a gap meanwhile
+	for try, done := 0, false; try < tries && !done; try++ {
+		all, _ := mappings() // Adopt reports an error
+		from := s.libraries.start
+		done = true
+		for _, m := range all {
+			if m.name == "[stack]" {
+				break
+			}
+			if gap := (span{from, m.start}); m.start > from {
+				if mapAt(gap, unix.PROT_NONE, unix.MAP_FIXED_NOREPLACE) == nil {
+					s.fillers = append(s.fillers, gap)
+				} else {
+					done = false
+				}
+			}
+			from = max(from, m.end)
+		}
+	}
+}
+
+// leaveBreak has malloc hand out no more of the program's break, whose addresses are so
+// low that they cannot be told from numbers. It blocks its growth, and uses up the rest.
+func leaveBreak() {
+	const smallest, largestCached = 16, 1040 // glibc keeps a list of free blocks for each size between
+	all, _ := mappings()                     // Adopt reports an error
+	i := slices.IndexFunc(all, func(m mapping) bool { return m.name == "[heap]" })
+	if i < 0 || mapAt(span{all[i].end, all[i].end + uintptr(os.Getpagesize())}, unix.PROT_NONE, unix.MAP_FIXED_NOREPLACE) != nil {
+		return
+	}
+	malloc := dl.Global("malloc")
+	for size := uintptr(largestCached); size >= smallest; size -= smallest {
+		for all[i].holds(dl.Call(malloc, size)) {
+			continue
+		}
+	}
+}
+
+func mappings() (all []mapping, err error) {
+	text, err := os.ReadFile("/proc/self/maps")
+	if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(string(text)) {
+		var m mapping
+		if _, err := fmt.Sscanf(line, "%x-%x %s", &m.start, &m.end, &m.permissions); err != nil {
+			return nil, fmt.Errorf("/proc/self/maps: %q: %w", line, err)
+		}
+		const nameField = 5
+		if fields := strings.Fields(line); len(fields) > nameField {
+			m.name = fields[nameField]
+		}
+		all = append(all, m)
+	}
+	return all, nil
+}
+
+// overwrite sets a word that the loader may have made read-only.
+func overwrite(address, value uintptr) error {
+	all, err := mappings()
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(all, func(m mapping) bool { return m.holds(address) && m.permissions[1] == 'w' }) {
+		*wordAt(address) = value
+		return nil
+	}
+	size := uintptr(os.Getpagesize())
+	page := span{address &^ (size - 1), address&^(size-1) + size}.bytes()
+	if err := unix.Mprotect(page, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		return err
+	}
+	*wordAt(address) = value
+	return unix.Mprotect(page, unix.PROT_READ)
+}
