@@ -145,19 +145,17 @@ func TestALibraryRunsWithItsOwnSaveOrItsMemory(t *testing.T) {
 	s.buildLibrary("cc", "libgame.so", "testdata/no_save.c", "-DOWN_SAVE")
 	s.run("run libgame.so --ticks 40" + untimed).wantExit(0)
 
-	// It allocates 8 MiB for two frames, and spikes later.
-	res := decode[result.Result](s.run("run libgame.so --set fault=spike --rollback 1 --budget 5ms" + byMemory).wantExit(0))
-	if !slices.ContainsFunc(res.Incidents, func(in result.Incident) bool { return in.Function == "spike" }) {
-		t.Errorf("the incidents are %+v", res.Incidents)
-	}
+	s.run("run libgame.so --set fault=large" + byMemory + untimed).wantExit(0) // 4 MiB, for two frames
 	stored, err := result.Load(s.path(defaultOut))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if during, after := stored.Series[4].SnapshotBytes, stored.Series[39].SnapshotBytes; during < 8<<20 || after > 1<<20 {
+	if during, after := stored.Series[4].SnapshotBytes, stored.Series[39].SnapshotBytes; during < 4<<20 || after > 1<<20 {
 		t.Errorf("a snapshot has %d bytes with the large block, and %d after it", during, after)
 	}
-	s.run("pause " + defaultOut + " --tick 10").wantExit(0)
+
+	s.run("run libgame.so --set fault=spike --rollback 0" + byMemory + untimed).wantExit(0)
+	wantText(t, s.run("pause "+defaultOut+" --tick 20").wantExit(0).stdout.String(), "spike", "no_save.c")
 }
 
 func TestALibraryWithStateOutsideItsMemoryFails(t *testing.T) {

@@ -7,5 +7,5 @@ var switchStack uintptr
 
 // CallOn is [Call] on the stack that ends at top, which must be a multiple of 16. The
 // function starts with zeros in the registers that it may save, so that nothing of the caller's
-// reaches its stack. It is not for Windows, which keeps the bounds of a thread's stack.
+// reaches its stack. It is only for Linux.
 func CallOn(top, fn, a, b, c, d uintptr) uintptr { return Call(switchStack, a, b, c, d, fn, top) }

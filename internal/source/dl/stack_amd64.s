@@ -14,6 +14,13 @@ TEXT callOn<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ R13, 32(SP)
 	MOVQ R14, 40(SP)
 	MOVQ R15, 48(SP)
+
+	// The stack protector's value is random in each process, and stays behind on the stack.
+	MOVQ 0x28(FS), AX
+	MOVQ AX, 56(SP)
+	MOVQ $0x5bd1e9953c6ef300, AX
+	MOVQ AX, 0x28(FS)
+
 	MOVQ R8, R11
 	XORL BX, BX
 	XORL BP, BP
@@ -42,6 +49,9 @@ TEXT callOn<>(SB), NOSPLIT|NOFRAME, $0
 	XORPS X14, X14
 	XORPS X15, X15
 	CALL R11
+
+	MOVQ 56(SP), CX
+	MOVQ CX, 0x28(FS)
 	MOVQ 8(SP), BX
 	MOVQ 16(SP), BP
 	MOVQ 24(SP), R12

@@ -42,7 +42,8 @@ type addresses struct {
 	heaps []span
 	stack span
 	all   span // from the lowest of all those to the highest
-	// canary is the stack protector's random value, which stays behind on stacks.
+	// canary is the stack protector's random value, which stays behind on stacks where
+	// dl.CallOn cannot set it.
 	canary uint64
 }
 

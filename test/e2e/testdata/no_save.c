@@ -3,7 +3,7 @@
 #define RBBENCH_IMPLEMENTATION
 #include "rbbench.h"
 
-enum { FAULT_FRAME = 20, SLOTS = 64, TABLE = 256, LARGE = 8 << 20 };
+enum { FAULT_FRAME = 20, SLOTS = 64, TABLE = 256, LARGE = 4 << 20 };
 
 typedef struct Padded {
     char flag;
@@ -94,7 +94,7 @@ __attribute__((noinline)) static void copy_padded(Padded *to, int value) {
 }
 
 __attribute__((noinline)) static void spike(void) {
-    for (volatile int i = 0; i < 5000000; i++)
+    for (volatile int i = 0; i < 20000000; i++)
         continue;
 }
 
@@ -133,7 +133,7 @@ static void step(void *context, const rbbench_frame *f) {
         world.late_table = new_table();
     world.holder[0] = world.table + f->number % 7;
     if (f->number == 3)
-        world.large = rbbench_malloc(is("spike") ? LARGE : 1);
+        world.large = rbbench_malloc(is("large") ? LARGE : 1);
     if (f->number == 5)
         rbbench_free(world.large), world.large = NULL;
     if (f->number > FAULT_FRAME && is("late"))
