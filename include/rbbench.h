@@ -2134,18 +2134,18 @@ static uint32_t rbbench_take_block(rbbench_heap *h, uint32_t size) {
 
 static void rbbench_release_block(rbbench_heap *h, uint32_t at) {
     rbbench_block *b = rbbench_block_at(h, at);
-    const uint32_t start = at - b->free_before;
+    const uint32_t from = at - b->free_before;
     uint32_t end = at + b->size;
-    if (start < at)
-        rbbench_take_from_bin(h, start);
+    if (from < at)
+        rbbench_take_from_bin(h, from);
     if (end == h->top) {
-        __atomic_store_n(&h->top, start, __ATOMIC_RELAXED);
+        __atomic_store_n(&h->top, from, __ATOMIC_RELAXED);
         return;
     }
     memset(b, 0, end - at);
     if (rbbench_block_at(h, end)->size & RBBENCH_IS_FREE)
         end += rbbench_take_from_bin(h, end);
-    rbbench_add_to_bin(h, start, end - start);
+    rbbench_add_to_bin(h, from, end - from);
 }
 
 /* Makes two blocks in use of one, and returns the second. */

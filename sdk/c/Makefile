@@ -20,6 +20,7 @@ lint:
 	for cc in 'gcc -D_DEFAULT_SOURCE' gcc clang $(MINGW)-gcc; do $$cc -std=c99 $(STRICT) $(IMPLEMENTATION) || exit; done
 	for posix in 199309L 200809L; do gcc -std=gnu11 -D_POSIX_C_SOURCE=$$posix $(FLAGS) -fsyntax-only $(IMPLEMENTATION) || exit; done
 	for cxx in g++ clang++ $(MINGW)-g++ 'g++ -fno-exceptions'; do $$cxx -std=c++11 -xc++ $(STRICT) $(IMPLEMENTATION) || exit; done
+	for cc in 'gcc -std=c99' 'g++ -std=c++17 -xc++' 'clang++ -std=c++11 -xc++'; do $$cc -DRBBENCH_REPLACE_MALLOC $(STRICT) $(IMPLEMENTATION) || exit; done
 	for cc in gcc clang; do $$cc -std=c99 $(FLAGS) -fsyntax-only $(C_SOURCES) || exit; done
 	for cxx in g++ clang++; do $$cxx -std=c++11 $(FLAGS) -fsyntax-only $(CXX_SOURCES) tests/*.cpp || exit; done
 	$(MINGW)-g++-posix -std=c++11 $(FLAGS) -fsyntax-only $(CXX_SOURCES)

@@ -3,6 +3,8 @@
 #define RBBENCH_IMPLEMENTATION
 #include "rbbench.h"
 
+#include <unistd.h>
+
 enum { FAULT_FRAME = 20, SLOTS = 64, TABLE = 256, LARGE = 4 << 20 };
 
 typedef struct Padded {
@@ -180,7 +182,7 @@ static const rbbench_task tasks[] = {
 
 static const char *create(const rbbench_setup *setup, void **context) {
     snprintf(world.fault, sizeof world.fault, "%s", setup->settings[0].value);
-    world.rule = twice, world.release = free, world.errors = stderr, world.log = fopen("/dev/null", "w");
+    world.rule = twice, world.release = free, world.errors = stderr, world.log = tmpfile();
     world.table = new_table(), world.counter = calloc(1, sizeof(int)), scratch = malloc(sizeof(int));
     world.nested = malloc(sizeof(int *)), *world.nested = calloc(1, sizeof(int));
     int **box = is("context") ? malloc(sizeof *box) : rbbench_malloc(sizeof *box);
