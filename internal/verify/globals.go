@@ -94,6 +94,7 @@ func (s *search) run(ctx context.Context, generators []string) ([]*suspect, erro
 	if err != nil || s.expected.sum == s.actual.sum {
 		return nil, err
 	}
+	vectors := s.library.resizedVectors(s.expected.before, s.actual.before)
 	s.actual.before = s.library.asIn(s.expected.before, s.actual.before)
 	if s.all, err = s.unsaved(ctx, s.mismatch.frame, s.expected.before, s.actual.before); err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func (s *search) run(ctx context.Context, generators []string) ([]*suspect, erro
 	if err := s.testAll(ctx); err != nil {
 		return nil, err
 	}
-	found := slices.Clone(s.all)
+	found := slices.Concat(vectors, s.all)
 	if !slices.ContainsFunc(found, func(s *suspect) bool { return s.Role == result.RoleCause }) {
 		late, err := s.unsaved(ctx, s.mismatch.frame+1, s.expected.after, s.library.asIn(s.expected.after, s.actual.after))
 		if err != nil {

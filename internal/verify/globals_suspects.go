@@ -3,9 +3,11 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/source/debuginfo"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -67,6 +69,29 @@ func (l *library) suspects(expected, actual image, unsaved []byte) (list []*susp
 		s.add(extent{f.Offset, f.Offset + f.Size})
 	}
 	slices.SortStableFunc(list, bySuspicion)
+	return list
+}
+
+// vectorEnd matches the end of a std::vector, in libstdc++ and libc++. Its start is the word before.
+var vectorEnd = regexp.MustCompile(`\.(_M_impl\._M_finish|__end_)$`)
+
+// resizedVectors lists the C++ vectors whose sizes differ, which only their addresses show.
+// They cannot be tested, as their elements are on the heap.
+func (l *library) resizedVectors(expected, actual image) (list []*suspect) {
+	seen := map[string]bool{}
+	for pattern, f := range differingFields(l.layout, expected.bytes, actual.bytes) {
+		if f.Kind != debuginfo.Pointer || seen[pattern] || !vectorEnd.MatchString(pattern) {
+			continue
+		}
+		size := func(m image) string { return wording.Count(int(m.word(f.Offset)-m.word(f.Offset-wordSize)), "byte") }
+		if v := l.variableAt(f.Offset); !v.Foreign() && size(expected) != size(actual) {
+			s := &suspect{Global: result.Global{Name: cut(v.Name), File: v.File, Line: v.Line, Expected: size(expected), Actual: size(actual)}}
+			if path := vectorEnd.ReplaceAllString(f.Path, ""); path != v.Name {
+				s.Member = cut(path)
+			}
+			seen[pattern], list = true, append(list, s)
+		}
+	}
 	return list
 }
 

@@ -44,13 +44,9 @@ func suspectImports(file *debuginfo.File, diagnosis result.Diagnosis) (found []s
 			found = append(found, name)
 		}
 	}
-	// Rust links its own clocks in, and drops them if nothing calls them.
-	if rust && diagnosis == result.Nondeterminism {
-		for _, clock := range []string{"SystemTime", "Instant"} {
-			if name := "std::time::" + clock + "::now"; !serves && file.Defines(name) {
-				found = append(found, name)
-			}
-		}
+	// Rust links this in, and drops it if nothing calls it. The SDK itself calls Instant::now.
+	if clock := "std::time::SystemTime::now"; rust && diagnosis == result.Nondeterminism && file.Defines(clock) {
+		found = append(found, clock)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)

@@ -197,3 +197,12 @@ func TestBytesAreNamedAndFoldedByField(t *testing.T) {
 		t.Errorf("got %+v and %+v", flag, pixels)
 	}
 }
+
+func TestAnUnsavedVectorIsNamed(t *testing.T) {
+	s := newSandbox(t)
+	s.compileWith("c++", "libgame.so", "-g -shared -fPIC -I ../../../include variables.cpp")
+	d := decode[result.Result](s.run("verify ./libgame.so --json --ticks 8 --rollback 1 --skip mispredict,fresh").wantExit(1)).Desync
+	if d == nil || len(d.Globals) != 2 || d.Globals[0].Name != "spawner::queue" || d.Globals[0].Actual != "4 bytes" || d.Globals[1].Role != result.RoleHarmless {
+		t.Errorf("got %+v, want the queue and then the count of calls", d)
+	}
+}

@@ -31,7 +31,7 @@ func (f *File) Variables() []Variable {
 	var all []Variable
 	for _, e := range x.statics {
 		at, _ := x.locate(e)
-		v := Variable{Name: x.qualified(e.Offset), Address: at.address, ThreadLocal: at.threadLocal}
+		v := Variable{Name: threadStorage.ReplaceAllString(x.qualified(e.Offset), ""), Address: at.address, ThreadLocal: at.threadLocal}
 		if !v.ThreadLocal {
 			v.Address -= f.base
 		}
@@ -55,7 +55,12 @@ func (f *File) Variables() []Variable {
 	var list []Variable
 	for _, v := range all {
 		if n := len(list) - 1; n >= 0 && byPlace(list[n], v) == 0 {
-			list[n].Size = cmp.Or(list[n].Size, v.Size) // a symbol knows what the debug information did not
+			// A symbol may know what the debug information did not: clang leaves out the name
+			// of a function that it has inlined everywhere.
+			list[n].Size = cmp.Or(list[n].Size, v.Size)
+			if scoped := strings.Replace(v.Name, ".", "::", 1); strings.HasSuffix(scoped, "::"+list[n].Name) {
+				list[n].Name = scoped
+			}
 		} else if n < 0 || list[n].ThreadLocal != v.ThreadLocal || v.Address >= list[n].Address+uint64(list[n].Size) {
 			list = append(list, v)
 		}
@@ -83,9 +88,12 @@ func (f *File) writable(v Variable) bool {
 // numbered matches what compilers add to a static's name to tell it from others.
 var numbered = regexp.MustCompile(`(\.(llvm|lto_priv|__uniq|\d+))+$`)
 
+// threadStorage matches what Rust's thread_local! adds to a name.
+var threadStorage = regexp.MustCompile(`(::\{.*\})*::(__RUST_STD_INTERNAL_VAL|__getit::(__KEY|VAL))$`)
+
 func readable(symbol string) string {
 	name := demangle.Filter(numbered.ReplaceAllString(symbol, ""), demangle.NoParams, demangle.NoEnclosingParams, demangle.NoTemplateParams)
-	return strings.NewReplacer("(anonymous namespace)::", "", "()::", "::").Replace(name)
+	return strings.NewReplacer("(anonymous namespace)::", "", "()::", "::").Replace(threadStorage.ReplaceAllString(name, ""))
 }
 
 // location is where a variable that outlives calls is.
