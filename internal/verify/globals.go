@@ -222,7 +222,7 @@ func (s *search) forgetRestored(ctx context.Context, frame int, expected, actual
 	loaded = s.library.asIn(expected, loaded)
 	for _, e := range slices.Concat(wrong, right) {
 		for at := e.from; at < e.to; at++ {
-			if _, inside := s.library.within(actual, at); at%wordSize == 0 && !inside && s.library.isAddress(actual, at) {
+			if at%wordSize == 0 && s.library.leavesLibrary(actual, at) {
 				at += wordSize - 1 // which was not written
 			} else if loaded.bytes[at] == own.bytes[at] {
 				actual.bytes[at] = expected.bytes[at]
@@ -246,7 +246,10 @@ func (s *search) repeats() bool { return s.mismatch.check != settings.CheckRepea
 
 // testAll gives the suspects their roles, as far as time allows.
 func (s *search) testAll(ctx context.Context) error {
-	if len(s.all) == 0 {
+	testable := slices.DeleteFunc(slices.Clone(s.all), func(each *suspect) bool {
+		return slices.ContainsFunc(each.extents, func(e extent) bool { return s.library.leavesLibrary(s.actual.before, e.from&^(wordSize-1)) })
+	})
+	if len(testable) == 0 {
 		return nil
 	}
 	s.began = time.Now()
@@ -256,7 +259,7 @@ func (s *search) testAll(ctx context.Context) error {
 			return withoutCrash(err)
 		}
 	}
-	return s.test(ctx, s.all)
+	return s.test(ctx, testable)
 }
 
 // test halves a group of suspects for as long as it changes play.

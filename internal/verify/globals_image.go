@@ -183,6 +183,12 @@ func (l *library) isAddress(m image, at int) bool {
 	return !f.Type.IsNumber() || f.Size == wordSize || f.Size == 1 // two smaller numbers may look like one by chance
 }
 
+// leavesLibrary reports whether the word at an offset is an address that no other process could use.
+func (l *library) leavesLibrary(m image, at int) bool {
+	_, inside := l.within(m, at)
+	return !inside && l.isAddress(m, at)
+}
+
 // asIn returns other as if it were of m's process. An address within the library is moved to
 // m's base. Where both have any other address, or padding, it takes m's.
 func (l *library) asIn(m, other image) image {
@@ -198,11 +204,12 @@ func (l *library) asIn(m, other image) image {
 			copy(moved.bytes[at:at+wordSize], m.bytes[at:])
 		}
 	}
-	for _, f := range differingFields(l.layout, m.bytes, moved.bytes) {
+	for pattern, f := range differingFields(l.layout, m.bytes, moved.bytes) {
 		_, ours := l.within(m, f.Offset)
 		_, theirs := l.within(moved, f.Offset)
-		// One of the two may point to memory that has been freed.
-		elsewhere := f.Kind == debuginfo.Pointer && !ours && !theirs && m.word(f.Offset) != 0 && moved.word(f.Offset) != 0
+		// One of the two may point to memory that has been freed. A vector is judged by its size.
+		elsewhere := f.Kind == debuginfo.Pointer && !ours && !theirs &&
+			(m.word(f.Offset) != 0 && moved.word(f.Offset) != 0 || vectorPointer.MatchString(pattern))
 		if v := l.variableAt(f.Offset); elsewhere || f.Kind == debuginfo.Padding || v != nil && v.Foreign() {
 			copy(moved.bytes[f.Offset:f.Offset+f.Size], m.bytes[f.Offset:])
 		}

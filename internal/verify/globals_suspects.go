@@ -72,8 +72,11 @@ func (l *library) suspects(expected, actual image, unsaved []byte) (list []*susp
 	return list
 }
 
-// vectorEnd matches the end of a std::vector, in libstdc++ and libc++. Its start is the word before.
-var vectorEnd = regexp.MustCompile(`\.(_M_impl\._M_finish|__end_)$`)
+// These match the pointers of a std::vector, in libstdc++ and libc++. Its start is the word before its end.
+var (
+	vectorEnd     = regexp.MustCompile(`(\._M_impl)?\.(_M_finish|__end_)$`)
+	vectorPointer = regexp.MustCompile(`\.(_M_start|_M_finish|_M_end_of_storage|__begin_|__end_|__end_cap_|__cap_)$`)
+)
 
 // resizedVectors lists the C++ vectors whose sizes differ, which only their addresses show.
 // They cannot be tested, as their elements are on the heap.
