@@ -62,7 +62,7 @@ func (a *App) initCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return 0, err
-		case res.Crash != nil || res.Desync != nil || res.Interrupted || run.Disconnected(res):
+		case res.Crash != nil || res.Desynced() || res.Interrupted || run.Disconnected(res):
 			fmt.Fprintf(a.Stderr, "%s: %s was not written: %s\n", a.Program, target, oneLine(res.Reason))
 			return exitCode(res.Verdict), nil
 		}

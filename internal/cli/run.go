@@ -34,7 +34,7 @@ func (a *App) runCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return 0, err
-		case slices.ContainsFunc(results, func(res *result.Result) bool { return res.Crash != nil || res.Desync != nil }):
+		case slices.ContainsFunc(results, func(res *result.Result) bool { return res.Crash != nil || res.Desynced() }):
 			return exitFail, nil
 		case results[len(results)-1].Interrupted:
 			return exitInconclusive, nil

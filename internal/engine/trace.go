@@ -42,8 +42,9 @@ type Probe struct {
 	Marks bool `json:"marks,omitempty"`
 	// Checksum asks for one after the step, under a Look that takes none.
 	Checksum bool `json:"checksum,omitempty"`
-	// State asks for the dump and then the bytes after the step.
-	State bool `json:"state,omitempty"`
+	// State asks for the dump and then the bytes after the step, or with NoDump only the bytes.
+	State  bool `json:"state,omitempty"`
+	NoDump bool `json:"no_dump,omitempty"`
 }
 
 // Inspection is what a Probe found.
@@ -130,19 +131,21 @@ func (e *Engine) traceStep(step *plan.Plan, look Probe) (seen *Inspection, err e
 	if err != nil || !look.State {
 		return seen, err
 	}
-	return seen, e.capture(seen)
+	return seen, e.capture(seen, !look.NoDump)
 }
 
-// Peek returns the dump and the bytes of the live state, which it saves afresh.
-func (e *Engine) Peek() (*Inspection, error) {
-	seen := new(Inspection)
-	e.current = noSlot
-	return seen, e.capture(seen)
+// Peek returns the bytes of the live state, which it saves afresh, and its checksum.
+func (e *Engine) Peek() (seen *Inspection, err error) {
+	seen, e.current = new(Inspection), noSlot
+	if err = e.capture(seen, false); err == nil {
+		seen.Checksum, err = e.Checksum()
+	}
+	return seen, err
 }
 
-func (e *Engine) capture(seen *Inspection) error {
+func (e *Engine) capture(seen *Inspection, dump bool) error {
 	return e.untimed(func() error {
-		if e.spec.Dump != nil {
+		if dump && e.spec.Dump != nil {
 			e.ask(func() { seen.Dump = e.spec.Dump(nil) })
 		}
 		if !e.ring.hasBytes {

@@ -36,3 +36,15 @@ func Unrendered(in Inputs, ticks, lag int) *List {
 	}
 	return b.Finish(final(in, p.ConfirmTo, ticks, ticks))
 }
+
+// Reloaded plans a run that never goes back, but loads each snapshot as soon as it is saved.
+func Reloaded(in Inputs, ticks int) *List {
+	b := NewBuilder(in.Players, in.Size)
+	var p Plan
+	for tick := range ticks {
+		p.Advance(in, tick, tick, tick+1)
+		p.Restore = tick
+		b.Add(&p)
+	}
+	return b.Finish(final(in, p.ConfirmTo, ticks, ticks))
+}

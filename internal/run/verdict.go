@@ -43,7 +43,7 @@ func decide(res *result.Result, budgets budget.Judgement, stale bool) (result.Ve
 		return result.Inconclusive, "the last run of this scenario did not finish, so what is stored may be of an earlier build"
 	case res.Crash != nil:
 		return result.Fail, (&process.Crash{Crash: *res.Crash}).Error()
-	case res.Desync != nil:
+	case res.Desynced() || res.Desync != nil && res.Verification != nil:
 		return result.Fail, fmt.Sprintf("desync at frame %d: %s", res.Desync.Frame, diagnoses[res.Desync.Diagnosis])
 	case res.Interrupted && verdict != result.Fail:
 		return result.Inconclusive, "interrupted after " + wording.Count(res.Ticks, "tick")
@@ -75,14 +75,19 @@ func verified(res *result.Result) (result.Verdict, string) {
 
 // Disconnected reports whether a result's network ended its match early.
 func Disconnected(res *result.Result) bool {
-	return res.Settings.Net != "" && res.Ticks < res.Settings.Ticks && !res.Interrupted && res.Crash == nil && res.Desync == nil
+	return res.Settings.Net != "" && res.Ticks < res.Settings.Ticks && !res.Interrupted && res.Crash == nil && !res.Desynced()
 }
 
 var diagnoses = map[result.Diagnosis]string{
-	result.UnsavedState:      "some state is not saved or restored",
-	result.Nondeterminism:    "the game is not deterministic",
-	result.MissingDependency: "a dependency is missing",
-	result.RenderOnlyState:   "gameplay reads render-only state",
-	result.DifferentBuild:    "the state differs from the recording's",
-	result.Undiagnosed:       "the state differed from a straight run's",
+	result.UnsavedState:         "some state is not saved or restored",
+	result.Nondeterminism:       "the game is not deterministic",
+	result.MissingDependency:    "a dependency is missing",
+	result.RenderOnlyState:      "gameplay reads render-only state",
+	result.SaveChangesState:     "saving changes the state",
+	result.ChecksumChangesState: "taking a checksum changes the state",
+	result.WrongSnapshot:        "a load gave another frame's snapshot",
+	result.InertBytes:           "saved bytes differ, though they do not affect play",
+	result.EffectsDiffer:        "the effects differ from a straight run's",
+	result.DifferentBuild:       "the state differs from the recording's",
+	result.Undiagnosed:          "the state differed from a straight run's",
 }

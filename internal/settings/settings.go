@@ -95,16 +95,18 @@ const RollbackRecorded = "recorded"
 // The checks of a verification.
 const (
 	CheckRepeat     = "repeat"
+	CheckUnobserved = "unobserved"
 	CheckOrder      = "order"
 	CheckRollback   = "rollback"
 	CheckMispredict = "mispredict"
 	CheckFresh      = "fresh"
 	CheckWorkers    = "workers"
+	CheckEffects    = "effects"
 	CheckRecording  = "recording"
 )
 
 // Checks lists them so that a fault which fails one may fail those after it too.
-var Checks = []string{CheckRepeat, CheckOrder, CheckRollback, CheckMispredict, CheckFresh, CheckWorkers, CheckRecording}
+var Checks = []string{CheckRepeat, CheckUnobserved, CheckOrder, CheckRollback, CheckMispredict, CheckFresh, CheckWorkers, CheckEffects, CheckRecording}
 
 // LongestTick names the budget that incidents explain.
 const LongestTick = budget.Tick + ".max"

@@ -28,6 +28,19 @@ type outcome struct {
 	crash   error
 }
 
+// outcomes has one for each check, by name.
+type outcomes map[string]*outcome
+
+// decisive is the mismatch of the check that explains the others, or nil.
+func (all outcomes) decisive() *mismatch {
+	for _, check := range settings.Checks {
+		if m := all[check].first; m != nil {
+			return m
+		}
+	}
+	return nil
+}
+
 // design returns a check with its trials.
 func (v *verifier) design(check string) *outcome {
 	skip := func(why string) *outcome { return &outcome{what: why, skipped: true} }
@@ -39,6 +52,10 @@ func (v *verifier) design(check string) *outcome {
 		return skip("left out with --skip")
 	case check == settings.CheckRepeat:
 		return &outcome{what: "a second straight run", trials: []trial{v.straight}}
+	case check == settings.CheckUnobserved:
+		return &outcome{what: "runs with other saves and checksums", trials: v.observationTrials()}
+	case check == settings.CheckEffects && !v.hasEffects:
+		return skip("the game asked for none")
 	case check == settings.CheckOrder && !v.has("tasks"):
 		return skip("the game has no tasks")
 	case check == settings.CheckOrder && v.has(engine.OwnJobs):
@@ -49,8 +66,10 @@ func (v *verifier) design(check string) *outcome {
 			o.trials = append(o.trials, v.shuffled(n))
 		}
 		return o
-	case (check == settings.CheckRollback || check == settings.CheckMispredict) && v.Depth == 0:
+	case (check == settings.CheckRollback || check == settings.CheckMispredict || check == settings.CheckEffects) && v.Depth == 0:
 		return skip("there is no rollback")
+	case check == settings.CheckEffects:
+		return one("the effects of every pass", plan.Forced(v.Inputs, v.frames, min(v.Depth, effectsDepth)))
 	case check == settings.CheckRollback:
 		plans := v.Plans
 		if plans.Deepest() == 0 { // as on a quick network, which would leave nothing to check
@@ -104,11 +123,14 @@ func (v *verifier) shuffled(n int) trial {
 
 // makeChecks runs the trials of one thread side by side, and then the others,
 // which need the cores to themselves if they are to race.
-func (v *verifier) makeChecks(ctx context.Context) (map[string]*outcome, error) {
-	outcomes := map[string]*outcome{}
+func (v *verifier) makeChecks(ctx context.Context) (outcomes, error) {
+	outcomes := outcomes{}
 	var trials []trial
 	// The longest come first, so that they do not end alone.
-	for _, check := range []string{settings.CheckRollback, settings.CheckMispredict, settings.CheckOrder, settings.CheckFresh, settings.CheckRepeat, settings.CheckRecording, settings.CheckWorkers} {
+	for _, check := range []string{
+		settings.CheckRollback, settings.CheckMispredict, settings.CheckEffects, settings.CheckOrder, settings.CheckFresh,
+		settings.CheckUnobserved, settings.CheckRepeat, settings.CheckRecording, settings.CheckWorkers,
+	} {
 		outcomes[check] = v.design(check)
 		trials = append(trials, outcomes[check].trials...)
 	}
@@ -148,16 +170,8 @@ func earlier(a, b *mismatch) *mismatch {
 	return a
 }
 
-// fillReport fills in the report's checks and its desync.
-func (v *verifier) fillReport(ctx context.Context) error {
-	outcomes, err := v.makeChecks(ctx)
-	if err != nil {
-		return err
-	}
-	err = v.diagnose(ctx, outcomes)
-	if v.Desync != nil {
-		v.Desync.StraightChecksum = v.final()
-	}
+// listChecks fills in the report's checks. It returns a crash in one, unless there is a desync.
+func (v *verifier) listChecks(outcomes outcomes) (err error) {
 	for _, name := range settings.Checks {
 		o := outcomes[name]
 		c := result.VerifyCheck{Name: name, Verdict: result.Fail, Reason: o.what}

@@ -44,65 +44,113 @@ func (v *verifier) lookEarlier(ctx context.Context, o *outcome, frame int, nth f
 			return true, nil
 		}
 		m, err := v.compare(ctx, nth(n), frame+1)
-		if process.Crashed(err) {
-			err = nil // the desync in hand is the finding
-		}
 		o.first = earlier(o.first, m)
-		return false, err
+		return false, unlessCrash(err) // the desync in hand is the finding
 	})
 }
 
-// diagnose picks the failure that explains the others, and locates it.
-func (v *verifier) diagnose(ctx context.Context, outcomes map[string]*outcome) error {
+// settle returns the failure that explains the others, or nil if there is none.
+func (v *verifier) settle(ctx context.Context, outcomes outcomes) (*mismatch, error) {
 	var first *mismatch
 	for _, o := range outcomes {
 		first = earlier(first, o.first)
 	}
 	if first == nil {
-		return nil
+		return nil, nil
 	}
-	v.observer.Stage("locating the desync", 0)
 	// A nondeterministic game can pass repeat by luck, and then fail another check.
 	if err := v.lookEarlier(ctx, outcomes[settings.CheckRepeat], first.frame, func(int) trial { return v.straight }); err != nil {
-		return err
+		return nil, err
 	}
-	decisive := func() *mismatch {
-		return outcomes[settings.Checks[slices.IndexFunc(settings.Checks, func(name string) bool { return outcomes[name].first != nil })]].first
-	}
-	if check := decisive().check; check == settings.CheckOrder || check == settings.CheckWorkers {
+	var err error
+	switch m := outcomes.decisive(); m.check {
+	case settings.CheckOrder, settings.CheckWorkers:
 		frame := earlier(outcomes[settings.CheckOrder].first, outcomes[settings.CheckWorkers].first).frame
-		if err := v.lookEarlier(ctx, outcomes[settings.CheckOrder], frame, func(n int) trial { return v.shuffled(shuffles + n) }); err != nil {
-			return err
-		}
+		err = v.lookEarlier(ctx, outcomes[settings.CheckOrder], frame, func(n int) trial { return v.shuffled(shuffles + n) })
+	case settings.CheckUnobserved:
+		err = v.narrow(ctx, m)
 	}
-	m := decisive()
-	d := &result.Desync{Frame: m.frame, Tick: min(m.tick, v.frames-1), Check: m.check, AfterLoad: m.afterLoad}
+	return outcomes.decisive(), err
+}
+
+// diagnose explains and locates a mismatch.
+func (v *verifier) diagnose(ctx context.Context, m *mismatch) error {
+	d := &result.Desync{Frame: m.frame, Tick: min(m.tick, v.frames-1), Check: m.check, AfterLoad: m.afterLoad, StraightChecksum: v.final()}
 	v.Desync, v.Exhibit = d, v.exhibit(m)
-	rendered := false
-	if m.check == settings.CheckRollback || m.check == settings.CheckMispredict {
-		var err error
-		if rendered, err = v.needsRendering(ctx, d.Tick+1); err != nil {
-			return err
-		}
-	}
-	v.explain(d, m, rendered)
-	if m.check == settings.CheckRecording {
+	explain(d, m)
+	var err error
+	switch {
+	case m.effects != nil:
+		m.effects.explain(d)
 		return nil
+	case m.check == settings.CheckRecording:
+		v.explainRecording(d)
+		return nil
+	case m.check == settings.CheckUnobserved:
+		return v.blameObserver(ctx, d, m)
+	case m.check == settings.CheckRollback || m.check == settings.CheckMispredict:
+		err = v.explainRollback(ctx, d, m)
+	}
+	if err != nil {
+		return err
 	}
 	return v.locate(ctx, d, m)
 }
 
-// needsRendering reports whether the game parts from the straight run with no
-// rollback at all, once its passes are merely said to be resimulations.
-func (v *verifier) needsRendering(ctx context.Context, frames int) (bool, error) {
-	m, err := v.compare(ctx, trial{plans: plan.Unrendered(v.Inputs, frames, v.Depth)}, frames)
-	if process.Crashed(err) {
-		err = nil // no real run is like this one, so the game may refuse it
+// explainRollback tries the causes other than unsaved state.
+func (v *verifier) explainRollback(ctx context.Context, d *result.Desync, m *mismatch) error {
+	if found, err := v.blameLoad(ctx, d, m); found || err != nil {
+		return err
 	}
-	return m != nil, err
+	// The passes are merely said to be resimulations.
+	rendered, err := v.differsUnder(ctx, plan.Unrendered(v.Inputs, d.Tick+1, v.Depth))
+	if rendered {
+		d.Diagnosis, d.Evidence = result.RenderOnlyState,
+			"it differs with no rollback too, once passes only count as resimulated: gameplay depends on a render-only or confirmation task, on Resimulating or on Confirmed"
+	}
+	if rendered || err != nil || m.afterLoad {
+		return err
+	}
+	disturbed, err := v.differsUnder(ctx, plan.Reloaded(v.Inputs, d.Tick+1))
+	if disturbed {
+		d.Evidence = "it differs even if each snapshot is loaded as soon as it is saved, though it saves back the same: a load resets something that the snapshot lacks, such as a cache"
+		d.AlsoPossible = []string{
+			"ordering by address: a load puts objects at new addresses, and the game sorts or hashes pointers",
+			"a load rebuilds a map, a tree or a free list in another order, which the game then follows",
+			"the save rounds or drops part of a value",
+		}
+	} else if v.game.Native {
+		d.AlsoPossible = []string{"ordering by address: the allocator is not rolled back, so a resimulated frame gets other addresses"}
+	}
+	return err
 }
 
-func (v *verifier) explain(d *result.Desync, m *mismatch, rendered bool) {
+// differsUnder reports whether the game parts from the straight run under plans that no
+// real run is like. The game may refuse those, so a crash is no difference.
+func (v *verifier) differsUnder(ctx context.Context, plans *plan.List) (bool, error) {
+	m, err := v.compare(ctx, trial{plans: plans}, plans.Ticks)
+	return m != nil, unlessCrash(err)
+}
+
+func unlessCrash(err error) error {
+	if process.Crashed(err) {
+		return nil
+	}
+	return err
+}
+
+func (v *verifier) explainRecording(d *result.Desync) {
+	d.Diagnosis, d.Evidence = result.DifferentBuild, "this build agrees with itself, but not with the checksum in the recording"
+	if recorded := v.recordedSums(); !slices.ContainsFunc(v.Recording.Passes, func(p replay.Pass) bool {
+		_, has := recorded[p.Frame]
+		return has && p.Frame < d.Frame
+	}) {
+		d.Evidence += ", from the first one on: check that the column holds what the game's Checksum returns, and that --seed and --set are the match's"
+	}
+}
+
+// explain gives the diagnosis that the failed check points to by itself.
+func explain(d *result.Desync, m *mismatch) {
 	d.Diagnosis = result.UnsavedState
 	switch {
 	case m.check == settings.CheckRepeat:
@@ -114,17 +162,6 @@ func (v *verifier) explain(d *result.Desync, m *mismatch, rendered bool) {
 	case m.check == settings.CheckWorkers:
 		d.Diagnosis, d.Evidence = result.MissingDependency, fmt.Sprintf(
 			"it differs on %d workers, and in no order on one: tasks, chunks or parts that run at once share memory; a race detector finds where", m.workers)
-	case m.check == settings.CheckRecording:
-		d.Diagnosis, d.Evidence = result.DifferentBuild, "this build agrees with itself, but not with the checksum in the recording"
-		if recorded := v.recordedSums(); !slices.ContainsFunc(v.Recording.Passes, func(p replay.Pass) bool {
-			_, has := recorded[p.Frame]
-			return has && p.Frame < m.frame
-		}) {
-			d.Evidence += ", from the first one on: check that the column holds what the game's Checksum returns, and that --seed and --set are the match's"
-		}
-	case rendered:
-		d.Diagnosis, d.Evidence = result.RenderOnlyState,
-			"it differs with no rollback too, once passes only count as resimulated: gameplay depends on a render-only or confirmation task, on Resimulating or on Confirmed"
 	case m.check == settings.CheckFresh:
 		d.Evidence = fmt.Sprintf("it differs in a fresh process that loaded snapshot %d, and not under rollback: a cache or table outside the snapshot is built up by earlier frames", m.from)
 	case m.check == settings.CheckMispredict:

@@ -8,6 +8,7 @@ import (
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/settings"
 )
 
 // batch is how many ticks run before their checksums are compared.
@@ -19,6 +20,7 @@ type trial struct {
 	plans   *plan.List
 	workers int // 0 for one thread that takes the tasks in order
 	shuffle uint64
+	look    engine.Look
 	// recorded plans really happened, so what they show comes before what others do.
 	recorded bool
 	output   io.Writer // for what it prints; may be nil
@@ -32,6 +34,16 @@ type mismatch struct {
 	trial
 	tick, step, frame int
 	afterLoad         bool // the snapshot that it started from differed too
+	// before has the trial's latest states. If a load came just before the pass, it ends with that.
+	before []seenState
+	// effects is set if the state is right, and only they differ.
+	effects *effectsMismatch
+}
+
+// seenState is the checksum after a step.
+type seenState struct {
+	step
+	sum uint64
 }
 
 // start returns a process at the trial's first tick, and for one that starts
@@ -52,12 +64,34 @@ func (v *verifier) start(ctx context.Context, t trial) (p *process.Session, load
 }
 
 func (t trial) trace(to int, probe *engine.Probe) protocol.Trace {
-	return protocol.Trace{To: to, Serial: t.workers == 0, Shuffle: t.shuffle, Probe: probe}
+	return protocol.Trace{To: to, Serial: t.workers == 0, Shuffle: t.shuffle, Watch: engine.Watch{Look: t.look}, Probe: probe}
 }
 
 // compare runs a trial until a pass of one of the first frames differs from the
 // straight run's. It returns nil if none does.
 func (v *verifier) compare(ctx context.Context, t trial, frames int) (*mismatch, error) {
+	compare := (*verifier).compareSteps
+	if t.look != engine.LookChecksum {
+		compare = (*verifier).compareNowAndThen
+	} else if t.check == settings.CheckEffects {
+		compare = (*verifier).compareEffects
+	}
+	m, err := compare(v, ctx, t, frames)
+	if m == nil || m.effects != nil || v.undumped == nil {
+		return m, err
+	}
+	other, err := v.undumped.compare(ctx, t, frames)
+	if other == nil || other.frame > m.frame {
+		return other, err
+	}
+	return m, nil
+}
+
+// keptStates is how many a mismatch remembers: those of several deep ticks.
+const keptStates = 256
+
+// compareSteps compares the checksum after every step.
+func (v *verifier) compareSteps(ctx context.Context, t trial, frames int) (*mismatch, error) {
 	p, loaded, err := v.start(ctx, t)
 	if err != nil {
 		return nil, err
@@ -70,7 +104,9 @@ func (v *verifier) compare(ctx context.Context, t trial, frames int) (*mismatch,
 	loadDiffered := t.parts != nil && loaded != v.Sums[t.from-1]
 	// The last of those frames is resimulated for as long as the window holds it.
 	end := min(t.plans.Ticks+1, frames+t.plans.Window-2)
+	var seen []seenState
 	for line.cursor.Tick < end {
+		seen = seen[max(0, len(seen)-keptStates):]
 		to := min(line.cursor.Tick+batch, end)
 		reply, err := p.Trace(ctx, t.trace(to, nil))
 		if err != nil {
@@ -81,10 +117,10 @@ func (v *verifier) compare(ctx context.Context, t trial, frames int) (*mismatch,
 			for i, s := range line.next() {
 				differs := s.trueInputs && s.frame >= 0 && s.frame < frames && sums[0] != v.Sums[s.frame]
 				if differs && !s.load {
-					return &mismatch{t, tick, i, s.frame, loadDiffered}, nil
+					return &mismatch{trial: t, tick: tick, step: i, frame: s.frame, afterLoad: loadDiffered, before: seen}, nil
 				}
 				// Bytes that differ after a load do no harm unless a step shows it.
-				sums, loadDiffered = sums[1:], differs
+				seen, sums, loadDiffered = append(seen, seenState{s, sums[0]}), sums[1:], differs
 			}
 		}
 	}
@@ -99,6 +135,15 @@ func (v *verifier) inspect(ctx context.Context, t trial, tick int, probe engine.
 	}
 	defer p.Discard()
 	reply, err := p.Trace(ctx, t.trace(tick+1, &probe))
+	if err != nil {
+		return nil, err
+	}
+	return reply.Inspection, nil
+}
+
+// peek saves a process's live state afresh.
+func peek(ctx context.Context, p *process.Session) (*engine.Inspection, error) {
+	reply, err := p.Trace(ctx, protocol.Trace{Peek: true})
 	if err != nil {
 		return nil, err
 	}

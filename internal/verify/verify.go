@@ -53,10 +53,14 @@ type Report struct {
 type verifier struct {
 	subject
 	Report
-	rules     ignore.Rules
-	straight  trial
-	handoffs  []trial          // from states of the straight run
-	footprint engine.Footprint // of the straight run
+	rules      ignore.Rules
+	straight   trial
+	handoffs   []trial          // from states of the straight run
+	footprint  engine.Footprint // of the straight run
+	hasEffects bool
+	// undumped, if set, is this verifier without its rules for fields. A trial then fails only
+	// if it does there too.
+	undumped *verifier
 }
 
 func newVerifier(s subject) (v *verifier, err error) {
@@ -81,29 +85,47 @@ func Run(ctx context.Context, j job.Job, dir string) (*Report, error) {
 
 func checkAll(ctx context.Context, s subject) (*Report, error) {
 	v, err := newVerifier(s)
-	if err == nil {
-		err = v.runStraight(ctx, v.straight, true)
+	if err != nil {
+		return &v.Report, err
 	}
-	if err == nil {
+	outcomes, err := v.runChecks(ctx)
+	if err != nil {
+		return &v.Report, err
+	}
+	if outcomes.decisive() == nil {
 		err = v.warn(ctx)
+	} else {
+		v.observer.Stage("locating the desync", 0)
+		var m *mismatch
+		if err = v.setAsideDumpOnly(ctx, outcomes); err == nil {
+			m, err = v.settle(ctx, outcomes)
+		}
+		if err == nil {
+			err = v.diagnose(ctx, m)
+		}
 	}
-	if err == nil {
-		err = v.fillReport(ctx)
+	return &v.Report, cmp.Or(err, v.listChecks(outcomes))
+}
+
+// runChecks makes the straight run, and compares each check's trials with it.
+func (v *verifier) runChecks(ctx context.Context) (outcomes, error) {
+	if err := v.runStraight(ctx, v.straight); err != nil {
+		return nil, err
 	}
-	return &v.Report, err
+	if err := v.keepHandoffs(ctx); err != nil {
+		return nil, err
+	}
+	return v.makeChecks(ctx)
 }
 
 // Differs makes one check, and returns the first frame that differs in it.
 func Differs(ctx context.Context, j job.Job, check string) (frame int, differs bool, err error) {
 	v, err := newVerifier(subjectOf(j))
-	if err == nil {
-		err = v.runStraight(ctx, v.straight, check == settings.CheckFresh)
-	}
 	if err != nil {
 		return 0, false, err
 	}
-	v.skip = slices.DeleteFunc(slices.Clone(settings.Checks), func(name string) bool { return name == check })
-	outcomes, err := v.makeChecks(ctx)
+	v.skip = allChecksBut(check)
+	outcomes, err := v.runChecks(ctx)
 	if err != nil {
 		return 0, false, err
 	}
@@ -111,6 +133,10 @@ func Differs(ctx context.Context, j job.Job, check string) (frame int, differs b
 		return o.first.frame, true, nil
 	}
 	return 0, false, outcomes[check].crash
+}
+
+func allChecksBut(kept ...string) []string {
+	return slices.DeleteFunc(slices.Clone(settings.Checks), func(name string) bool { return slices.Contains(kept, name) })
 }
 
 // Measured checks the figures of a timed run against a straight run, by their
@@ -128,7 +154,7 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 	}
 	parallel := v.straight
 	parallel.workers = s.game.Game.Workers
-	if err := v.runStraight(ctx, parallel, false); err != nil {
+	if err := v.runStraight(ctx, parallel); err != nil {
 		return &v.Report, err
 	}
 	tick, line := 0, newLineage(s.Plans, s.Inputs)
@@ -165,9 +191,8 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 
 func (v *verifier) final() string { return job.Hex(v.Sums[len(v.Sums)-1]) }
 
-// runStraight makes the run that all others are compared with, and if asked
-// keeps some of its states for fresh instances.
-func (v *verifier) runStraight(ctx context.Context, t trial, keepStates bool) error {
+// runStraight makes the run that all others are compared with.
+func (v *verifier) runStraight(ctx context.Context, t trial) error {
 	v.observer.Stage("making a straight run", v.frames)
 	t.output = v.output
 	p, _, err := v.start(ctx, t)
@@ -176,60 +201,43 @@ func (v *verifier) runStraight(ctx context.Context, t trial, keepStates bool) er
 	}
 	defer p.Discard()
 	v.Layout, v.footprint = p.Layout, p.Footprint
-	var stops []int
-	if keepStates && !v.has("slots") && !slices.Contains(v.skip, settings.CheckFresh) {
-		stops = []int{v.frames / 16, v.frames / 4, v.frames / 2, v.frames * 3 / 4}
-	}
 	const longBatch = 256
 	for len(v.Sums) < v.frames {
 		to := min(len(v.Sums)+longBatch, v.frames)
-		var probe *engine.Probe
-		if i := slices.IndexFunc(stops, func(stop int) bool { return stop > len(v.Sums) && stop <= to }); i >= 0 {
-			to, probe = stops[i], &engine.Probe{State: true}
-			if err := v.admitHandoffs(len(stops) - i); err != nil {
-				return err
-			}
-		}
-		reply, err := p.Trace(ctx, t.trace(to, probe))
+		reply, err := p.Trace(ctx, t.trace(to, nil))
 		if err != nil {
 			return err
 		}
-		v.Sums, v.footprint = append(v.Sums, reply.Sums...), reply.Footprint
-		if probe != nil {
-			v.handoffs = append(v.handoffs, trial{check: settings.CheckFresh, plans: t.plans, from: to, parts: reply.Inspection.Parts})
-		}
+		v.Sums, v.footprint, v.hasEffects = append(v.Sums, reply.Sums...), reply.Footprint, reply.HasEffects
 		v.observer.Advance(to)
 	}
 	return nil
 }
 
-func (v *verifier) has(ability string) bool { return slices.Contains(v.Layout.Abilities, ability) }
-
-// warn says so if the match could not have shown a desync.
-func (v *verifier) warn(ctx context.Context) error {
-	const tooShort = 30 // frames, to expect anything of
-	if v.frames < tooShort {
+// keepHandoffs gets the states that the fresh check loads. They come from a run of their
+// own, as saving them might disturb the straight run.
+func (v *verifier) keepHandoffs(ctx context.Context) error {
+	stops := slices.DeleteFunc([]int{v.frames / 16, v.frames / 4, v.frames / 2, v.frames * 3 / 4}, func(stop int) bool { return stop == 0 })
+	if stops = slices.Compact(stops); len(stops) == 0 || v.has("slots") || slices.Contains(v.skip, settings.CheckFresh) {
 		return nil
 	}
-	if slices.Min(v.Sums) == slices.Max(v.Sums) {
-		v.Warnings = append(v.Warnings, "the state never changes, so this run proves nothing: check that the game has started, and that Save or Checksum covers what Step changes")
-		return nil
+	t := v.unobserved()
+	p, _, err := v.start(ctx, t)
+	if err != nil {
+		return err
 	}
-	if v.Inputs.Players*v.Inputs.Size == 0 {
-		return nil
+	defer p.Discard()
+	for i, stop := range stops {
+		if err := v.admitHandoffs(len(stops) - i); err != nil {
+			return err
+		}
+		reply, err := p.Trace(ctx, t.trace(stop, &engine.Probe{State: true, NoDump: true}))
+		if err != nil {
+			return err
+		}
+		v.handoffs = append(v.handoffs, trial{check: settings.CheckFresh, plans: t.plans, from: stop, parts: reply.Inspection.Parts})
 	}
-	if v.Inputs.Idle(v.frames) {
-		v.Warnings = append(v.Warnings, "no player ever presses anything, so this run proves little: use other inputs")
-		return nil
-	}
-	other := plan.NewInputs(v.frames, v.Inputs.Players, v.Inputs.Size)
-	idle := verifier{subject: v.subject, Report: v.Report}
-	idle.Inputs = other
-	m, err := idle.compare(ctx, trial{plans: plan.Straight(other, v.frames)}, v.frames)
-	if process.Crashed(err) {
-		return nil // then the inputs matter
-	} else if m == nil && err == nil {
-		v.Warnings = append(v.Warnings, "the state is the same with no input at all, so this run proves little: check that the game reads its inputs, and has left its menus")
-	}
-	return err
+	return nil
 }
+
+func (v *verifier) has(ability string) bool { return slices.Contains(v.Layout.Abilities, ability) }

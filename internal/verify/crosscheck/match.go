@@ -63,7 +63,7 @@ func (m *match) readTicks() error {
 	switch {
 	case m.Verification != nil && m.Settings.Players*m.Settings.InputSize == 0:
 		return fmt.Errorf("%s keeps no checksums, as its game has no inputs: make both results with run", m.dir)
-	case m.Verification != nil || m.Network != nil || m.Desync != nil:
+	case m.Verification != nil || m.Network != nil || m.Desynced():
 		return fmt.Errorf("%s has no straight.csv, which holds each frame's checksum: copy the whole folder again, or make it with verify", m.dir)
 	}
 	path := filepath.Join(m.dir, "plans.bin")

@@ -1,0 +1,108 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/wording"
+)
+
+const (
+	// tooShort a match, in frames, cannot be expected to show anything.
+	tooShort = 30
+	// forgetting is how many frames a game gets to forget other inputs. That outlasts held
+	// buttons, their timers and a fighting game's buffer of a second.
+	forgetting = 75
+	// quickLook is the frames within which most games show that they heed their inputs.
+	quickLook = 2 * forgetting
+	// A lasting trace of at most faintTrace bytes, in a state of at least largeState, is
+	// a menu's cursor or a count of presses.
+	faintTrace, largeState = 3, 1 << 10
+	// Above hugeState, the bytes are not fetched to be counted.
+	hugeState = 16 << 20
+)
+
+// warn says so if the match could not have shown a desync.
+func (v *verifier) warn(ctx context.Context) error {
+	warning, err := v.weakness(ctx)
+	if warning != "" {
+		v.Warnings = append(v.Warnings, warning)
+	}
+	return unlessCrash(err) // under other inputs, so those matter
+}
+
+func (v *verifier) weakness(ctx context.Context) (string, error) {
+	const cure = "check that the game has left its menus, or give it a recording with --inputs"
+	switch {
+	case v.frames < tooShort:
+		return "", nil
+	case slices.Min(v.Sums) == slices.Max(v.Sums):
+		return "the state never changes, so this run proves nothing: check that the game has started, and that Save or Checksum covers what Step changes", nil
+	case v.Inputs.Players*v.Inputs.Size == 0:
+		return "", nil
+	case v.Inputs.Idle(v.frames):
+		return "no player ever presses anything, so this run proves little: use other inputs", nil
+	}
+	var trace int
+	for _, frames := range slices.Compact([]int{min(quickLook, v.frames), v.frames}) {
+		var err error
+		if trace, err = v.lastingTrace(ctx, frames); err != nil || trace > faintTrace || trace > 0 && v.footprint.State < largeState {
+			return "", err
+		}
+	}
+	if trace > 0 {
+		return fmt.Sprintf("the inputs hardly reach the game: they leave a lasting trace in only %d of its %s, so this run proves little: %s",
+			trace, wording.Count(int(v.footprint.State), "byte"), cure), nil
+	}
+	idle := verifier{subject: v.subject, Report: v.Report}
+	idle.Inputs = plan.NewInputs(v.frames, v.Inputs.Players, v.Inputs.Size)
+	m, err := idle.compare(ctx, trial{plans: plan.Straight(idle.Inputs, v.frames)}, v.frames)
+	switch {
+	case err != nil:
+		return "", err
+	case m == nil:
+		return "the state is the same with no input at all, so this run proves little: check that the game reads its inputs, and has left its menus", nil
+	}
+	return "the inputs hardly reach the game: it stores them, but they leave no lasting trace, so this run proves little: " + cure, nil
+}
+
+// lastingTrace plays some frames with no input but in the last ones, and returns how many
+// bytes then differ from the straight run's. Any difference that it cannot count is large.
+func (v *verifier) lastingTrace(ctx context.Context, frames int) (int, error) {
+	const large = faintTrace + 1
+	late, from := plan.NewInputs(frames, v.Inputs.Players, v.Inputs.Size), max(frames-forgetting, frames/2)
+	if v.Inputs.Idle(from) && frames == v.frames {
+		return large, nil // there is nothing to forget
+	}
+	for frame := from; frame < frames; frame++ {
+		copy(late.Frame(frame), v.Inputs.Frame(frame))
+	}
+	counted := !v.has("slots") && v.footprint.State >= largeState && v.footprint.State <= hugeState
+	probe := engine.Probe{Checksum: true, State: counted, NoDump: true}
+	other, err := v.inspect(ctx, trial{plans: plan.Straight(late, frames), look: engine.LookNone}, frames-1, probe)
+	if err != nil || other.Checksum == v.Sums[frames-1] {
+		return 0, err
+	} else if !counted {
+		return large, nil
+	}
+	straight, err := v.inspect(ctx, v.unobserved(), frames-1, probe)
+	if err != nil {
+		return 0, err
+	}
+	differing := 0
+	for i, part := range v.Layout.Parts {
+		a, b := v.rules.Mask(part.Name, straight.Parts[i]), v.rules.Mask(part.Name, other.Parts[i])
+		for at := 0; at < max(len(a), len(b)) && differing < large && !part.Cosmetic; at++ {
+			if at >= min(len(a), len(b)) || a[at] != b[at] {
+				differing++
+			}
+		}
+	}
+	if differing == 0 { // the checksum sees more than the bytes do
+		return large, nil
+	}
+	return differing, nil
+}
