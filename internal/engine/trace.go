@@ -134,10 +134,10 @@ func (e *Engine) traceStep(step *plan.Plan, look Probe) (seen *Inspection, err e
 	return seen, e.capture(seen, !look.NoDump)
 }
 
-// Peek returns the bytes of the live state, which it saves afresh, and its checksum.
-func (e *Engine) Peek() (seen *Inspection, err error) {
+// Peek returns the live state, which it saves afresh. It heeds the probe's NoDump and Checksum.
+func (e *Engine) Peek(look Probe) (seen *Inspection, err error) {
 	seen, e.current = new(Inspection), noSlot
-	if err = e.capture(seen, false); err == nil {
+	if err = e.capture(seen, !look.NoDump); err == nil && look.Checksum {
 		seen.Checksum, err = e.Checksum()
 	}
 	return seen, err

@@ -98,15 +98,9 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 			return o, base.Explain(err)
 		}
 	}
-	var live diagnose.Live
-	if o.measured, live, err = measure(ctx, j, dir); err != nil {
-		return o, err
-	}
-	// A budget on a zone that the game lacks shows only now.
-	if _, err := judge(o.measured.Figures, s.Budgets); err != nil {
-		return o, err
-	}
-	if o.desync, err = check(ctx, j, o.measured.Figures, dir); err != nil || o.desync != nil {
+	c, err := measureAndCheck(ctx, j, dir)
+	j, o.measured, o.desync = c.job, c.measured, c.desync
+	if err != nil || c.desynced() {
 		return o, err
 	}
 	if o.measured, o.budgets, err = confirm(ctx, o.measured, s.Budgets, scratch); err != nil {
@@ -118,7 +112,7 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	if o.competition, err = compete(ctx, o.measured, s.Compete); err != nil {
 		return o, err
 	}
-	profile := diagnose.Options{Incidents: s.Incidents, Slowest: base == nil, Live: live}
+	profile := diagnose.Options{Incidents: s.Incidents, Slowest: base == nil, Live: c.live}
 	var unprofiled result.Gap
 	if s.Pause == settings.PauseOff {
 		profile.Incidents, unprofiled = 0, result.GapPauseOff
@@ -170,16 +164,6 @@ func rehearse(ctx context.Context, j job.Job, timed bool) (job.Job, error) {
 // storeGame writes into dir what it takes to reach any tick again.
 func storeGame(j job.Job, dir string) error {
 	return errors.Join(j.Settings.Source.Store(dir), os.WriteFile(filepath.Join(dir, store.PlansFile), j.Match.Plans.Bytes(), 0o666))
-}
-
-// check compares the measured run with one that never rolled back.
-func check(ctx context.Context, j job.Job, figures *result.Result, dir string) (*result.Desync, error) {
-	if j.Settings.NoVerify {
-		j.Notes.Notice("the run was not checked against a straight run (--no-verify), so resimulated frames may have done other work")
-		return nil, nil
-	}
-	report, err := verify.Measured(ctx, j, figures, dir)
-	return report.Desync, err
 }
 
 func builds(j job.Job, base *Base, dir string) compare.Builds {

@@ -73,10 +73,16 @@ func (v *verifier) settle(ctx context.Context, outcomes outcomes) (*mismatch, er
 	return outcomes.decisive(), err
 }
 
+// open makes a mismatch the report's desync, which has no diagnosis yet.
+func (v *verifier) open(m *mismatch) *result.Desync {
+	v.Desync = &result.Desync{Frame: m.frame, Tick: min(m.tick, v.frames-1), Check: m.check, AfterLoad: m.afterLoad, StraightChecksum: v.final()}
+	v.Exhibit = v.exhibit(m)
+	return v.Desync
+}
+
 // diagnose explains and locates a mismatch.
 func (v *verifier) diagnose(ctx context.Context, m *mismatch) error {
-	d := &result.Desync{Frame: m.frame, Tick: min(m.tick, v.frames-1), Check: m.check, AfterLoad: m.afterLoad, StraightChecksum: v.final()}
-	v.Desync, v.Exhibit = d, v.exhibit(m)
+	d := v.open(m)
 	explain(d, m)
 	var err error
 	switch {
@@ -102,8 +108,11 @@ func (v *verifier) explainRollback(ctx context.Context, d *result.Desync, m *mis
 	if found, err := v.blameLoad(ctx, d, m); found || err != nil {
 		return err
 	}
+	// Other plans may bring the same fault out a little later.
+	const slack = 30
+	frames := min(d.Tick+1+slack, v.frames)
 	// The passes are merely said to be resimulations.
-	rendered, err := v.differsUnder(ctx, plan.Unrendered(v.Inputs, d.Tick+1, v.Depth))
+	rendered, err := v.differsUnder(ctx, plan.Unrendered(v.Inputs, frames, v.Depth))
 	if rendered {
 		d.Diagnosis, d.Evidence = result.RenderOnlyState,
 			"it differs with no rollback too, once passes only count as resimulated: gameplay depends on a render-only or confirmation task, on Resimulating or on Confirmed"
@@ -111,7 +120,7 @@ func (v *verifier) explainRollback(ctx context.Context, d *result.Desync, m *mis
 	if rendered || err != nil || m.afterLoad {
 		return err
 	}
-	disturbed, err := v.differsUnder(ctx, plan.Reloaded(v.Inputs, d.Tick+1))
+	disturbed, err := v.differsUnder(ctx, plan.Reloaded(v.Inputs, frames))
 	if disturbed {
 		d.Evidence = "it differs even if each snapshot is loaded as soon as it is saved, though it saves back the same: a load resets something that the snapshot lacks, such as a cache"
 		d.AlsoPossible = []string{

@@ -143,7 +143,7 @@ func (v *verifier) inspect(ctx context.Context, t trial, tick int, probe engine.
 
 // peek saves a process's live state afresh.
 func peek(ctx context.Context, p *process.Session) (*engine.Inspection, error) {
-	reply, err := p.Trace(ctx, protocol.Trace{Peek: true})
+	reply, err := p.Trace(ctx, protocol.Trace{Peek: &engine.Probe{Checksum: true, NoDump: true}})
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,8 @@ type Report struct {
 	Desync   *result.Desync
 	// Exhibit belongs to Desync.
 	Exhibit Exhibit
+	// Ignore, if inert bytes were found, is the rules that leave them out, after the user's own.
+	Ignore []string
 }
 
 type verifier struct {
@@ -81,30 +83,6 @@ func Run(ctx context.Context, j job.Job, dir string) (*Report, error) {
 		output.Close(nil) // any failure is of another process
 	}
 	return report, cmp.Or(report.save(j, dir), err)
-}
-
-func checkAll(ctx context.Context, s subject) (*Report, error) {
-	v, err := newVerifier(s)
-	if err != nil {
-		return &v.Report, err
-	}
-	outcomes, err := v.runChecks(ctx)
-	if err != nil {
-		return &v.Report, err
-	}
-	if outcomes.decisive() == nil {
-		err = v.warn(ctx)
-	} else {
-		v.observer.Stage("locating the desync", 0)
-		var m *mismatch
-		if err = v.setAsideDumpOnly(ctx, outcomes); err == nil {
-			m, err = v.settle(ctx, outcomes)
-		}
-		if err == nil {
-			err = v.diagnose(ctx, m)
-		}
-	}
-	return &v.Report, cmp.Or(err, v.listChecks(outcomes))
 }
 
 // runChecks makes the straight run, and compares each check's trials with it.
@@ -170,10 +148,12 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 		}
 		return &v.Report, v.warn(ctx)
 	}
-	tick = min(tick, s.frames-1)
-	s.frames, s.Recording = tick+1, nil
-	located, err := checkAll(ctx, s)
-	v.Desync, v.Exhibit = located.Desync, located.Exhibit
+	tick, s.Recording = min(tick, s.frames-1), nil
+	located, err := locateMeasured(ctx, s, tick)
+	v.Desync, v.Exhibit, v.Ignore = located.Desync, located.Exhibit, located.Ignore
+	if located.Ignore != nil {
+		v.Warnings = located.Warnings
+	}
 	if v.Desync == nil {
 		v.Desync = &result.Desync{Frame: tick, Tick: tick, Diagnosis: result.Undiagnosed,
 			Evidence: "the state differed from a straight run's by this frame, but did not again in any check: suspect a rare race, and try soak"}
@@ -187,6 +167,24 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 		v.Warnings, err = append(v.Warnings, "while the desync was being located, "+err.Error()), nil
 	}
 	return &v.Report, err
+}
+
+// locateMeasured makes the checks up to the tick in which a timed run differed. Inert bytes
+// must be known for the whole match, but only in the checks that a timed run is like.
+func locateMeasured(ctx context.Context, s subject, tick int) (*Report, error) {
+	s.skip = []string{settings.CheckEffects} // it is the state that differed
+	short := s
+	short.frames = tick + 1
+	located, err := checkAll(ctx, short)
+	if err != nil || located.Desync == nil || located.Desync.Diagnosis != result.InertBytes || short.frames == s.frames {
+		return located, err
+	}
+	s.skip = append(s.skip, settings.CheckMispredict, settings.CheckFresh, settings.CheckWorkers)
+	whole, err := checkAll(ctx, s)
+	if whole.Desync == nil && err == nil { // they differ only now and then
+		return located, nil
+	}
+	return whole, err
 }
 
 func (v *verifier) final() string { return job.Hex(v.Sums[len(v.Sums)-1]) }

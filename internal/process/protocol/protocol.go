@@ -179,8 +179,8 @@ type Trace struct {
 	Serial  bool   `json:"serial,omitempty"`
 	Shuffle uint64 `json:"shuffle,omitempty"`
 	engine.Watch
-	// Peek, in place of any ticks, saves the live state and brings its bytes and checksum.
-	Peek bool `json:"peek,omitempty"`
+	// Peek, in place of any ticks, saves the live state afresh and brings it.
+	Peek *engine.Probe `json:"peek,omitempty"`
 	// Probe looks into the last of the ticks.
 	Probe *engine.Probe `json:"probe,omitempty"`
 	// Rehearsal, if set, runs in place of any ticks.

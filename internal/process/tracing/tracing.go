@@ -29,8 +29,8 @@ func (g Game) Trace(t *protocol.Trace, reply *protocol.Reply) (err error) {
 	g.Engine.Wake()
 	g.Engine.SetWatch(t.Watch)
 	defer g.Engine.SetWatch(engine.Watch{})
-	if t.Peek {
-		reply.Inspection, err = g.Engine.Peek()
+	if t.Peek != nil {
+		reply.Inspection, err = g.Engine.Peek(*t.Peek)
 		return err
 	}
 	if t.Rehearsal != nil {

@@ -1,0 +1,212 @@
+package inert
+
+import (
+	"bytes"
+	"context"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/source/debuginfo"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Judge decides whether the difference between two states of a game is inert.
+type Judge struct {
+	// Start starts the game on one thread.
+	Start  func(context.Context, *plan.List) (*process.Session, error)
+	Inputs plan.Inputs
+	Frames int // of the match
+	Parts  []result.Part
+	Types  []*debuginfo.Type // by part; nil where it is not known
+	Rules  ignore.Rules      // what does not count already
+	// LoadDisturbs reports whether the state changes if each snapshot is loaded as soon as it is saved.
+	LoadDisturbs func() (bool, error)
+}
+
+// Pair is the state after one frame, in a straight run and in another.
+type Pair struct {
+	Frame int
+	A, B  State
+	// Repeat says that B is a straight run's too. FirstA and FirstB are then their states before frame 0.
+	Repeat         bool
+	FirstA, FirstB State
+}
+
+// StateOf masks the parts that a process has just saved.
+func (j *Judge) StateOf(p *process.Session, parts [][]byte) State {
+	s := State{Parts: make([][]byte, len(parts)), Mapped: MappedIn(p.PID)}
+	for i, part := range j.Parts {
+		if !part.Cosmetic {
+			s.Parts[i] = j.Rules.Mask(part.Name, parts[i])
+		}
+	}
+	return s
+}
+
+// Equal reports whether the rules leave no difference in a pair.
+func (j *Judge) Equal(p Pair) bool {
+	for i, part := range j.Parts {
+		if !bytes.Equal(j.Rules.Canonical(part.Name, p.A.Parts[i]), j.Rules.Canonical(part.Name, p.B.Parts[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+// Decide returns the bytes that differ in a pair if all of them are inert, and else nil.
+// quick lets bytes that are not placed like a number pass untested, for a pair like others
+// that have been tested. If a version crashes the game or will not load, it is not inert.
+func (j *Judge) Decide(ctx context.Context, p Pair, quick bool) ([]Finding, error) {
+	if !sameSizes(p.A, p.B) {
+		return nil, nil
+	}
+	d := differ(p.A, p.B)
+	var found []Finding
+	for _, s := range d.addresses { // no other process could load them, so only further play tells
+		found = append(found, Finding{s, Addresses})
+	}
+	c := &inquiry{Judge: j, Pair: p, spans: d.others, reordered: len(d.others) > 0 && sameBytes(p.A, p.B, d.others)}
+	var more []Finding
+	var err error
+	switch {
+	case len(c.spans) == 0:
+		return found, nil
+	case quick && c.reordered:
+		more = c.all(c.spans, Reordered)
+	case quick && (!slices.ContainsFunc(c.spans, c.likeNumber) || oneInEachRecord(c.spans)):
+		more = c.all(c.spans, Padding)
+	default:
+		more, err = c.test(ctx)
+	}
+	if more == nil {
+		if process.Crashed(err) {
+			err = nil
+		}
+		return nil, err
+	}
+	return append(found, more...), nil
+}
+
+// inquiry is into the bytes of a pair that differ and are no addresses.
+type inquiry struct {
+	*Judge
+	Pair
+	spans     []Span
+	reordered bool
+}
+
+// likeNumber reports whether a span is, or may well be, a field's value.
+func (c *inquiry) likeNumber(s Span) bool {
+	size := len(c.A.Parts[s.Part])
+	if t := c.Types[s.Part]; t != nil && s.To <= t.Size {
+		for at := s.From; at < s.To; at++ {
+			if f := t.At(at); f.Kind != debuginfo.Padding && !namedAsPadding.MatchString(f.Path) {
+				return true
+			}
+		}
+		return false
+	}
+	const alignment = 4 // a part whose size is no multiple of it is packed, and has no padding
+	return size%alignment != 0 || placedLikeNumber(s)
+}
+
+var namedAsPadding = regexp.MustCompile(`(?i)(^|\.)(_|_*(padding|unused|reserved)\w*|_+pad\d*)(\[\d+\])*$`)
+
+// all makes findings of one shape, over the bytes that may differ another time too.
+func (c *inquiry) all(spans []Span, shape Shape) (found []Finding) {
+	const half = wordSize / 2
+	for _, s := range spans {
+		f, size := Finding{s, shape}, len(c.A.Parts[s.Part])
+		clock, isClock := timeOfDay(s, c.A, time.Now())
+		switch t := c.Types[s.Part]; {
+		case shape == Reordered:
+		case isClock:
+			f = Finding{clock, Times}
+		case t != nil && s.To <= t.Size:
+			first, last := t.At(s.From), t.At(s.To-1)
+			if first.Size <= wordSize && last.Size <= wordSize {
+				f.From, f.To = first.Offset, last.Offset+last.Size
+			}
+		case shape == Times:
+			f.From, f.To = s.From-s.From%half, min(size, (s.To+half-1)/half*half)
+		case s.To-s.From > 1 && size%half == 0: // such padding runs up to an aligned field
+			f.To = (s.To + half - 1) / half * half
+		}
+		found = append(found, f)
+	}
+	return found
+}
+
+// test loads each version, and plays on if the game takes them in.
+func (c *inquiry) test(ctx context.Context) ([]Finding, error) {
+	l, err := c.loadBoth(ctx)
+	switch {
+	case err != nil || !c.sameDump(l.dumpA, l.dumpB) || !l.sameSizes():
+		return nil, err
+	case c.reordered:
+		return c.judgeOrder(l)
+	}
+	var kept, dropped []Span
+	for _, s := range c.spans {
+		madeBySave := !s.sameIn(l.own...)
+		switch {
+		case l.keeps(s, c.Pair) && !madeBySave:
+			kept = append(kept, s)
+		case s.sameIn(l.a...) && s.sameIn(l.b...) && !s.sameIn(l.a[0], l.b[0]):
+			return nil, nil // the load or the save works them out from what was loaded
+		case c.Repeat || madeBySave || !c.likeNumber(s) && !s.sameIn(l.own[0], l.a[0]):
+			dropped = append(dropped, s)
+		default:
+			return nil, nil // a field that the load forgets
+		}
+	}
+	if len(kept) == 0 {
+		return c.all(dropped, Padding), nil
+	}
+	found, err := c.judgeKept(ctx, kept)
+	if found == nil {
+		return nil, err
+	}
+	return append(found, c.all(dropped, Padding)...), nil
+}
+
+// judgeOrder tells a map from a list, such as a deck of cards, whose order is state. A load
+// rebuilds a map, and keeps a list as it is.
+func (c *inquiry) judgeOrder(l loads) (found []Finding, err error) {
+	rebuilt := slices.ContainsFunc(c.spans, func(s Span) bool { return !l.keeps(s, c.Pair) })
+	if !rebuilt && !c.Repeat {
+		rebuilt, err = c.LoadDisturbs()
+	}
+	if !rebuilt || err != nil {
+		return nil, err
+	}
+	return c.all(c.spans, Reordered), nil
+}
+
+// sameDump reports whether the game describes both versions alike. What it dumps, it takes
+// for state. The entries of a map may be numbered in any order.
+func (c *inquiry) sameDump(a, b []byte) bool {
+	excess := map[string]int{}
+	for sign, dump := range map[int][]byte{1: a, -1: b} {
+		for name, value := range c.Rules.Kept(dump) {
+			if c.reordered {
+				name = index.ReplaceAll(name, nil)
+			}
+			if !namedAsPadding.Match(name) {
+				excess[string(name)+"="+string(value)] += sign
+			}
+		}
+	}
+	for _, count := range excess {
+		if count != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+var index = regexp.MustCompile(`\[\d+\]`)

@@ -1,0 +1,134 @@
+package inert
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"time"
+)
+
+// wordSize is that of a pointer, and the most that a number is aligned to.
+const wordSize = 8
+
+// Span is a part's bytes from From up to but not including To.
+type Span struct{ Part, From, To int }
+
+func (s Span) of(parts [][]byte) []byte { return parts[s.Part][s.From:s.To] }
+
+// sameIn reports whether some states all have the same bytes there.
+func (s Span) sameIn(states ...State) bool {
+	return !slices.ContainsFunc(states, func(other State) bool { return !bytes.Equal(s.of(other.Parts), s.of(states[0].Parts)) })
+}
+
+// State is a snapshot, with zeros for the bytes that do not count.
+type State struct {
+	Parts [][]byte
+	// Mapped reports whether a value is an address in the process that saved it.
+	Mapped func(uint64) bool
+}
+
+// difference is how two states of the same size differ.
+type difference struct {
+	addresses []Span
+	// others do not cross a word's end.
+	others []Span
+}
+
+func sameSizes(a, b State) bool {
+	return slices.EqualFunc(a.Parts, b.Parts, func(x, y []byte) bool { return len(x) == len(y) })
+}
+
+func differ(a, b State) (d difference) {
+	const block = 256 // equal bytes are passed over so many at a time
+	for part, x := range a.Parts {
+		y := b.Parts[part]
+		for at := 0; at < len(x); {
+			if end := min(at+block, len(x)); at%block == 0 && bytes.Equal(x[at:end], y[at:end]) {
+				at = end
+				continue
+			} else if x[at] == y[at] {
+				at++
+				continue
+			}
+			if from, found := addressAt(a, b, part, at); found {
+				d.addresses, at = append(d.addresses, Span{part, from, from + wordSize}), from+wordSize
+				continue
+			}
+			s := Span{part, at, at + 1}
+			for s.To < len(x) && s.To%wordSize != 0 && x[s.To] != y[s.To] {
+				s.To++
+			}
+			d.others, at = append(d.others, s), s.To
+		}
+	}
+	return d
+}
+
+// addressAt finds a word around a byte that is an address in both states. A serialiser may
+// not have aligned it.
+func addressAt(a, b State, part, at int) (from int, found bool) {
+	x, y := a.Parts[part], b.Parts[part]
+	holds := func(from int) bool {
+		return from >= 0 && from+wordSize <= len(x) && a.Mapped(binary.LittleEndian.Uint64(x[from:])) && b.Mapped(binary.LittleEndian.Uint64(y[from:]))
+	}
+	if from = at - at%wordSize; holds(from) {
+		return from, true
+	}
+	for from = at; from > at-wordSize; from-- {
+		if holds(from) {
+			return from, true
+		}
+	}
+	return 0, false
+}
+
+// sameBytes reports whether two states have the same bytes in some spans, in any order.
+func sameBytes(a, b State, spans []Span) bool {
+	var excess [256]int
+	for _, s := range spans {
+		for i, value := range s.of(a.Parts) {
+			excess[value]++
+			excess[s.of(b.Parts)[i]]--
+		}
+	}
+	return excess == [256]int{}
+}
+
+// placedLikeNumber reports whether a span begins where a number would. A number that goes
+// wrong differs in its first byte, which is aligned. Padding follows a smaller field, so it
+// never starts a word, and starts the second half of one only to fill it.
+func placedLikeNumber(s Span) bool {
+	const half = wordSize / 2
+	return s.From%wordSize == 0 || s.From%half == 0 && s.To-s.From < half
+}
+
+// oneInEachRecord reports whether the spans are single bytes at the same place in several
+// records that are larger than a word.
+func oneInEachRecord(spans []Span) bool {
+	const fewest = 4
+	stride := 0
+	for _, s := range spans {
+		if s.Part != spans[0].Part || s.To-s.From != 1 {
+			return false
+		}
+		for gap := s.From - spans[0].From; gap > 0; {
+			stride, gap = gap, stride%gap
+		}
+	}
+	return len(spans) >= fewest && stride > wordSize
+}
+
+// timeOfDay finds the four bytes around a span that hold about the present Unix time, as an
+// emulator's cartridge clock does. All four may differ another time.
+func timeOfDay(s Span, state State, now time.Time) (Span, bool) {
+	const size = 4
+	data := state.Parts[s.Part]
+	for from := max(0, s.To-size); from <= s.From && from+size <= len(data); from++ {
+		for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+			if now.Sub(time.Unix(int64(order.Uint32(data[from:])), 0)).Abs() < time.Hour {
+				return Span{s.Part, from, from + size}, true
+			}
+		}
+	}
+	return s, false
+}
