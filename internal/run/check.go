@@ -28,7 +28,7 @@ func (c checked) desynced() bool { return (&result.Result{Desync: c.desync}).Des
 // checksums that a replay or a loop shows that it did the same work.
 func measureAndCheck(ctx context.Context, j job.Job, dir string) (c checked, err error) {
 	c.job = j
-	for range mostMeasures {
+	for measures := 1; measures <= mostMeasures; measures++ {
 		if c.measured, c.live, err = measure(ctx, c.job, dir); err != nil {
 			return c, err
 		}
@@ -41,6 +41,9 @@ func measureAndCheck(ctx context.Context, j job.Job, dir string) (c checked, err
 			return c, nil
 		}
 		report, err := verify.Measured(ctx, c.job, c.measured.Figures, dir)
+		if d := report.Desync; err == nil && d != nil && d.Diagnosis == result.Undiagnosed && c.desync != nil && measures < mostMeasures {
+			continue // most likely one more uninitialised byte, which seldom differs
+		}
 		c.desync = cmp.Or(report.Desync, c.desync)
 		if err != nil || report.Desync == nil || c.desynced() {
 			return c, err

@@ -23,8 +23,9 @@ const (
 	// studiedPairs of states are taken from a mismatch to the end of the match. The first
 	// testedPairs that differ are loaded and played on, and so is the last.
 	studiedPairs, testedPairs = 24, 3
-	// studyTries is how often a trial is run for a difference that comes by chance.
-	studyTries = 4
+	// In the lateTry for a difference that comes by chance, one run starts a second after the
+	// other. A game may keep the time at which it started.
+	lateTry = 2
 	// If inert bytes need more rules, or more rounds to find, they move about in the snapshot.
 	mostInertRules, mostInertRounds = 24, 6
 )
@@ -38,6 +39,7 @@ type inertBytes struct {
 	types []*debuginfo.Type
 	// moving says that no rules cover them, so a trial is judged by some of its frames.
 	moving bool
+	waited bool // two runs have been started a second apart
 }
 
 func (b *inertBytes) found() bool { return len(b.Shapes) > 0 }
@@ -104,29 +106,23 @@ func (v *verifier) canStudy(m *mismatch) bool {
 }
 
 // study compares a trial's states with a straight run's from a mismatch on, and adds what is
-// inert to b. It returns whether it added any, and the first pass that differs in more.
+// inert to b. It returns whether it added any, and the first pass that differs in more. It
+// returns neither if the trial does not differ again.
 func (v *verifier) study(ctx context.Context, m *mismatch, b *inertBytes) (learnt bool, harmful *mismatch, err error) {
 	if !v.canStudy(m) {
 		return false, m, nil
 	}
-	for try := 0; try < studyTries && !learnt && harmful == nil && err == nil; try++ {
-		// A game may keep the second in which it was started.
-		learnt, harmful, err = v.studyOnce(ctx, m, b, try == studyTries-1)
-	}
-	if process.Crashed(err) || process.LacksMemory(err) || !learnt && harmful == nil {
-		return learnt, m, unlessCrash(unlessShortage(err))
+	err = retry(func(n int) (done bool, err error) {
+		learnt, harmful, err = v.studyOnce(ctx, m, b, n)
+		return learnt || harmful != nil, err
+	})
+	if process.Crashed(err) || process.LacksMemory(err) {
+		return learnt, m, nil
 	}
 	return learnt, harmful, err
 }
 
-func unlessShortage(err error) error {
-	if process.LacksMemory(err) {
-		return nil
-	}
-	return err
-}
-
-func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, startLater bool) (learnt bool, harmful *mismatch, err error) {
+func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, try int) (learnt bool, harmful *mismatch, err error) {
 	j := &inert.Judge{
 		Start: func(ctx context.Context, plans *plan.List) (*process.Session, error) {
 			p, _, err := v.start(ctx, trial{plans: plans})
@@ -135,24 +131,17 @@ func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, st
 		LoadDisturbs: sync.OnceValues(func() (bool, error) { return v.differsUnder(ctx, plan.Reloaded(v.Inputs, v.frames)) }),
 		Inputs:       v.Inputs, Frames: v.frames, Parts: v.Layout.Parts, Rules: v.rules,
 	}
-	pair := inert.Pair{Repeat: m.check == settings.CheckRepeat}
+	pair := inert.Pair{ByChance: try > 0 || m.check == settings.CheckRepeat || m.check == settings.CheckUnobserved, Loaded: m.parts != nil || m.plans.Deepest() > 0}
 	var runs [2]*process.Session
 	trials := [2]trial{v.straight, m.trial}
-	for i, first := range []*inert.State{&pair.FirstA, &pair.FirstB} {
-		if i > 0 && startLater {
+	for i := range runs {
+		if i > 0 && try == lateTry {
 			time.Sleep(time.Second)
 		}
 		if runs[i], _, err = v.start(ctx, trials[i]); err != nil {
 			return false, nil, err
 		}
 		defer runs[i].Discard()
-		if pair.Repeat {
-			seen, err := peek(ctx, runs[i])
-			if err != nil {
-				return false, nil, err
-			}
-			*first = j.StateOf(runs[i], seen.Parts)
-		}
 	}
 	places, tested := v.passesToStudy(m), 0
 	for n, at := range places {

@@ -3,12 +3,16 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/verify/inert"
 )
+
+// errNeedsWholeMatch ends the checks of part of a match, in which inert bytes have turned up.
+var errNeedsWholeMatch = errors.New("inert bytes must be known for the whole match")
 
 // round is one making of all the checks.
 type round struct {
@@ -30,12 +34,17 @@ func checkAll(ctx context.Context, s subject) (*Report, error) {
 	if err != nil {
 		return &first.Report, err
 	}
+	b := &inertBytes{given: s.game.Game.Ignore}
+	if first.outcomes.decisive() == nil && s.suspected {
+		if _, err := first.repeatLater(ctx, b); err != nil {
+			return &first.Report, err
+		}
+	}
 	if first.outcomes.decisive() == nil {
 		err := first.warn(ctx)
 		return &first.Report, cmp.Or(err, first.listChecks(first.outcomes))
 	}
 	s.observer.Stage("locating the desync", 0)
-	b := &inertBytes{given: s.game.Game.Ignore}
 	last, harmful, err := lookBehind(ctx, first, b)
 	if err != nil {
 		return &first.Report, err
@@ -58,13 +67,17 @@ func lookBehind(ctx context.Context, first round, b *inertBytes) (r round, harmf
 	r = first
 	for range mostInertRounds {
 		r.leaveOutFresh(b)
-		if r.outcomes.decisive() == nil {
-			return r, nil, nil
+		if r.outcomes.decisive() != nil {
+			harmful, err = r.examine(ctx, b)
+		} else if harmful, err = r.repeatLater(ctx, b); r.outcomes.decisive() == nil {
+			return r, nil, err
 		}
-		if harmful, err = r.examine(ctx, b); harmful != nil || err != nil {
+		if harmful != nil || err != nil {
 			return r, harmful, err
 		}
-		if len(b.ranges()) > mostInertRules {
+		if r.partial {
+			return r, nil, errNeedsWholeMatch
+		} else if len(b.ranges()) > mostInertRules {
 			break
 		}
 		s := first.subject
@@ -89,8 +102,9 @@ func lookBehind(ctx context.Context, first round, b *inertBytes) (r round, harmf
 // examine returns the round's decisive mismatch, or nil if that begins with inert bytes.
 func (r round) examine(ctx context.Context, b *inertBytes) (*mismatch, error) {
 	studied := r.outcomes.decisive()
-	learnt, _, err := r.study(ctx, studied, b)
-	if learnt || err != nil {
+	learnt, harmful, err := r.study(ctx, studied, b)
+	// In a game with uninitialised bytes, a difference that never returns is most likely one more.
+	if learnt || err != nil || harmful == nil && slices.Contains(b.Shapes, inert.Padding) {
 		return nil, err
 	}
 	if err := r.setAsideDumpOnly(ctx, r.outcomes); err != nil {
@@ -104,6 +118,23 @@ func (r round) examine(ctx context.Context, b *inertBytes) (*mismatch, error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+// repeatLater compares two straight runs that start a second apart, for a round that has
+// passed. Any difference fails its repeat check, and is returned unless it is inert.
+func (r round) repeatLater(ctx context.Context, b *inertBytes) (*mismatch, error) {
+	m, o := &mismatch{trial: r.straight}, r.outcomes[settings.CheckRepeat]
+	if o.skipped || !r.canStudy(m) || b.waited {
+		return nil, nil
+	}
+	b.waited = true
+	learnt, harmful, err := r.studyOnce(ctx, m, b, lateTry)
+	if learnt {
+		o.first = m
+		return nil, unlessCrash(err)
+	}
+	o.first = harmful
+	return harmful, unlessCrash(err)
 }
 
 // leaveOutFresh takes back a failure of that check if the snapshots hold addresses, which

@@ -140,12 +140,3 @@ func (v *verifier) inspect(ctx context.Context, t trial, tick int, probe engine.
 	}
 	return reply.Inspection, nil
 }
-
-// peek saves a process's live state afresh.
-func peek(ctx context.Context, p *process.Session) (*engine.Inspection, error) {
-	reply, err := p.Trace(ctx, protocol.Trace{Peek: &engine.Probe{Checksum: true, NoDump: true}})
-	if err != nil {
-		return nil, err
-	}
-	return reply.Inspection, nil
-}

@@ -8,6 +8,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -32,10 +33,12 @@ type subject struct {
 	saving   plan.Saving
 	observer job.Observer
 	output   io.Writer // for what the straight run prints; may be nil
+	// suspected says that a timed run has differed already, and partial that frames ends there.
+	suspected, partial bool
 }
 
 func subjectOf(j job.Job) subject {
-	return subject{j.Match, j.Settings, j.Process(), j.Match.Plans.Ticks, j.Settings.Skip, j.Settings.Saving, j.Notes, nil}
+	return subject{Match: j.Match, settings: j.Settings, game: j.Process(), frames: j.Match.Plans.Ticks, skip: j.Settings.Skip, saving: j.Settings.Saving, observer: j.Notes}
 }
 
 // Report is what was found. With an error, it is what was found until then.
@@ -169,22 +172,18 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 	return &v.Report, err
 }
 
-// locateMeasured makes the checks up to the tick in which a timed run differed. Inert bytes
-// must be known for the whole match, but only in the checks that a timed run is like.
+// locateMeasured makes the checks up to the tick in which a timed run differed. If they find
+// inert bytes, it takes the whole match through those that a timed run is like.
 func locateMeasured(ctx context.Context, s subject, tick int) (*Report, error) {
-	s.skip = []string{settings.CheckEffects} // it is the state that differed
+	s.skip, s.suspected = []string{settings.CheckEffects}, true // it is the state that differed
 	short := s
-	short.frames = tick + 1
+	short.frames, short.partial = tick+1, tick+1 < s.frames
 	located, err := checkAll(ctx, short)
-	if err != nil || located.Desync == nil || located.Desync.Diagnosis != result.InertBytes || short.frames == s.frames {
+	if !errors.Is(err, errNeedsWholeMatch) {
 		return located, err
 	}
 	s.skip = append(s.skip, settings.CheckMispredict, settings.CheckFresh, settings.CheckWorkers)
-	whole, err := checkAll(ctx, s)
-	if whole.Desync == nil && err == nil { // they differ only now and then
-		return located, nil
-	}
-	return whole, err
+	return checkAll(ctx, s)
 }
 
 func (v *verifier) final() string { return job.Hex(v.Sums[len(v.Sums)-1]) }

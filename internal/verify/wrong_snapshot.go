@@ -57,11 +57,11 @@ func (v *verifier) initialSum(ctx context.Context) (uint64, error) {
 		return 0, err
 	}
 	defer p.Discard()
-	seen, err := peek(ctx, p)
+	reply, err := p.Trace(ctx, protocol.Trace{Peek: &engine.Probe{Checksum: true, NoDump: true}})
 	if err != nil {
 		return 0, err
 	}
-	return seen.Checksum, nil
+	return reply.Inspection.Checksum, nil
 }
 
 // loadFollowsPlay tells a load that leaves the live state as it is from one that gives the

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// A 64-bit system that randomises addresses gives out none below lowestAddress, where the
-// game's own numbers lie, and none to a program from highestAddress up.
+// Most of a game's own numbers lie below lowestAddress. Of what is mapped there, only the C
+// heap moves from process to process. No program has an address from highestAddress up.
 const lowestAddress, highestAddress = 1 << 32, 1 << 48
 
 // MappedIn returns a test for the addresses that a process has just now. Only Linux lists
@@ -19,15 +19,15 @@ func MappedIn(pid int) func(uint64) bool {
 	maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
 	for line := range strings.Lines(string(maps)) {
 		var r region
-		if _, err := fmt.Sscanf(line, "%x-%x", &r.from, &r.to); err == nil {
+		if _, err := fmt.Sscanf(line, "%x-%x", &r.from, &r.to); err == nil && (r.from >= lowestAddress || strings.HasSuffix(line, "[heap]\n")) {
 			regions = append(regions, r)
 		}
 	}
 	return func(value uint64) bool {
-		if value < lowestAddress || value >= highestAddress {
+		if err != nil {
+			return value >= lowestAddress && value < highestAddress && value%wordSize == 0
+		} else if value == 0 || value >= highestAddress {
 			return false
-		} else if err != nil {
-			return value%wordSize == 0
 		}
 		// A pointer may be to just past the end of its array.
 		return slices.ContainsFunc(regions, func(r region) bool { return r.from <= value && value <= r.to })

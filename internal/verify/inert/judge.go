@@ -31,9 +31,8 @@ type Judge struct {
 type Pair struct {
 	Frame int
 	A, B  State
-	// Repeat says that B is a straight run's too. FirstA and FirstB are then their states before frame 0.
-	Repeat         bool
-	FirstA, FirstB State
+	// ByChance says that runs which play alike can differ so, and Loaded that B's run has loaded a snapshot.
+	ByChance, Loaded bool
 }
 
 // StateOf masks the parts that a process has just saved.
@@ -151,21 +150,31 @@ func (c *inquiry) test(ctx context.Context) ([]Finding, error) {
 		return c.judgeOrder(l)
 	}
 	var kept, dropped []Span
+	var exact, reset bool // there is a number that a load keeps, or one that it may reset
 	for _, s := range c.spans {
 		madeBySave := !s.sameIn(l.own...)
 		switch {
-		case l.keeps(s, c.Pair) && !madeBySave:
-			kept = append(kept, s)
 		case s.sameIn(l.a...) && s.sameIn(l.b...) && !s.sameIn(l.a[0], l.b[0]):
-			return nil, nil // the load or the save works them out from what was loaded
-		case c.Repeat || madeBySave || !c.likeNumber(s) && !s.sameIn(l.own[0], l.a[0]):
+			// A field comes back just as it was. What a load left on the stack need not.
+			kept, exact = append(kept, s), exact || l.keeps(s, c.Pair) && c.likeNumber(s)
+		case !c.Loaded || madeBySave || !s.sameIn(l.own[0], c.A):
 			dropped = append(dropped, s)
-		default:
+		case s.sameIn(l.own[0], l.a[0]):
 			return nil, nil // a field that the load forgets
+		default:
+			dropped, reset = append(dropped, s), reset || c.likeNumber(s)
+		}
+	}
+	if reset {
+		if disturbs, err := c.LoadDisturbs(); disturbs || err != nil {
+			return nil, err
 		}
 	}
 	if len(kept) == 0 {
 		return c.all(dropped, Padding), nil
+	}
+	if exact && !c.ByChance && !oneInEachRecord(kept) {
+		return nil, nil // straight runs agree on this number, so play decides it
 	}
 	found, err := c.judgeKept(ctx, kept)
 	if found == nil {
@@ -178,7 +187,7 @@ func (c *inquiry) test(ctx context.Context) ([]Finding, error) {
 // rebuilds a map, and keeps a list as it is.
 func (c *inquiry) judgeOrder(l loads) (found []Finding, err error) {
 	rebuilt := slices.ContainsFunc(c.spans, func(s Span) bool { return !l.keeps(s, c.Pair) })
-	if !rebuilt && !c.Repeat {
+	if !rebuilt && !c.ByChance {
 		rebuilt, err = c.LoadDisturbs()
 	}
 	if !rebuilt || err != nil {
