@@ -138,6 +138,11 @@ func (v *verifier) explainRollback(ctx context.Context, d *result.Desync, m *mis
 // real run is like. The game may refuse those, so a crash is no difference.
 func (v *verifier) differsUnder(ctx context.Context, plans *plan.List) (bool, error) {
 	m, err := v.compare(ctx, trial{plans: plans}, plans.Ticks)
+	if m != nil && v.moving != nil {
+		plain := *v
+		plain.moving = nil // the study asks this in turn
+		_, m, err = plain.study(ctx, m, v.moving)
+	}
 	return m != nil, unlessCrash(err)
 }
 

@@ -96,6 +96,7 @@ func lookBehind(ctx context.Context, first round, b *inertBytes) (r round, harmf
 			_, harmful, err = first.study(ctx, m, b)
 		}
 	}
+	first.moving = b
 	return first, harmful, err
 }
 

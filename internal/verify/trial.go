@@ -81,8 +81,10 @@ func (v *verifier) compare(ctx context.Context, t trial, frames int) (*mismatch,
 		return m, err
 	}
 	other, err := v.undumped.compare(ctx, t, frames)
-	if other == nil || other.frame > m.frame {
-		return other, err
+	if other == nil {
+		return nil, err
+	} else if other.frame > m.frame {
+		m, other.before = other, nil // its checksums are of another kind
 	}
 	return m, nil
 }

@@ -66,6 +66,8 @@ type verifier struct {
 	// undumped, if set, is this verifier without its rules for fields. A trial then fails only
 	// if it does there too.
 	undumped *verifier
+	// moving, if set, is inert bytes that no rule leaves out, so that any trial may differ in them.
+	moving *inertBytes
 }
 
 func newVerifier(s subject) (v *verifier, err error) {

@@ -37,7 +37,7 @@ type Pair struct {
 
 // StateOf masks the parts that a process has just saved.
 func (j *Judge) StateOf(p *process.Session, parts [][]byte) State {
-	s := State{Parts: make([][]byte, len(parts)), Mapped: MappedIn(p.PID)}
+	s := State{Parts: make([][]byte, len(parts)), saved: parts, Mapped: MappedIn(p.PID)}
 	for i, part := range j.Parts {
 		if !part.Cosmetic {
 			s.Parts[i] = j.Rules.Mask(part.Name, parts[i])
@@ -110,7 +110,7 @@ func (c *inquiry) likeNumber(s Span) bool {
 		return false
 	}
 	const alignment = 4 // a part whose size is no multiple of it is packed, and has no padding
-	return size%alignment != 0 || placedLikeNumber(s)
+	return size%alignment != 0 || placedLikeNumber(s) && !(c.ByChance && halfAnAddress(s, c.A, c.B))
 }
 
 var namedAsPadding = regexp.MustCompile(`(?i)(^|\.)(_|_*(padding|unused|reserved)\w*|_+pad\d*)(\[\d+\])*$`)
@@ -130,6 +130,8 @@ func (c *inquiry) all(spans []Span, shape Shape) (found []Finding) {
 			if first.Size <= wordSize && last.Size <= wordSize {
 				f.From, f.To = first.Offset, last.Offset+last.Size
 			}
+		case halfAnAddress(s, c.A, c.B):
+			f.From, f.To = s.From-s.From%half, s.From-s.From%half+half
 		case shape == Times:
 			f.From, f.To = s.From-s.From%half, min(size, (s.To+half-1)/half*half)
 		case s.To-s.From > 1 && size%half == 0: // such padding runs up to an aligned field

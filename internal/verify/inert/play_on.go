@@ -17,7 +17,7 @@ const (
 	shortestPlay = 120
 	// Garbage can look read by chance, but not again and again. Signs are believed once they
 	// have all come back in so many plays in a row, or after the most plays.
-	steadyPlays, mostPlays = 2, 7
+	steadyPlays, mostPlays = 3, 8
 )
 
 // place is one byte of a snapshot.
@@ -39,23 +39,32 @@ type play struct {
 	// read has the bytes that came to differ, or that were changed and still differ by the mark.
 	read  map[place]bool
 	fates []fate // by span
-	// noisy has the bytes in which two runs of one version differed. With none, nothing is down to chance.
+	// noisy has the bytes in which two runs of one version differed.
 	noisy map[place]bool
+}
+
+func (p play) readAll(places map[place]bool) bool {
+	for at := range places {
+		if !p.read[at] {
+			return false
+		}
+	}
+	return true
 }
 
 // judgeKept decides on bytes that a load takes in.
 func (c *inquiry) judgeKept(ctx context.Context, kept []Span) (found []Finding, err error) {
-	p, err := c.playOn(ctx, kept)
+	p, err := c.playOn(ctx, kept, nil)
 	if wide := c.widened(kept, p.noisy); err == nil && !slices.Equal(wide, kept) {
 		kept = wide
-		p, err = c.playOn(ctx, kept)
+		p, err = c.playOn(ctx, kept, nil)
 	}
 	for plays, steady := 1, 0; err == nil && len(p.read) > 0; plays++ {
-		if len(p.noisy) == 0 || steady == steadyPlays || plays == mostPlays {
+		if steady == steadyPlays || plays == mostPlays {
 			return nil, nil
 		}
 		var again play
-		again, err = c.playOn(ctx, kept)
+		again, err = c.playOn(ctx, kept, p.read)
 		before := len(p.read)
 		maps.DeleteFunc(p.read, func(at place, _ bool) bool { return !again.read[at] })
 		if steady++; len(p.read) < before {
@@ -122,8 +131,8 @@ func (c *inquiry) widened(kept []Span, noisy map[place]bool) []Span {
 }
 
 // playOn has three processes go on from the frame: with version A, with version B marked,
-// and with A again, to show what differs anyway.
-func (c *inquiry) playOn(ctx context.Context, kept []Span) (play, error) {
+// and with A again, to show what differs anyway. It stops once any suspects all look read again.
+func (c *inquiry) playOn(ctx context.Context, kept []Span, suspects map[place]bool) (play, error) {
 	marked, with := State{Parts: slices.Clone(c.B.Parts), Mapped: c.B.Mapped}, *c
 	for i := range marked.Parts {
 		marked.Parts[i] = bytes.Clone(marked.Parts[i])
@@ -168,7 +177,9 @@ func (c *inquiry) playOn(ctx context.Context, kept []Span) (play, error) {
 		if !sameSizes(states[0], states[1]) || !sameSizes(states[0], states[2]) {
 			return play{read: map[place]bool{{}: true}}, nil
 		}
-		w.look(states[0], states[1], states[2])
+		if w.look(states[0], states[1], states[2]); suspects != nil && w.looks >= convincing && w.conclude().readAll(suspects) {
+			break
+		}
 	}
 	return w.conclude(), nil
 }

@@ -20,9 +20,10 @@ func (s Span) sameIn(states ...State) bool {
 	return !slices.ContainsFunc(states, func(other State) bool { return !bytes.Equal(s.of(other.Parts), s.of(states[0].Parts)) })
 }
 
-// State is a snapshot, with zeros for the bytes that do not count.
+// State is a snapshot.
 type State struct {
-	Parts [][]byte
+	// Parts has zeros for the bytes that do not count, and saved is as the game gave it.
+	Parts, saved [][]byte
 	// Mapped reports whether a value is an address in the process that saved it.
 	Mapped func(uint64) bool
 }
@@ -67,9 +68,9 @@ func differ(a, b State) (d difference) {
 // addressAt finds a word around a byte that is an address in both states. A serialiser may
 // not have aligned it.
 func addressAt(a, b State, part, at int) (from int, found bool) {
-	x, y := a.Parts[part], b.Parts[part]
+	x, y := a.saved[part], b.saved[part]
 	holds := func(from int) bool {
-		return from >= 0 && from+wordSize <= len(x) && a.Mapped(binary.LittleEndian.Uint64(x[from:])) && b.Mapped(binary.LittleEndian.Uint64(y[from:]))
+		return from >= 0 && from+wordSize <= len(a.Parts[part]) && a.Mapped(binary.LittleEndian.Uint64(x[from:])) && b.Mapped(binary.LittleEndian.Uint64(y[from:]))
 	}
 	if from = at - at%wordSize; holds(from) {
 		return from, true
@@ -100,6 +101,20 @@ func sameBytes(a, b State, spans []Span) bool {
 func placedLikeNumber(s Span) bool {
 	const half = wordSize / 2
 	return s.From%wordSize == 0 || s.From%half == 0 && s.To-s.From < half
+}
+
+// halfAnAddress reports whether a span lies in the upper half of a word that looks like an
+// address's, or is empty, in both states. A pointer that was once there leaves that in padding.
+func halfAnAddress(s Span, a, b State) bool {
+	from := s.From - s.From%wordSize + wordSize/2
+	if s.From < from || from+wordSize/2 > len(a.Parts[s.Part]) {
+		return false
+	}
+	const lowest, highest = 0x5500, 0x10000 // where Linux puts programs, libraries and stacks
+	return !slices.ContainsFunc([]State{a, b}, func(state State) bool {
+		half := binary.LittleEndian.Uint32(state.saved[s.Part][from:])
+		return half != 0 && (half < lowest || half > highest)
+	})
 }
 
 // oneInEachRecord reports whether the spans are single bytes at the same place in several

@@ -1,0 +1,243 @@
+package verify
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/result"
+)
+
+// toy is a game whose state is some bytes, the first eight of which follow the inputs.
+type toy struct {
+	state  []byte
+	passes int        // is not saved
+	chance *rand.Rand // differs from process to process
+}
+
+func (g *toy) word(at int) uint64       { return binary.LittleEndian.Uint64(g.state[at:]) }
+func (g *toy) put(at int, value uint64) { binary.LittleEndian.PutUint64(g.state[at:], value) }
+
+// verifyToy checks 100 frames of a toy with more in its step. change may alter its spec.
+func verifyToy(t *testing.T, size int, step func(*toy, *game.Frame), change func(*toy, *game.Spec), ignore ...string) (r *Report) {
+	t.Helper()
+	var started atomic.Uint64
+	synctest.Test(t, func(t *testing.T) {
+		r = verifyLocally(t, match{frames: 100, depth: 4, seed: 1, ignore: ignore}, func() game.Spec {
+			g := &toy{state: make([]byte, size), chance: rand.New(rand.NewPCG(started.Add(1), 0))}
+			spec := game.Spec{
+				Step: func(f *game.Frame) {
+					g.passes++
+					g.put(0, g.word(0)*31+uint64(f.Pad(0).Buttons)+1)
+					step(g, f)
+				},
+				Save: func(dst []byte) []byte { return append(dst, g.state...) },
+				Load: func(src []byte) error { g.state = bytes.Clone(src); return nil },
+			}
+			if change != nil {
+				change(g, &spec)
+			}
+			return spec
+		})
+	})
+	return r
+}
+
+func wantDiagnosis(t *testing.T, r *Report, want result.Diagnosis, inEvidence string) *result.Desync {
+	t.Helper()
+	if d := r.Desync; d == nil || d.Diagnosis != want || !strings.Contains(d.Evidence, inEvidence) {
+		t.Fatalf("got %+v, want %s with %q", d, want, inEvidence)
+	}
+	return r.Desync
+}
+
+func still(*toy, *game.Frame) {}
+
+const record = 296
+
+func soilRecords(g *toy, _ *game.Frame) {
+	for at := 8 + 21; at < len(g.state); at += record {
+		g.state[at] = byte(g.passes)
+	}
+}
+
+func TestOneByteOfPaddingInEachRecordIsOneRule(t *testing.T) {
+	d := wantDiagnosis(t, verifyToy(t, 8+40*record, soilRecords, nil), result.InertBytes, "padding or uninitialised memory (1 in every 296)")
+	if want := []string{"--ignore", "state[29:11574:296]"}; !slices.Equal(d.Cure, want) {
+		t.Errorf("the cure is %q, want %q", d.Cure, want)
+	}
+}
+
+func TestADesyncBehindPaddingIsFoundAtItsFrame(t *testing.T) {
+	r := verifyToy(t, 8+40*record, func(g *toy, f *game.Frame) {
+		if soilRecords(g, f); f.Number() == 70 {
+			g.put(8, uint64(g.passes))
+		}
+	}, nil)
+	if d := wantDiagnosis(t, r, result.UnsavedState, ""); d.Frame != 70 || len(d.Parts[0].Ranges) != 1 || !strings.Contains(r.Warnings[0], "state[29:11574:296]") {
+		t.Errorf("%+v, with warnings %q", d, r.Warnings)
+	}
+}
+
+// Each frame's bytes are a header, a list whose length varies, and then records with padding.
+func TestPaddingThatMovesIsInertWithNoRule(t *testing.T) {
+	shifted := func(g *toy, spec *game.Spec) {
+		spec.Save = func(dst []byte) []byte {
+			dst = append(append(dst, g.state...), make([]byte, g.word(0)%251*4)...)
+			for i := range 9 {
+				dst = append(dst, byte(g.word(0)>>i), byte(g.chance.Uint32()), 0, 0, 1, 2, 3, 4, 5, 6, 7, 8)
+			}
+			return dst
+		}
+		spec.Load = func(src []byte) error { copy(g.state, src); return nil }
+	}
+	r := verifyToy(t, 16, still, shifted)
+	if d := wantDiagnosis(t, r, result.InertBytes, "move about"); d.Cure != nil || !slices.Equal(r.Ignore, []string{"state[0:]"}) {
+		t.Errorf("the cure is %q, and a run would ignore %q", d.Cure, r.Ignore)
+	}
+	wantDiagnosis(t, verifyToy(t, 16, func(g *toy, f *game.Frame) {
+		if f.Number() > 50 {
+			g.put(8, g.word(8)+uint64(g.passes))
+		}
+	}, shifted), result.UnsavedState, "")
+}
+
+// None of these spreads to any other byte, and a player would see each.
+func TestStateThatNothingReadsIsNotInert(t *testing.T) {
+	for name, c := range map[string]struct {
+		step func(*toy, *game.Frame)
+		want result.Diagnosis
+	}{
+		"a score":         {func(g *toy, _ *game.Frame) { g.put(8, g.word(8)+g.chance.Uint64N(200)) }, result.Nondeterminism},
+		"a byte of score": {func(g *toy, _ *game.Frame) { g.state[13] += byte(g.passes % 3) }, result.UnsavedState},
+		"a position":      {func(g *toy, _ *game.Frame) { g.put(8, uint64(g.passes)) }, result.UnsavedState},
+		"a winner": {func(g *toy, f *game.Frame) {
+			if f.Number() == 30 {
+				g.put(8, g.chance.Uint64N(1000))
+			}
+		}, result.Nondeterminism},
+		"clamped health": {func(g *toy, _ *game.Frame) { g.put(8, min(max(g.word(8), 40)+g.chance.Uint64N(3)-1, 100)) }, result.Nondeterminism},
+		"a deck": {func(g *toy, f *game.Frame) {
+			if deck := g.state[16:]; f.Number() == 0 {
+				for i, card := range g.chance.Perm(len(deck)) {
+					deck[i] = byte(card)
+				}
+			}
+		}, result.Nondeterminism},
+	} {
+		t.Run(name, func(t *testing.T) { wantDiagnosis(t, verifyToy(t, 64, c.step, nil), c.want, "") })
+	}
+}
+
+func TestPaddingThatPlayReadsIsNotInert(t *testing.T) {
+	wantDiagnosis(t, verifyToy(t, 16, func(g *toy, f *game.Frame) {
+		if f.Number() == 90 {
+			g.put(0, g.word(0)+uint64(g.state[9]))
+		}
+	}, func(g *toy, _ *game.Spec) { g.state[9] = byte(g.chance.Uint32()) }), result.Nondeterminism, "")
+}
+
+func TestAnObserverIsShownByWhatItChanges(t *testing.T) {
+	dump := func(g *toy, spec *game.Spec) {
+		spec.Dump = func(dst []byte) []byte { return fmt.Appendf(dst, "x = %d\ncycle = %d\n", g.word(0), g.word(8)) }
+	}
+	step := func(g *toy, _ *game.Frame) { g.put(0, g.word(0)+g.word(8)); g.put(8, g.word(8)+1001) }
+	for want, change := range map[result.Diagnosis]func(*toy, *game.Spec){
+		result.ChecksumChangesState: func(g *toy, spec *game.Spec) {
+			spec.Checksum = func() uint64 { g.put(8, g.word(8)+1); return g.word(0) }
+		},
+		// This checksum is innocent, though it is the one that calls the save.
+		result.SaveChangesState: func(g *toy, spec *game.Spec) {
+			save := func(dst []byte) []byte { g.put(8, (g.word(8)+63)&^63); return append(dst, g.state...) }
+			spec.Save, spec.Checksum = save, func() uint64 { return binary.LittleEndian.Uint64(save(nil)) }
+		},
+	} {
+		d := wantDiagnosis(t, verifyToy(t, 16, step, func(g *toy, spec *game.Spec) { dump(g, spec); change(g, spec) }), want, "")
+		if len(d.Fields) != 1 || d.Fields[0].Name != "cycle" {
+			t.Errorf("%s: the fields are %+v", want, d.Fields)
+		}
+	}
+}
+
+func TestALoadThatDoesNothingIsNoWrongSnapshot(t *testing.T) {
+	wantDiagnosis(t, verifyToy(t, 8, still, func(_ *toy, spec *game.Spec) { spec.Load = func([]byte) error { return nil } }), result.UnsavedState, "")
+}
+
+func TestALoadThatDisturbsPlayListsItsCauses(t *testing.T) {
+	d := wantDiagnosis(t, verifyToy(t, 8, func(g *toy, _ *game.Frame) { g.put(0, g.word(0)+uint64(min(g.passes, 2))) }, func(g *toy, spec *game.Spec) {
+		spec.Load = func(src []byte) error { g.passes = 0; copy(g.state, src); return nil }
+	}), result.UnsavedState, "as soon as it is saved")
+	if len(d.AlsoPossible) == 0 || !strings.Contains(d.AlsoPossible[0], "ordering by address") {
+		t.Errorf("also possible: %q", d.AlsoPossible)
+	}
+}
+
+func TestIgnoringAFieldKeepsTheDiagnosis(t *testing.T) {
+	emulator := func(g *toy, spec *game.Spec) {
+		flag, drawn, step := uint64(0), 0, spec.Step
+		spec.Step = func(f *game.Frame) {
+			step(f)
+			if g.put(0, g.word(0)+flag); f.Number() == 40 {
+				flag = 1
+			}
+			if !f.Resimulating() {
+				drawn++
+			}
+		}
+		spec.Dump = func(dst []byte) []byte {
+			return fmt.Appendf(dst, "pixels[0] = %d\ndrawn = %d\nx = %d\nflag = %d\n", g.word(0)%7, drawn, g.word(0), flag)
+		}
+	}
+	plain := wantDiagnosis(t, verifyToy(t, 8, still, emulator), result.UnsavedState, "")
+	if d := wantDiagnosis(t, verifyToy(t, 8, still, emulator, "pixels"), result.UnsavedState, ""); d.Frame != plain.Frame {
+		t.Errorf("frame %d, and with no rule %d", d.Frame, plain.Frame)
+	}
+}
+
+func TestEffectsAreShownByName(t *testing.T) {
+	d := wantDiagnosis(t, verifyToy(t, 8, func(g *toy, f *game.Frame) {
+		if f.StartEffect(game.Effect{Name: "hum"}); f.Number() == 20 {
+			f.StartEffect(game.Effect{Name: "shot", ID: uint64(g.passes)})
+		}
+	}, nil), result.EffectsDiffer, "restarts")
+	if d.Frame != 20 || len(d.Effects) != 1 || d.Effects[0].Name != "shot" {
+		t.Errorf("%+v", d)
+	}
+}
+
+func TestEffectsMayBeKeyedByAddress(t *testing.T) {
+	r := verifyToy(t, 8, still, func(g *toy, spec *game.Spec) {
+		address, step := g.chance.Uint64(), spec.Step
+		spec.Step = func(f *game.Frame) { step(f); f.StartEffect(game.Effect{Name: "hum", ID: address}) }
+	})
+	if r.Desync != nil {
+		t.Errorf("%+v", r.Desync)
+	}
+}
+
+func TestInputsThatHardlyReachTheGameGetAWarning(t *testing.T) {
+	for name, c := range map[string]struct {
+		read func(g *toy, frame int, buttons uint64)
+		want string
+	}{
+		"unread":  {func(*toy, int, uint64) {}, "no input at all"},
+		"held":    {func(g *toy, _ int, buttons uint64) { g.put(8, buttons) }, "no lasting trace"},
+		"history": {func(g *toy, frame int, buttons uint64) { g.put(16+frame%30*8, buttons) }, "no lasting trace"},
+		"cursor":  {func(g *toy, _ int, buttons uint64) { g.state[8] += byte(min(buttons, 1)) }, "only 1 of its 4096 bytes"},
+		"in play": {func(g *toy, _ int, buttons uint64) { g.put(8, g.word(8)*31+buttons) }, ""},
+	} {
+		r := verifyToy(t, 4096, still, func(g *toy, spec *game.Spec) {
+			spec.Step = func(f *game.Frame) { g.put(0, g.word(0)+1); c.read(g, f.Number(), uint64(f.Pad(0).Buttons)) }
+		})
+		if got := strings.Join(r.Warnings, ""); r.Desync != nil || !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%s: got %q and %+v, want %q", name, got, r.Desync, c.want)
+		}
+	}
+}
