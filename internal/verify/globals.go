@@ -53,7 +53,7 @@ func (v *verifier) nameVariables(ctx context.Context, d *result.Desync, m *misma
 		d.Imports = withoutInnocent(d.Imports, s.expected.after.Drawn, s.actual.after.Drawn)
 	}
 	if d.Diagnosis == result.UnsavedState && slices.ContainsFunc(suspects, func(s *suspect) bool { return s.reproduces }) {
-		d.Imports = nil
+		d.Imports, d.AlsoPossible = nil, nil
 	}
 	return nil
 }

@@ -255,7 +255,7 @@ func (d *document) differences(t view.Differences) {
 	}
 	d.table(heading, "|"+strings.Repeat("---|", columns))
 	if rest := t.Rest(); rest != "" {
-		d.block("… %s.", prose(rest))
+		d.block("(%s)", prose(rest))
 	}
 }
 
