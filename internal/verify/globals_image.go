@@ -125,7 +125,12 @@ func (l *library) read(ctx context.Context, p *process.Session, draw ...string) 
 	if err != nil {
 		return image{}, err
 	}
-	return image{reply.Inspection.Parts[0], reply.Globals}, nil
+	m := image{make([]byte, l.layout.Size), reply.Globals}
+	for _, p := range m.Image {
+		copy(m.bytes[p.Offset:], p.Bytes)
+	}
+	m.Image = nil
+	return m, nil
 }
 
 // write gives some bytes of a process the values that they have in from. An address within

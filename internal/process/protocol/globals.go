@@ -10,7 +10,7 @@ type Globals struct {
 	Regions       []Region `json:"regions"`
 
 	Write []Patch `json:"write,omitempty"`
-	// Read asks for the image, which comes as the one part of the reply's Inspection.
+	// Read asks for the image.
 	Read bool `json:"read,omitempty"`
 	// Draw names generators of the C library to take a number from, which changes them.
 	Draw []string `json:"draw,omitempty"`
@@ -34,6 +34,8 @@ type Patch struct {
 // GlobalValues answers Globals.
 type GlobalValues struct {
 	Base uint64 `json:"base"`
+	// Image leaves out stretches of zeros, which most of a large library's variables are.
+	Image []Patch `json:"image,omitempty"`
 	// Mapped comes with an image. It lists, in order, the memory whose place differs
 	// from one process to the next.
 	Mapped []Mapping `json:"mapped,omitempty"`

@@ -1,10 +1,11 @@
 package server
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"unsafe"
 
-	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/source/dl"
 )
@@ -22,7 +23,6 @@ func (*server) globals(g *protocol.Globals, reply *protocol.Reply) error {
 	base := anchor - uintptr(g.AnchorAddress)
 	reply.Globals = &protocol.GlobalValues{Base: uint64(base), Drawn: map[string]int32{}}
 
-	var image []byte
 	for _, r := range g.Regions {
 		start := base
 		if r.ThreadLocal {
@@ -38,12 +38,11 @@ func (*server) globals(g *protocol.Globals, reply *protocol.Reply) error {
 			}
 		}
 		if g.Read {
-			image = append(image, make([]byte, r.Offset+r.Size-len(image))...)
-			copy(image[r.Offset:], memory)
+			reply.Globals.Image = appendNonZero(reply.Globals.Image, r.Offset, memory)
 		}
 	}
 	if g.Read {
-		reply.Inspection, reply.Globals.Mapped = &engine.Inspection{Parts: [][]byte{image}}, movingMemory()
+		reply.Globals.Mapped = movingMemory()
 	}
 	for _, name := range g.Draw {
 		if generator := lib.Symbol(name); generator != 0 {
@@ -51,4 +50,15 @@ func (*server) globals(g *protocol.Globals, reply *protocol.Reply) error {
 		}
 	}
 	return nil
+}
+
+func appendNonZero(image []protocol.Patch, offset int, memory []byte) []protocol.Patch {
+	var zeros [4096]byte
+	for block := range slices.Chunk(memory, len(zeros)) {
+		if !bytes.Equal(block, zeros[:len(block)]) {
+			image = append(image, protocol.Patch{Offset: offset, Bytes: bytes.Clone(block)})
+		}
+		offset += len(block)
+	}
+	return image
 }
