@@ -25,7 +25,7 @@ type Region struct {
 	Offset      int    `json:"offset"` // in the image
 }
 
-// Patch is bytes for a place in the image, within one region.
+// Patch is bytes for a place in the image. Those that fall outside every region are dropped.
 type Patch struct {
 	Offset int    `json:"offset"`
 	Bytes  []byte `json:"bytes"`

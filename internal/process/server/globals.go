@@ -33,8 +33,8 @@ func (*server) globals(g *protocol.Globals, reply *protocol.Reply) error {
 			memory = unsafe.Slice((*byte)(dl.Pointer(start+uintptr(r.Address))), r.Size)
 		}
 		for _, p := range g.Write {
-			if at := p.Offset - r.Offset; at >= 0 && at < len(memory) {
-				copy(memory[at:], p.Bytes)
+			if at := p.Offset - r.Offset; at > -len(p.Bytes) && at < len(memory) {
+				copy(memory[max(at, 0):], p.Bytes[max(-at, 0):])
 			}
 		}
 		if g.Read {

@@ -25,7 +25,7 @@ static uint64_t steps_taken;
 uint32_t last_score, last_time;
 static void *scratch;
 static uint32_t dice = 1;
-static uint32_t bonus;
+static RBBENCH_UNSAVED uint32_t bonus; /* in a section of its own, which need not begin at a word */
 static Unit *target = world.units;
 static _Thread_local uint32_t thread_dice = 1;
 static struct {
