@@ -68,6 +68,7 @@ static void step(void *context, const rbbench_frame *f) {
     free(scratch), scratch = next;
     if (BUG == CACHE && f->number == 1)
         bonus = 7;
+    world.units[0].y += (float)(world.score % 1000);
     world.score = world.score * 31 + f->inputs[0] + (f->number >= 20 ? mistake(f->number) : 0);
     last_score = world.score + (uint32_t)steps_taken;
 }
