@@ -54,8 +54,9 @@ func (m *Memory) learnAddresses() error {
 		return err
 	}
 	const (
-		lowest      = 1 << 32 // a lower address cannot be told from a number
-		randomBytes = 25      // AT_RANDOM, of which glibc makes the canary
+		lowest      = 1 << 32  // a lower address cannot be told from a number
+		threadHeap  = 64 << 20 // glibc reserves so much for a thread, aligned, and grows into it
+		randomBytes = 25       // AT_RANDOM, of which glibc makes the canary
 	)
 	a, regions := &m.addresses, span{m.space.shared, m.arena.regions + uintptr(m.arena.regionCount)*regionBytes}
 	a.canary = uint64(*wordAt(dl.Call(dl.Global("getauxval"), randomBytes))) &^ 0xff
@@ -64,6 +65,9 @@ func (m *Memory) learnAddresses() error {
 		if mapped.name == "[stack]" {
 			a.stack = mapped.span
 		} else if mapped.name == "" && mapped.permissions[1] == 'w' && mapped.start >= lowest && !regions.holds(mapped.start) {
+			if mapped.start%threadHeap == 0 {
+				mapped.end = max(mapped.end, mapped.start+threadHeap)
+			}
 			a.heaps = append(a.heaps, mapped.span)
 		}
 	}

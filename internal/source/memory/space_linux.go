@@ -74,6 +74,10 @@ func (s *space) steer(load func()) {
 	if i := slices.IndexFunc(s.fillers, func(f span) bool { return f.start == s.libraries.start && f.end >= s.libraries.end }); i >= 0 {
 		_ = unix.MunmapPtr(dl.Pointer(s.libraries.start), s.libraries.size()) // or they load lower down
 		s.fillers[i].start = s.libraries.end
+	} else if mallopt := dl.Global("mallopt"); mallopt != 0 {
+		// New threads would get heaps at addresses that nothing here knows of.
+		const mostHeaps = ^uintptr(7) // M_ARENA_MAX, which is -8
+		dl.Call(mallopt, mostHeaps, 1)
 	}
 	load()
 	s.fill()
@@ -106,14 +110,15 @@ func (s *space) fill() {
 // low that they cannot be told from numbers. It blocks its growth, and uses up the rest.
 func leaveBreak() {
 	const smallest, largestCached = 16, 1040 // glibc keeps a list of free blocks for each size between
-	all, _ := mappings()                     // Adopt reports an error
-	i := slices.IndexFunc(all, func(m mapping) bool { return m.name == "[heap]" })
-	if i < 0 || mapAt(span{all[i].end, all[i].end + uintptr(os.Getpagesize())}, unix.PROT_NONE, unix.MAP_FIXED_NOREPLACE) != nil {
+	const mostUsed = 16 << 20                // of the break, before the game is loaded
+	page, end := uintptr(os.Getpagesize()), dl.Call(dl.Global("sbrk"), 0)
+	end = (end + page - 1) &^ (page - 1)
+	if mapAt(span{end, end + page}, unix.PROT_NONE, unix.MAP_FIXED_NOREPLACE) != nil {
 		return
 	}
 	malloc := dl.Global("malloc")
 	for size := uintptr(largestCached); size >= smallest; size -= smallest {
-		for all[i].holds(dl.Call(malloc, size)) {
+		for end-dl.Call(malloc, size) < min(end, mostUsed) {
 			continue
 		}
 	}
