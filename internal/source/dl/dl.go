@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"unsafe"
 )
@@ -16,26 +17,49 @@ type Library struct{ handle uintptr }
 
 // Open loads the library in the file at path, which runs its initialisers.
 func Open(path string) (*Library, error) {
-	// A bare name would be looked up on the system's search path.
-	absolute, err := filepath.Abs(path)
+	absolute, err := checked(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	file, err := os.Open(absolute)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: no such file: build the library first, or check the path", path)
-	} else if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	if err := checkFormat(file); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	handle, err := load(absolute)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &Library{handle}, nil
+}
+
+// Preloader returns a function that loads a library on Linux and allocates nothing. Open
+// then finds it loaded, or says why it is not. Inlined, the name could be on a stack.
+//
+//go:noinline
+func Preloader(path string) (func(), error) {
+	const bindNow = 2 // RTLD_NOW, as in Open
+	absolute, err := checked(path)
+	name, dlopen := append([]byte(absolute), 0), Global("dlopen")
+	return func() {
+		Call(dlopen, uintptr(unsafe.Pointer(&name[0])), bindNow)
+		runtime.KeepAlive(name)
+	}, err
+}
+
+// checked returns the full path of a file that is a library for this system. A bare name
+// would be looked up on the system's search path.
+func checked(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	file, err := os.Open(absolute)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s: no such file: build the library first, or check the path", path)
+	} else if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	if err := checkFormat(file); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return absolute, nil
 }
 
 // Symbol returns the address of an exported symbol, or 0 if there is none.

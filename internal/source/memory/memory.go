@@ -75,8 +75,12 @@ func Open(path string) (*Memory, *dl.Library, error) {
 	if err := os.Setenv(arenaVariable, strconv.FormatUint(uint64(space.shared), 16)); err != nil {
 		return nil, nil, err
 	}
+	load, err := dl.Preloader(path)
 	var lib *dl.Library
-	space.steer(func() { lib, err = dl.Open(path) })
+	if err == nil {
+		space.steer(load)
+		lib, err = dl.Open(path)
+	}
 	// A program that the game starts must not take the address for its own.
 	if err = errors.Join(err, os.Unsetenv(arenaVariable)); err != nil {
 		return nil, nil, err

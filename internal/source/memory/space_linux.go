@@ -5,8 +5,12 @@ package memory
 import (
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -68,19 +72,48 @@ func (s *space) mapRegion(index int) error {
 // Linux takes the highest gap that fits, so it fills those above. Turning address
 // randomisation off would be simpler, but containers forbid it. Where this fails,
 // addresses are still replaced; only pieces of them in padding then differ.
+//
+// Nothing else may map memory meanwhile, so load must not allocate.
 func (s *space) steer(load func()) {
+	if mallopt := dl.Global("mallopt"); mallopt != 0 {
+		const mostHeaps = ^uintptr(7)  // M_ARENA_MAX, which is -8
+		dl.Call(mallopt, mostHeaps, 1) // a new thread then maps no heap of its own
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	spareThreads()
 	s.fill()
 	leaveBreak()
 	if i := slices.IndexFunc(s.fillers, func(f span) bool { return f.start == s.libraries.start && f.end >= s.libraries.end }); i >= 0 {
-		_ = unix.MunmapPtr(dl.Pointer(s.libraries.start), s.libraries.size()) // or they load lower down
 		s.fillers[i].start = s.libraries.end
-	} else if mallopt := dl.Global("mallopt"); mallopt != 0 {
-		// New threads would get heaps at addresses that nothing here knows of.
-		const mostHeaps = ^uintptr(7) // M_ARENA_MAX, which is -8
-		dl.Call(mallopt, mostHeaps, 1)
+		_ = unix.MunmapPtr(dl.Pointer(s.libraries.start), s.libraries.size()) // or they load lower down
 	}
 	load()
 	s.fill()
+}
+
+// spareThreads leaves Go some idle threads, since it wants one whenever a call to C takes
+// long. It returns once those that Go has asked for exist, with their stacks.
+func spareThreads() {
+	const spare = 3
+	var holding, done sync.WaitGroup
+	holding.Add(spare)
+	for range spare {
+		done.Go(func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			holding.Done()
+			holding.Wait()
+		})
+	}
+	done.Wait()
+	const pause, patience = 100 * time.Microsecond, 500
+	for range patience {
+		asked, _ := runtime.ThreadCreateProfile(nil)
+		if exist, _ := os.ReadDir("/proc/self/task"); len(exist) >= asked-1 { // one is kept for C's threads to borrow
+			return
+		}
+		time.Sleep(pause)
+	}
 }
 
 // fill reserves the gaps from the libraries' span up, but for the room that the stack grows into.
