@@ -74,6 +74,8 @@ type search struct {
 	mismatch         *mismatch
 	expected, actual aroundFrame
 	all              []*suspect // that differ before the frame
+	pinned           []extent   // that every test first sets to their expected values
+	want             []uint64   // the checksums of a test that changes nothing, from the frame on
 	began            time.Time
 	tests            int
 }
@@ -241,9 +243,6 @@ func differingWords(a, b []byte) []extent {
 	return list
 }
 
-// repeats reports whether straight runs agree with each other.
-func (s *search) repeats() bool { return s.mismatch.check != settings.CheckRepeat }
-
 // testAll gives the suspects their roles, as far as time allows.
 func (s *search) testAll(ctx context.Context) error {
 	testable := slices.DeleteFunc(slices.Clone(s.all), func(each *suspect) bool {
@@ -253,9 +252,9 @@ func (s *search) testAll(ctx context.Context) error {
 		return nil
 	}
 	s.began = time.Now()
-	if !s.repeats() {
-		// If the expected values do not give the expected frame, something else differs too.
-		if changed, err := s.try(ctx, nil); changed || err != nil {
+	s.want = s.Sums[s.mismatch.frame:min(s.mismatch.frame+followedFrames, len(s.Sums))]
+	if s.mismatch.check == settings.CheckRepeat {
+		if err := s.makeRepeatable(ctx); err != nil || len(s.want) == 0 {
 			return withoutCrash(err)
 		}
 	}
@@ -296,45 +295,65 @@ func (s *search) test(ctx context.Context, group []*suspect) error {
 	return nil
 }
 
+// makeRepeatable is for a game whose straight runs differ. Every test then starts from the
+// expected values, and is followed only for as long as two runs from those agree.
+func (s *search) makeRepeatable(ctx context.Context) error {
+	s.pinned = differingWords(s.expected.before.bytes, s.actual.before.bytes)
+	first, _, err := s.playWith(ctx, nil)
+	if err != nil {
+		return err
+	}
+	second, _, err := s.playWith(ctx, nil)
+	agreed := 0
+	for err == nil && agreed < len(first) && first[agreed] == second[agreed] && first[0] == s.expected.sum {
+		agreed++
+	}
+	s.want = first[:agreed]
+	return err
+}
+
 // try reports whether a straight run goes wrong once some suspects have their actual values.
 func (s *search) try(ctx context.Context, group []*suspect) (changed bool, err error) {
+	sums, after, err := s.playWith(ctx, group)
+	if err != nil || slices.Equal(sums, s.want) {
+		return false, err
+	}
+	if len(group) == 1 {
+		group[0].reproduces, group[0].spread = sums[0] == s.actual.sum, s.wrongIn(after)
+	}
+	return true, nil
+}
+
+// playWith gives a straight run some suspects' actual values. It returns the checksums from
+// the frame on and, for a single suspect, the variables after the frame.
+func (s *search) playWith(ctx context.Context, group []*suspect) (sums []uint64, after image, err error) {
 	frame := s.mismatch.frame
 	p, err := s.playTo(ctx, s.straight, frame)
 	if err != nil {
-		return false, err
+		return nil, after, err
 	}
 	defer p.Discard()
-	want := s.Sums[frame:min(frame+followedFrames, len(s.Sums))]
-	if !s.repeats() {
-		want, err = []uint64{s.expected.sum}, s.library.write(ctx, p, s.expected.before, extentsOf(s.all))
+	if err := s.library.write(ctx, p, s.expected.before, s.pinned); err != nil {
+		return nil, after, err
 	}
-	if err == nil {
-		err = s.library.write(ctx, p, s.actual.before, extentsOf(group))
-	}
-	if err != nil {
-		return false, err
+	if err := s.library.write(ctx, p, s.actual.before, extentsOf(group)); err != nil {
+		return nil, after, err
 	}
 	first, err := p.Trace(ctx, s.straight.trace(frame+1, nil))
+	if err == nil && len(group) == 1 {
+		after, err = s.library.read(ctx, p)
+	}
 	if err != nil {
-		return false, err
+		return nil, after, err
 	}
-	var after image
-	if len(group) == 1 {
-		if after, err = s.library.read(ctx, p); err != nil {
-			return false, err
-		}
+	if group != nil && first.Sums[0] != s.want[0] { // there is no need to play on from a wrong state
+		return first.Sums, after, nil
 	}
-	if changed = first.Sums[0] != want[0]; !changed {
-		rest, err := p.Trace(ctx, s.straight.trace(frame+len(want), nil))
-		if err != nil {
-			return false, err
-		}
-		changed = !slices.Equal(rest.Sums, want[1:])
+	rest, err := p.Trace(ctx, s.straight.trace(frame+len(s.want), nil))
+	if err != nil {
+		return nil, after, err
 	}
-	if changed && len(group) == 1 {
-		group[0].reproduces, group[0].spread = first.Sums[0] == s.actual.sum, s.wrongIn(after)
-	}
-	return changed, nil
+	return append(first.Sums, rest.Sums...), after, nil
 }
 
 // wrongIn counts the suspects that are not as expected after the frame.

@@ -136,6 +136,9 @@ func (l *library) read(ctx context.Context, p *process.Session, draw ...string) 
 // write gives some bytes of a process the values that they have in from. An address within
 // the library is moved to that process's base, and any other is not written.
 func (l *library) write(ctx context.Context, p *process.Session, from image, extents []extent) error {
+	if len(extents) == 0 {
+		return nil
+	}
 	r := l.request
 	reply, err := p.Do(ctx, protocol.Request{Globals: &r})
 	if err != nil {
