@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -125,7 +126,7 @@ func TestACoreThatCrashesAsItStartsLeavesAResult(t *testing.T) {
 // Debian's core is stripped, and imports rand for its RAM at power-on.
 func TestTheUnsavedVariableOfACoreIsFound(t *testing.T) {
 	s := nestopiaSandbox(t)
-	d := decode[result.Result](s.run("verify --json --ticks 80 --skip mispredict,fresh --set turbo=on " + nestopiaCore + " --content " + efpROM).wantExit(1)).Desync
+	d := decode[result.Result](s.run("verify --json --ticks 80 --skip repeat,mispredict,fresh --set turbo=on " + nestopiaCore + " --content " + efpROM).wantExit(1)).Desync
 	if d == nil || len(d.Globals) == 0 || d.Globals[0].Role != result.RoleCause || len(d.Imports) > 0 {
 		t.Errorf("got %+v, want the turbo timer as the cause, and no hint", d)
 	}
@@ -136,6 +137,8 @@ func verifyVariables(t *testing.T, bug, compilerFlags, flags string) result.Resu
 	t.Helper()
 	s := newSandbox(t)
 	s.compileWith("cc", "libgame.so", "-shared -fPIC -I ../../../include variables.c -DBUG="+bug+" "+compilerFlags)
+	// Only the check that shows the mistake is made, as repeat alone takes seconds.
+	flags += " --skip " + cmp.Or(map[string]string{"CACHE": "repeat,rollback,mispredict", "SEED": "rollback,mispredict,fresh"}[bug], "repeat,mispredict,fresh")
 	res := decode[result.Result](s.run("verify ./libgame.so --json --ticks 32 --rollback 2 " + flags).wantExit(1))
 	if res.Desync == nil {
 		t.Fatalf("no desync: %s", res.Reason)
@@ -201,7 +204,7 @@ func TestBytesAreNamedAndFoldedByField(t *testing.T) {
 func TestAnUnsavedVectorIsNamed(t *testing.T) {
 	s := newSandbox(t)
 	s.compileWith("c++", "libgame.so", "-g -shared -fPIC -I ../../../include variables.cpp")
-	d := decode[result.Result](s.run("verify ./libgame.so --json --ticks 8 --rollback 1 --skip mispredict,fresh").wantExit(1)).Desync
+	d := decode[result.Result](s.run("verify ./libgame.so --json --ticks 8 --rollback 1 --skip repeat,mispredict,fresh").wantExit(1)).Desync
 	if d == nil || len(d.Globals) != 2 || d.Globals[0].Name != "spawner::queue" || d.Globals[0].Actual != "4 bytes" || d.Globals[1].Role != result.RoleHarmless {
 		t.Errorf("got %+v, want the queue and then the count of calls", d)
 	}
