@@ -106,12 +106,16 @@ func TestMistakesWithALibraryAreNamed(t *testing.T) {
 const byMemory = " --snapshot memory --ticks 40 --json "
 
 // wantEveryCheck verifies a game whose snapshots are its memory.
-func (s *sandbox) wantEveryCheck(library string, checks int) result.Result {
+func (s *sandbox) wantEveryCheck(library string, more ...string) result.Result {
 	s.t.Helper()
 	res := decode[result.Result](s.run("verify" + byMemory + library).wantExit(0))
-	passed := slices.DeleteFunc(res.Verification.Checks, func(c result.VerifyCheck) bool { return c.Verdict != result.Pass })
-	if len(passed) != checks || res.Desync != nil || len(res.Notices) > 0 {
-		s.t.Errorf("%s passed %+v, want %d checks; desync %+v, notices %q", library, passed, checks, res.Desync, res.Notices)
+	for _, name := range append(more, "repeat", "rollback", "mispredict", "fresh", "workers") {
+		if !slices.ContainsFunc(res.Verification.Checks, func(c result.VerifyCheck) bool { return c.Name == name && c.Verdict == result.Pass }) {
+			s.t.Errorf("%s is not among the passes of %+v", name, res.Verification.Checks)
+		}
+	}
+	if res.Desync != nil || len(res.Notices) > 0 {
+		s.t.Errorf("the desync is %+v, and the notices %q", res.Desync, res.Notices)
 	}
 	return res
 }
@@ -120,12 +124,12 @@ func TestALibraryWithNoSaveVerifiesFromItsMemory(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		compiler, args string
-		checks         int
+		checks         []string
 	}{
-		"step":         {"cc", "testdata/no_save.c -fstack-protector-all -Wl,-z,lazy,-z,norelro", 5},
-		"tasks":        {"cc", "testdata/no_save.c -DTASKS", 6},
-		"constructors": {"c++", "testdata/no_save.cpp -std=c++17", 5},
-		"chipmunk":     {"cc", "../../examples/memory/chipmunk.c -lchipmunk", 5},
+		"step":         {"cc", "testdata/no_save.c -fstack-protector-all -Wl,-z,lazy,-z,norelro", nil},
+		"tasks":        {"cc", "testdata/no_save.c -DTASKS", []string{"order"}},
+		"constructors": {"c++", "testdata/no_save.cpp -std=c++17", nil},
+		"chipmunk":     {"cc", "../../examples/memory/chipmunk.c -lchipmunk", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if _, err := os.Stat("/usr/include/chipmunk"); err != nil && name == "chipmunk" {
@@ -133,7 +137,7 @@ func TestALibraryWithNoSaveVerifiesFromItsMemory(t *testing.T) {
 			}
 			s := newSandbox(t)
 			s.buildLibrary(c.compiler, "libgame.so", strings.Fields(c.args)...)
-			if parts := s.wantEveryCheck("libgame.so", c.checks).Parts; len(parts) != 2 || parts[0].Name != "globals" || parts[1].Name != "arena" {
+			if parts := s.wantEveryCheck("libgame.so", c.checks...).Parts; len(parts) != 2 || parts[0].Name != "globals" || parts[1].Name != "arena" {
 				t.Errorf("the parts are %+v", parts)
 			}
 		})

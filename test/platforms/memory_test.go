@@ -22,7 +22,7 @@ func TestALibrarysMemoryIsSavedOnArm64(t *testing.T) {
 
 func TestAGameWithAnArenaNeedsItsOwnSaveOnWindows(t *testing.T) {
 	s := newSandbox(t, windows)
-	library := s.compile("own", noSave, "-DOWN_SAVE")
+	library := s.compile("own", noSave, "-DOWN_SAVE", "-static")
 	s.run(s.rbbench(), "run"+short+library).wantExit(exitPass)
 	if text := s.run(s.rbbench(), "run --snapshot memory"+short+library).wantExit(exitUsage).stderr.String(); !strings.Contains(text, "only on Linux") {
 		t.Errorf("the error is %q", text)

@@ -115,7 +115,7 @@ func (l library) replace(functions map[string]uintptr) error {
 		return err
 	}
 	for _, section := range file.Sections {
-		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 { //nolint:misspell // it is a name
 			continue
 		}
 		relocations := make([]elf.Rela64, section.Size/uint64(unsafe.Sizeof(elf.Rela64{})))

@@ -64,7 +64,7 @@ func (m *Memory) learnAddresses() error {
 	for _, mapped := range all {
 		if mapped.name == "[stack]" {
 			a.stack = mapped.span
-		} else if mapped.name == "" && mapped.permissions[1] == 'w' && mapped.start >= lowest && !regions.holds(mapped.start) {
+		} else if mapped.name == "" && mapped.permissions[1] == 'w' && uint64(mapped.start) >= lowest && !regions.holds(mapped.start) {
 			if mapped.start%threadHeap == 0 {
 				mapped.end = max(mapped.end, mapped.start+threadHeap)
 			}

@@ -3,11 +3,10 @@ package memory
 // space is the part of the address space that is laid out alike in every process. From
 // the top down it has the regions, the game's libraries, and the C library's heap.
 type space struct {
-	regions uintptr
-	shared  uintptr // where the cArena is
-	// libraries is where the system is led to put them, and later all that it maps after.
-	libraries, later span
-	fillers          []span
+	regions  uintptr
+	shared   uintptr // where the cArena is
+	later    span    // where the system is led to put what it maps after the libraries
+	steering         //nolint:unused // only on Linux
 }
 
 // mapping is a line of /proc/self/maps.

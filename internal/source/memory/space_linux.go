@@ -30,10 +30,17 @@ const (
 	laterBytes   = 64 << 30
 )
 
+// steering is what it takes to choose where the system maps things.
+type steering struct {
+	libraries span
+	fillers   []span // reserved, so that nothing is mapped there
+}
+
 func newSpace() (s *space, err error) {
 	for _, base := range bases {
 		floor := base - belowBase
-		s = &space{regions: base, shared: base - sharedBytes, libraries: span{floor, floor + libraryBytes}, later: span{floor - laterBytes, floor}}
+		s = &space{regions: base, shared: base - sharedBytes, later: span{floor - laterBytes, floor}}
+		s.libraries = span{floor, floor + libraryBytes}
 		if err = s.occupy(span{s.shared, base}); err == nil {
 			return s, s.mapRegion(0)
 		}

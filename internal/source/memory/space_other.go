@@ -8,6 +8,8 @@ import (
 	"runtime"
 )
 
+type steering struct{} //nolint:unused // Linux has one
+
 func newSpace() (*space, error) {
 	return nil, fmt.Errorf("it works only on Linux, on amd64 and arm64, and this is %s/%s: use a container or WSL, or give the library save and load", runtime.GOOS, runtime.GOARCH)
 }
