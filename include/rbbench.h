@@ -1922,13 +1922,37 @@ const rbbench_game *rbbench_from_ggpo(const rbbench_game *game, const rbbench_gg
 
 enum { RBBENCH_ALIGNMENT = 16 };
 
-#ifdef _WIN32 /* whose free cannot take an aligned block, so all blocks are such */
+#ifdef _WIN32 /* whose aligned blocks can be resized only by one who knows their alignment */
 
-#include <malloc.h>
+/* It lies just before the game's bytes. */
+typedef struct rbbench_plain {
+    void *whole;
+    size_t size;
+} rbbench_plain;
 
-static void *rbbench_plain_allocate(size_t alignment, size_t size) { return _aligned_malloc(size, alignment); }
-static void *rbbench_plain_resize(void *memory, size_t size) { return _aligned_realloc(memory, size, RBBENCH_ALIGNMENT); }
-static void rbbench_plain_free(void *memory) { _aligned_free(memory); }
+static void *rbbench_plain_allocate(size_t alignment, size_t size) {
+    void *whole = size < SIZE_MAX - alignment ? malloc(size + alignment) : NULL;
+    if (!whole)
+        return NULL;
+    rbbench_plain *memory = (rbbench_plain *)(((uintptr_t)whole + alignment) & ~(uintptr_t)(alignment - 1));
+    memory[-1].whole = whole, memory[-1].size = size; /* malloc aligns to 16, so there is room */
+    return memory;
+}
+
+static void rbbench_plain_free(void *memory) {
+    if (memory)
+        free(((rbbench_plain *)memory)[-1].whole);
+}
+
+static void *rbbench_plain_resize(void *memory, size_t size) {
+    const size_t old_size = ((rbbench_plain *)memory)[-1].size;
+    void *moved = rbbench_plain_allocate(RBBENCH_ALIGNMENT, size);
+    if (moved) {
+        memcpy(moved, memory, old_size < size ? old_size : size);
+        rbbench_plain_free(memory);
+    }
+    return moved;
+}
 
 #else
 

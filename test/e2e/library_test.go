@@ -204,3 +204,20 @@ func TestMistakesWithALibrarysMemoryAreNamed(t *testing.T) {
 		wantText(t, s.run(line).wantExit(2).stderr.String(), want)
 	}
 }
+
+func TestALibrarysMemoryTakesInTheLibrariesThatItNeeds(t *testing.T) {
+	s := newSandbox(t)
+	const source, replace = "testdata/no_save_engine.c", "-DRBBENCH_REPLACE_MALLOC"
+	engine := s.path("libengine.so")
+	s.buildLibrary("cc", "libengine.so", source, "-DENGINE")
+	s.buildLibrary("cc", "libreplaced.so", source, engine, replace)
+	s.wantEveryCheck("libreplaced.so")
+
+	s.buildLibrary("cc", "libplain.so", source, engine)
+	wantText(t, s.run("verify libplain.so"+byMemory).wantExit(1).stdout.String(), "the variable total (no_save_engine.c:6)")
+
+	s.buildLibrary("cc", "libunsaved.so", source, engine, replace, `-DRBBENCH_UNSAVED_LIBRARIES="libengine"`)
+	if d := decode[result.Result](s.run("verify libunsaved.so" + byMemory).wantExit(1)).Desync; d == nil || d.Diagnosis != result.UnsavedState {
+		t.Errorf("the desync is %+v", d)
+	}
+}
