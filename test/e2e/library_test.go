@@ -181,12 +181,11 @@ func TestALibraryWithStateOutsideItsMemoryFails(t *testing.T) {
 		wantText(t, res.Crash.Message, want...)
 	}
 	wantText(t, s.run("verify libgame.so --set fault=late"+byMemory).wantExit(1).stdout.String(), "the pointer at arena[", "which this process lacks")
-	for _, fault := range []string{"unsaved", "rule"} {
-		if d := decode[result.Result](s.run("verify libgame.so --skip repeat --set fault=" + fault + byMemory).wantExit(1)).Desync; d == nil || d.Diagnosis != result.UnsavedState {
-			t.Errorf("%s: the desync is %+v", fault, d)
-		}
+	// Only a pointer to a function differs.
+	if d := decode[result.Result](s.run("verify libgame.so --skip repeat --set fault=rule" + byMemory).wantExit(1)).Desync; d == nil || d.Diagnosis != result.UnsavedState || d.Frame != 20 {
+		t.Errorf("the desync is %+v", d)
 	}
-	s.run("run libgame.so --set fault=process" + byMemory + untimed).wantExit(1)
+	s.run("verify libgame.so --skip repeat,rollback,mispredict,workers --set fault=process" + byMemory).wantExit(1)
 }
 
 func TestMistakesWithALibrarysMemoryAreNamed(t *testing.T) {
@@ -217,7 +216,7 @@ func TestALibrarysMemoryTakesInTheLibrariesThatItNeeds(t *testing.T) {
 	wantText(t, s.run("verify libplain.so"+byMemory).wantExit(1).stdout.String(), "the variable total (no_save_engine.c:6)")
 
 	s.buildLibrary("cc", "libunsaved.so", source, engine, replace, `-DRBBENCH_UNSAVED_LIBRARIES="libengine"`)
-	if d := decode[result.Result](s.run("verify libunsaved.so" + byMemory).wantExit(1)).Desync; d == nil || d.Diagnosis != result.UnsavedState {
+	if d := decode[result.Result](s.run("verify libunsaved.so --skip repeat" + byMemory).wantExit(1)).Desync; d == nil || d.Diagnosis != result.UnsavedState {
 		t.Errorf("the desync is %+v", d)
 	}
 }

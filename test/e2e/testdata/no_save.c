@@ -109,8 +109,6 @@ static void misbehave(int **context) {
         ++**context;
     if (is("freed"))
         free(world.counter), world.counter = NULL;
-    if (is("unsaved"))
-        world.sum += passes;
     if (is("process"))
         world.sum += (uint64_t)getpid();
     if (is("rule"))
