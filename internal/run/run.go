@@ -197,6 +197,9 @@ func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) 
 	}
 	res.Ticks, res.Desync, res.Notices = len(report.Sums), report.Desync, j.Notes.Notices
 	res.GameOutput = job.KeptOutput(dir)
+	if res.Desynced() && report.Ignore != nil { // it lay behind inert bytes
+		res.Settings.Ignore = report.Ignore
+	}
 	if res.Ticks > 0 {
 		res.FinalChecksum = job.Hex(report.Sums[res.Ticks-1])
 	}

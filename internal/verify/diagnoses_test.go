@@ -115,9 +115,10 @@ func TestStateThatNothingReadsIsNotInert(t *testing.T) {
 		step func(*toy, *game.Frame)
 		want result.Diagnosis
 	}{
-		"a score":         {func(g *toy, _ *game.Frame) { g.put(8, g.word(8)+g.chance.Uint64N(200)) }, result.Nondeterminism},
-		"a byte of score": {func(g *toy, _ *game.Frame) { g.state[13] += byte(g.passes % 3) }, result.UnsavedState},
-		"a position":      {func(g *toy, _ *game.Frame) { g.put(8, uint64(g.passes)) }, result.UnsavedState},
+		"a score":           {func(g *toy, _ *game.Frame) { g.put(8, g.word(8)+g.chance.Uint64N(200)) }, result.Nondeterminism},
+		"a hash of a clock": {func(g *toy, _ *game.Frame) { g.put(8, (g.word(8)*31+g.chance.Uint64())<<32) }, result.Nondeterminism},
+		"a byte of score":   {func(g *toy, _ *game.Frame) { g.state[13] += byte(g.passes % 3) }, result.UnsavedState},
+		"a position":        {func(g *toy, _ *game.Frame) { g.put(8, uint64(g.passes)) }, result.UnsavedState},
 		"a winner": {func(g *toy, f *game.Frame) {
 			if f.Number() == 30 {
 				g.put(8, g.chance.Uint64N(1000))

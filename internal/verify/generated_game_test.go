@@ -26,6 +26,7 @@ var realFaults = []fault{
 	{"forgotten field", result.UnsavedState},
 	{"cache that a load clears", result.UnsavedState},
 	{"unseeded generator", result.Nondeterminism},
+	{"hashes a clock", result.Nondeterminism},
 	{"random start", result.Nondeterminism},
 	{"missing edge", result.MissingDependency},
 	{"reads the camera", result.RenderOnlyState},
@@ -40,7 +41,7 @@ var realFaults = []fault{
 	{"unsaved voice counter", result.EffectsDiffer},
 }
 
-var inertKinds = []string{"stack in the padding", "history in the padding", "garbage in the save", "malloc", "pointers", "map", "timer"}
+var inertKinds = []string{"stack in the padding", "history in the padding", "garbage in the save", "malloc", "pointers", "map"}
 
 // What play does with a field.
 const (
@@ -67,7 +68,7 @@ type blueprint struct {
 
 	fields            []generatedField
 	padding, pointers []int
-	timer, size       int
+	size              int
 	started           atomic.Uint64
 }
 
@@ -99,7 +100,6 @@ func newBlueprint(seed uint64, f fault, inert string) *blueprint {
 		b.pointers, b.size = append(b.pointers, align(8)), align(8)+8
 	}
 	place("", append([]generatedField{{size: 4, interval: 1}, {size: 1, interval: 2}, {size: 4, interval: 1}}, kinds(r.IntN(5))...))
-	b.timer, b.size = b.size, b.size+8
 	record := kinds(1 + r.IntN(7))
 	for i := range r.IntN(12) {
 		place(fmt.Sprintf("units[%d].", i), record)
@@ -228,8 +228,6 @@ func (g *generatedGame) play(f *game.Frame) {
 		g.soil(g.state, func() byte { return byte(g.chance.Uint32()) })
 	case "history in the padding":
 		g.soil(g.state, func() byte { return byte(g.calls) })
-	case "timer":
-		binary.LittleEndian.PutUint32(g.state[g.timer:], math.Float32bits(0.3+g.chance.Float32()))
 	case "map":
 		g.tally[uint32(g.frame*7%23)] += uint32(pressed)
 	case "pointers":
@@ -248,6 +246,8 @@ func (g *generatedGame) misplay() {
 		g.add(g.target, xxh3.HashString(fmt.Sprint(g.calls))%9)
 	case g.has("unseeded generator"):
 		g.add(g.target, g.chance.Uint64N(9))
+	case g.has("hashes a clock"):
+		g.set(g.target, (g.get(g.target)*31+g.chance.Uint64())%(1<<32))
 	case g.has("cache that a load clears"):
 		g.add(g.target, g.cache)
 	case g.has("missing edge"):

@@ -73,7 +73,7 @@ func (b *inertBytes) describe() string {
 // cannot leave their process.
 func (b *inertBytes) explain(d *result.Desync, noFresh bool) {
 	d.Diagnosis, d.AlsoPossible, d.AfterLoad, d.Task, d.Fencepost = result.InertBytes, nil, false, "", ""
-	d.Evidence = fmt.Sprintf("the bytes that differ do not affect play, and look like %s. Peers that hash them would report false desyncs. In the game, %s",
+	d.Evidence = fmt.Sprintf("play is the same whatever they hold, and they look like %s. Peers that hash them would report false desyncs. In the game, %s",
 		b.describe(), b.Shapes.Cures())
 	if b.moving {
 		d.Evidence += fmt.Sprintf(", or give it a checksum of the values alone. They move about in the snapshot, so --ignore cannot name them, and only %d frames of each check were compared", studiedPairs)

@@ -233,7 +233,7 @@ func TestVerifyPassesTheGameWithoutItsBugs(t *testing.T) {
 		}
 	}
 	slices.Sort(passed)
-	if got := strings.Join(passed, " "); got != "fresh mispredict order repeat rollback workers" || res.Desync != nil || res.Ticks != 130 {
+	if got := strings.Join(passed, " "); got != "fresh mispredict order repeat rollback unobserved workers" || res.Desync != nil || res.Ticks != 130 {
 		t.Errorf("%d frames passed %q, with desync %+v", res.Ticks, got, res.Desync)
 	}
 	wantText(t, s.run("report", defaultOut).wantExit(0).stdout.String(), "PASS", "mispredict")

@@ -181,6 +181,9 @@ type Trace struct {
 	engine.Watch
 	// Peek, in place of any ticks, saves the live state afresh and brings it.
 	Peek *engine.Probe `json:"peek,omitempty"`
+	// FillStack, unless 0, first fills a library's unused stack with that byte, so that a
+	// Peek shows what its save leaves uninitialised.
+	FillStack byte `json:"fill_stack,omitempty"`
 	// Probe looks into the last of the ticks.
 	Probe *engine.Probe `json:"probe,omitempty"`
 	// Rehearsal, if set, runs in place of any ticks.

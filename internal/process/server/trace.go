@@ -3,10 +3,15 @@ package server
 import (
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/process/tracing"
+	"github.com/rbbench/rbbench/internal/source/dl"
 )
 
 func (s *server) trace(t *protocol.Trace, reply *protocol.Reply) error {
-	return s.traced().Trace(t, reply)
+	g := s.traced()
+	if s.native && s.program == nil {
+		g.FillStack = dl.FillStack
+	}
+	return g.Trace(t, reply)
 }
 
 func (s *server) skipTo(a *protocol.SkipTo, reply *protocol.Reply) error {

@@ -15,6 +15,8 @@ type Game struct {
 	Cursor   *plan.Cursor
 	Ticks    int // of the plans
 	Position *flight.Position
+	// FillStack is nil for a game that does not run on this thread's C stack.
+	FillStack func(byte)
 }
 
 // Trace answers that request.
@@ -30,6 +32,9 @@ func (g Game) Trace(t *protocol.Trace, reply *protocol.Reply) (err error) {
 	g.Engine.SetWatch(t.Watch)
 	defer g.Engine.SetWatch(engine.Watch{})
 	if t.Peek != nil {
+		if t.FillStack != 0 && g.FillStack != nil {
+			g.FillStack(t.FillStack)
+		}
 		reply.Inspection, err = g.Engine.Peek(*t.Peek)
 		return err
 	}

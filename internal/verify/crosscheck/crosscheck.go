@@ -119,6 +119,8 @@ func diagnose(a, b *match, frame int) (result.Diagnosis, string) {
 	for _, m := range []*match{a, b} {
 		if d := m.Desync; d != nil && (d.Diagnosis == result.Nondeterminism || d.Diagnosis == result.MissingDependency) {
 			return d.Diagnosis, m.dir + " does not even agree with itself: mend that first"
+		} else if d != nil && d.Diagnosis == result.InertBytes && m.Verification != nil {
+			return d.Diagnosis, m.dir + " has bytes that differ from run to run: make both results with the --ignore that it suggests"
 		}
 	}
 	switch {

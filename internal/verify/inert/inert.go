@@ -18,14 +18,14 @@ const (
 	Padding   Shape = "padding or uninitialised memory"
 	Addresses Shape = "addresses"
 	Reordered Shape = "a map that is saved in another order"
-	Times     Shape = "readings of a clock"
+	Times     Shape = "the time of day"
 )
 
 var cures = map[Shape]string{
 	Padding:   "zero each struct before you fill it in, or save it field by field",
 	Addresses: "save indices or offsets in place of pointers",
 	Reordered: "save the map sorted by key, or use an ordered one",
-	Times:     "keep the times out of the snapshot",
+	Times:     "start its clock at a fixed time",
 }
 
 // Shapes is a set of them, in the order of finding.

@@ -69,6 +69,12 @@ func (j *Judge) Decide(ctx context.Context, p Pair, quick bool) ([]Finding, erro
 		found = append(found, Finding{s, Addresses})
 	}
 	c := &inquiry{Judge: j, Pair: p, spans: d.others, reordered: len(d.others) > 0 && sameBytes(p.A, p.B, d.others)}
+	for _, s := range c.spans {
+		if s.From%wordSize == wordSize/2 && s.To%wordSize == 0 {
+			c.holes++
+		}
+		c.gaps = c.gaps || s.From%(wordSize/2) != 0 && s.To%(wordSize/2) == 0 && Span{s.Part, s.From - s.From%(wordSize/2), s.From}.sameIn(p.A, p.B)
+	}
 	var more []Finding
 	var err error
 	switch {
@@ -96,9 +102,18 @@ type inquiry struct {
 	Pair
 	spans     []Span
 	reordered bool
+	holes     int  // spans that are the second half of a word
+	gaps      bool // some span runs from just after a small field up to an aligned one
 }
 
-// likeNumber reports whether a span is, or may well be, a field's value.
+// fewestHoles of four bytes, at the ends of words, are taken for an array's padding.
+const fewestHoles = 4
+
+func oneValue(data []byte) bool { return bytes.Count(data, data[:1]) == len(data) }
+
+// likeNumber reports whether a span is, or may well be, a field's value. A number that goes
+// wrong differs in its first byte, which is aligned. Padding follows a smaller field, so it
+// never starts a word.
 func (c *inquiry) likeNumber(s Span) bool {
 	size := len(c.A.Parts[s.Part])
 	if t := c.Types[s.Part]; t != nil && s.To <= t.Size {
@@ -110,7 +125,20 @@ func (c *inquiry) likeNumber(s Span) bool {
 		return false
 	}
 	const alignment = 4 // a part whose size is no multiple of it is packed, and has no padding
-	return size%alignment != 0 || placedLikeNumber(s) && !(c.ByChance && halfAnAddress(s, c.A, c.B))
+	switch {
+	case size%alignment != 0 || s.From%wordSize == 0:
+		return true
+	case s.From%alignment != 0 || c.ByChance && halfAnAddress(s, c.A, c.B):
+		return false
+	}
+	// The second half of a word is a number or a hole. Garbage fills a hole, but for a byte
+	// that agrees by chance, and is seldom in only one.
+	hole := Span{s.Part, s.From, s.From + alignment}
+	last := Span{s.Part, hole.To - 1, hole.To}
+	if last.sameIn(c.A, c.B) {
+		return s.To < last.From || c.holes < fewestHoles
+	}
+	return c.holes < fewestHoles && !c.gaps && !(oneValue(hole.of(c.A.Parts)) && oneValue(hole.of(c.B.Parts)))
 }
 
 var namedAsPadding = regexp.MustCompile(`(?i)(^|\.)(_|_*(padding|unused|reserved)\w*|_+pad\d*)(\[\d+\])*$`)
@@ -132,8 +160,6 @@ func (c *inquiry) all(spans []Span, shape Shape) (found []Finding) {
 			}
 		case halfAnAddress(s, c.A, c.B):
 			f.From, f.To = s.From-s.From%half, s.From-s.From%half+half
-		case shape == Times:
-			f.From, f.To = s.From-s.From%half, min(size, (s.To+half-1)/half*half)
 		case s.To-s.From > 1 && size%half == 0: // such padding runs up to an aligned field
 			f.To = (s.To + half - 1) / half * half
 		}
@@ -151,38 +177,29 @@ func (c *inquiry) test(ctx context.Context) ([]Finding, error) {
 	case c.reordered:
 		return c.judgeOrder(l)
 	}
-	var kept, dropped []Span
-	var exact, reset bool // there is a number that a load keeps, or one that it may reset
-	for _, s := range c.spans {
-		madeBySave := !s.sameIn(l.own...)
+	var kept []Span
+	dropped, reset := l.uninitialised(), false
+	for _, s := range l.splitByLoad(c.spans) {
 		switch {
-		case s.sameIn(l.a...) && s.sameIn(l.b...) && !s.sameIn(l.a[0], l.b[0]):
-			// A field comes back just as it was. What a load left on the stack need not.
-			kept, exact = append(kept, s), exact || l.keeps(s, c.Pair) && c.likeNumber(s)
-		case !c.Loaded || madeBySave || !s.sameIn(l.own[0], c.A):
-			dropped = append(dropped, s)
+		case l.takesIn(s):
+			kept = append(kept, s)
+		case !c.Loaded || !s.sameIn(l.own...) || !s.sameIn(l.own[0], c.A):
+			dropped = append(dropped, s) // they differ with no load to blame
 		case s.sameIn(l.own[0], l.a[0]):
 			return nil, nil // a field that the load forgets
 		default:
 			dropped, reset = append(dropped, s), reset || c.likeNumber(s)
 		}
 	}
-	if reset {
+	if reset { // a field, perhaps, that the load sets to a value of its own
 		if disturbs, err := c.LoadDisturbs(); disturbs || err != nil {
 			return nil, err
 		}
 	}
-	if len(kept) == 0 {
-		return c.all(dropped, Padding), nil
-	}
-	if exact && !c.ByChance && !oneInEachRecord(kept) {
-		return nil, nil // straight runs agree on this number, so play decides it
-	}
-	found, err := c.judgeKept(ctx, kept)
-	if found == nil {
+	if harmless, err := c.neverRead(ctx, kept); !harmless || err != nil {
 		return nil, err
 	}
-	return append(found, c.all(dropped, Padding)...), nil
+	return c.all(append(kept, dropped...), Padding), nil
 }
 
 // judgeOrder tells a map from a list, such as a deck of cards, whose order is state. A load

@@ -16,7 +16,11 @@ import (
 // entries, does not come out the same by chance.
 const loadRepeats = 4
 
-// loads is what one process saves: twice in a row, and then after each load of each version.
+// fills are put on a library's stack before a save, in turn. Otherwise what a load left
+// there could pass for bytes that it had taken in.
+var fills = [...]byte{0x5a, 0xa5}
+
+// loads is what one process saves: three times in a row, and then after each load of each version.
 type loads struct {
 	own, a, b    []State
 	dumpA, dumpB []byte
@@ -24,6 +28,38 @@ type loads struct {
 
 func (l loads) sameSizes() bool {
 	return !slices.ContainsFunc(slices.Concat(l.own, l.a, l.b), func(s State) bool { return !sameSizes(s, l.own[0]) })
+}
+
+// uninitialised returns all the bytes that the save takes from the stack, whether or not
+// they have differed yet.
+func (l loads) uninitialised() (spans []Span) {
+	for _, s := range differ(l.own[1], l.own[2]).others {
+		for at := (place{s.Part, s.From}); at.at < s.To; at.at++ {
+			if at.in(l.own[1]) == fills[1] && at.in(l.own[2]) == fills[0] {
+				spans = append(spans, Span{at.part, at.at, at.at + 1})
+			}
+		}
+	}
+	return spans
+}
+
+// takesIn reports whether what is saved after a load follows the version that was loaded.
+func (l loads) takesIn(s Span) bool {
+	return s.sameIn(l.a...) && s.sameIn(l.b...) && !s.sameIn(l.a[0], l.b[0])
+}
+
+// splitByLoad parts the bytes that a load takes in from their neighbours that it does not.
+func (l loads) splitByLoad(spans []Span) (split []Span) {
+	for _, s := range spans {
+		taken := func(at int) bool { return l.takesIn(Span{s.Part, at, at + 1}) }
+		for at := s.From + 1; at < s.To; at++ {
+			if taken(at) != taken(at-1) {
+				split, s.From = append(split, Span{s.Part, s.From, at}), at
+			}
+		}
+		split = append(split, s)
+	}
+	return split
 }
 
 // keeps reports whether both versions of a span always save back as they were loaded.
@@ -44,7 +80,7 @@ func (c *inquiry) loadBoth(ctx context.Context) (l loads, err error) {
 		}
 		var reply *protocol.Reply
 		if err == nil {
-			reply, err = p.Trace(ctx, protocol.Trace{Peek: &engine.Probe{NoDump: len(*into) > 0}})
+			reply, err = p.Trace(ctx, protocol.Trace{Peek: &engine.Probe{NoDump: len(*into) > 0}, FillStack: fills[len(*into)%len(fills)]})
 		}
 		if err != nil {
 			return nil
@@ -53,6 +89,7 @@ func (c *inquiry) loadBoth(ctx context.Context) (l loads, err error) {
 		return reply.Inspection.Dump
 	}
 	l.own = []State{c.StateOf(p, own.Parts)}
+	save(nil, &l.own)
 	save(nil, &l.own)
 	l.dumpA, l.dumpB = save(&c.A, &l.a), save(&c.B, &l.b)
 	for range loadRepeats - 1 {

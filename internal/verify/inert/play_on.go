@@ -25,22 +25,12 @@ type place struct{ part, at int }
 
 func (p place) in(s State) byte { return s.Parts[p.part][p.at] }
 
-// fate is what play did with a span's marked byte, if it did not read it.
-type fate int
-
-const (
-	carried fate = iota // nothing
-	overwritten
-	ticking // it was overwritten with a new value at nearly every look
-)
-
 // play is what playing on showed.
 type play struct {
 	// read has the bytes that came to differ, or that were changed and still differ by the mark.
-	read  map[place]bool
-	fates []fate // by span
-	// noisy has the bytes in which two runs of one version differed.
-	noisy map[place]bool
+	read map[place]bool
+	// overwritten says that it wiped out some mark.
+	overwritten bool
 }
 
 func (p play) readAll(places map[place]bool) bool {
@@ -52,16 +42,27 @@ func (p play) readAll(places map[place]bool) bool {
 	return true
 }
 
-// judgeKept decides on bytes that a load takes in.
-func (c *inquiry) judgeKept(ctx context.Context, kept []Span) (found []Finding, err error) {
-	p, err := c.playOn(ctx, kept, nil)
-	if wide := c.widened(kept, p.noisy); err == nil && !slices.Equal(wide, kept) {
-		kept = wide
-		p, err = c.playOn(ctx, kept, nil)
+// neverRead decides on bytes that a load takes in. A number that play has set is state,
+// whether or not anything reads it. One byte of each record that play overwrites is not.
+func (c *inquiry) neverRead(ctx context.Context, kept []Span) (bool, error) {
+	if len(kept) == 0 {
+		return true, nil
 	}
+	numbers := slices.DeleteFunc(slices.Clone(kept), func(s Span) bool { return !c.likeNumber(s) })
+	if len(numbers) > 0 && c.ByChance {
+		unwritten, err := c.unwritten(ctx)
+		if err != nil {
+			return false, err
+		}
+		numbers = slices.DeleteFunc(numbers, unwritten)
+	}
+	if len(numbers) > 0 && !oneInEachRecord(kept) {
+		return false, nil
+	}
+	p, err := c.playOn(ctx, kept, nil)
 	for plays, steady := 1, 0; err == nil && len(p.read) > 0; plays++ {
 		if steady == steadyPlays || plays == mostPlays {
-			return nil, nil
+			return false, nil
 		}
 		var again play
 		again, err = c.playOn(ctx, kept, p.read)
@@ -71,27 +72,7 @@ func (c *inquiry) judgeKept(ctx context.Context, kept []Span) (found []Finding, 
 			steady = 0
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	unwritten, err := c.unwritten(ctx)
-	if err != nil {
-		return nil, err
-	}
-	records := oneInEachRecord(kept)
-	rewritten := slices.ContainsFunc(p.fates, func(f fate) bool { return f != carried })
-	for i, s := range kept {
-		shape := Padding
-		switch {
-		case !c.likeNumber(s) || unwritten(s) || records && rewritten:
-		case p.fates[i] == carried: // play has set this number, and it stands
-			return nil, nil
-		case p.fates[i] == ticking && s.To-s.From > 1:
-			shape = Times
-		}
-		found = append(found, c.all(kept[i:i+1], shape)...)
-	}
-	return found, nil
+	return len(numbers) == 0 || p.overwritten, err
 }
 
 // unwritten returns a test for bytes that play has not changed by the frame, so that runs
@@ -112,40 +93,23 @@ func (c *inquiry) unwritten(ctx context.Context) (func(Span) bool, error) {
 	}
 	first, now := c.StateOf(p, reply.Inspection.Parts), c.StateOf(p, seen.Parts)
 	return func(s Span) bool {
-		return c.ByChance && s.To <= min(len(first.Parts[s.Part]), len(now.Parts[s.Part])) && s.sameIn(first, now)
+		return s.To <= min(len(first.Parts[s.Part]), len(now.Parts[s.Part])) && s.sameIn(first, now)
 	}, nil
-}
-
-// widened extends each number over the higher bytes that noise reached. Its highest byte
-// bears the mark, which noise would soon wear off a lower one.
-func (c *inquiry) widened(kept []Span, noisy map[place]bool) []Span {
-	wide := slices.Clone(kept)
-	for i := range wide {
-		s := &wide[i]
-		for c.likeNumber(*s) && s.To%wordSize != 0 && s.To < len(c.A.Parts[s.Part]) && noisy[place{s.Part, s.To}] &&
-			(i+1 == len(wide) || wide[i+1].Part != s.Part || wide[i+1].From > s.To) {
-			s.To++
-		}
-	}
-	return wide
 }
 
 // playOn has three processes go on from the frame: with version A, with version B marked,
 // and with A again, to show what differs anyway. It stops once any suspects all look read again.
 func (c *inquiry) playOn(ctx context.Context, kept []Span, suspects map[place]bool) (play, error) {
-	marked, with := State{Parts: slices.Clone(c.B.Parts), Mapped: c.B.Mapped}, *c
+	marked := State{Parts: slices.Clone(c.B.Parts)}
 	for i := range marked.Parts {
 		marked.Parts[i] = bytes.Clone(marked.Parts[i])
 	}
-	w := watch{start: c.A, last: c.A, noisy: map[place]bool{}, marks: make([]markWatch, len(kept))}
-	with.spans = slices.Clone(c.spans)
-	records := oneInEachRecord(kept)
+	w := watch{start: c.A, noisy: map[place]bool{}, marks: make([]markWatch, len(kept))}
 	for i, s := range kept {
-		w.marks[i] = markWatch{Span: s, number: c.likeNumber(s) && !records}
+		w.marks[i] = markWatch{Span: s}
 		marked.Parts[s.Part][s.To-1] = c.A.Parts[s.Part][s.To-1] + mark
-		with.spans = append(with.spans, s)
 	}
-	for _, s := range with.spans {
+	for _, s := range c.spans {
 		for i, value := range s.of(c.A.Parts) {
 			w.loaded[value][s.of(marked.Parts)[i]] = true
 		}
@@ -159,7 +123,7 @@ func (c *inquiry) playOn(ctx context.Context, kept []Span, suspects map[place]bo
 			return play{}, err
 		}
 		defer p.Discard()
-		if runs[i], err = p, with.load(ctx, p, own.Parts, version); err != nil {
+		if runs[i], err = p, c.load(ctx, p, own.Parts, version); err != nil {
 			return play{}, err
 		}
 	}

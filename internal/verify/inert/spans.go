@@ -95,14 +95,6 @@ func sameBytes(a, b State, spans []Span) bool {
 	return excess == [256]int{}
 }
 
-// placedLikeNumber reports whether a span begins where a number would. A number that goes
-// wrong differs in its first byte, which is aligned. Padding follows a smaller field, so it
-// never starts a word, and starts the second half of one only to fill it.
-func placedLikeNumber(s Span) bool {
-	const half = wordSize / 2
-	return s.From%wordSize == 0 || s.From%half == 0 && s.To-s.From < half
-}
-
 // halfAnAddress reports whether a span lies in the upper half of a word that looks like an
 // address's, or is empty, in both states. A pointer that was once there leaves that in padding.
 func halfAnAddress(s Span, a, b State) bool {

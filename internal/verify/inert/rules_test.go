@@ -1,0 +1,64 @@
+package inert
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/rbbench/rbbench/internal/engine/ignore"
+	"github.com/rbbench/rbbench/internal/source/debuginfo"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Arrays of records, whose padding has differed in most of them, lie among live fields.
+func TestRulesCoverWhatIsInertAndNothingLive(t *testing.T) {
+	for seed := range uint64(200) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		var padding []bool
+		var found []Finding
+		arrays := 1 + r.IntN(3)
+		for range arrays {
+			padding = append(padding, make([]bool, r.IntN(50))...)
+			stride, width := 8+r.IntN(300), 1+r.IntN(7)
+			for range 4 + r.IntN(40) {
+				from := len(padding) + 1
+				padding = append(padding, make([]bool, stride)...)
+				for at := range width {
+					padding[from+at] = true
+				}
+				if r.IntN(20) > 0 {
+					found = append(found, Finding{Span{0, from, from + width}, Padding})
+				}
+			}
+		}
+		before, after := make([]byte, len(padding)), make([]byte, len(padding))
+		for at, isPadding := range padding {
+			if !isPadding {
+				after[at] = 1
+			}
+		}
+		var tally Tally
+		tally.Observe([][]byte{before}, [][]byte{before})
+		tally.Observe([][]byte{after}, [][]byte{after})
+		tally.Add(found)
+		var texts []string
+		for _, rule := range tally.Rules([]result.Part{{Name: "state"}}, make([]*debuginfo.Type, 1)) {
+			texts = append(texts, rule.String())
+		}
+		rules, err := ignore.Parse(texts)
+		if err != nil || len(texts) > 3*arrays {
+			t.Fatalf("seed %d: %d arrays got %q: %v", seed, arrays, texts, err)
+		}
+		masked := rules.Mask("state", bytes.Repeat([]byte{1}, len(padding)))
+		for at, isPadding := range padding {
+			if !isPadding && masked[at] == 0 {
+				t.Fatalf("seed %d: %q leave out the live byte %d", seed, texts, at)
+			}
+		}
+		for _, f := range found {
+			if bytes.Contains(masked[f.From:f.To], []byte{1}) {
+				t.Fatalf("seed %d: %q miss %v", seed, texts, f)
+			}
+		}
+	}
+}
