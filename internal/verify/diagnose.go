@@ -84,6 +84,7 @@ func (v *verifier) open(m *mismatch) *result.Desync {
 func (v *verifier) diagnose(ctx context.Context, m *mismatch) error {
 	d := v.open(m)
 	explain(d, m)
+	plain := d.Evidence
 	var err error
 	switch {
 	case m.effects != nil:
@@ -96,11 +97,17 @@ func (v *verifier) diagnose(ctx context.Context, m *mismatch) error {
 		return v.blameObserver(ctx, d, m)
 	case m.check == settings.CheckRollback || m.check == settings.CheckMispredict:
 		err = v.explainRollback(ctx, d, m)
+	case m.check == settings.CheckRepeat && v.canStudy(m) && v.moving == nil:
+		err = v.suggestTimers(ctx, d)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = v.locate(ctx, d, m)
 	}
-	return v.locate(ctx, d, m)
+	// A field that was wrong before the frame is the unsaved state itself.
+	if d.Diagnosis == result.UnsavedState && slices.ContainsFunc(d.Fields, func(f result.FieldDiff) bool { return f.Before }) {
+		d.Evidence, d.AlsoPossible = plain, nil
+	}
+	return err
 }
 
 // explainRollback tries the causes other than unsaved state.

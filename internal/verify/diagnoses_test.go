@@ -242,3 +242,16 @@ func TestInputsThatHardlyReachTheGameGetAWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestATimerFailsWithARuleThatWouldLeaveItOut(t *testing.T) {
+	step := func(g *toy, _ *game.Frame) {
+		for at := 16; at < len(g.state); at += 8 {
+			g.put(at, g.word(0)*uint64(at))
+		}
+		g.put(8, 40_000+g.chance.Uint64N(9000))
+	}
+	d := wantDiagnosis(t, verifyToy(t, 256, step, nil), result.Nondeterminism, "")
+	if len(d.AlsoPossible) != 1 || !strings.HasSuffix(d.AlsoPossible[0], "--ignore 'state[8:12]'") {
+		t.Errorf("also possible: %q", d.AlsoPossible)
+	}
+}

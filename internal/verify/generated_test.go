@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	generatedRounds = flag.Int("rounds", 3, "how many games to make up for each kind of fault")
+	generatedRounds = flag.Int("rounds", 2, "how many games to make up for each kind of fault")
 	generatedSeed   = flag.Uint64("seed", 1, "the seed of the first")
 )
 

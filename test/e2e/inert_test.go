@@ -30,7 +30,7 @@ func TestPaddingAndPointersDoNotStopARun(t *testing.T) {
 	s := newSandbox(t)
 	s.buildLibrary("cc", "libpadded.so", "testdata/padded.c")
 	res := s.wantInertAndProfiled("libpadded.so --ticks 60", "padding", "addresses")
-	s.run("pause --time 200ms --tick 50", defaultOut).wantExit(0)
+	s.run("pause --tick 50", defaultOut).wantExit(0)
 	if res.Slowest.Function != "chase" {
 		t.Errorf("the slowest tick is put down to %s", res.Slowest.Function)
 	}

@@ -96,6 +96,19 @@ func (j *Judge) Decide(ctx context.Context, p Pair, quick bool) ([]Finding, erro
 	return append(found, more...), nil
 }
 
+// Numbers returns the numbers in which a pair differs, untested, or false if it differs in size.
+func (j *Judge) Numbers(p Pair) (found []Finding, ok bool) {
+	if !sameSizes(p.A, p.B) {
+		return nil, false
+	}
+	const size = wordSize / 2
+	for _, s := range differ(p.A, p.B).others {
+		s.From, s.To = s.From-s.From%size, min(len(p.A.Parts[s.Part]), (s.To+size-1)/size*size)
+		found = append(found, Finding{Span: s})
+	}
+	return found, true
+}
+
 // inquiry is into the bytes of a pair that differ and are no addresses.
 type inquiry struct {
 	*Judge

@@ -83,6 +83,19 @@ func (t *Tally) Rules(parts []result.Part, types []*debuginfo.Type) (rules []ign
 	return rules
 }
 
+// Counts returns how many bytes have been added, and how many others play has changed.
+func (t *Tally) Counts() (added, live int) {
+	for _, part := range t.parts {
+		added += len(part.bytes)
+		for at, isLive := range part.live {
+			if isLive && !part.bytes[at] {
+				live++
+			}
+		}
+	}
+	return added, live
+}
+
 // Whole has a rule for all of each part that holds inert bytes.
 func (t *Tally) Whole(parts []result.Part) (rules []ignore.Range) {
 	for i, part := range t.parts {
@@ -117,11 +130,11 @@ func (t tallied) cover(offsets []int) []ignore.Range {
 	best := runsOf(offsets)
 	var arrays []ignore.Range
 	var left []int
-	fewest := len(best)
+	most := 1.0 // runs of bytes to a rule
 	for _, stride := range likelyStrides(best) {
 		strided, rest := t.coverAt(offsets, stride)
-		if count := len(strided) + len(runsOf(rest)); count < fewest {
-			arrays, left, fewest = strided, rest, count
+		if each := float64(len(best)-len(runsOf(rest))) / float64(max(1, len(strided))); each > most {
+			arrays, left, most = strided, rest, each
 		}
 	}
 	if arrays != nil {
