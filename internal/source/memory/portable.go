@@ -24,7 +24,8 @@ const (
 )
 
 // smallNumber tells a table of small integers from an address that one pair of them
-// happens to spell. Few addresses have a lower half so close to 0.
+// happens to spell. Few addresses have a lower half so close to 0, apart from the first
+// blocks of a thread's heap, which are known by malloc's records.
 const smallNumber = 1 << 18
 
 // landmark is memory that every process of the game has, wherever it lies: a library, or a
@@ -134,10 +135,11 @@ func (m *Memory) replaceAddresses(parts [][]byte, lost uint64, watch bool) {
 				binary.LittleEndian.PutUint64(saved[at:], 0)
 			}
 			address := uintptr(word)
-			if !all.holds(address) || fixed.holds(address) || uint32(word)+smallNumber < 2*smallNumber && !m.space.later.holds(address) {
+			if !all.holds(address) || fixed.holds(address) {
 				continue
 			}
-			if token, found := a.token(address); found {
+			likeNumbers := uint32(word)+smallNumber < 2*smallNumber && !m.space.later.holds(address)
+			if token, found := a.token(address); found && !likeNumbers {
 				binary.LittleEndian.PutUint64(saved[at:], token)
 				continue
 			}
@@ -145,7 +147,7 @@ func (m *Memory) replaceAddresses(parts [][]byte, lost uint64, watch bool) {
 			if isBlock && watch {
 				m.watchBlock(b, start+uintptr(at))
 			}
-			if isBlock || m.space.later.holds(address) || a.stack.holds(address) {
+			if isBlock || m.space.later.holds(address) || a.stack.holds(address) && !likeNumbers {
 				binary.LittleEndian.PutUint64(saved[at:], lost)
 			}
 		}
