@@ -175,8 +175,8 @@ type Verification struct {
 
 // VerifyCheck is one way of running the game that must match a straight run.
 type VerifyCheck struct {
-	// Name is "repeat", "order", "rollback", "mispredict", "fresh", "workers"
-	// or "recording".
+	// Name is "repeat", "unobserved", "order", "rollback", "mispredict", "fresh",
+	// "workers", "effects" or "recording".
 	Name string `json:"name"`
 	// Verdict is empty if the check was skipped, and inconclusive if the match
 	// was too short for it.

@@ -59,7 +59,7 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 		if d.Diagnosis == result.Nondeterminism || d.Diagnosis == result.MissingDependency || d.Diagnosis == result.Undiagnosed {
 			spare, repeats, k.keepPace = spareFrames, chanceRepeats, true
 		}
-		needed, k.fails = f.tick+1+spare, s.stillDiffers(d.Check, spare, repeats)
+		needed, k.fails = f.tick+1+spare, s.stillDiffers(d.Check, a.res.Settings.Ignore, spare, repeats)
 	} else {
 		k.fails = s.stillShows(a.timed, f.Failure)
 	}
@@ -98,8 +98,9 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 	return a, f
 }
 
-// stillDiffers runs only the check that failed, and does not locate.
-func (s *Soak) stillDiffers(check string, spare, repeats int) func(context.Context, match) (int, bool) {
+// stillDiffers runs only the check that failed, and does not locate. ignore covers any inert
+// bytes that the desync lay behind.
+func (s *Soak) stillDiffers(check string, ignore []string, spare, repeats int) func(context.Context, match) (int, bool) {
 	return func(ctx context.Context, m match) (needed int, failed bool) {
 		j, err := s.jobOf(m, false, s.scratch)
 		if err == nil {
@@ -108,6 +109,7 @@ func (s *Soak) stillDiffers(check string, spare, repeats int) func(context.Conte
 		if err != nil {
 			return 0, false
 		}
+		j.Settings.Ignore = ignore
 		for range repeats {
 			frame, differs, err := verify.Differs(ctx, j, check)
 			if err != nil || !differs {

@@ -62,7 +62,7 @@ func answerSweep(s *result.Sweep, unstable []string) {
 
 func sweepDesync(s *result.Sweep, name string, neutral bool, unstable []string) string {
 	if len(unstable) > 0 {
-		return fmt.Sprintf("desync: at %s %s the final checksum differs between two identical runs", name, unstable[0])
+		return fmt.Sprintf("desync: at %s %s the final checksum differs between two identical runs, and verify says why", name, unstable[0])
 	}
 	if !neutral {
 		return ""
