@@ -89,7 +89,9 @@ func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 	for i, spike := range c.Spikes {
 		c.Spikes[i].Frame = analysis.SlowerFrame(t.steps[head], t.steps[base], spike.Ticks)
 	}
-	if !c.SameWork {
+	if t.sides[base].DroppedRules {
+		b.Notes.Notice("the base's rbbench is too old for some rules of --ignore, so it is not known whether the two builds do the same work")
+	} else if !c.SameWork {
 		b.Notes.Noticef("the checksums of the two builds differ (%s in the base, %s here), so they do different work", c.BaseChecksum, job.Hex(t.checksums[head]))
 	}
 	if c.Verdict == result.Inconclusive && compilesInBackground(b.Head.Game.Program) {
@@ -134,7 +136,7 @@ func (b Builds) decide(ctx context.Context) (c result.Comparison, t *tally, err 
 		if err != nil {
 			return c, nil, err
 		}
-		if latest := t.pairs.Judge(t.checksums[base] == t.checksums[head]); c.Verdict != result.Fail || latest.Verdict == result.Fail {
+		if latest := t.pairs.Judge(t.checksums[base] == t.checksums[head] || t.sides[base].DroppedRules); c.Verdict != result.Fail || latest.Verdict == result.Fail {
 			c = latest
 		}
 		timeIsUp := pairs == maxPairs || pairs >= budget.MinPairs && time.Since(start) > b.MaxTime

@@ -40,6 +40,8 @@ type Info struct {
 	Footprint engine.Footprint // empty for an older build
 	Waits     bool             // it can note each call's wait for a core
 	Quota     bool             // it adapts its workers to a CPU quota
+	// DroppedRules says that it is too old for some rules to ignore, so its checksums cover more.
+	DroppedRules bool
 	// ClockStep is the step of its clock, if that is coarse. TellsClock is false for an
 	// older build, which does not measure it.
 	ClockStep  int64

@@ -41,6 +41,14 @@ func TestEqualSourcePasses(t *testing.T) {
 	})
 }
 
+func TestTheReleaseServesAsABaseUnderAStride(t *testing.T) {
+	enterSandbox(t)
+	res := decode[result.Result](run(t, today.game, "gate --ignore state[1::4]"+comparisonFlags, "--base", release.game).wantExit(exitPass))
+	if c := res.Comparison; len(c.Pairs) == 0 || !c.SameWork || !strings.Contains(strings.Join(res.Notices, "\n"), "too old") {
+		t.Errorf("got %+v, with notices %q", c, res.Notices)
+	}
+}
+
 func TestASlowdownIsNamed(t *testing.T) {
 	inBothDirections(t, func(t *testing.T, head, base *version) {
 		res := decode[result.Result](run(t, head.slowGame, "gate -o out"+comparisonFlags, "--base", base.game).wantExit(exitFail))

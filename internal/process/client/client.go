@@ -11,12 +11,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/flight"
+	"github.com/rbbench/rbbench/internal/engine/ignore"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/process"
@@ -209,6 +211,10 @@ func (p *child) greet(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
 	p.info.Build, p.info.Waits, p.info.Quota = h.Build, h.Waits, h.Quota
+	if rules := &p.options.Game.Ignore; !h.Strides {
+		plain := slices.DeleteFunc(slices.Clone(*rules), func(rule string) bool { return !ignore.Plain(rule) })
+		*rules, p.info.DroppedRules = plain, len(plain) < len(*rules)
+	}
 	if h.ClockStep != nil {
 		p.info.ClockStep, p.info.TellsClock = *h.ClockStep, true
 	}

@@ -41,6 +41,8 @@ type Hello struct {
 	ClockStep *int64 `json:"clock_step,omitempty"`
 	// Quota says that this build adapts its workers to a CPU quota.
 	Quota bool `json:"quota,omitempty"`
+	// Strides says that this build reads every form of Game.Ignore, and not only ignore.Plain ones.
+	Strides bool `json:"strides,omitempty"`
 }
 
 // Request has one of its fields set. Here and below, a JSON name that is not its

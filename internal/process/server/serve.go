@@ -51,7 +51,7 @@ func ServeIfChild(workloads source.Catalog) {
 	s := &server{workloads: workloads, marked: -1}
 	err := parent.Send(&protocol.Hello{
 		Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build(), Waits: machine.RunQueueKnown(),
-		ClockStep: new(machine.ClockStep(scheduler.Now)), Quota: true,
+		ClockStep: new(machine.ClockStep(scheduler.Now)), Quota: true, Strides: true,
 	})
 	for err == nil {
 		var r protocol.Request
