@@ -2,7 +2,6 @@ package debuginfo
 
 import (
 	"bytes"
-	"cmp"
 	"debug/dwarf"
 	"debug/elf"
 	"debug/pe"
@@ -11,22 +10,11 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/rbbench/rbbench/internal/machine/debugfile"
 )
 
 var errFormat = errors.New("names can be read only from a 64-bit ELF or PE file")
-
-// data is a section's bytes. A damaged section has none.
-func data[S interface {
-	comparable
-	Data() ([]byte, error)
-}](section S) []byte {
-	var missing S
-	if section == missing {
-		return nil
-	}
-	contents, _ := section.Data()
-	return contents
-}
 
 func (m *image) readELF(path string, contents io.ReaderAt) error {
 	e, err := elf.NewFile(contents)
@@ -53,11 +41,11 @@ func (m *image) readELF(path string, contents io.ReaderAt) error {
 		}
 	}
 
-	m.constants = func() []byte { return data(e.Section(".rodata")) }
+	m.constants = func() []byte { return debugfile.Contents(e.Section(".rodata")) }
 
 	debug := e
-	if e.Section(".debug_info") == nil {
-		debug = cmp.Or(m.separateELF(path, e), e)
+	if separate := debugfile.OpenELF(path, e); separate != nil {
+		debug, m.files = separate, append(m.files, separate)
 	}
 	public, _ := e.DynamicSymbols() // either table may be missing
 	private, _ := debug.Symbols()
@@ -78,7 +66,7 @@ func (m *image) readELF(path string, contents io.ReaderAt) error {
 		m.dwarfBytes = info.Size
 		m.dwarf = func() (*dwarf.Data, []byte, error) {
 			d, err := debug.DWARF()
-			return d, data(debug.Section(".debug_addr")), err
+			return d, debugfile.Contents(debug.Section(".debug_addr")), err
 		}
 	}
 	return nil
@@ -93,7 +81,7 @@ func (m *image) readPE(path string, contents io.ReaderAt) error {
 	if !ok {
 		return errFormat
 	}
-	m.base, m.constants = header.ImageBase, func() []byte { return data(p.Section(".rdata")) }
+	m.base, m.constants = header.ImageBase, func() []byte { return debugfile.Contents(p.Section(".rdata")) }
 	for _, s := range p.Sections {
 		if s.Characteristics&pe.IMAGE_SCN_MEM_WRITE != 0 && s.VirtualSize > 0 && !slices.Contains([]string{".idata", ".didat", ".CRT", ".tls"}, s.Name) {
 			m.sections = append(m.sections, Section{s.Name, uint64(s.VirtualAddress), int(s.VirtualSize)})
@@ -107,15 +95,15 @@ func (m *image) readPE(path string, contents io.ReaderAt) error {
 	m.readPEExports(p, header.DataDirectory[pe.IMAGE_DIRECTORY_ENTRY_EXPORT])
 
 	debug := p
-	if p.Section(".debug_info") == nil {
-		debug = cmp.Or(m.separatePE(path, p), p)
+	if separate := debugfile.OpenPE(path, p); separate != nil {
+		debug, m.files = separate, append(m.files, separate)
 	}
 	m.readPESymbols(debug)
 	if info := debug.Section(".debug_info"); info != nil {
 		m.dwarfBytes = uint64(info.VirtualSize)
 		m.dwarf = func() (*dwarf.Data, []byte, error) {
 			d, err := debug.DWARF()
-			return d, data(debug.Section(".debug_addr")), err
+			return d, debugfile.Contents(debug.Section(".debug_addr")), err
 		}
 	}
 	return nil
@@ -151,7 +139,7 @@ func (m *image) readPEExports(p *pe.File, directory pe.DataDirectory) {
 	var start uint32
 	for _, s := range p.Sections {
 		if directory.Size > 0 && directory.VirtualAddress-s.VirtualAddress < s.VirtualSize {
-			section, start = data(s), s.VirtualAddress
+			section, start = debugfile.Contents(s), s.VirtualAddress
 		}
 	}
 	from := func(address uint32) []byte { return section[min(int(address-start), len(section)):] }

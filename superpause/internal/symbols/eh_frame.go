@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/go-delve/delve/pkg/dwarf/frame"
+
+	"github.com/rbbench/rbbench/internal/machine/debugfile"
 )
 
 // DWARF's numbers for the registers of x86-64.
@@ -62,7 +64,7 @@ func (f *elfImage) readCallFrames() []frameEntry {
 	if section == nil {
 		return nil
 	}
-	return parseCallFrames(contents(f.elf, section.Name), f.elf.ByteOrder, section.Addr)
+	return parseCallFrames(debugfile.Contents(section), f.elf.ByteOrder, section.Addr)
 }
 
 // parseCallFrames returns the entries by address, or none if the section is damaged.

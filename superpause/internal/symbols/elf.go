@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rbbench/rbbench/internal/machine/debugfile"
 )
 
 // elfImage is a library of Linux. All but its headers are read when first needed.
@@ -48,7 +50,7 @@ func (f *elfImage) address(offset uint64) uint64 {
 
 // symbols also finds the debug file, and is called before lookup.
 func (f *elfImage) symbols() (symbols []symbol) {
-	f.debug = f.openDebugFile()
+	f.debug = debugfile.OpenELF(f.path, f.elf)
 	// Any of the tables may be missing. Exported names come first, so that they
 	// win over their private aliases.
 	all, _ := f.elf.DynamicSymbols()
@@ -95,7 +97,7 @@ func (f *elfImage) imported(slot uint64) string {
 		f.imports = map[uint64]string{}
 		names, _ := f.elf.DynamicSymbols()
 		for _, section := range []string{".rela.plt", ".rela.dyn"} {
-			data := contents(f.elf, section)
+			data := debugfile.Contents(f.elf.Section(section))
 			slots := make([]elf.Rela64, len(data)/binary.Size(elf.Rela64{}))
 			_, _ = binary.Decode(data, f.elf.ByteOrder, slots) // they were made to fit
 			for _, s := range slots {
@@ -108,4 +110,6 @@ func (f *elfImage) imported(slot uint64) string {
 	return f.imports[slot]
 }
 
-func (f *elfImage) constants() []byte { return contents(f.elf, ".rodata") }
+func (f *elfImage) buildID() string { return debugfile.BuildID(f.elf) }
+
+func (f *elfImage) constants() []byte { return debugfile.Contents(f.elf.Section(".rodata")) }

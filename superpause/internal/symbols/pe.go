@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rbbench/rbbench/internal/machine/debugfile"
 )
 
 var le = binary.LittleEndian
@@ -144,7 +146,7 @@ func (*peImage) buildID() string { return "" }
 // symbols also finds the debug file, and is called before lookup. A symbol has no size
 // here, so it ends with its function or at the next one.
 func (f *peImage) symbols() (symbols []symbol) {
-	f.openDebugFile()
+	f.debug = debugfile.OpenPE(f.path, f.pe)
 	const functionType = 0x20
 	table := cmp.Or(f.debug, f.pe)
 	for _, s := range table.Symbols {
@@ -162,16 +164,6 @@ func (f *peImage) symbols() (symbols []symbol) {
 		}
 	}
 	return symbols
-}
-
-func (f *peImage) openDebugFile() {
-	if f.pe.Section(".debug_info") != nil {
-		return
-	}
-	paths, sum := debugLink(f.path, f.section(".gnu_debuglink"))
-	if i := slices.IndexFunc(paths, func(path string) bool { return hasChecksum(path, sum) }); i >= 0 {
-		f.debug, _ = pe.Open(paths[i]) // without it, the DLL counts as stripped
-	}
 }
 
 // lookup tries both kinds of debug information, since clang may link a runtime that has

@@ -87,24 +87,6 @@ func TestNamesFollowWhatIsLeftOfTheDebugInformation(t *testing.T) {
 	}
 }
 
-func TestADebugFileIsFoundByBuildID(t *testing.T) {
-	library, outer := build(t)
-	f, err := Open(library)
-	if err != nil {
-		t.Fatal(err)
-	}
-	id, usual := f.BuildID(), debugRoot
-	f.Close()
-	debugRoot = "debug"
-	t.Cleanup(func() { debugRoot = usual })
-	run(t, "mkdir -p debug/.build-id/"+id[:2])
-	run(t, "objcopy --only-keep-debug game.so debug/.build-id/"+id[:2]+"/"+id[2:]+".debug")
-	run(t, "strip game.so")
-	if got := describe(t, library, outer); got != "inner game.c:1, outer game.c:2" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestSymbolsAreReadableAndStandardOnesAreKnown(t *testing.T) {
 	for _, c := range []struct {
 		symbol, want string
