@@ -33,6 +33,9 @@ func (s *server) target(l *protocol.Loop, steps *[][]int64) (superpause.Target, 
 		if _, err := s.engine.Run(s.plan); err != nil {
 			return superpause.Target{}, err
 		}
+		if s.copied != nil {
+			s.copied.Check() // as after any tick, since it also finds how deep the stacks need wiping
+		}
 	}
 	s.engine.Wake()
 	s.engine.SkipConfirmation(!l.Confirm)

@@ -5,19 +5,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/rbbench/rbbench/internal/source/dl"
 )
-
-// runtimes are the libraries of the language and the system. Their state is the
-// process's, and is not rolled back.
-var runtimes = regexp.MustCompile(`^(ld-|linux-|lib(c|m|mvec|dl|rt|pthread|resolv|util|gcc_s|atomic|stdc\+\+|c\+\+|c\+\+abi|unwind|gomp|omp|tbb|tbbmalloc|[a-z]+san)[.-])`)
 
 // cLinkMap is the loader's record of a library, as link.h has it.
 type cLinkMap struct {
@@ -61,19 +54,18 @@ func (m *Memory) Adopt(lib *dl.Library) error {
 	if link == nil {
 		return errors.New("the loader does not say where the library is")
 	}
-	var others []library
-	for at := link.next; at != nil; at = at.next {
-		others = append(others, library{dl.String(at.name), at.base, at})
+	// libstdc++ builds its locale on first use, which a process that starts from a snapshot would miss.
+	if classicLocale := lib.Symbol("_ZNSt6locale7classicEv"); classicLocale != 0 {
+		dl.Call(classicLocale)
 	}
-	for name := range strings.FieldsFuncSeq(dl.String(m.arena.unsavedLibraries), func(r rune) bool { return r == ',' || r == ' ' }) {
-		before := len(others)
-		others = slices.DeleteFunc(others, func(l library) bool { return strings.HasPrefix(filepath.Base(l.path), name) })
-		if len(others) == before {
-			return fmt.Errorf("RBBENCH_UNSAVED_LIBRARIES has %q, and the game loads no such library: give the start of a file's name, as ldd lists it", name)
-		}
+	var all []linked
+	for at := link; at != nil; at = at.next {
+		all = append(all, readLinks(library{dl.String(at.name), at.base, at}))
 	}
-	others = slices.DeleteFunc(others, func(l library) bool { return runtimes.MatchString(filepath.Base(l.path)) })
-	m.libraries = append([]library{{dl.String(link.name), link.base, link}}, others...)
+	var err error
+	if m.libraries, err = savedLibraries(all, dl.String(m.arena.unsavedLibraries)); err != nil {
+		return err
+	}
 	for _, l := range m.libraries {
 		ranges, err := Ranges(l.path)
 		if err != nil {

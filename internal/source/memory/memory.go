@@ -52,6 +52,8 @@ type Memory struct {
 	arena     *cArena
 	libraries []library // those that are saved, the game's first
 	globals   []globals
+	main      Stack
+	others    []Stack
 	context   uintptr
 	addresses addresses
 	watch     watch
@@ -72,6 +74,7 @@ func Open(path string) (*Memory, *dl.Library, error) {
 		regions: space.regions, regionCount: 1, heapCount: 1,
 		systemAllocate: dl.Global("posix_memalign"), systemResize: dl.Global("realloc"), systemFree: dl.Global("free"), systemSize: dl.Global("malloc_usable_size"),
 	}
+	m.main = m.stack(0)
 	if err := os.Setenv(arenaVariable, strconv.FormatUint(uint64(space.shared), 16)); err != nil {
 		return nil, nil, err
 	}

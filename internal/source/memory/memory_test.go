@@ -96,3 +96,23 @@ func TestATokenNamesTheSamePlaceInAnotherProcess(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatOnlyUnsavedLibrariesNeedIsUnsaved(t *testing.T) {
+	var all []linked
+	for _, line := range []string{
+		"libgame.so libSDL2-2.0.so.0 libartisan.so libc-game.so libtbb.so.12 libstdc++.so.6",
+		"libSDL2-2.0.so.0 libX11.so.6 libz.so.1", "libartisan.so /opt/libz.so.1", "libc-game.so", "libtbb.so.12 libhwloc.so.15",
+		"libstdc++.so.6", "libX11.so.6 libxcb.so.1", "libz.so.1", "libhwloc.so.15", "libxcb.so.1", "plugin.so liblua.so", "liblua.so",
+	} {
+		names := strings.Fields(line)
+		all = append(all, linked{library{path: names[0]}, names[:1], names[1:]})
+	}
+	saved, err := savedLibraries(all, "libSDL2, libSDL2-2")
+	var got []string
+	for _, l := range saved {
+		got = append(got, l.path)
+	}
+	if want := "libgame.so libartisan.so libc-game.so libz.so.1 plugin.so liblua.so"; err != nil || strings.Join(got, " ") != want {
+		t.Errorf("got %q and %v, want %s", got, err, want)
+	}
+}

@@ -5,13 +5,25 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/rbbench/rbbench/internal/wording"
 )
 
-const cure = "use rbbench_malloc, or define RBBENCH_REPLACE_MALLOC and RBBENCH_IMPLEMENTATION before rbbench.h"
+const outside = "heap memory outside the arena"
+
+// IsOutside reports whether a crash's message is a [Memory.Failure].
+func IsOutside(message string) bool { return strings.Contains(message, " to "+outside+" (") }
+
+func (m *Memory) cure() string {
+	if m.arena.replacements == 0 {
+		return "use rbbench_malloc, or define RBBENCH_REPLACE_MALLOC and RBBENCH_IMPLEMENTATION before rbbench.h"
+	}
+	return "use rbbench_malloc there, since RBBENCH_REPLACE_MALLOC misses malloc in a static constructor, " +
+		"what the C library allocates, as in asprintf, and new unless it is defined in a C++ file"
+}
 
 const (
 	// A check reads about this much of the small blocks, and as much of the large. Between
@@ -190,8 +202,8 @@ func (m *Memory) blame(b *block) string {
 	if b.indirect {
 		verb = "leads, through other pointers,"
 	}
-	text := fmt.Sprintf("%s %s to heap memory outside the arena (%s), which changed or was freed, and is in no snapshot: %s",
-		holder, verb, wording.Bytes(int64(b.size())), cure)
+	text := fmt.Sprintf("%s %s to %s (%s), which changed or was freed, and is in no snapshot: %s",
+		holder, verb, outside, wording.Bytes(int64(b.size())), m.cure())
 	if slices.ContainsFunc(m.globals, func(g globals) bool { return g.holds(b.holder) && !g.threadLocal }) {
 		text += "; if it is no gameplay state, declare the variable RBBENCH_UNSAVED"
 	}

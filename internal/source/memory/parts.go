@@ -131,6 +131,9 @@ func (m *Memory) look() [][]byte {
 		m.scratch[1] = m.saveArena(m.scratch[1][:0])
 	}
 	m.checkBlocks()
+	if !m.watch.thorough {
+		m.searchStacks()
+	}
 	m.replaceAddresses(m.scratch, 0, true)
 	return m.scratch
 }

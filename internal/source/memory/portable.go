@@ -28,8 +28,8 @@ const (
 // blocks of a thread's heap, which are known by malloc's records.
 const smallNumber = 1 << 18
 
-// landmark is memory that every process of the game has, wherever it lies: a library, or a
-// block that the game had from the C library by the end of create.
+// landmark is memory that every process of the game has, wherever it lies: a library, its
+// thread, or a block that it had from the C library by the end of create.
 type landmark struct {
 	span
 	number int
@@ -73,6 +73,10 @@ func (m *Memory) learnAddresses() error {
 		}
 	}
 	a.add(m.images())
+	for _, own := range []string{"pthread_self", "__errno_location"} { // a game may note which is its main thread
+		address := dl.Call(dl.Global(own))
+		a.add([]span{{address, address}})
+	}
 	for _, g := range m.globals {
 		if g.threadLocal {
 			a.add([]span{g.span})
@@ -180,7 +184,7 @@ func (m *Memory) Import(parts [][]byte) {
 	}
 	// NULL suits a table that is built on first use. If the game crashes, this is why.
 	if len(lost) > 0 {
-		fmt.Fprintf(os.Stderr, "rbbench.h: %s pointed to heap memory outside the arena, which this process lacks: %s\n", strings.Join(lost, " and "), cure)
+		fmt.Fprintf(os.Stderr, "rbbench.h: %s pointed to %s, which this process lacks: %s\n", strings.Join(lost, " and "), outside, m.cure())
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -125,6 +126,11 @@ func spareThreads() {
 
 // fill reserves the gaps from the libraries' span up, but for the room that the stack grows into.
 func (s *space) fill() {
+	// Under ulimit -v only the small gaps would fit. That steers nothing, and leaves the game no room.
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur < uint64(s.regions) {
+		return
+	}
 	const tries = 3 // another thread may take part of a gap meanwhile
 	for try, done := 0, false; try < tries && !done; try++ {
 		all, _ := mappings() // Adopt reports an error
@@ -162,6 +168,11 @@ func leaveBreak() {
 			continue
 		}
 	}
+}
+
+// markTouched sets the lowest bit of a byte for each of the system's pages that is in memory.
+func markTouched(s span, pages []byte) {
+	_, _, _ = unix.RawSyscall(unix.SYS_MINCORE, s.start, s.size(), uintptr(unsafe.Pointer(&pages[0]))) // or none is found
 }
 
 func mappings() (all []mapping, err error) {

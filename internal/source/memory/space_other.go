@@ -15,6 +15,7 @@ func newSpace() (*space, error) {
 }
 
 func (*space) steer(func())            {}
+func markTouched(span, []byte)         {}
 func (*space) mapRegion(int) error     { return errors.ErrUnsupported }
 func mappings() ([]mapping, error)     { return nil, errors.ErrUnsupported }
 func overwrite(uintptr, uintptr) error { return errors.ErrUnsupported }

@@ -3,6 +3,7 @@ package memory
 import (
 	"bytes"
 	"fmt"
+	"os"
 
 	"github.com/rbbench/rbbench/internal/source/dl"
 )
@@ -16,8 +17,8 @@ const (
 	maxRegions = 4096
 )
 
-// Wiping a stack stops after this many pages of zeros. Only a larger local array that
-// was never written hides what lies below it.
+// Wiping a stack stops after this many pages of zeros. A larger local array that is
+// not filled hides what lies below it, until a search finds that.
 const (
 	pageBytes  = 4096
 	cleanPages = 4
@@ -29,15 +30,17 @@ var zeros [pageBytes]byte
 // takes along what was in its padding, so each call starts on zeros at a fixed address.
 type Stack struct {
 	top, lent uintptr
-	_         [48]byte // keeps workers off one another's cache lines
+	hidden    []uintptr // the ends of pages that were found in use below such arrays
+	thorough  *bool
+	_         [16]byte // keeps workers off one another's cache lines
 }
 
 func (m *Memory) stack(region int) Stack {
-	return Stack{top: m.arena.regions + uintptr(region)*regionBytes + stackTop}
+	return Stack{top: m.arena.regions + uintptr(region)*regionBytes + stackTop, thorough: &m.watch.thorough}
 }
 
 // MainStack returns the stack for create and step.
-func (m *Memory) MainStack() *Stack { return new(m.stack(0)) }
+func (m *Memory) MainStack() *Stack { return &m.main }
 
 // MoreStacks is called once. What runs on a gameplay stack allocates from a heap of its
 // own, and what runs on the others from the C library's.
@@ -53,6 +56,7 @@ func (m *Memory) MoreStacks(gameplay, others int) (_, _ []Stack, err error) {
 		}
 		stacks[region] = m.stack(region)
 	}
+	m.others = stacks[1:]
 	m.arena.regionCount, m.arena.heapCount = uint64(count), uint64(1+gameplay)
 	return stacks[1 : 1+gameplay], stacks[1+gameplay:], nil
 }
@@ -73,13 +77,52 @@ func (s *Stack) Lend(data []byte) uintptr {
 
 // Call calls a C function with four arguments.
 func (s *Stack) Call(fn, a, b, c, d uintptr) uintptr {
-	for end, clean := s.top, 0; clean < cleanPages && end > s.top-stackBytes; end -= pageBytes {
-		clean++
-		if page := (span{end - pageBytes, end}).bytes(); !bytes.Equal(page, zeros[:]) {
-			clear(page)
-			clean = 0
-		}
+	if *s.thorough {
+		s.search()
+	} else {
+		s.wipe()
 	}
 	s.lent = 0
 	return dl.CallOn(s.top, fn, a, b, c, d)
+}
+
+func (s *Stack) wipe() {
+	s.wipeBelow(s.top)
+	for _, end := range s.hidden {
+		s.wipeBelow(end)
+	}
+}
+
+func (s *Stack) wipeBelow(end uintptr) {
+	for clean := 0; clean < cleanPages && end > s.top-stackBytes; end -= pageBytes {
+		clean++
+		if !isClean(end) {
+			clear(span{end - pageBytes, end}.bytes())
+			clean = 0
+		}
+	}
+}
+
+func isClean(end uintptr) bool { return bytes.Equal(span{end - pageBytes, end}.bytes(), zeros[:]) }
+
+// search wipes the whole stack, and notes what wipe would have missed. It takes a system
+// call, so a timed run does it only between ticks.
+func (s *Stack) search() {
+	s.wipe()
+	var touched [stackBytes / pageBytes]byte
+	bottom, systemPage := s.top-stackBytes, uintptr(os.Getpagesize())
+	markTouched(span{bottom, s.top}, touched[:])
+	for end := s.top; end > bottom; end -= pageBytes {
+		if touched[(end-1-bottom)/systemPage]&1 != 0 && !isClean(end) {
+			s.hidden = append(s.hidden, end)
+			s.wipeBelow(end)
+		}
+	}
+}
+
+func (m *Memory) searchStacks() {
+	m.main.search()
+	for i := range m.others {
+		m.others[i].search()
+	}
 }

@@ -3,6 +3,7 @@
 #define RBBENCH_IMPLEMENTATION
 #include "rbbench.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 enum { FAULT_FRAME = 20, SLOTS = 64, TABLE = 256, LARGE = 4 << 20 };
@@ -28,9 +29,10 @@ static struct {
     FILE *errors, *log;
     const int *table, *late_table;
     const int **holder;
-    Padded padded[4];
+    Padded padded[5];
     int *counter, **nested;
     void *large;
+    pthread_t main_thread;
 } world;
 
 static Slot slots[SLOTS];
@@ -95,6 +97,15 @@ __attribute__((noinline)) static void copy_padded(Padded *to, int value) {
         ((char *)to)[i] = ((volatile char *)&local)[i];
 }
 
+/* The pages of zeros in its array hide what lies below from a quick look at the stack. */
+__attribute__((noinline)) static void copy_far_down(const rbbench_frame *f) {
+    volatile char text[64 << 10];
+    text[0] = 1;
+    copy_padded(&world.padded[4], text[0]);
+    litter(f);
+    text[0] = 0;
+}
+
 __attribute__((noinline)) static void spike(void) {
     for (volatile int i = 0; i < 20000000; i++)
         continue;
@@ -129,6 +140,8 @@ static void step(void *context, const rbbench_frame *f) {
     copy_padded(&world.padded[f->number % 2], (int)input);
     litter(f);
     copy_padded(&world.padded[2 + f->number % 2], (int)input);
+    if (f->number >= FAULT_FRAME)
+        copy_far_down(f);
     if (!world.late_table)
         world.late_table = new_table();
     world.holder[0] = world.table + f->number % 7;
@@ -143,6 +156,7 @@ static void step(void *context, const rbbench_frame *f) {
     world.release(NULL);
     fprintf(world.log, "%d\n", (int)f->number);
 #ifndef TASKS
+    require(pthread_equal(world.main_thread, pthread_self()));
     world.sum += thread_sum += input;
     for (int i = 0; i < SLOTS; i++)
         churn(&slots[i], input);
@@ -181,6 +195,7 @@ static const rbbench_task tasks[] = {
 static const char *create(const rbbench_setup *setup, void **context) {
     snprintf(world.fault, sizeof world.fault, "%s", setup->settings[0].value);
     world.rule = twice, world.release = free, world.errors = stderr, world.log = tmpfile();
+    world.main_thread = pthread_self();
     world.table = new_table(), world.counter = calloc(1, sizeof(int)), scratch = malloc(sizeof(int));
     world.nested = malloc(sizeof(int *)), *world.nested = calloc(1, sizeof(int));
     int **box = is("context") ? malloc(sizeof *box) : rbbench_malloc(sizeof *box);

@@ -28,7 +28,8 @@ static unsigned total;
 
 static void step(void *, const rbbench_frame *f) {
     static std::vector<char *> notes;
-    std::ostringstream name;
+    static std::ostringstream name;
+    name.str("");
     name << "the unit whose number is " << (f->number + rbbench_read_pad(f, 0).buttons) % 23;
     if (!units.erase(name.str()))
         units[name.str()].reset(new Archer);
