@@ -1,6 +1,7 @@
 package job
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -8,6 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/source/debuginfo"
@@ -45,6 +50,30 @@ func PartTypes(s settings.Run, parts ...SavedPart) ([]*debuginfo.Type, error) {
 	return types, flagError(err)
 }
 
+// noteSnapshotTypes says if --snapshot-type does not fit the first frame's snapshot. The
+// types are otherwise read only for a desync or for advice.
+func (j Job) noteSnapshotTypes(ctx context.Context) {
+	if len(j.Settings.SnapshotTypes) == 0 {
+		return
+	}
+	var parts []SavedPart
+	err := j.onOneThread(plan.Straight(j.Match.Inputs, 1)).With(ctx, func(p *process.Session) error {
+		reply, err := p.Trace(ctx, protocol.Trace{To: 1, Serial: true, Probe: &engine.Probe{State: true, NoDump: true}})
+		if err == nil {
+			for i, saved := range reply.Inspection.Parts {
+				parts = append(parts, SavedPart{p.Layout.Parts[i].Name, len(saved)})
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return // the match will fail too, and say why
+	}
+	if _, err := PartTypes(j.Settings, parts...); err != nil {
+		j.Notes.Notice(err.Error())
+	}
+}
+
 // globalsType is a struct of a library's variables, as --snapshot memory packs them.
 func globalsType(file *debuginfo.File, library string, size int) *debuginfo.Type {
 	ranges, err := memory.Ranges(library)
@@ -73,6 +102,9 @@ func flagError(err error) error {
 
 // namedTypes gives a type without a part's name to every part that it fits.
 func namedTypes(file *debuginfo.File, rules []string, parts []SavedPart) (types []*debuginfo.Type, first error) {
+	if len(parts) == 0 && len(rules) > 0 {
+		return nil, errors.New("the game keeps its own snapshots in slots, so there are no bytes to name: give it a dump")
+	}
 	types = make([]*debuginfo.Type, len(parts))
 	var names []string
 	for _, part := range parts {
