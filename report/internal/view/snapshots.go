@@ -54,7 +54,11 @@ func (s *Snapshots) Scope() string {
 
 // Summary says how the whole state changed.
 func (s *Snapshots) Summary() string {
-	return fmt.Sprintf("%s of %s never changed in %s", wording.Bytes(s.All.Constant), wording.Bytes(s.All.Bytes), s.Scope())
+	constant, all := wording.Bytes(s.All.Constant), wording.Bytes(s.All.Bytes)
+	if constant == all && s.All.Constant < s.All.Bytes {
+		constant = "all but " + wording.Bytes(s.All.Bytes-s.All.Constant)
+	}
+	return fmt.Sprintf("%s of %s never changed in %s", constant, all, s.Scope())
 }
 
 // Assumption says what the saving of leaving out rests on, if that is more than measurements.
