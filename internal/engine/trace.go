@@ -29,6 +29,8 @@ type Watch struct {
 	Look Look `json:"look,omitempty"`
 	// Effects keeps what the game asks for, until AskedEffects.
 	Effects bool `json:"effects,omitempty"`
+	// Mute keeps effects from the ledger, so that frames can be played out of turn.
+	Mute bool `json:"mute,omitempty"`
 }
 
 // Probe asks for a close look at one step of a traced tick. The restore, if
@@ -104,7 +106,9 @@ func (e *Engine) Trace(p *plan.Plan, orderOf func(frame int) []order.Call, probe
 		}
 	}
 	err = e.runListening(&plan.Plan{Restore: plan.NoRestore, ConfirmFrom: p.ConfirmFrom, ConfirmTo: p.ConfirmTo})
-	if err == nil {
+	if e.tracer.watch.Mute {
+		e.effects.drop(e.workers)
+	} else if err == nil {
 		e.effects.collect(p, e.workers)
 	}
 	return sums, found, err

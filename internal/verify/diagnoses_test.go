@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"unsafe"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/result"
@@ -75,6 +78,18 @@ func TestOneByteOfPaddingInEachRecordIsOneRule(t *testing.T) {
 	}
 }
 
+// Between zeros, a random byte often looks like part of an address.
+func TestRandomPaddingTakesNoNeighbourWithIt(t *testing.T) {
+	d := wantDiagnosis(t, verifyToy(t, 8+10*record, func(g *toy, f *game.Frame) {
+		for i := range min(10, 1+f.Number()/8) {
+			g.state[13+i*record] = byte(g.chance.Uint32())
+		}
+	}, nil), result.InertBytes, "")
+	if want := []string{"--ignore", "state[13:2678:296]"}; !slices.Equal(d.Cure, want) {
+		t.Errorf("the cure is %q, want %q", d.Cure, want)
+	}
+}
+
 func TestADesyncBehindPaddingIsFoundAtItsFrame(t *testing.T) {
 	r := verifyToy(t, 8+40*record, func(g *toy, f *game.Frame) {
 		if soilRecords(g, f); f.Number() == 70 {
@@ -125,6 +140,21 @@ func TestStateThatNothingReadsIsNotInert(t *testing.T) {
 			}
 		}, result.Nondeterminism},
 		"clamped health": {func(g *toy, _ *game.Frame) { g.put(8, min(max(g.word(8), 40)+g.chance.Uint64N(3)-1, 100)) }, result.Nondeterminism},
+		"a rare prize": {func(g *toy, f *game.Frame) {
+			if f.Number() == 30 && g.chance.IntN(3) == 0 {
+				g.put(8, 500)
+			}
+		}, result.Nondeterminism},
+		"one blow to a short": {func(g *toy, f *game.Frame) {
+			if f.Number() == 30 {
+				g.state[10] -= byte(g.passes)
+			}
+		}, result.UnsavedState},
+		"a float in each record": {func(g *toy, _ *game.Frame) {
+			for at := 8; at < len(g.state); at += 8 {
+				g.put(at, uint64(math.Float32bits(g.chance.Float32()*6-3))<<32)
+			}
+		}, result.Nondeterminism},
 		"a deck": {func(g *toy, f *game.Frame) {
 			if deck := g.state[16:]; f.Number() == 0 {
 				for i, card := range g.chance.Perm(len(deck)) {
@@ -135,6 +165,34 @@ func TestStateThatNothingReadsIsNotInert(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { wantDiagnosis(t, verifyToy(t, 64, c.step, nil), c.want, "") })
 	}
+}
+
+// New padding turns up with each unit, so the fault is not among the first differences.
+func TestAShortThatGoesWrongAmongNewPaddingIsNotInert(t *testing.T) {
+	r := verifyToy(t, 8+12*16, func(g *toy, f *game.Frame) {
+		if g.state[9+min(11, f.Number()/5)*16] = byte(g.chance.Uint32()); f.Number() >= 70 {
+			g.state[10] -= 1 + byte(g.chance.Uint32N(9))
+		}
+	}, nil)
+	if d := wantDiagnosis(t, r, result.Nondeterminism, ""); d.Frame != 70 {
+		t.Errorf("frame %d, want 70", d.Frame)
+	}
+}
+
+// The word has a short, and then the upper bytes of an address that was once there.
+func TestAShortBeforeAnOldAddressIsNotInert(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lists a process's addresses")
+	}
+	heap := make([]byte, 1<<20)
+	r := verifyToy(t, 16, func(g *toy, f *game.Frame) {
+		if f.Number() >= 70 {
+			g.state[8] -= 1 + byte(g.chance.Uint32N(9))
+		}
+	}, func(g *toy, _ *game.Spec) {
+		g.put(8, uint64(uintptr(unsafe.Pointer(&heap[(1+g.chance.IntN(14))<<16])))&^0xffff)
+	})
+	wantDiagnosis(t, r, result.Nondeterminism, "")
 }
 
 func TestPaddingThatPlayReadsIsNotInert(t *testing.T) {
@@ -164,6 +222,28 @@ func TestAnObserverIsShownByWhatItChanges(t *testing.T) {
 		if len(d.Fields) != 1 || d.Fields[0].Name != "cycle" {
 			t.Errorf("%s: the fields are %+v", want, d.Fields)
 		}
+	}
+}
+
+func TestASaveThatChangesAnUnreadNumberOnceIsNotInert(t *testing.T) {
+	wantDiagnosis(t, verifyToy(t, 24, func(g *toy, f *game.Frame) { g.put(8, uint64(f.Number())) }, func(g *toy, spec *game.Spec) {
+		spec.Save = func(dst []byte) []byte {
+			if g.word(8) == 60 {
+				g.put(16, 1)
+			}
+			return append(dst, g.state...)
+		}
+	}), result.SaveChangesState, "")
+}
+
+func TestADesyncOfSizeBehindPaddingIsFoundAtItsFrame(t *testing.T) {
+	d := wantDiagnosis(t, verifyToy(t, 16, func(g *toy, f *game.Frame) {
+		if g.state[9] = byte(g.chance.Uint32()); f.Number() == 60 {
+			g.state = append(g.state, make([]byte, 8*g.chance.IntN(50))...)
+		}
+	}, nil), result.Nondeterminism, "")
+	if d.Frame != 60 {
+		t.Errorf("frame %d, want 60", d.Frame)
 	}
 }
 

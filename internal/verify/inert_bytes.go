@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source/debuginfo"
 	"github.com/rbbench/rbbench/internal/verify/inert"
@@ -27,7 +28,9 @@ const (
 	// other. A game may keep the time at which it started.
 	lateTry = 2
 	// If inert bytes need more rules, or more rounds to find, they move about in the snapshot.
+	// They are less likely to if its size is fixed, and may then have more of both.
 	mostInertRules, mostInertRounds = 24, 6
+	mostFixedRules, mostFixedRounds = 96, 12
 )
 
 // inertBytes is what has been learnt of a game's, over the rounds of checks that leave
@@ -49,6 +52,12 @@ func (b *inertBytes) ranges() []ignore.Range {
 		return b.Whole(b.parts)
 	}
 	return b.Rules(b.parts, b.types)
+}
+
+// scattered reports whether they need too many rules.
+func (b *inertBytes) scattered() bool {
+	count := len(b.ranges())
+	return count > mostFixedRules || count > mostInertRules && b.Grows()
 }
 
 // rules is all that is to be left out, as --ignore takes it.
@@ -76,7 +85,7 @@ func (b *inertBytes) explain(d *result.Desync, noFresh bool) {
 	d.Evidence = fmt.Sprintf("play is the same whatever they hold, and they look like %s. Peers that hash them would report false desyncs. In the game, %s",
 		b.describe(), b.Shapes.Cures())
 	if b.moving {
-		d.Evidence += fmt.Sprintf(", or give it a checksum of the values alone. They move about in the snapshot, so --ignore cannot name them, and only %d frames of each check were compared", studiedPairs)
+		d.Evidence += fmt.Sprintf(", or give it a checksum of the values alone. They move about in the snapshot, or lie in too many places, so --ignore cannot name them, and only %d frames of each check were compared", studiedPairs)
 		return
 	}
 	d.Cure = []string{"--ignore", strings.Join(b.rules(), ",")}
@@ -131,6 +140,7 @@ func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, tr
 		LoadDisturbs: sync.OnceValues(func() (bool, error) { return v.differsUnder(ctx, plan.Reloaded(v.Inputs, v.frames)) }),
 		Inputs:       v.Inputs, Frames: v.frames, Parts: v.Layout.Parts, Rules: v.rules,
 	}
+	defer j.Close()
 	pair := inert.Pair{ByChance: try > 0 || m.check == settings.CheckRepeat || m.check == settings.CheckUnobserved, Loaded: m.parts != nil || m.plans.Deepest() > 0}
 	var runs [2]*process.Session
 	trials := [2]trial{v.straight, m.trial}
@@ -142,8 +152,15 @@ func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, tr
 			return false, nil, err
 		}
 		defer runs[i].Discard()
+		if pair.ByChance {
+			reply, err := runs[i].Trace(ctx, protocol.Trace{Peek: &engine.Probe{NoDump: true}})
+			if err != nil {
+				return false, nil, err
+			}
+			pair.First[i] = reply.Inspection.Parts
+		}
 	}
-	places, tested := v.passesToStudy(m), 0
+	places, tested, brief := v.passesToStudy(m), 0, inert.Brief
 	for n, at := range places {
 		var seen [2]*engine.Inspection
 		for i, probe := range []struct{ tick, step int }{{at.frame, 0}, {at.tick, at.step}} {
@@ -152,6 +169,9 @@ func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, tr
 				return learnt, nil, err
 			}
 			seen[i] = reply.Inspection
+		}
+		if pair.Since = at.frame; n > 0 {
+			pair.Since = places[n-1].frame + 1
 		}
 		pair.Frame, pair.A, pair.B = at.frame, j.StateOf(runs[0], seen[0].Parts), j.StateOf(runs[1], seen[1].Parts)
 		b.Observe(seen[0].Parts, seen[1].Parts)
@@ -162,16 +182,20 @@ func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, tr
 			continue
 		}
 		j.Types = b.typesOf(v.settings, v.Layout.Parts, seen[0].Parts)
-		found, err := j.Decide(ctx, pair, tested >= testedPairs && n < len(places)-1)
+		effort := inert.Thorough
+		if tested >= testedPairs && n < len(places)-1 {
+			effort = brief
+		}
+		found, err := j.Decide(ctx, pair, effort)
 		if found == nil {
 			return learnt, at, err
 		}
 		b.Add(found)
 		learnt, tested = true, tested+1
-		if rules := b.rules(); !b.moving && len(rules) <= len(b.given)+mostInertRules {
-			if j.Rules, err = ignore.Parse(rules); err != nil {
-				return false, nil, err
-			}
+		if b.moving || b.scattered() {
+			brief = inert.Briefest
+		} else if j.Rules, err = ignore.Parse(b.rules()); err != nil {
+			return false, nil, err
 		}
 	}
 	if learnt {

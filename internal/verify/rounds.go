@@ -65,7 +65,7 @@ func checkAll(ctx context.Context, s subject) (*Report, error) {
 // lookBehind returns the last round that it made, and that one's mismatch if it is not inert.
 func lookBehind(ctx context.Context, first round, b *inertBytes) (r round, harmful *mismatch, err error) {
 	r = first
-	for range mostInertRounds {
+	for n := 0; n < mostInertRounds || n < mostFixedRounds && !b.Grows(); n++ {
 		r.leaveOutFresh(b)
 		if r.outcomes.decisive() != nil {
 			harmful, err = r.examine(ctx, b)
@@ -77,7 +77,7 @@ func lookBehind(ctx context.Context, first round, b *inertBytes) (r round, harmf
 		}
 		if r.partial {
 			return r, nil, errNeedsWholeMatch
-		} else if len(b.ranges()) > mostInertRules {
+		} else if b.scattered() {
 			break
 		}
 		s := first.subject
@@ -112,7 +112,7 @@ func (r round) examine(ctx context.Context, b *inertBytes) (*mismatch, error) {
 		return nil, err
 	}
 	m, err := r.settle(ctx, r.outcomes)
-	if err == nil && m.check != studied.check {
+	if err == nil && (m.check != studied.check || m != studied && b.found()) {
 		learnt, _, err = r.study(ctx, m, b)
 	}
 	if learnt || err != nil {

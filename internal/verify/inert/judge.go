@@ -2,6 +2,7 @@ package inert
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -25,14 +26,20 @@ type Judge struct {
 	Rules  ignore.Rules      // what does not count already
 	// LoadDisturbs reports whether the state changes if each snapshot is loaded as soon as it is saved.
 	LoadDisturbs func() (bool, error)
+
+	player *process.Session // has played up to the last pair's Since
+	hasMap bool             // a test has shown one
 }
 
 // Pair is the state after one frame, in a straight run and in another.
 type Pair struct {
-	Frame int
-	A, B  State
+	// Since is the first frame after the pair before, or else Frame.
+	Since, Frame int
+	A, B         State
 	// ByChance says that runs which play alike can differ so, and Loaded that B's run has loaded a snapshot.
 	ByChance, Loaded bool
+	// First has the parts with which each run began, if ByChance.
+	First [2][][]byte
 }
 
 // StateOf masks the parts that a process has just saved.
@@ -56,37 +63,34 @@ func (j *Judge) Equal(p Pair) bool {
 	return true
 }
 
+// Effort is how hard a pair is tested.
+type Effort int
+
+// Under all but Thorough, bytes that are not placed like a number are not played on from.
+const (
+	// Thorough is for the first pairs of a match, and its last.
+	Thorough Effort = iota
+	// Brief becomes Thorough if it cannot tell whether play has updated them.
+	Brief
+	// Briefest never does. It is for bytes that move about, so that every pair has new ones.
+	Briefest
+)
+
 // Decide returns the bytes that differ in a pair if all of them are inert, and else nil.
-// quick lets bytes that are not placed like a number pass untested, for a pair like others
-// that have been tested. If a version crashes the game or will not load, it is not inert.
-func (j *Judge) Decide(ctx context.Context, p Pair, quick bool) ([]Finding, error) {
+// Pairs come in the order of their frames. If a version crashes the game or will not load,
+// it is not inert.
+func (j *Judge) Decide(ctx context.Context, p Pair, effort Effort) ([]Finding, error) {
 	if !sameSizes(p.A, p.B) {
 		return nil, nil
 	}
-	d := differ(p.A, p.B)
-	var found []Finding
-	for _, s := range d.addresses { // no other process could load them, so only further play tells
-		found = append(found, Finding{s, Addresses})
-	}
-	c := &inquiry{Judge: j, Pair: p, spans: d.others, reordered: len(d.others) > 0 && sameBytes(p.A, p.B, d.others)}
-	for _, s := range c.spans {
-		if s.From%wordSize == wordSize/2 && s.To%wordSize == 0 {
-			c.holes++
-		}
-		c.gaps = c.gaps || s.From%(wordSize/2) != 0 && s.To%(wordSize/2) == 0 && Span{s.Part, s.From - s.From%(wordSize/2), s.From}.sameIn(p.A, p.B)
-	}
-	var more []Finding
-	var err error
-	switch {
-	case len(c.spans) == 0:
+	c := &inquiry{Judge: j, Pair: p}
+	found, lowBytes := c.sortOut(differ(p.A, p.B))
+	if updated, _, err := c.updated(ctx, lowBytes); updated || err != nil {
+		return nil, err
+	} else if len(c.spans) == 0 {
 		return found, nil
-	case quick && c.reordered:
-		more = c.all(c.spans, Reordered)
-	case quick && (!slices.ContainsFunc(c.spans, c.likeNumber) || oneInEachRecord(c.spans)):
-		more = c.all(c.spans, Padding)
-	default:
-		more, err = c.test(ctx)
 	}
+	more, err := c.decide(ctx, effort)
 	if more == nil {
 		if process.Crashed(err) {
 			err = nil
@@ -94,6 +98,81 @@ func (j *Judge) Decide(ctx context.Context, p Pair, quick bool) ([]Finding, erro
 		return nil, err
 	}
 	return append(found, more...), nil
+}
+
+// sortOut returns the addresses in a difference, and keeps the rest for the inquiry. No other
+// process could load an address, so only further play tells.
+//
+// A small field, with the rest of an old address in its padding, passes for one too. lowBytes
+// may be such fields: they have come to differ after the rest of their words.
+func (c *inquiry) sortOut(d difference) (found []Finding, lowBytes []Span) {
+	c.spans = d.others
+	for _, word := range d.addresses {
+		differing := word.differing(c.A, c.B)
+		if c.fieldAndPadding(word) {
+			c.spans = append(c.spans, differing...)
+			continue
+		}
+		if !bytes.Equal(word.of(c.A.Parts), word.of(c.A.saved)) {
+			lowBytes = append(lowBytes, differing...)
+		}
+		if first := differing[0].From; first-word.From >= shortField {
+			word.From = first
+		}
+		found = append(found, Finding{word, Addresses})
+	}
+	slices.SortFunc(c.spans, func(a, b Span) int { return cmp.Or(cmp.Compare(a.Part, b.Part), cmp.Compare(a.From, b.From)) })
+	c.reordered = len(c.spans) > 0 && sameBytes(c.A, c.B, c.spans)
+	floats := 0
+	for _, s := range c.spans {
+		if s.From%wordSize == wordSize/2 && s.To%wordSize == 0 {
+			c.holes++
+			if likeFloat(s.of(c.A.Parts)) && likeFloat(s.of(c.B.Parts)) {
+				floats++
+			}
+		}
+		c.gaps = c.gaps || s.From%(wordSize/2) != 0 && s.To%(wordSize/2) == 0 && Span{s.Part, s.From - s.From%(wordSize/2), s.From}.sameIn(c.A, c.B)
+	}
+	if c.ByChance && floats == c.holes { // what chance leaves in padding is no column of floats
+		c.holes = 0
+	}
+	return found, lowBytes
+}
+
+// shortField is the bytes at the start of a word that are left in, if they agree. Few
+// addresses have so many in common.
+const shortField = 2
+
+// fieldAndPadding reports whether the part's type has both in a word.
+func (c *inquiry) fieldAndPadding(word Span) bool {
+	t := c.Types[word.Part]
+	return t != nil && word.To <= t.Size && t.At(word.From).Kind == debuginfo.Value && t.At(word.To-1).Kind == debuginfo.Padding
+}
+
+func (c *inquiry) decide(ctx context.Context, effort Effort) ([]Finding, error) {
+	if c.reordered && c.hasMap && effort != Thorough {
+		return c.all(c.spans, Reordered), nil
+	} else if c.reordered {
+		return c.test(ctx)
+	}
+	inRecords := oneInEachRecord(c.spans)
+	if effort == Thorough || !inRecords && slices.ContainsFunc(c.spans, c.likeNumber) {
+		found, err := c.test(ctx)
+		if found == nil {
+			return nil, err
+		}
+		if updated, _, err := c.updated(ctx, c.spans); updated || err != nil {
+			return nil, err
+		}
+		return found, nil
+	}
+	switch updated, sure, err := c.updated(ctx, c.spans); {
+	case updated || err != nil:
+		return nil, err
+	case !sure && !inRecords && effort == Brief:
+		return c.test(ctx)
+	}
+	return c.all(c.spans, Padding), nil
 }
 
 // Numbers returns the numbers in which a pair differs, untested, or false if it differs in size.
@@ -171,8 +250,8 @@ func (c *inquiry) all(spans []Span, shape Shape) (found []Finding) {
 			if first.Size <= wordSize && last.Size <= wordSize {
 				f.From, f.To = first.Offset, last.Offset+last.Size
 			}
-		case halfAnAddress(s, c.A, c.B):
-			f.From, f.To = s.From-s.From%half, s.From-s.From%half+half
+		case s.From%half == 0 && halfAnAddress(s, c.A, c.B):
+			f.To = s.From + half
 		case s.To-s.From > 1 && size%half == 0: // such padding runs up to an aligned field
 			f.To = (s.To + half - 1) / half * half
 		}
@@ -225,6 +304,7 @@ func (c *inquiry) judgeOrder(l loads) (found []Finding, err error) {
 	if !rebuilt || err != nil {
 		return nil, err
 	}
+	c.hasMap = true
 	return c.all(c.spans, Reordered), nil
 }
 

@@ -1,7 +1,6 @@
 package inert
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -135,10 +134,7 @@ func playTo(ctx context.Context, p *process.Session, frames int) (*engine.Inspec
 // load gives a process its own state with a version's bytes in the spans, so that its
 // addresses stay its own. A map's entries move, so there all else is the version's.
 func (c *inquiry) load(ctx context.Context, p *process.Session, own [][]byte, version State) error {
-	parts, spans := make([][]byte, len(own)), c.spans
-	for i := range own {
-		parts[i] = bytes.Clone(own[i])
-	}
+	parts, spans := cloneParts(own), c.spans
 	if c.reordered {
 		spans = differ(c.StateOf(p, own), version).others
 	}

@@ -6,10 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rbbench/rbbench/internal/engine"
-	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
-	"github.com/rbbench/rbbench/internal/process/protocol"
 )
 
 const (
@@ -49,12 +46,8 @@ func (c *inquiry) neverRead(ctx context.Context, kept []Span) (bool, error) {
 		return true, nil
 	}
 	numbers := slices.DeleteFunc(slices.Clone(kept), func(s Span) bool { return !c.likeNumber(s) })
-	if len(numbers) > 0 && c.ByChance {
-		unwritten, err := c.unwritten(ctx)
-		if err != nil {
-			return false, err
-		}
-		numbers = slices.DeleteFunc(numbers, unwritten)
+	if c.ByChance {
+		numbers = slices.DeleteFunc(numbers, c.unwritten)
 	}
 	if len(numbers) > 0 && !oneInEachRecord(kept) {
 		return false, nil
@@ -75,35 +68,21 @@ func (c *inquiry) neverRead(ctx context.Context, kept []Span) (bool, error) {
 	return len(numbers) == 0 || p.overwritten, err
 }
 
-// unwritten returns a test for bytes that play has not changed by the frame, so that runs
-// differ in them from the start.
-func (c *inquiry) unwritten(ctx context.Context) (func(Span) bool, error) {
-	p, err := c.Start(ctx, plan.Straight(c.Inputs, c.Frame+1))
-	if err != nil {
-		return nil, err
+// unwritten reports whether neither run has changed some bytes, so that they have differed
+// from the start.
+func (c *inquiry) unwritten(s Span) bool {
+	for i, now := range []State{c.A, c.B} {
+		if first := c.First[i]; s.To > len(first[s.Part]) || !bytes.Equal(s.of(first), s.of(now.Parts)) {
+			return false
+		}
 	}
-	defer p.Discard()
-	reply, err := p.Trace(ctx, protocol.Trace{Peek: &engine.Probe{NoDump: true}})
-	if err != nil {
-		return nil, err
-	}
-	seen, err := playTo(ctx, p, c.Frame+1)
-	if err != nil {
-		return nil, err
-	}
-	first, now := c.StateOf(p, reply.Inspection.Parts), c.StateOf(p, seen.Parts)
-	return func(s Span) bool {
-		return s.To <= min(len(first.Parts[s.Part]), len(now.Parts[s.Part])) && s.sameIn(first, now)
-	}, nil
+	return true
 }
 
 // playOn has three processes go on from the frame: with version A, with version B marked,
 // and with A again, to show what differs anyway. It stops once any suspects all look read again.
 func (c *inquiry) playOn(ctx context.Context, kept []Span, suspects map[place]bool) (play, error) {
-	marked := State{Parts: slices.Clone(c.B.Parts)}
-	for i := range marked.Parts {
-		marked.Parts[i] = bytes.Clone(marked.Parts[i])
-	}
+	marked := State{Parts: cloneParts(c.B.Parts)}
 	w := watch{start: c.A, noisy: map[place]bool{}, marks: make([]markWatch, len(kept))}
 	for i, s := range kept {
 		w.marks[i] = markWatch{Span: s}
@@ -138,7 +117,9 @@ func (c *inquiry) playOn(ctx context.Context, kept []Span, suspects map[place]bo
 			}
 			states[i] = c.StateOf(p, seen.Parts)
 		}
-		if !sameSizes(states[0], states[1]) || !sameSizes(states[0], states[2]) {
+		if !sameSizes(states[0], states[2]) {
+			break // a desync of another cause, which is found once these bytes are left out
+		} else if !sameSizes(states[0], states[1]) {
 			return play{read: map[place]bool{{}: true}}, nil
 		}
 		if w.look(states[0], states[1], states[2]); suspects != nil && w.looks >= convincing && w.conclude().readAll(suspects) {

@@ -17,9 +17,16 @@ const (
 	shortestRecord = 4
 	// widestGap is how many records in a row may happen to agree, within one array.
 	widestGap = 16
+	// longArray is the records that show a stride to be a struct's size, and no accident.
+	longArray = 8
+	// doubtfulEnds is the records at either end of one that may be a neighbour's, in step by chance.
+	doubtfulEnds = 2
 	// Strides are looked for between a run of bytes and so many that follow it, and the
 	// commonest few are tried.
 	neighbours, stridesTried = 12, 6
+	// All of a type's padding is left out at once if fewRules do that, and it has at most
+	// largestType bytes to look through.
+	fewRules, largestType = 12, 1 << 18
 )
 
 // Tally gathers the inert bytes of a game, and writes rules that cover them.
@@ -34,7 +41,8 @@ type tallied struct {
 	// live bytes have changed in play, and alike in both runs. No stride may run over one.
 	live     []bool
 	previous []byte
-	grows    bool // its size varies
+	grows    bool  // its size varies
+	padding  []int // by its type, once that has been read
 }
 
 // Observe takes in both runs' bytes after a frame, whether or not they differ.
@@ -67,20 +75,51 @@ func (t *Tally) Add(found []Finding) {
 // Rules covers what has been added, as --ignore takes it. types may be nil where unknown.
 func (t *Tally) Rules(parts []result.Part, types []*debuginfo.Type) (rules []ignore.Range) {
 	for i, part := range t.parts {
-		for _, r := range part.cover(slices.Sorted(maps.Keys(part.bytes))) {
+		covered := part.cover(part.fillColumns(slices.Sorted(maps.Keys(part.bytes))))
+		if whole := t.parts[i].coverAllPadding(types[i]); whole != nil && len(whole) <= max(len(covered), fewRules) {
+			covered = whole
+		}
+		for _, r := range covered {
 			r.Part = parts[i].Name
 			if r.Stride > 0 && types[i] != nil {
 				r = wholeArray(r, types[i])
 			} else if r.Stride > 0 && part.grows && r.To+r.Stride > len(part.live) {
 				r.To = ignore.End // the array ends the part, and grows
 			}
-			rules = append(rules, r)
+			if !slices.Contains(rules, r) {
+				rules = append(rules, r)
+			}
 		}
 		if part.reordered {
 			rules = append(rules, ignore.Range{Part: parts[i].Name, To: ignore.End, Unordered: true})
 		}
 	}
 	return rules
+}
+
+// coverAllPadding is cover with the rest of a type's padding, if some of that has differed.
+// Which of it differs varies from run to run.
+func (t *tallied) coverAllPadding(of *debuginfo.Type) []ignore.Range {
+	if of == nil || of.Size > largestType || t.grows {
+		return nil
+	}
+	if t.padding == nil {
+		t.padding = []int{}
+		for at := range of.Size {
+			if of.At(at).Kind == debuginfo.Padding {
+				t.padding = append(t.padding, at)
+			}
+		}
+	}
+	if !slices.ContainsFunc(t.padding, func(at int) bool { return t.bytes[at] }) {
+		return nil
+	}
+	return t.cover(slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(t.padding), maps.Keys(t.bytes))))))
+}
+
+// Grows reports whether any part's size has varied.
+func (t *Tally) Grows() bool {
+	return slices.ContainsFunc(t.parts, func(part tallied) bool { return part.grows })
 }
 
 // Counts returns how many bytes have been added, and how many others play has changed.
@@ -123,6 +162,45 @@ func wholeArray(r ignore.Range, t *debuginfo.Type) ignore.Range {
 		r.To += r.Stride
 	}
 	return r
+}
+
+// fillColumns adds to some sorted offsets. What is inert in a few records of a long array is
+// so in all of them, though garbage may differ in each only now and then.
+func (t tallied) fillColumns(offsets []int) []int {
+	filled := slices.Clone(offsets)
+	for _, array := range t.cover(offsets) {
+		if t.grows || array.Stride <= wordSize || array.To-array.From < longArray*array.Stride {
+			continue
+		}
+		columns := map[int][]int{}
+		for _, at := range offsets {
+			if array.From <= at && at < array.To {
+				columns[(at-array.From)%array.Stride] = append(columns[(at-array.From)%array.Stride], at)
+			}
+		}
+		for within, column := range columns {
+			if len(column) < fewestRecords || commonStride(column) != array.Stride {
+				continue
+			}
+			for at := array.From + within; at < array.To; at += array.Stride {
+				if margin := doubtfulEnds * array.Stride; array.From+margin <= at && at < array.To-margin || !t.live[at] {
+					filled = append(filled, at)
+				}
+			}
+		}
+	}
+	slices.Sort(filled)
+	return slices.Compact(filled)
+}
+
+// commonStride is the longest that steps on all of some sorted offsets.
+func commonStride(offsets []int) (stride int) {
+	for _, at := range offsets {
+		for gap := at - offsets[0]; gap > 0; {
+			stride, gap = gap, stride%gap
+		}
+	}
+	return stride
 }
 
 // cover returns few ranges that hold all of some sorted offsets, and little else.

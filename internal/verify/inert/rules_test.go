@@ -2,6 +2,7 @@ package inert
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -60,5 +61,22 @@ func TestRulesCoverWhatIsInertAndNothingLive(t *testing.T) {
 				t.Fatalf("seed %d: %q miss %v", seed, texts, f)
 			}
 		}
+	}
+}
+
+// Each of 20 records has a pointer, and padding that has differed in only three of them.
+func TestPaddingOfAFewRecordsIsLeftOutOfAll(t *testing.T) {
+	var tally Tally
+	state := [][]byte{make([]byte, 20*40)}
+	tally.Observe(state, state)
+	for i := range 20 {
+		tally.Add([]Finding{{Span{0, i*40 + 32, i*40 + 40}, Addresses}})
+	}
+	for _, i := range []int{1, 4, 15} {
+		tally.Add([]Finding{{Span{0, i*40 + 1, i*40 + 4}, Padding}})
+	}
+	got := fmt.Sprint(tally.Rules([]result.Part{{Name: "state"}}, make([]*debuginfo.Type, 1)))
+	if want := "[state[32:800:40:8] state[41:764:40:3]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -3,6 +3,7 @@ package inert
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 	"time"
 )
@@ -18,6 +19,20 @@ func (s Span) of(parts [][]byte) []byte { return parts[s.Part][s.From:s.To] }
 // sameIn reports whether some states all have the same bytes there.
 func (s Span) sameIn(states ...State) bool {
 	return !slices.ContainsFunc(states, func(other State) bool { return !bytes.Equal(s.of(other.Parts), s.of(states[0].Parts)) })
+}
+
+// differing returns the runs of bytes within it in which two states differ.
+func (s Span) differing(a, b State) (runs []Span) {
+	for at := (place{s.Part, s.From}); at.at < s.To; at.at++ {
+		switch last := len(runs) - 1; {
+		case at.in(a) == at.in(b):
+		case last >= 0 && runs[last].To == at.at:
+			runs[last].To++
+		default:
+			runs = append(runs, Span{s.Part, at.at, at.at + 1})
+		}
+	}
+	return runs
 }
 
 // State is a snapshot.
@@ -109,20 +124,25 @@ func halfAnAddress(s Span, a, b State) bool {
 	})
 }
 
+// likeFloat reports whether four bytes hold a float of a size that games work with.
+func likeFloat(data []byte) bool {
+	const least, most = 1e-6, 1e6
+	size := math.Abs(float64(math.Float32frombits(binary.LittleEndian.Uint32(data))))
+	return least < size && size < most
+}
+
 // oneInEachRecord reports whether the spans are single bytes at the same place in several
 // records that are larger than a word.
 func oneInEachRecord(spans []Span) bool {
 	const fewest = 4
-	stride := 0
+	var offsets []int
 	for _, s := range spans {
 		if s.Part != spans[0].Part || s.To-s.From != 1 {
 			return false
 		}
-		for gap := s.From - spans[0].From; gap > 0; {
-			stride, gap = gap, stride%gap
-		}
+		offsets = append(offsets, s.From)
 	}
-	return len(spans) >= fewest && stride > wordSize
+	return len(spans) >= fewest && commonStride(offsets) > wordSize
 }
 
 // timeOfDay finds the four bytes around a span that hold about the present Unix time, as an
