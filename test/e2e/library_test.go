@@ -167,6 +167,7 @@ func TestALibraryWithStateOutsideItsMemoryFails(t *testing.T) {
 	s.buildLibrary("cc", "libgame.so", "testdata/no_save.c")
 	for fault, want := range map[string][]string{
 		"variable": {"the variable world.counter (no_save.c:", "outside the arena", "rbbench_malloc", "RBBENCH_UNSAVED"},
+		"header":   {"the variable world.past_header", "outside the arena"},
 		"freed":    {"the variable world.counter", "outside the arena"},
 		"nested":   {"world.nested", "through other pointers"},
 		"context":  {"the context", "outside the arena"},

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"runtime/debug"
@@ -52,6 +53,7 @@ type watch struct {
 	followed int              // how many have been searched for pointers
 	bytes    [2]uintptr       // of the small blocks, and of the large
 	checks   uintptr
+	cached   uintptr // from cachedMark
 	thorough bool
 	failure  string
 }
@@ -70,51 +72,6 @@ func safely(read func()) (ok bool) {
 	return true
 }
 
-// blockAt returns the block of the C library's that starts at an address, or the page of a
-// mapping that does.
-func (m *Memory) blockAt(address uintptr) (b span, found bool) {
-	const (
-		alignment = 16
-		maxShift  = 256 // an aligning allocator's, which keeps malloc's pointer before its own
-	)
-	if address%alignment != 0 || !slices.ContainsFunc(m.addresses.heaps, func(s span) bool { return s.holds(address) }) {
-		return b, false
-	}
-	safely(func() {
-		if address%pageBytes == 0 && m.space.later.holds(address) {
-			page := span{address, address + pageBytes}
-			xxh3.Hash(page.bytes())
-			b, found = page, true
-		}
-		start := address
-		if before := *wordAt(address - wordBytes); address-before <= maxShift && before%alignment == 0 {
-			start = before
-		}
-		if chunk, is := chunkAt(start); is {
-			b, found = chunk, true
-		}
-	})
-	return b, found
-}
-
-// chunkAt reads glibc's record before a block: its size, with flags in the lowest bits.
-func chunkAt(address uintptr) (_ span, inUse bool) {
-	const (
-		previousInUse, mapped, flags = 1, 2, 7
-		head, smallest, largest      = 16, 32, 1 << 32
-	)
-	field := *wordAt(address - wordBytes)
-	size := field &^ flags
-	switch {
-	case size < smallest || uint64(size) > largest || size%head != 0:
-		return span{}, false
-	case field&mapped != 0:
-		return span{address, address - head + size}, (address-head+size)%pageBytes == 0
-	}
-	// The next block's record begins with the last word of this one.
-	return span{address, address + size - wordBytes}, *wordAt(address + size - wordBytes)&previousInUse != 0
-}
-
 func (m *Memory) noteContext() {
 	if b, found := m.blockAt(m.context); found {
 		m.watchBlock(b, 0)
@@ -127,6 +84,10 @@ func (w *watch) add(b block) {
 	if w.known[b.start] || len(w.blocks) == maxBlocks {
 		return
 	}
+	// A pointer to a block that is free already is a stale one, as in a vector's spare room.
+	if w.cached != 0 && *wordAt(b.start + wordBytes) == w.cached {
+		return
+	}
 	if w.known == nil {
 		w.known = map[uintptr]bool{}
 	}
@@ -135,6 +96,24 @@ func (w *watch) add(b block) {
 		w.blocks = append(w.blocks, b)
 		w.bytes[b.class()] += b.size()
 	}
+}
+
+// dropNested forgets the blocks that start within others, and reports whether there were any.
+// They are a table's numbers that looked like malloc's record.
+func (w *watch) dropNested() bool {
+	sorted := slices.SortedFunc(slices.Values(w.blocks), func(a, b block) int { return cmp.Compare(a.start, b.start) })
+	nested, outer := map[uintptr]bool{}, span{}
+	for _, b := range sorted {
+		if outer.holds(b.start) {
+			nested[b.start] = true
+			w.bytes[b.class()] -= b.size()
+		} else {
+			outer = b.span
+		}
+	}
+	w.blocks = slices.DeleteFunc(w.blocks, func(b block) bool { return nested[b.start] })
+	w.followed = len(w.blocks) // all had been
+	return len(nested) > 0
 }
 
 func (b *block) class() int { return int(min(b.size()/smallBlock, 1)) }
@@ -188,6 +167,11 @@ func (m *Memory) checkBlocks() {
 			continue
 		}
 		if !safely(func() { sum = b.hash() }) || sum != b.sum {
+			if w.dropNested() {
+				w.checks-- // this one starts again
+				m.checkBlocks()
+				return
+			}
 			w.failure = m.blame(b)
 			panic(w.failure)
 		}

@@ -28,6 +28,10 @@ const (
 // blocks of a thread's heap, which are known by malloc's records.
 const smallNumber = 1 << 18
 
+func (m *Memory) likeNumbers(address uintptr) bool {
+	return uint32(address)+smallNumber < 2*smallNumber && !m.space.later.holds(address)
+}
+
 // landmark is memory that every process of the game has, wherever it lies: a library, its
 // thread, or a block that it had from the C library by the end of create.
 type landmark struct {
@@ -82,8 +86,10 @@ func (m *Memory) learnAddresses() error {
 			a.add([]span{g.span})
 		}
 	}
+	m.watch.cached = cachedMark()
 	m.noteContext()
 	m.look()
+	m.watch.dropNested()
 	var blocks []span
 	for _, b := range m.watch.blocks {
 		blocks = append(blocks, b.span)
@@ -142,7 +148,7 @@ func (m *Memory) replaceAddresses(parts [][]byte, lost uint64, watch bool) {
 			if !all.holds(address) || fixed.holds(address) {
 				continue
 			}
-			likeNumbers := uint32(word)+smallNumber < 2*smallNumber && !m.space.later.holds(address)
+			likeNumbers := m.likeNumbers(address)
 			if token, found := a.token(address); found && !likeNumbers {
 				binary.LittleEndian.PutUint64(saved[at:], token)
 				continue

@@ -86,6 +86,8 @@ func (s *space) steer(load func()) {
 	if mallopt := dl.Global("mallopt"); mallopt != 0 {
 		const mostHeaps = ^uintptr(7)  // M_ARENA_MAX, which is -8
 		dl.Call(mallopt, mostHeaps, 1) // a new thread then maps no heap of its own
+		const mostFast = 1             // M_MXFAST
+		dl.Call(mallopt, mostFast, 0)  // a freed block in a fast bin looks as if it were in use
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	spareThreads()

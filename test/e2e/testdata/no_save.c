@@ -3,6 +3,7 @@
 #define RBBENCH_IMPLEMENTATION
 #include "rbbench.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -33,6 +34,8 @@ static struct {
     int *counter, **nested;
     void *large;
     pthread_t main_thread;
+    char *past_header, *volatile stale;
+    const long *sizes, *within_sizes;
 } world;
 
 static Slot slots[SLOTS];
@@ -114,6 +117,8 @@ __attribute__((noinline)) static void spike(void) {
 static void misbehave(int **context) {
     if (is("variable"))
         ++*world.counter;
+    if (is("header"))
+        ++*world.past_header;
     if (is("nested"))
         ++**world.nested;
     if (is("context") || is("arena"))
@@ -156,6 +161,7 @@ static void step(void *context, const rbbench_frame *f) {
     world.release(NULL);
     fprintf(world.log, "%d\n", (int)f->number);
 #ifndef TASKS
+    world.stale = malloc(800), world.stale[100] = (char)f->number, world.release(world.stale);
     require(pthread_equal(world.main_thread, pthread_self()));
     world.sum += thread_sum += input;
     for (int i = 0; i < SLOTS; i++)
@@ -195,8 +201,13 @@ static const rbbench_task tasks[] = {
 static const char *create(const rbbench_setup *setup, void **context) {
     snprintf(world.fault, sizeof world.fault, "%s", setup->settings[0].value);
     world.rule = twice, world.release = free, world.errors = stderr, world.log = tmpfile();
-    world.main_thread = pthread_self();
-    world.table = new_table(), world.counter = calloc(1, sizeof(int)), scratch = malloc(sizeof(int));
+    world.main_thread = pthread_self(), world.past_header = (char *)calloc(1, 100) + 40;
+    /* A constant table has what looks like malloc's record of a block, and that would take in scratch. */
+    long *sizes = calloc(SLOTS + 1, sizeof *sizes);
+    scratch = malloc(SLOTS * sizeof *sizes);
+    sizes[1] = (long)((uintptr_t)scratch + malloc_usable_size(scratch) + sizeof *sizes - (uintptr_t)&sizes[2]);
+    world.sizes = sizes, world.within_sizes = &sizes[2];
+    world.table = new_table(), world.counter = calloc(1, sizeof(int));
     world.nested = malloc(sizeof(int *)), *world.nested = calloc(1, sizeof(int));
     int **box = is("context") ? malloc(sizeof *box) : rbbench_malloc(sizeof *box);
     *box = calloc(1, sizeof(int)), *context = box;
