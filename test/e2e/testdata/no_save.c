@@ -3,9 +3,13 @@
 #define RBBENCH_IMPLEMENTATION
 #include "rbbench.h"
 
-#include <malloc.h>
-#include <pthread.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <pthread.h>
+#define THIS_THREAD ((uintptr_t)pthread_self())
+#else
+#define THIS_THREAD 0
+#endif
 
 enum { FAULT_FRAME = 20, SLOTS = 64, TABLE = 256, LARGE = 4 << 20 };
 
@@ -33,7 +37,7 @@ static struct {
     Padded padded[5];
     int *counter, **nested;
     void *large;
-    pthread_t main_thread;
+    uintptr_t main_thread;
     char *past_header, *volatile stale;
     const long *sizes, *within_sizes;
 } world;
@@ -162,7 +166,7 @@ static void step(void *context, const rbbench_frame *f) {
     fprintf(world.log, "%d\n", (int)f->number);
 #ifndef TASKS
     world.stale = malloc(800), world.stale[100] = (char)f->number, world.release(world.stale);
-    require(pthread_equal(world.main_thread, pthread_self()));
+    require(world.main_thread == THIS_THREAD);
     world.sum += thread_sum += input;
     for (int i = 0; i < SLOTS; i++)
         churn(&slots[i], input);
@@ -201,11 +205,11 @@ static const rbbench_task tasks[] = {
 static const char *create(const rbbench_setup *setup, void **context) {
     snprintf(world.fault, sizeof world.fault, "%s", setup->settings[0].value);
     world.rule = twice, world.release = free, world.errors = stderr, world.log = tmpfile();
-    world.main_thread = pthread_self(), world.past_header = (char *)calloc(1, 100) + 40;
+    world.main_thread = THIS_THREAD, world.past_header = (char *)calloc(1, 100) + 40;
     /* A constant table has what looks like malloc's record of a block, and that would take in scratch. */
     long *sizes = calloc(SLOTS + 1, sizeof *sizes);
     scratch = malloc(SLOTS * sizeof *sizes);
-    sizes[1] = (long)((uintptr_t)scratch + malloc_usable_size(scratch) + sizeof *sizes - (uintptr_t)&sizes[2]);
+    sizes[1] = (long)((uintptr_t)scratch + (SLOTS + 2) * sizeof *sizes - (uintptr_t)&sizes[2]);
     world.sizes = sizes, world.within_sizes = &sizes[2];
     world.table = new_table(), world.counter = calloc(1, sizeof(int));
     world.nested = malloc(sizeof(int *)), *world.nested = calloc(1, sizeof(int));
