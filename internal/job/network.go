@@ -48,9 +48,9 @@ func (m Match) withOutcome(s settings.Run, o network.Outcome) (Match, error) {
 // which predictions it must correct, or on how long its steps take. timed says
 // that the plans are to be timed. With an error, it returns j.
 func (j Job) Rehearse(ctx context.Context, timed bool) (Job, error) {
-	m, err := j.Match, error(nil)
+	m, err := j.Match, j.TrySnapshots(ctx, timed)
 	switch net := j.Settings.Net; {
-	case net == nil:
+	case err != nil, net == nil:
 	case net.Mode == result.NetClient:
 		m, err = j.rehearseClient(ctx)
 	case net.Feedback && timed:

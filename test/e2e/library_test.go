@@ -147,7 +147,7 @@ func TestALibraryWithNoSaveVerifiesFromItsMemory(t *testing.T) {
 func TestALibraryRunsWithItsOwnSaveOrItsMemory(t *testing.T) {
 	s := newSandbox(t)
 	s.buildLibrary("cc", "libgame.so", "testdata/no_save.c", "-DOWN_SAVE")
-	s.run("run libgame.so --ticks 40" + untimed).wantExit(0)
+	wantText(t, s.run("run libgame.so --ticks 40 --snapshot-type Pdded"+untimed).wantExit(0).stdout.String(), `did you mean "Padded"?`)
 
 	s.run("run libgame.so --set fault=large" + byMemory + untimed).wantExit(0) // 4 MiB, for two frames
 	stored, err := result.Load(s.path(defaultOut))
@@ -169,6 +169,7 @@ func TestALibraryWithStateOutsideItsMemoryFails(t *testing.T) {
 		"variable": {"the variable world.counter (no_save.c:", "outside the arena", "rbbench_malloc", "RBBENCH_UNSAVED"},
 		"header":   {"the variable world.past_header", "outside the arena"},
 		"freed":    {"the variable world.counter", "outside the arena"},
+		"moved":    {"the variable world.moving", "outside the arena"},
 		"nested":   {"world.nested", "through other pointers"},
 		"context":  {"the context", "outside the arena"},
 		"arena":    {"the pointer at arena[544]", "outside the arena"},

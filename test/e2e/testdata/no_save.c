@@ -35,7 +35,7 @@ static struct {
     const int *table, *late_table;
     const int **holder;
     Padded padded[5];
-    int *counter, **nested;
+    int *counter, **nested, *moving;
     void *large;
     uintptr_t main_thread;
     char *past_header, *volatile stale;
@@ -171,6 +171,10 @@ static void step(void *context, const rbbench_frame *f) {
     for (int i = 0; i < SLOTS; i++)
         churn(&slots[i], input);
 #endif
+    if (f->number >= FAULT_FRAME - 1 && is("moved")) { /* as a std::vector grows; a rollback then frees a block twice */
+        int *larger = calloc((size_t)f->number, 64);
+        free(world.moving), world.moving = larger;
+    }
     if (f->number == FAULT_FRAME)
         misbehave(context);
 }
