@@ -124,6 +124,39 @@ func TestPaddingThatMovesIsInertWithNoRule(t *testing.T) {
 	}, shifted), result.UnsavedState, "")
 }
 
+// One stride would cover every place where this padding has been, and the fields between.
+func TestPaddingThatMovesInStepGetsNoRuleThatCoversState(t *testing.T) {
+	r := verifyToy(t, 8, still, func(g *toy, spec *game.Spec) {
+		spec.Save = func(dst []byte) []byte {
+			dst = append(append(dst, g.state...), make([]byte, g.word(0)%7*4)...)
+			for range 12 {
+				dst = append(dst, 1, byte(g.chance.Uint32()), 0, 0, 0, g.state[0], 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+			}
+			return dst
+		}
+		spec.Load = func(src []byte) error { copy(g.state, src); return nil }
+	})
+	if d := wantDiagnosis(t, r, result.InertBytes, "move about"); d.Cure != nil {
+		t.Errorf("the cure is %q", d.Cure)
+	}
+}
+
+// Go's maps of two entries keep their order seven times in eight.
+func TestAMapThatSeldomChangesOrderIsInert(t *testing.T) {
+	for seed := range uint64(6) {
+		wantDiagnosis(t, verifyToy(t, 16, still, func(g *toy, spec *game.Spec) {
+			g.put(8, 0x0000000200000001)
+			chance := rand.New(rand.NewPCG(g.chance.Uint64(), seed))
+			spec.Save = func(dst []byte) []byte {
+				if chance.IntN(8) == 0 {
+					return append(dst, slices.Concat(g.state[:8], g.state[12:], g.state[8:12])...)
+				}
+				return append(dst, g.state...)
+			}
+		}), result.InertBytes, "a map")
+	}
+}
+
 // None of these spreads to any other byte, and a player would see each.
 func TestStateThatNothingReadsIsNotInert(t *testing.T) {
 	for name, c := range map[string]struct {

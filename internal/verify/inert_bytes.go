@@ -54,10 +54,10 @@ func (b *inertBytes) ranges() []ignore.Range {
 	return b.Rules(b.parts, b.types)
 }
 
-// scattered reports whether they need too many rules.
+// scattered reports whether they move, or need too many rules.
 func (b *inertBytes) scattered() bool {
 	count := len(b.ranges())
-	return count > mostFixedRules || count > mostInertRules && b.Grows()
+	return b.Moves() || count > mostFixedRules || count > mostInertRules && b.Grows()
 }
 
 // rules is all that is to be left out, as --ignore takes it.

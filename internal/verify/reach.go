@@ -39,6 +39,8 @@ func (v *verifier) weakness(ctx context.Context) (string, error) {
 	switch {
 	case v.frames < tooShort:
 		return "", nil
+	case slices.Min(v.Sums) == slices.Max(v.Sums) && v.rules.Bytes():
+		return "nothing changes but the bytes that are ignored, so this run could not have shown a desync", nil
 	case slices.Min(v.Sums) == slices.Max(v.Sums):
 		return "the state never changes, so this run proves nothing: check that the game has started, and that Save or Checksum covers what Step changes", nil
 	case v.Inputs.Players*v.Inputs.Size == 0:

@@ -230,7 +230,8 @@ func (c *inquiry) likeNumber(s Span) bool {
 	if last.sameIn(c.A, c.B) {
 		return s.To < last.From || c.holes < fewestHoles
 	}
-	return c.holes < fewestHoles && !c.gaps && !(oneValue(hole.of(c.A.Parts)) && oneValue(hole.of(c.B.Parts)))
+	filled := oneValue(hole.of(c.A.Parts)) && oneValue(hole.of(c.B.Parts))
+	return c.holes < fewestHoles && !c.gaps && !filled
 }
 
 var namedAsPadding = regexp.MustCompile(`(?i)(^|\.)(_|_*(padding|unused|reserved)\w*|_+pad\d*)(\[\d+\])*$`)
@@ -297,7 +298,7 @@ func (c *inquiry) test(ctx context.Context) ([]Finding, error) {
 // judgeOrder tells a map from a list, such as a deck of cards, whose order is state. A load
 // rebuilds a map, and keeps a list as it is.
 func (c *inquiry) judgeOrder(l loads) (found []Finding, err error) {
-	rebuilt := slices.ContainsFunc(c.spans, func(s Span) bool { return !l.keeps(s, c.Pair) })
+	rebuilt := !l.keeps(c.spans, c.Pair)
 	if !rebuilt && !c.ByChance {
 		rebuilt, err = c.LoadDisturbs()
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// loadRepeats is how often each version is loaded, so that garbage, or a map of two
-// entries, does not come out the same by chance.
-const loadRepeats = 4
+// loadRepeats is how often each version is loaded, so that garbage does not come out the same
+// by chance. A map of two entries does so seven times in eight, and gets up to mapRepeats.
+const loadRepeats, mapRepeats = 4, 48
 
 // fills are put on a library's stack before a save, in turn. Otherwise what a load left
 // there could pass for bytes that it had taken in.
@@ -61,9 +61,11 @@ func (l loads) splitByLoad(spans []Span) (split []Span) {
 	return split
 }
 
-// keeps reports whether both versions of a span always save back as they were loaded.
-func (l loads) keeps(s Span, p Pair) bool {
-	return s.sameIn(l.a...) && s.sameIn(l.a[0], p.A) && s.sameIn(l.b...) && s.sameIn(l.b[0], p.B)
+// keeps reports whether both versions of some spans always save back as they were loaded.
+func (l loads) keeps(spans []Span, p Pair) bool {
+	return l.sameSizes() && !slices.ContainsFunc(spans, func(s Span) bool {
+		return !s.sameIn(l.a...) || !s.sameIn(l.a[0], p.A) || !s.sameIn(l.b...) || !s.sameIn(l.b[0], p.B)
+	})
 }
 
 func (c *inquiry) loadBoth(ctx context.Context) (l loads, err error) {
@@ -92,6 +94,11 @@ func (c *inquiry) loadBoth(ctx context.Context) (l loads, err error) {
 	save(nil, &l.own)
 	l.dumpA, l.dumpB = save(&c.A, &l.a), save(&c.B, &l.b)
 	for range loadRepeats - 1 {
+		save(&c.A, &l.a)
+		save(&c.B, &l.b)
+	}
+	for n := loadRepeats; n < mapRepeats && err == nil && c.reordered && l.keeps(c.spans, c.Pair); n++ {
+		l.a, l.b = l.a[:1], l.b[:1] // they are all alike, and may be large
 		save(&c.A, &l.a)
 		save(&c.B, &l.b)
 	}

@@ -41,7 +41,8 @@ type tallied struct {
 	// live bytes have changed in play, and alike in both runs. No stride may run over one.
 	live     []bool
 	previous []byte
-	grows    bool  // its size varies
+	grows    bool // its size varies
+	shifts   shifts
 	padding  []int // by its type, once that has been read
 }
 
@@ -56,6 +57,7 @@ func (t *Tally) Observe(a, b [][]byte) {
 		for at := range min(len(data), len(b[i]), len(part.previous)) {
 			part.live[at] = part.live[at] || data[at] != part.previous[at] && data[at] == b[i][at]
 		}
+		part.shifts.observe(data, b[i])
 		part.previous, part.grows = data, part.grows || len(data) != len(part.previous)
 	}
 }
@@ -120,6 +122,12 @@ func (t *tallied) coverAllPadding(of *debuginfo.Type) []ignore.Range {
 // Grows reports whether any part's size has varied.
 func (t *Tally) Grows() bool {
 	return slices.ContainsFunc(t.parts, func(part tallied) bool { return part.grows })
+}
+
+// Moves reports whether some inert bytes lie after a list whose length varies. Rules for all
+// the places where they have been would leave out state too.
+func (t *Tally) Moves() bool {
+	return slices.ContainsFunc(t.parts, func(part tallied) bool { return len(part.bytes) > 0 && part.shifts.likely() })
 }
 
 // Counts returns how many bytes have been added, and how many others play has changed.
