@@ -178,6 +178,10 @@ func TestStateThatNothingReadsIsNotInert(t *testing.T) {
 				g.put(8, 500)
 			}
 		}, result.Nondeterminism},
+		"a round float": {func(g *toy, _ *game.Frame) {
+			g.put(8, uint64(math.Float32bits(float32(80+g.chance.IntN(20)))))
+		}, result.Nondeterminism},
+		"a round double": {func(g *toy, _ *game.Frame) { g.put(8, math.Float64bits(float64(80+g.passes%20))) }, result.UnsavedState},
 		"one blow to a short": {func(g *toy, f *game.Frame) {
 			if f.Number() == 30 {
 				g.state[10] -= byte(g.passes)

@@ -123,6 +123,7 @@ func (c *inquiry) sortOut(d difference) (found []Finding, lowBytes []Span) {
 	}
 	slices.SortFunc(c.spans, func(a, b Span) int { return cmp.Or(cmp.Compare(a.Part, b.Part), cmp.Compare(a.From, b.From)) })
 	c.reordered = len(c.spans) > 0 && sameBytes(c.A, c.B, c.spans)
+	c.roundFloats = !slices.ContainsFunc(c.spans, func(s Span) bool { return !nearFloats(s, c.A, c.B, wordSize/2) })
 	floats := 0
 	for _, s := range c.spans {
 		if s.From%wordSize == wordSize/2 && s.To%wordSize == 0 {
@@ -194,8 +195,10 @@ type inquiry struct {
 	Pair
 	spans     []Span
 	reordered bool
-	holes     int  // spans that are the second half of a word
-	gaps      bool // some span runs from just after a small field up to an aligned one
+	// roundFloats says that every span is in one. Any one of many might be by chance.
+	roundFloats bool
+	holes       int  // spans that are the second half of a word
+	gaps        bool // some span runs from just after a small field up to an aligned one
 }
 
 // fewestHoles of four bytes, at the ends of words, are taken for an array's padding.
@@ -218,7 +221,7 @@ func (c *inquiry) likeNumber(s Span) bool {
 	}
 	const alignment = 4 // a part whose size is no multiple of it is packed, and has no padding
 	switch {
-	case size%alignment != 0 || s.From%wordSize == 0:
+	case size%alignment != 0 || s.From%wordSize == 0 || c.roundFloats || nearFloats(s, c.A, c.B, wordSize):
 		return true
 	case s.From%alignment != 0 || c.ByChance && halfAnAddress(s, c.A, c.B):
 		return false

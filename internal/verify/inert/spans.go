@@ -131,6 +131,28 @@ func likeFloat(data []byte) bool {
 	return least < size && size < most
 }
 
+// nearFloats reports whether a span is in an aligned float of some size, which has round and
+// similar values in both states. Such values, as 90 and 95, differ in their last bytes alone.
+func nearFloats(s Span, a, b State, size int) bool {
+	const least, most, apart = 0.25, 1 << 14, 16
+	number := Span{s.Part, s.From - s.From%size, s.From - s.From%size + size}
+	if number.To > len(a.Parts[s.Part]) {
+		return false
+	}
+	var values [2]float64
+	for i, state := range []State{a, b} {
+		data := number.of(state.saved)
+		if values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data))); size == wordSize {
+			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(data))
+		}
+		if magnitude := math.Abs(values[i]); bytes.Count(data[:size/2], []byte{0}) < size/2 || magnitude < least || magnitude > most {
+			return false
+		}
+	}
+	ratio := values[0] / values[1]
+	return 1.0/apart < ratio && ratio < apart
+}
+
 // oneInEachRecord reports whether the spans are single bytes at the same place in several
 // records that are larger than a word.
 func oneInEachRecord(spans []Span) bool {
