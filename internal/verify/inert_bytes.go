@@ -42,6 +42,9 @@ type inertBytes struct {
 	types []*debuginfo.Type
 	// moving says that no rules cover them, so a trial is judged by some of its frames.
 	moving bool
+	// tried has the ranges of the latest round. More frames may have been seen since, and
+	// would give others, which no check has passed with.
+	tried  []ignore.Range
 	waited bool // two runs have been started a second apart
 }
 
@@ -50,6 +53,8 @@ func (b *inertBytes) found() bool { return len(b.Shapes) > 0 }
 func (b *inertBytes) ranges() []ignore.Range {
 	if b.moving {
 		return b.Whole(b.parts)
+	} else if b.tried != nil {
+		return b.tried
 	}
 	return b.Rules(b.parts, b.types)
 }
@@ -191,6 +196,7 @@ func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, tr
 			return learnt, at, err
 		}
 		b.Add(found)
+		b.tried = nil
 		learnt, tested = true, tested+1
 		if b.moving || b.scattered() {
 			brief = inert.Briefest

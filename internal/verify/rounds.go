@@ -80,6 +80,7 @@ func lookBehind(ctx context.Context, first round, b *inertBytes) (r round, harmf
 		} else if b.scattered() {
 			break
 		}
+		b.tried = b.ranges()
 		s := first.subject
 		s.game.Game.Ignore, s.observer, s.output = b.rules(), job.Quiet, nil
 		if r, err = makeRound(ctx, s); err != nil {

@@ -77,7 +77,8 @@ func (t *Tally) Add(found []Finding) {
 // Rules covers what has been added, as --ignore takes it. types may be nil where unknown.
 func (t *Tally) Rules(parts []result.Part, types []*debuginfo.Type) (rules []ignore.Range) {
 	for i, part := range t.parts {
-		covered := part.cover(part.fillColumns(slices.Sorted(maps.Keys(part.bytes))))
+		part.fillColumns()
+		covered := part.cover(slices.Sorted(maps.Keys(part.bytes)))
 		if whole := t.parts[i].coverAllPadding(types[i]); whole != nil && len(whole) <= max(len(covered), fewRules) {
 			covered = whole
 		}
@@ -172,10 +173,10 @@ func wholeArray(r ignore.Range, t *debuginfo.Type) ignore.Range {
 	return r
 }
 
-// fillColumns adds to some sorted offsets. What is inert in a few records of a long array is
+// fillColumns adds bytes for good. What is inert in a few records of a long array is
 // so in all of them, though garbage may differ in each only now and then.
-func (t tallied) fillColumns(offsets []int) []int {
-	filled := slices.Clone(offsets)
+func (t tallied) fillColumns() {
+	offsets := slices.Sorted(maps.Keys(t.bytes))
 	for _, array := range t.cover(offsets) {
 		if t.grows || array.Stride <= wordSize || array.To-array.From < longArray*array.Stride {
 			continue
@@ -192,13 +193,11 @@ func (t tallied) fillColumns(offsets []int) []int {
 			}
 			for at := array.From + within; at < array.To; at += array.Stride {
 				if margin := doubtfulEnds * array.Stride; array.From+margin <= at && at < array.To-margin || !t.live[at] {
-					filled = append(filled, at)
+					t.bytes[at] = true
 				}
 			}
 		}
 	}
-	slices.Sort(filled)
-	return slices.Compact(filled)
 }
 
 // commonStride is the longest that steps on all of some sorted offsets.

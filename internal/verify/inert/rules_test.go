@@ -80,3 +80,21 @@ func TestPaddingOfAFewRecordsIsLeftOutOfAll(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+// Garbage may later change alike in both runs. The rules that a round has passed with must stand.
+func TestRulesDoNotShrinkAsMoreIsSeen(t *testing.T) {
+	var tally Tally
+	zeros, ones := [][]byte{make([]byte, 20*40)}, [][]byte{bytes.Repeat([]byte{1}, 20*40)}
+	tally.Observe(zeros, zeros)
+	for i := range 20 {
+		if tally.Add([]Finding{{Span{0, i * 40, i*40 + 8}, Addresses}}); i > 4 && i < 9 {
+			tally.Add([]Finding{{Span{0, i*40 + 17, i*40 + 20}, Padding}})
+		}
+	}
+	parts, types := []result.Part{{Name: "state"}}, make([]*debuginfo.Type, 1)
+	before := fmt.Sprint(tally.Rules(parts, types))
+	tally.Observe(ones, ones)
+	if after := fmt.Sprint(tally.Rules(parts, types)); after != before {
+		t.Errorf("%s became %s", before, after)
+	}
+}
