@@ -78,6 +78,21 @@ func TestOneByteOfPaddingInEachRecordIsOneRule(t *testing.T) {
 	}
 }
 
+// What starting up left on the stack shows in a process's first saves alone: that of the
+// initial state, and frame 0's.
+func TestGarbageInTheFirstSavesAloneIsInert(t *testing.T) {
+	wantDiagnosis(t, verifyToy(t, 16, still, func(g *toy, spec *game.Spec) {
+		saves := 0
+		spec.Save = func(dst []byte) []byte {
+			dst = append(dst, g.state...)
+			if saves++; saves <= 2 {
+				dst[len(dst)-7] = byte(g.chance.Uint32())
+			}
+			return dst
+		}
+	}), result.InertBytes, "padding")
+}
+
 // Between zeros, a random byte often looks like part of an address.
 func TestRandomPaddingTakesNoNeighbourWithIt(t *testing.T) {
 	d := wantDiagnosis(t, verifyToy(t, 8+10*record, func(g *toy, f *game.Frame) {
@@ -349,6 +364,11 @@ func TestInputsThatHardlyReachTheGameGetAWarning(t *testing.T) {
 		"held":    {func(g *toy, _ int, buttons uint64) { g.put(8, buttons) }, "no lasting trace"},
 		"history": {func(g *toy, frame int, buttons uint64) { g.put(16+frame%30*8, buttons) }, "no lasting trace"},
 		"cursor":  {func(g *toy, _ int, buttons uint64) { g.state[8] += byte(min(buttons, 1)) }, "only 1 of its 4096 bytes"},
+		"late play": {func(g *toy, frame int, buttons uint64) {
+			if frame >= 50 {
+				g.put(8, g.word(8)*31+buttons)
+			}
+		}, ""},
 		"in play": {func(g *toy, _ int, buttons uint64) { g.put(8, g.word(8)*31+buttons) }, ""},
 	} {
 		r := verifyToy(t, 4096, still, func(g *toy, spec *game.Spec) {

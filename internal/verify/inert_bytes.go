@@ -157,7 +157,8 @@ func (v *verifier) studyOnce(ctx context.Context, m *mismatch, b *inertBytes, tr
 			return false, nil, err
 		}
 		defer runs[i].Discard()
-		if pair.ByChance {
+		// A save may wipe out what starting up left on the stack, so every other try does without.
+		if pair.ByChance && try%2 == 0 {
 			reply, err := runs[i].Trace(ctx, protocol.Trace{Peek: &engine.Probe{NoDump: true}})
 			if err != nil {
 				return false, nil, err

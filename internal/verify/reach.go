@@ -67,15 +67,20 @@ func (v *verifier) weakness(ctx context.Context) (string, error) {
 		return "", err
 	case m == nil:
 		return "the state is the same with no input at all, so this run proves little: check that the game reads its inputs, and has left its menus", nil
+	case v.frames < forgetting || v.frames < quickLook && m.frame >= lateFrom(v.frames):
+		return "", nil // in so short a match, too few of the inputs came early enough to tell
 	}
 	return "the inputs hardly reach the game: it stores them, but they leave no lasting trace, so this run proves little: " + cure, nil
 }
+
+// lateFrom is the first of the frames whose inputs lastingTrace keeps.
+func lateFrom(frames int) int { return max(frames-forgetting, frames/2) }
 
 // lastingTrace plays some frames with no input but in the last ones, and returns how many
 // bytes then differ from the straight run's. Any difference that it cannot count is large.
 func (v *verifier) lastingTrace(ctx context.Context, frames int) (int, error) {
 	const large = faintTrace + 1
-	late, from := plan.NewInputs(frames, v.Inputs.Players, v.Inputs.Size), max(frames-forgetting, frames/2)
+	late, from := plan.NewInputs(frames, v.Inputs.Players, v.Inputs.Size), lateFrom(frames)
 	if v.Inputs.Idle(from) && frames == v.frames {
 		return large, nil // there is nothing to forget
 	}

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
@@ -134,6 +135,11 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 	v, err := newVerifier(s)
 	if err != nil {
 		return &v.Report, err
+	}
+	// An emulator may save the second in which it started. If both runs share one, that would
+	// show only in the replays that make the profile.
+	if s.game.Game.Content != "" && len(s.game.Game.Ignore) == 0 {
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
 	parallel := v.straight
 	parallel.workers = s.game.Game.Workers

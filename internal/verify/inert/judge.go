@@ -38,7 +38,7 @@ type Pair struct {
 	A, B         State
 	// ByChance says that runs which play alike can differ so, and Loaded that B's run has loaded a snapshot.
 	ByChance, Loaded bool
-	// First has the parts with which each run began, if ByChance.
+	// First has the parts with which each run began, if those were taken.
 	First [2][][]byte
 }
 

@@ -72,7 +72,7 @@ func (c *inquiry) neverRead(ctx context.Context, kept []Span) (bool, error) {
 // from the start.
 func (c *inquiry) unwritten(s Span) bool {
 	for i, now := range []State{c.A, c.B} {
-		if first := c.First[i]; s.To > len(first[s.Part]) || !bytes.Equal(s.of(first), s.of(now.Parts)) {
+		if first := c.First[i]; first == nil || s.To > len(first[s.Part]) || !bytes.Equal(s.of(first), s.of(now.Parts)) {
 			return false
 		}
 	}
