@@ -32,7 +32,7 @@ func (e *Engine) Checksum() (sum uint64, err error) {
 			}
 			for i, part := range e.ring.parts {
 				if !part.Cosmetic {
-					mix(e.ignore.Canonical(part.Name, parts[i]))
+					mix(e.ignore.Canonical(part.Name, parts[i], &e.masked))
 				}
 			}
 		}

@@ -54,6 +54,7 @@ type Engine struct {
 	position *flight.Position
 	ignore   ignore.Rules
 	dump     []byte
+	masked   []byte  // a part, less the bytes to ignore
 	remote   *remote // nil for a game in this process
 
 	freeMemory func() machine.Memory

@@ -135,6 +135,8 @@ func (v *verifier) explainRollback(ctx context.Context, d *result.Desync, m *mis
 			"a load rebuilds a map, a tree or a free list in another order, which the game then follows",
 			"the save rounds or drops part of a value",
 		}
+	} else if v.game.Game.SaveMemory {
+		d.AlsoPossible = []string{"state that is in neither the globals nor the arena: in the C library, as rand's is, or behind a pointer that rbbench could not follow"}
 	} else if v.game.Native {
 		d.AlsoPossible = []string{"ordering by address: the allocator is not rolled back, so a resimulated frame gets other addresses"}
 	}

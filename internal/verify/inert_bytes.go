@@ -101,10 +101,11 @@ func (b *inertBytes) explain(d *result.Desync, noFresh bool) {
 
 // explainBehind adds to a desync that was found once they had been left out.
 func (b *inertBytes) explainBehind(d *result.Desync) (warning string) {
-	if slices.Contains(b.Shapes, inert.Addresses) && (d.Diagnosis == result.Nondeterminism || d.Diagnosis == result.UnsavedState && d.AlsoPossible == nil) {
+	named := slices.ContainsFunc(d.Globals, func(g result.Global) bool { return g.Role == result.RoleCause })
+	if !named && slices.Contains(b.Shapes, inert.Addresses) && (d.Diagnosis == result.Nondeterminism || d.Diagnosis == result.UnsavedState && d.AlsoPossible == nil) {
 		d.AlsoPossible = append(d.AlsoPossible, "ordering by address: the snapshot holds pointers, which the game may sort or hash")
 	}
-	if slices.Contains(b.Shapes, inert.Reordered) {
+	if !named && slices.Contains(b.Shapes, inert.Reordered) {
 		d.AlsoPossible = append(d.AlsoPossible, "the order of a map: the snapshot has one whose order varies, and the game may loop over it")
 	}
 	if b.moving {

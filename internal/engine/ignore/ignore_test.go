@@ -46,9 +46,12 @@ func TestStridesAndUnorderedBytes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		data := []byte("hgfedcba")
-		if got := strings.ReplaceAll(string(r.Canonical("s", data)), "\x00", "."); got != want || string(data) != "hgfedcba" {
+		data, scratch := []byte("hgfedcba"), []byte(nil)
+		if got := strings.ReplaceAll(string(r.Canonical("s", data, &scratch)), "\x00", "."); got != want || string(data) != "hgfedcba" {
 			t.Errorf("%s: got %q from %q, want %q", rule, got, data, want)
+		}
+		if allocs := testing.AllocsPerRun(3, func() { r.Canonical("s", data, &scratch) }); allocs > 0 {
+			t.Errorf("%s: %v allocations", rule, allocs)
 		}
 		if got := r.ranges[0].String(); got != rule || Plain(rule) {
 			t.Errorf("%s is written as %s, or taken for a plain range", rule, got)

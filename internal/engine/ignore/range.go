@@ -1,7 +1,6 @@
 package ignore
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -83,21 +82,25 @@ func offset(text string, absent int) (int, bool) {
 
 // Mask returns a part's bytes with zeros for those left out. A plain range with no
 // end is cut off instead. It does not change data.
-func (r Rules) Mask(part string, data []byte) []byte {
-	cloned := false
+func (r Rules) Mask(part string, data []byte) []byte { return r.mask(part, data, new([]byte)) }
+
+// mask makes any changes in a copy, which it keeps in scratch.
+func (r Rules) mask(part string, data []byte, scratch *[]byte) []byte {
+	copied := false
 	for _, b := range r.ranges {
-		if b.Part != part || b.From >= len(data) || b.Unordered {
+		if b.Part != part || b.From >= len(data) {
 			continue
 		}
-		if b.To == End && b.Stride == 0 {
+		if b.To == End && b.Stride == 0 && !b.Unordered {
 			data = data[:b.From]
 			continue
 		}
-		if !cloned {
-			data, cloned = bytes.Clone(data), true
+		if !copied {
+			*scratch = append((*scratch)[:0], data...)
+			data, copied = *scratch, true
 		}
 		to := min(b.To, len(data))
-		if b.Stride == 0 {
+		if b.Stride == 0 && !b.Unordered {
 			clear(data[b.From:to])
 		}
 		for at := b.From; b.Stride > 0 && at < to; at += b.Stride {
@@ -108,14 +111,14 @@ func (r Rules) Mask(part string, data []byte) []byte {
 }
 
 // Canonical is Mask with the unordered bytes sorted, so that states which the rules
-// take for the same are equal.
-func (r Rules) Canonical(part string, data []byte) []byte {
-	data = r.Mask(part, data)
+// take for the same are equal. It reuses scratch, as garbage would make a timed
+// game's collector run.
+func (r Rules) Canonical(part string, data []byte, scratch *[]byte) []byte {
+	data = r.mask(part, data, scratch)
 	for _, b := range r.ranges {
 		if b.Part != part || b.From >= len(data) || !b.Unordered {
 			continue
 		}
-		data = bytes.Clone(data)
 		span := data[b.From:min(b.To, len(data))]
 		var counts [256]int
 		for _, value := range span {

@@ -42,9 +42,11 @@ func (c *copied) wrap(g game.Game, o *engine.Options) (game.Game, error) {
 	}
 	checksum, dump := spec.Checksum, spec.Dump
 	c.ownChecksum = checksum != nil
+	var scratch []byte
+	canonical := func(part string, data []byte) []byte { return rules.Canonical(part, data, &scratch) }
 	spec.Checksum = func() uint64 {
 		if checksum == nil || rules.Bytes() {
-			return c.Checksum(rules.Canonical)
+			return c.Checksum(canonical)
 		}
 		c.Check()
 		return checksum()

@@ -56,7 +56,7 @@ func (j *Judge) StateOf(p *process.Session, parts [][]byte) State {
 // Equal reports whether the rules leave no difference in a pair.
 func (j *Judge) Equal(p Pair) bool {
 	for i, part := range j.Parts {
-		if !bytes.Equal(j.Rules.Canonical(part.Name, p.A.Parts[i]), j.Rules.Canonical(part.Name, p.B.Parts[i])) {
+		if !bytes.Equal(j.Rules.Canonical(part.Name, p.A.Parts[i], new([]byte)), j.Rules.Canonical(part.Name, p.B.Parts[i], new([]byte))) {
 			return false
 		}
 	}
