@@ -21,6 +21,8 @@ const (
 	longestWatching          = 150 * time.Millisecond
 	// A watcher that saw the last byte over 1/lateShare of the save late had lost its core.
 	lateShare = 10
+	// A large copy writes its first few vectors last, so the first mark lies past them.
+	copyHead = 512
 	// A plain copy is never further ahead or behind than evenWithin of its time.
 	evenWithin = 0.15
 )
@@ -67,13 +69,14 @@ func watchPace(s *standIn, edges []int, took int64) (pace, bool) {
 	if runtime.GOMAXPROCS(0) < 2 || size == 0 {
 		return pace{}, false
 	}
-	ends := append(slices.Clone(edges), 1, size)
+	first := min(copyHead, size)
+	ends := append(slices.Clone(edges), first, size)
 	marks := min(mostEvenMarks, int(took/int64(timePerMark)))
 	for i := 1; i < marks; i++ {
 		ends = append(ends, int(int64(size)*int64(i)/int64(marks)))
 	}
 	slices.Sort(ends)
-	ends = slices.DeleteFunc(slices.Compact(ends), func(end int) bool { return end < 1 || end > size })
+	ends = slices.DeleteFunc(slices.Compact(ends), func(end int) bool { return end < first || end > size })
 
 	times := make([][]int64, len(ends)+1)
 	deadline := scheduler.Now() + int64(longestWatching)
@@ -98,7 +101,7 @@ func watchPace(s *standIn, edges []int, took int64) (pace, bool) {
 	return paceOf(ends, medians), 2*(medians[0]+medians[len(ends)]) < all
 }
 
-// paceOf takes the time until each end, the first of which is the first byte, and then
+// paceOf takes the time until each end, the first of which is near the start, and then
 // that after the last. What comes before and after the writing, such as filling a buffer
 // of the game's own, is shared among all bytes.
 func paceOf(ends []int, times []int64) pace {
