@@ -20,19 +20,23 @@ func (v *verifier) locate(ctx context.Context, d *result.Desync, m *mismatch) er
 		frame, probe.Step = m.frame-1, m.step-1
 	}
 	var expected, actual *engine.Inspection
+	var crash error
 	err := retry(func(int) (differ bool, err error) {
 		if expected, err = v.inspect(ctx, v.straight, frame, engine.Probe{Marks: probe.Marks, State: true}); err == nil {
 			actual, err = v.inspect(ctx, m.trial, m.tick, probe)
 		}
 		if process.Crashed(err) {
 			// A game need not be able to save between its tasks.
-			expected, probe.Marks = nil, false
+			expected, probe.Marks, crash = nil, false, err
 			return false, nil
 		}
 		return err == nil && expected.Checksum != actual.Checksum, err
 	})
 	if err != nil || expected == nil || expected.Checksum == actual.Checksum {
 		d.Evidence += "; the two states could not be captured"
+		if expected == nil && crash != nil {
+			d.Evidence += ": " + crash.Error()
+		}
 		return err
 	}
 	v.Exhibit.Expected, v.Exhibit.Actual = expected, actual

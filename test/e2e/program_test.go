@@ -192,7 +192,7 @@ func TestAProgramMustNameAThreadOfItsOwn(t *testing.T) {
 func TestADeathBetweenTicksNamesItsRequest(t *testing.T) {
 	s := newSandbox(t)
 	p := s.run("run --ticks 40 --budget off --pause off", s.serving("fenced", "dies-in-dump")...).wantExit(1)
-	wantText(t, p.stdout.String(), "exit status 3, during the dump", "could not finish")
+	wantText(t, p.stdout.String(), "could not be captured", "exit status 3, during the dump")
 }
 
 func TestAProgramThatBreaksTheProtocolIsToldSo(t *testing.T) {
