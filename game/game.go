@@ -37,4 +37,10 @@ type Workload struct {
 	// not. It is then timed at depth 0 by default. Determinism is still checked
 	// under rollback, so Save and Load must work.
 	NoRollback bool
+
+	// Controls describe a player's input, if that is not the built-in pad.
+	Controls []Control
+	// Bot plays in place of made-up inputs. It may read g, which New returned, in
+	// its state before the frame. It plays once, untimed, in a process of its own.
+	Bot func(g Game, t Turn)
 }

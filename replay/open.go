@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	wantRecording = "want CSV with a header such as frame,p1,p2, a Slippi .slp file or an FCEUX .fm2 movie"
+	wantRecording = "want CSV with a header such as frame,p1,p2, a clip, a Slippi .slp file or an FCEUX .fm2 movie"
 	oneMatchAFile = "give each match a file of its own"
 	endsInZeros   = "the file ends in zero bytes, as a crash leaves it"
 )
@@ -58,6 +58,9 @@ func parse(path string, data []byte) (*Recording, error) {
 func identify(path string, data []byte) (func() (*Recording, error), error) {
 	if isSlippi(data) {
 		return func() (*Recording, error) { return readSlippi(path, data) }, nil
+	}
+	if isClip(data) {
+		return func() (*Recording, error) { return readClip(path, data) }, nil
 	}
 	if isFM2(data) {
 		return func() (*Recording, error) { return readFM2(path, data) }, nil

@@ -15,7 +15,7 @@ import (
 
 // Recording is a match as one machine simulated it.
 type Recording struct {
-	Format     string // "csv", "slippi" or "fm2"
+	Format     string // "csv", "slippi", "fm2" or "clip"
 	Version    string // of the format, where it has one
 	Players    int
 	Ports      []int    // each player's port, from 1
@@ -23,6 +23,7 @@ type Recording struct {
 	FirstFrame int      // the file's own number for frame 0
 	Passes     []Pass   // in the order in which they ran
 	Notices    []string // what was skipped or assumed in reading, for the user
+	Clip       *Clip    // nil unless the file is one
 }
 
 // Pass is one simulation of one frame. A pass whose frame is not above that
