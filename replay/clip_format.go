@@ -211,7 +211,22 @@ func (h clipHeader) recording(clip *Clip, passes []storedPass) (*Recording, erro
 			clip.Ticks = append(clip.Ticks, tick)
 		}
 	}
-	return b.finish(), nil
+	r := b.finish()
+	return r, clip.check(r)
+}
+
+// check refuses what no recorder writes, so that a clip's users need not.
+func (c *Clip) check(r *Recording) error {
+	if last := r.Passes[len(r.Passes)-1].Frame; c.Reason == Slow && c.Frame != last {
+		return fmt.Errorf("the clip's slow tick is of frame %d, but its last pass is of frame %d", r.FirstFrame+c.Frame, r.FirstFrame+last)
+	}
+	frames := r.Frames()
+	for i, s := range c.Snapshots[1:] {
+		if s.Frame == c.Snapshots[i].Frame || s.Frame > frames || len(s.Parts) != len(c.Snapshots[0].Parts) {
+			return fmt.Errorf("the clip's snapshot of frame %d repeats a frame, lies past the last pass, or has another number of parts than the first", r.FirstFrame+s.Frame)
+		}
+	}
+	return nil
 }
 
 func (b *builder) addStored(p storedPass, first int) error {

@@ -18,7 +18,7 @@ func FuzzFM2(f *testing.F) {
 
 // The files are sparse, and are refused by their size before a byte is read.
 func TestOversizedRecordingsAreRefused(t *testing.T) {
-	for name, start := range map[string]string{"a.slp": slippiMagic, "a.fm2": "version 3\nport0 1\n", "a.csv": "frame,p1\n"} {
+	for name, start := range map[string]string{"a.slp": slippiMagic, "a.fm2": "version 3\nport0 1\n", "a.csv": "frame,p1\n", "a.rbclip": clipMagic} {
 		path := filepath.Join(t.TempDir(), name)
 		if err := os.WriteFile(path, []byte(start), 0o666); err != nil {
 			t.Fatal(err)
