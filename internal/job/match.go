@@ -8,6 +8,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/replay"
@@ -29,6 +30,7 @@ type Match struct {
 	Ticks      int               // Plans has fewer if the network disconnects
 	Depth      int               // of the deepest rollback, or the network's window
 	Plans      *plan.List
+	botDue     bool // Inputs are only what the game's bot is to start from
 
 	// These describe the network, if there is one.
 	Network   *result.Network
@@ -52,10 +54,16 @@ func readInputs(s settings.Run, given *plan.Inputs, notes *Notes) (m Match, err 
 	if err := checkSize(w, m.Ticks, m.Depth); err != nil {
 		return m, err
 	}
+	described, err := controls.New(w.Controls, w.InputSize)
+	if err != nil {
+		return m, err
+	}
 	if r := m.Recording; r != nil {
 		m.Inputs, m.Guesses = plan.FromRecording(r, m.Ticks, w.Players, w.InputSize), plan.FromRecording(r, r.Frames(), w.Players, w.InputSize)
 	} else {
-		m.Inputs, m.Guesses = plan.Seeded(s.Seed, m.Ticks, w.Players, w.InputSize, s.Rate), plan.Seeded(^s.Seed, DefaultTicks, w.Players, w.InputSize, s.Rate)
+		m.Inputs = plan.MadeUp(described, controls.Play{Seed: s.Seed, Rate: s.Rate}, m.Ticks, w.Players, w.InputSize)
+		m.Guesses = plan.MadeUp(described, controls.Play{Seed: ^s.Seed, Rate: s.Rate}, DefaultTicks, w.Players, w.InputSize)
+		m.botDue = w.Bot != nil && given == nil && w.Players*w.InputSize > 0
 	}
 	if given != nil {
 		m.Inputs = *given

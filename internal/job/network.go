@@ -44,10 +44,14 @@ func (m Match) withOutcome(s settings.Run, o network.Outcome) (Match, error) {
 	return m, nil
 }
 
-// Rehearse returns the job with the plans that depend on the game itself: on
-// which predictions it must correct, or on how long its steps take. timed says
+// Rehearse returns the job with the plans that depend on the game itself: on its
+// bot, on which predictions it must correct, or on how long its steps take. timed says
 // that the plans are to be timed. With an error, it returns j.
 func (j Job) Rehearse(ctx context.Context, timed bool) (Job, error) {
+	j, err := j.WithBot(ctx)
+	if err != nil {
+		return j, err
+	}
 	m, err := j.Match, j.TrySnapshots(ctx, timed)
 	switch net := j.Settings.Net; {
 	case err != nil, net == nil:

@@ -3,39 +3,26 @@ package plan
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 )
 
-// Inputs holds every player's true input for every frame.
-type Inputs struct {
-	Players, Size int
-	data          []byte
-}
-
-// NewInputs returns inputs that are all zero.
-func NewInputs(frames, players, size int) Inputs {
-	return Inputs{players, size, make([]byte, frames*players*size)}
-}
-
-// Frame returns all players' inputs for a frame, player by player.
-func (in Inputs) Frame(frame int) []byte {
-	width := in.Players * in.Size
-	return in.data[frame*width : (frame+1)*width]
-}
-
-// Player returns one player's input for a frame.
-func (in Inputs) Player(frame, player int) []byte {
-	return in.Frame(frame)[player*in.Size : (player+1)*in.Size]
-}
-
-// Frames returns how many frames have inputs, if a frame has any.
-func (in Inputs) Frames() int { return len(in.data) / max(1, in.Players*in.Size) }
-
-// Idle reports whether the first frames' inputs are all zero.
-func (in Inputs) Idle(frames int) bool {
-	return !slices.ContainsFunc(in.data[:frames*in.Players*in.Size], func(b byte) bool { return b != 0 })
+// MadeUp makes up play that follows a description, or else that of the built-in pad.
+// frames include the lead-in.
+func MadeUp(described *controls.Layout, play controls.Play, frames, players, size int) Inputs {
+	if described == nil {
+		return Seeded(play.Seed, frames, players, size, play.Rate)
+	}
+	in := NewInputs(frames, players, size)
+	in.Controls = described
+	for player := range players {
+		p := described.NewPlayer(play, player)
+		for frame := range frames {
+			p.Next(in.Player(frame, player))
+		}
+	}
+	return in
 }
 
 // maxPressRate is the most presses a second that a person keeps up.

@@ -145,6 +145,9 @@ func Turn(p protocol.Play, core int) protocol.Play {
 // of a shared machine may be much faster than another.
 func AnyCore() int { return 1 + rand.IntN(runtime.NumCPU()) }
 
+// BotTask is the Task of a Crash in the game's bot.
+const BotTask = "its bot"
+
 // Crash is the error of a game that panicked, died or hung.
 type Crash struct{ result.Crash }
 

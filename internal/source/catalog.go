@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/source/baseref"
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -38,6 +39,9 @@ func (c Catalog) Check() error {
 		}
 		if err := checkPlayersParam(w); err != nil {
 			return fmt.Errorf("workload %q has the PlayersParam %q: %w", w.Name, w.PlayersParam, err)
+		}
+		if _, err := controls.New(w.Controls, w.InputSize); err != nil {
+			return fmt.Errorf("workload %q: %w", w.Name, err)
 		}
 		seen[w.Name] = true
 	}

@@ -25,7 +25,7 @@ type Position struct {
 	Phase int64
 	Frame int64
 	// Asked is 1 while the game works out its checksum or its dump, which are no
-	// steps. Older builds leave it 0.
+	// steps, and AskedBot while its bot plays. Older builds leave it 0.
 	Asked int64
 	// The size of a snapshot, and with its room to grow. Older builds leave them 0.
 	StateBytes, SlotBytes int64
@@ -39,6 +39,9 @@ type Position struct {
 		_     [15]int64
 	}
 }
+
+// AskedBot is a value of Position.Asked.
+const AskedBot = 2
 
 // Exception is a fault as Windows reports it, with the address of its instruction.
 type Exception struct{ Code, Address uint64 }

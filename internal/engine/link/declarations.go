@@ -3,7 +3,9 @@ package link
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/rbbench/rbbench/game"
 )
@@ -12,7 +14,8 @@ import (
 type Greeting struct {
 	PID int
 	JIT bool
-	// Workload has no New, and has not been checked against rbbench's limits.
+	// Workload has no New, and has not been checked against rbbench's limits. Its Bot only
+	// says that there is one.
 	Workload game.Workload
 }
 
@@ -33,6 +36,11 @@ func ReadGreeting(message []Record) (g Greeting, err error) {
 		case About:
 			const milli = 1000
 			w.Rate, w.NoRollback, g.JIT, w.Description = float64(r.A)/milli, r.B&NoRollback != 0, r.B&HasJIT != 0, r.Text(0)
+			if r.B&HasBot != 0 {
+				w.Bot = func(game.Game, game.Turn) {}
+			}
+		case Control:
+			w.Controls = append(w.Controls, controlOf(r))
 		case Param:
 			p := game.Param{Name: r.Text(0), Default: r.Text(1), Description: r.Text(2), Choices: r.List(3), Min: int(r.A), Max: int(r.B)}
 			if p.Name == "" || slices.ContainsFunc(w.Params, func(other game.Param) bool { return other.Name == p.Name }) {
@@ -47,6 +55,33 @@ func ReadGreeting(message []Record) (g Greeting, err error) {
 		}
 	}
 	return g, nil
+}
+
+// menuWord ends the data of a Control that is kept to the lead-in.
+const menuWord = "menu"
+
+func controlOf(r Record) game.Control {
+	return game.Control{
+		Name: r.Text(0), Kind: game.ControlKind(r.Text(1)), Type: game.NumberType(r.Text(2)), Choices: r.List(3), Menu: r.Text(4) == menuWord,
+		Byte: int(r.A / 8), Bit: int(r.A % 8), Bits: int(r.B), Min: math.Float64frombits(uint64(r.C)), Max: math.Float64frombits(uint64(r.D)),
+	}
+}
+
+// Describing is the record of a control.
+func Describing(c game.Control) Record {
+	menu := ""
+	if c.Menu {
+		menu = menuWord
+	}
+	return Record{
+		Control, int64(8*c.Byte + c.Bit), int64(c.Bits), int64(math.Float64bits(c.Min)), int64(math.Float64bits(c.Max)),
+		Texts(c.Name, string(c.Kind), string(c.Type), strings.Join(c.Choices, ","), menu),
+	}
+}
+
+// Turn is the request that asks a program's bot for an input.
+func Turn(t game.Turn) Record {
+	return Record{Kind: Bot, A: int64(t.Frame), B: int64(t.Player), C: int64(t.Random), Data: t.Input}
 }
 
 // Starting is the message that starts a game.

@@ -31,6 +31,7 @@ const (
 	Ready
 	Task
 	Part
+	Control
 )
 
 // rbbench starts the game with these.
@@ -49,6 +50,7 @@ const (
 	Dump
 	Export
 	Import
+	Bot
 )
 
 // What a program answers to requests.
@@ -70,7 +72,7 @@ var kindNames = map[Kind]string{
 	Hello: "hello", About: "about", Param: "param", Ready: "ready", Task: "task", Part: "part", Setting: "setting", Start: "start",
 	Load: "load", Save: "save", Advance: "advance", Confirm: "confirm", Checksum: "checksum", Dump: "dump", Export: "export", Import: "import",
 	Done: "done", Zone: "zone", Span: "span", Fencepost: "fencepost", Observe: "observe", StartEffect: "start effect", StopEffect: "stop effect",
-	Bytes: "bytes", PartSize: "part size", Collector: "collector", Fault: "fault",
+	Bytes: "bytes", PartSize: "part size", Collector: "collector", Fault: "fault", Control: "control", Bot: "bot",
 }
 
 func (k Kind) String() string {
@@ -84,6 +86,7 @@ func (k Kind) String() string {
 const (
 	NoRollback = 1 << iota
 	HasJIT
+	HasBot
 )
 
 // The abilities of a Ready.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/process"
@@ -22,6 +23,10 @@ import (
 func (p *child) here(kind, message string) *process.Crash {
 	position := p.recorder.Position()
 	c := &process.Crash{Crash: result.Crash{Kind: kind, Message: message, Tick: int(position.Tick), Frame: int(position.Frame)}}
+	if position.Asked == flight.AskedBot {
+		c.Task = process.BotTask
+		return c
+	}
 	phase := timing.Phase(position.Phase)
 	if phase >= timing.Phases || p.info.Layout == nil {
 		return c
@@ -43,7 +48,10 @@ func (p *child) faulted(f *engine.Fault) *process.Crash {
 	if f.Panic {
 		c.Kind = "panic"
 	}
-	c.Task, c.Stack = f.Task, belowPanic(f.Stack)
+	if c.Task != process.BotTask {
+		c.Task = f.Task
+	}
+	c.Stack = belowPanic(f.Stack)
 	return c
 }
 

@@ -65,6 +65,7 @@ type Request struct {
 	SkipTo  *SkipTo         `json:"adopt,omitempty"`
 	Globals *Globals        `json:"globals,omitempty"`
 	Survey  *Survey         `json:"survey,omitempty"`
+	Bot     *Bot            `json:"bot,omitempty"`
 	// Describe is the path of a library.
 	Describe string `json:"describe,omitempty"`
 	// DescribeStarted may come with Describe, to have the game started first.
@@ -204,6 +205,12 @@ type Rehearsal struct {
 	Field   string `json:"field,omitempty"`
 }
 
+// Bot has the game's bot play through straight plans, whose inputs it starts from. The
+// process's log then holds no timings, but each frame's inputs in turn.
+type Bot struct {
+	Seed uint64 `json:"seed"`
+}
+
 // SkipTo has a straight run go on from the state that another process had
 // before a tick. The reply has the checksum of what was loaded.
 type SkipTo struct {
@@ -226,22 +233,29 @@ type Workload struct {
 	RateNeedsStart bool `json:"rate_needs_start,omitempty"`
 	// JIT says that the game is a program whose code is compiled as it runs.
 	JIT bool `json:"jit,omitempty"`
+
+	Controls []game.Control `json:"controls,omitempty"`
+	HasBot   bool           `json:"bot,omitempty"`
 }
 
 // Describing leaves a workload's code out.
 func Describing(w game.Workload) *Workload {
 	return &Workload{
 		Name: w.Name, Description: w.Description, Players: w.Players, InputSize: w.InputSize, Params: w.Params,
-		PlayersParam: w.PlayersParam, Rate: w.Rate, NoRollback: w.NoRollback,
+		PlayersParam: w.PlayersParam, Rate: w.Rate, NoRollback: w.NoRollback, Controls: w.Controls, HasBot: w.Bot != nil,
 	}
 }
 
-// Declared is the inverse of Describing.
+// Declared is the inverse of Describing. Its Bot only says that there is one.
 func (d *Workload) Declared() game.Workload {
-	return game.Workload{
+	w := game.Workload{
 		Name: d.Name, Description: d.Description, Players: d.Players, InputSize: d.InputSize, Params: d.Params,
-		PlayersParam: d.PlayersParam, Rate: d.Rate, NoRollback: d.NoRollback,
+		PlayersParam: d.PlayersParam, Rate: d.Rate, NoRollback: d.NoRollback, Controls: d.Controls,
 	}
+	if d.HasBot {
+		w.Bot = func(game.Game, game.Turn) {}
+	}
+	return w
 }
 
 // Reply is what a request brought. Most fields stay empty.

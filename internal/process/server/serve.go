@@ -125,6 +125,8 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 		return s.globals(r.Globals, reply)
 	case r.Survey != nil:
 		return s.survey(r.Survey, reply)
+	case r.Bot != nil:
+		return s.playBot(r.Bot)
 	case r.Finish:
 		return s.finish(reply)
 	case r.Loop != nil:
@@ -148,6 +150,7 @@ type server struct {
 	program   *hosted // or nil
 	copied    *copied // or nil
 	engine    *engine.Engine
+	bot       func(game.Turn) // nil for a program, or a game with none
 	plans     *plan.List
 	cursor    *plan.Cursor
 	plan      *plan.Plan // the last one run
@@ -241,6 +244,9 @@ func (s *server) start(w game.Workload, setup game.Setup, asked protocol.Game, o
 	g, err := w.New(setup)
 	if err == nil && g == nil {
 		err = errors.New("New returned no game") //nolint:staticcheck // it is a name
+	}
+	if made := g; w.Bot != nil {
+		s.bot = func(t game.Turn) { w.Bot(made, t) }
 	}
 	if err == nil && s.copied != nil {
 		g, err = s.copied.wrap(g, &o)

@@ -70,7 +70,10 @@ func (p Program) hello() []link.Record {
 	w := p.Workload
 	message := []link.Record{
 		{Kind: link.Hello, A: link.Version, B: int64(os.Getpid()), C: int64(w.Players), D: int64(w.InputSize), Data: link.Texts(w.Name)},
-		{Kind: link.About, A: int64(w.Rate * 1000), B: link.FlagIf(link.NoRollback, w.NoRollback) | link.FlagIf(link.HasJIT, p.JIT), Data: link.Texts(w.Description)},
+		{Kind: link.About, A: int64(w.Rate * 1000), B: link.FlagIf(link.NoRollback, w.NoRollback) | link.FlagIf(link.HasJIT, p.JIT) | link.FlagIf(link.HasBot, w.Bot != nil), Data: link.Texts(w.Description)},
+	}
+	for _, c := range w.Controls {
+		message = append(message, link.Describing(c))
 	}
 	for _, param := range w.Params {
 		message = append(message, link.Record{

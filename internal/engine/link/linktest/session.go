@@ -21,6 +21,7 @@ const noThread = 1 << 30
 type session struct {
 	workload game.Workload
 	settings []game.Setting
+	game     game.Game
 	spec     game.Spec
 	slots    [][][]byte // by slot and part
 	pool     *scheduler.Pool
@@ -62,6 +63,10 @@ func (s *session) carryOut(r link.Record) (err error) {
 		}
 	case link.Import:
 		s.slots[r.A][r.B] = bytes.Clone(r.Data)
+	case link.Bot:
+		input := bytes.Clone(r.Data)
+		s.workload.Bot(s.game, game.Turn{Frame: int(r.A), Player: int(r.B), Random: uint64(r.C), Input: input})
+		s.add(link.Record{Kind: link.Bytes, Data: input})
 	default:
 		return nil
 	}
@@ -76,7 +81,7 @@ func (s *session) start(r link.Record) error {
 	if err != nil {
 		return err
 	}
-	s.spec = game.SpecOf(g)
+	s.game, s.spec = g, game.SpecOf(g)
 	slots := s.spec.SaveSlot != nil
 	s.add(link.Record{Kind: link.Ready, A: link.FlagIf(link.GivesBytes, !slots) | link.FlagIf(link.LoadUsesSlot, slots) |
 		link.FlagIf(link.LiveChecksum, s.spec.Checksum != nil) | link.FlagIf(link.GivesDump, s.spec.Dump != nil)})

@@ -1,0 +1,55 @@
+package job
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/store/tempdir"
+)
+
+// WithBot returns the job with the inputs that the game's bot plays, if it has one and
+// no other inputs were given. With an error, it returns j.
+func (j Job) WithBot(ctx context.Context) (Job, error) {
+	m := j.Match
+	if !m.botDue {
+		return j, nil
+	}
+	played, err := j.playBot(ctx, m.Inputs)
+	if err != nil {
+		return j, err
+	}
+	m.Inputs, m.Guesses, m.botDue = played, played, false
+	if m, err = m.planned(j.Settings, j.Notes); err == nil {
+		j.Match = m
+	}
+	return j, err
+}
+
+// playBot returns what the bot makes of some made-up inputs. A crash of the game itself is
+// no error here: the inputs lead up to it, so the run meets it too, and keeps a result.
+func (j Job) playBot(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, error) {
+	scratch, err := tempdir.Make()
+	if err != nil {
+		return madeUp, err
+	}
+	defer scratch.Remove()
+	frames := madeUp.Frames()
+	o := j.onOneThread(plan.Straight(madeUp, frames))
+	o.Log = filepath.Join(scratch.Path, "inputs")
+	j.Notes.Stage("the bot is playing", frames)
+	err = o.With(ctx, func(p *process.Session) error {
+		_, err := p.Do(ctx, protocol.Request{Bot: &protocol.Bot{Seed: j.Settings.Seed}})
+		return err
+	})
+	if crash := process.CrashIn(err); crash != nil && crash.Tick >= 0 && crash.Task != process.BotTask {
+		j.Notes.Noticef("the game failed in frame %d while its bot played, so any later inputs are made up", crash.Frame)
+	} else if err != nil {
+		return madeUp, err
+	}
+	logged, err := os.ReadFile(o.Log)
+	return madeUp.StartingWith(logged), err
+}
