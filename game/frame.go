@@ -3,7 +3,8 @@ package game
 // Frame is a game's view of one pass: one simulation of one frame.
 type Frame struct{ pass *Pass }
 
-// Number is the frame being simulated, counted from 0.
+// Number is the frame being simulated. It counts from 0, or in a match that starts
+// from a saved state, from the first frame of its recording.
 func (f *Frame) Number() int { return f.pass.Number }
 
 // Input returns a player's input for this frame, counting players from 0.

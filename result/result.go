@@ -148,6 +148,7 @@ type Crash struct {
 	Kind    string `json:"kind"` // "panic", "error", "exit" or "hang"
 	Tick    int    `json:"tick"` // -1 before the first tick
 	Frame   int    `json:"frame"`
+	LeadIn  bool   `json:"lead_in,omitempty"` // Frame is one of the lead-in
 	Phase   Phase  `json:"phase,omitempty"`
 	Task    string `json:"task,omitempty"` // or the part
 	Message string `json:"message"`

@@ -23,15 +23,26 @@ type Settings struct {
 	Inputs    string    `json:"inputs,omitempty"` // the recording's file name; empty for seeded inputs
 	// InputsPath is the recording's path as it was given.
 	InputsPath string `json:"inputs_path,omitempty"`
-	// FirstFrame is the recording's own number for frame 0.
-	FirstFrame int     `json:"first_frame,omitempty"`
-	Ticks      int     `json:"ticks"`
-	Rollback   int     `json:"rollback"`
-	Save       string  `json:"save"` // the strategy: "all", "confirmed" or "speculative"
-	Rate       float64 `json:"rate"`
-	Budget     int64   `json:"budget_ns"` // for the longest tick; 0 is off
-	Workers    int     `json:"workers"`
-	Paced      bool    `json:"paced"`
+	// FirstFrame is the recording's own number for frame 0. With a State it is 0, as the
+	// game then has the recording's numbers.
+	FirstFrame int `json:"first_frame,omitempty"`
+	// State is the name of the file that the game's first state came from, if any, and
+	// StateHash identifies its bytes. StatePath is empty if that file is the recording.
+	State     string `json:"state,omitempty"`
+	StatePath string `json:"state_path,omitempty"`
+	StateHash string `json:"state_hash,omitempty"`
+	// StartFrame is the first frame that the game played. LeadIn frames from there on
+	// came before tick 0, untimed.
+	StartFrame int `json:"start_frame,omitempty"`
+	LeadIn     int `json:"lead_in,omitempty"`
+
+	Ticks    int     `json:"ticks"`
+	Rollback int     `json:"rollback"`
+	Save     string  `json:"save"` // the strategy: "all", "confirmed" or "speculative"
+	Rate     float64 `json:"rate"`
+	Budget   int64   `json:"budget_ns"` // for the longest tick; 0 is off
+	Workers  int     `json:"workers"`
+	Paced    bool    `json:"paced"`
 	// Recorded says that the rollbacks were the recording's own; Rollback is
 	// then the deepest of them.
 	Recorded bool `json:"recorded,omitempty"`
@@ -52,6 +63,9 @@ type Settings struct {
 	// Timeout is how long one step could take, or 0 for the default.
 	Timeout int64 `json:"timeout_ns,omitempty"`
 }
+
+// FrameOf returns the frame that is new in a tick. Ticks always count from 0.
+func (s Settings) FrameOf(tick int) int { return s.StartFrame + s.LeadIn + tick }
 
 // Speculative holds the deepest ticks that make each speculative save, or -1
 // for none.

@@ -78,7 +78,7 @@ func (d *Desync) validate() error {
 
 func (r *Result) validateComparison(c *Comparison) error {
 	for i, s := range c.Spikes {
-		if err := cmp.Or(r.validateTick(s.Tick), validateCounts(count{"frame", *cmp.Or(s.Frame, new(0))})); err != nil {
+		if err := cmp.Or(r.validateTick(s.Tick), validateCounts(count{"frame", *cmp.Or(s.Frame, new(0)) - min(0, r.Settings.StartFrame)})); err != nil {
 			return fmt.Errorf("spike %d: %w", i+1, err)
 		}
 	}

@@ -18,11 +18,12 @@ func (r *Result) validateIncident(in *Incident) error {
 			return err
 		}
 	}
-	return cmp.Or(in.validateFrames(), in.validateTimes(), validateChain(in.Chain),
+	return cmp.Or(in.validateFrames(min(0, r.Settings.StartFrame)), in.validateTimes(), validateChain(in.Chain),
 		validatePaths(in.CPUProfile, in.WallProfile, in.DiffProfile, in.HeapProfile))
 }
 
-func (in *Incident) validateFrames() error {
+// validateFrames allows none before least.
+func (in *Incident) validateFrames(least int) error {
 	if in.Frame == nil {
 		if in.Period != 0 || len(in.Frames) > 0 {
 			return errors.New("it has a period or frames, but no frame to count from")
@@ -30,7 +31,7 @@ func (in *Incident) validateFrames() error {
 		return nil
 	}
 	first, last := *in.Frame, *cmp.Or(in.LastFrame, in.Frame)
-	if err := validateCounts(count{"frame", first}, count{"last_frame", last}, count{"period", in.Period}); err != nil {
+	if err := validateCounts(count{"frame", first - least}, count{"last_frame", last - least}, count{"period", in.Period}); err != nil {
 		return err
 	}
 	if last < first {

@@ -9,22 +9,26 @@ import (
 // CaseAt makes a case of any tick of a stored result. That is the incident that
 // the tick belongs to, or else the step that stands out, or else the whole tick.
 func (f *Finder) CaseAt(tick int) *Case {
+	incidents := slices.Clone(f.res.Incidents)
+	for i, in := range incidents {
+		incidents[i] = renumbered(in, -f.res.Settings.FrameOf(0))
+	}
 	around := []int{tick}
-	if i := slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return in.AfterRestore }); i >= 0 {
-		around = slices.Sorted(slices.Values(append(around, f.res.Incidents[i].Ticks...))) // they show which places are heavy
+	if i := slices.IndexFunc(incidents, func(in result.Incident) bool { return in.AfterRestore }); i >= 0 {
+		around = slices.Sorted(slices.Values(append(around, incidents[i].Ticks...))) // they show which places are heavy
 	}
 	f.study(slices.Compact(around))
 	// An incident's own tick comes first, since incidents may overlap.
-	i := slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return in.Tick == tick })
+	i := slices.IndexFunc(incidents, func(in result.Incident) bool { return in.Tick == tick })
 	if i < 0 {
-		i = slices.IndexFunc(f.res.Incidents, func(in result.Incident) bool { return slices.Contains(in.Ticks, tick) })
+		i = slices.IndexFunc(incidents, func(in result.Incident) bool { return slices.Contains(in.Ticks, tick) })
 	}
 	heavy := f.heavyIn(tick)
 	take(&heavy, f.inHeavyPlace)
-	if i >= 0 && !f.outweighs(heavy, f.res.Incidents[i], tick) {
-		if c := f.partOf(f.res.Incidents[i], tick); c != nil {
+	if i >= 0 && !f.outweighs(heavy, incidents[i], tick) {
+		if c := f.partOf(incidents[i], tick); c != nil {
 			// The incident's figures had the replays to go by.
-			if in := f.res.Incidents[i]; in.Tick == tick && in.Rest > 0 {
+			if in := incidents[i]; in.Tick == tick && in.Rest > 0 {
 				c.Excess, c.Rest = in.Excess, in.Rest
 			}
 			return f.finish(c)
@@ -36,6 +40,26 @@ func (f *Finder) CaseAt(tick int) *Case {
 	c := wholeTick(tick)
 	c.Evidence = "no step of this tick stands out, so it is profiled whole"
 	return f.finish(c)
+}
+
+// Reported is the case as a result has it, with the game's own numbers for its frames.
+func (c *Case) Reported(s result.Settings) result.Incident {
+	return renumbered(c.Incident, s.FrameOf(0))
+}
+
+// renumbered returns an incident with its frames moved by so many.
+func renumbered(in result.Incident, by int) result.Incident {
+	if in.Frame != nil {
+		in.Frame = new(*in.Frame + by)
+	}
+	if in.LastFrame != nil {
+		in.LastFrame = new(*in.LastFrame + by)
+	}
+	in.Frames = slices.Clone(in.Frames)
+	for i := range in.Frames {
+		in.Frames[i] += by
+	}
+	return in
 }
 
 // outweighs reports whether a tick that is one of the many of a lasting incident has

@@ -27,7 +27,7 @@ func Details(path string, l *timing.Layout, res *result.Result) ([]result.Detail
 		d := result.Detail{Tick: tick, Zones: convert(t.ZoneSpans)}
 		for i, step := range t.Steps {
 			spans := t.StepSpans(nil, i)
-			s := result.Step{Phase: step.Phase.Name(), Frame: step.Frame, Spans: convert(spans)}
+			s := result.Step{Phase: step.Phase.Name(), Frame: res.Settings.FrameOf(step.Frame), Spans: convert(spans)}
 			s.Start, s.End = t.Bounds(i)
 			graphs[step.Phase].criticalPath(spans, func(span int) { s.Spans[span].Critical = true })
 			d.Steps = append(d.Steps, s)

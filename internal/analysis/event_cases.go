@@ -106,7 +106,7 @@ func (f *Finder) spikeCase(heavy []heavyStep, e *event) *Case {
 	}
 	for _, other := range e.heavy {
 		if other.tick == c.Tick && !sameKind(other.Phase, h.Phase) && other.excess >= share(h.excess, lesserShare) {
-			c.Evidence += fmt.Sprintf("; the %s of frame %d adds %s more", other.Phase.Name(), other.Frame, wording.Duration(other.excess))
+			c.Evidence += fmt.Sprintf("; the %s of frame %d adds %s more", other.Phase.Name(), f.res.Settings.FrameOf(other.Frame), wording.Duration(other.excess))
 		}
 	}
 	if c.SeldomHeavy() {
@@ -179,10 +179,11 @@ func (f *Finder) riseCase(e *event, ticks []int) (*Case, int64) {
 	if c.passes, c.heavyPasses = 1, 1; e.rise.sharp && (k == passTrack || k == saveTrack) {
 		c.passes, c.heavyPasses = f.res.Series[c.Tick].Depth+1, f.res.Series[c.Tick].Depth+1
 	}
+	calmFrom, calmTo := f.res.Settings.FrameOf(e.rise.CalmFrom), f.res.Settings.FrameOf(e.rise.CalmTo-1)
 	c.Evidence = fmt.Sprintf("such a step takes %s, against %s in frames %d to %d, and the tick has %d", wording.Duration(base[k]+c.Excess/int64(len(c.Heavy))),
-		wording.Duration(base[k]), e.rise.CalmFrom, e.rise.CalmTo-1, len(c.Heavy))
+		wording.Duration(base[k]), calmFrom, calmTo, len(c.Heavy))
 	if k == renderTrack {
-		c.Evidence = fmt.Sprintf("only the first pass of these frames is slower than in frames %d to %d", e.rise.CalmFrom, e.rise.CalmTo-1)
+		c.Evidence = fmt.Sprintf("only the first pass of these frames is slower than in frames %d to %d", calmFrom, calmTo)
 	}
 	for other, more := range adds(c.Tick) {
 		if track(other) != k && more >= share(c.Excess, lesserShare) {

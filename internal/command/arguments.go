@@ -99,7 +99,10 @@ func (a arguments) match(s result.Settings) arguments {
 	}
 	a = a.flag("effects", effects(s)).flag("ignore", strings.Join(s.Ignore, ",")).flag("timeout", duration(s.Timeout))
 	a = a.flag("snapshot", s.Snapshot).flag("snapshot-type", strings.Join(s.SnapshotTypes, ","))
-	return a.flag("content", s.Content).flag("inputs", s.InputsPath)
+	if s.LeadIn > 0 {
+		a = a.flag("lead-in", strconv.Itoa(s.LeadIn))
+	}
+	return a.flag("content", s.Content).flag("state", s.StatePath).flag("inputs", s.InputsPath)
 }
 
 // timing adds what only a timed run heeds.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +40,12 @@ func (sh Shell) again(o Origin, stored arguments, dir, recording, top string) Li
 		args[1] = inside(dir, store.ModelFile)
 	case o.model():
 		notes = append(notes, Note{args[1], modelNote})
+	}
+	// The folder's copy of a state has no frame number, so it needs the recording's.
+	if at := slices.Index(args, "--state"); at >= 0 && at+1 < len(args) && recording != "" {
+		args = slices.Delete(args, at, at+2).flag("state", inside(dir, store.StateFile))
+	} else {
+		notes = append(notes, Note{args.value("state"), stateNote})
 	}
 	notes = append(notes, Note{args.value("content"), contentNote}, Note{args.value("inputs"), inputsNote})
 	if recording != "" {
@@ -112,7 +119,7 @@ func (sh Shell) Compare(o Origin, c Comparison) Line {
 		notes = append(notes, Note{s.Source, modelNote})
 	}
 	s.InputsPath = cmp.Or(s.InputsPath, s.Inputs) // the first release kept only the name
-	notes = append(notes, Note{s.Content, contentNote}, Note{s.InputsPath, inputsNote})
+	notes = append(notes, Note{s.Content, contentNote}, Note{s.InputsPath, inputsNote}, Note{s.StatePath, stateNote})
 	args = args.match(s).timing(s, c.Checks)
 	if c.Threshold != nil {
 		args = args.flag("threshold", strconv.FormatFloat(*c.Threshold*100, 'f', -1, 32)+"%")

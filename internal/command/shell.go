@@ -71,6 +71,7 @@ const (
 	contentNote = "stands for the content that the game loaded: put the path of your copy there"
 	folderNote  = "stands for the folder that the command after -- runs in: put the path of your copy there"
 	inputsNote  = "stands for the recording, which the result does not hold: put the path of your copy there"
+	stateNote   = "stands for the state that the game started from: put the path of your copy there"
 )
 
 // mayLack reports whether a file's path may be wrong in this shell.

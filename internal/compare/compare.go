@@ -87,7 +87,9 @@ func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 	c.Base, c.BaseBuild, c.BaseChecksum, c.Elapsed = b.Name, t.sides[base].Build, job.Hex(t.checksums[base]), int64(time.Since(start))
 	c.Estimated = t.estimated > 1 // a single pair may have met a moment of load
 	for i, spike := range c.Spikes {
-		c.Spikes[i].Frame = analysis.SlowerFrame(t.steps[head], t.steps[base], spike.Ticks)
+		if frame := analysis.SlowerFrame(t.steps[head], t.steps[base], spike.Ticks); frame != nil {
+			c.Spikes[i].Frame = new(b.Head.From.Origin() + *frame)
+		}
 	}
 	if t.sides[base].DroppedRules {
 		b.Notes.Notice("the base's rbbench is too old for some rules of --ignore, so it is not known whether the two builds do the same work")

@@ -39,6 +39,7 @@ type profiledCase struct {
 	*analysis.Case
 	slow, ordinary *looped // the latter is empty if there is no ordinary tick
 	heap           superpause.Capture
+	origin         int // the frame of tick 0, as profiles label it
 	// alike are the places of the steps that took as long in both ticks when they
 	// were measured.
 	alike     []int
@@ -100,10 +101,10 @@ func (c *profiledCase) unsampled() bool { return c.slow.cpu.Unsampled() }
 func inStep(s superpause.Sample) bool  { return s.Label("phase") != "" }
 func offStep(s superpause.Sample) bool { return !inStep(s) }
 
-func in(steps []analysis.Step) func(superpause.Sample) bool {
+func (c *profiledCase) in(steps []analysis.Step) func(superpause.Sample) bool {
 	return func(s superpause.Sample) bool {
 		return slices.ContainsFunc(steps, func(step analysis.Step) bool {
-			return s.Label("phase") == string(step.Phase.Name()) && s.Label("frame") == strconv.Itoa(step.Frame)
+			return s.Label("phase") == string(step.Phase.Name()) && s.Label("frame") == strconv.Itoa(c.origin+step.Frame)
 		})
 	}
 }
@@ -114,9 +115,9 @@ func (c *profiledCase) views(cpu superpause.Capture) (heavy, usual *superpause.C
 	if len(c.Heavy) == 0 {
 		return only(cpu, inStep), only(c.ordinary.cpu, inStep)
 	}
-	usual = only(c.reference().cpu, in(c.Usual))
+	usual = only(c.reference().cpu, c.in(c.Usual))
 	usual.Iterations *= float64(len(c.Usual)) / float64(len(c.Heavy)) / c.drift()
-	return only(cpu, in(c.Heavy)), usual
+	return only(cpu, c.in(c.Heavy)), usual
 }
 
 func (c *profiledCase) computing(cpu superpause.Capture) superpause.Culprit {

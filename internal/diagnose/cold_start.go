@@ -55,7 +55,7 @@ func coldStart(ctx context.Context, m job.Measured) (*analysis.Case, job.Measure
 	if _, err := p.profileFresh(ctx, superpause.FineCPU, 0, end-1, &fresh); err != nil {
 		return nil, m, err
 	}
-	spent, err := readColdTimes(fresh)
+	spent, err := readColdTimes(fresh, m.Figures.Settings.FrameOf(0))
 	if err != nil {
 		return nil, m, err
 	}
@@ -120,7 +120,7 @@ type coldTimes struct {
 	other map[int]int64
 }
 
-func readColdTimes(c superpause.Capture) (coldTimes, error) {
+func readColdTimes(c superpause.Capture, origin int) (coldTimes, error) {
 	t := coldTimes{other: map[int]int64{}}
 	p, err := profile.ParseData(c.Profile)
 	if err != nil {
@@ -134,7 +134,7 @@ func readColdTimes(c superpause.Capture) (coldTimes, error) {
 			t.cold += s.Value[1]
 		case s.HasLabel("phase", string(result.PhaseRender)):
 			frame, _ := strconv.Atoi(s.Label["frame"][0]) // the sampler wrote it
-			t.other[frame] += s.Value[1]
+			t.other[frame-origin] += s.Value[1]
 		}
 	}
 	return t, nil

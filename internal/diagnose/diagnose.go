@@ -62,8 +62,9 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 		own, err = p.explain(ctx, own, o.Incidents)
 	case o.Slowest && o.Incidents > 0 && cold == nil:
 		slowest := finder.Slowest()
-		slowest.Evidence, f.Slowest = "the slowest tick, profiled whole", &slowest.Incident
+		slowest.Evidence = "the slowest tick, profiled whole"
 		_, err = p.explain(ctx, []*analysis.Case{slowest}, 1)
+		f.Slowest = new(slowest.Reported(m.Figures.Settings))
 	}
 	if cold != nil {
 		own = append(own, cold)
@@ -74,7 +75,7 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 			c.Evidence += "; not profiled, so the cause is judged from timings alone"
 		}
 		c.Evidence += throttling(m.Figures, c.Incident)
-		f.Incidents = append(f.Incidents, c.Incident)
+		f.Incidents = append(f.Incidents, c.Reported(m.Figures.Settings))
 	}
 	return f, err
 }

@@ -42,7 +42,7 @@ func PlayLive(ctx context.Context, j job.Job, p *process.Session) (Live, error) 
 		tick := p.Next - 1
 		window = p.Next + s.Rollback
 		j.Notes.Noticef("paused live at tick %d in process %d", tick, p.PID)
-		if live[tick], err = pauseLive(ctx, p, j.Notes, reply.Checksum); err != nil {
+		if live[tick], err = pauseLive(ctx, p, j, reply.Checksum); err != nil {
 			return live, err
 		}
 	}
@@ -50,7 +50,7 @@ func PlayLive(ctx context.Context, j job.Job, p *process.Session) (Live, error) 
 }
 
 // pauseLive loops the tick that p has just run. Only what ends the run is an error.
-func pauseLive(ctx context.Context, p *process.Session, notes *job.Notes, checksum uint64) (*looped, error) {
+func pauseLive(ctx context.Context, p *process.Session, j job.Job, checksum uint64) (*looped, error) {
 	l := &looped{tick: p.Next - 1}
 	err := l.add(ctx, p, superpause.CPU, liveTime, checksum)
 	if err == nil {
@@ -61,9 +61,9 @@ func pauseLive(ctx context.Context, p *process.Session, notes *job.Notes, checks
 	case err == nil || process.Crashed(err) || ctx.Err() != nil:
 		return l, err
 	case changed || errors.Is(err, superpause.ErrNotRepeatable):
-		return nil, &process.Crash{Crash: result.Crash{Kind: "error", Tick: l.tick, Frame: l.tick, Message: "its state changed in a live pause: " + err.Error()}}
+		return nil, &process.Crash{Crash: result.Crash{Kind: "error", Tick: l.tick, Frame: j.Match.Start.Origin() + l.tick, Message: "its state changed in a live pause: " + err.Error()}}
 	}
-	notes.Noticef("tick %d could not be profiled live: %v", l.tick, err)
+	j.Notes.Noticef("tick %d could not be profiled live: %v", l.tick, err)
 	return nil, nil
 }
 

@@ -51,7 +51,8 @@ func Pause(ctx context.Context, m job.Measured, tick int) (*result.Incident, err
 	p := newProfiler(m, nil)
 	p.unconfirmed = true
 	defer p.close()
-	return &c.Incident, otherBuild(m, p.profile(ctx, c))
+	err = p.profile(ctx, c)
+	return new(c.Reported(m.Figures.Settings)), otherBuild(m, err)
 }
 
 // Held is a process that is looping a tick.

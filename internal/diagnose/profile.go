@@ -51,7 +51,7 @@ func newProfiler(m job.Measured, live Live) *profiler {
 }
 
 func (p *profiler) begin(timed *analysis.Case) *profiledCase {
-	return &profiledCase{Case: timed, slow: &looped{tick: timed.Tick, confirm: needsConfirmation(p.Figures, timed)}, ordinary: new(looped)}
+	return &profiledCase{Case: timed, origin: p.Figures.Settings.FrameOf(0), slow: &looped{tick: timed.Tick, confirm: needsConfirmation(p.Figures, timed)}, ordinary: new(looped)}
 }
 
 // profile completes the incident of a case.
@@ -257,7 +257,7 @@ func (p *profiler) writeProfiles(c *profiledCase) (err error) {
 	}
 	name := fmt.Sprintf("tick-%d", c.Tick)
 	if c.Frame != nil {
-		name += fmt.Sprintf("-frame-%d", *c.Frame)
+		name += fmt.Sprintf("-frame-%d", c.origin+*c.Frame)
 	} else if c.AfterRestore {
 		name += "-after-restore"
 	}

@@ -12,6 +12,7 @@ import (
 // which has its own. If it fails, the position still says that the bot was asked.
 func (e *Engine) AskBot(bot func(game.Turn), t game.Turn) (err error) {
 	defer e.catch(&err)
+	t.Frame += e.origin
 	e.position.Beat++
 	e.position.Asked, e.position.Frame = flight.AskedBot, int64(t.Frame)
 	if e.remote == nil {

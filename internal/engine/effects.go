@@ -26,7 +26,7 @@ func (e *Engine) listen(worker int) {
 			when := e.spec.Tasks[task].When
 			r.Once, r.ConfirmedOnly = when == game.RenderOnly, r.ConfirmedOnly || when == game.OnConfirm
 		}
-		r.Frame = w.pass.Number
+		r.Frame = w.pass.Number - e.origin
 		w.requests = append(w.requests, r)
 	}
 	w.pass.StartEffect = func(effect game.Effect) { ask(playback.Request{Effect: effect}) }

@@ -59,6 +59,9 @@ type Engine struct {
 
 	freeMemory func() machine.Memory
 
+	// origin is the game's number for the plans' frame 0.
+	origin int
+
 	tick timing.Tick
 	// current is the slot that holds the live state, or noSlot.
 	current  int
@@ -255,7 +258,7 @@ func phaseOf(pass *plan.Pass) timing.Phase {
 func (e *Engine) simulate(phase timing.Phase, frame int, inputs []byte, confirmed bool) (err error) {
 	for i := range e.workers {
 		pass := &e.workers[i].pass
-		pass.Number, pass.Inputs, pass.Confirmed = frame, inputs, confirmed
+		pass.Number, pass.Inputs, pass.Confirmed = e.origin+frame, inputs, confirmed
 		pass.Resimulating = phase == timing.Resimulate
 	}
 	e.enter(phase, frame)
@@ -293,8 +296,8 @@ func (e *Engine) runGraph(g *scheduler.Graph) error {
 // the next, so the steps add up to the tick.
 func (e *Engine) enter(phase timing.Phase, frame int) {
 	e.position.Beat++
-	e.position.Phase, e.position.Frame = int64(phase), int64(frame)
-	e.labels.enter(phase, frame)
+	e.position.Phase, e.position.Frame = int64(phase), int64(e.origin+frame)
+	e.labels.enter(phase, e.origin+frame)
 }
 
 func (e *Engine) finish(phase timing.Phase, frame int) {

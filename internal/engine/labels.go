@@ -43,7 +43,7 @@ func (e *Engine) Notify(t Listener) { e.labels = labels{listener: t, layout: &e.
 
 type stepKey struct {
 	phase timing.Phase
-	frame int
+	frame int // as the game numbers it
 }
 
 // Label turns profile labels on or off.
@@ -68,22 +68,23 @@ func (l *labels) prepare(e *Engine, p *plan.Plan) {
 		return
 	}
 	l.timed = true
-	oldest := min(startOf(p), p.ConfirmFrom)
+	oldest := e.origin + min(startOf(p), p.ConfirmFrom)
 	maps.DeleteFunc(l.steps, func(key stepKey, _ []context.Context) bool { return key.frame < oldest })
 	if p.Restore != plan.NoRestore {
-		l.build(&e.layout, timing.Restore, p.Restore)
-		l.build(&e.layout, timing.Save, p.Restore)
+		l.build(e, timing.Restore, p.Restore)
+		l.build(e, timing.Save, p.Restore)
 	}
 	for _, pass := range p.Passes {
-		l.build(&e.layout, phaseOf(&pass), pass.Frame)
-		l.build(&e.layout, timing.Save, pass.Frame+1)
+		l.build(e, phaseOf(&pass), pass.Frame)
+		l.build(e, timing.Save, pass.Frame+1)
 	}
 	for frame := p.ConfirmFrom; frame < p.ConfirmTo; frame++ {
-		l.build(&e.layout, timing.Confirm, frame)
+		l.build(e, timing.Confirm, frame)
 	}
 }
 
-func (l *labels) build(layout *timing.Layout, phase timing.Phase, frame int) {
+func (l *labels) build(e *Engine, phase timing.Phase, frame int) {
+	layout, frame := &e.layout, e.origin+frame
 	key := stepKey{phase, frame}
 	if l.steps[key] != nil {
 		return

@@ -141,7 +141,7 @@ func (e *Engine) executeRemotely(p *plan.Plan) error {
 	// If the program dies, its newest frame is the likeliest place.
 	e.position.Beat++
 	if len(p.Passes) > 0 {
-		e.position.Frame = int64(p.Passes[len(p.Passes)-1].Frame)
+		e.position.Frame = int64(e.origin + p.Passes[len(p.Passes)-1].Frame)
 	}
 	if r.follower != nil {
 		r.follower.BeginTick()
@@ -173,23 +173,23 @@ func (e *Engine) request(p *plan.Plan) (steps int) {
 	}
 	if p.Restore != plan.NoRestore {
 		e.current = noSlot
-		add(link.Load, e.ring.slot(p.Restore), p.Restore, nil)
+		add(link.Load, e.ring.slot(p.Restore), e.origin+p.Restore, nil)
 		if p.Keep && e.ring.consumes {
 			e.current = e.ring.slot(p.Restore)
-			add(link.Save, e.current, p.Restore, nil)
+			add(link.Save, e.current, e.origin+p.Restore, nil)
 		}
 	}
 	for _, pass := range p.Passes {
 		e.current = noSlot
 		flags := link.FlagIf(link.Resimulating, !pass.New) | link.FlagIf(link.Confirmed, pass.Frame < p.ConfirmTo) | link.FlagIf(link.Verifying, e.tracer.marking != nil)
-		add(link.Advance, pass.Frame, int(flags), pass.Inputs)
+		add(link.Advance, e.origin+pass.Frame, int(flags), pass.Inputs)
 		if pass.Save {
 			e.current = e.ring.slot(pass.Frame + 1)
-			add(link.Save, e.current, pass.Frame+1, nil)
+			add(link.Save, e.current, e.origin+pass.Frame+1, nil)
 		}
 	}
 	for frame := p.ConfirmFrom; frame < p.ConfirmTo && r.confirms && !e.skipConfirm; frame++ {
-		add(link.Confirm, frame, 0, nil)
+		add(link.Confirm, e.origin+frame, 0, nil)
 	}
 	steps = len(r.requests)
 	if e.tracer.watch.Look == LookChecksum && !e.ignore.Fields() && !e.ignore.Bytes() && (e.current != noSlot || e.spec.Checksum != nil) {
@@ -198,7 +198,7 @@ func (e *Engine) request(p *plan.Plan) (steps int) {
 	return steps
 }
 
-// stepOf returns the phase and the frame of a request that is a step.
+// stepOf returns the phase and the game's frame of a request that is a step.
 func stepOf(request link.Record) (phase timing.Phase, frame int) {
 	switch {
 	case request.Kind == link.Load:
@@ -264,6 +264,7 @@ func (e *Engine) saveEverySlot() error {
 		if slot < e.ring.window-1 {
 			continue
 		}
+		e.position.StateBytes = 0
 		for _, size := range e.ring.reported {
 			e.position.StateBytes += int64(size)
 		}

@@ -76,7 +76,7 @@ func (e *Engine) record(answers []link.Answer, steps int) error {
 // reportedStep is a step whose records are being read. Its times are local.
 type reportedStep struct {
 	phase      timing.Phase
-	frame      int
+	frame      int // as the game numbers it
 	start, end int64
 	first      int // of its spans, in the tick's
 }
@@ -102,6 +102,7 @@ func (e *Engine) take(c link.Record, step *reportedStep) error {
 		w.observations.observe(r.name(c.Data), math.Float64frombits(uint64(c.A)))
 	case link.StartEffect, link.StopEffect:
 		request, err := r.effectOf(c, step)
+		request.Frame -= e.origin
 		w.requests = append(w.requests, request)
 		return err
 	}
@@ -178,7 +179,7 @@ func (e *Engine) endStep(step *reportedStep) error {
 	if len(spans) == 0 && (step.phase.OnParts() && len(e.ring.parts) > 1 || !step.phase.OnParts() && len(e.spec.Tasks) > 0) {
 		t.Spans = append(t.Spans, scheduler.Span{Start: step.start, End: step.start})
 	}
-	t.Steps = append(t.Steps, timing.Step{Phase: step.phase, Frame: step.frame, End: step.end - t.Start, SpanEnd: len(t.Spans)})
+	t.Steps = append(t.Steps, timing.Step{Phase: step.phase, Frame: step.frame - e.origin, End: step.end - t.Start, SpanEnd: len(t.Spans)})
 	return e.checkOrder(step, spans)
 }
 

@@ -15,14 +15,16 @@ import (
 // no other inputs were given. With an error, it returns j.
 func (j Job) WithBot(ctx context.Context) (Job, error) {
 	m := j.Match
-	if !m.botDue {
+	if m.forBot == nil {
 		return j, nil
 	}
-	played, err := j.playBot(ctx, m.Inputs)
+	played, err := j.playBot(ctx, *m.forBot)
 	if err != nil {
 		return j, err
 	}
-	m.Inputs, m.Guesses, m.botDue = played, played, false
+	m.Inputs, m.forBot = played, nil
+	m = m.withLeadIn(j.Settings.LeadIn)
+	m.Guesses = m.Inputs
 	if m, err = m.planned(j.Settings, j.Notes); err == nil {
 		j.Match = m
 	}
@@ -39,7 +41,7 @@ func (j Job) playBot(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, erro
 	defer scratch.Remove()
 	frames := madeUp.Frames()
 	o := j.onOneThread(plan.Straight(madeUp, frames))
-	o.Log = filepath.Join(scratch.Path, "inputs")
+	o.From.LeadIn, o.Log = nil, filepath.Join(scratch.Path, "inputs") // the bot plays the lead-in too
 	j.Notes.Stage("the bot is playing", frames)
 	err = o.With(ctx, func(p *process.Session) error {
 		_, err := p.Do(ctx, protocol.Request{Bot: &protocol.Bot{Seed: j.Settings.Seed}})
@@ -48,6 +50,10 @@ func (j Job) playBot(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, erro
 	if crash := process.CrashIn(err); crash != nil && crash.Tick >= 0 && crash.Task != process.BotTask {
 		j.Notes.Noticef("the game failed in frame %d while its bot played, so any later inputs are made up", crash.Frame)
 	} else if err != nil {
+		if crash != nil && crash.Tick >= 0 {
+			crash.Tick = max(-1, crash.Tick-j.Settings.LeadIn)
+			crash.LeadIn = crash.Tick < 0
+		}
 		return madeUp, err
 	}
 	logged, err := os.ReadFile(o.Log)

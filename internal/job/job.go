@@ -56,7 +56,7 @@ func New(env Env, s settings.Run, given *plan.Inputs) (Job, error) {
 func (j Job) Process() process.Options {
 	s := j.Settings
 	return process.Options{
-		Starter: j.env.Starter, Executable: s.Executable, Native: s.Source.Native(), Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
+		Starter: j.env.Starter, Executable: s.Executable, Native: s.Source.Native(), From: j.Match.Start, Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
 		SavesAll: s.Saving.Strategy == plan.SaveAll && !s.Recorded && s.Net == nil,
 		Game: protocol.Game{
 			Source: s.Source.Name(), Program: source.ProgramOf(s.Source), Seed: s.Seed, Settings: s.Params, Content: s.Content, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects,
@@ -99,6 +99,7 @@ func (j Job) Stored() result.Settings {
 		stored.Snapshot = s.Snapshot
 	}
 	source.Record(s.Source, &stored)
+	j.recordStart(&stored)
 	for _, p := range s.AllParams {
 		stored.Params = append(stored.Params, result.Setting(p))
 	}
@@ -133,6 +134,9 @@ func (j Job) Portable() result.Settings {
 	}
 	if s.InputsPath != "" {
 		s.InputsPath = inFull(s.InputsPath)
+	}
+	if s.StatePath != "" {
+		s.StatePath = inFull(s.StatePath)
 	}
 	s.Params = nil
 	for _, p := range j.Settings.Params {

@@ -20,17 +20,20 @@ const DefaultTicks = 600
 
 // Match is what is played: the inputs, and what each tick does with them.
 type Match struct {
+	// Start comes before the match. All else here counts frames from its end.
+	Start  plan.Start
 	Inputs plan.Inputs
 	// Pressed is set for a client, whose Inputs are those that the server applied.
 	Pressed *plan.Inputs
 	// Guesses are other inputs that the game accepts, to mispredict with.
 	Guesses    plan.Inputs
 	Recording  *replay.Recording // where Inputs came from, or nil
-	FirstFrame int               // the recording's number for frame 0
+	FirstFrame int               // the recording's number for the game's frame 0
 	Ticks      int               // Plans has fewer if the network disconnects
 	Depth      int               // of the deepest rollback, or the network's window
 	Plans      *plan.List
-	botDue     bool // Inputs are only what the game's bot is to start from
+	// forBot, until the game's bot has played, is what it is to start from, with the lead-in.
+	forBot *plan.Inputs
 
 	// These describe the network, if there is one.
 	Network   *result.Network
@@ -47,11 +50,8 @@ func readInputs(s settings.Run, given *plan.Inputs, notes *Notes) (m Match, err 
 		if m.Recording, err = replay.Open(s.Inputs); err != nil {
 			return m, err
 		}
-		frames := m.Recording.Frames()
-		m.FirstFrame, m.Ticks = m.Recording.FirstFrame, min(cmp.Or(s.Ticks, frames), frames)
-		noteMisfits(s, m.Recording, notes)
 	}
-	if err := checkSize(w, m.Ticks, m.Depth); err != nil {
+	if m, err = m.withState(s, notes); err != nil {
 		return m, err
 	}
 	described, err := controls.New(w.Controls, w.InputSize)
@@ -59,12 +59,28 @@ func readInputs(s settings.Run, given *plan.Inputs, notes *Notes) (m Match, err 
 		return m, err
 	}
 	if r := m.Recording; r != nil {
-		m.Inputs, m.Guesses = plan.FromRecording(r, m.Ticks, w.Players, w.InputSize), plan.FromRecording(r, r.Frames(), w.Players, w.InputSize)
-	} else {
-		m.Inputs = plan.MadeUp(described, controls.Play{Seed: s.Seed, Rate: s.Rate}, m.Ticks, w.Players, w.InputSize)
-		m.Guesses = plan.MadeUp(described, controls.Play{Seed: ^s.Seed, Rate: s.Rate}, DefaultTicks, w.Players, w.InputSize)
-		m.botDue = w.Bot != nil && given == nil && w.Players*w.InputSize > 0
+		left := r.Frames() - s.LeadIn
+		if left < 1 {
+			return m, fmt.Errorf("%s has %s, so --lead-in %d leaves none to measure: lower it, or use a longer recording", s.Inputs, wording.Count(r.Frames(), "frame"), s.LeadIn)
+		}
+		m.Ticks = min(cmp.Or(s.Ticks, left), left)
+		noteMisfits(s, r, notes)
 	}
+	if err := cmp.Or(checkSize(w, m.Ticks, m.Depth), checkLeadIn(w, s.LeadIn)); err != nil {
+		return m, err
+	}
+	// In one piece, so that a frame has the same inputs whatever the lead-in.
+	frames := s.LeadIn + m.Ticks
+	if r := m.Recording; r != nil {
+		m.Inputs, m.Guesses = plan.FromRecording(r, frames, w.Players, w.InputSize), plan.FromRecording(r, r.Frames(), w.Players, w.InputSize)
+	} else {
+		m.Inputs = plan.MadeUp(described, controls.Play{Seed: s.Seed, Rate: s.Rate, LeadIn: s.LeadIn}, frames, w.Players, w.InputSize)
+		m.Guesses = plan.MadeUp(described, controls.Play{Seed: ^s.Seed, Rate: s.Rate}, DefaultTicks, w.Players, w.InputSize)
+		if w.Bot != nil && given == nil && w.Players*w.InputSize > 0 {
+			m.forBot = new(m.Inputs)
+		}
+	}
+	m = m.withLeadIn(s.LeadIn)
 	if given != nil {
 		m.Inputs = *given
 	}
@@ -77,7 +93,9 @@ func noteMisfits(s settings.Run, r *replay.Recording, notes *Notes) {
 	for _, text := range r.Notices {
 		notes.Notice(text)
 	}
-	if s.Ticks > r.Frames() {
+	if left := r.Frames() - s.LeadIn; s.Ticks > left && s.LeadIn > 0 {
+		notes.Noticef("%s has %s after the lead-in, so the run stops there and not at --ticks %d", name, wording.Count(left, "frame"), s.Ticks)
+	} else if s.Ticks > left {
 		notes.Noticef("%s has %s, so the run stops there and not at --ticks %d", name, wording.Count(r.Frames(), "frame"), s.Ticks)
 	}
 	if r.Players != w.Players {
@@ -122,6 +140,13 @@ func fitted(have, want int) string {
 		return "the rest are cut"
 	}
 	return "the rest are zero-filled"
+}
+
+func checkLeadIn(w game.Workload, frames int) error {
+	if checkSize(w, frames, 0) != nil {
+		return fmt.Errorf("the inputs of a lead-in of %d frames are over the limit of %s: lower --lead-in, or start from --state", frames, wording.Bytes(plan.MaxBytes))
+	}
+	return nil
 }
 
 func checkSize(w game.Workload, ticks, depth int) error {

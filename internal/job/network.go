@@ -48,6 +48,9 @@ func (m Match) withOutcome(s settings.Run, o network.Outcome) (Match, error) {
 // bot, on which predictions it must correct, or on how long its steps take. timed says
 // that the plans are to be timed. With an error, it returns j.
 func (j Job) Rehearse(ctx context.Context, timed bool) (Job, error) {
+	if err := j.TryState(ctx); err != nil {
+		return j, err
+	}
 	j, err := j.WithBot(ctx)
 	if err != nil {
 		return j, err

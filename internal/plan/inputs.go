@@ -41,6 +41,12 @@ func (in Inputs) StartingWith(data []byte) Inputs {
 	return in
 }
 
+// From returns the inputs from a frame on, which share in's bytes.
+func (in Inputs) From(frame int) Inputs {
+	in.data = in.data[frame*in.Players*in.Size:]
+	return in
+}
+
 // Frame returns all players' inputs for a frame, player by player.
 func (in Inputs) Frame(frame int) []byte {
 	width := in.Players * in.Size

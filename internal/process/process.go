@@ -34,12 +34,13 @@ type Process interface {
 
 // Info is what a process knows once its game is set up.
 type Info struct {
-	PID       int
-	Build     result.Build
-	Layout    *timing.Layout
-	Footprint engine.Footprint // empty for an older build
-	Waits     bool             // it can note each call's wait for a core
-	Quota     bool             // it adapts its workers to a CPU quota
+	PID        int
+	Build      result.Build
+	Layout     *timing.Layout
+	Footprint  engine.Footprint  // empty for an older build
+	StateSizes engine.StateSizes // if it started from a state
+	Waits      bool              // it can note each call's wait for a core
+	Quota      bool              // it adapts its workers to a CPU quota
 	// DroppedRules says that it is too old for some rules to ignore, so its checksums cover more.
 	DroppedRules bool
 	// ClockStep is the step of its clock, if that is coarse. TellsClock is false for an
@@ -57,6 +58,7 @@ type Options struct {
 	Executable string // empty for this one
 	Game       protocol.Game
 	Native     bool // the game is machine code that Go's stacks do not show
+	From       plan.Start
 	Plans      *plan.List
 	Log        string         // where its timings go; empty for nowhere
 	Output     io.Writer      // where what the game prints goes; nil for nowhere
@@ -152,16 +154,18 @@ const BotTask = "its bot"
 type Crash struct{ result.Crash }
 
 func (c *Crash) Error() string {
-	what := cmp.Or(map[string]string{"panic": "panicked", "hang": "hung", "exit": "died"}[c.Kind], "failed")
 	where := c.When()
 	if c.Task != "" {
 		where += ", in " + c.Task
 	}
-	return fmt.Sprintf("the game %s %s: %s", what, where, c.Message)
+	return fmt.Sprintf("the game %s %s: %s", c.what(), where, c.Message)
 }
 
 // When words the tick of the crash.
 func (c *Crash) When() string {
+	if c.LeadIn {
+		return fmt.Sprintf("in the lead-in, at frame %d", c.Frame)
+	}
 	if c.Tick < 0 {
 		return "during set-up"
 	}

@@ -163,7 +163,7 @@ func rehearse(ctx context.Context, j job.Job, timed bool) (job.Job, error) {
 
 // storeGame writes into dir what it takes to reach any tick again.
 func storeGame(j job.Job, dir string) error {
-	return errors.Join(j.Settings.Source.Store(dir), os.WriteFile(filepath.Join(dir, store.PlansFile), j.Match.Plans.Bytes(), 0o666))
+	return errors.Join(j.Settings.Source.Store(dir), j.StoreStart(dir), os.WriteFile(filepath.Join(dir, store.PlansFile), j.Match.Plans.Bytes(), 0o666))
 }
 
 func builds(j job.Job, base *Base, dir string) compare.Builds {
@@ -185,7 +185,7 @@ func builds(j job.Job, base *Base, dir string) compare.Builds {
 func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) {
 	j.Settings.Warm = false
 	res, report := j.Describe(), new(verify.Report)
-	if err := j.Settings.Source.Store(dir); err != nil {
+	if err := errors.Join(j.Settings.Source.Store(dir), j.StoreStart(dir)); err != nil {
 		return nil, err
 	}
 	j, stopped := rehearse(ctx, j, false)

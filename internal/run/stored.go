@@ -79,6 +79,9 @@ func (s Stored) Reopen(ctx context.Context) (m job.Measured, err error) {
 	for _, p := range was.Params {
 		m.Process.Game.Settings = append(m.Process.Game.Settings, game.Setting(p))
 	}
+	if m.Process.From, err = job.StoredStart(s.Dir, was); err != nil {
+		return m, err
+	}
 	path := filepath.Join(s.Dir, store.PlansFile)
 	data, err := os.ReadFile(path)
 	if err != nil {

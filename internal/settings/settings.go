@@ -26,6 +26,8 @@ type Run struct {
 	Content           string // a full path, or empty
 	Seed              uint64
 	Inputs            string // a recording, or empty for seeded inputs
+	State             string // a file of saved bytes, or a clip, to start from; or empty
+	LeadIn            int    // frames that are played before the first tick, untimed
 	Ticks             int    // 0 for the default
 
 	Rollback int

@@ -18,6 +18,8 @@ const (
 // The files and folders of a result that stages write as they go.
 const (
 	PlansFile      = "plans.bin"
+	StateFile      = "state.bin"   // only if the game started from one
+	LeadInFile     = "lead-in.bin" // the plans of the lead-in, if there is one
 	TimingsFile    = "timings.bin"
 	ModelFile      = "stored-model.toml"
 	StraightFile   = "straight.csv"

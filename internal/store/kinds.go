@@ -26,7 +26,7 @@ var ciFiles = []string{"junit.xml", "summary.md"}
 // The kinds.
 var (
 	Verification = &Kind{
-		summary: resultFile, data: []string{StraightFile, ModelFile, GameOutputFile},
+		summary: resultFile, data: []string{StraightFile, ModelFile, GameOutputFile, StateFile, LeadInFile},
 		report: append([]string{"report.html"}, ciFiles...), folders: []string{DesyncDir},
 	}
 	Run = &Kind{
@@ -74,7 +74,8 @@ func recognizeRun(_ fs.FS, summary []byte) (files []string, ours bool) {
 	_ = json.Unmarshal(summary, &r)
 	isModel := len(r.Settings.Command) == 0 && strings.EqualFold(path.Ext(r.Settings.Source), ".toml")
 	files = slices.DeleteFunc(KindOf(&r).files(), func(name string) bool {
-		return name == GameOutputFile && r.GameOutput == "" || name == ModelFile && !isModel
+		return name == GameOutputFile && r.GameOutput == "" || name == ModelFile && !isModel ||
+			name == StateFile && r.Settings.State == "" || name == LeadInFile && r.Settings.LeadIn == 0
 	})
 	for i := range r.Replays {
 		files = append(files, fmt.Sprintf("ticks-replay-%d.csv", i+1))

@@ -178,7 +178,7 @@ func (v *verifier) listChecks(outcomes outcomes) (err error) {
 		crash := process.CrashIn(o.crash)
 		switch {
 		case o.first != nil:
-			c.Reason += fmt.Sprintf(": frame %d differs", o.first.frame)
+			c.Reason += fmt.Sprintf(": frame %d differs", v.numbered(o.first.frame))
 		case crash != nil:
 			c.Reason += ": " + crash.Error()
 			crash.Message += ", under " + o.what

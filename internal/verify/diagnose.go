@@ -83,7 +83,7 @@ func (v *verifier) open(m *mismatch) *result.Desync {
 // diagnose explains and locates a mismatch.
 func (v *verifier) diagnose(ctx context.Context, m *mismatch) error {
 	d := v.open(m)
-	explain(d, m)
+	v.explain(d, m)
 	plain := d.Evidence
 	var err error
 	switch {
@@ -173,7 +173,7 @@ func (v *verifier) explainRecording(d *result.Desync) {
 }
 
 // explain gives the diagnosis that the failed check points to by itself.
-func explain(d *result.Desync, m *mismatch) {
+func (v *verifier) explain(d *result.Desync, m *mismatch) {
 	d.Diagnosis = result.UnsavedState
 	switch {
 	case m.check == settings.CheckRepeat:
@@ -186,15 +186,15 @@ func explain(d *result.Desync, m *mismatch) {
 		d.Diagnosis, d.Evidence = result.MissingDependency, fmt.Sprintf(
 			"it differs on %d workers, and in no order on one: tasks, chunks or parts that run at once share memory; a race detector finds where", m.workers)
 	case m.check == settings.CheckFresh:
-		d.Evidence = fmt.Sprintf("it differs in a fresh process that loaded snapshot %d, and not under rollback: a cache or table outside the snapshot is built up by earlier frames", m.from)
+		d.Evidence = fmt.Sprintf("it differs in a fresh process that loaded snapshot %d, and not under rollback: a cache or table outside the snapshot is built up by earlier frames", v.numbered(m.from))
 	case m.check == settings.CheckMispredict:
 		d.Evidence = "it differs only after wrong predictions: something that a mispredicted frame changes is not restored"
 	case m.afterLoad:
-		d.Evidence = fmt.Sprintf("in tick %d, snapshot %d does not load as it was saved: the load misses something, or the snapshot shares memory with the live state", d.Tick, m.frame)
+		d.Evidence = fmt.Sprintf("in tick %d, snapshot %d does not load as it was saved: the load misses something, or the snapshot shares memory with the live state", d.Tick, v.numbered(m.frame))
 	default:
-		d.Evidence = fmt.Sprintf("it differs when tick %d resimulates it: it reads something that frame %d or an earlier one changed, and that the snapshot lacks", d.Tick, d.Tick-1)
+		d.Evidence = fmt.Sprintf("it differs when tick %d resimulates it: it reads something that frame %d or an earlier one changed, and that the snapshot lacks", d.Tick, v.numbered(d.Tick-1))
 	}
 	if m.afterLoad && m.check == settings.CheckFresh { // there is no step of the load to look into
-		d.AfterLoad, d.Evidence = false, fmt.Sprintf("snapshot %d does not load into a fresh process as it was saved: the load relies on what is there already", m.from)
+		d.AfterLoad, d.Evidence = false, fmt.Sprintf("snapshot %d does not load into a fresh process as it was saved: the load relies on what is there already", v.numbered(m.from))
 	}
 }

@@ -84,13 +84,14 @@ func (r *Report) save(j job.Job, dir string) error {
 	if err := writeStraight(j.Match, dir, r.Sums); err != nil || r.Desync == nil {
 		return err
 	}
+	r.Desync.Frame += j.Match.Start.Origin()
 	return r.writeExhibit(j, dir)
 }
 
-// writeRecording stores passes at path. It writes nothing for a
-// game whose inputs no recording can hold.
+// writeRecording stores passes at path, after those of any lead-in. It writes nothing
+// for a game whose inputs no recording can hold.
 func writeRecording(m job.Match, path string, o replay.WriterOptions, passes iter.Seq[replay.Pass]) (written bool, err error) {
-	o.Players, o.InputSize, o.FirstFrame = m.Inputs.Players, m.Inputs.Size, m.FirstFrame
+	o.Players, o.InputSize, o.FirstFrame = m.Inputs.Players, m.Inputs.Size, m.FirstFrame+m.Start.Frame
 	if replay.NewWriter(new(bytes.Buffer), o).Flush() != nil {
 		return false, nil
 	}
@@ -99,7 +100,7 @@ func writeRecording(m job.Match, path string, o replay.WriterOptions, passes ite
 		return false, err
 	}
 	w := replay.NewWriter(file, o)
-	for pass := range passes {
+	for pass := range m.AfterLeadIn(passes) {
 		if err = w.Write(pass); err != nil {
 			break
 		}
@@ -185,7 +186,8 @@ func arguments(j job.Job, d *result.Desync, recording, rolledBack bool) []string
 		// unless the network would now bring other rollbacks about.
 		net := j.Settings.Net
 		s.Recorded = rolledBack && (s.Save == string(plan.SaveAll) || net != nil && (net.Mode == result.NetClient || net.Feedback))
-		s.Ticks, s.InputsPath = 0, ""
+		s = job.WithOwnRecording(s)
+		s.Ticks = 0
 	}
 	if s.Recorded {
 		s.Net, s.Save, s.Speculative = "", string(plan.SaveAll), nil

@@ -42,6 +42,9 @@ func subjectOf(j job.Job) subject {
 	return subject{Match: j.Match, settings: j.Settings, game: j.Process(), frames: j.Match.Plans.Ticks, skip: j.Settings.Skip, saving: j.Settings.Saving, observer: j.Notes}
 }
 
+// numbered is the game's own number for one of the match's frames, or snapshots.
+func (s subject) numbered(frame int) int { return s.Start.Origin() + frame }
+
 // Report is what was found. With an error, it is what was found until then.
 type Report struct {
 	Layout *timing.Layout
@@ -49,7 +52,8 @@ type Report struct {
 	Sums     []uint64
 	Checks   []result.VerifyCheck
 	Warnings []string
-	Desync   *result.Desync
+	// Desync counts its frame from the first tick until the report is saved.
+	Desync *result.Desync
 	// Exhibit belongs to Desync.
 	Exhibit Exhibit
 	// Ignore, if inert bytes were found, is the rules that leave them out, after the user's own.
@@ -155,7 +159,7 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 	}
 	if tick == len(ticks) && final == v.final() {
 		if m := v.againstRecording(); m != nil {
-			v.Warnings = append(v.Warnings, fmt.Sprintf("the recording's checksums differ from this build's from frame %d on", m.frame))
+			v.Warnings = append(v.Warnings, fmt.Sprintf("the recording's checksums differ from this build's from frame %d on", v.numbered(m.frame)))
 		}
 		return &v.Report, v.warn(ctx)
 	}

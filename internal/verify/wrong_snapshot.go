@@ -41,12 +41,12 @@ func (v *verifier) blameLoad(ctx context.Context, d *result.Desync, m *mismatch)
 			return false, unlessCrash(err)
 		}
 	}
-	what := fmt.Sprint("snapshot ", gave)
+	what := fmt.Sprint("snapshot ", v.numbered(gave))
 	if gave == m.frame {
 		what = "one that was saved for it after a wrong prediction"
 	}
 	d.Diagnosis, d.Evidence = result.WrongSnapshot, fmt.Sprintf(
-		"in tick %d, the load of snapshot %d gave %s, whole: the state is saved, so look for two slots that share a buffer, or a ring that is too short or wrongly indexed", d.Tick, m.frame, what)
+		"in tick %d, the load of snapshot %d gave %s, whole: the state is saved, so look for two slots that share a buffer, or a ring that is too short or wrongly indexed", d.Tick, v.numbered(m.frame), what)
 	return true, nil
 }
 

@@ -126,6 +126,9 @@ func (d *Draft) Resolve(ctx context.Context, src source.Source, w game.Workload,
 	if _, err := os.Stat(s.Inputs); s.Inputs != "" && d.places["inputs"] != "" && os.IsNotExist(err) {
 		return s, d.At("inputs", fmt.Errorf("there is no recording %s: paths count from the config file's folder", s.Inputs))
 	}
+	if _, err := os.Stat(s.State); s.State != "" && d.places["state"] != "" && os.IsNotExist(err) {
+		return s, d.At("state", fmt.Errorf("there is no state %s: paths count from the config file's folder", s.State))
+	}
 	if s.Content, err = d.fullContent(); err != nil {
 		return s, err
 	}

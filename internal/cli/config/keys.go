@@ -143,6 +143,19 @@ var Keys = []Key{
 		set:    func(d *Draft, text string) error { d.Inputs = text; return nil },
 		stored: func(s result.Settings) string { return s.Inputs },
 	}, {
+		Name: "state", Kind: kindFile, Usage: "start from these saved bytes, or a clip's, as the state before the first frame of --inputs",
+		set:    func(d *Draft, text string) error { d.State = text; return nil },
+		stored: func(s result.Settings) string { return s.StatePath },
+	}, {
+		Name: "lead_in", Kind: "N", Usage: "first play so many frames once, untimed, to get past menus or warm up; --ticks counts from there",
+		set: func(d *Draft, text string) error { return Whole(&d.LeadIn, text, 0, plan.MaxTicks) },
+		stored: func(s result.Settings) string {
+			if s.LeadIn == 0 {
+				return ""
+			}
+			return strconv.Itoa(s.LeadIn)
+		},
+	}, {
 		Name: "content", Kind: kindFile, Usage: "what the game is to load, such as a libretro core's ROM",
 		set:    func(d *Draft, text string) error { d.Content = text; return nil },
 		stored: func(s result.Settings) string { return s.Content },

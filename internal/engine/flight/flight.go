@@ -23,7 +23,7 @@ type Position struct {
 	Beat  int64 // changes as long as the game makes progress
 	Tick  int64
 	Phase int64
-	Frame int64
+	Frame int64 // as the game numbers it
 	// Asked is 1 while the game works out its checksum or its dump, which are no
 	// steps, and AskedBot while its bot plays. Older builds leave it 0.
 	Asked int64
@@ -31,7 +31,9 @@ type Position struct {
 	StateBytes, SlotBytes int64
 	// Exception is the last that Windows raised outside Go code. Older builds leave it 0.
 	Exception Exception
-	_         [7]int64
+	// Stage says what is being done before the first tick. Older builds leave it 0.
+	Stage Stage
+	_     [6]int64
 	// Running holds each worker's task or part plus one, or zero, on cache
 	// lines of its own.
 	Running [MaxWorkers]struct {
@@ -42,6 +44,16 @@ type Position struct {
 
 // AskedBot is a value of Position.Asked.
 const AskedBot = 2
+
+// Stage is how far a game has got towards its match.
+type Stage int64
+
+// The stages. A game's set-up counts as InMatch, at tick -1.
+const (
+	InMatch Stage = iota
+	LoadingState
+	LeadingIn
+)
 
 // Exception is a fault as Windows reports it, with the address of its instruction.
 type Exception struct{ Code, Address uint64 }

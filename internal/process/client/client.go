@@ -36,6 +36,7 @@ type child struct {
 	info     process.Info
 	options  process.Options
 	version  int                // of the protocol
+	begins   bool               // as its Hello says
 	code     []*profile.Mapping // of a native game's process, to place a crash
 	path     string             // of its executable
 	kept     *keeper.Process
@@ -99,6 +100,9 @@ func connect(ctx context.Context, o process.Options) (*child, error) {
 
 func (p *child) open(ctx context.Context) error {
 	o := protocol.Open{Game: p.options.Game, Plans: p.file("plans"), Protocol: p.version, Recorder: p.file("flight"), Log: p.options.Log, Launch: p.launching()}
+	if !p.options.From.IsZero() {
+		o.WarmUp = 0
+	}
 	if err := os.WriteFile(o.Plans, p.options.Plans.Bytes(), 0o600); err != nil {
 		return tempdir.Unusable(err)
 	}
@@ -115,7 +119,10 @@ func (p *child) open(ctx context.Context) error {
 	} else if p.options.Native {
 		p.code = codeOf(p.info.PID)
 	}
-	return nil
+	if p.options.From.IsZero() {
+		return nil
+	}
+	return p.begin(ctx)
 }
 
 // file is the path of a file that the two processes share.
@@ -210,7 +217,7 @@ func (p *child) greet(ctx context.Context) error {
 	if p.version, err = agree(h); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	p.info.Build, p.info.Waits, p.info.Quota = h.Build, h.Waits, h.Quota
+	p.info.Build, p.info.Waits, p.info.Quota, p.begins = h.Build, h.Waits, h.Quota, h.Begins
 	if rules := &p.options.Game.Ignore; !h.Strides {
 		plain := slices.DeleteFunc(slices.Clone(*rules), func(rule string) bool { return !ignore.Plain(rule) })
 		*rules, p.info.DroppedRules = plain, len(plain) < len(*rules)

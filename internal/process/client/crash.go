@@ -23,6 +23,7 @@ import (
 func (p *child) here(kind, message string) *process.Crash {
 	position := p.recorder.Position()
 	c := &process.Crash{Crash: result.Crash{Kind: kind, Message: message, Tick: int(position.Tick), Frame: int(position.Frame)}}
+	c.LeadIn = position.Stage == flight.LeadingIn
 	if position.Asked == flight.AskedBot {
 		c.Task = process.BotTask
 		return c

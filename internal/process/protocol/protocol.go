@@ -43,13 +43,17 @@ type Hello struct {
 	Quota bool `json:"quota,omitempty"`
 	// Strides says that this build reads every form of Game.Ignore, and not only ignore.Plain ones.
 	Strides bool `json:"strides,omitempty"`
+	// Begins says that this build knows Request.Begin.
+	Begins bool `json:"begins,omitempty"`
 }
 
 // Request has one of its fields set. Here and below, a JSON name that is not its
 // field's is the one that released builds know.
 type Request struct {
 	Open *Open `json:"open,omitempty"`
-	Play *Play `json:"play,omitempty"`
+	// Begin follows Open at once, unless the match starts where the game's set-up ends.
+	Begin *Begin `json:"begin,omitempty"`
+	Play  *Play  `json:"play,omitempty"`
 	// Finish ends a run whose ticks have all been played, by confirming its last
 	// frames. The reply has the final checksum, the effects and the observations.
 	Finish bool  `json:"settle,omitempty"`
@@ -118,6 +122,16 @@ type Open struct {
 	Log      string `json:"log,omitempty"`
 	// Launch comes with a Game's Program.
 	Launch *Launch `json:"launch,omitempty"`
+}
+
+// Begin is a plan.Start, with its state and its lead-in in files.
+type Begin struct {
+	Frame  int    `json:"frame"`
+	State  string `json:"state,omitempty"`
+	Parts  int    `json:"parts,omitempty"`
+	LeadIn string `json:"lead_in,omitempty"`
+	// WarmUp takes the place of the Game's, which has to wait for the start.
+	WarmUp int `json:"warm_up,omitempty"`
 }
 
 // Play runs the ticks before To.
@@ -290,7 +304,9 @@ type Reply struct {
 	Running     *Running      `json:"running,omitempty"`
 	Conformance []Conformance `json:"conformance,omitempty"`
 
-	// Footprint comes with Open and Trace.
+	// StateSizes comes with Begin.
+	StateSizes engine.StateSizes `json:"state_sizes,omitzero"`
+	// Footprint comes with Open, Begin and Trace.
 	Footprint engine.Footprint `json:"footprint,omitzero"`
 
 	// Effects comes with Finish, if the game has any and the build counts them.

@@ -74,11 +74,19 @@ func (s *server) startProgram(setup game.Setup, g protocol.Game, o engine.Option
 		return nil, err
 	}
 	e, err := engine.NewForProgram(p, p.Game, o)
-	if err == nil && p.JIT && g.WarmUp > 0 {
-		err = e.WarmUp(s.plans, g.WarmUp, p.Cold())
+	if err != nil {
+		return nil, err
 	}
 	p.probe = machine.NewProgramProbe(p.pid(), p.Game.Thread, scheduler.Now())
-	return e, err
+	return e, s.warmUp(e, g.WarmUp)
+}
+
+// warmUp has a program with a JIT play its first ticks until they are compiled.
+func (s *server) warmUp(e *engine.Engine, ticks int) error {
+	if !s.program.JIT || ticks == 0 {
+		return nil
+	}
+	return e.WarmUp(s.plans, ticks, s.program.Cold())
 }
 
 // pid is 0 for a process that is out of reach.

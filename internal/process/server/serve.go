@@ -9,8 +9,6 @@ import (
 	"runtime/debug"
 	"strconv"
 
-	"github.com/edsrzf/mmap-go"
-
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/engine/flight"
@@ -51,7 +49,7 @@ func ServeIfChild(workloads source.Catalog) {
 	s := &server{workloads: workloads, marked: -1}
 	err := parent.Send(&protocol.Hello{
 		Newest: protocol.Newest, Oldest: protocol.Oldest, Build: machine.Build(), Waits: machine.RunQueueKnown(),
-		ClockStep: new(machine.ClockStep(scheduler.Now)), Quota: true, Strides: true,
+		ClockStep: new(machine.ClockStep(scheduler.Now)), Quota: true, Strides: true, Begins: true,
 	})
 	for err == nil {
 		var r protocol.Request
@@ -115,6 +113,8 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 		return s.conform(*r.Conform, reply)
 	case s.engine == nil:
 		return errors.New("no game is open")
+	case r.Begin != nil:
+		return s.begin(r.Begin, reply)
 	case r.Play != nil:
 		return s.play(r.Play, reply)
 	case r.Trace != nil:
@@ -216,9 +216,8 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 		reply.Running, s.rests.program = s.program.running(), s.program.pid()
 	}
 	s.record = make([]byte, 0, 64<<10)
-	reply.Layout, reply.Footprint = s.engine.Layout(), s.engine.Footprint()
-	runtime.GC() // so that set-up's garbage is not collected in the first ticks
-	s.probe = machine.NewProbe(scheduler.Now())
+	reply.Layout = s.engine.Layout()
+	s.ready(reply)
 	return nil
 }
 
@@ -259,21 +258,6 @@ func (s *server) start(w game.Workload, setup game.Setup, asked protocol.Game, o
 		return nil, err
 	}
 	return engine.New(g, o)
-}
-
-// mapPlans keeps the plans off the heap, where they would make the game's
-// collections rarer than they really are.
-func mapPlans(path string) (*plan.List, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := mmap.Map(file, mmap.RDONLY, 0)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return plan.Parse(data)
 }
 
 func (s *server) describe(library string, started *game.Setup, reply *protocol.Reply) (err error) {

@@ -38,6 +38,7 @@ type core struct {
 	// save. It is restored with the state, so that a save's length never
 	// depends on what was rolled back.
 	stateSize int
+	stepped   bool // it has run a frame of the match
 }
 
 func (c *core) step(f *game.Frame) {
@@ -53,8 +54,8 @@ func (c *core) step(f *game.Frame) {
 		c.noteNewRate(f.Number())
 	}
 	// Some cores' states grow in the first frame, without the quirk.
-	if f.Number() == 0 || c.host.quirks&quirkCoreVariableSize != 0 {
-		c.stateSize = 0
+	if !c.stepped || c.host.quirks&quirkCoreVariableSize != 0 {
+		c.stateSize, c.stepped = 0, true
 	}
 }
 
@@ -101,7 +102,7 @@ func (c *core) restore(src []byte) error {
 	loaded := dl.Call(c.api.unserialize, uintptr(unsafe.Pointer(unsafe.SliceData(src))), uintptr(len(src)))
 	runtime.KeepAlive(src)
 	if !isTrue(loaded) {
-		return errors.New("retro_unserialize refused the core's own state")
+		return errors.New("retro_unserialize refused the state")
 	}
 	c.stateSize = len(src)
 	return nil

@@ -59,10 +59,11 @@ func Compare(dirA, dirB string) (*Outcome, error) {
 	if sameProgram(a.Result, b.Result) {
 		o.Notices = append(o.Notices, "both come from the same build on the same kind of machine")
 	}
-	for frame := range o.Frames {
-		if x, y := a.checksums[frame], b.checksums[frame]; x != y {
+	for tick := range o.Frames {
+		if x, y := a.checksums[tick], b.checksums[tick]; x != y {
+			frame := a.Settings.FrameOf(tick)
 			o.Desync = &Desync{Frame: frame, Checksums: [2]string{fmt.Sprintf("%016x", x), fmt.Sprintf("%016x", y)}}
-			o.Desync.Diagnosis, o.Desync.Evidence = diagnose(a, b, frame)
+			o.Desync.Diagnosis, o.Desync.Evidence = diagnose(a, b, tick)
 			o.Verdict, o.Reason = result.Fail, fmt.Sprintf("desync: the states first differ after frame %d", frame)
 			return o, nil
 		}
@@ -89,6 +90,12 @@ func mismatches(a, b *match) (found []string) {
 	differ("the seed", strconv.FormatUint(s.Seed, 10), strconv.FormatUint(t.Seed, 10))
 	differ("the number of players", strconv.Itoa(s.Players), strconv.Itoa(t.Players))
 	differ("the size of an input", strconv.Itoa(s.InputSize), strconv.Itoa(t.InputSize))
+	differ("--lead-in", strconv.Itoa(s.LeadIn), strconv.Itoa(t.LeadIn))
+	if s.StateHash != t.StateHash {
+		differ("the state that it starts from", stateOf(s), stateOf(t))
+	}
+	differ("the first frame", strconv.Itoa(s.StartFrame), strconv.Itoa(t.StartFrame))
+	sameStart := s.LeadIn == t.LeadIn && s.StartFrame == t.StartFrame
 	ignored := func(list []string) string { return strings.Join(slices.Sorted(slices.Values(list)), ",") }
 	differ("--ignore", ignored(s.Ignore), ignored(t.Ignore))
 	// A parameter that only one build has is a difference between the builds.
@@ -98,12 +105,19 @@ func mismatches(a, b *match) (found []string) {
 		}
 	}
 	for frame := range min(len(a.inputs), len(b.inputs)) {
-		if !bytes.Equal(a.inputs[frame], b.inputs[frame]) {
+		if sameStart && !bytes.Equal(a.inputs[frame], b.inputs[frame]) {
 			differ("--rate, which made-up inputs follow,", fmt.Sprint(s.Rate), fmt.Sprint(t.Rate))
-			return append(found, fmt.Sprintf("the inputs differ from frame %d", frame))
+			return append(found, fmt.Sprintf("the inputs differ from frame %d", s.StartFrame+frame))
 		}
 	}
 	return found
+}
+
+func stateOf(s result.Settings) string {
+	if s.State == "" {
+		return "none"
+	}
+	return s.StateHash + " in " + s.State
 }
 
 func sameProgram(a, b *result.Result) bool {
@@ -115,7 +129,7 @@ func sameProgram(a, b *result.Result) bool {
 		slices.Equal(a.Build.Settings, b.Build.Settings) && a.Machine == b.Machine
 }
 
-func diagnose(a, b *match, frame int) (result.Diagnosis, string) {
+func diagnose(a, b *match, tick int) (result.Diagnosis, string) {
 	for _, m := range []*match{a, b} {
 		if d := m.Desync; d != nil && (d.Diagnosis == result.Nondeterminism || d.Diagnosis == result.MissingDependency) {
 			return d.Diagnosis, m.dir + " does not even agree with itself: mend that first"
@@ -128,7 +142,9 @@ func diagnose(a, b *match, frame int) (result.Diagnosis, string) {
 		return result.Undiagnosed, "a run made with --no-verify may have desynced by itself: make both results with verify"
 	case sameProgram(a.Result, b.Result):
 		return result.Undiagnosed, "the build and the machine are alike: look at the settings that differ, and at files, dates or variables that the game reads"
-	case frame == 0:
+	case tick == 0 && a.Settings.LeadIn > 0:
+		return result.DifferentBuild, "they differ by the end of the lead-in: to find the frame, make both results without --lead-in"
+	case tick == 0:
 		return result.DifferentBuild, "they differ from the start: look at floating point (fused multiply-add, fast-math), at set-up, and at how the state is laid out (padding, pointers, byte order)"
 	}
 	return result.DifferentBuild, "look for changed rules, and for floating point: fused multiply-add, fast-math and system maths libraries differ between targets"

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/textfile"
 	"github.com/rbbench/rbbench/replay"
@@ -17,8 +18,8 @@ import (
 type match struct {
 	*result.Result
 	dir       string
-	inputs    [][]byte
-	checksums []uint64
+	inputs    [][]byte // from the lead-in on
+	checksums []uint64 // from tick 0 on
 }
 
 func load(dir string) (*match, error) {
@@ -49,10 +50,13 @@ func (m *match) readStraight(path string) error {
 		return err
 	}
 	for frame, pass := range recording.Passes {
-		if pass.Frame != frame || !pass.HasChecksum {
-			return fmt.Errorf("%s lacks the checksum of frame %d: copy the whole folder again, or repeat the run", path, frame)
+		if m.inputs = append(m.inputs, pass.Inputs); frame < m.Settings.LeadIn {
+			continue
 		}
-		m.inputs, m.checksums = append(m.inputs, pass.Inputs), append(m.checksums, pass.Checksum)
+		if pass.Frame != frame || !pass.HasChecksum {
+			return fmt.Errorf("%s lacks the checksum of frame %d: copy the whole folder again, or repeat the run", path, m.Settings.StartFrame+frame)
+		}
+		m.checksums = append(m.checksums, pass.Checksum)
 	}
 	return nil
 }
@@ -75,6 +79,11 @@ func (m *match) readTicks() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	start, err := job.StoredStart(m.dir, m.Settings)
+	if err != nil {
+		return err
+	}
+	m.inputs = start.LeadInInputs()
 	cursor := plans.Cursor()
 	for _, tick := range m.Series[:min(len(m.Series), plans.Ticks)] {
 		for _, pass := range cursor.Next().Passes {

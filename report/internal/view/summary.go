@@ -220,7 +220,9 @@ func InterruptionText(r *result.Result) string {
 // CrashRemark says when and where the game crashed.
 func CrashRemark(c *result.Crash) Remark {
 	when := fmt.Sprintf("at tick %d", c.Tick)
-	if c.Tick < 0 {
+	if c.LeadIn {
+		when = fmt.Sprintf("in the lead-in, at frame %d", c.Frame)
+	} else if c.Tick < 0 {
 		when = "before the first tick"
 	} else if c.Phase != "" { // or else the step is unknown, and so is its frame
 		when += fmt.Sprintf(", frame %d", c.Frame)
