@@ -142,11 +142,11 @@ func recordingFrom(r *replay.Recording, first int) *replay.Recording {
 	return &rest
 }
 
-// AfterLeadIn yields the passes of a recording that plays the match's lead-in, and then the
+// AfterLeadIn yields the passes of a recording that plays a start's lead-in, and then the
 // given passes.
-func (m Match) AfterLeadIn(passes iter.Seq[replay.Pass]) iter.Seq[replay.Pass] {
+func AfterLeadIn(start plan.Start, passes iter.Seq[replay.Pass]) iter.Seq[replay.Pass] {
 	return func(yield func(replay.Pass) bool) {
-		leadIn := m.Start.LeadInInputs()
+		leadIn := start.LeadInInputs()
 		for frame, inputs := range leadIn {
 			if !yield(replay.Pass{Frame: frame, Inputs: inputs, Confirmed: frame, HasConfirmed: true}) {
 				return
@@ -157,6 +157,15 @@ func (m Match) AfterLeadIn(passes iter.Seq[replay.Pass]) iter.Seq[replay.Pass] {
 			if !yield(pass) {
 				return
 			}
+		}
+	}
+}
+
+// TruePasses yields one pass for each of the first frames.
+func TruePasses(in plan.Inputs, frames int) iter.Seq[replay.Pass] {
+	return func(yield func(replay.Pass) bool) {
+		for frame := 0; frame < frames && yield(replay.Pass{Frame: frame, Inputs: in.Frame(frame)}); frame++ {
+			continue
 		}
 	}
 }

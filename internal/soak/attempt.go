@@ -49,12 +49,12 @@ func (s *Soak) jobOf(m match, timed bool, dir string) (job.Job, error) {
 		o.Budgets = nil
 	}
 	var text bytes.Buffer
-	w := replay.NewWriter(&text, replay.WriterOptions{Players: m.inputs.Players, InputSize: m.inputs.Size})
+	w := replay.NewWriter(&text, replay.WriterOptions{Players: m.inputs.Players, InputSize: m.inputs.Size, FirstFrame: s.start.Frame})
 	if w.Flush() != nil { // no recording can hold this game's inputs
 		return job.New(s.env, o, &m.inputs)
 	}
-	for frame := range m.frames {
-		if err := w.Write(replay.Pass{Frame: frame, Inputs: m.inputs.Frame(frame)}); err != nil {
+	for pass := range job.AfterLeadIn(s.start, job.TruePasses(m.inputs, m.frames)) {
+		if err := w.Write(pass); err != nil {
 			return job.Job{}, err
 		}
 	}
@@ -111,7 +111,7 @@ func (s *Soak) profile(ctx context.Context, a *attempt) error {
 		return err
 	}
 	for _, in := range spikes[:min(len(spikes), s.options.Incidents)] {
-		f := ofSpike(in).Failure
+		f := ofSpike(in, a.res.Settings).Failure
 		if spread(f) && slices.ContainsFunc(s.res.Failures, func(known result.Failure) bool { return same(known, f) }) {
 			continue // no function would tell it from the known one
 		}

@@ -24,7 +24,7 @@ type finding struct {
 func (s *Soak) findings(a *attempt) []finding {
 	switch {
 	case a.res.Desynced():
-		return []finding{ofDesync(a.res.Desync)}
+		return []finding{ofDesync(a.res.Desync, a.res.Settings)}
 	case a.res.Crash != nil:
 		return []finding{ofCrash(a.res.Crash)}
 	}
@@ -37,7 +37,7 @@ func (s *Soak) findings(a *attempt) []finding {
 	}
 	spikes := a.spikes()
 	for _, in := range spikes {
-		add(ofSpike(in), settings.LongestTick)
+		add(ofSpike(in, a.res.Settings), settings.LongestTick)
 	}
 	for _, c := range a.res.Checks {
 		if c.Verdict == result.Fail && (c.Name != settings.LongestTick || len(spikes) == 0) {
@@ -67,8 +67,8 @@ var (
 	sourceLine = regexp.MustCompile(`[^\s()]+\.\w+:[0-9]+`)
 )
 
-func ofDesync(d *result.Desync) finding {
-	f := finding{result.Failure{Kind: result.FailureDesync, Cause: string(d.Diagnosis), Task: d.Task, Frame: d.Frame, Fails: true}, max(d.Tick, d.Frame)}
+func ofDesync(d *result.Desync, s result.Settings) finding {
+	f := finding{result.Failure{Kind: result.FailureDesync, Cause: string(d.Diagnosis), Task: d.Task, Frame: d.Frame, Fails: true}, max(d.Tick, d.Frame-s.FrameOf(0))}
 	for _, field := range d.Fields {
 		if name := subscript.ReplaceAllString(field.Name, "[]"); !slices.Contains(f.Places, name) {
 			f.Places = append(f.Places, name)
@@ -99,7 +99,7 @@ func ofDesync(d *result.Desync) finding {
 func ofCrash(c *result.Crash) finding {
 	f := finding{result.Failure{Kind: result.FailureCrash, Cause: c.Kind, Task: c.Task, Frame: c.Frame, Fails: true}, c.Tick}
 	f.Summary, _, _ = strings.Cut((&process.Crash{Crash: *c}).Error(), "\n")
-	if c.Tick < 0 {
+	if c.Tick < 0 && !c.LeadIn {
 		f.Frame = -1
 	}
 	if c.Kind == "hang" {
@@ -117,8 +117,8 @@ func ofCrash(c *result.Crash) finding {
 	return f
 }
 
-func ofSpike(in *result.Incident) finding {
-	f := finding{result.Failure{Kind: result.FailureSpike, Cause: string(in.Cause), Frame: *cmp.Or(in.Frame, &in.Tick)}, in.Tick}
+func ofSpike(in *result.Incident, s result.Settings) finding {
+	f := finding{result.Failure{Kind: result.FailureSpike, Cause: string(in.Cause), Frame: *cmp.Or(in.Frame, new(s.FrameOf(in.Tick)))}, in.Tick}
 	when := fmt.Sprint("at frame ", f.Frame)
 	if in.AfterRestore {
 		when = "after each restore"

@@ -53,6 +53,9 @@ func (s *Soak) match(round int) match {
 			m.style, m.frames = recording, s.recording.Frames()
 		}
 	}
+	if s.start.State != nil {
+		m.seed = o.Seed // the state was saved in a game that was set up with it
+	}
 	switch {
 	case o.Ticks > 0:
 		m.frames = o.Ticks

@@ -98,7 +98,7 @@ func checkShards(res *result.Soak, notes *job.Notes) {
 			odd("is from another build than")
 		}
 		a, b := s.Settings, first.Settings
-		if s.Count != first.Count || a.Seed != b.Seed || a.Rollback != b.Rollback || a.Budget != b.Budget ||
+		if s.Count != first.Count || a.Seed != b.Seed || a.Rollback != b.Rollback || a.Budget != b.Budget || a.LeadIn != b.LeadIn || a.StateHash != b.StateHash ||
 			!slices.Equal(a.Params, b.Params) || !slices.Equal(a.Ignore, b.Ignore) || !slices.Equal(a.Command, b.Command) {
 			odd("has other settings than")
 		}

@@ -45,8 +45,10 @@ type Soak struct {
 	notes     *job.Notes
 	options   Options
 	recording *plan.Inputs
-	res       *result.Soak
-	shard     *result.Shard
+	// start comes before every match, and is never shrunk.
+	start plan.Start
+	res   *result.Soak
+	shard *result.Shard
 	// dir receives the failures, and scratch the matches under way.
 	dir, scratch string
 	deadline     time.Time
@@ -56,6 +58,7 @@ type Soak struct {
 	// unmeasured says why a budget had no figure in some match.
 	unmeasured string
 	notedInert bool
+	unstarted  int // matches that crashed before their first tick
 }
 
 // Prepare checks everything that can be checked without starting the game.
@@ -94,6 +97,9 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 		return nil, errors.New("with --no-verify and no budget a soak has nothing to look for: leave out one of them")
 	}
 	s.shard.Budgeted = o.NoVerify || slices.ContainsFunc(o.Budgets, func(b budget.Budget) bool { return slices.Contains(o.Binding, b.Name()) })
+	if s.start = j.Match.Start; s.start.State != nil {
+		o.State = s.start.State.File // which may have been the recording
+	}
 	o.Inputs, o.Compete = "", nil
 	s.options = o
 	return s, nil
@@ -118,8 +124,12 @@ func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
 		if err := errors.Join(os.RemoveAll(s.scratch), os.Mkdir(s.scratch, 0o777)); err != nil {
 			return nil, err
 		}
-		if round == 2 && slices.ContainsFunc(s.res.Failures, func(f result.Failure) bool { return f.Kind == result.FailureCrash && f.Frame < 0 && f.Count > round }) {
-			s.notes.Notice("the game never got through its set-up, so the soak ended early")
+		if round == 2 && s.unstarted > round {
+			what := "set-up"
+			if s.start.LeadIn != nil {
+				what += " and lead-in"
+			}
+			s.notes.Noticef("the game never got through its %s, so the soak ended early", what)
 			break
 		}
 	}
@@ -174,6 +184,8 @@ func (s *Soak) play(ctx context.Context, m match) error {
 	}
 	if last.res.Crash == nil {
 		s.tickCost = time.Since(start) / time.Duration(m.frames)
+	} else if last.res.Crash.Tick < 0 {
+		s.unstarted++
 	}
 	return s.record(ctx, last)
 }

@@ -33,7 +33,7 @@ type Exhibit struct {
 
 func (v *verifier) exhibit(m *mismatch) Exhibit {
 	if m.check != settings.CheckRollback && m.check != settings.CheckMispredict {
-		return Exhibit{Passes: truePasses(v.Inputs, v.frames)}
+		return Exhibit{Passes: job.TruePasses(v.Inputs, v.frames)}
 	}
 	last := m.tick
 	if v.saving.Strategy != plan.SaveAll {
@@ -68,14 +68,6 @@ func (v *verifier) exhibitOf(plans *plan.List, last int) Exhibit {
 	}}
 }
 
-func truePasses(in plan.Inputs, frames int) iter.Seq[replay.Pass] {
-	return func(yield func(replay.Pass) bool) {
-		for frame := 0; frame < frames && yield(replay.Pass{Frame: frame, Inputs: in.Frame(frame)}); frame++ {
-			continue
-		}
-	}
-}
-
 // save gives the report's warnings, and writes its files into dir.
 func (r *Report) save(j job.Job, dir string) error {
 	for _, text := range r.Warnings {
@@ -100,7 +92,7 @@ func writeRecording(m job.Match, path string, o replay.WriterOptions, passes ite
 		return false, err
 	}
 	w := replay.NewWriter(file, o)
-	for pass := range m.AfterLeadIn(passes) {
+	for pass := range job.AfterLeadIn(m.Start, passes) {
 		if err = w.Write(pass); err != nil {
 			break
 		}
@@ -134,7 +126,7 @@ func (r *Report) writeExhibit(j job.Job, dir string) error {
 	// A client leaves harmless mispredictions uncorrected, which no recording can
 	// say. Its network makes the same passes again of what the players pressed.
 	if pressed := j.Match.Pressed; pressed != nil && d.Check != settings.CheckMispredict {
-		x.Passes, x.RolledBack = truePasses(*pressed, j.Match.Ticks), false
+		x.Passes, x.RolledBack = job.TruePasses(*pressed, j.Match.Ticks), false
 	}
 	var errs []error
 	write := func(name string, data []byte) {
