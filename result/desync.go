@@ -57,6 +57,9 @@ type Desync struct {
 	OtherTask string `json:"other_task,omitempty"`
 	Fencepost string `json:"fencepost,omitempty"` // the first that differed
 
+	// Inputs are the true ones of Frame, for the first players who touch anything.
+	Inputs []Input `json:"inputs,omitempty"`
+
 	Parts []PartDiff `json:"parts,omitempty"`
 	// Fields come from the game's dump, the likeliest cause first. MoreFields counts
 	// those that are not in the list, even if an entry stands for them.

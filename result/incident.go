@@ -36,6 +36,9 @@ type Incident struct {
 	Excess int64 `json:"excess_ns"`
 	Rest   int64 `json:"rest_ns,omitempty"`
 
+	// Inputs are the true ones of Frame, for the first players who touch anything.
+	Inputs []Input `json:"inputs,omitempty"`
+
 	Cause    Cause  `json:"cause"`
 	Evidence string `json:"evidence"` // why it is that cause
 	Phase    Phase  `json:"phase,omitempty"`

@@ -20,7 +20,13 @@ type Settings struct {
 	Seed      uint64    `json:"seed"`
 	Players   int       `json:"players"`
 	InputSize int       `json:"input_size"`
-	Inputs    string    `json:"inputs,omitempty"` // the recording's file name; empty for seeded inputs
+	// Controls describe the input, each as --control takes it. ControlsGiven says that
+	// they came from the flags or the config file, and not from the game.
+	Controls      []string `json:"controls,omitempty"`
+	ControlsGiven bool     `json:"controls_given,omitempty"`
+	// Bot says that the game's bot played.
+	Bot    bool   `json:"bot,omitempty"`
+	Inputs string `json:"inputs,omitempty"` // the recording's file name; empty for seeded inputs
 	// InputsPath is the recording's path as it was given.
 	InputsPath string `json:"inputs_path,omitempty"`
 	// FirstFrame is the recording's own number for frame 0. With a State it is 0, as the

@@ -97,6 +97,8 @@ type Failure struct {
 	// the one in Dir.
 	Found MatchSize `json:"found"`
 	Kept  MatchSize `json:"kept"`
+	// Inputs are the kept match's, if shrinking left few enough to list.
+	Inputs []Input `json:"inputs,omitempty"`
 
 	// Dir is an ordinary result folder, such as "failures/desync-1".
 	Dir string `json:"dir"`

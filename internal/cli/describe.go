@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/internal/wording"
@@ -59,13 +60,15 @@ func (a *App) printStats(s replay.Stats) error {
 }
 
 type listedWorkload struct {
-	Name        string        `json:"name"`
-	Description string        `json:"description"`
-	Players     int           `json:"players"`
-	InputSize   int           `json:"input_size"`
-	Rate        float64       `json:"rate,omitempty"`
-	NoRollback  bool          `json:"no_rollback,omitempty"`
-	Params      []listedParam `json:"params"`
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Players     int            `json:"players"`
+	InputSize   int            `json:"input_size"`
+	Rate        float64        `json:"rate,omitempty"`
+	NoRollback  bool           `json:"no_rollback,omitempty"`
+	Params      []listedParam  `json:"params"`
+	Controls    []game.Control `json:"controls,omitempty"`
+	Bot         bool           `json:"bot,omitempty"`
 }
 
 type listedParam struct {
@@ -80,7 +83,7 @@ type listedParam struct {
 func (a *App) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list [WORKLOAD]", Args: operandCount(0, 1),
-		Short: "list the workloads and their parameters",
+		Short: "list the workloads, their parameters and their controls",
 		Example: `
 			list # with the values that --set takes
 			list model.toml --json # of a model or a library, for a script
@@ -110,7 +113,7 @@ func (a *App) listCommand() *cobra.Command {
 			Workloads []listedWorkload `json:"workloads"`
 		}{[]listedWorkload{}}
 		for _, w := range workloads {
-			listed := listedWorkload{w.Name, w.Description, w.Players, w.InputSize, w.Rate, w.NoRollback, []listedParam{}}
+			listed := listedWorkload{w.Name, w.Description, w.Players, w.InputSize, w.Rate, w.NoRollback, []listedParam{}, w.Controls, w.Bot != nil}
 			for _, p := range w.Params {
 				listed.Params = append(listed.Params, listedParam(p))
 			}
@@ -146,6 +149,9 @@ func (a *App) printWorkloads(workloads []listedWorkload) error {
 		if workload.NoRollback {
 			facts += ", no rollback"
 		}
+		if workload.Bot {
+			facts += ", with a bot"
+		}
 		text.WriteString(wrap(fmt.Sprintf("%s (%s)  ", workload.Name, facts), workload.Description, 4, width))
 		column := 0
 		for _, p := range workload.Params {
@@ -157,9 +163,27 @@ func (a *App) printWorkloads(workloads []listedWorkload) error {
 				text.WriteString(wrap("", p.Description, descriptionStart, width))
 			}
 		}
+		text.WriteString(workload.controlLines(width))
 	}
 	_, err := io.WriteString(a.Stdout, text.String())
 	return err
+}
+
+// controlLines gives each control its kind, its place and its values, with the defaults filled in.
+func (w listedWorkload) controlLines(width int) string {
+	layout, _ := controls.New(w.Controls, w.InputSize) // checked when the game was found
+	if layout == nil {
+		return ""
+	}
+	column := 0
+	for _, f := range layout.Fields {
+		column = max(column, min(utf8.RuneCountInString("  control "+f.Name+"  "), widestSetting, width/2))
+	}
+	var text strings.Builder
+	for _, f := range layout.Fields {
+		text.WriteString(wrap("  control "+f.Name+"  ", f.About(), column, width))
+	}
+	return text.String()
 }
 
 func (p listedParam) setting() string { return "  --set " + p.Name + "=" + p.Default + "  " }

@@ -82,6 +82,8 @@ func defineKeys(flags *pflag.FlagSet, layer *config.Layer, scopes ...config.Scop
 			layer.SetParameter(name, value)
 			return nil
 		}), "set", "set a parameter of the workload; may be repeated")
+		flags.Var(&value{"NAME:KIND@BYTE", "", layer.AddControl}, "control",
+			"describe the game's input, a flag for each control, as in jump:button@0.3, aim:range@4:f32=0..1920 or weapon:choice@8=fist,bow")
 	}
 }
 

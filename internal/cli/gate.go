@@ -40,7 +40,7 @@ func (a *App) gateCommand() *cobra.Command {
 	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (_ int, err error) {
 		var results []*result.Result
 		if stored != "" {
-			changes := slices.Concat(changedKeys(flags, config.Measuring, "workload", "set", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
+			changes := slices.Concat(changedKeys(flags, config.Measuring, "workload", "set", "control", "out"), changedKeys(flags, config.Comparing, "base", "base-ref", "base-build"))
 			if err = cmp.Or(refuseWithResult(changes, operands), checkOneGame(nil, f.program)); err == nil {
 				results, err = a.rejudge(ctx, f, stored)
 			}

@@ -32,7 +32,7 @@ var flagGroups = []flagGroup{
 		"budget-p99", "budget-restore", "budget-save", "budget-critical-path", "budget-snapshot", "budget-allocs", "budget-alloc-bytes", "limit", "inconclusive",
 	}},
 	{"Config file", []string{"config", "scenario"}},
-	{"The game and its load", []string{"seed", "content", "command-dir", "rate", "paced", "compete"}},
+	{"The game and its load", []string{"seed", "control", "content", "command-dir", "rate", "paced", "compete"}},
 	{"Saves and effects", []string{"save", "save-midpoint", "save-last", "snapshot", "snapshot-type", "effects"}},
 	{"Desyncs and hangs", []string{"ignore", "skip", "no-verify", "timeout"}},
 	{"Profiles", []string{"pause", "incidents"}},

@@ -121,7 +121,7 @@ func (a *App) sample(ctx context.Context, d config.Draft) (_ *result.Result, w g
 }
 
 func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result.Result, error) {
-	changes := slices.DeleteFunc(changedKeys(flags, config.Measuring, "set"), func(name string) bool { return name == "inputs" })
+	changes := slices.DeleteFunc(changedKeys(flags, config.Measuring, "set", "control"), func(name string) bool { return name == "inputs" })
 	if err := refuseWithResult(changes, operands); err != nil {
 		return nil, err
 	}

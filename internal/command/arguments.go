@@ -97,6 +97,9 @@ func (a arguments) match(s result.Settings) arguments {
 	for _, p := range s.Params {
 		a = a.flag("set", p.Name+"="+p.Value)
 	}
+	for i := 0; s.ControlsGiven && i < len(s.Controls); i++ {
+		a = a.flag("control", s.Controls[i])
+	}
 	a = a.flag("effects", effects(s)).flag("ignore", strings.Join(s.Ignore, ",")).flag("timeout", duration(s.Timeout))
 	a = a.flag("snapshot", s.Snapshot).flag("snapshot-type", strings.Join(s.SnapshotTypes, ","))
 	if s.LeadIn > 0 {

@@ -8,8 +8,14 @@ import (
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
 )
+
+// botPlays reports whether the inputs are to come from the game's bot. A recording comes first.
+func botPlays(s settings.Run) bool {
+	return s.Workload.Bot != nil && s.Inputs == "" && s.Workload.Players*s.Workload.InputSize > 0
+}
 
 // WithBot returns the job with the inputs that the game's bot plays, if it has one and
 // no other inputs were given. With an error, it returns j.

@@ -14,6 +14,7 @@ import (
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/machine/cgroup"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/plan/network"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
@@ -100,6 +101,7 @@ func (j Job) Stored() result.Settings {
 	}
 	source.Record(s.Source, &stored)
 	j.recordStart(&stored)
+	stored.Controls, stored.ControlsGiven, stored.Bot = controls.FormatAll(s.Workload.Controls), s.ControlsGiven, botPlays(s)
 	for _, p := range s.AllParams {
 		stored.Params = append(stored.Params, result.Setting(p))
 	}

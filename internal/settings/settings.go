@@ -21,6 +21,8 @@ type Run struct {
 	Executable string
 	// Workload describes the game, with as many players as Params ask for.
 	Workload game.Workload
+	// ControlsGiven says that Workload.Controls are the user's, in place of the game's own.
+	ControlsGiven bool
 	// Params are those that the user set, and AllParams include the defaults.
 	Params, AllParams []game.Setting
 	Content           string // a full path, or empty

@@ -60,7 +60,7 @@ func (v *verifier) weakness(ctx context.Context) (string, error) {
 			trace, wording.Count(int(v.footprint.State), "byte"), cure), nil
 	}
 	idle := verifier{subject: v.subject, Report: v.Report}
-	idle.Inputs = plan.NewInputs(v.frames, v.Inputs.Players, v.Inputs.Size)
+	idle.Inputs = v.Inputs.AtRest(v.frames)
 	m, err := idle.compare(ctx, trial{plans: plan.Straight(idle.Inputs, v.frames)}, v.frames)
 	switch {
 	case err != nil:
@@ -80,7 +80,7 @@ func lateFrom(frames int) int { return max(frames-forgetting, frames/2) }
 // bytes then differ from the straight run's. Any difference that it cannot count is large.
 func (v *verifier) lastingTrace(ctx context.Context, frames int) (int, error) {
 	const large = faintTrace + 1
-	late, from := plan.NewInputs(frames, v.Inputs.Players, v.Inputs.Size), lateFrom(frames)
+	late, from := v.Inputs.AtRest(frames), lateFrom(frames)
 	if v.Inputs.Idle(from) && frames == v.frames {
 		return large, nil // there is nothing to forget
 	}

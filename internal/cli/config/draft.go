@@ -15,6 +15,7 @@ import (
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/result"
@@ -31,6 +32,7 @@ type Draft struct {
 	Budgeted  bool
 	tickGiven bool
 	places    map[string]string
+	controls  controls.Written
 	// inconclusive is kept out of Run, since only a gate heeds it.
 	inconclusive string
 }
@@ -66,6 +68,9 @@ func layered(scenario string, layers ...Layer) Draft {
 		}
 		for _, p := range l.parameters {
 			d.Params = append(slices.DeleteFunc(d.Params, func(s game.Setting) bool { return strings.EqualFold(s.Name, p.Name) }), p)
+		}
+		if l.controls != nil {
+			d.controls = *l.controls
 		}
 		d.merge(l.limits)
 		maps.Copy(d.places, l.places)
@@ -123,6 +128,12 @@ func (d *Draft) Resolve(ctx context.Context, src source.Source, w game.Workload,
 	}
 	s.Source, s.Workload, s.AllParams = src, w, setup.Settings
 	s.Workload.Players = setup.Players
+	if err := d.controls.Check(w.InputSize); err != nil {
+		return s, d.At("", err)
+	}
+	if s.ControlsGiven = len(d.controls.Controls) > 0; s.ControlsGiven {
+		s.Workload.Controls = d.controls.Controls
+	}
 	if _, err := os.Stat(s.Inputs); s.Inputs != "" && d.places["inputs"] != "" && os.IsNotExist(err) {
 		return s, d.At("inputs", fmt.Errorf("there is no recording %s: paths count from the config file's folder", s.Inputs))
 	}

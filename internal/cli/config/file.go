@@ -71,7 +71,7 @@ func lookUp(table tomlfile.Node, key string) (tomlfile.Node, bool) {
 }
 
 func keyNames() []string {
-	names := []string{"workload", "command", "set", "budget"}
+	names := []string{"workload", "command", "set", "budget", "control"}
 	for _, key := range Keys {
 		names = append(names, key.Name)
 	}
@@ -98,6 +98,8 @@ func (f *File) readLayer(l *Layer, table tomlfile.Node, callerKeys ...string) er
 			return n.Errorf("workload and command both name the game: give one")
 		case name == "command":
 			err = f.readCommand(l, n)
+		case name == "control":
+			err = l.described().Read(n)
 		case name == "set":
 			err = l.readParameters(n)
 		case name == "budget" && n.Kind == tomlfile.Value:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
 )
@@ -18,6 +19,7 @@ type Layer struct {
 	values     []assignment
 	parameters []game.Setting
 	limits     []limit
+	controls   *controls.Written // or nil; it takes the place of an earlier layer's
 	places     map[string]string // "path:line" by key; empty for a flag
 }
 
@@ -59,6 +61,16 @@ func (l *Layer) namesGame() bool { return l.workload != "" || len(l.command.Args
 func (l *Layer) SetParameter(name, value string) {
 	l.parameters = append(l.parameters, game.Setting{Name: name, Value: value})
 	l.place(parameterKey(name), "")
+}
+
+// AddControl describes one more control of the game's input.
+func (l *Layer) AddControl(text string) error { return l.described().Add(text) }
+
+func (l *Layer) described() *controls.Written {
+	if l.controls == nil {
+		l.controls = new(controls.Written)
+	}
+	return l.controls
 }
 
 func parameterKey(name string) string { return "set." + strings.ToLower(name) }

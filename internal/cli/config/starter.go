@@ -52,6 +52,7 @@ func Starter(path string, res *result.Result, w game.Workload) (_ string, err er
 		}
 		fmt.Fprintf(&b, "%-24s # %s\n", key.Name+" = "+text, key.Usage)
 	}
+	starterControls(&b, s)
 	b.WriteString("\n# The workload's parameters.\n[set]\n")
 	for _, p := range s.Params {
 		if !slices.ContainsFunc(w.Params, func(d game.Param) bool { return d.Name == p.Name && d.Default == p.Value }) {
@@ -90,6 +91,18 @@ func starterGame(path string, s result.Settings) (_ string, err error) {
 		}
 	}
 	return "workload = " + quote(s.Source), nil
+}
+
+// starterControls keeps a description that the game does not give by itself.
+func starterControls(b *strings.Builder, s result.Settings) {
+	if !s.ControlsGiven {
+		return
+	}
+	b.WriteString("\n# A player's input, each control as --control takes it.\ncontrol = [\n")
+	for _, text := range s.Controls {
+		fmt.Fprintf(b, "  %s,\n", quote(text))
+	}
+	b.WriteString("]\n")
 }
 
 func starterBudgets(b *strings.Builder, res *result.Result) {

@@ -71,6 +71,10 @@ func (f Field) Set(input []byte, v float64) {
 	default:
 		raw = uint64(int64(math.Round(v)))
 	}
+	f.store(input, raw)
+}
+
+func (f Field) store(input []byte, raw uint64) {
 	for i := range f.Bits {
 		at := f.first + i
 		input[at/8] = input[at/8]&^(1<<(at%8)) | byte(raw>>i&1)<<(at%8)

@@ -11,7 +11,7 @@ type predictor struct {
 }
 
 func newPredictor(truth plan.Inputs, ticks, side int) predictor {
-	return predictor{truth: truth, used: plan.NewInputs(ticks, truth.Players, truth.Size), side: side}
+	return predictor{truth: truth, used: truth.AtRest(ticks), side: side}
 }
 
 // news is what a peer knows at a frame, once it has the other's inputs before

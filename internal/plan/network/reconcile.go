@@ -54,7 +54,7 @@ type reconciler struct {
 // Plan plans the client's ticks.
 func (s *Session) Plan(oracle Oracle) (Outcome, error) {
 	m, o := s.client.Match, s.outcome()
-	r := reconciler{Session: s, Oracle: oracle, used: plan.NewInputs(s.Ticks, m.Inputs.Players, m.Inputs.Size), sums: make([]uint64, s.Ticks)}
+	r := reconciler{Session: s, Oracle: oracle, used: m.Inputs.AtRest(s.Ticks), sums: make([]uint64, s.Ticks)}
 	timeline, log := plan.NewTimeline(m.Inputs.Players, m.Inputs.Size, m.Window, m.Saving), newCorrections(s.Ticks)
 	for frame, known := range s.client.knownByTick {
 		acked, wrong := min(known, frame), frame

@@ -40,7 +40,7 @@ func newServer(m *Match) *server {
 	return &server{
 		Match: m, inbox: newLink[inputPacket](m.Spec, m.period(), m.Seed, 1), outbox: newLink[statePacket](m.Spec, m.period(), m.Seed, 0),
 		period: m.serverPeriod(), buffer: newJitterBuffer(m.Spec.Buffer),
-		applied: plan.NewInputs(m.Ticks, m.Inputs.Players, m.Inputs.Size), missed: map[int]bool{},
+		applied: m.Inputs.AtRest(m.Ticks), missed: map[int]bool{},
 	}
 }
 

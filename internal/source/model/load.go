@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/textfile/tomlfile"
 )
 
@@ -20,6 +21,7 @@ type model struct {
 	maxPlayers         int // or 0, if players is fixed
 	rate               float64
 	noRollback         bool
+	controls           controls.Written
 	tasks              []task
 	parts              []part
 }
@@ -65,6 +67,7 @@ func Load(path string) (game.Workload, error) {
 		Description: cmp.Or(m.description, "the model in "+file),
 		Players:     m.players,
 		InputSize:   m.inputSize,
+		Controls:    m.controls.Controls,
 		Rate:        m.rate,
 		NoRollback:  m.noRollback,
 		Params: []game.Param{{

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -42,7 +43,7 @@ type reader struct {
 
 func read(root tomlfile.Node) (*model, error) {
 	r := reader{taskIndex: map[string]int{}, resources: map[string]string{}}
-	keys := r.Table(root, "name", "description", "players", "max_players", "input_size", "rate", "no_rollback", "task", "part", "spike")
+	keys := r.Table(root, "name", "description", "players", "max_players", "input_size", "rate", "no_rollback", "control", "task", "part", "spike")
 	m := &model{
 		description: strings.Join(strings.Fields(r.Text(keys["description"])), " "),
 		players:     r.Int(keys["players"], defaultPlayers, 1, plan.MaxPlayers),
@@ -63,8 +64,11 @@ func read(root tomlfile.Node) (*model, error) {
 	if len(tasks) == 0 {
 		r.Failf(root, "the model has no tasks: add a [[task]] with a name and a cost")
 	}
-	if r.Err != nil {
-		return nil, r.Err
+	if err := cmp.Or(r.Err, m.controls.Read(keys["control"])); err != nil {
+		return nil, err
+	}
+	if err := m.controls.Check(m.inputSize); err != nil {
+		return nil, err
 	}
 	m.tasks = r.tasks(tasks)
 	m.parts = r.parts(parts)

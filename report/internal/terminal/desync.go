@@ -31,6 +31,7 @@ func (s *screen) desync(r *result.Result) {
 	s.prose("", d.Evidence)
 	s.prose("", d.Found())
 	s.optional(plain, "where", d.Where())
+	s.entry(plain, "inputs", d.Played().Brief()...)
 	s.prose("hint", d.ImportHint())
 	for _, other := range d.OtherCauses() {
 		s.prose("or else", other)

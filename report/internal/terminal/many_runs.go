@@ -56,6 +56,7 @@ func Soak(w io.Writer, soak *result.Soak, o Options) error {
 			color = red
 		}
 		s.entry(color, string(f.Kind), f.Summary, f.Extent)
+		s.entry(plain, "", f.Played().Brief()...)
 		if o.Dir != "" {
 			s.entry(plain, "", filepath.Join(o.Dir, f.Dir, view.PageFile))
 			s.optional(plain, "", f.Command)

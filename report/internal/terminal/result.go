@@ -187,6 +187,9 @@ func (s *screen) finding(f view.Finding) {
 	s.entry(color, label, summary)
 	s.entry(plain, "", chain...)
 	s.entry(plain, "", format.NonEmpty(f.HolderText(room), f.Recorded, f.Extent(), f.Sum())...)
+	for _, line := range f.Played().Brief() {
+		s.entry(plain, "", "input of "+line)
+	}
 	if !f.Slowest {
 		s.entry(plain, "", f.CauseText())
 	} else if f.NeedsEvidence() {

@@ -22,6 +22,7 @@ func seriesKey(r *result.Result) string {
 	s := r.Settings
 	s.Source, s.Content, s.Budget, s.Pause, s.NoVerify, s.Ignore = "", format.Place(s.Content, 0), 0, "", false, nil
 	s.InputsPath, s.Timeout, s.CommandDir = "", 0, ""
+	s.ControlsGiven = false // the same description gives the same play, wherever it stands
 	s.Command = programArguments(s)
 	s.Params = nil                  // splitByParams sees to them
 	key, _ := json.Marshal(struct { // settings that were loaded can be written
