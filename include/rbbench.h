@@ -6,10 +6,10 @@
  *
  * The contract comes first, and is all that a library needs. After it are "A game
  * that is its own program", "A GGPO game" and "A game with no save". Stop reading at
- * "The implementation".
+ * "The implementation". rbbench_recorder.h writes clips from a shipped game.
  *
  * Rules
- * - Leave unused fields 0 or NULL. Params, tasks and parts need names.
+ * - Leave unused fields 0 or NULL. Params, controls, tasks and parts need names.
  * - Text is UTF-8 and ends in NUL. A list is text with commas: "input, move".
  * - What rbbench passes is only lent for the call, and bytes are not aligned.
  * - Tasks and parts run on any of rbbench's threads, several at once. All
@@ -60,7 +60,7 @@ struct rbbench_log;
 typedef struct rbbench_frame {
     uint32_t size; /* of this struct, as rbbench knows it */
     uint32_t players;
-    int64_t number;        /* counted from 0 */
+    int64_t number;        /* counted from 0, or as the recording of a --state or a clip has it */
     const uint8_t *inputs; /* input_size bytes for each player; NULL on confirm */
     uint32_t input_size;
     uint8_t resimulating; /* simulated before: cosmetic work may be skipped */
@@ -86,8 +86,8 @@ typedef struct rbbench_frame {
 typedef size_t (*rbbench_save_fn)(void *context, void *dst, size_t capacity);
 #define RBBENCH_FAILED ((size_t)-1)
 
-/* Restores what was saved. Like every callback that returns text, it returns
- * NULL for success, or else a message that outlives the call. */
+/* Restores what was saved, perhaps by another build, so check the size. Like every callback
+ * that returns text, it returns NULL for success, or else a message that outlives the call. */
 typedef const char *(*rbbench_load_fn)(void *context, const void *src, size_t size);
 
 /* What users change with --set name=value: one of choices, or else a whole
@@ -97,6 +97,36 @@ typedef struct rbbench_param {
     const char *choices; /* a list */
     int64_t min, max;
 } rbbench_param;
+
+enum {
+    RBBENCH_BUTTON = 1, /* 1 while it is held */
+    RBBENCH_AXIS = 2,   /* springs back to 0, or the bound nearest to it, as a stick does */
+    RBBENCH_RANGE = 3,  /* stays where it was left, as a cursor or an angle does */
+    RBBENCH_CHOICE = 4  /* one of some named values */
+};
+enum { RBBENCH_U8 = 1, RBBENCH_I8, RBBENCH_U16, RBBENCH_I16, RBBENCH_U32, RBBENCH_I32, RBBENCH_F32, RBBENCH_F64 };
+
+/* One thing in a player's input. rbbench makes up play that fits, and leaves other bytes 0:
+ * {"aim", RBBENCH_RANGE, offsetof(Input, aim), RBBENCH_F32, .max = 1920} */
+typedef struct rbbench_control {
+    const char *name;
+    uint32_t kind, byte;
+    uint32_t type;       /* 0: a bit for a button, RBBENCH_I8 for an axis, or else RBBENCH_U8 */
+    uint32_t bit, bits;  /* its lowest bit, counted on from byte's; and fewer bits than type has */
+    uint32_t menu;       /* 1: worked only in the lead-in, as suits a Start that also pauses */
+    double min, max;     /* both 0: all that fits; for floats, -1 to 1 as an axis, or else 0 to 1 */
+    const char *choices; /* a list, which names the values from min upwards */
+} rbbench_control;
+
+/* Asks a bot for one player's input in one frame. */
+typedef struct rbbench_turn {
+    uint32_t size; /* of this struct, as rbbench knows it */
+    uint32_t player;
+    int64_t frame;
+    uint64_t random; /* fresh in every turn; it follows from the seed */
+    uint8_t *input;  /* the play that rbbench made up, for the bot to change */
+    size_t input_size;
+} rbbench_turn;
 
 enum {
     RBBENCH_EVERY_PASS = 0,  /* only these tasks may change gameplay state */
@@ -130,11 +160,11 @@ typedef struct rbbench_part {
 } rbbench_part;
 
 typedef struct rbbench_version {
-    uint32_t abi, game_size, param_size, task_size, part_size, reserved;
+    uint32_t abi, game_size, param_size, task_size, part_size, control_size;
 } rbbench_version;
 
 #define RBBENCH_VERSION \
-    {RBBENCH_ABI, sizeof(rbbench_game), sizeof(rbbench_param), sizeof(rbbench_task), sizeof(rbbench_part), 0}
+    {RBBENCH_ABI, sizeof(rbbench_game), sizeof(rbbench_param), sizeof(rbbench_task), sizeof(rbbench_part), sizeof(rbbench_control)}
 
 typedef struct rbbench_game {
     rbbench_version version; /* required: RBBENCH_VERSION */
@@ -172,7 +202,7 @@ typedef struct rbbench_game {
      * Its size counts no NUL, but the second call has room for snprintf's. */
     rbbench_save_fn dump;
 
-    /* These three are read before create, like the first fields. */
+    /* The rest are read before create, like the first fields. */
     double rate; /* ticks a second, and so the default of --rate and the budget; 0 is 60 */
     /* Names the param that sets the number of players: a whole number from 1 to
      * 64, whose default takes the place of players. */
@@ -180,6 +210,11 @@ typedef struct rbbench_game {
     /* 1: it never rolls back in play, as a server does not, so it is timed at depth
      * 0 by default. Determinism is still checked under rollback. */
     uint64_t no_rollback;
+    const rbbench_control *controls; /* of an input that is not the built-in pad */
+    size_t control_count;
+    /* Plays in place of made-up inputs, and may read the state, which is that before the
+     * frame. It plays once, untimed, in a process of its own. */
+    void (*bot)(void *context, const rbbench_turn *turn);
 } rbbench_game;
 
 /* The one symbol that a game defines. The table must outlive the call. */
@@ -750,12 +785,13 @@ static uint64_t rbbench_hash(uint64_t seed, const unsigned char *data, size_t si
 enum {
     RBBENCH_WIRE_VERSION = 1,
     RBBENCH_WIRE_HELLO = 1, RBBENCH_WIRE_ABOUT, RBBENCH_WIRE_PARAM, RBBENCH_WIRE_READY, RBBENCH_WIRE_TASK, RBBENCH_WIRE_PART,
-    RBBENCH_WIRE_SETTING = 10, RBBENCH_WIRE_START,
-    RBBENCH_WIRE_CHECKSUM = 24, RBBENCH_WIRE_DUMP, RBBENCH_WIRE_EXPORT, RBBENCH_WIRE_IMPORT,
+    RBBENCH_WIRE_CONTROL, RBBENCH_WIRE_SETTING = 10, RBBENCH_WIRE_START,
+    RBBENCH_WIRE_CHECKSUM = 24, RBBENCH_WIRE_DUMP, RBBENCH_WIRE_EXPORT, RBBENCH_WIRE_IMPORT, RBBENCH_WIRE_BOT,
     RBBENCH_WIRE_DONE = 30, RBBENCH_WIRE_ZONE, RBBENCH_WIRE_SPAN, RBBENCH_WIRE_FENCEPOST, RBBENCH_WIRE_OBSERVE,
     RBBENCH_WIRE_START_EFFECT, RBBENCH_WIRE_STOP_EFFECT, RBBENCH_WIRE_BYTES, RBBENCH_WIRE_PART_SIZE,
     RBBENCH_WIRE_FAULT = 40
 };
+enum { RBBENCH_NEVER_ROLLS_BACK = 1, RBBENCH_HAS_BOT = 4 };
 enum { RBBENCH_GIVES_BYTES = 1, RBBENCH_LIVE_CHECKSUM = 2, RBBENCH_GIVES_DUMP = 4, RBBENCH_LOAD_USES_SLOT = 8 };
 enum { RBBENCH_IS_RESIMULATING = 1, RBBENCH_IS_CONFIRMED = 2, RBBENCH_IS_VERIFYING = 4 };
 enum { RBBENCH_ONLY_CONFIRMED = 1, RBBENCH_ASKED_ONCE = 2 };
@@ -867,7 +903,7 @@ struct rbbench_session {
     const rbbench_part *parts;
     size_t part_count;
     rbbench_part whole;
-    rbbench_buffer *snapshots, dump;
+    rbbench_buffer *snapshots, dump, bot_input;
     size_t *reserved; /* by part */
     int outgrown;     /* some snapshots have less room than is reserved */
 
@@ -1306,7 +1342,7 @@ static uint64_t rbbench_checksum(const rbbench_session *s, uint64_t slot) {
 
 /* ---- The table's tasks ---- */
 
-enum { RBBENCH_DEFAULT_CHUNKS = 8, RBBENCH_MAX_ENTRIES = 4096 /* params, tasks, parts or chunks: far above real use */ };
+enum { RBBENCH_DEFAULT_CHUNKS = 8, RBBENCH_MAX_ENTRIES = 4096 /* of any array, or chunks: far above real use */ };
 
 /* Returns a list's next item and its length, and moves the list past it. NULL is the end. */
 static const char *rbbench_next_item(const char **list, size_t *length) {
@@ -1407,8 +1443,16 @@ static const char *rbbench_check_description(rbbench_session *s, uint64_t *playe
         return "the table's version is not this rbbench.h's: start from a zeroed table and set version to RBBENCH_VERSION";
     if (!(g->rate >= 0 && g->rate <= INT32_MAX))
         return RBBENCH_PROBLEM(s, "rate is %g: want ticks a second, or 0 for 60", g->rate);
-    if (rbbench_check_array(s, "param", g->params, g->param_count))
+    if (rbbench_check_array(s, "param", g->params, g->param_count) || rbbench_check_array(s, "control", g->controls, g->control_count))
         return s->problem;
+    for (size_t i = 0; i < g->control_count; i++) {
+        if (g->controls[i].kind < RBBENCH_BUTTON || g->controls[i].kind > RBBENCH_CHOICE)
+            return RBBENCH_PROBLEM(s, "controls[%u]: kind is %u: want RBBENCH_BUTTON, RBBENCH_AXIS, RBBENCH_RANGE or RBBENCH_CHOICE",
+                                   (unsigned)i, (unsigned)g->controls[i].kind);
+        if (g->controls[i].type > RBBENCH_F64)
+            return RBBENCH_PROBLEM(s, "controls[%u]: type is %u: want one of RBBENCH_U8 to RBBENCH_F64, or 0", (unsigned)i,
+                                   (unsigned)g->controls[i].type);
+    }
     *players = g->players ? g->players : 2;
     if (!g->players_param)
         return NULL;
@@ -1418,6 +1462,20 @@ static const char *rbbench_check_description(rbbench_session *s, uint64_t *playe
             return NULL;
         }
     return RBBENCH_PROBLEM(s, "players_param is \"%s\": want the name of one of params, with a default_value", g->players_param);
+}
+
+static void rbbench_declare_control(rbbench_message *m, const rbbench_control *c) {
+    static const char *const kinds[] = {"", "button", "axis", "range", "choice"};
+    static const char *const types[] = {"", "u8", "i8", "u16", "i16", "u32", "i32", "f32", "f64"};
+    uint64_t least, most;
+    memcpy(&least, &c->min, sizeof least);
+    memcpy(&most, &c->max, sizeof most);
+    rbbench_put(m, RBBENCH_WIRE_CONTROL, (uint64_t)c->byte * 8 + c->bit, c->bits, least, most);
+    rbbench_put_text(m, c->name);
+    rbbench_put_next_text(m, kinds[c->kind]);
+    rbbench_put_next_text(m, types[c->type]);
+    rbbench_put_next_text(m, c->choices);
+    rbbench_put_next_text(m, c->menu ? "menu" : "");
 }
 
 static void rbbench_greet(rbbench_session *s) {
@@ -1434,7 +1492,8 @@ static void rbbench_greet(rbbench_session *s) {
     s->frame.input_size = g->input_size ? g->input_size : (uint32_t)sizeof(rbbench_pad);
     rbbench_put(&s->out, RBBENCH_WIRE_HELLO, RBBENCH_WIRE_VERSION, (uint64_t)rbbench_process_id(), players, s->frame.input_size);
     rbbench_put_text(&s->out, g->name);
-    rbbench_put(&s->out, RBBENCH_WIRE_ABOUT, (uint64_t)(g->rate * 1000 + 0.5), g->no_rollback != 0, 0, 0);
+    const int flags = (g->no_rollback ? RBBENCH_NEVER_ROLLS_BACK : 0) | (g->bot ? RBBENCH_HAS_BOT : 0);
+    rbbench_put(&s->out, RBBENCH_WIRE_ABOUT, (uint64_t)(g->rate * 1000 + 0.5), (uint64_t)flags, 0, 0);
     rbbench_put_text(&s->out, g->description);
     for (size_t i = 0; i < g->param_count; i++) {
         const rbbench_param *p = &g->params[i];
@@ -1445,6 +1504,8 @@ static void rbbench_greet(rbbench_session *s) {
         rbbench_put_next_text(&s->out, p->description);
         rbbench_put_next_text(&s->out, p->choices);
     }
+    for (size_t i = 0; i < g->control_count; i++)
+        rbbench_declare_control(&s->out, &g->controls[i]);
 }
 
 rbbench_session *rbbench_connect(const rbbench_game *game, void *context) {
@@ -1596,6 +1657,7 @@ static int rbbench_is_possible(const rbbench_session *s, const rbbench_wire *r) 
     case RBBENCH_WIRE_DUMP: return s->game->dump != NULL;
     case RBBENCH_WIRE_EXPORT: return has_slot && s->part_count;
     case RBBENCH_WIRE_IMPORT: return has_slot && r->b < s->part_count;
+    case RBBENCH_WIRE_BOT: return s->game->bot && r->b < s->frame.players && r->size == s->frame.input_size;
     default: return 1;
     }
 }
@@ -1648,6 +1710,14 @@ static const char *rbbench_put_bytes(rbbench_session *s, const rbbench_buffer *b
     return problem;
 }
 
+static const char *rbbench_ask_bot(rbbench_session *s, const rbbench_wire *r, const unsigned char *data) {
+    s->bot_input.size = 0;
+    rbbench_add(&s->bot_input, data, r->size);
+    const rbbench_turn turn = {sizeof turn, (uint32_t)r->b, (int64_t)r->a, r->c, s->bot_input.data, r->size};
+    s->game->bot(s->context, &turn);
+    return rbbench_put_bytes(s, &s->bot_input, 1);
+}
+
 /* Carries out a request through the table. */
 static const char *rbbench_carry_out(rbbench_session *s, const rbbench_wire *r, const unsigned char *data) {
     const rbbench_game *g = s->game;
@@ -1686,6 +1756,9 @@ static const char *rbbench_carry_out(rbbench_session *s, const rbbench_wire *r, 
         part->size = 0;
         rbbench_reserve(part, rbbench_with_spare(r->size));
         rbbench_add(part, data, r->size);
+        break;
+    case RBBENCH_WIRE_BOT:
+        problem = rbbench_ask_bot(s, r, data);
         break;
     default:
         return NULL; /* from a newer rbbench */
@@ -1759,7 +1832,7 @@ void rbbench_disconnect(rbbench_session *s) {
     }
     for (size_t i = 0; i < s->start.slot_count * s->part_count; i++)
         free(s->snapshots[i].data);
-    free(s->snapshots), free(s->reserved), free(s->order), free(s->dump.data);
+    free(s->snapshots), free(s->reserved), free(s->order), free(s->dump.data), free(s->bot_input.data);
     free(s->in.bytes.data), free(s->out.bytes.data), free(s->settings.data), free(s->texts.data);
     free(s);
 }
@@ -1783,6 +1856,10 @@ typedef struct rbbench_ggpo_place {
     int has_checksum; /* the game's has changed since the start */
 } rbbench_ggpo_place;
 
+/* In a snapshot it is added to has_checksum. Bytes that do not end in it are a buffer of
+ * the game's own, from a clip or --state. */
+enum { RBBENCH_GGPO_MARK = 0x7262e9a4 };
+
 typedef struct rbbench_ggpo_saved {
     unsigned char *buffer;
     int len, checksum;
@@ -1797,12 +1874,15 @@ static struct {
     int first_checksum, has_warned;
     int live_checksum; /* from a save since the last step or load, or 0 */
     rbbench_buffer kept, aligned;
+    /* The state is a buffer of the game's own, which aligned holds. No one has said what
+     * frame it is of, so until a step it stands in for save_game_state's. */
+    int is_unplaced;
 } rbbench_ggpo_game;
 
 static void rbbench_ggpo_step(void *context, const rbbench_frame *f) {
     rbbench_ggpo_game.game.step(context, f);
     rbbench_ggpo_game.place.frame = (int)f->number + 1;
-    rbbench_ggpo_game.live_checksum = 0;
+    rbbench_ggpo_game.live_checksum = rbbench_ggpo_game.is_unplaced = 0;
 }
 
 /* GGPO ignores what its callbacks return, but a game that returns false has failed. Neither
@@ -1827,12 +1907,19 @@ static const char *rbbench_ggpo_load_state(const rbbench_ggpo_saved *saved) {
 }
 
 static size_t rbbench_ggpo_save(void *context, void *dst, size_t capacity) {
+    const rbbench_buffer *unplaced = &rbbench_ggpo_game.aligned;
+    if (rbbench_ggpo_game.is_unplaced) {
+        if (unplaced->size <= capacity)
+            memcpy(dst, unplaced->data, unplaced->size);
+        return unplaced->size;
+    }
     const rbbench_ggpo_saved saved = rbbench_ggpo_save_state();
     const size_t len = (size_t)saved.len, size = len + sizeof saved.place;
     (void)context;
     if (size <= capacity) {
         memcpy(dst, saved.buffer, len);
-        memcpy((char *)dst + len, &saved.place, sizeof saved.place);
+        const rbbench_ggpo_place marked = {saved.place.frame, saved.place.has_checksum + RBBENCH_GGPO_MARK};
+        memcpy((char *)dst + len, &marked, sizeof marked);
     }
     rbbench_ggpo_game.callbacks.free_buffer(saved.buffer);
     return size;
@@ -1841,12 +1928,19 @@ static size_t rbbench_ggpo_save(void *context, void *dst, size_t capacity) {
 static const char *rbbench_ggpo_load(void *context, const void *src, size_t size) {
     enum { RBBENCH_MALLOC_ALIGNMENT = 16 };
     rbbench_ggpo_saved saved = {(unsigned char *)(uintptr_t)src, 0, 0, {0, 0}};
+    rbbench_ggpo_place marked = {0, 0};
     (void)context;
-    if (size < sizeof saved.place)
-        return "the snapshot is too short to be this game's";
-    saved.len = (int)(size - sizeof saved.place);
-    memcpy(&saved.place, saved.buffer + saved.len, sizeof saved.place);
-    if ((uintptr_t)src % RBBENCH_MALLOC_ALIGNMENT) { /* the game expects its own buffer back */
+    if (!size)
+        return "the snapshot is empty";
+    if (size >= sizeof marked)
+        memcpy(&marked, saved.buffer + size - sizeof marked, sizeof marked);
+    saved.len = (int)size;
+    rbbench_ggpo_game.is_unplaced = marked.has_checksum != RBBENCH_GGPO_MARK && marked.has_checksum != RBBENCH_GGPO_MARK + 1;
+    if (!rbbench_ggpo_game.is_unplaced) {
+        saved.len -= (int)sizeof marked;
+        saved.place.frame = marked.frame, saved.place.has_checksum = marked.has_checksum - RBBENCH_GGPO_MARK;
+    }
+    if (rbbench_ggpo_game.is_unplaced || (uintptr_t)src % RBBENCH_MALLOC_ALIGNMENT) { /* the game expects its own buffer back */
         rbbench_ggpo_game.aligned.size = 0;
         rbbench_add(&rbbench_ggpo_game.aligned, src, size);
         saved.buffer = rbbench_ggpo_game.aligned.data;
@@ -1875,6 +1969,8 @@ static const char *rbbench_ggpo_load_slot(void *context, size_t slot) {
 static uint64_t rbbench_ggpo_checksum(void *context) {
     const int idle_frames = 60; /* for which a real checksum may well stand still as a match opens */
     (void)context;
+    if (rbbench_ggpo_game.is_unplaced)
+        return rbbench_hash(0, rbbench_ggpo_game.aligned.data, rbbench_ggpo_game.aligned.size);
     if (rbbench_ggpo_game.live_checksum && rbbench_ggpo_game.place.has_checksum)
         return (uint32_t)rbbench_ggpo_game.live_checksum;
     const rbbench_ggpo_saved saved = rbbench_ggpo_save_state();
@@ -1898,7 +1994,7 @@ static const char *rbbench_ggpo_create(const rbbench_setup *setup, void **contex
     const char *problem = g->create ? g->create(setup, context) : NULL;
     if (problem)
         return problem;
-    rbbench_ggpo_game.place.frame = 0;
+    rbbench_ggpo_game.place.frame = rbbench_ggpo_game.is_unplaced = 0;
     const rbbench_ggpo_saved first = rbbench_ggpo_save_state();
     rbbench_ggpo_game.first_checksum = first.checksum;
     rbbench_ggpo_game.place.has_checksum = 0;

@@ -87,7 +87,7 @@ bool duel_save_game_state(unsigned char **buffer, int *len, int *checksum, int f
 }
 
 bool duel_load_game_state(unsigned char *buffer, int len) {
-    if (len < static_cast<int>(sizeof match))
+    if (len < static_cast<int>(sizeof match) || (len - sizeof match) % sizeof(Shot))
         return false;
     std::memcpy(&match, buffer, sizeof match);
     shots.resize((len - sizeof match) / sizeof(Shot));

@@ -37,6 +37,22 @@ type cParam struct {
 	min, max                                 int64
 }
 
+type cControl struct {
+	name            uintptr
+	kind, byte      uint32
+	number          uint32 `c:"type"`
+	bit, bits, menu uint32
+	min, max        float64
+	choices         uintptr
+}
+
+type cTurn struct {
+	size, player     uint32
+	frame            int64
+	random           uint64
+	input, inputSize uintptr
+}
+
 type cTask struct {
 	name, run, after, exclusive      uintptr
 	priority                         int32
@@ -49,7 +65,7 @@ type cPart struct {
 	cosmetic                  uint64
 }
 
-type cVersion struct{ abi, gameSize, paramSize, taskSize, partSize, _ uint32 }
+type cVersion struct{ abi, gameSize, paramSize, taskSize, partSize, controlSize uint32 }
 
 type cGame struct {
 	version                   cVersion
@@ -64,6 +80,8 @@ type cGame struct {
 	rate                      float64
 	playersParam              uintptr
 	noRollback                uint64
+	controls, controlCount    uintptr
+	bot                       uintptr
 }
 
 type cEffect struct {

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"reflect"
@@ -18,6 +19,7 @@ var mirrors = map[string]reflect.Type{
 	"Param": reflect.TypeFor[cParam](), "Task": reflect.TypeFor[cTask](), "Part": reflect.TypeFor[cPart](),
 	"Version": reflect.TypeFor[cVersion](), "Table": reflect.TypeFor[cGame](), "Effect": reflect.TypeFor[cEffect](),
 	"Event": reflect.TypeFor[cEvent](), "Log": reflect.TypeFor[cLog](), "Record": reflect.TypeFor[cRecord](),
+	"Control": reflect.TypeFor[cControl](), "Turn": reflect.TypeFor[cTurn](),
 }
 
 var (
@@ -53,7 +55,7 @@ func (l language) assertions() string {
 		assert(int(mirror.Size()), l.size, name)
 		for field := range mirror.Fields() {
 			if field.Name != "_" {
-				assert(int(field.Offset), l.offset, name, strings.ToLower(capital.ReplaceAllString(field.Name, "_$0")))
+				assert(int(field.Offset), l.offset, name, cmp.Or(field.Tag.Get("c"), strings.ToLower(capital.ReplaceAllString(field.Name, "_$0"))))
 			}
 		}
 	}
@@ -81,7 +83,7 @@ const rustSDK = "../../../sdk/rust/src/"
 
 func TestRustMatchesGo(t *testing.T) {
 	rust := language{
-		"const _: () = assert!(%s == %d);", "size_of::<%s>()", "std::mem::offset_of!(%s, %s)", "%s", "Pad::%s",
+		"const _: () = assert!(%s == %d);", "size_of::<%s>()", "std::mem::offset_of!(%s, r#%s)", "%s", "Pad::%s",
 		func(_ reflect.Type, name string) string { return name },
 		[]string{"Task", "Part", "EVERY_PASS", "RENDER_ONLY", "ON_CONFIRM"},
 	}

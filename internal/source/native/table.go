@@ -14,7 +14,7 @@ import (
 // error and not a crash.
 const (
 	maxStructSize = 4096
-	maxEntries    = 4096 // params, tasks or parts
+	maxEntries    = 4096 // params, controls, tasks or parts
 	maxChunks     = 4096
 	maxPlayers    = 64
 	maxInputSize  = 4096
@@ -48,7 +48,7 @@ func readStruct[T any](what string, address uintptr, size uint32) (T, error) {
 	return value, nil
 }
 
-// readArray copies the params, tasks or parts; kind is the singular.
+// readArray copies the params, controls, tasks or parts; kind is the singular.
 func readArray[T any](kind string, address, count uintptr, size uint32) ([]T, error) {
 	switch {
 	case count > maxEntries:

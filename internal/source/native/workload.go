@@ -57,13 +57,21 @@ func describe(address uintptr, path string, m *memory.Memory) (game.Workload, er
 			return game.Workload{}, fmt.Errorf("players_param is %q: %w", w.PlayersParam, err)
 		}
 	}
+	if w.Controls, err = controlsOf(table); err != nil {
+		return game.Workload{}, err
+	}
+	started := map[game.Game]instance{} // used only on the library's thread
+	if table.bot != 0 {
+		w.Bot = func(g game.Game, t game.Turn) { started[g].askBot(table.bot, t) }
+	}
 	w.New = func(setup game.Setup) (game.Game, error) {
 		setup.Players = cmp.Or(setup.Players, w.Players)
 		g, err := start(address, table.create, setup, m)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}
-		return g, nil
+		started[g.game] = g
+		return g.game, nil
 	}
 	return w, nil
 }
@@ -87,27 +95,34 @@ func defaultPlayers(w game.Workload, declared int) (int, error) {
 	return players, nil
 }
 
-func start(address, create uintptr, setup game.Setup, m *memory.Memory) (game.Game, error) {
-	var context uintptr
+// instance is a game that has started.
+type instance struct {
+	game     game.Game
+	context  uintptr
+	observer *memory.Stack // nil for a game that saves itself
+}
+
+func start(address, create uintptr, setup game.Setup, m *memory.Memory) (in instance, err error) {
 	if create != 0 {
-		var err error
-		if context, err = callCreate(create, setup, m); err != nil {
-			return nil, fmt.Errorf("create failed: %w", err)
+		if in.context, err = callCreate(create, setup, m); err != nil {
+			return in, fmt.Errorf("create failed: %w", err)
 		}
 	}
 	table, err := readTable(address) // again, as create may have filled it in
 	if err != nil {
-		return nil, err
+		return in, err
 	}
 	on, err := newStacks(m, table)
 	if err != nil {
-		return nil, err
+		return in, err
 	}
-	spec, err := specOf(table, context, newLanes(setup.Players), &on)
+	spec, err := specOf(table, in.context, newLanes(setup.Players), &on)
 	if err != nil {
-		return nil, err
+		return in, err
 	}
-	return game.New(spec)
+	in.observer = on.observer
+	in.game, err = game.New(spec)
+	return in, err
 }
 
 func callCreate(create uintptr, setup game.Setup, m *memory.Memory) (uintptr, error) {

@@ -58,6 +58,10 @@ static State *state_in(void *buffer) {
 }
 
 static bool load_game_state(unsigned char *buffer, int len) {
+#ifndef KEEP_BUFFERS
+    if (len != (int)sizeof state)
+        return false;
+#endif
     state = *state_in(buffer);
     return len > 0;
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use crate::Pad;
+use crate::{Control, Pad};
 
 /// What rbbench must know of a game before it starts one.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct About {
     pub(crate) no_rollback: bool,
     pub(crate) params: Vec<Param>,
     pub(crate) players_param: Option<String>,
+    pub(crate) controls: Vec<Control>,
+    pub(crate) has_bot: bool,
 }
 
 impl About {
@@ -31,6 +33,8 @@ impl About {
             no_rollback: false,
             params: Vec::new(),
             players_param: None,
+            controls: Vec::new(),
+            has_bot: false,
         }
     }
 
@@ -54,6 +58,18 @@ impl About {
     /// Sets the bytes of one player's input for one frame, for a layout of the game's own.
     pub fn input_size(self, input_size: u32) -> About {
         About { input_size, ..self }
+    }
+
+    /// Describes a player's input, if that is not the built-in [`Pad`]. Set its size too.
+    pub fn controls(mut self, controls: impl IntoIterator<Item = Control>) -> About {
+        self.controls.extend(controls);
+        self
+    }
+
+    /// Says that a session answers [`Request::Bot`](crate::Request::Bot), and so plays in place of
+    /// made-up inputs. A [`Game`](crate::Game) only needs [`Game::bot`](crate::Game::bot).
+    pub fn bot(self) -> About {
+        About { has_bot: true, ..self }
     }
 
     /// Sets the ticks in a second, and so the default budget.
@@ -117,7 +133,7 @@ impl Param {
 }
 
 /// Joins names as rbbench takes them.
-fn list(names: &[&str]) -> String {
+pub(crate) fn list(names: &[&str]) -> String {
     assert!(!names.iter().any(|name| name.contains(',')), "a name in {names:?} has a comma: rename it");
     names.join(",")
 }

@@ -5,7 +5,7 @@ use crate::{Pad, library, program};
 /// One pass: one simulation of one frame. Any thread may report through it, several at once, until
 /// the pass ends. Gameplay state must not depend on `resimulating`, `confirmed` or `verifying`.
 pub struct Frame {
-    /// Counted from 0.
+    /// Counted from 0, or as a recording that starts from a saved state has it.
     pub number: i64,
     /// The number of players.
     pub players: usize,

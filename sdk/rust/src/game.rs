@@ -1,6 +1,6 @@
 //! The trait that makes a game both a program and a library.
 
-use crate::{About, Frame, Setup, Snapshots, Task};
+use crate::{About, Frame, Setup, Snapshots, Task, Turn};
 
 /// Why a game cannot start or load. Any error converts to it with `?`, and text with `into`.
 pub type Error = Box<dyn std::error::Error>;
@@ -29,6 +29,12 @@ pub trait Game: Sized + 'static {
     /// Writes the gameplay state as `name = value` lines, to explain a desync. Return `Some` always
     /// or never.
     fn dump(&self) -> Option<String> {
+        None
+    }
+
+    /// Returns a function that plays in place of made-up inputs. It plays once, untimed, in a process of
+    /// its own.
+    fn bot() -> Option<fn(&Self, Turn)> {
         None
     }
 

@@ -7,6 +7,8 @@
 //! | an engine with its own loop, threads and snapshots | [`Session`] | `rbbench run -- ./game` |
 //! | a GGRS request handler | `ggrs::SyncTestSession`, with the `ggrs` feature | `rbbench run -- ./game` |
 //!
+//! A shipped game keeps a [`Recorder`], which writes a clip when a tick is slow or the game desyncs.
+//!
 //! ```
 //! use rbbench::{About, Error, Frame, Game, Setup, Snapshots};
 //!
@@ -39,6 +41,7 @@
 //! ```
 
 mod about;
+mod control;
 #[cfg(feature = "serde")]
 pub mod fields;
 mod frame;
@@ -49,9 +52,11 @@ mod hash;
 mod library;
 mod pad;
 mod program;
+mod recorder;
 mod snapshots;
 
 pub use about::{About, Param, Setup, Task};
+pub use control::{Control, Number, Turn};
 pub use frame::{Effect, Frame};
 pub use game::{Error, Game};
 pub use hash::hash;
@@ -59,4 +64,5 @@ pub use hash::hash;
 pub use library::entry as __entry;
 pub use pad::Pad;
 pub use program::{Abilities, Answer, Request, Session, serve};
+pub use recorder::{Recorder, RecorderOptions};
 pub use snapshots::{Snapshots, Writer};

@@ -130,6 +130,20 @@ static rbbench_part parts[] = {{"total", save, load}, {"sparks", save, load, &sp
 
 static rbbench_param params[] = {{"size", "how many", "3", NULL, 1, 9}, {"mode", NULL, "calm", "calm, wild"}};
 
+static rbbench_control controls[] = {
+    {"jump", RBBENCH_BUTTON, 0, .bit = 3, .menu = 1},
+    {"weapon", RBBENCH_CHOICE, 0, .bit = 4, .bits = 2, .min = 1, .choices = "fist, bow"},
+    {"run", RBBENCH_AXIS, 2, RBBENCH_I16, .min = -100, .max = 100},
+    {"aim", RBBENCH_RANGE, 4, RBBENCH_F32, .max = 0.5},
+};
+
+/* It steers the stick that step reads, by all that a turn has. */
+static void bot(void *context, const rbbench_turn *t) {
+    serial();
+    t->input[2] += total + t->frame + t->player * 10 + (t->random >> 56) + t->input_size + t->size + (context == &sparks);
+}
+
+#define CONTROLS game.controls = controls, game.control_count = 4
 #define TASKS game.tasks = tasks, game.task_count = 4
 #define PARTS game.parts = parts, game.part_count = 2
 #define PARAMS game.params = params, game.param_count = 2

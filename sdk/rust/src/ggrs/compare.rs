@@ -1,8 +1,9 @@
 //! How the states in GGRS's cells are compared.
 
+use std::io::{Cursor, Write};
 use std::sync::Arc;
 
-use ggrs::GameStateCell;
+use ggrs::{GameStateAccessor, GameStateCell};
 use serde::Serialize;
 
 use crate::{fields, hash};
@@ -73,20 +74,36 @@ impl<S: 'static> Compare<S> {
 pub(super) struct Slot<S> {
     pub(super) cell: GameStateCell<S>,
     pub(super) frame: ggrs::Frame,
+    /// Its state is from bytes, and not from a save, so it has no checksum.
+    pub(super) imported: bool,
+}
+
+/// A cell's frame and checksum, which GGRS shows only through Debug. It does not allocate.
+pub(super) fn saved_in<S>(cell: &GameStateCell<S>) -> Option<(ggrs::Frame, Option<u128>)> {
+    const ROOM: usize = 128; // the longest has 98 bytes
+    let mut shown = Cursor::new([0; ROOM]);
+    write!(shown, "{cell:?}").ok()?;
+    let shown = str::from_utf8(&shown.get_ref()[..shown.position() as usize]).ok()?;
+    let mut numbers = shown.split(|c: char| !c.is_ascii_digit() && c != '-').filter(|number| !number.is_empty());
+    Some((numbers.next()?.parse().ok()?, numbers.next().and_then(|sum| sum.parse().ok())))
 }
 
 impl<S> Slot<S> {
-    /// The game's own checksum, once it is plain that the game made the save. GGRS shows a cell's frame
-    /// and checksum only through Debug.
+    /// The game's own checksum, once it is plain that the game made the save.
     fn checksum(&self) -> Result<Option<u128>, String> {
-        let shown = format!("{:?}", self.cell);
-        let Some((_, rest)) = shown.split_once(&format!("frame: {}, checksum: ", self.frame)) else {
-            return Err(format!(
-                "SaveGameState for frame {} left a {shown}: call cell.save with the request's frame",
-                self.frame
-            ));
-        };
-        Ok(rest.strip_prefix("Some(").and_then(|rest| rest.split_once(')')?.0.parse().ok()))
+        match saved_in(&self.cell) {
+            Some((frame, checksum)) if frame == self.frame => Ok(checksum),
+            _ => Err(format!(
+                "SaveGameState for frame {} left a {:?}: call cell.save with the request's frame",
+                self.frame, self.cell
+            )),
+        }
+    }
+
+    pub(super) fn state(&self, user: &str) -> Result<GameStateAccessor<'_, S>, String> {
+        self.cell
+            .data()
+            .ok_or_else(|| format!("frame {} was saved with no state, which is needed for {user}: save it", self.frame))
     }
 
     fn read<T>(&self, reader: &Reader<S, T>) -> Result<T, String> {

@@ -24,7 +24,7 @@ pub const VERSION: Version = Version {
     param_size: size_of::<Param>() as u32,
     task_size: 0,
     part_size: 0,
-    reserved: 0,
+    control_size: size_of::<Control>() as u32,
 };
 
 #[repr(C)]
@@ -81,7 +81,7 @@ pub struct Version {
     pub param_size: u32,
     pub task_size: u32,
     pub part_size: u32,
-    pub reserved: u32,
+    pub control_size: u32,
 }
 
 /// rbbench_game.
@@ -110,6 +110,33 @@ pub struct Table {
     pub rate: f64,
     pub players_param: Text,
     pub no_rollback: u64,
+    pub controls: *const Control,
+    pub control_count: usize,
+    pub bot: Option<unsafe extern "C" fn(Context, &Turn)>,
+}
+
+#[repr(C)]
+pub struct Control {
+    pub name: Text,
+    pub kind: u32,
+    pub byte: u32,
+    pub r#type: u32,
+    pub bit: u32,
+    pub bits: u32,
+    pub menu: u32,
+    pub min: f64,
+    pub max: f64,
+    pub choices: Text,
+}
+
+#[repr(C)]
+pub struct Turn {
+    pub size: u32,
+    pub player: u32,
+    pub frame: i64,
+    pub random: u64,
+    pub input: *mut u8,
+    pub input_size: usize,
 }
 
 #[repr(C)]

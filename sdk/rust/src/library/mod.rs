@@ -14,7 +14,7 @@ use crate::about::When;
 use crate::frame::Sink;
 use crate::game::Started;
 use crate::snapshots::Kind;
-use crate::{About, Error, Frame, Game, Setup, Writer};
+use crate::{About, Error, Frame, Game, Setup, Turn, Writer};
 
 /// Makes a [`Game`] the one that a `cdylib` offers, by exporting `rbbench_entry`. The crate that
 /// calls it may still `#![forbid(unsafe_code)]`.
@@ -61,6 +61,19 @@ fn table<G: Game>(about: &About) -> abi::Table {
         max: *param.range.end(),
     });
     let params = params.collect::<Vec<_>>().leak();
+    let controls = about.controls.iter().map(|control| abi::Control {
+        name: leak(&control.name),
+        kind: control.kind as u32,
+        byte: control.byte.try_into().unwrap_or(u32::MAX),
+        r#type: control.number.map_or(0, |number| number as u32),
+        bit: control.bit,
+        bits: control.bits,
+        menu: control.menu.into(),
+        min: control.min,
+        max: control.max,
+        choices: leak(&control.choices),
+    });
+    let controls = controls.collect::<Vec<_>>().leak();
     abi::Table {
         version: abi::VERSION,
         name: leak(&about.name),
@@ -74,6 +87,9 @@ fn table<G: Game>(about: &About) -> abi::Table {
         rate: about.rate,
         players_param: about.players_param.as_deref().map_or(ptr::null(), leak),
         no_rollback: about.no_rollback.into(),
+        controls: if controls.is_empty() { ptr::null() } else { controls.as_ptr() },
+        control_count: controls.len(),
+        bot: G::bot().is_some().then_some(bot::<G>),
         // SAFETY: every field is a number, a raw pointer or an optional function.
         ..unsafe { std::mem::zeroed() }
     }
@@ -224,5 +240,14 @@ unsafe extern "C" fn dump<G: Game>(context: abi::Context, room: *mut u8, capacit
     or_abort(|| {
         // SAFETY: the arguments are rbbench's.
         unsafe { fill(room, capacity, |out| out.put(instance::<G>(context).started.dump().as_bytes())) }
+    })
+}
+
+unsafe extern "C" fn bot<G: Game>(context: abi::Context, turn: &abi::Turn) {
+    or_abort(|| {
+        // SAFETY: the context is rbbench's, and it lends the input for the call.
+        let (instance, input) = unsafe { (instance::<G>(context), slice::from_raw_parts_mut(turn.input, turn.input_size)) };
+        let bot = G::bot().expect("Game::bot returned Some at the start and None now: return Some always or never");
+        bot(&instance.started.game, Turn { frame: turn.frame, player: turn.player as usize, random: turn.random, input });
     })
 }

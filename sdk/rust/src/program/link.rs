@@ -19,6 +19,7 @@ pub(crate) mod kind {
     pub const PARAM: u32 = 3;
     pub const READY: u32 = 4;
     pub const TASK: u32 = 5;
+    pub const CONTROL: u32 = 7;
     pub const SETTING: u32 = 10;
     pub const START: u32 = 11;
     pub const LOAD: u32 = 20;
@@ -29,6 +30,7 @@ pub(crate) mod kind {
     pub const DUMP: u32 = 25;
     pub const EXPORT: u32 = 26;
     pub const IMPORT: u32 = 27;
+    pub const BOT: u32 = 28;
     pub const DONE: u32 = 30;
     pub const ZONE: u32 = 31;
     pub const SPAN: u32 = 32;

@@ -1,5 +1,6 @@
 //! A game as a program: the protocol of docs/reference/protocol.md.
 
+mod hello;
 mod link;
 mod panics;
 mod reporter;

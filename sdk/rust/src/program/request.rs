@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::link::kind;
 use super::reporter::Shared;
-use crate::{Frame, Task, hash};
+use crate::{Frame, Task, Turn, hash};
 
 // The abilities of a ready.
 pub(super) const BYTES: i64 = 1;
@@ -19,6 +19,8 @@ const LOAD_USES_SLOT: i64 = 8;
 pub struct Abilities {
     pub(super) flags: i64,
     pub(super) tasks: Vec<Task>,
+    /// It wants [`Request::Checksum`] even if its snapshots are bytes.
+    pub(crate) checksums_slots: bool,
 }
 
 impl Abilities {
@@ -98,9 +100,13 @@ pub enum Request<'a> {
     Import {
         /// Below [`Session::slots`](crate::Session::slots).
         slot: usize,
-        /// What another process exported.
+        /// What another process exported, or what a clip or `--state` holds. Those may be another
+        /// build's, so check them.
         bytes: &'a [u8],
     },
+    /// Change a player's input, given the live state. Only an engine with [`About::bot`](crate::About::bot)
+    /// is asked.
+    Bot(Turn<'a>),
 }
 
 /// The request that is being carried out.

@@ -2,14 +2,14 @@
 
 use crate::game::Started;
 use crate::snapshots::Kind;
-use crate::{Abilities, Error, Game, Request, Session, Writer};
+use crate::{Abilities, About, Error, Game, Request, Session, Writer};
 
 /// Plays a game for rbbench until that has finished, and returns true. If rbbench did not start this
 /// process, it returns false at once, so it can stay in a shipped build.
 ///
 /// A panic is reported to rbbench with its stack, and goes on unwinding.
 pub fn serve<G: Game>() -> bool {
-    let Some(mut session) = Session::connect(&G::about()) else { return false };
+    let Some(mut session) = Session::connect(&About { has_bot: G::bot().is_some(), ..G::about() }) else { return false };
     if let Err(error) = play::<G>(&mut session) {
         session.fail(error);
     }
@@ -56,6 +56,7 @@ fn carry_out<G: Game>(request: Request, started: &mut Started<G>, buffers: &mut 
         Request::Dump(answer) => answer.give(&started.dump()),
         Request::Export { slot, answer } => answer.give(buffers[slot].bytes()),
         Request::Import { slot, bytes } => buffers[slot] = Buffer { room: bytes.to_vec(), size: bytes.len() },
+        Request::Bot(turn) => G::bot().ok_or("the game has no bot")?(game, turn),
     }
     Ok(())
 }

@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::{io, process, thread};
 
-use super::link::{Link, MAX_MESSAGE, Received, VERSION, kind};
+use super::hello::greet;
+use super::link::{Link, MAX_MESSAGE, Received, Record, kind};
 use super::reporter::{Reporter, Shared};
 use super::request::{BYTES, LIVE_CHECKSUM, Open};
 use super::{panics, system};
 use crate::frame::Sink;
-use crate::{Abilities, About, Answer, Frame, Request, Setup};
+use crate::{Abilities, About, Answer, Frame, Request, Setup, Turn};
 
 // The flags of an advance.
 const RESIMULATING: i64 = 1;
@@ -45,7 +46,8 @@ pub struct Session {
     state: State,
     setup: Setup,
     slots: usize,
-    abilities: i64,
+    /// A checksum is the hash of what the engine exports.
+    hashes_exports: bool,
     shared: Arc<Shared>,
     frame: Arc<Frame>,
     tick: Received,
@@ -92,7 +94,7 @@ impl Session {
         };
         let frame = new_frame(&shared, setup.players, about.input_size as usize);
         let (state, slots) = (State::Starting, slots as usize);
-        Some(Session { link, state, setup, slots, abilities: 0, shared, frame, tick, next: 0, open: None })
+        Some(Session { link, state, setup, slots, hashes_exports: false, shared, frame, tick, next: 0, open: None })
     }
 
     /// What to start the game with.
@@ -117,7 +119,7 @@ impl Session {
             reply.message.add_texts(kind::TASK, [task.when as i64, 0, 0, 0], &[&task.name, &task.after]);
         }
         drop(reply);
-        self.abilities = abilities.flags;
+        self.hashes_exports = abilities.flags & (BYTES | LIVE_CHECKSUM) == BYTES && !abilities.checksums_slots;
         self.shared.tasks.get_or_init(|| abilities.tasks);
         self.reply();
     }
@@ -129,7 +131,7 @@ impl Session {
             State::InTick => self.fail("Session::next_tick was called inside a tick: call next_request until it returns None"),
             State::BetweenTicks => {
                 let more = self.tick.read(&mut self.link.requests).unwrap_or_else(broken);
-                self.tick.records.retain(|record| (kind::LOAD..=kind::IMPORT).contains(&record.kind));
+                self.tick.records.retain(|record| (kind::LOAD..=kind::BOT).contains(&record.kind));
                 (self.state, self.next) = (if more { State::InTick } else { State::Ended }, 0);
                 panics::take(); // the game has caught any so far
             }
@@ -151,8 +153,8 @@ impl Session {
             return None;
         };
         self.next += 1;
-        let ([a, b, ..], hashes_exports) = (record.numbers, self.hashes_exports());
-        let (slot, data) = (a as usize, &self.tick.bytes[record.data]);
+        let ([a, b, ..], hashes_exports) = (record.numbers, self.hashes_exports);
+        let (slot, data) = (a as usize, &mut self.tick.bytes[record.data.clone()]);
         let (open, shared) = (self.open.insert(Open { kind: record.kind, began: now, value: None }), &self.shared);
         Some(match record.kind {
             kind::LOAD => Request::Load { slot, frame: b },
@@ -162,6 +164,7 @@ impl Session {
             kind::CHECKSUM if !hashes_exports => Request::Checksum { slot: a.try_into().ok(), answer: Answer::new(open, shared) },
             kind::CHECKSUM | kind::EXPORT => Request::Export { slot, answer: Answer::new(open, shared) },
             kind::DUMP => Request::Dump(Answer::new(open, shared)),
+            kind::BOT => Request::Bot(turn(&record, data)),
             _ => Request::Import { slot, bytes: data },
         })
     }
@@ -183,9 +186,11 @@ impl Session {
         self.open.as_ref().filter(|open| open.kind == kind::ADVANCE).map(|_| &self.frame)
     }
 
-    /// Whether a checksum is the hash of what the engine exports.
-    fn hashes_exports(&self) -> bool {
-        self.abilities & (BYTES | LIVE_CHECKSUM) == BYTES
+    /// The bot's turn in progress.
+    #[cfg(feature = "ggrs")]
+    pub(crate) fn turn(&mut self) -> Option<Turn<'_>> {
+        let record = self.tick.records[..self.next].last().filter(|record| record.kind == kind::BOT)?;
+        Some(turn(record, &mut self.tick.bytes[record.data.clone()]))
     }
 
     /// Returns the number of the next request, or else what the engine did wrong.
@@ -198,13 +203,16 @@ impl Session {
         }
         let Some(Open { kind, began, value }) = self.open.take() else { return Ok(reply.request) };
         let needed = match kind {
-            kind::CHECKSUM if !self.hashes_exports() => Some("Checksum"),
+            kind::CHECKSUM if !self.hashes_exports => Some("Checksum"),
             kind::CHECKSUM | kind::EXPORT => Some("Export"),
             kind::DUMP => Some("Dump"),
             _ => None,
         };
         if let (Some(request), None) = (needed, value) {
             return Err(format!("Request::{request} was not answered: call give on its answer"));
+        }
+        if kind == kind::BOT {
+            reply.message.add(kind::BYTES, [0; 4], &[&self.tick.bytes[self.tick.records[self.next - 1].data.clone()]]);
         }
         reply.message.add(kind::DONE, [began, now, value.unwrap_or(0), 0], &[]);
         reply.request += 1;
@@ -244,20 +252,9 @@ impl Drop for Session {
     }
 }
 
-fn greet(link: &mut Link, shared: &Shared, about: &About) -> io::Result<()> {
-    /// The protocol gives the rate as ticks in this many seconds.
-    const RATE_SECONDS: f64 = 1000.0;
-    let message = &mut shared.reply().message;
-    let hello = [VERSION, process::id().into(), about.players.into(), about.input_size.into()];
-    message.add_texts(kind::HELLO, hello, &[&about.name]);
-    let rate = (about.rate * RATE_SECONDS).round() as i64;
-    message.add_texts(kind::ABOUT, [rate, about.no_rollback.into(), 0, 0], &[&about.description]);
-    for param in &about.params {
-        let sets_players = about.players_param.as_ref() == Some(&param.name);
-        let numbers = [*param.range.start(), *param.range.end(), sets_players.into(), 0];
-        message.add_texts(kind::PARAM, numbers, &[&param.name, &param.default, &param.description, &param.choices]);
-    }
-    message.send(&mut link.replies)
+fn turn<'a>(record: &Record, input: &'a mut [u8]) -> Turn<'a> {
+    let [frame, player, random, _] = record.numbers;
+    Turn { frame, player: player as usize, random: random as u64, input }
 }
 
 /// Reports a failure of the link itself, and returns false.
