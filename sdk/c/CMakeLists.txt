@@ -9,7 +9,7 @@ add_library(rbbench INTERFACE)
 add_library(rbbench::rbbench ALIAS rbbench)
 target_include_directories(rbbench INTERFACE "$<BUILD_INTERFACE:${header_folder}>" "$<INSTALL_INTERFACE:include>")
 
-# A game that adds this folder does not install the header with itself.
+# A game that adds this folder does not install the headers with itself.
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   write_basic_package_version_file(rbbench-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
   configure_file(rbbench.pc.in rbbench.pc @ONLY)
@@ -17,6 +17,6 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   install(EXPORT rbbench NAMESPACE rbbench:: FILE rbbench-config.cmake DESTINATION share/cmake/rbbench)
   install(FILES "${PROJECT_BINARY_DIR}/rbbench-config-version.cmake" DESTINATION share/cmake/rbbench)
   install(FILES "${PROJECT_BINARY_DIR}/rbbench.pc" DESTINATION share/pkgconfig)
-  install(FILES "${header_folder}/rbbench.h" DESTINATION include)
+  install(FILES "${header_folder}/rbbench.h" "${header_folder}/rbbench_recorder.h" DESTINATION include)
   install(FILES LICENSE DESTINATION share/doc/rbbench)
 endif()

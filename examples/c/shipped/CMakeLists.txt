@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.14)
+project(herd C)
+
+find_package(rbbench REQUIRED)
+find_package(Threads REQUIRED)
+add_executable(herd main.c line.c world.c)
+target_link_libraries(herd PRIVATE rbbench::rbbench Threads::Threads)
+if(NOT MSVC)
+  target_link_libraries(herd PRIVATE m)
+  target_compile_options(herd PRIVATE -O2 -g -fno-omit-frame-pointer)
+endif()
