@@ -29,6 +29,8 @@ const (
 	// DifferentBuild is a game that agrees with itself, but not with a recording
 	// or a result that another build or machine made.
 	DifferentBuild Diagnosis = "different-build"
+	// InputsDiffer is two peers that confirmed different inputs for a frame.
+	InputsDiffer Diagnosis = "inputs-differ"
 	// Undiagnosed is a desync that did not come back when it was looked for.
 	Undiagnosed Diagnosis = "undiagnosed"
 )
@@ -59,6 +61,10 @@ type Desync struct {
 
 	// Inputs are the true ones of Frame, for the first players who touch anything.
 	Inputs []Input `json:"inputs,omitempty"`
+
+	// Peers, if set, names the two players' clips whose values stand as the expected and
+	// the actual ones.
+	Peers []string `json:"peers,omitempty"`
 
 	Parts []PartDiff `json:"parts,omitempty"`
 	// Fields come from the game's dump, the likeliest cause first. MoreFields counts
@@ -179,7 +185,7 @@ type Verification struct {
 // VerifyCheck is one way of running the game that must match a straight run.
 type VerifyCheck struct {
 	// Name is "repeat", "unobserved", "order", "rollback", "mispredict", "fresh",
-	// "workers", "effects" or "recording".
+	// "workers", "effects", "recording" or "peers".
 	Name string `json:"name"`
 	// Verdict is empty if the check was skipped, and inconclusive if the match
 	// was too short for it.

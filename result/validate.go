@@ -60,6 +60,9 @@ func (d *Desync) validate() error {
 	if d == nil {
 		return nil
 	}
+	if d.Peers != nil && len(d.Peers) != 2 {
+		return fmt.Errorf("it has %d peers: want two", len(d.Peers))
+	}
 	counts := []count{{"more_fields", d.MoreFields}, {"more_globals", d.MoreGlobals}}
 	for _, f := range slices.Concat(d.Fields, d.Effects) {
 		counts = append(counts, count{"a field's count", f.Count})

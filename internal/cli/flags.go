@@ -123,6 +123,7 @@ type runFlags struct {
 	gating    bool      // the verdict is the exit code
 	bisecting bool      // so there is a base, though no flag names it
 	verifying bool      // in place of measuring
+	peer      string    // of verify only
 }
 
 func (a *App) defineRunFlags(flags *pflag.FlagSet) *runFlags {

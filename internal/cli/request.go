@@ -16,6 +16,7 @@ import (
 type request struct {
 	settings settings.Run
 	explain  func(error) error // adds the scenario, and the config file's line
+	peer     string            // another player's clip, to verify against
 	base     *run.Base         // or nil
 }
 
@@ -51,7 +52,7 @@ func (a *App) requests(ctx context.Context, f *runFlags, operands []string) (req
 		}
 		s.Warm = f.gating
 		s.FailInconclusive = f.gating && d.FailsInconclusive()
-		requests = append(requests, request{settings: s, explain: d.Explain})
+		requests = append(requests, request{settings: s, explain: d.Explain, peer: f.peer})
 	}
 	return requests, nil
 }

@@ -128,7 +128,9 @@ func (a *App) measureOne(ctx context.Context, r request, verifying bool, p *publ
 		return nil, err
 	}
 	dir := filepath.Join(p.stage.Dir(), r.settings.Scenario)
-	if verifying {
+	if r.peer != "" {
+		res, err = run.VerifyPeers(ctx, progress.env(), r.settings, r.peer, dir)
+	} else if verifying {
 		res, err = run.Verify(ctx, j, dir)
 	} else {
 		res, err = run.Measure(ctx, j, r.base, dir)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,7 +19,7 @@ import (
 
 func (a *App) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "verify [WORKLOAD | DIR DIR]", Args: operandCount(0, 2),
+		Use: "verify [WORKLOAD | DIR DIR | CLIP CLIP]", Args: operandCount(0, 2),
 		Short: "look for a desync, and find its frame, task and field; or compare two stored results",
 		Example: `
 			verify # make every check of determinism
@@ -26,14 +27,25 @@ func (a *App) verifyCommand() *cobra.Command {
 			verify ./libgame.so --inputs match.csv --rollback recorded # with the rollbacks of a recorded match
 			verify --ignore 'stats.*,world[16:24]' # leave out state that may differ
 			verify -- node game.js # a game that is its own program
-			verify linux-out windows-out # find the first frame in which two stored results differ`,
+			verify linux-out windows-out # find the first frame in which two stored results differ
+			verify ./libgame.so --inputs ann.rbclip --peer bo.rbclip # the frame and fields of two players' desync`,
 	}
 	flags := cmd.Flags()
 	f := a.defineRunFlags(flags)
 	f.verifying = true
 	defineKeys(flags, &f.layer, config.Verifying)
+	flags.Var(nonEmptyValue(&f.peer, "FILE"), "peer", "another player's clip of the same desync as --inputs")
 	hideTiming(flags, "budget", "no-verify", "paced")
 	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
+		if len(operands) == 2 && isClip(operands[0]) {
+			if flags.Changed("inputs") || f.peer != "" {
+				return 0, errors.New("two clips stand for --inputs and --peer: give one or the other")
+			}
+			if err := flags.Set("inputs", operands[0]); err != nil {
+				return 0, err
+			}
+			f.peer, operands = operands[1], nil
+		}
 		if len(operands) == 2 {
 			if err := checkOneGame(operands, f.program); err != nil {
 				return 0, err
@@ -47,6 +59,11 @@ func (a *App) verifyCommand() *cobra.Command {
 		a.tellGitHub(results, f.json)
 		return exitCode(worst(results).Verdict), nil
 	})
+}
+
+// isClip tells a clip from a result by its name, so that a missing one gets the right error.
+func isClip(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".rbclip")
 }
 
 // hideTiming hides the flags about profiles and all budgets but the tick's, and

@@ -183,10 +183,16 @@ func builds(j job.Job, base *Base, dir string) compare.Builds {
 // straight run and any desync's files in dir. As in Measure, a crash or the end
 // of ctx is not an error.
 func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) {
+	res, _, err := verifyJob(ctx, j, dir)
+	return res, err
+}
+
+// verifyJob also returns the rules that leave out any inert bytes, after the user's own.
+func verifyJob(ctx context.Context, j job.Job, dir string) (_ *result.Result, ignore []string, _ error) {
 	j.Settings.Warm = false
 	res, report := j.Describe(), new(verify.Report)
 	if err := errors.Join(j.Settings.Source.Store(dir), j.StoreStart(dir)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	j, stopped := rehearse(ctx, j, false)
 	if stopped == nil {
@@ -204,5 +210,5 @@ func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) 
 		res.FinalChecksum = job.Hex(report.Sums[res.Ticks-1])
 	}
 	res.Verification = &result.Verification{Checks: append([]result.VerifyCheck{}, report.Checks...)}
-	return res, conclude(ctx, res, budget.Judgement{}, stopped)
+	return res, report.Ignore, conclude(ctx, res, budget.Judgement{}, stopped)
 }

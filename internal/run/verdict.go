@@ -43,6 +43,8 @@ func decide(res *result.Result, budgets budget.Judgement, stale bool) (result.Ve
 		return result.Inconclusive, "the last run of this scenario did not finish, so what is stored may be of an earlier build"
 	case res.Crash != nil:
 		return result.Fail, (&process.Crash{Crash: *res.Crash}).Error()
+	case res.Desync != nil && res.Desync.Peers != nil:
+		return result.Fail, fmt.Sprintf("desync at frame %d: the two peers' states differ", res.Desync.Frame)
 	case res.Desynced() || res.Desync != nil && res.Verification != nil:
 		return result.Fail, fmt.Sprintf("desync at frame %d: %s", res.Desync.Frame, diagnoses[res.Desync.Diagnosis])
 	case res.Interrupted && verdict != result.Fail:

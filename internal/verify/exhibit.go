@@ -117,17 +117,12 @@ func writeStraight(m job.Match, dir string, sums []uint64) error {
 
 var unsafeInName = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
 
-// writeExhibit stores a desync's states and recording, and names them in it.
-func (r *Report) writeExhibit(j job.Job, dir string) error {
+// writeStates stores a desync's two states, and names them in it.
+func (r *Report) writeStates(dir string) error {
 	if err := os.MkdirAll(filepath.Join(dir, store.DesyncDir), 0o777); err != nil {
 		return err
 	}
 	d, x := r.Desync, r.Exhibit
-	// A client leaves harmless mispredictions uncorrected, which no recording can
-	// say. Its network makes the same passes again of what the players pressed.
-	if pressed := j.Match.Pressed; pressed != nil && d.Check != settings.CheckMispredict {
-		x.Passes, x.RolledBack = job.TruePasses(*pressed, j.Match.Ticks), false
-	}
 	var errs []error
 	write := func(name string, data []byte) {
 		d.States = append(d.States, path.Join(store.DesyncDir, name))
@@ -145,6 +140,20 @@ func (r *Report) writeExhibit(j job.Job, dir string) error {
 			write(fmt.Sprintf("%s-%d-%.40s.bin", side, n, unsafeInName.ReplaceAllString(r.Layout.Parts[n].Name, "_")), data)
 		}
 	}
+	return errors.Join(errs...)
+}
+
+// writeExhibit stores a desync's states and recording, and names them in it.
+func (r *Report) writeExhibit(j job.Job, dir string) error {
+	if err := r.writeStates(dir); err != nil {
+		return err
+	}
+	d, x := r.Desync, r.Exhibit
+	// A client leaves harmless mispredictions uncorrected, which no recording can
+	// say. Its network makes the same passes again of what the players pressed.
+	if pressed := j.Match.Pressed; pressed != nil && d.Check != settings.CheckMispredict {
+		x.Passes, x.RolledBack = job.TruePasses(*pressed, j.Match.Ticks), false
+	}
 	name, passes, o := path.Join(store.DesyncDir, "inputs.csv"), x.Passes, replay.WriterOptions{Confirmed: x.RolledBack}
 	if d.Check == settings.CheckRecording {
 		passes, o.Checksum = recordedPasses(j.Match), true
@@ -154,7 +163,7 @@ func (r *Report) writeExhibit(j job.Job, dir string) error {
 		d.Recording = name
 	}
 	d.Reproduce = arguments(j, d, written, x.RolledBack)
-	return errors.Join(append(errs, err)...)
+	return err
 }
 
 // recordedPasses yields the true inputs with the recording's own checksums.

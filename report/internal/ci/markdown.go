@@ -246,7 +246,8 @@ func (d *document) command(lead string, line command.Line) {
 }
 
 func (d *document) differences(t view.Differences) {
-	heading, columns := "| "+strings.ToUpper(t.Label[:1])+t.Label[1:]+" | Expected | Actual |", 3
+	heads := t.Heads("Expected", "Actual")
+	heading, columns := "| "+strings.ToUpper(t.Label[:1])+t.Label[1:]+" | "+prose(heads[0])+" | "+prose(heads[1])+" |", 3
 	if t.Noted() {
 		heading, columns = heading+" Note |", columns+1
 	}

@@ -62,7 +62,8 @@ func (s *screen) cure(d *view.Desync) {
 }
 
 func (s *screen) differences(t view.Differences) {
-	rows := [][]string{{"", "expected", "actual", ""}}
+	heads := t.Heads("expected", "actual")
+	rows := [][]string{{"", format.Printable(heads[0]), format.Printable(heads[1]), ""}}
 	for _, r := range t.Rows {
 		expected, actual := aroundDifference(format.Printable(r.Expected), format.Printable(r.Actual))
 		rows = append(rows, []string{r.Name, expected, actual, r.Note})

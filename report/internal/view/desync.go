@@ -35,6 +35,7 @@ var diagnosisWords = map[result.Diagnosis]string{
 	result.InertBytes:           "saved bytes differ, but do not affect play",
 	result.EffectsDiffer:        "the effects differ from the straight run's",
 	result.DifferentBuild:       "another build or machine gives another state",
+	result.InputsDiffer:         "the peers confirmed different inputs",
 	result.Undiagnosed:          "cause unknown",
 	"":                          "the state differs from a straight run's",
 }
@@ -68,7 +69,7 @@ func (d Desync) Where() string {
 
 // Found says which check came upon it, or is empty.
 func (d Desync) Found() string {
-	if d.Check == "" {
+	if d.Check == "" || d.Peers != nil {
 		return ""
 	}
 	return fmt.Sprintf("found by the %s check, in tick %d", d.Check, d.Tick)
@@ -97,7 +98,7 @@ func (d Desync) Lead() *Difference {
 	if !slices.ContainsFunc(d.Parts, func(p result.PartDiff) bool { return p.Type != "" }) {
 		ranges.Rows = nil
 	}
-	if rows := slices.Concat(globals.Rows, d.effectTable().Rows, fields.Rows, ranges.Rows); len(rows) > 0 {
+	if rows := slices.Concat(globals.Rows, d.effectTable().Rows, d.sided(fields).Rows, d.sided(ranges).Rows); len(rows) > 0 {
 		return &rows[0]
 	}
 	return nil

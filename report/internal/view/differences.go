@@ -25,6 +25,8 @@ type Differences struct {
 	Noun  string // what a row is
 	Rows  []Difference
 	More  int // left out
+	// Peers, if set, head the columns in place of "expected" and "actual".
+	Peers []string
 
 	brief int // rows in a summary
 	note  string
@@ -34,13 +36,17 @@ type Differences struct {
 type Difference struct {
 	Name, Expected, Actual string
 	Note                   string
-	File                   string // in full, where the Note has a place
+	File                   string   // in full, where the Note has a place
+	Peers                  []string // as its table's
 
 	count int // of the nouns that it stands for
 }
 
 func (d Difference) String() string {
 	text := fmt.Sprintf("%s: expected %s, got %s", d.Name, d.Expected, d.Actual)
+	if d.Peers != nil {
+		text = fmt.Sprintf("%s: %s in %s, %s in %s", d.Name, d.Expected, d.Peers[0], d.Actual, d.Peers[1])
+	}
 	if d.Note != "" {
 		text += " (" + d.Note + ")"
 	}
@@ -78,11 +84,28 @@ func (t Differences) Rest() string {
 
 // Tables lists those that have rows, the nearest to a cause first.
 func (d Desync) Tables() []Differences {
-	tables := []Differences{d.effectTable(), d.fieldTable(), d.byteTable(), d.globalTable()}
+	tables := []Differences{d.effectTable(), d.sided(d.fieldTable()), d.sided(d.byteTable()), d.globalTable()}
 	if d.Guilty() != nil {
 		tables = append(tables[3:], tables[:3]...)
 	}
 	return slices.DeleteFunc(tables, func(t Differences) bool { return len(t.Rows) == 0 })
+}
+
+// sided names the columns of a table that compares two peers.
+func (d Desync) sided(t Differences) Differences {
+	t.Peers = d.Peers
+	for i := range t.Rows {
+		t.Rows[i].Peers = d.Peers
+	}
+	return t
+}
+
+// Heads returns the headings of the two values: the peers, or else those given.
+func (t Differences) Heads(expected, actual string) []string {
+	if t.Peers != nil {
+		return t.Peers
+	}
+	return []string{expected, actual}
 }
 
 // BriefTables keeps what a summary has room for.
