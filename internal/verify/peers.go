@@ -41,7 +41,7 @@ func Peers(ctx context.Context, j job.Job, pair *peers.Pair) (Parting, error) {
 	check := c.agreement()
 	if c.found {
 		v.Desync = c.desync()
-		check.Verdict, check.Reason = result.Fail, fmt.Sprintf("%s against %s: frame %d differs", pair.Peers[0].Name, pair.Peers[1].Name, v.Desync.Frame)
+		check.Verdict, check.Reason = result.Fail, fmt.Sprintf("%s and %s have parted by frame %d", pair.Peers[0].Name, pair.Peers[1].Name, v.Desync.Frame)
 	}
 	if frame, differ := pair.OtherInputs(); differ && (!c.found || frame > c.latest) {
 		v.Warnings = append(v.Warnings, c.inputsEvidence(frame))
