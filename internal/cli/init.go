@@ -76,6 +76,7 @@ func (a *App) initCommand() *cobra.Command {
 		}
 		// Settings.Inputs has only the recording's name, not its folder.
 		res.Settings.Inputs = cmp.Or(draft.Inputs, res.Settings.Inputs)
+		res.Settings.StatePath = cmp.Or(draft.State, res.Settings.StatePath)
 		// A stored command is not run unasked. For that, or another program's workload, every parameter is written.
 		if stored != "" && len(res.Settings.Command) == 0 {
 			_, w, _ = a.Workloads.Of(res.Settings).Find(ctx, draft.Timeout)
@@ -121,7 +122,7 @@ func (a *App) sample(ctx context.Context, d config.Draft) (_ *result.Result, w g
 }
 
 func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result.Result, error) {
-	changes := slices.DeleteFunc(changedKeys(flags, config.Measuring, "set", "control"), func(name string) bool { return name == "inputs" })
+	changes := slices.DeleteFunc(changedKeys(flags, config.Measuring, "set", "control"), func(name string) bool { return name == "inputs" || name == "state" })
 	if err := refuseWithResult(changes, operands); err != nil {
 		return nil, err
 	}
@@ -135,6 +136,9 @@ func loadSample(stored string, flags *pflag.FlagSet, operands []string) (*result
 	}
 	if err == nil && flags.Changed("inputs") && res.Settings.Inputs == "" {
 		return nil, refuseWithResult([]string{"inputs"}, nil)
+	}
+	if err == nil && flags.Changed("state") && res.Settings.StatePath == "" {
+		return nil, refuseWithResult([]string{"state"}, nil)
 	}
 	return res, err
 }

@@ -131,7 +131,7 @@ func (e *Engine) init(o Options) error {
 	}
 	e.pool = scheduler.NewPool(scheduler.Options{Workers: o.Workers, Spin: o.Spin})
 	e.workers = make([]worker, e.pool.Workers())
-	e.zones.init(maxZones)
+	e.zones.init()
 	e.observations.init(MaxObservations)
 	e.effects = effects{reconciler: playback.New(o.Effects, o.Output), now: -1}
 	for i := range e.workers {

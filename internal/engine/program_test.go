@@ -145,7 +145,7 @@ func TestAWarmUpLeavesNoTrace(t *testing.T) {
 			if err := e.WarmUp(plans, 10, func(round int) bool { return round < 2*rounds }); err != nil || program.messages-before < 20*rounds {
 				t.Fatalf("%d messages (%v)", program.messages-before, err)
 			}
-			announced := e.zones.announced
+			announced := len(e.zones.announced)
 			sums := playAll(t, e, plans, false)
 			observed, _ := e.Observations()
 			seen[rounds] = fmt.Sprint(announced, sums, observed, e.Effects())

@@ -1,14 +1,9 @@
 package engine
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
-	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // StateSizes is how large a state was when it was loaded, and when it was saved again.
@@ -86,19 +81,10 @@ func (e *Engine) loadStart(state *plan.State, adapt func([][]byte)) (sizes State
 
 // partsOf divides a state among the game's parts.
 func (e *Engine) partsOf(state *plan.State) ([][]byte, error) {
-	count := len(e.ring.parts)
-	parts, joined := plan.Split(state.Bytes, count)
-	switch {
-	case !e.ring.hasBytes:
-		return nil, errors.New("the game keeps its snapshots in slots of its own, and takes no bytes: give it a load of bytes, or reach that state with --lead-in")
-	case state.Parts != 0 && state.Parts != count:
-		return nil, fmt.Errorf("it has %s, and the game has %d", wording.Count(state.Parts, "part"), count)
-	case count > 1 && !joined:
-		return nil, fmt.Errorf("the game has %d parts, and these bytes do not divide into as many: want each part's length, as 8 bytes with the lowest first, and then its bytes", count)
-	case count > 1 || joined && e.saveAddsLength():
-		return parts, nil
+	if !e.ring.hasBytes {
+		return nil, plan.ErrNoBytes
 	}
-	return [][]byte{slices.Clip(state.Bytes)}, nil
+	return state.Divide(len(e.ring.parts), e.saveAddsLength())
 }
 
 // saveAddsLength reports, of a game of one part, whether a length in front of that must be
@@ -128,9 +114,8 @@ func (e *Engine) loadWhole(state []byte) error {
 // leadIn plays frames that count for nothing but the state that they leave.
 func (e *Engine) leadIn(plans *plan.List) error {
 	e.observations.muted, e.tracer.watch.Look = true, LookNone
-	defer func() {
-		e.observations.muted, e.tracer.watch.Look, e.zones.announced, e.ticks = false, LookChecksum, 0, 0
-	}()
+	defer func() { e.observations.muted, e.tracer.watch.Look, e.ticks = false, LookChecksum, 0 }()
+	defer e.zones.forget()
 	for cursor := plans.Cursor(); cursor.Tick < plans.Ticks; {
 		if _, err := e.run(cursor.Next()); err != nil {
 			return err

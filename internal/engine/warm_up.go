@@ -7,7 +7,8 @@ import "github.com/rbbench/rbbench/internal/plan"
 // and no confirmation task runs. round is how often the ticks have all been played.
 func (e *Engine) WarmUp(plans *plan.List, ticks int, more func(round int) bool) error {
 	e.skipConfirm, e.observations.muted = true, true
-	defer func() { e.skipConfirm, e.observations.muted, e.zones.announced, e.ticks = false, false, 0, 0 }()
+	defer func() { e.skipConfirm, e.observations.muted, e.ticks = false, false, 0 }()
+	defer e.zones.forget()
 	start := e.ring.rewindSlot()
 	if err := e.untimed(func() error { return e.save(start, 0) }); err != nil {
 		return err

@@ -18,7 +18,16 @@ const (
 // zones numbers the names that the game uses.
 type zones struct {
 	nameTable
-	announced int // how many names earlier ticks have recorded
+	// announced is the names as the ticks' records number them, and places has each id's
+	// number there plus one, or 0.
+	announced []string
+	places    [maxZones]int32
+	forgotten int // the ids below this are from before the match
+}
+
+func (z *zones) init() {
+	z.nameTable.init(maxZones)
+	z.announced = make([]string, 0, maxZones)
 }
 
 func (z *zones) idOf(name string) int32 {
@@ -31,18 +40,50 @@ func (z *zones) idOf(name string) int32 {
 
 // collect moves the workers' zones into the record of the tick.
 func (z *zones) collect(t *timing.Tick, workers []worker) {
-	t.NewZones, z.announced = z.names[z.announced:], len(z.names)
-	t.ZoneTimes, t.ZoneSpans = t.ZoneTimes[:len(z.names)], t.ZoneSpans[:0]
+	t.NewZones = z.announce(workers)
+	t.ZoneTimes, t.ZoneSpans = t.ZoneTimes[:len(z.announced)], t.ZoneSpans[:0]
 	clear(t.ZoneTimes)
 	for i := range workers {
 		w := &workers[i].zones
-		for id := range t.ZoneTimes {
-			t.ZoneTimes[id] += w.times[id]
-			w.times[id] = 0
+		for id := range z.names {
+			if w.ran[id] {
+				t.ZoneTimes[z.places[id]-1] += w.times[id]
+				w.times[id], w.ran[id] = 0, false
+			}
 		}
 		t.ZoneSpans = append(t.ZoneSpans, w.spans[:min(len(w.spans), maxZoneSpans-len(t.ZoneSpans))]...)
 		w.spans, w.open = w.spans[:0], w.open[:0]
 	}
+	for i := range t.ZoneSpans {
+		t.ZoneSpans[i].Task = z.places[t.ZoneSpans[i].Task] - 1
+	}
+}
+
+// announce returns the names that the records lack so far.
+func (z *zones) announce(workers []worker) []string {
+	before := len(z.announced)
+	for id, name := range z.names {
+		if z.places[id] == 0 && (id >= z.forgotten || ranOnAny(workers, id)) {
+			z.announced = append(z.announced, name)
+			z.places[id] = int32(len(z.announced))
+		}
+	}
+	return z.announced[before:]
+}
+
+func ranOnAny(workers []worker, id int) bool {
+	for i := range workers {
+		if workers[i].zones.ran[id] {
+			return true
+		}
+	}
+	return false
+}
+
+// forget keeps the zones so far, such as a menu's, out of the records unless they run again.
+func (z *zones) forget() {
+	z.announced, z.forgotten = z.announced[:0], len(z.names)
+	clear(z.places[:])
 }
 
 // workerZones records one worker's zones without locking.
@@ -53,6 +94,7 @@ type workerZones struct {
 	open   []scheduler.Span
 	spans  []scheduler.Span
 	times  [maxZones]int64
+	ran    [maxZones]bool
 }
 
 func (w *workerZones) init(all *zones, worker int) {
@@ -80,6 +122,7 @@ func (*workerZones) NeedsThreads() bool { return false }
 
 func (w *workerZones) add(span scheduler.Span) {
 	w.times[span.Task] += span.End - span.Start
+	w.ran[span.Task] = true
 	if len(w.spans) < maxZoneSpans {
 		w.spans = append(w.spans, span)
 	}

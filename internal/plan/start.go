@@ -2,6 +2,8 @@ package plan
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -48,6 +50,35 @@ func (s Start) LeadInInputs() [][]byte {
 	return frames
 }
 
+// Before returns plans that play the lead-in and then l, with the game's own frame
+// numbers. s must have a lead-in, whose last pass saves l's first snapshot.
+func (s Start) Before(l *List) *List {
+	b := NewBuilder(l.Players, l.InputSize)
+	b.list.Window = l.Window
+	for c := s.LeadIn.Cursor(); c.Tick < s.LeadIn.Ticks; {
+		p := c.Next().moved(s.Frame)
+		p.Passes[0].Save = c.Tick == s.LeadIn.Ticks
+		b.Add(p)
+	}
+	c := l.Cursor()
+	for c.Tick < l.Ticks {
+		b.Add(c.Next().moved(s.Origin()))
+	}
+	return b.Finish(c.Next().moved(s.Origin()))
+}
+
+// moved changes p to play so many frames later.
+func (p *Plan) moved(frames int) *Plan {
+	if p.Restore != NoRestore {
+		p.Restore += frames
+	}
+	p.ConfirmFrom, p.ConfirmTo = p.ConfirmFrom+frames, p.ConfirmTo+frames
+	for i := range p.Passes {
+		p.Passes[i].Frame += frames
+	}
+	return p
+}
+
 // State is a game's saved bytes.
 type State struct {
 	File string // where it came from, for errors
@@ -71,6 +102,24 @@ func StateOf(file string, parts [][]byte) *State {
 		s.Bytes = append(binary.LittleEndian.AppendUint64(s.Bytes, uint64(len(part))), part...)
 	}
 	return s
+}
+
+// ErrNoBytes is why a game of slots cannot start from a state.
+var ErrNoBytes = errors.New("the game keeps its snapshots in slots of its own, and takes no bytes: give it a save and a load of bytes, or get there with --lead-in")
+
+// Divide returns the bytes for each of a game's parts. mayHaveLength says, of a game of one
+// part, that a length in front of the bytes is not the part's own.
+func (s *State) Divide(count int, mayHaveLength bool) ([][]byte, error) {
+	parts, joined := Split(s.Bytes, count)
+	switch {
+	case s.Parts != 0 && s.Parts != count:
+		return nil, fmt.Errorf("it has %d parts, and the game has %d: use the build and the parameters that saved it", s.Parts, count)
+	case count > 1 && !joined:
+		return nil, fmt.Errorf("the game has %d parts, and these bytes do not divide into as many: want each part's length, as 8 bytes with the lowest first, and then its bytes", count)
+	case count > 1 || joined && mayHaveLength:
+		return parts, nil
+	}
+	return [][]byte{slices.Clip(s.Bytes)}, nil
 }
 
 // Split undoes StateOf, if data is exactly so many parts with their lengths.

@@ -35,8 +35,8 @@ const outputGrace = time.Second
 type child struct {
 	info     process.Info
 	options  process.Options
-	version  int                // of the protocol
-	begins   bool               // as its Hello says
+	version  int // of the protocol
+	hello    protocol.Hello
 	code     []*profile.Mapping // of a native game's process, to place a crash
 	path     string             // of its executable
 	kept     *keeper.Process
@@ -51,6 +51,8 @@ type child struct {
 	exit     keeper.Exit // once exited is closed
 	oomKills int64       // on the machine, before it started
 	quota    quotaUse
+	// ticksAhead is how many ticks of lead-in an older build has in front of its plans.
+	ticksAhead int
 }
 
 // Start is the process.Starter of a program that calls rbbench.Main.
@@ -98,20 +100,24 @@ func connect(ctx context.Context, o process.Options) (*child, error) {
 	return p, nil
 }
 
-func (p *child) open(ctx context.Context) error {
+func (p *child) open(ctx context.Context) (err error) {
 	o := protocol.Open{Game: p.options.Game, Plans: p.file("plans"), Protocol: p.version, Recorder: p.file("flight"), Log: p.options.Log, Launch: p.launching()}
-	if !p.options.From.IsZero() {
+	plans := p.options.Plans
+	switch {
+	case p.options.From.IsZero():
+	case p.hello.Begins:
 		o.WarmUp = 0
+	default:
+		if plans, err = p.olderPlans(); err != nil {
+			return err
+		}
 	}
-	if err := os.WriteFile(o.Plans, p.options.Plans.Bytes(), 0o600); err != nil {
+	if err := os.WriteFile(o.Plans, plans.Bytes(), 0o600); err != nil {
 		return tempdir.Unusable(err)
 	}
-	reply, err := p.Do(ctx, protocol.Request{Open: &o})
+	reply, err := p.mustDo(ctx, protocol.Request{Open: &o})
 	if err != nil {
 		return err
-	}
-	if reply.Error != "" {
-		return errors.New(reply.Error)
 	}
 	p.info.Layout, p.info.Footprint = reply.Layout, reply.Footprint
 	if reply.Running != nil {
@@ -217,7 +223,7 @@ func (p *child) greet(ctx context.Context) error {
 	if p.version, err = agree(h); err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
-	p.info.Build, p.info.Waits, p.info.Quota, p.begins = h.Build, h.Waits, h.Quota, h.Begins
+	p.info.Build, p.info.Waits, p.info.Quota, p.hello = h.Build, h.Waits, h.Quota, h
 	if rules := &p.options.Game.Ignore; !h.Strides {
 		plain := slices.DeleteFunc(slices.Clone(*rules), func(rule string) bool { return !ignore.Plain(rule) })
 		*rules, p.info.DroppedRules = plain, len(plain) < len(*rules)
@@ -241,6 +247,22 @@ func agree(h protocol.Hello) (int, error) {
 func (p *child) Info() process.Info { return p.info }
 
 func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
+	if p.ticksAhead > 0 {
+		return p.doAhead(ctx, r)
+	}
+	return p.exchange(ctx, r)
+}
+
+// mustDo is Do for a request whose every failure is the end of the process.
+func (p *child) mustDo(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
+	reply, err := p.Do(ctx, r)
+	if err == nil && reply.Error != "" {
+		return nil, errors.New(reply.Error)
+	}
+	return reply, err
+}
+
+func (p *child) exchange(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
 	defer p.keepToQuota(ctx, &r)()
 	// If the process is dead, receive says how it died.
 	_ = p.link.Send(&r)
@@ -354,6 +376,9 @@ func (p *child) Close() (err error) {
 		}
 		err = errors.Join(err, p.recorder.Close())
 		p.recorder = nil
+		if err == nil && p.ticksAhead > 0 && p.options.Log != "" {
+			err = p.renumberLog()
+		}
 	}
 	p.folder.Remove()
 	return err

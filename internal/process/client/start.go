@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/rbbench/rbbench/internal/engine/flight"
@@ -14,8 +13,8 @@ import (
 
 // begin has a game that was just opened load its state and play its lead-in.
 func (p *child) begin(ctx context.Context) error {
-	if !p.begins {
-		return fmt.Errorf("%s was built with an rbbench that cannot start from a state or play a lead-in: upgrade rbbench in it", p.path)
+	if !p.hello.Begins {
+		return p.beginOlder(ctx)
 	}
 	start, b := p.options.From, protocol.Begin{WarmUp: p.options.Game.WarmUp}
 	var errs [2]error
@@ -30,14 +29,15 @@ func (p *child) begin(ctx context.Context) error {
 	if err := errors.Join(errs[:]...); err != nil {
 		return tempdir.Unusable(err)
 	}
-	reply, err := p.Do(ctx, protocol.Request{Begin: &b})
-	if err == nil && reply.Error != "" {
-		err = errors.New(reply.Error)
-	}
+	reply, err := p.mustDo(ctx, protocol.Request{Begin: &b})
 	if err == nil {
 		p.info.Footprint, p.info.StateSizes = reply.Footprint, reply.StateSizes
 	} else if p.recorder.Position().Stage == flight.LoadingState && ctx.Err() == nil && !process.LacksMemory(err) {
-		return process.RefuseState(start.State.File, err)
+		refused := process.RefuseState(start.State.File, err)
+		if p.options.Game.SaveMemory {
+			refused.Cause += "; under --snapshot memory a state is a copy of the library's memory, from save-state, so for the bytes of its own save leave that flag out"
+		}
+		return refused
 	}
 	return err
 }

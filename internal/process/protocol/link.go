@@ -8,7 +8,7 @@ import (
 
 // Link is one side's end of the two pipes. A message is a line of JSON. Any
 // snapshot in it follows as raw bytes, since in JSON it would take ten times its
-// size in memory. Snapshots only ever pass between copies of one build.
+// size in memory. Only the first release takes one otherwise: see SkipTo.
 type Link struct {
 	in  *bufio.Reader
 	out io.Writer

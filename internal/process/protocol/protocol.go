@@ -230,6 +230,8 @@ type Bot struct {
 type SkipTo struct {
 	Tick  int      `json:"tick"`
 	Parts [][]byte `json:"-"`
+	// Inline takes the place of Parts for the first release, which reads them from the JSON.
+	Inline [][]byte `json:"parts,omitempty"`
 }
 
 // Workload is a game.Workload without its code.

@@ -50,6 +50,9 @@ func (m *Memory) loadGlobals(src []byte) error {
 		}
 		src = src[copy(live, src):]
 	}
+	if len(src) > 0 {
+		return errForeign
+	}
 	return nil
 }
 

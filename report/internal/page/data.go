@@ -23,6 +23,7 @@ const (
 type pageData struct {
 	Budget int64 `json:"budget"`
 	Ticks  int   `json:"ticks"`
+	Origin int   `json:"origin,omitempty"` // the frame of tick 0
 	// Workers is how many lanes are shown even when idle, and Worker what one is called.
 	Workers int    `json:"workers"`
 	Worker  string `json:"worker"`
@@ -100,7 +101,7 @@ type pageStep struct {
 }
 
 func newPageData(r *result.Result) pageData {
-	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Workers: r.Settings.Workers, Worker: view.Worker(r.Settings), Network: newPageNetwork(r)}
+	d := pageData{Budget: r.Settings.Budget, Ticks: len(r.Series), Origin: r.Settings.FrameOf(0), Workers: r.Settings.Workers, Worker: view.Worker(r.Settings), Network: newPageNetwork(r)}
 	if view.IsProgram(r.Settings) {
 		d.Workers = 1 // its other threads are known only by their spans
 	}

@@ -168,6 +168,9 @@ func describeSeries(series []Series) {
 		if s.Speculative != nil {
 			facts = append(facts, fmt.Sprintf("speculative depths %d and %d", s.Speculative.Midpoint, s.Speculative.Last))
 		}
+		if s.StateHash != "" {
+			facts = append(facts, fmt.Sprintf("state %.8s", s.StateHash))
+		}
 		for _, p := range s.Params {
 			facts = append(facts, p.Name+"="+p.Value)
 		}

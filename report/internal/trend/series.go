@@ -21,7 +21,7 @@ import (
 func seriesKey(r *result.Result) string {
 	s := r.Settings
 	s.Source, s.Content, s.Budget, s.Pause, s.NoVerify, s.Ignore = "", format.Place(s.Content, 0), 0, "", false, nil
-	s.InputsPath, s.Timeout, s.CommandDir = "", 0, ""
+	s.InputsPath, s.State, s.StatePath, s.Timeout, s.CommandDir = "", "", "", 0, ""
 	s.ControlsGiven = false // the same description gives the same play, wherever it stands
 	s.Command = programArguments(s)
 	s.Params = nil                  // splitByParams sees to them

@@ -108,7 +108,7 @@ func LoadText(r *result.Result) string {
 	if r.Ticks < r.Settings.Ticks {
 		ticks = fmt.Sprintf("%d of %s", r.Ticks, wording.Count(r.Settings.Ticks, noun))
 	}
-	text := ticks + ", " + rollbackText(r.Settings)
+	text := ticks + startText(r.Settings) + ", " + rollbackText(r.Settings)
 	if !IsProgram(r.Settings) {
 		text += ", " + wording.Count(r.Settings.Workers, "worker")
 	} else if r.Threads > 0 {
@@ -128,6 +128,20 @@ func LoadText(r *result.Result) string {
 	}
 	if r.Settings.NoVerify {
 		text += ", not verified"
+	}
+	return text
+}
+
+// startText follows a count of ticks, and is empty for a match that starts with the game.
+func startText(s result.Settings) (text string) {
+	if s.State != "" || s.LeadIn > 0 {
+		text = fmt.Sprint(" from frame ", s.FrameOf(0))
+	}
+	if s.State != "" {
+		text += ", state from " + s.State
+	}
+	if s.LeadIn > 0 {
+		text += fmt.Sprint(", lead-in ", s.LeadIn)
 	}
 	return text
 }

@@ -109,7 +109,7 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
     },
     extent: (row) => ({ from: series.tick[row], to: tickAfter(row), top, height: chart.bottom - top }),
     describe: (row) => [
-      [`tick ${series.tick[row]}`, duration(series.total[row])],
+      [`tick ${series.tick[row]}${data.origin ? `, frame ${data.origin + series.tick[row]}` : ""}`, duration(series.total[row])],
       ...[...stack, ...lines].filter(({ values }) => values !== series.total).map(({ name, values }) => [name, duration(values[row])]),
       ["depth", String(series.depth[row])],
       marks && data.budget > 0 && series.total[row] > data.budget && ["over budget by", duration(series.total[row] - data.budget)],
