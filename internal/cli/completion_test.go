@@ -20,7 +20,7 @@ func TestCompletion(t *testing.T) {
 		offered   string
 		directive cobra.ShellCompDirective
 	}{
-		"s":                                 {"soak sweep", words},
+		"s":                                 {"save-state soak sweep", words},
 		"run ":                              {"rope", words},
 		"run ./":                            {"", files},
 		"run rope --save-":                  {"--save-last --save-midpoint", words},

@@ -29,7 +29,7 @@ func (a *App) saveStateCommand() *cobra.Command {
 		Short: "play a lead-in once, and write the state after it for --state",
 		Example: `
 			save-state --lead-in 600 -o round.state # get past the menus once, and not in every run
-			save-state ./libgame.so --inputs match.csv --lead-in 36000 -o late.state # ten minutes into a recording`,
+			save-state --inputs match.csv --lead-in 36000 -o late.state # ten minutes into a recording`,
 	}
 	flags := cmd.Flags()
 	f := a.defineRunFlags(flags)

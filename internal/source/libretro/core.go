@@ -38,7 +38,9 @@ type core struct {
 	// save. It is restored with the state, so that a save's length never
 	// depends on what was rolled back.
 	stateSize int
-	stepped   bool // it has run a frame of the match
+	// firstFrame is the one that it began with, once it has stepped.
+	firstFrame int
+	stepped    bool
 }
 
 func (c *core) step(f *game.Frame) {
@@ -53,9 +55,12 @@ func (c *core) step(f *game.Frame) {
 	if c.host.av.fps != c.fps {
 		c.noteNewRate(f.Number())
 	}
+	if !c.stepped {
+		c.firstFrame, c.stepped = f.Number(), true
+	}
 	// Some cores' states grow in the first frame, without the quirk.
-	if !c.stepped || c.host.quirks&quirkCoreVariableSize != 0 {
-		c.stateSize, c.stepped = 0, true
+	if f.Number() == c.firstFrame || c.host.quirks&quirkCoreVariableSize != 0 {
+		c.stateSize = 0
 	}
 }
 
