@@ -15,6 +15,8 @@ func checkTimed(res *result.Result) error {
 	switch {
 	case res.Verification != nil:
 		return fmt.Errorf("the result of %s is a verification, which has no timings: judge that of a run or a gate", res.Workload)
+	case res.Triage != nil:
+		return fmt.Errorf("the result of %s is a triage of clips, which keeps no timings: judge that of one of its groups", res.Workload)
 	case len(res.Series) == 0 && res.Ticks > 0:
 		return fmt.Errorf("the result of %s is a summary, without the figures of its ticks: read it with result.Load, not LoadSummary", res.Workload)
 	}

@@ -29,8 +29,8 @@ import (
 // Write renders r into the folder dir as report.html, ticks.png,
 // critical-path.png, restore.png, junit.xml, summary.md, bench.txt and
 // trace.json. The page draws the profiles that r names, which belong under dir
-// too, and notes any that it cannot read there. A result of verify has no
-// timings, so it gets no charts, bench.txt or trace.json.
+// too, and notes any that it cannot read there. A result of verify, or a
+// triage of clips, has no timings, so it gets no charts, bench.txt or trace.json.
 //
 // After an error, dir holds what it held before. The same goes for the other
 // functions that write a folder.
@@ -49,7 +49,7 @@ func Write(dir string, r *result.Result) (err error) {
 		{"junit.xml", func(w *bytes.Buffer) error { return JUnit(w, r) }},
 		{"summary.md", func(w *bytes.Buffer) error { return Markdown(w, r) }},
 	}
-	if r.Verification == nil {
+	if r.Verification == nil && r.Triage == nil {
 		files = append(files,
 			picture("ticks.png", chart.Ticks(r)),
 			picture("critical-path.png", chart.CriticalPath(r)),

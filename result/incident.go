@@ -26,8 +26,10 @@ type Incident struct {
 	// Frames lists where a spike recurs with no period, from Frame on.
 	Frames []int `json:"frames,omitempty"`
 	// AfterRestore says that the cost falls in whichever pass follows a restore.
-	AfterRestore bool  `json:"after_restore,omitempty"`
-	Ticks        []int `json:"ticks"`
+	AfterRestore bool `json:"after_restore,omitempty"`
+	// Clip marks the spike that the run's clip was written for, even within the budget.
+	Clip  bool  `json:"clip,omitempty"`
+	Ticks []int `json:"ticks"`
 	// Tick is the one that best shows the incident, and the one profiled.
 	Tick  int   `json:"tick"`
 	Worst int64 `json:"worst_ns"` // the longest of Ticks
@@ -51,6 +53,8 @@ type Incident struct {
 	Line     int    `json:"line,omitempty"`
 	// Stack is the game's call chain down to Function, outermost first.
 	Stack []string `json:"stack,omitempty"`
+	// Event is the outermost caller in Stack that runs only when Function does, if any.
+	Event string `json:"event,omitempty"`
 	// Chain leads from Function, which is its first link, to where the time goes.
 	Chain []Link `json:"chain,omitempty"`
 	// Holder is the function that another thread of the game was in while a

@@ -43,7 +43,7 @@ func Load(dir string) (*Result, error) {
 	}
 	dir = filepath.Dir(summaryPath(dir))
 
-	if r.Verification != nil {
+	if r.Verification != nil || r.Triage != nil {
 		return r, nil
 	}
 	if r.Series, r.Columns, err = loadSeries(filepath.Join(dir, seriesFile), r.Ticks, false); err != nil {

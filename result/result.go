@@ -77,6 +77,9 @@ type Result struct {
 	Desync          *Desync `json:"desync,omitempty"`
 	Crash           *Crash  `json:"crash,omitempty"`
 
+	Clip   *Clip   `json:"clip,omitempty"`   // if the inputs were one
+	Triage *Triage `json:"triage,omitempty"` // if they were a folder of them
+
 	Network      *Network      `json:"network,omitempty"`
 	Effects      *Effects      `json:"effects,omitempty"` // nil for a game that asked for none
 	Comparison   *Comparison   `json:"comparison,omitempty"`

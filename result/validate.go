@@ -24,6 +24,12 @@ func (r *Result) validateSummary() error {
 	if r.Verification != nil && (len(r.Incidents)+len(r.Replays) > 0 || r.Slowest != nil || r.Comparison != nil) {
 		return errors.New("a verification has no timings, so it cannot have incidents, replays or a comparison")
 	}
+	if r.Triage != nil && (r.Ticks > 0 || len(r.Replays) > 0 || r.Verification != nil) {
+		return errors.New("a triage has no ticks or checks of its own")
+	}
+	if err := cmp.Or(r.Clip.validate(r.Incidents), r.Triage.validate()); err != nil {
+		return err
+	}
 	if err := r.Desync.validate(); err != nil {
 		return fmt.Errorf("desync: %w", err)
 	}

@@ -18,9 +18,9 @@ func replayFile(i int) string { return fmt.Sprintf("ticks-replay-%d.csv", i+1) }
 
 // Write stores r in the folder dir, which it creates if need be, as ticks.csv,
 // a ticks-replay-N.csv for each replay, details.json and, last, result.json.
-// A verification has only the last. After an error, dir holds what it held before.
+// A verification or a triage has only the last. After an error, dir holds what it held before.
 func (r *Result) Write(dir string) error {
-	if r.Verification != nil {
+	if r.Verification != nil || r.Triage != nil {
 		return swap.WriteListed(dir, jsonFile(resultFile, r))
 	}
 	files := []swap.File{tableFile(seriesFile, r.Series, r.Columns)}

@@ -20,6 +20,9 @@ type Culprit struct {
 	Line     int
 	// Stack is the game's calls down to Function, outermost first.
 	Stack []string
+	// Event is the outermost caller in Stack that runs only when Function does, if the
+	// source shows one. It stays the same when another of its calls is the heaviest.
+	Event string
 	// Chain leads from Function to where the time goes. Its source lines have
 	// numbers and shares, but no text.
 	Chain []result.Link
@@ -70,7 +73,7 @@ func blameBy(compare func(slow, ordinary blame.Side) blame.Finding, slow, ordina
 	}
 	f := compare(a, b)
 	c := Culprit{
-		Function: f.Function, File: f.File, Line: f.Line, Stack: f.Stack, Chain: f.Chain, Excess: time.Duration(f.Excess), Firm: f.Firm,
+		Function: f.Function, File: f.File, Line: f.Line, Stack: f.Stack, Event: f.Event, Chain: f.Chain, Excess: time.Duration(f.Excess), Firm: f.Firm,
 		Unnamed: blame.IsOffset(f.Function), Costs: f.Costs, Totals: Totals{f.Ordinary, f.Total, f.Error, f.Collecting, f.SystemCalls},
 	}
 	if c.Function == "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -26,6 +27,7 @@ func (a *App) inspectCommand() *cobra.Command {
 		Short: "describe a recording",
 		Example: `
 			inspect match.slp # its players, frames and depths of rollback
+			inspect slow.rbclip # also a clip's build, reason, times and snapshots
 			inspect inputs.csv --json # the same, for a script`,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the figures as JSON")
@@ -55,6 +57,19 @@ func (a *App) printStats(s replay.Stats) error {
 	}
 	for _, port := range s.Ports {
 		fmt.Fprintf(w, "port %d\t%s\n", port, wording.Count(s.ButtonChanges[port], "button change"))
+	}
+	if c := s.Clip; c != nil {
+		fmt.Fprintf(w, "build\t%s\n", cmp.Or(oneLine(c.Build), "(unnamed)"))
+		fmt.Fprintf(w, "reason\t%s, at frame %d\n", c.Reason, c.Frame)
+		fmt.Fprintf(w, "threshold\t%s\n", wording.Duration(int64(c.Threshold)))
+		fmt.Fprintf(w, "ticks\t%d, of %s at the median and up to %s\n", c.Ticks, wording.Duration(int64(c.MedianTick)), wording.Duration(int64(c.LongestTick)))
+		fmt.Fprintf(w, "last tick\t%s\n", wording.Duration(int64(c.LastTick)))
+		for _, p := range c.LastPasses {
+			fmt.Fprintf(w, "  frame %d\t%s\n", p.Frame, wording.Duration(int64(p.Time)))
+		}
+		for _, snapshot := range c.Snapshots {
+			fmt.Fprintf(w, "snapshot\tbefore frame %d, %s in %s\n", snapshot.Frame, wording.Bytes(int64(snapshot.Bytes)), wording.Count(snapshot.Parts, "part"))
+		}
 	}
 	return w.Flush()
 }

@@ -24,6 +24,7 @@ func (a *App) gateCommand() *cobra.Command {
 		Example: `
 			gate # judge by rbbench.toml, or else by one period for each tick
 			gate --budget 12ms --budget-allocs 0 # fail on a longer tick, or on any allocation
+			gate --inputs clips # fail while any clip in this folder breaks a budget
 			gate --base-ref origin/main # fail if this build is slower than that commit's
 			gate --base ./old-build --threshold 2% # the same, against a build that you have
 			gate --base "node old/game.js" -- node game.js # a program, against another command
@@ -101,6 +102,10 @@ func (a *App) rejudge(ctx context.Context, f *runFlags, top string) ([]*result.R
 	}
 	x, _ := store.ReadIndex(top)
 	for i, res := range results {
+		if res.Triage != nil && scenarios { // so that the others can still be judged
+			a.progress().Notice(fmt.Sprintf("%s is a triage of clips, which keeps the verdict that it has", dirs[i]))
+			continue
+		}
 		d, budgets := file.Draft(res.Scenario, f.layer), run.StoredBudgets(res)
 		d.Scenario = res.Scenario
 		if d.Budgeted {

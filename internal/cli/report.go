@@ -176,10 +176,14 @@ func (a *App) reportTrend(ctx context.Context, found *search, out string, asJSON
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		trend.Add(dir, res)
+		if res.Triage != nil {
+			found.others = append(found.others, dir)
+		} else {
+			trend.Add(dir, res)
+		}
 	}
 	if others := found.others; len(others) > 0 {
-		a.progress().Notice(fmt.Sprintf("a trend takes no sweep or soak: left out %s, such as %q", wording.Count(len(others), "folder"), others[0]))
+		a.progress().Notice(fmt.Sprintf("a trend takes no sweep, soak or triage: left out %s, such as %q", wording.Count(len(others), "folder"), others[0]))
 	}
 	if err := report.WriteTrend(out, &trend); err != nil {
 		return err

@@ -18,6 +18,7 @@ type request struct {
 	explain  func(error) error // adds the scenario, and the config file's line
 	peer     string            // another player's clip, to verify against
 	base     *run.Base         // or nil
+	clips    []string          // of a folder of them
 }
 
 // resolve finds a draft's game, and completes its settings.
@@ -26,7 +27,13 @@ func (a *App) resolve(ctx context.Context, d config.Draft, purpose config.Purpos
 	if err != nil {
 		return settings.Run{}, d.At("workload", err)
 	}
-	return d.Resolve(ctx, src, w, purpose)
+	s, err := d.Resolve(ctx, src, w, purpose)
+	if err == nil && job.IsClip(s.Inputs) {
+		if s, err = job.ForClip(s); err != nil {
+			err = d.At("inputs", err)
+		}
+	}
+	return s, err
 }
 
 // requests returns the runs that the flags and the config file ask for.
@@ -45,14 +52,28 @@ func (a *App) requests(ctx context.Context, f *runFlags, operands []string) (req
 	} else if f.base.given() || f.bisecting {
 		purpose = config.ForComparing
 	}
+	if f.layer.Has("inputs") && len(f.scenarios) == 0 && hasClips(drafts[0].Inputs) {
+		drafts = file.Once(drafts, f.layer)
+	}
 	for _, d := range drafts {
+		clips, err := f.clipsOf(&d, len(drafts) == 1)
+		if err != nil {
+			return nil, d.At("inputs", err)
+		}
+		purpose, replaysClips := purpose, !f.verifying && hasClips(d.Inputs)
+		if replaysClips {
+			d.ForClips()
+		}
+		if clips != nil {
+			purpose = config.ForTiming
+		}
 		s, err := a.resolve(ctx, d, purpose)
 		if err != nil {
 			return nil, err
 		}
-		s.Warm = f.gating
+		s.Warm = f.gating || replaysClips // as the player's JIT was
 		s.FailInconclusive = f.gating && d.FailsInconclusive()
-		requests = append(requests, request{settings: s, explain: d.Explain, peer: f.peer})
+		requests = append(requests, request{settings: s, explain: d.Explain, peer: f.peer, clips: clips})
 	}
 	return requests, nil
 }
@@ -66,6 +87,9 @@ func (p *progress) env() job.Env {
 // before them had been waited for.
 func preflight(ctx context.Context, requests []request) error {
 	for _, r := range requests {
+		if r.clips != nil {
+			continue // one that cannot be played is skipped
+		}
 		j, err := job.New((&progress{w: io.Discard}).env(), r.settings, nil)
 		if err == nil {
 			err = run.Preflight(ctx, j)

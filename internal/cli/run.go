@@ -10,6 +10,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/run"
+	"github.com/rbbench/rbbench/internal/run/triage"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
@@ -24,6 +25,7 @@ func (a *App) runCommand() *cobra.Command {
 			run --rollback 4 --ticks 1200 --budget 8ms # another depth, length and budget
 			run --net wifi # the rollbacks that players meet on a poor line
 			run --inputs match.slp --paced # a recorded match's inputs, at the game's own pace
+			run --inputs slow.rbclip # name the function of a spike that a player met; a folder of clips is triaged
 			run fighter --set preset=shipped # a workload by name, with one of its parameters
 			run ./libgame.so --json -o out # a C, C++ or Rust game, with the result for a script
 			run --ticks 1200 -- node game.js # a game that is its own program; its command goes last`,
@@ -34,7 +36,7 @@ func (a *App) runCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return 0, err
-		case slices.ContainsFunc(results, func(res *result.Result) bool { return res.Crash != nil || res.Desynced() }):
+		case slices.ContainsFunc(results, func(res *result.Result) bool { return res.Crash != nil || res.Desynced() || triage.Broke(res) }):
 			return exitFail, nil
 		case results[len(results)-1].Interrupted:
 			return exitInconclusive, nil
@@ -62,6 +64,8 @@ func (a *App) measure(ctx context.Context, f *runFlags, operands []string) ([]*r
 	kind, scenarios := store.Run, []string(nil)
 	if f.verifying {
 		kind = store.Verification
+	} else if !slices.ContainsFunc(runs, func(r request) bool { return r.clips == nil }) {
+		kind = store.Triage
 	}
 	for _, r := range runs {
 		if r.settings.Scenario != "" {
@@ -123,11 +127,17 @@ func (a *App) measureAll(ctx context.Context, runs []request, verifying bool, p 
 func (a *App) measureOne(ctx context.Context, r request, verifying bool, p *publication) (res *result.Result, err error) {
 	progress := a.progress()
 	defer progress.done()
+	dir := filepath.Join(p.stage.Dir(), r.settings.Scenario)
+	if r.clips != nil {
+		if res, err = r.triage(ctx, progress.env(), dir); err != nil {
+			return nil, err
+		}
+		return res, stageResult(p, dir, res, report.Write)
+	}
 	j, err := job.New(progress.env(), r.settings, nil)
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(p.stage.Dir(), r.settings.Scenario)
 	if r.peer != "" {
 		res, err = run.VerifyPeers(ctx, progress.env(), r.settings, r.peer, dir)
 	} else if verifying {

@@ -30,6 +30,11 @@ func Gate(s result.Settings, checks []result.Check) []string {
 	return begin("gate", s).match(s).timing(s, checks).program(s)
 }
 
+// Run is like Gate, for a run that is not to be judged by its exit code.
+func Run(s result.Settings, checks []result.Check) []string {
+	return begin("run", s).match(s).timing(s, checks).program(s)
+}
+
 // arguments begin with a command and its game, unless that is a program: then they
 // end with "--" and its words.
 type arguments []string

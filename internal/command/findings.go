@@ -25,6 +25,14 @@ func (sh Shell) Failure(o Origin, dir string, f result.Failure) Line {
 	return sh.again(o, f.Reproduce, inside(dir, f.Dir), f.Recording, dir)
 }
 
+// Group plays the clip of g again, from the triage in dir.
+func (sh Shell) Group(o Origin, dir string, g result.ClipGroup) Line {
+	if g.Dir == "" { // which would hold a model's copy
+		o.Workload = o.Settings.Source
+	}
+	return sh.again(o, g.Reproduce, inside(dir, g.Dir), "", dir)
+}
+
 // again runs stored arguments on what the result in dir holds: its model, and
 // the recording if there is one. The new result goes into a folder under top.
 func (sh Shell) again(o Origin, stored arguments, dir, recording, top string) Line {

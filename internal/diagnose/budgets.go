@@ -31,9 +31,10 @@ type Judged struct {
 func Budgets(ctx context.Context, m job.Measured, j Judged) []result.Check {
 	checks := slices.Clone(j.Checks)
 	incidents := slices.DeleteFunc(slices.Clone(j.Incidents), func(in result.Incident) bool { return in.Cause == result.CauseMachine })
+	overBudget := slices.ContainsFunc(incidents, func(in result.Incident) bool { return !in.Clip || in.Worst > m.Figures.Settings.Budget })
 	var failures []*failure
 	for i, c := range checks {
-		if c.Verdict != result.Fail || c.Evidence != nil || c.Name == (budget.Budget{Quantity: budget.Tick}).Name() && len(incidents) > 0 {
+		if c.Verdict != result.Fail || c.Evidence != nil || c.Name == (budget.Budget{Quantity: budget.Tick}).Name() && overBudget {
 			continue
 		}
 		if f := newFailure(m.Figures, c, i); f != nil {

@@ -115,7 +115,7 @@ func (c *profiledCase) concludeUnexplained(f finding) {
 // measurement, and slows the game, so only its shares are used: of whole.
 func (c *profiledCase) name(culprit superpause.Culprit, whole int64) {
 	c.Function, c.File, c.Line, c.Stack, c.Chain = culprit.Function, culprit.File, culprit.Line, culprit.Stack, withSource(culprit.Chain)
-	c.Loop, c.unnamed = &result.Loop{Firm: culprit.Firm}, culprit.Unnamed
+	c.Event, c.Loop, c.unnamed = culprit.Event, &result.Loop{Firm: culprit.Firm}, culprit.Unnamed
 	var listed float64
 	for _, cost := range culprit.Costs {
 		listed += float64(cost.Time)

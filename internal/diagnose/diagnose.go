@@ -23,6 +23,10 @@ type Options struct {
 	Incidents int  // the worst so many; 0 judges by the timings alone
 	Slowest   bool // the slowest tick, if the game has no incident to answer for
 	Live      Live // the ticks that were looped during the run
+	// Clip is the tick that a player found slow, or nil. It is the first to be profiled
+	// and, under Brief, the only one, for no longer than its function takes to name.
+	Clip  *analysis.SlowTick
+	Brief bool
 }
 
 // Findings explain the slow ticks of a run.
@@ -37,7 +41,7 @@ type Findings struct {
 func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	f := Findings{Trends: analysis.Trends(m.Figures, m.Steps.Floor())}
 	var cold *analysis.Case
-	if o.Incidents > 0 {
+	if o.Incidents > 0 && !o.Brief {
 		var err error
 		if cold, m, err = coldStart(ctx, m); err != nil && ctx.Err() == nil {
 			m.Notes.Noticef("the first ticks could not be profiled: %v", err)
@@ -56,11 +60,23 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	if len(machine) > 0 {
 		err = o.Live.keep(m, machine[0])
 	}
+	var spike *analysis.Case
+	if o.Brief {
+		p.round = briefRound
+	}
+	if o.Clip != nil && err == nil {
+		spike, own, err = p.explainClip(ctx, o.Clip, own, o.Incidents > 0)
+	}
+	if o.Brief {
+		o.Incidents = 0
+	} else if spike != nil {
+		o.Incidents = max(0, o.Incidents-1)
+	}
 	switch {
 	case err != nil:
 	case len(own) > 0:
 		own, err = p.explain(ctx, own, o.Incidents)
-	case o.Slowest && o.Incidents > 0 && cold == nil:
+	case o.Slowest && o.Incidents > 0 && cold == nil && o.Clip == nil: // or its function would pass for the clip's
 		slowest := finder.Slowest()
 		slowest.Evidence = "the slowest tick, profiled whole"
 		_, err = p.explain(ctx, []*analysis.Case{slowest}, 1)
@@ -69,6 +85,9 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	if cold != nil {
 		own = append(own, cold)
 		slices.SortStableFunc(own, analysis.ByWeight)
+	}
+	if spike != nil {
+		own, machine = slices.Insert(own, 0, spike), slices.DeleteFunc(machine, spike.Covers)
 	}
 	for _, c := range withOneMachine(slices.Concat(own, machine)) {
 		if c.Cause != result.CauseMachine && c.CPUProfile == "" {

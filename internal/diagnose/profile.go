@@ -36,7 +36,8 @@ const busyEvidence = "the tick was over in every run, but on a machine so busy t
 type profiler struct {
 	seeker
 	live     Live
-	ordinary *looped // the last one, which the next case may share
+	round    time.Duration // of looping
+	ordinary *looped       // the last one, which the next case may share
 	// unconfirmed says that no replay has shown the spike to be the game's.
 	unconfirmed bool
 	profiled    map[*analysis.Case]*profiledCase
@@ -47,7 +48,7 @@ type profiler struct {
 }
 
 func newProfiler(m job.Measured, live Live) *profiler {
-	return &profiler{seeker: seeker{Measured: m}, live: live, profiled: map[*analysis.Case]*profiledCase{}, joined: map[*analysis.Case][]analysis.Case{}}
+	return &profiler{seeker: seeker{Measured: m}, live: live, round: Round, profiled: map[*analysis.Case]*profiledCase{}, joined: map[*analysis.Case][]analysis.Case{}}
 }
 
 func (p *profiler) begin(timed *analysis.Case) *profiledCase {
@@ -63,7 +64,7 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	}
 	if !live {
 		for _, kind := range []superpause.Kind{superpause.CPU, superpause.Wall} {
-			if err := p.loop(ctx, c.slow, kind, Round); err != nil {
+			if err := p.loop(ctx, c.slow, kind, p.round); err != nil {
 				return err
 			}
 		}
@@ -182,7 +183,7 @@ func (p *profiler) loopOrdinary(ctx context.Context, c *profiledCase) error {
 	if p.ordinary == nil || p.ordinary.tick != c.Ordinary || p.ordinary.confirm != c.slow.confirm {
 		// It is looped only once, so its CPU profile must match several of the
 		// slow tick's. It hardly waits, so a short wall profile will do.
-		const cpuTime, wallTime = 2 * Round, Round / 2
+		cpuTime, wallTime := 2*p.round, p.round/2
 		l := &looped{tick: c.Ordinary, confirm: c.slow.confirm}
 		if err := p.loop(ctx, l, superpause.CPU, cpuTime); err != nil {
 			return err
@@ -225,7 +226,7 @@ func (p *profiler) untilFirm(ctx context.Context, c *profiledCase, live bool) er
 		}
 		spent := c.slow.elapsed + c.ordinary.elapsed
 		hopeless := c.unsampled() && f.cause != result.CauseBlocked
-		if live || hopeless || f.Firm && f.Function == last || spent+Round > loopCap {
+		if live || hopeless || f.Firm && f.Function == last || spent+p.round > loopCap {
 			c.conclude(f)
 			return nil
 		}
@@ -234,7 +235,7 @@ func (p *profiler) untilFirm(ctx context.Context, c *profiledCase, live bool) er
 		if f.cause == result.CauseBlocked {
 			kind = superpause.Wall
 		}
-		if err := p.loop(ctx, c.slow, kind, Round); err != nil {
+		if err := p.loop(ctx, c.slow, kind, p.round); err != nil {
 			return err
 		}
 	}

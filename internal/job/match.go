@@ -46,9 +46,18 @@ type Match struct {
 func readInputs(s settings.Run, given *plan.Inputs, notes *Notes) (m Match, err error) {
 	w := s.Workload
 	m = Match{Ticks: cmp.Or(s.Ticks, DefaultTicks), Depth: s.Rollback}
+	if IsFolder(s.Inputs) {
+		return m, fmt.Errorf("%s is a folder, and only run and gate take a folder of clips: name one recording", s.Inputs)
+	}
 	if s.Inputs != "" {
 		if m.Recording, err = replay.Open(s.Inputs); err != nil {
 			return m, err
+		}
+		if err := checkClipFits(s, m.Recording); err != nil {
+			return m, err
+		}
+		if s.Recorded {
+			m.Recording = endingInNewFrame(m.Recording, notes)
 		}
 	}
 	if m, err = m.withState(s, notes); err != nil {
@@ -126,7 +135,9 @@ func (m Match) planned(s settings.Run, notes *Notes) (Match, error) {
 		return m, fmt.Errorf("%s: %w", s.Inputs, err)
 	}
 	m.Plans, m.Depth, m.Network = replayed.List, replayed.Deepest, &result.Network{Mode: result.NetRecorded}
-	if name := filepath.Base(s.Inputs); replayed.Deepest == 0 {
+	if name := filepath.Base(s.Inputs); m.Recording.Clip != nil {
+		return m, nil // it is played for what happened in it, whatever that was
+	} else if replayed.Deepest == 0 {
 		notes.Noticef("%s has no rollbacks, so none is measured: force some with --rollback N", name)
 	} else if replayed.Folded > 0 {
 		notes.Noticef("%s has %s with no new frame before the next rollback or the end, which a tick cannot hold: each is joined to what follows it",

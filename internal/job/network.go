@@ -112,10 +112,10 @@ func (m Match) Depths(ticks int) []int {
 }
 
 // WorstCase measures forced rollback, to be shown beside a network's. It returns
-// nil if there is no network, or no window.
+// nil if there is no network, or no window, and for a clip, which is set beside its player.
 func (j Job) WorstCase(ctx context.Context) (*result.Forced, error) {
 	switch m := j.Match; {
-	case m.Network == nil || m.Depth == 0:
+	case m.Network == nil || m.Depth == 0 || j.Settings.Recorded && m.Recording.Clip != nil:
 		return nil, nil
 	case m.forced != nil:
 		return m.forced, nil

@@ -39,6 +39,7 @@ type outcome struct {
 	worstCase   *result.Forced
 	competition *result.Competition
 	findings    diagnose.Findings
+	slowTick    *analysis.SlowTick // of a clip, once it has been looked for
 	snapshots   *result.SnapshotAdvice
 	comparison  *result.Comparison
 }
@@ -58,8 +59,8 @@ func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Re
 	if err := conclude(ctx, res, o.budgets, stopped); err != nil {
 		return res, err
 	}
-	failIfInconclusive(res, j.Settings.FailInconclusive)
-	if res.Ticks == 0 {
+	FailIfInconclusive(res, j.Settings.FailInconclusive)
+	if res.Ticks == 0 || j.Settings.Brief {
 		return res, nil
 	}
 	if err := analysis.Advise(o.measured.Logs[0], o.measured.Layout, res); err != nil {
@@ -106,19 +107,26 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	if o.measured, o.budgets, err = confirm(ctx, o.measured, s.Budgets, scratch); err != nil {
 		return o, err
 	}
+	slow := j.Match.SlowTick()
+	if o.measured, err = confirmClip(ctx, o.measured, slow, scratch); err != nil {
+		return o, err
+	}
 	if o.worstCase, err = j.WorstCase(ctx); err != nil {
 		return o, err
 	}
 	if o.competition, err = compete(ctx, o.measured, s.Compete); err != nil {
 		return o, err
 	}
-	profile := diagnose.Options{Incidents: s.Incidents, Slowest: base == nil, Live: c.live}
+	profile := diagnose.Options{Incidents: s.Incidents, Slowest: base == nil, Live: c.live, Clip: slow, Brief: s.Brief}
 	var unprofiled result.Gap
 	if s.Pause == settings.PauseOff {
 		profile.Incidents, unprofiled = 0, result.GapPauseOff
 	}
 	if o.findings, err = diagnose.Run(ctx, o.measured, profile); err != nil {
 		return o, err
+	}
+	if o.slowTick = slow; s.Brief {
+		return o, ctx.Err()
 	}
 	o.budgets.Checks = diagnose.Budgets(ctx, o.measured, diagnose.Judged{Checks: o.budgets.Checks, Incidents: o.findings.Incidents, Unprofiled: unprofiled})
 	if o.snapshots, err = adviseOnSnapshots(ctx, j, o.measured, base != nil); err != nil {
@@ -149,7 +157,7 @@ func (o outcome) assemble() *result.Result {
 	res.Desync, res.Checks, res.Competition, res.Comparison = o.desync, o.budgets.Checks, o.competition, o.comparison
 	res.Incidents, res.Slowest, res.Trends = o.findings.Incidents, o.findings.Slowest, o.findings.Trends
 	res.AllocationSites, res.SnapshotAdvice = diagnose.AllocationSites(res.Checks), o.snapshots
-	res.Notices = o.job.Notes.Notices
+	res.Clip, res.Notices = o.clip(), o.job.Notes.Notices
 	return &res
 }
 

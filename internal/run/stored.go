@@ -31,6 +31,10 @@ func Timed(dir string, res *result.Result) error {
 	if res.Verification != nil {
 		return fmt.Errorf("%s holds a verification, which has no timings: name the folder of a run or a gate", dir)
 	}
+	if res.Triage != nil {
+		return fmt.Errorf("%s holds a triage of clips, which keeps no timings of its own: name one of the folders in %s, or give the clips to gate with --inputs",
+			dir, filepath.Join(dir, store.GroupsDir))
+	}
 	return nil
 }
 
@@ -143,7 +147,7 @@ func (s Stored) Rejudge(ctx context.Context, budgets []budget.Budget, stale bool
 		s.renewEvidence(ctx, &res, earlier)
 		res.Verdict, res.Reason = decide(&res, j, false)
 	}
-	failIfInconclusive(&res, s.FailInconclusive)
+	FailIfInconclusive(&res, s.FailInconclusive)
 	return &res, nil
 }
 
@@ -198,7 +202,7 @@ func underTickBudget(res result.Result, limit int64) *result.Result {
 		return &res
 	}
 	res.Settings.Budget, res.TicksOverBudget = limit, len(job.OverBudget(tickTimes(res.Series), limit))
-	res.Incidents = slices.DeleteFunc(slices.Clone(res.Incidents), func(in result.Incident) bool { return limit == 0 || in.Worst <= limit })
+	res.Incidents = slices.DeleteFunc(slices.Clone(res.Incidents), func(in result.Incident) bool { return !in.Clip && (limit == 0 || in.Worst <= limit) })
 	if res.Network != nil {
 		res.Network = new(*res.Network)
 		res.Network.Forced = nil // its ticks are not kept, so they cannot be counted again

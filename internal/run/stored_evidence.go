@@ -57,7 +57,7 @@ func stillOver(res *result.Result) []result.Incident {
 	return slices.DeleteFunc(slices.Clone(res.Incidents), func(in result.Incident) bool {
 		// A collection moves from run to run, so its tick's best time says nothing.
 		within := in.Cause != result.CauseGC && in.Rest > 0 && in.Excess+in.Rest <= res.Settings.Budget
-		return in.Cause != result.CauseMachine && (passes || within)
+		return !in.Clip && in.Cause != result.CauseMachine && (passes || within)
 	})
 }
 

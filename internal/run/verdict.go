@@ -55,9 +55,9 @@ func decide(res *result.Result, budgets budget.Judgement, stale bool) (result.Ve
 	return verdict, reason
 }
 
-// failIfInconclusive carries out --inconclusive fail. It changes the result's own
+// FailIfInconclusive carries out --inconclusive fail. It changes the result's own
 // verdict, so that the exit code, junit.xml and the summaries all agree.
-func failIfInconclusive(res *result.Result, asked bool) {
+func FailIfInconclusive(res *result.Result, asked bool) {
 	if asked && res.Verdict == result.Inconclusive {
 		res.Verdict, res.Reason = result.Fail, "inconclusive, which this gate counts as a failure: "+res.Reason
 	}

@@ -32,6 +32,8 @@ type Run struct {
 	LeadIn            int    // frames that are played before the first tick, untimed
 	Ticks             int    // 0 for the default
 
+	FromClip FromClip
+
 	Rollback int
 	Recorded bool          // the recording's own rollbacks, in place of Rollback
 	Net      *network.Spec // a network whose window is Rollback, or nil
@@ -63,11 +65,19 @@ type Run struct {
 
 	Pause     string
 	Incidents int // how many to profile
+	// Brief is for one clip among many: only its own spike is profiled, and briefly.
+	Brief bool
 
 	Threshold float64       // the slowdown against a base that fails, as a fraction
 	MaxTime   time.Duration // for comparing, after which it is inconclusive
 	// FailInconclusive turns an inconclusive verdict into a failure.
 	FailInconclusive bool
+}
+
+// FromClip says what a clip in Run.Inputs decides, as the user has not.
+type FromClip struct {
+	Budget  bool // on the longest tick: the clip's threshold
+	Players bool // of a game that has a parameter for them
 }
 
 // The values of Run.Pause.

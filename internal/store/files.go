@@ -25,6 +25,7 @@ const (
 	StraightFile   = "straight.csv"
 	GameOutputFile = "game-output.txt" // only if the game printed something
 	DesyncDir      = "desync"
+	GroupsDir      = "groups"   // of a triage, each with a result
 	ProfilesDir    = "profiles" // of the run itself
 	PausedDir      = "paused"   // the profiles that pause took later
 )

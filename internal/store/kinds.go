@@ -34,8 +34,9 @@ var (
 		report:  append([]string{"ticks.png", "critical-path.png", "restore.png", "bench.txt", "trace.json"}, Verification.report...),
 		folders: []string{ProfilesDir, DesyncDir},
 	}
-	Sweep = &Kind{summary: sweepFile, data: []string{GameOutputFile}, report: []string{"sweep.png", "report.html"}}
-	Soak  = &Kind{summary: soakFile, report: []string{"soak.md", "report.html"}, folders: []string{failuresDir}}
+	Triage = &Kind{summary: resultFile, report: Verification.report, folders: []string{GroupsDir}}
+	Sweep  = &Kind{summary: sweepFile, data: []string{GameOutputFile}, report: []string{"sweep.png", "report.html"}}
+	Soak   = &Kind{summary: soakFile, report: []string{"soak.md", "report.html"}, folders: []string{failuresDir}}
 
 	// scenarioSet is the top of a folder of scenarios.
 	scenarioSet = &Kind{summary: IndexFile, report: ciFiles}
@@ -43,10 +44,13 @@ var (
 
 const failuresDir = "failures"
 
-// KindOf tells a run from a verification.
+// KindOf tells a run from a verification and a triage.
 func KindOf(r *result.Result) *Kind {
-	if r.Verification != nil {
+	switch {
+	case r.Verification != nil:
 		return Verification
+	case r.Triage != nil:
+		return Triage
 	}
 	return Run
 }
@@ -69,7 +73,7 @@ func isSummary(name string) bool {
 	return slices.ContainsFunc(recognizers, func(r recognizer) bool { return r.summary == path.Base(name) })
 }
 
-func recognizeRun(_ fs.FS, summary []byte) (files []string, ours bool) {
+func recognizeRun(dir fs.FS, summary []byte) (files []string, ours bool) {
 	var r result.Result
 	_ = json.Unmarshal(summary, &r)
 	isModel := len(r.Settings.Command) == 0 && strings.EqualFold(path.Ext(r.Settings.Source), ".toml")
@@ -96,6 +100,14 @@ func recognizeRun(_ fs.FS, summary []byte) (files []string, ours bool) {
 	}
 	if r.Desync != nil {
 		files = append(append(files, r.Desync.States...), r.Desync.Recording)
+	}
+	for i := 0; r.Triage != nil && dir != nil && i < len(r.Triage.Groups); i++ {
+		if group := r.Triage.Groups[i].Dir; path.Dir(group) == GroupsDir {
+			inner, _ := recognizeRun(nil, swap.ReadSmall(dir, path.Join(group, resultFile)))
+			for _, name := range inner {
+				files = append(files, group+"/"+name)
+			}
+		}
 	}
 	return files, r.Format >= 1 && r.Workload != "" && r.Verdict != ""
 }

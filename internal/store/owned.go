@@ -49,9 +49,9 @@ func (o owned) addResult(folder string) {
 	m := manifestOf(dir)
 	for name, hash := range m {
 		o.add(folder, name, hash == "" || hash == swap.Hash(dir, name))
-		// A soak's failure is a result too, and may have been rendered again.
-		if inner := path.Dir(name); folder == "." && path.Dir(inner) == failuresDir && isSummary(name) {
-			o.addResult(inner)
+		// A soak's failure or a triage's group is a result too, and may have been rendered again.
+		if inner := path.Dir(name); isSummary(name) && filepath.IsLocal(inner) && (folder == "." && path.Dir(inner) == failuresDir || path.Dir(inner) == GroupsDir) {
+			o.addResult(path.Join(folder, inner))
 		}
 	}
 	o.add(folder, swap.ListFile, true)

@@ -13,6 +13,7 @@ import (
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -228,6 +229,14 @@ func (v *verifier) recordedSums() map[int]uint64 {
 		delete(sums, frame)
 	}
 	return sums
+}
+
+// sharesChecksums reports whether the recording's checksums are of the kind that rbbench
+// takes. A clip has the game's own hash, which is known to be so only if one agrees.
+func (v *verifier) sharesChecksums() bool {
+	return v.Recording.Clip == nil || slices.ContainsFunc(v.Recording.Passes, func(p replay.Pass) bool {
+		return p.HasChecksum && p.Frame < len(v.Sums) && p.Checksum == v.Sums[p.Frame]
+	})
 }
 
 func (v *verifier) againstRecording() *mismatch {

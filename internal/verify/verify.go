@@ -158,7 +158,7 @@ func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final st
 		}
 	}
 	if tick == len(ticks) && final == v.final() {
-		if m := v.againstRecording(); m != nil {
+		if m := v.againstRecording(); m != nil && v.sharesChecksums() {
 			v.Warnings = append(v.Warnings, fmt.Sprintf("the recording's checksums differ from this build's from frame %d on", v.numbered(m.frame)))
 		}
 		return &v.Report, v.warn(ctx)

@@ -16,12 +16,14 @@ import (
 	"github.com/rbbench/rbbench/internal/process/server"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
+	"github.com/rbbench/rbbench/test/internal/siege"
 	"github.com/rbbench/rbbench/workloads"
 )
 
 const asProgram = "RBBENCH_BENCH_AS_PROGRAM"
 
 var games = append(source.Catalog(workloads.All()),
+	siege.Workload,
 	workload("empty", func() game.Game { return empty{} }),
 	workload("light", func() game.Game { return &chain{rounds: 2_000, world: make([]byte, 4<<10)} }),
 	workload("chain", func() game.Game { return &chain{rounds: 60_000, world: make([]byte, 64<<10)} }),

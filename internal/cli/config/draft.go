@@ -33,6 +33,8 @@ type Draft struct {
 	tickGiven bool
 	places    map[string]string
 	controls  controls.Written
+	// meant has the keys that a flag or a scenario set, with the inputs or after them.
+	meant map[string]bool
 	// inconclusive is kept out of Run, since only a gate heeds it.
 	inconclusive string
 }
@@ -49,14 +51,14 @@ func (d *Draft) Game(workloads source.Catalog) source.Source {
 }
 
 func layered(scenario string, layers ...Layer) Draft {
-	d := Draft{places: map[string]string{}}
+	d := Draft{places: map[string]string{}, meant: map[string]bool{}}
 	d.Scenario = scenario
 	for _, key := range Keys {
 		if key.Default != "" {
 			_ = key.set(&d, key.Default) // a test checks the defaults
 		}
 	}
-	for _, l := range layers {
+	for i, l := range layers {
 		if l.namesGame() {
 			d.Name, d.command = l.workload, l.command
 		}
@@ -74,6 +76,12 @@ func layered(scenario string, layers ...Layer) Draft {
 		}
 		d.merge(l.limits)
 		maps.Copy(d.places, l.places)
+		if l.Has("inputs") {
+			clear(d.meant)
+		}
+		for key := range l.places {
+			d.meant[key] = i > 0
+		}
 	}
 	if !d.given("rollback") && d.Net != nil && d.Net.Mode == result.NetClient {
 		d.Rollback = d.Net.Buffer // a client replays a whole round trip and its lead
@@ -127,7 +135,7 @@ func (d *Draft) Resolve(ctx context.Context, src source.Source, w game.Workload,
 		return s, d.Explain(err)
 	}
 	s.Source, s.Workload, s.AllParams = src, w, setup.Settings
-	s.Workload.Players = setup.Players
+	s.Workload.Players, s.FromClip.Players = setup.Players, !d.meant[parameterKey(w.PlayersParam)]
 	if err := d.controls.Check(w.InputSize); err != nil {
 		return s, d.At("", err)
 	}

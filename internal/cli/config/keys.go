@@ -139,7 +139,7 @@ var Keys = []Key{
 		},
 		stored: func(s result.Settings) string { return strconv.FormatUint(s.Seed, 10) },
 	}, {
-		Name: "inputs", Kind: kindFile, Usage: "take the inputs from a recording: CSV, Slippi .slp or FCEUX .fm2",
+		Name: "inputs", Kind: kindFile, Usage: "take the inputs from a recording: CSV, Slippi .slp, FCEUX .fm2 or a clip; run and gate also take a folder of clips",
 		set:    func(d *Draft, text string) error { d.Inputs = text; return nil },
 		stored: func(s result.Settings) string { return s.Inputs },
 	}, {

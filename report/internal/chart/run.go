@@ -42,7 +42,8 @@ func Ticks(r *result.Result) image.Image {
 	if len(r.Series) == 0 {
 		return f.blank(noTicks)
 	}
-	p := newTickPanel(f.body, r.Series, largest(r.Series, view.TotalTime), view.Limits(r, budget.Tick))
+	player := view.PlayerTimes(r)
+	p := newTickPanel(f.body, r.Series, slices.Max(append(player, largest(r.Series, view.TotalTime))), view.Limits(r, budget.Tick))
 	// Each sum is painted over the larger one before it, which leaves no seams.
 	for i, l := range slices.Backward(layers) {
 		if largest(r.Series, l.time) == 0 {
@@ -55,6 +56,9 @@ func Ticks(r *result.Result) image.Image {
 			return sum
 		}, view.TotalTime)
 		p.keys = slices.Insert(p.keys, 0, swatch(l.name, l.fill))
+	}
+	if player != nil {
+		p.otherLine("the player's tick", vermilion, player)
 	}
 	p.drawLimits()
 	markTicks(p, r)
@@ -267,6 +271,17 @@ func (p *tickPanel) line(name string, stroke color.Color, m view.Metric) {
 	style, picks := draw.LineStyle{Color: stroke, Width: 1}, view.Peaks(p.series, p.step, m)
 	p.plot.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) { c.StrokeLines(style, p.outline(picks, m, x, y)) }))
 	p.keys = append(p.keys, lineKey(name, draw.LineStyle{Color: stroke, Width: 2}))
+}
+
+// otherLine draws times that are not the run's own.
+func (p *tickPanel) otherLine(name string, stroke color.Color, times []int64) {
+	other := *p
+	other.series = make([]result.Tick, len(times))
+	for tick, time := range times {
+		other.series[tick].Total = time
+	}
+	other.line(name, stroke, view.TotalTime)
+	p.keys = other.keys
 }
 
 func (p *tickPanel) drawLimits() {

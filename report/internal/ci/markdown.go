@@ -46,6 +46,11 @@ func (d *document) overview(results []*result.Result) {
 func (d *document) result(r *result.Result) {
 	d.block("### %s: %s", verdictWord(r.Verdict), prose(title(r)))
 	d.block("**Reason:** %s", prose(r.Reason))
+	if r.Triage != nil {
+		d.triage(r)
+		return
+	}
+	d.clip(r)
 	desync := view.NewDesync(r)
 	if desync != nil && !desync.Warning() {
 		d.desync("**Desync** at", desync)

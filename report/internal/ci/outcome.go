@@ -31,9 +31,23 @@ type outcome struct {
 // title names a result among others.
 func title(r *result.Result) string { return cmp.Or(r.Scenario, r.Workload, "rbbench") }
 
-// outcomes lists the checks, the comparison, determinism and completion.
+// outcomes lists what a run or a triage decided.
 func outcomes(r *result.Result) []outcome {
 	var list []outcome
+	if r.Triage != nil {
+		list = clipOutcomes(r)
+	} else {
+		list = runOutcomes(r)
+	}
+	// The list must never look better than the result's own verdict.
+	if !slices.ContainsFunc(list, func(o outcome) bool { return !o.quiet && view.Severity(o.verdict) >= view.Severity(r.Verdict) }) {
+		list = append(list, outcome{name: "verdict", verdict: r.Verdict, reason: r.Reason})
+	}
+	return list
+}
+
+// runOutcomes lists the checks, the comparison, determinism and completion.
+func runOutcomes(r *result.Result) (list []outcome) {
 	for _, c := range r.Checks {
 		list = append(list, checkOutcome(r, c))
 	}
@@ -43,13 +57,7 @@ func outcomes(r *result.Result) []outcome {
 	for _, c := range view.VerifyChecks(r) {
 		list = append(list, outcome{name: "verify." + c.Name, verdict: c.Verdict, reason: c.Reason, quiet: c.Verdict == "" || r.Desync != nil})
 	}
-	list = append(list, determinism(r), completion(r))
-
-	// The list must never look better than the result's own verdict.
-	if !slices.ContainsFunc(list, func(o outcome) bool { return !o.quiet && view.Severity(o.verdict) >= view.Severity(r.Verdict) }) {
-		list = append(list, outcome{name: "verdict", verdict: r.Verdict, reason: r.Reason})
-	}
-	return list
+	return append(list, determinism(r), completion(r))
 }
 
 func checkOutcome(r *result.Result, c result.Check) outcome {

@@ -38,6 +38,8 @@ type pageData struct {
 	Series  pageSeries   `json:"series"`
 	Details []pageDetail `json:"details"`
 	Network *pageNetwork `json:"network,omitempty"`
+	// Player has a clip's own time for each tick, or 0.
+	Player packed `json:"player,omitempty"`
 	// Recurrences are the ticks of the incidents that last or recur.
 	Recurrences []view.Stretch `json:"recurrences,omitempty"`
 	// Flames has the stacks of each flame graph, packed until it is opened.
@@ -105,6 +107,7 @@ func newPageData(r *result.Result) pageData {
 	if view.IsProgram(r.Settings) {
 		d.Workers = 1 // its other threads are known only by their spans
 	}
+	d.Player.add(view.PlayerTimes(r)...)
 	d.Tasks = packTasks(r.Tasks)
 	d.Limits = pageLimits{view.Limits(r, budget.Tick), view.Limits(r, budget.Restore), view.Limits(r, budget.CriticalPath)}
 	for _, p := range r.Parts {

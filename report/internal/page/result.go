@@ -25,6 +25,7 @@ type resultPage struct {
 	Compared *comparisonView // or nil
 	Desynced *view.Desync    // or nil
 	Match    *view.Match     // or nil
+	Clipped  *view.Clip      // or nil
 	Remarks  []view.Remark
 	Failures []failureCard
 	Findings []card
@@ -77,7 +78,11 @@ func (p resultPage) Command(tick int) command.Line { return view.LoopCommand(p.R
 
 // Result writes the page of r. It draws flame graphs from the profiles in folder.
 func Result(w *bytes.Buffer, r *result.Result, folder fs.FS) error {
+	if r.Triage != nil {
+		return templates().ExecuteTemplate(w, "triage.html", view.NewTriage(r, nil, ""))
+	}
 	p := resultPage{
+		Clipped:  view.NewClip(r),
 		Result:   r,
 		Compared: newComparisonView(r),
 		Desynced: view.NewDesync(r),

@@ -21,6 +21,9 @@ const mostObservations = 8
 
 // Result sums up a run, a gate or a verification, and leads with the verdict.
 func Result(w io.Writer, r *result.Result, o Options) error {
+	if r.Triage != nil {
+		return triage(w, r, o)
+	}
 	s := &screen{Options: o, labelWidth: len("abilities")}
 	found, noted := view.Findings(r, view.BriefIncidents), view.Remarks(r)
 	// Beside a failed budget, the slowest tick's function would read as the guilty one.
@@ -33,6 +36,7 @@ func Result(w io.Writer, r *result.Result, o Options) error {
 
 	s.heading(view.Subject(r), view.RunText(r))
 	s.verdict(r.Verdict, r.Reason)
+	s.clip(r)
 	first, second := s.failures, s.comparison
 	if view.ComparisonLeads(r) {
 		first, second = second, first

@@ -46,7 +46,9 @@ func NewFailedBudget(r *result.Result, c result.Check) FailedBudget {
 		f.Evidence, f.Found = result.Evidence{Tick: unknownTick, Function: sites[0].Function, File: sites[0].File, Line: sites[0].Line, Costs: sites}, true
 	}
 	if !f.Found {
-		f.Incidents = slices.DeleteFunc(Findings(r, BriefIncidents), func(in Finding) bool { return !f.explainedBy(in) })
+		f.Incidents = slices.DeleteFunc(Findings(r, BriefIncidents), func(in Finding) bool {
+			return !f.explainedBy(in) || in.Clip && f.quantity == budget.Tick && in.Worst <= c.Limit
+		})
 	}
 	return f
 }

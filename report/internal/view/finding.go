@@ -45,7 +45,12 @@ func NewFinding(r *result.Result, in result.Incident) Finding {
 	if first := r.Settings.FirstFrame; in.Frame != nil && first != 0 {
 		f.Recorded = fmt.Sprintf("frame %d of the recording", *in.Frame+first)
 	}
-	if in.Cause == result.CauseSustained {
+	if in.Cause == result.CauseSustained && in.Clip {
+		f.Label, f.Summary = fmt.Sprint("tick ", in.Tick), "its usual work takes "+wording.Duration(f.Best())
+		if in.Task != "" {
+			f.Summary += ", most" + Where(in.Phase, in.Task)
+		}
+	} else if in.Cause == result.CauseSustained {
 		ordinary := r.Tick.P50
 		if f.Scaled() {
 			ordinary = f.Best()
@@ -164,6 +169,10 @@ func amountLine(figure, name string) string { return fmt.Sprintf("%10s  %s", fig
 func Guilty(r *result.Result) (function, shown string) {
 	if c := r.Comparison; c != nil && c.Function != "" {
 		return c.Function, format.FunctionAt(c.Function, c.File, c.Line)
+	}
+	if t := r.Triage; t != nil && len(t.Groups) > 0 {
+		g := t.Groups[0]
+		return g.Function, format.FunctionAt(g.Function, g.File, g.Line)
 	}
 	if failures := Spotlit(r); len(failures) > 0 {
 		// The verdict's reason is about the first, so another's function would mislead.

@@ -59,6 +59,7 @@ type Finding struct {
 	File     string
 	Line     int
 	Stack    []string
+	Event    string // the one of Stack that Function is a part of, if any
 	Chain    []result.Link
 	Excess   float64 // in Function and what it calls
 	Firm     bool    // chance does not explain Excess

@@ -24,7 +24,7 @@ func (f *Finding) forProgrammer(stacks []stack, compared bool) {
 	blamed, share := bySelf[0], &bySelf[0].self
 	if compared {
 		blamed = belowDispatchers(culprit(bySelf), t, own, h)
-		share = &blamed.all
+		share, f.Event = &blamed.all, eventOf(blamed.name, own, t, h)
 	}
 	f.name(blamed, share, t)
 	f.Chain = chainFrom(blamed.name, stacks, f.Total)

@@ -1,7 +1,8 @@
 // tickChart plots columns of the series against tick numbers.
 //
 // Where ticks share a pixel, the stack shows the one that is worst by rank and
-// each line its own worst, so that zooming out never hides a spike.
+// each line its own worst, so that zooming out never hides a spike. A line with
+// gaps is left out where it is 0.
 function tickChart(host, { title, height, stack, lines = [], rank, limits, marks = false }) {
   limits ??= [];
   stack = stack.filter((layer) => layer.values.some((ns) => ns > 0));
@@ -74,10 +75,15 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
         chart.box(color, column.x, Math.round(y(sum)), width, base - Math.round(y(sum)));
       }
     }
-    for (const { color, values } of lines) {
+    for (const { color, values, gaps } of lines) {
       g.beginPath();
       for (const column of list) {
-        const level = y(values[worst(values, column)]);
+        const ns = values[worst(values, column)];
+        const level = y(ns);
+        if (gaps && ns === 0) {
+          g.moveTo(column.x + column.width, level);
+          continue;
+        }
         g.lineTo(column.x, level);
         g.lineTo(column.x + column.width, level);
       }
@@ -110,7 +116,7 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
     extent: (row) => ({ from: series.tick[row], to: tickAfter(row), top, height: chart.bottom - top }),
     describe: (row) => [
       [`tick ${series.tick[row]}${data.origin ? `, frame ${data.origin + series.tick[row]}` : ""}`, duration(series.total[row])],
-      ...[...stack, ...lines].filter(({ values }) => values !== series.total).map(({ name, values }) => [name, duration(values[row])]),
+      ...[...stack, ...lines].filter(({ values, gaps }) => values !== series.total && !(gaps && values[row] === 0)).map(({ name, values }) => [name, duration(values[row])]),
       ["depth", String(series.depth[row])],
       marks && data.budget > 0 && series.total[row] > data.budget && ["over budget by", duration(series.total[row] - data.budget)],
       series.gc[row] && ["garbage collection", ""],
