@@ -62,7 +62,7 @@ func (c *copied) wrap(g game.Game, o *engine.Options) (game.Game, error) {
 // dispatchCopied is dispatch, with what such a game needs around it.
 func (s *server) dispatchCopied(r protocol.Request, reply *protocol.Reply) error {
 	if s.copied != nil {
-		s.copied.Thorough(r.Trace != nil)
+		s.copied.Thorough(r.Trace != nil || r.Begin != nil)
 	}
 	if s.copied != nil && r.SkipTo != nil {
 		s.copied.Import(r.SkipTo.Parts)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process/protocol"
@@ -37,6 +38,9 @@ func (s *server) begin(b *protocol.Begin, reply *protocol.Reply) (err error) {
 	if reply.StateSizes, err = s.engine.Begin(start, adapt); err != nil {
 		return err
 	}
+	if s.copied != nil && start.LeadIn != nil {
+		s.checkLeadIn(start)
+	}
 	if s.program != nil {
 		if err := s.warmUp(s.engine, b.WarmUp); err != nil {
 			return err
@@ -44,6 +48,16 @@ func (s *server) begin(b *protocol.Begin, reply *protocol.Reply) (err error) {
 	}
 	s.ready(reply)
 	return nil
+}
+
+// checkLeadIn looks at a library's memory as between two timed ticks. That finds state outside
+// the snapshots, and clears what the last frame left on the stacks.
+func (s *server) checkLeadIn(start plan.Start) {
+	position := s.recorder.Position()
+	position.Stage, position.Frame = flight.LeadingIn, int64(start.Origin()-1)
+	s.copied.Thorough(false)
+	s.copied.Check()
+	position.Stage = flight.InMatch
 }
 
 // ready ends the set-up.
