@@ -12,29 +12,9 @@ import (
 	"github.com/rbbench/rbbench/internal/store/tempdir"
 )
 
-// botPlays reports whether the inputs are to come from the game's bot. A recording comes first.
-func botPlays(s settings.Run) bool {
+// BotPlays reports whether the inputs are to come from the game's bot. A recording comes first.
+func BotPlays(s settings.Run) bool {
 	return s.Workload.Bot != nil && s.Inputs == "" && s.Workload.Players*s.Workload.InputSize > 0
-}
-
-// WithBot returns the job with the inputs that the game's bot plays, if it has one and
-// no other inputs were given. With an error, it returns j.
-func (j Job) WithBot(ctx context.Context) (Job, error) {
-	m := j.Match
-	if m.forBot == nil {
-		return j, nil
-	}
-	played, err := j.playBot(ctx, *m.forBot)
-	if err != nil {
-		return j, err
-	}
-	m.Inputs, m.forBot = played, nil
-	m = m.withLeadIn(j.Settings.LeadIn)
-	m.Guesses = m.Inputs
-	if m, err = m.planned(j.Settings, j.Notes); err == nil {
-		j.Match = m
-	}
-	return j, err
 }
 
 // playBot returns what the bot makes of some made-up inputs. A crash of the game itself is

@@ -101,7 +101,7 @@ func (j Job) Stored() result.Settings {
 	}
 	source.Record(s.Source, &stored)
 	j.recordStart(&stored)
-	stored.Controls, stored.ControlsGiven, stored.Bot = controls.FormatAll(s.Workload.Controls), s.ControlsGiven, botPlays(s)
+	stored.Controls, stored.ControlsGiven, stored.Bot = controls.FormatAll(s.Workload.Controls), s.ControlsGiven, BotPlays(s)
 	for _, p := range s.AllParams {
 		stored.Params = append(stored.Params, result.Setting(p))
 	}

@@ -32,8 +32,9 @@ type Match struct {
 	Ticks      int               // Plans has fewer if the network disconnects
 	Depth      int               // of the deepest rollback, or the network's window
 	Plans      *plan.List
-	// forBot, until the game's bot has played, is what it is to start from, with the lead-in.
-	forBot *plan.Inputs
+	// draft is set while the game has yet to decide the inputs, and played once it has. Both
+	// include the lead-in. given, if set, are the inputs after that in any case.
+	draft, played, given *plan.Inputs
 
 	// These describe the network, if there is one.
 	Network   *result.Network
@@ -81,17 +82,20 @@ func readInputs(s settings.Run, given *plan.Inputs, notes *Notes) (m Match, err 
 	// In one piece, so that a frame has the same inputs whatever the lead-in.
 	frames := s.LeadIn + m.Ticks
 	if r := m.Recording; r != nil {
-		m.Inputs, m.Guesses = plan.FromRecording(r, frames, w.Players, w.InputSize), plan.FromRecording(r, r.Frames(), w.Players, w.InputSize)
+		shape := plan.Inputs{Players: w.Players, Size: w.InputSize, Controls: described}
+		m.Inputs, m.Guesses = shape.Recorded(r, frames), shape.Recorded(r, r.Frames())
+		noteIllegal(filepath.Base(s.Inputs), m.Inputs, r.FirstFrame, notes)
 	} else {
 		m.Inputs = plan.MadeUp(described, controls.Play{Seed: s.Seed, Rate: s.Rate, LeadIn: s.LeadIn}, frames, w.Players, w.InputSize)
 		m.Guesses = plan.MadeUp(described, controls.Play{Seed: ^s.Seed, Rate: s.Rate}, DefaultTicks, w.Players, w.InputSize)
-		if w.Bot != nil && given == nil && w.Players*w.InputSize > 0 {
-			m.forBot = new(m.Inputs)
+		if BotPlays(s) && (given == nil || s.LeadIn > 0) || s.LeadIn > 0 && w.Players > 0 && described != nil && described.HasMenu() {
+			m.draft = new(m.Inputs)
 		}
+		noteMadeUp(s, described, notes)
 	}
 	m = m.withLeadIn(s.LeadIn)
 	if given != nil {
-		m.Inputs = *given
+		m.Inputs, m.given = *given, given
 	}
 	return m, nil
 }
@@ -108,10 +112,10 @@ func noteMisfits(s settings.Run, r *replay.Recording, notes *Notes) {
 		notes.Noticef("%s has %s, so the run stops there and not at --ticks %d", name, wording.Count(r.Frames(), "frame"), s.Ticks)
 	}
 	if r.Players != w.Players {
-		notes.Noticef("%s has %s and %s takes %d: %s", name, wording.Count(r.Players, "player"), w.Name, w.Players, fitted(r.Players, w.Players))
+		notes.Noticef("%s has %s and %s takes %d: %s", name, wording.Count(r.Players, "player"), w.Name, w.Players, fitted(r.Players, w.Players, w))
 	}
 	if r.InputSize != w.InputSize {
-		notes.Noticef("%s has inputs of %s and %s takes %d: %s", name, wording.Count(r.InputSize, "byte"), w.Name, w.InputSize, fitted(r.InputSize, w.InputSize))
+		notes.Noticef("%s has inputs of %s and %s takes %d: %s", name, wording.Count(r.InputSize, "byte"), w.Name, w.InputSize, fitted(r.InputSize, w.InputSize, w))
 	}
 }
 
@@ -146,9 +150,11 @@ func (m Match) planned(s settings.Run, notes *Notes) (Match, error) {
 	return m, nil
 }
 
-func fitted(have, want int) string {
+func fitted(have, want int, w game.Workload) string {
 	if have > want {
 		return "the rest are cut"
+	} else if len(w.Controls) > 0 {
+		return "the other controls are left alone"
 	}
 	return "the rest are zero-filled"
 }

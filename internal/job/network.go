@@ -51,7 +51,7 @@ func (j Job) Rehearse(ctx context.Context, timed bool) (Job, error) {
 	if err := j.TryState(ctx); err != nil {
 		return j, err
 	}
-	j, err := j.WithBot(ctx)
+	j, err := j.WithInputs(ctx)
 	if err != nil {
 		return j, err
 	}

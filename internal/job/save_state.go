@@ -27,7 +27,7 @@ func (j Job) SaveStart(ctx context.Context) (saved SavedStart, err error) {
 	if err := j.TryState(ctx); err != nil {
 		return saved, err
 	}
-	if j, err = j.WithBot(ctx); err != nil {
+	if j, err = j.WithInputs(ctx); err != nil {
 		return saved, err
 	}
 	j.Notes.Stage("playing the lead-in", 0)

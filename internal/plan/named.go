@@ -9,12 +9,19 @@ import (
 )
 
 // Names returns the layout by which the inputs are shown: their description, or else
-// the built-in pad if they have its size. It may be nil.
+// the built-in pad if they have its size and use only its bits. It may be nil.
 func (in Inputs) Names() *controls.Layout {
-	if in.Controls == nil && in.Size == game.PadSize {
-		return controls.Pad
+	if in.Controls != nil || in.Size != game.PadSize {
+		return in.Controls
 	}
-	return in.Controls
+	var used [game.PadSize]byte
+	for i, b := range in.data {
+		used[i%game.PadSize] |= b
+	}
+	if controls.Pad.Uncovered(used[:]) != nil {
+		return nil
+	}
+	return controls.Pad
 }
 
 // Named words what the players do in the frames from up to to, in the order in which

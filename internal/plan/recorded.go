@@ -9,7 +9,12 @@ import (
 // FromRecording returns the true inputs of a recording's first frames, cut or
 // zero-filled to fit a game.
 func FromRecording(r *replay.Recording, frames, players, size int) Inputs {
-	in := NewInputs(frames, players, size)
+	return Inputs{Players: players, Size: size}.Recorded(r, frames)
+}
+
+// Recorded is FromRecording for the game of in. What the recording lacks is at rest.
+func (in Inputs) Recorded(r *replay.Recording, frames int) Inputs {
+	in = in.AtRest(frames)
 	for _, pass := range r.Passes {
 		if pass.Frame < frames {
 			in.fit(r, pass)
@@ -63,7 +68,7 @@ func Recorded(r *replay.Recording, in Inputs, ticks int) (Replayed, error) {
 		revisited[t], lowest = lowest, min(lowest, from[t])
 	}
 
-	b, used := NewBuilder(in.Players, in.Size), NewInputs(ticks, in.Players, in.Size)
+	b, used := NewBuilder(in.Players, in.Size), in.AtRest(ticks)
 	var p Plan
 	for _, pass := range r.Passes {
 		tick := b.list.Ticks

@@ -158,7 +158,20 @@ func (o outcome) assemble() *result.Result {
 	res.Incidents, res.Slowest, res.Trends = o.findings.Incidents, o.findings.Slowest, o.findings.Trends
 	res.AllocationSites, res.SnapshotAdvice = diagnose.AllocationSites(res.Checks), o.snapshots
 	res.Clip, res.Notices = o.clip(), o.job.Notes.Notices
+	nameInputs(&res, o.job.Match)
 	return &res
+}
+
+// nameInputs adds what the players did in each frame that is to blame.
+func nameInputs(res *result.Result, m job.Match) {
+	for i := range res.Incidents {
+		if in := &res.Incidents[i]; in.Frame != nil && in.Cause != result.CauseMachine {
+			in.Inputs = m.InputsAt(*in.Frame)
+		}
+	}
+	if res.Desynced() {
+		res.Desync.Inputs = m.InputsAt(res.Desync.Frame)
+	}
 }
 
 func rehearse(ctx context.Context, j job.Job, timed bool) (job.Job, error) {
@@ -199,10 +212,10 @@ func Verify(ctx context.Context, j job.Job, dir string) (*result.Result, error) 
 func verifyJob(ctx context.Context, j job.Job, dir string) (_ *result.Result, ignore []string, _ error) {
 	j.Settings.Warm = false
 	res, report := j.Describe(), new(verify.Report)
+	j, stopped := rehearse(ctx, j, false)
 	if err := errors.Join(j.Settings.Source.Store(dir), j.StoreStart(dir)); err != nil {
 		return nil, nil, err
 	}
-	j, stopped := rehearse(ctx, j, false)
 	if stopped == nil {
 		report, stopped = verify.Run(ctx, j, dir)
 	}
@@ -217,6 +230,7 @@ func verifyJob(ctx context.Context, j job.Job, dir string) (_ *result.Result, ig
 	if res.Ticks > 0 {
 		res.FinalChecksum = job.Hex(report.Sums[res.Ticks-1])
 	}
+	nameInputs(res, j.Match)
 	res.Verification = &result.Verification{Checks: append([]result.VerifyCheck{}, report.Checks...)}
 	return res, report.Ignore, conclude(ctx, res, budget.Judgement{}, stopped)
 }

@@ -36,7 +36,8 @@ func (a *attempt) desync() *result.Desync {
 	return a.res.Desync
 }
 
-// unrecorded reports whether the game has inputs, and too many for a recording.
+// unrecorded reports whether the game has inputs, and no recording holds them: they are
+// too many, or its bot failed.
 func (a *attempt) unrecorded() bool { return a.res.Settings.Inputs == "" && a.inputs.Frames() > 0 }
 
 // jobOf plays a match from a recording that it writes into dir, just as the
@@ -48,12 +49,15 @@ func (s *Soak) jobOf(m match, timed bool, dir string) (job.Job, error) {
 	if !timed {
 		o.Budgets = nil
 	}
+	if m.asCommand {
+		return job.New(s.env, o, nil)
+	}
 	var text bytes.Buffer
-	w := replay.NewWriter(&text, replay.WriterOptions{Players: m.inputs.Players, InputSize: m.inputs.Size, FirstFrame: s.start.Frame})
+	w := replay.NewWriter(&text, replay.WriterOptions{Players: m.inputs.Players, InputSize: m.inputs.Size, FirstFrame: m.start.Frame})
 	if w.Flush() != nil { // no recording can hold this game's inputs
 		return job.New(s.env, o, &m.inputs)
 	}
-	for pass := range job.AfterLeadIn(s.start, job.TruePasses(m.inputs, m.frames)) {
+	for pass := range job.AfterLeadIn(m.start, job.TruePasses(m.inputs, m.frames)) {
 		if err := w.Write(pass); err != nil {
 			return job.Job{}, err
 		}
@@ -117,6 +121,7 @@ func (s *Soak) profile(ctx context.Context, a *attempt) error {
 		}
 		// A spike stands without its profile.
 		if profiled, err := diagnose.Pause(ctx, stored, in.Tick); err == nil && profiled.Cause != result.CauseMachine {
+			profiled.Inputs = in.Inputs
 			*in = *profiled
 		}
 	}

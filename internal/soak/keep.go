@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/command"
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/internal/verify"
 	"github.com/rbbench/rbbench/report"
@@ -23,6 +24,8 @@ const (
 	// A fault that strikes by chance keeps spareFrames more frames to strike in,
 	// and a smaller match must show it chanceRepeats times running.
 	spareFrames, chanceRepeats = 120, 3
+	// mostListed is how many of a kept match's inputs a reader would still go through.
+	mostListed = 40
 )
 
 // record counts an attempt's failures, and shrinks and keeps the new ones.
@@ -70,8 +73,10 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 	var smallest match
 	if a.unrecorded() { // a command can only make up the inputs again
 		smallest = a.upTo(needed)
-		smallest.style = human
-		smallest.inputs = s.inputs(smallest, a.seed, nil)
+		smallest.style, smallest.asCommand = human, true
+		if job.BotPlays(s.options.Run) {
+			smallest.style = byBot
+		}
 	} else {
 		smallest = k.shrink(bounded, a.match, needed)
 	}
@@ -138,19 +143,36 @@ func (s *Soak) stillShows(timed bool, f result.Failure) func(context.Context, ma
 	}
 }
 
+// listed words a match's inputs by the game's frames, or is nil if they are too many to read.
+func (m match) listed() []result.Input {
+	inputs, origin := m.inputs.Named(0, m.frames, mostListed+1), m.start.Origin()
+	if len(inputs) > mostListed {
+		return nil
+	}
+	for i := range inputs {
+		if inputs[i].Frame += origin; inputs[i].LastFrame > 0 {
+			inputs[i].LastFrame += origin
+		}
+	}
+	return inputs
+}
+
 func size(m match) result.MatchSize { return result.MatchSize{Frames: m.frames, Inputs: m.active()} }
 
 // keep stores small as the result folder of a failure that found first showed.
 func (s *Soak) keep(found, small *attempt, f result.Failure) error {
 	f.Count, f.Seed, f.Rollback, f.Style = 1, small.seed, small.depth, small.style
 	f.Found, f.Kept, f.Dir = size(found.match), size(small.match), nextDir(s.res, f.Kind)
+	if !small.asCommand {
+		f.Inputs = small.listed()
+	}
 	dir := filepath.Join(s.dir, f.Dir)
 	// A copy, since one match can show several failures.
 	if err := os.CopyFS(dir, os.DirFS(small.dir)); err != nil {
 		return err
 	}
 	switch d := small.desync(); {
-	case small.unrecorded() && small.style != human:
+	case small.unrecorded() && small.style != human && small.style != byBot:
 		s.notes.Notice("no recording can hold this game's inputs, so a failure that needs special ones has no command: run the soak again to see it")
 		f.Reproduce = []string{}
 		if d != nil {

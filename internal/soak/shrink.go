@@ -19,7 +19,7 @@ type shrinker struct {
 }
 
 // shrink cuts the end off m, then rests its players and takes out stretches of
-// frames, longest first, until nothing more goes or ctx ends.
+// frames, longest first, and then rests single controls, until nothing more goes or ctx ends.
 func (k *shrinker) shrink(ctx context.Context, m match, needed int) match {
 	k.best, k.tried = m, map[uint64]bool{xxh3.Hash(m.bytes()): true}
 	k.try(ctx, m.upTo(needed))
@@ -32,6 +32,9 @@ func (k *shrinker) shrink(ctx context.Context, m match, needed int) match {
 				from = to
 			}
 		}
+	}
+	if names := m.inputs.Names(); names != nil {
+		k.restControls(ctx, names)
 	}
 	return k.best
 }

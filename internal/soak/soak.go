@@ -18,6 +18,7 @@ import (
 	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
@@ -45,7 +46,8 @@ type Soak struct {
 	notes     *job.Notes
 	options   Options
 	recording *plan.Inputs
-	// start comes before every match, and is never shrunk.
+	controls  *controls.Layout // or nil
+	// start comes before every match, unless the game decides each one's lead-in.
 	start plan.Start
 	res   *result.Soak
 	shard *result.Shard
@@ -101,7 +103,7 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 		o.State = s.start.State.File // which may have been the recording
 	}
 	o.Inputs, o.Compete = "", nil
-	s.options = o
+	s.options, s.controls = o, j.Match.Inputs.Controls
 	return s, nil
 }
 
@@ -118,7 +120,11 @@ func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
 	timed, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
 	for round := 0; timed.Err() == nil; round++ {
-		if err := s.play(timed, s.match(round)); err != nil && timed.Err() == nil {
+		m, err := s.match(timed, round)
+		if err == nil {
+			err = s.play(timed, m)
+		}
+		if err != nil && timed.Err() == nil {
 			return nil, err
 		}
 		if err := errors.Join(os.RemoveAll(s.scratch), os.Mkdir(s.scratch, 0o777)); err != nil {

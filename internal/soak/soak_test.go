@@ -24,8 +24,8 @@ func TestShardsHaveNoSeedInCommonAndVary(t *testing.T) {
 		}
 		styles, depths := map[string]bool{}, map[int]bool{}
 		for round := range 20 {
-			m := s.match(round)
-			if seen[m.seed] || m.depth < 1 || m.depth > 7 || m.inputs.Frames() != m.frames {
+			m, err := s.match(t.Context(), round)
+			if err != nil || seen[m.seed] || m.depth < 1 || m.depth > 7 || m.inputs.Frames() != m.frames {
 				t.Fatalf("shard %d, round %d: seed %d, depth %d", index, round, m.seed, m.depth)
 			}
 			seen[m.seed], styles[m.style], depths[m.depth] = true, true, true
@@ -134,7 +134,7 @@ func TestARecordingGivesAGameWithoutInputsNoEmptyMatch(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if m := s.match(1); m.frames == 0 {
+	if m, err := s.match(t.Context(), 1); err != nil || m.frames == 0 {
 		t.Errorf("got %+v", m)
 	}
 }

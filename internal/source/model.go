@@ -45,3 +45,9 @@ func (m modelFile) AtCommit(o baseref.Options) baseref.Options {
 	}
 	return o
 }
+
+// IsModel reports whether src is a model, and so no real game.
+func IsModel(src Source) bool {
+	_, is := src.(modelFile)
+	return is
+}

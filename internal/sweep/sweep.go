@@ -127,7 +127,9 @@ func (s *Sweep) Run(ctx context.Context, dir string) (*result.Sweep, error) {
 
 func (s *Sweep) measure(ctx context.Context) (err error) {
 	for _, v := range s.variants {
-		v.job, err = v.job.Rehearse(ctx, true)
+		if v.job, err = v.job.WithInputsOf(s.variants[0].job); err == nil {
+			v.job, err = v.job.Rehearse(ctx, true)
+		}
 		if err = v.keepCrash(ctx, err); err != nil {
 			return fmt.Errorf("%s %s: %w", s.key, v.Value, err)
 		}

@@ -35,7 +35,7 @@ func (v *verifier) warn(ctx context.Context) error {
 }
 
 func (v *verifier) weakness(ctx context.Context) (string, error) {
-	const cure = "check that the game has left its menus, or give it a recording with --inputs"
+	const cure = "check that the game has left its menus (--lead-in) and gets inputs that it understands (--control), or give it a recording with --inputs"
 	switch {
 	case v.frames < tooShort:
 		return "", nil

@@ -45,3 +45,13 @@ func (m Menus) Press(frame int, input []byte) {
 		m.buttons[since/m.period%len(m.buttons)].Set(input, 1)
 	}
 }
+
+// Buttons is how many menu buttons there are.
+func (m Menus) Buttons() int { return len(m.buttons) }
+
+// PressOnceMore is Press for one more tap of a button, counted from 0, after all the others.
+func (m Menus) PressOnceMore(button, frame int, input []byte) {
+	if since := frame - m.end - shortestRelease; since >= 0 && since < m.period/4 {
+		m.buttons[button].Set(input, 1)
+	}
+}

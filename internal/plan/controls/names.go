@@ -18,15 +18,14 @@ const mostBytes = 32
 // Named words an input. It has the controls that are away from rest, and a button without
 // a value. Any bits that no control covers follow as "bytes". l may be nil.
 func (l *Layout) Named(input []byte) []result.Setting {
-	named, others := []result.Setting{}, slices.Clone(input)
+	var named []result.Setting
 	for i := 0; l != nil && i < len(l.Fields); i++ {
 		f := l.Fields[i]
 		if v := f.Get(input); v != f.Rest() {
 			named = append(named, result.Setting{Name: f.Name, Value: f.Text(v)})
 		}
-		f.store(others, 0)
 	}
-	if len(bytes.Trim(others, "\x00")) > 0 {
+	if others := l.Uncovered(input); others != nil {
 		text := fmt.Sprintf("%#x", others[:min(len(others), mostBytes)])
 		if len(others) > mostBytes {
 			text += "…"
@@ -34,6 +33,19 @@ func (l *Layout) Named(input []byte) []result.Setting {
 		named = append(named, result.Setting{Name: "bytes", Value: text})
 	}
 	return named
+}
+
+// Uncovered returns an input less the bits of its controls, or nil if no others are set.
+// l may be nil.
+func (l *Layout) Uncovered(input []byte) []byte {
+	others := slices.Clone(input)
+	for i := 0; l != nil && i < len(l.Fields); i++ {
+		l.Fields[i].store(others, 0)
+	}
+	if len(bytes.Trim(others, "\x00")) == 0 {
+		return nil
+	}
+	return others
 }
 
 // Text words one of the control's values. It is empty for a button that is down.

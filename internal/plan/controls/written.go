@@ -16,13 +16,28 @@ type Written struct {
 	places   []string // "path:line" for each, or the flag
 }
 
+// padWord stands for all the controls of the built-in pad.
+const padWord = "pad"
+
 // Add takes in a flag's control.
-func (w *Written) Add(text string) error {
+func (w *Written) Add(text string) error { return w.addLine(text, "--control") }
+
+func (w *Written) addLine(text, place string) error {
+	if fold(text) == padWord {
+		w.add(place, padControls...)
+		return nil
+	}
 	c, err := Parse(text)
 	if err == nil {
-		w.Controls, w.places = append(w.Controls, c), append(w.places, "--control")
+		w.add(place, c)
 	}
 	return err
+}
+
+func (w *Written) add(place string, described ...game.Control) {
+	for _, c := range described {
+		w.Controls, w.places = append(w.Controls, c), append(w.places, place)
+	}
 }
 
 // Read takes in a TOML list, whose items are tables, or lines in the form of Syntax.
@@ -30,13 +45,10 @@ func (w *Written) Read(list tomlfile.Node) error {
 	var r tomlfile.Reader
 	for _, n := range r.Tables(list) {
 		if n.Kind != tomlfile.Value {
-			w.Controls = append(w.Controls, readTable(&r, n))
-		} else if c, err := Parse(n.Text); err != nil {
+			w.add(n.Place, readTable(&r, n))
+		} else if err := w.addLine(n.Text, n.Place); err != nil {
 			r.Failf(n, "control %.80q: %w", n.Text, err)
-		} else {
-			w.Controls = append(w.Controls, c)
 		}
-		w.places = append(w.places, n.Place)
 	}
 	return r.Err
 }

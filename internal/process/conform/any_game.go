@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"math/big"
+	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/link"
 	"github.com/rbbench/rbbench/scheduler"
 )
@@ -35,6 +37,7 @@ var anyGameChecks = []check{
 	{"bytes", "a snapshot goes on in another process", checkBytes},
 	{"dump", "one record of name = value lines", checkDump},
 	{"spans", "of declared tasks and parts, within their requests", checkSpans},
+	{"bot", "it gives one input a turn, and leaves the state alone", checkBot},
 	{"end", "it exits when the requests end", checkEnd},
 }
 
@@ -176,6 +179,24 @@ func checkSpans(t *trial) error {
 		return skipped("it reports no tasks or parts")
 	}
 	t.wantf(spans > 0, "it declares tasks, and reports no span of any")
+	return t.err
+}
+
+func checkBot(t *trial) error {
+	if t.start(); t.err == nil && (t.Workload.Bot == nil || t.setup.Players*t.Workload.InputSize == 0) {
+		return skipped("it declares no bot")
+	}
+	for frame := range frames {
+		before, advance := t.sum(0, frame), t.advance(frame, 0)
+		for player := range t.setup.Players {
+			input := advance.Data[player*t.Workload.InputSize:][:t.Workload.InputSize]
+			given := t.ask(link.Turn(game.Turn{Frame: frame, Player: player, Random: rand.Uint64(), Input: input}))[0].Bytes()
+			t.wantf(len(given) == 1 && len(given[0]) == len(input), "it answers a bot with %d bytes records, of %d bytes in all: want one of %d", len(given), len(bytes.Join(given, nil)), len(input))
+			copy(input, bytes.Join(given, nil))
+		}
+		t.wantf(t.sum(0, frame) == before, "its bot changes the state before frame %d: it may only read it", frame)
+		t.ask(advance)
+	}
 	return t.err
 }
 

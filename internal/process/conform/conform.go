@@ -5,9 +5,11 @@ package conform
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine/link"
+	"github.com/rbbench/rbbench/internal/plan/controls"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 )
 
@@ -137,11 +139,21 @@ func load(slot, frame int) link.Record {
 	return link.Record{Kind: link.Load, A: int64(slot), B: int64(frame)}
 }
 
-// advance has inputs that differ by frame and by byte, and use the top bit.
+// advance has inputs that differ by frame and by byte, and use the top bit. Those of a game
+// that describes them are then made legal.
 func (t *trial) advance(frame int, flags int64) link.Record {
 	inputs := make([]byte, t.setup.Players*t.Workload.InputSize)
 	for i := range inputs {
 		inputs[i] = byte(89*frame + 53*i + 200)
+	}
+	if layout, _ := controls.New(t.Workload.Controls, t.Workload.InputSize); layout != nil { // checked when it was started
+		for input := range slices.Chunk(inputs, layout.Size) {
+			raw := slices.Clone(input)
+			clear(input)
+			for _, f := range layout.Fields {
+				f.Set(input, f.Get(raw))
+			}
+		}
 	}
 	return link.Record{Kind: link.Advance, A: int64(frame), B: flags, Data: inputs}
 }

@@ -94,15 +94,15 @@ func (g Game) rehearse(r *protocol.Rehearsal, orderOf func(frame int) []order.Ca
 	reply.Inspection = &engine.Inspection{Dump: []byte(protocol.FieldOf(before.Dump, r.Field) + "\n" + protocol.FieldOf(after.Dump, r.Field))}
 	for i, part := range after.Parts {
 		if !g.Engine.Layout().Parts[i].Cosmetic {
-			reply.Inspection.Parts = append(reply.Inspection.Parts, changedBytes(before.Parts[i], part))
+			reply.Inspection.Parts = append(reply.Inspection.Parts, ChangedBytes(before.Parts[i], part))
 		}
 	}
 	return nil
 }
 
-// changedBytes returns the bytes of b that differ from a's, and those that only
+// ChangedBytes returns the bytes of b that differ from a's, and those that only
 // one of them has.
-func changedBytes(a, b []byte) (changed []byte) {
+func ChangedBytes(a, b []byte) (changed []byte) {
 	shared := min(len(a), len(b))
 	for i := range shared {
 		if a[i] != b[i] {

@@ -24,10 +24,14 @@ import (
 type lab struct {
 	Options
 	shelves map[baseref.Options]*shelf
+	// played has the user's own game by scenario, once that has decided the inputs for all commits.
+	played  map[string]job.Job
 	noticed bool // the builds' notice has been given
 }
 
-func newLab(o Options) *lab { return &lab{Options: o, shelves: map[baseref.Options]*shelf{}} }
+func newLab(o Options) *lab {
+	return &lab{Options: o, shelves: map[baseref.Options]*shelf{}, played: map[string]job.Job{}}
+}
 
 // trial is a question with its builds made.
 type trial struct {
@@ -83,12 +87,26 @@ type withoutNotices struct{ job.Observer }
 
 func (withoutNotices) Notice(string) {}
 
-func (l *lab) job(t trial) (job.Job, error) {
+func (l *lab) job(ctx context.Context, t trial) (_ job.Job, err error) {
 	env := l.Env
 	if t.Kind != Confirm {
 		env.Observer = withoutNotices{env.Observer}
 	}
-	return job.New(env, t.head.playing(t.settings), nil)
+	own, known := l.played[t.Scenario]
+	if !known {
+		if own, err = job.New(env, t.settings, nil); err == nil {
+			own, err = own.WithInputs(ctx)
+		}
+		if err != nil {
+			return own, err
+		}
+		l.played[t.Scenario] = own
+	}
+	j, err := job.New(env, t.head.playing(t.settings), nil)
+	if err != nil {
+		return j, err
+	}
+	return j.WithInputsOf(own)
 }
 
 func (t trial) against() *run.Base { return &run.Base{Name: t.Base, Build: t.base.Build} }
@@ -100,7 +118,7 @@ func (l *lab) compare(ctx context.Context, t trial) (Answer, error) {
 			Verdict: result.Pass, Reason: "the two commits give the same file", Threshold: t.Threshold, Base: t.Base, SameWork: true,
 		}}, nil
 	}
-	j, err := l.job(t)
+	j, err := l.job(ctx, t)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -160,7 +178,7 @@ func (l *lab) confirm(ctx context.Context, t trial) (Answer, error) {
 
 // measure is [run.Measure], with a crash or an interrupt as an error.
 func (l *lab) measure(ctx context.Context, t trial, base *run.Base, dir string) (*result.Result, error) {
-	j, err := l.job(t)
+	j, err := l.job(ctx, t)
 	if err != nil {
 		return nil, err
 	}
