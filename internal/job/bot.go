@@ -1,10 +1,12 @@
 package job
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
 
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
@@ -43,5 +45,5 @@ func (j Job) playBot(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, erro
 		return madeUp, err
 	}
 	logged, err := os.ReadFile(o.Log)
-	return madeUp.StartingWith(logged), err
+	return madeUp.StartingWith(bytes.TrimPrefix(logged, []byte(timing.Magic))), err
 }

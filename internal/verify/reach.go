@@ -66,7 +66,7 @@ func (v *verifier) weakness(ctx context.Context) (string, error) {
 	case err != nil:
 		return "", err
 	case m == nil:
-		return "the state is the same with no input at all, so this run proves little: check that the game reads its inputs, and has left its menus", nil
+		return "the state is the same with no input at all, so this run proves little: check that the game reads its inputs, and has left its menus (--lead-in)", nil
 	case v.frames < forgetting || v.frames < quickLook && m.frame >= lateFrom(v.frames):
 		return "", nil // in so short a match, too few of the inputs came early enough to tell
 	}

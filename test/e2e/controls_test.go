@@ -278,8 +278,8 @@ func TestABotsFailureNamesTheBot(t *testing.T) {
 
 func TestAConfigsControlsAreCheckedAtTheirLineAndKeptByInit(t *testing.T) {
 	s := newSandbox(t)
-	s.write("bad.toml", galleryConfig+"\n[[scenario]]\nname = \"wide\"\ncontrol = [\n\"a:button@0\",\n\"aim:range@10:f32\"]\n")
-	wantText(t, s.run("run bare-gallery --config bad.toml").wantExit(2).stderr.String(), `bad.toml:31: control "aim" lies past the end of an input of 12 bytes`)
+	s.write("bad.toml", galleryConfig+"\n[[scenario]]\nname = \"wide\"\nworkload = \"bare-gallery\"\ncontrol = [\n\"a:button@0\",\n\"aim:range@10:f32\"]\n")
+	wantText(t, s.run("run bare-gallery --config bad.toml").wantExit(2).stderr.String(), `bad.toml:32: control "aim" lies past the end of an input of 12 bytes`)
 	s.run("init bare-gallery --ticks 30 --control weapon:choice@1:from1=a,b --control aim:range@4:f32=100..200").wantExit(0)
 	if got := decode[result.Result](s.run("run --pause off --json").wantExit(0)).Settings.Controls; fmt.Sprint(got) != "[weapon:choice@1:from1=a,b aim:range@4:f32=100..200]" {
 		t.Errorf("got %q", got)
