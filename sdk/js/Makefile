@@ -4,7 +4,7 @@
 TOOLS := build/_js
 BIN := $(TOOLS)/node_modules/.bin
 INSTALLED := ../../$(TOOLS)/node_modules/.package-lock.json
-SOURCES := sdk/js examples/js examples/js-rapier internal/process/program test/sdk/testdata/jit test/bench/testdata/empty
+SOURCES := sdk/js examples/js examples/js-rapier examples/js-shipped internal/process/program test/sdk/testdata/jit test/bench/testdata/empty test/bench/testdata/recorder
 PRETTIER := $(BIN)/prettier --print-width 120 --log-level warn
 
 .PHONY: lint format test tools

@@ -1,4 +1,6 @@
-// What a bundle for the browser gets. rbbench is never there, so this imports nothing.
+// What a bundle for the browser gets. rbbench is never there, so only the recorder does anything.
+
+export { createRecorder } from "./lib/callback.mjs";
 
 /** @type {typeof import("./index.js").serve} */
 export const serve = () => false;

@@ -14,6 +14,12 @@ export function serve<Saved, const P extends Params = Params>(
  */
 export function connect<const P extends Params = Params>(about: About<P>): Link<P> | null;
 
+/**
+ * Makes a recorder for a shipped game, which needs no rbbench. It throws only for a wrong option,
+ * and touches no file until there is a clip to write. It needs Node 20.19 or 22.12, or a browser.
+ */
+export function createRecorder(options: RecorderOptions): Recorder;
+
 /** The time for `Frame.reportTask`, in nanoseconds. Any worker may call it. */
 export function now(): number;
 
@@ -40,6 +46,60 @@ export interface About<P extends Params = Params> {
   params?: P;
   /** The name of the param that sets the number of players. */
   playersParam?: string;
+  /** What a player's input holds, by name, if it is not the built-in pad. */
+  controls?: Readonly<Record<string, Control>>;
+  /** What `create` returns, or what `Link.ready` is given, has a `bot`. A `bot` that `serve` is given needs no mention. */
+  hasBot?: boolean;
+}
+
+/** One thing that a player works. Bytes that no control covers stay zero. */
+export type Control = ButtonControl | NumberControl | ChoiceControl;
+
+interface ControlBase {
+  /** Where it starts in one player's input. */
+  byte: number;
+  /** The lowest of its bits, counted from that byte's lowest and on into the bytes that follow. */
+  bit?: number;
+  /** How it is stored, little-endian. Without one, a button is one bit, an axis "i8", and the others "u8". */
+  type?: "u8" | "i8" | "u16" | "i16" | "u32" | "i32" | "f32" | "f64";
+  /** Packs a whole number into fewer bits than its type has. */
+  bits?: number;
+  /** Keeps it to the lead-in, as for a Start button that also pauses. */
+  menu?: boolean;
+}
+
+/** It is 1 while it is held, and otherwise 0. */
+interface ButtonControl extends ControlBase {
+  kind: "button";
+}
+
+interface NumberControl extends ControlBase {
+  /** An axis springs back to rest, as a stick does. A range stays where it was left, as a cursor does. */
+  kind: "axis" | "range";
+  /** With no bounds, a whole number takes every value that fits, a float axis -1 to 1, and a float range 0 to 1. */
+  min?: number;
+  max?: number;
+}
+
+interface ChoiceControl extends ControlBase {
+  kind: "choice";
+  /** The names of its values, from `min` upwards. */
+  choices: readonly string[];
+  min?: number;
+}
+
+/** Asks a bot for one player's input in one frame. */
+export interface Turn {
+  readonly frame: number;
+  readonly player: number;
+  /** From 0 up to 1, in place of `Math.random()`. It is fresh in every turn, and follows from the seed. */
+  readonly random: number;
+  /** The 64 bits that `random` comes from. */
+  readonly random64: bigint;
+  /** For the bot to change. It holds play made up from the controls or for the built-in pad, or else zeros. */
+  readonly input: Uint8Array;
+  /** The same bytes, for numbers wider than one. Give its methods `true`, for little-endian. */
+  readonly view: DataView;
 }
 
 export type Params = Readonly<Record<string, Param>>;
@@ -86,6 +146,11 @@ export interface Abilities {
   dump?(): string | object;
   /** The tasks that `Frame.beginTask` and `Frame.reportTask` name. */
   tasks?: readonly Task[];
+  /**
+   * Plays in place of made-up inputs, by changing `turn.input`. It may read the live state, which is
+   * that before the frame. It plays once, untimed, in a process of its own.
+   */
+  bot?(turn: Turn): void;
 }
 
 export interface Game<Saved = unknown> extends Abilities {
@@ -124,7 +189,7 @@ export interface Task {
 
 /** One pass: one simulation of one frame. The object, its inputs and its pads are reused. */
 export interface Frame {
-  /** The frame being simulated, counted from 0. */
+  /** The frame being simulated. It counts from 0, unless the match starts from a saved state or a clip. */
   readonly number: number;
   /** The frame has been simulated before. Gameplay must not depend on it. */
   readonly resimulating: boolean;
@@ -229,6 +294,63 @@ export interface SaveRequest {
 export interface FrameRequest {
   readonly kind: "advance" | "confirm";
   readonly frame: Frame;
+}
+
+export interface RecorderOptions {
+  players: number;
+  /** Bytes in one player's input. */
+  inputSize: number;
+  /** Where clips go, which Node needs and a browser ignores. It is made if need be. */
+  dir?: string;
+  /** Gets each clip and a name for its file, which a browser needs and Node ignores. It may be async. */
+  onClip?(bytes: ReturnType<Uint8Array["slice"]>, name: string): unknown;
+  /** Names the game's build, in at most 256 bytes. */
+  build?: string;
+  /** Ticks a second. The default is 60. */
+  rate?: number;
+  /** A longer tick is slow. The default is one period. */
+  thresholdMs?: number;
+  /** How far back a clip reaches at least, up to 30. The default is 2. It holds one snapshot more than that. */
+  seconds?: number;
+  /** No more are made once `dir` holds this many, or `onClip` has had them. The default is 10. */
+  maxClips?: number;
+  /** Returns the time in milliseconds, in place of the system's clock. */
+  clock?(): number;
+}
+
+/**
+ * Writes a clip when a tick is slow or the game desyncs. It starts afresh when the frames jump, as
+ * they do for a new match. No call throws, and only `close` waits for the disk.
+ */
+export interface Recorder {
+  /** Starts a tick's time. Call it before the restore. */
+  beginTick(): void;
+  /**
+   * Notes that a frame has just been simulated, resimulated ones too. `inputs` holds each player's
+   * in turn, as they were known or predicted.
+   */
+  pass(frame: number, inputs: Uint8Array): void;
+  /** Adds the game's hash of the state after the last pass, so that two peers' clips show where they parted. */
+  checksum(sum: number | bigint): void;
+  /**
+   * Says that no rollback will go behind a frame, and that the game holds the true state before it.
+   * Call it in every tick. About once a second it returns true: then pass that state to `snapshot`.
+   */
+  confirm(frame: number): boolean;
+  /** Copies the state that `confirm` asked for: the bytes that the game's `save` or `exportSlot` gives rbbench. */
+  snapshot(state: Bytes): void;
+  /** Ends a tick's time, and has a clip written if it was slow. The next slow clip is at least `seconds` later. */
+  endTick(): void;
+  /**
+   * Reports that the state after a frame differs from a peer's. The clip is written once a later
+   * frame is confirmed, or by `close`. A match gives one.
+   */
+  desync(frame: number): void;
+  /**
+   * Returns the first failure, whether of a write or of a call that was ignored as wrong. In Node it
+   * first waits for any clip, unless the disk has hung. In a browser that clip comes later.
+   */
+  close(): Error | null;
 }
 
 export {};

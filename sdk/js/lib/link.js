@@ -36,7 +36,7 @@ function addFault(out, error) {
 /** @implements {api.Link} */
 class Link {
   #pipes;
-  #inputSize;
+  #about;
   #requests = new Reader();
   #out = new Writer();
   /** @type {Tick | null} */
@@ -59,7 +59,7 @@ class Link {
     }
     this.#reply();
     if (!this.#receive()) process.exit(0); // rbbench only wanted the hello
-    this.#inputSize = about.inputSize ?? PAD_BYTES;
+    this.#about = about;
     this.setup = readSetup(this.#requests, about);
 
     process.on("uncaughtExceptionMonitor", (error) => {
@@ -73,8 +73,8 @@ class Link {
   /** @param {api.Engine} engine */
   ready(engine) {
     if (this.#tick) throw new Misuse("ready() was called twice: call it once, before the first nextTick()");
-    addReady(this.#out, engine);
-    const frame = new Frame(this.#out, this.setup.players, this.#inputSize, engine.tasks ?? []);
+    addReady(this.#out, engine, this.#about);
+    const frame = new Frame(this.#out, this.setup.players, this.#about.inputSize ?? PAD_BYTES, engine.tasks ?? []);
     this.#tick = new Tick(this.#requests, this.#out, engine, frame, () => this.#reply());
     this.#reply();
   }

@@ -57,13 +57,14 @@ function checkGame(candidate) {
  */
 function makeReady(link, game) {
   const first = callerOf(game, "save")();
-  const abilities = { checksum: game.checksum?.bind(game), dump: game.dump?.bind(game), tasks: game.tasks };
+  const bot = typeof game.bot === "function" ? game.bot.bind(game) : undefined;
+  const abilities = { checksum: game.checksum?.bind(game), dump: game.dump?.bind(game), tasks: game.tasks, bot };
   if (isBytes(first)) {
     const slots = new ByteSlots(link.setup.slots, first);
     link.ready({
       ...abilities,
       exportSlot: (slot) => slots.view(slot),
-      importSlot: (slot, bytes) => slots.put(slot, bytes),
+      importSlot: (slot, bytes) => slots.import(slot, bytes),
     });
     return slots;
   }

@@ -2,7 +2,7 @@
 "use strict";
 
 const { bytesOf, isBytes } = require("./checksum.js");
-const { wrong } = require("./misuse.js");
+const { Misuse, wrong } = require("./misuse.js");
 
 /** @import { Bytes } from "../index.js" */
 
@@ -26,6 +26,7 @@ class ByteSlots {
   #stores;
   #views;
   #asSaved;
+  #elementSize;
   /** @type {Bytes | null} */
   #prepared = null;
 
@@ -37,6 +38,7 @@ class ByteSlots {
     this.#stores = Array.from({ length: count }, () => new Uint8Array(0));
     this.#views = this.#stores.map((store) => new DataView(store.buffer));
     this.#asSaved = typeOf(example);
+    this.#elementSize = "BYTES_PER_ELEMENT" in example ? Number(example.BYTES_PER_ELEMENT) : 1;
   }
 
   /**
@@ -54,6 +56,20 @@ class ByteSlots {
     if (size !== this.#views[slot].byteLength) this.#views[slot] = new DataView(this.#stores[slot].buffer, 0, size);
     this.#stores[slot].set(bytes);
     return size;
+  }
+
+  /**
+   * Takes bytes from elsewhere, which may be any.
+   * @param {number} slot
+   * @param {Uint8Array} bytes
+   */
+  import(slot, bytes) {
+    if (bytes.length % this.#elementSize !== 0) {
+      throw new Misuse(
+        `it has ${bytes.length} bytes, and save() returns an array of ${this.#elementSize}-byte numbers`,
+      );
+    }
+    this.put(slot, bytes);
   }
 
   /** @param {number} slot */

@@ -5,7 +5,7 @@ const { bytesOf, isBytes, setChecksum } = require("./checksum.js");
 const { now } = require("./clock.js");
 const { Collector } = require("./collector.js");
 const { dumpText } = require("./dump.js");
-const { wrong } = require("./misuse.js");
+const { Misuse, isPromise, wrong } = require("./misuse.js");
 const { Field, Kind } = require("./records.js");
 
 /** @import { Engine, Request } from "../index.js" */
@@ -168,10 +168,34 @@ class Tick {
     } else if (kind === Kind.import) {
       const { bytes, dataStart, dataEnd } = this.#requests;
       engine.importSlot?.(slot, new Uint8Array(bytes.subarray(dataStart, dataEnd)));
+    } else if (kind === Kind.bot) {
+      const input = this.#askBot();
+      out.add(Kind.bytes);
+      out.addBytes(input);
     } else {
       return; // a later version's
     }
     this.#addDone();
+  }
+
+  #askBot() {
+    const requests = this.#requests;
+    const input = new Uint8Array(requests.bytes.subarray(requests.dataStart, requests.dataEnd));
+    const random64 = requests.view.getBigUint64(requests.at + Field.c, true);
+    const turn = {
+      frame: requests.int(Field.a),
+      player: requests.int(Field.b),
+      random: Number(random64 >> 11n) / 2 ** 53,
+      random64,
+      input,
+      view: new DataView(input.buffer),
+    };
+    const returned = /** @type {unknown} */ (this.#engine.bot?.(turn));
+    if (isPromise(returned)) throw new Misuse("bot() returned a promise: it may not be async");
+    if (turn.input !== input || (isBytes(returned) && bytesOf(returned).buffer !== input.buffer)) {
+      throw new Misuse("bot() made an input of its own: change the bytes of turn.input, as with turn.input.set(bytes)");
+    }
+    return input;
   }
 
   /** @param {number} slot */

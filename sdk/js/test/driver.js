@@ -11,7 +11,7 @@ const { text } = require("node:stream/consumers");
 const SDK = path.join(__dirname, "..");
 // prettier-ignore
 const KINDS = {
-  hello: 1, about: 2, param: 3, ready: 4, task: 5, setting: 10, start: 11, load: 20, save: 21, advance: 22,
+  hello: 1, about: 2, param: 3, ready: 4, task: 5, control: 7, bot: 28, setting: 10, start: 11, load: 20, save: 21, advance: 22,
   confirm: 23, checksum: 24, dump: 25, export: 26, import: 27, done: 30, zone: 31, span: 32, fencepost: 33,
   observe: 34, startEffect: 35, stopEffect: 36, bytes: 37, collector: 39, fault: 40,
 };
@@ -90,4 +90,10 @@ async function start(t, main, options) {
 const advance = (frame, flags = 0, data = Buffer.alloc(16)) => ({ kind: "advance", a: frame, b: flags, data });
 const only = (kind, records) => records.filter((record) => record.kind === kind);
 
-module.exports = { SDK, launch, start, advance, only, encode, decode };
+function temporaryFolder(t) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "rbbench-js-"));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+module.exports = { SDK, temporaryFolder, launch, start, advance, only, encode, decode };

@@ -22,6 +22,10 @@ for (const [message, changes] of [
   [/^params.n is 3: want an object whose default/, () => ({ params: { n: 3 } })],
   [/^params.n.min is undefined/, () => ({ params: { n: { default: 3 } } })],
   [/^params.n.choices .* no commas/, () => ({ params: { n: { default: "a,b", choices: ["a,b"] } } })],
+  [/^controls is \[.*: want an object, such as/, () => ({ controls: [{ name: "x" }] })],
+  [/^controls.x.kind is 'stick': want one of button/, () => ({ controls: { x: { kind: "stick", byte: 0 } } })],
+  [/^controls.x has "offset": its kind takes only/, () => ({ controls: { x: { kind: "axis", offset: 0 } } })],
+  [/^controls.x.bit is -1: want 0 or more/, () => ({ controls: { x: { kind: "button", byte: 1, bit: -1 } } })],
 ]) {
   test(`the hello fails with ${message}`, async (t) => {
     const { hello } = await launch(t, servedWith(changes));
@@ -35,6 +39,11 @@ for (const [message, changes, thrown] of [
   [/^the game has no step\(\)/, () => ({ step: undefined, create() {} })],
   [/^what save\(\) returned is \{ x: 1 \}: want .* checksum\(\)/, () => ({ save: () => ({ x: 1 }) })],
   [/^what save\(\) returned is undefined/, () => ({ save() {}, checksum: () => 1 })],
+  [/^bot is undefined: want a function/, () => ({ hasBot: true })],
+  [
+    /put hasBot: true beside/,
+    () => ({ step: undefined, create: () => ({ step() {}, save: () => new Uint8Array(1), load() {}, bot() {} }) }),
+  ],
   [/^save\(\) returned a promise/, () => ({ async save() {} })],
   [/no confirm\(frame\)/, () => ({ tasks: [{ name: "score", when: "on-confirm" }] })],
   [/see that create\(\) finishes/, () => ({ create: () => new Promise(() => {}) })],

@@ -3,19 +3,12 @@
 const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
-const os = require("node:os");
 const path = require("node:path");
 const { test } = require("node:test");
 const vm = require("node:vm");
-const { SDK, advance, launch, start } = require("./driver.js");
+const { SDK, advance, launch, start, temporaryFolder } = require("./driver.js");
 
 const rbbench = require(SDK);
-
-function temporaryFolder(t) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "rbbench-js-"));
-  t.after(() => fs.rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 test("without rbbench it does nothing", () => {
   assert.equal(rbbench.serve({ create: assert.fail }), false);

@@ -1,5 +1,5 @@
 // What TypeScript must accept and refuse. It is checked, and never run.
-import { Buttons, connect, serve, type Frame, type Game } from "rbbench";
+import { Buttons, connect, createRecorder, serve, type Frame, type Game } from "rbbench";
 
 let units = 0;
 let mode: "calm" | "storm" = "calm";
@@ -46,3 +46,22 @@ for (const request of link?.nextTick() ?? []) {
   if (request.kind === "advance") units = request.frame.number;
   else if (request.kind === "save") request.size = request.slot;
 }
+
+serve({
+  name: "game",
+  players: 2,
+  controls: {
+    aim: { kind: "range", byte: 0, type: "f32", max: 1920 },
+    // @ts-expect-error: a choice needs its choices
+    weapon: { kind: "choice", byte: 4 },
+  },
+  step() {},
+  save: () => state,
+  load() {},
+  bot: ({ view, random }) => view.setFloat32(0, 1920 * random, true),
+});
+
+const recorder = createRecorder({ players: 2, inputSize: 8, onClip: (body, name) => fetch(name, { body }) });
+if (recorder.confirm(0)) recorder.snapshot(state);
+// @ts-expect-error: a snapshot is bytes
+recorder.snapshot({ units });
