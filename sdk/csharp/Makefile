@@ -29,4 +29,4 @@ dotnet:
 
 mono:
 	mkdir -p $(BUILD)
-	mcs -warnaserror -optimize -main:Rbbench.Tests.Program -out:$(BUILD)/Tests.exe *.cs Tests~/*.cs Tests~/Games/*.cs ../../examples/csharp/*.cs
+	mcs -warnaserror -optimize -main:Rbbench.Tests.Program -out:$(BUILD)/Tests.exe *.cs Tests~/*.cs Tests~/Games/*.cs ../../examples/csharp*/*.cs

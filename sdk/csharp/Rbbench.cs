@@ -2,7 +2,7 @@
 //
 // It lets "rbbench run -- COMMAND" drive a game that is its own program. Start with
 // Session.Serve, or with Session.Connect where the engine keeps its own loop. This one file
-// is all of it, and it needs only C# 7 and .NET Standard 2.0. The public types come first.
+// is all that takes, and it needs only C# 7 and .NET Standard 2.0. The public types come first.
 
 // C# 7 has no nullable annotations, which a project that copies this file may ask for.
 #if NET5_0_OR_GREATER
@@ -52,6 +52,124 @@ namespace Rbbench
 
         /// <summary>What --set may change.</summary>
         public IList<Param> Params { get; } = new List<Param>();
+
+        /// <summary>What a player's input holds, if it is not a <see cref="Pad"/>.</summary>
+        public IList<ControlSpec> Controls { get; } = new List<ControlSpec>();
+
+        /// <summary>The game will have a <see cref="GameSpec.Bot"/>.</summary>
+        public bool HasBot { get; set; }
+    }
+
+    /// <summary>How a control's value is stored. All are little-endian.</summary>
+    public enum ControlType
+    {
+        /// <summary>A byte.</summary>
+        U8,
+        /// <summary>An sbyte.</summary>
+        I8,
+        /// <summary>A ushort.</summary>
+        U16,
+        /// <summary>A short.</summary>
+        I16,
+        /// <summary>A uint.</summary>
+        U32,
+        /// <summary>An int.</summary>
+        I32,
+        /// <summary>A float.</summary>
+        F32,
+        /// <summary>A double.</summary>
+        F64,
+    }
+
+    /// <summary>
+    /// One thing that a player works. rbbench makes up play that fits, and shows inputs by these
+    /// names. Each starts at a byte of one player's input. Bytes that no control covers stay zero.
+    /// </summary>
+    public sealed class ControlSpec
+    {
+        internal string Name, Kind;
+        internal string Type = "", Choices = "";
+        internal int At, Bit, Bits;
+        internal double Min, Max;
+        internal bool Menu;
+
+        private ControlSpec()
+        {
+        }
+
+        /// <summary>One bit, counted from the byte's lowest, which is 1 while the button is held.</summary>
+        public static ControlSpec Button(string name, int at, int bit = 0) => new ControlSpec { Name = name, Kind = "button" }.Placed(at, bit, 0);
+
+        /// <summary>A button that is stored as a number, which is 1 while it is held.</summary>
+        public static ControlSpec Button(string name, int at, ControlType type) => Number("button", name, at, type, 0, 0);
+
+        /// <summary>
+        /// A number that springs back to rest, as a stick or a trigger does. With no bounds, a whole
+        /// number takes every value that fits, and a float -1 to 1.
+        /// </summary>
+        public static ControlSpec Axis(string name, int at, ControlType type = ControlType.I8, double min = 0, double max = 0) => Number("axis", name, at, type, min, max);
+
+        /// <summary>
+        /// A number that stays where it was left, as a cursor or an angle does. With no bounds, a whole
+        /// number takes every value that fits, and a float 0 to 1.
+        /// </summary>
+        public static ControlSpec Range(string name, int at, ControlType type = ControlType.U8, double min = 0, double max = 0) => Number("range", name, at, type, min, max);
+
+        /// <summary>One of some values, which choices names from min upwards.</summary>
+        public static ControlSpec Choice(string name, int at, IList<string> choices, ControlType type = ControlType.U8, int min = 0)
+        {
+            ControlSpec control = Number("choice", name, at, type, min, 0);
+            control.Choices = Outbox.List("choice of " + name, choices ?? Array.Empty<string>());
+            return control;
+        }
+
+        /// <summary>Returns this control in fewer bits than its type has. bit is the lowest, counted from its byte's lowest.</summary>
+        public ControlSpec Packed(int bit, int bits) => Placed(At, bit, bits);
+
+        /// <summary>Returns this control kept to the lead-in, as for a Start button that also pauses.</summary>
+        public ControlSpec MenuOnly()
+        {
+            ControlSpec control = Placed(At, Bit, Bits);
+            control.Menu = true;
+            return control;
+        }
+
+        private static ControlSpec Number(string kind, string name, int at, ControlType type, double min, double max) =>
+            new ControlSpec { Name = name, Kind = kind, Type = type.ToString().ToLowerInvariant(), Min = min, Max = max }.Placed(at, 0, 0);
+
+        // rbbench checks the rest, but is sent the byte and the bit as one sum.
+        private ControlSpec Placed(int at, int bit, int bits)
+        {
+            if (at < 0 || bit < 0 || bits < 0)
+            {
+                throw new ArgumentException($"the control {Name} has byte {at}, bit {bit} and {bits} bits: want none of them negative");
+            }
+            var control = (ControlSpec)MemberwiseClone();
+            control.At = at;
+            control.Bit = bit;
+            control.Bits = bits;
+            return control;
+        }
+    }
+
+    /// <summary>Asks a bot for one player's input in one frame.</summary>
+    public sealed class BotTurn
+    {
+        internal BotTurn()
+        {
+        }
+
+        /// <summary>The frame that the input is for. The live state is that before it.</summary>
+        public int Frame { get; internal set; }
+
+        /// <summary>The player, counted from 0.</summary>
+        public int Player { get; internal set; }
+
+        /// <summary>Fresh in every turn, and follows from the seed. Use it in place of System.Random.</summary>
+        public ulong Random { get; internal set; }
+
+        /// <summary>For the bot to change. It holds play made up from the controls or for a <see cref="Pad"/>, or else zeros.</summary>
+        public byte[] Input { get; internal set; }
     }
 
     /// <summary>A parameter that users change with --set name=value. rbbench checks the value.</summary>
@@ -190,6 +308,12 @@ namespace Rbbench
 
         /// <summary>Runs the <see cref="TaskRuns.OnConfirm"/> tasks of a frame whose inputs have become final.</summary>
         public Action<Frame> Confirm { get; set; }
+
+        /// <summary>
+        /// Plays in place of made-up inputs, and needs <see cref="Workload.HasBot"/>. It may read the
+        /// live state. It plays once, untimed, in a process of its own.
+        /// </summary>
+        public Action<BotTurn> Bot { get; set; }
     }
 
     /// <summary>The passes on which a task runs.</summary>
@@ -311,7 +435,7 @@ namespace Rbbench
             this.ticket = ticket;
         }
 
-        /// <summary>The frame being simulated, counted from 0.</summary>
+        /// <summary>The frame being simulated. It counts from 0, unless the match starts from a saved state or a clip.</summary>
         public int Number { get; }
 
         /// <summary>The number of players with an input. A confirmation has none.</summary>
@@ -655,7 +779,7 @@ namespace Rbbench
 
         internal void SayHello()
         {
-            const int NeverRollsBack = 1, HasJit = 2, RateSeconds = 1000;
+            const int NeverRollsBack = 1, HasJit = 2, HasBot = 4, RateSeconds = 1000;
             int players = workload.Players;
             foreach (Param param in workload.Params)
             {
@@ -663,12 +787,18 @@ namespace Rbbench
             }
             outbox.Add(Kind.Hello, Version, Runtime.Process, players, workload.InputSize);
             outbox.AppendTexts(workload.Name);
-            outbox.Add(Kind.About, (long)Math.Round(workload.Rate * RateSeconds), (workload.NoRollback ? NeverRollsBack : 0) | (Runtime.HasJit ? HasJit : 0));
+            int traits = (workload.NoRollback ? NeverRollsBack : 0) | (Runtime.HasJit ? HasJit : 0) | (workload.HasBot ? HasBot : 0);
+            outbox.Add(Kind.About, (long)Math.Round(workload.Rate * RateSeconds), traits);
             outbox.AppendTexts(workload.Description);
             foreach (Param param in workload.Params)
             {
                 outbox.Add(Kind.Param, param.Min, param.Max, param.SetsPlayers ? 1 : 0);
                 outbox.AppendTexts(param.Name, param.Default, param.Description, param.Choices);
+            }
+            foreach (ControlSpec control in workload.Controls)
+            {
+                outbox.Add(Kind.Control, 8L * control.At + control.Bit, control.Bits, BitConverter.DoubleToInt64Bits(control.Min), BitConverter.DoubleToInt64Bits(control.Max));
+                outbox.AppendTexts(control.Name, control.Kind, control.Type, control.Choices, control.Menu ? "menu" : "");
             }
             outbox.Send();
         }
@@ -689,7 +819,7 @@ namespace Rbbench
             {
                 Setup setup = inbox.ReadSetup();
                 game = start(setup);
-                string flaw = FlawOf(game);
+                string flaw = FlawOf(game, workload.HasBot);
                 if (flaw == null)
                 {
                     snapshots = new Snapshots(game, setup.Slots);
@@ -741,7 +871,7 @@ namespace Rbbench
             return false;
         }
 
-        private static string FlawOf(GameSpec game)
+        private static string FlawOf(GameSpec game, bool hasBot)
         {
             if (game == null)
             {
@@ -759,6 +889,12 @@ namespace Rbbench
             if (!bytes && !exports && game.Checksum == null)
             {
                 return "the GameSpec has no Save and Load, so the game keeps its own snapshots: give it a Checksum, or ExportSlot and ImportSlot";
+            }
+            if (hasBot != (game.Bot != null))
+            {
+                return hasBot
+                    ? "the Workload has HasBot, and the GameSpec has no Bot: give it one"
+                    : "the GameSpec has a Bot, which rbbench has to know of before the game is made: set the Workload's HasBot";
             }
             foreach (FrameTask task in game.Tasks)
             {
@@ -796,7 +932,7 @@ namespace Rbbench
         // Returns true if the engine is to carry out the request.
         private bool BeginRequest(ref Record record)
         {
-            if (record.Kind < Kind.Load || record.Kind > Kind.Import)
+            if (record.Kind < Kind.Load || record.Kind > Kind.Bot)
             {
                 return false;
             }
@@ -888,6 +1024,12 @@ namespace Rbbench
                 case Kind.Import:
                     snapshots.Import(slot, record.Data);
                     break;
+                case Kind.Bot:
+                    var turn = new BotTurn { Frame = (int)record.A, Player = (int)record.B, Random = unchecked((ulong)record.C), Input = new byte[record.Data.Count] };
+                    Buffer.BlockCopy(record.Data.Array, record.Data.Offset, turn.Input, 0, turn.Input.Length);
+                    game.Bot(turn);
+                    AddBytes(new ArraySegment<byte>(turn.Input));
+                    break;
             }
         }
 
@@ -961,8 +1103,8 @@ namespace Rbbench.Internal
     // The kinds of record, as docs/reference/protocol.md numbers them.
     internal enum Kind
     {
-        Hello = 1, About = 2, Param = 3, Ready = 4, Task = 5, Setting = 10, Start = 11,
-        Load = 20, Save = 21, Advance = 22, Confirm = 23, Checksum = 24, Dump = 25, Export = 26, Import = 27,
+        Hello = 1, About = 2, Param = 3, Ready = 4, Task = 5, Control = 7, Setting = 10, Start = 11,
+        Load = 20, Save = 21, Advance = 22, Confirm = 23, Checksum = 24, Dump = 25, Export = 26, Import = 27, Bot = 28,
         Done = 30, Zone = 31, Span = 32, Fencepost = 33, Observe = 34, StartEffect = 35, StopEffect = 36, Bytes = 37, Collector = 39, Fault = 40,
     }
 
@@ -1180,7 +1322,14 @@ namespace Rbbench.Internal
                 game.LoadSlot?.Invoke(slot);
                 return game.LoadSlot != null;
             }
-            game.Load(slots[slot].Reread());
+            try
+            {
+                game.Load(slots[slot].Reread());
+            }
+            catch (EndOfStreamException exception)
+            {
+                throw Overread("Load", slots[slot], exception);
+            }
             return true;
         }
 
@@ -1199,7 +1348,14 @@ namespace Rbbench.Internal
         public void Import(int slot, ArraySegment<byte> bytes)
         {
             slots[game.Save != null ? slot : 0].Rewrite().Write(bytes.Array, bytes.Offset, bytes.Count);
-            game.ImportSlot?.Invoke(slot, slots[0].Reread());
+            try
+            {
+                game.ImportSlot?.Invoke(slot, slots[0].Reread());
+            }
+            catch (EndOfStreamException exception)
+            {
+                throw Overread("ImportSlot", slots[0], exception);
+            }
         }
 
         // Grows the slots between ticks, so that a state that grows slowly never does so in a save.
@@ -1210,6 +1366,9 @@ namespace Rbbench.Internal
                 slot.MakeRoom(largest);
             }
         }
+
+        private static EndOfStreamException Overread(string function, Slot slot, Exception cause) =>
+            new EndOfStreamException($"{function} read past the end of a state of {slot.Length} bytes", cause);
     }
 
     // One snapshot's bytes. The stream is a plain MemoryStream, for which BinaryReader has fast paths.

@@ -6,12 +6,12 @@ namespace Rbbench.Tests
     // had without a NuGet source.
     internal static class Program
     {
-        private static int Main(string[] args) => args.Length == 0 ? Test() : Games.Main(args);
+        private static int Main(string[] args) => args.Length == 0 ? Test() : args[0] == "hang" ? RecorderTests.Hang(args[1]) : Games.Main(args);
 
         private static int Test()
         {
             int passed = 0, failed = 0;
-            foreach (Type tests in new[] { typeof(FrameTests), typeof(SessionTests), typeof(MisuseTests), typeof(RuntimeTests) })
+            foreach (Type tests in new[] { typeof(FrameTests), typeof(SessionTests), typeof(MisuseTests), typeof(RuntimeTests), typeof(ControlTests), typeof(RecorderTests) })
             {
                 foreach (var test in Array.FindAll(tests.GetMethods(), method => method.IsStatic))
                 {
