@@ -19,7 +19,7 @@ type csharpRuntime struct {
 
 var csharpRuntimes = map[string]csharpRuntime{
 	"dotnet": {`dotnet build -c Release --source "$PACKAGES" -o out`, []string{"dotnet", "out/Ropes.dll"}},
-	"mono":   {`mkdir out; mcs -optimize -out:out/Ropes.exe *.cs "$RBBENCH/sdk/csharp/Rbbench.cs"`, []string{"mono", "out/Ropes.exe"}},
+	"mono":   {`mkdir out; mcs -optimize -out:out/Ropes.exe *.cs "$RBBENCH"/sdk/csharp/*.cs`, []string{"mono", "out/Ropes.exe"}},
 }
 
 // packCSharp packs the SDK into $PACKAGES, and has NuGet install packages in a new folder.
@@ -56,6 +56,7 @@ func TestCSharp(t *testing.T) {
 	for name, runtime := range csharpRuntimes {
 		t.Run(name+" conformance", runtime.testConformance)
 		t.Run(name+" guide", runtime.testGuide)
+		t.Run(name+" shipped", runtime.testShipped)
 	}
 }
 
@@ -72,6 +73,18 @@ func (r csharpRuntime) testGuide(t *testing.T) {
 	t.Run("regression", func(t *testing.T) {
 		r.edited(t, "SolverPasses = 10", "SolverPasses = 11").wantRegression(t, game.args, "World.Solve", "--ticks", "90")
 	})
+}
+
+func (r csharpRuntime) testShipped(t *testing.T) {
+	game := r.example(t, func(dir string) {
+		sh(t, dir, `rm *.cs; cp "$RBBENCH"/examples/csharp-shipped/*.cs .`)
+		edit(t, filepath.Join(dir, "World.cs"), "frame.Input(player);", `frame.Input(player); frame.Observe("x", BitConverter.ToSingle(input.Array, input.Offset));`)
+		main := filepath.Join(dir, "Program.cs")
+		edit(t, main, "Controls =", `HasBot = Environment.GetEnvironmentVariable("HERD_BOT") != null, Controls =`)
+		edit(t, main, "Load = world.Load", `Load = world.Load,
+			Bot = workload.HasBot ? turn => BitConverter.GetBytes((float)turn.Frame).CopyTo(turn.Input, 0) : (Action<BotTurn>)null`)
+	})
+	game.testHerd(t, "World.ChooseFold", "Load read past the end of a state of 13 bytes")
 }
 
 func (r csharpRuntime) testConformance(t *testing.T) {
@@ -96,8 +109,8 @@ func (r csharpRuntime) testConformance(t *testing.T) {
 
 // Unity compiles all the C# in a package, but for folders whose names end in a tilde.
 func TestCSharpUnityPackageHasOnlyTheSDK(t *testing.T) {
-	found := sh(t, filepath.Join(repository, "sdk/csharp"), `find . -name '*~' -prune -o \( -name '*.cs' -o -name '*.dll' \) -print`)
-	if found != "./Rbbench.cs\n" {
+	found := sh(t, filepath.Join(repository, "sdk/csharp"), `find . -name '*~' -prune -o \( -name '*.cs' -o -name '*.dll' \) -print | sort`)
+	if found != "./ClipRecorder.cs\n./Rbbench.cs\n" {
 		t.Errorf("Unity would take %q", found)
 	}
 }

@@ -59,6 +59,14 @@ func TestJSGuide(t *testing.T) {
 	})
 }
 
+func TestJSShipped(t *testing.T) {
+	dir := installJS(t, "js-shipped")
+	edit(t, filepath.Join(dir, "game.js"), "step: (frame) => world.step", `
+		bot: process.env.HERD_BOT && ((turn) => turn.view.setFloat32(0, turn.frame, true)),
+		step: (frame) => frame.observe("x", new DataView(frame.input(1).buffer).getFloat32(0, true)) ?? world.step`)
+	program{dir, []string{"node", "game.js"}}.testHerd(t, "World.chooseFold", "it has 13 bytes, and save() returns an array of 8-byte numbers")
+}
+
 func TestJSRapier(t *testing.T) {
 	const glueLimit = 30 // lines, with comments and blank ones
 	dir := installJS(t, "js-rapier")
