@@ -99,7 +99,7 @@ func checkShards(res *result.Soak, notes *job.Notes) {
 		}
 		a, b := s.Settings, first.Settings
 		if s.Count != first.Count || a.Seed != b.Seed || a.Rollback != b.Rollback || a.Budget != b.Budget || a.LeadIn != b.LeadIn || a.StateHash != b.StateHash ||
-			!slices.Equal(a.Params, b.Params) || !slices.Equal(a.Ignore, b.Ignore) || !slices.Equal(a.Command, b.Command) {
+			!slices.Equal(a.Params, b.Params) || !slices.Equal(a.Ignore, b.Ignore) || !slices.Equal(a.Command, b.Command) || !slices.Equal(a.Controls, b.Controls) {
 			odd("has other settings than")
 		}
 		if before := res.Shards[i]; s.Index == before.Index && s.Count == before.Count && a.Seed == before.Settings.Seed {

@@ -191,7 +191,7 @@ func TestAGameOfFloatsBehindAMenuIsMeasuredInPlay(t *testing.T) {
 
 func TestAnIncidentShowsItsInputsByName(t *testing.T) {
 	s := newSandbox(t)
-	out := s.run("run gallery --lead-in 50 --set bomb=slow --ticks 200 --rollback 1 --pause off").wantExit(0).stdout.String()
+	out := s.run("run gallery --lead-in 50 --set bomb=slow --rollback 1 --pause off").wantExit(0).stdout.String()
 	wantText(t, out, "input of p", ": fire, weapon <bomb>, aim ")
 	wantText(t, string(s.read("rbbench-out", "report.html")), "fire, weapon &lt;bomb&gt;, aim ", "aim:range@4:f32=100..1920")
 	wantText(t, s.run("list gallery").wantExit(0).stdout.String(), "range at byte 4, f32, 100 to 1920", "only in the lead-in")

@@ -20,5 +20,6 @@ var padControls = []game.Control{
 }
 
 func padButton(name string, b game.Buttons) game.Control {
-	return game.Control{Name: name, Kind: game.Button, Bit: bits.TrailingZeros16(uint16(b)), Menu: b == game.Start}
+	bit := bits.TrailingZeros16(uint16(b))
+	return game.Control{Name: name, Kind: game.Button, Byte: bit / 8, Bit: bit % 8, Menu: b == game.Start}
 }

@@ -87,7 +87,7 @@ type Game struct {
 // Job returns a job of so many ticks on g, at depth 3 with a budget of 10 ms, and
 // with no check against a straight run. change may alter those settings.
 func (g *Game) Job(ticks int, change func(*settings.Run)) (job.Job, error) {
-	w := game.Workload{Name: "scripted", Players: 2, InputSize: 1}
+	w := game.Workload{Name: "scripted", Players: 2, InputSize: 1, Controls: []game.Control{{Name: "stick", Kind: game.Axis}}}
 	s := settings.Run{
 		Source: source.Catalog{w}.Named(w.Name), Workload: w, Ticks: ticks, Rollback: 3, Saving: plan.Saving{Strategy: plan.SaveAll},
 		Rate: 60, Workers: 1, NoVerify: true, Pause: settings.PauseOff, Incidents: 5, Threshold: 0.03, MaxTime: time.Minute,

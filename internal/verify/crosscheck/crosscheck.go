@@ -106,6 +106,7 @@ func mismatches(a, b *match) (found []string) {
 	}
 	for frame := range min(len(a.inputs), len(b.inputs)) {
 		if sameStart && !bytes.Equal(a.inputs[frame], b.inputs[frame]) {
+			differ("the description of the input", strings.Join(s.Controls, " "), strings.Join(t.Controls, " "))
 			differ("--rate, which made-up inputs follow,", fmt.Sprint(s.Rate), fmt.Sprint(t.Rate))
 			return append(found, fmt.Sprintf("the inputs differ from frame %d", s.StartFrame+frame))
 		}
