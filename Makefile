@@ -9,7 +9,7 @@ WARNINGS := -Wall -Wextra -Werror
 MODULES := . tools test
 
 # A pattern for the tests of libraries and cores, which would take make test over five minutes.
-EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(addprefix test/e2e/,controls_test.go peers_test.go inert_test.go triage_test.go library_test.go libretro_test.go native_profile_test.go) | paste -sd'|' -))$$
+EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(addprefix test/e2e/,controls_test.go peers_test.go start_test.go inert_test.go triage_test.go library_test.go libretro_test.go native_profile_test.go) | paste -sd'|' -))$$
 
 .PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
 
