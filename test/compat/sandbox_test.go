@@ -71,6 +71,7 @@ func readProfile(t *testing.T, name string) *profile.Profile {
 const (
 	exitPass         = 0
 	exitFail         = 1
+	exitUsage        = 2
 	exitInconclusive = 3
 )
 

@@ -165,11 +165,22 @@ func TestASpikeHasItsOwnFrameFromAnyStart(t *testing.T) {
 
 func TestAFindingAfterAStartIsReproducedFromItsFolder(t *testing.T) {
 	t.Parallel()
-	for _, line := range []string{"verify --set fault=desync", "soak --time 5s --ticks 40 --set fault=desync", "soak --time 5s --ticks 40 --set fault=panic"} {
-		t.Run(line, func(t *testing.T) {
+	const flags = " late --rollback 2 --ticks 40 --lead-in 10" + fromSaved
+	soak := func(fault string) func(*sandbox) string {
+		return func(s *sandbox) string {
+			s.soakUntil("2", "--budget off --set fault="+fault+flags).wantExit(1)
+			return s.run("report " + defaultOut).stdout.String()
+		}
+	}
+	for name, find := range map[string]func(*sandbox) string{
+		"verify":          func(s *sandbox) string { return s.run("verify --set fault=desync" + flags).wantExit(1).stdout.String() },
+		"a soak's desync": soak("desync"),
+		"a soak's crash":  soak("panic"),
+	} {
+		t.Run(name, func(t *testing.T) {
 			s := newSandbox(t)
 			s.saveAt140()
-			printed := s.run(line + " late --rollback 2 --lead-in 10" + fromSaved).wantExit(1).stdout.String()
+			printed := find(s)
 			s.remove("at140", "at140.csv")
 			s.paste(".", s.printed(inTerminal, printed)).wantExit(1)
 			res := s.load(defaultOut, "reproduced")
