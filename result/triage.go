@@ -70,6 +70,8 @@ type TriagedClip struct {
 	Group   int     `json:"group"`
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason"`
+	// Interrupted says that it was skipped only because the triage was.
+	Interrupted bool `json:"interrupted,omitempty"`
 	// These are as in a [Clip].
 	Build    string      `json:"build,omitempty"`
 	Frame    int         `json:"frame"`

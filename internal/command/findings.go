@@ -30,7 +30,10 @@ func (sh Shell) Group(o Origin, dir string, g result.ClipGroup) Line {
 	if g.Dir == "" { // which would hold a model's copy
 		o.Workload = o.Settings.Source
 	}
-	return sh.again(o, g.Reproduce, inside(dir, g.Dir), "", dir)
+	line := sh.again(o, g.Reproduce, inside(dir, g.Dir), "", dir)
+	// A report says that once, for all its groups.
+	line.Notes = slices.DeleteFunc(line.Notes, func(n Note) bool { return sh.start == nil && n.Text == inputsNote })
+	return line
 }
 
 // again runs stored arguments on what the result in dir holds: its model, and

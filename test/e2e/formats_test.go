@@ -73,6 +73,8 @@ func TestFormat1RendersWhole(t *testing.T) {
 		{"gate/result.json", []string{"main.(*duel).collide", "95.0%", ">hit<"}},
 		{"verify/result.json", []string{"unsaved state", "Sum"}},
 		{"sweep/sweep.json", []string{"up to rtt 60ms"}},
+		{"triage/result.json", []string{"findPath", "did not come back", "damaged.rbclip"}},
+		{"triage/groups/1/result.json", []string{"the spike came back", "took the player 30.2 ms"}},
 		{"soak/soak.json", []string{"unsaved-state at frame 5: Sum"}},
 		{"soak/failures/desync-1/result.json", []string{"unsaved state"}},
 	} {

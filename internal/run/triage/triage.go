@@ -44,6 +44,11 @@ type played struct {
 	reproduce []string
 }
 
+func (c *played) interrupted() *played {
+	c.Interrupted, c.Reason = true, "the triage was interrupted before it"
+	return c
+}
+
 type triage struct {
 	Options
 	env job.Env
@@ -72,7 +77,7 @@ func Run(ctx context.Context, env job.Env, o Options) (*result.Result, error) {
 		return nil, err
 	}
 	res, groups := t.describe(usable[0].res), groupClips(usable)
-	res.Started, res.Interrupted = started.UTC().Truncate(time.Second), len(usable) < len(clips) && ctx.Err() != nil
+	res.Started, res.Interrupted = started.UTC().Truncate(time.Second), slices.ContainsFunc(clips, func(c *played) bool { return c.Interrupted })
 	for i, g := range groups {
 		for _, c := range g.clips {
 			c.Group = i + 1
@@ -121,9 +126,9 @@ func (t *triage) describe(one *result.Result) *result.Result {
 
 // play gives an error only for what would fail every clip.
 func (t *triage) play(ctx context.Context, path string) (*played, error) {
-	c := &played{TriagedClip: result.TriagedClip{Path: path, Verdict: result.Inconclusive, Reason: "the triage was interrupted before it"}}
+	c := &played{TriagedClip: result.TriagedClip{Path: path, Verdict: result.Inconclusive}}
 	if ctx.Err() != nil {
-		return c, nil
+		return c.interrupted(), nil
 	}
 	scratch, err := tempdir.Make()
 	if err != nil {
@@ -136,7 +141,7 @@ func (t *triage) play(ctx context.Context, path string) (*played, error) {
 	}
 	switch {
 	case ctx.Err() != nil && (err != nil || res.Interrupted):
-		return c, nil
+		return c.interrupted(), nil
 	case err != nil:
 		c.Reason = strings.TrimPrefix(err.Error(), filepath.Join(t.Inputs, path)+": ")
 		return c, nil

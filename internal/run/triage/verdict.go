@@ -23,6 +23,8 @@ func decide(res *result.Result) (result.Verdict, string) {
 	}
 	all := wording.Count(len(res.Triage.Clips), "clip")
 	switch {
+	case len(failed) > 0 && res.Interrupted:
+		return result.Fail, fmt.Sprintf("%d failed before it was interrupted, after %d of %s", len(failed), len(res.Triage.Clips)-len(skipped), all)
 	case len(failed) > 0:
 		groups := slices.DeleteFunc(slices.Clone(res.Triage.Groups), func(g result.ClipGroup) bool { return g.Verdict != result.Fail })
 		return result.Fail, fmt.Sprintf("%d of %s failed, in %s", len(failed), all, wording.Count(len(groups), "group"))
@@ -33,7 +35,16 @@ func decide(res *result.Result) (result.Verdict, string) {
 	case len(skipped) > 0:
 		return result.Inconclusive, fmt.Sprintf("%d of %s could not be played, such as %s; the rest are within their budgets", len(skipped), all, skipped[0].Path)
 	}
-	return result.Pass, fmt.Sprintf("%d of %s passed", len(res.Triage.Clips), all)
+	reason, returned := fmt.Sprintf("%d of %s passed", len(res.Triage.Clips), all), 0
+	for _, g := range res.Triage.Groups {
+		if g.Kind == result.GroupSpike {
+			returned += g.Count
+		}
+	}
+	if returned > 0 {
+		reason += fmt.Sprintf(", though %s came back within the budget", wording.Count(returned, "spike"))
+	}
+	return result.Pass, reason
 }
 
 // Broke reports whether res is a triage in which the game crashed or desynced.

@@ -65,6 +65,8 @@ func (m *match) readStraight(path string) error {
 // too, as long as it predicted nothing and did not desync.
 func (m *match) readTicks() error {
 	switch {
+	case m.Triage != nil:
+		return fmt.Errorf("%s holds a triage of clips, which has no frames of its own: name the folder of one of its groups", m.dir)
 	case m.Verification != nil && m.Settings.Players*m.Settings.InputSize == 0:
 		return fmt.Errorf("%s keeps no checksums, as its game has no inputs: make both results with run", m.dir)
 	case m.Verification != nil || m.Network != nil || m.Desynced():

@@ -43,7 +43,9 @@ func NewTriage(r *result.Result, sh *command.Shell, dir string) Triage {
 	v.Run = fmt.Sprintf("%s in %s, played in %s", wording.Count(len(t.Clips), "clip"), r.Settings.InputsPath, time.Duration(t.Elapsed).Round(time.Second))
 	members := map[int][]result.TriagedClip{}
 	for _, c := range t.Clips {
-		members[c.Group] = append(members[c.Group], c)
+		if !c.Interrupted { // the verdict counts those
+			members[c.Group] = append(members[c.Group], c)
+		}
 	}
 	v.Skipped, sh = members[0], cmp.Or(sh, new(command.Elsewhere(r.Machine.OS)))
 	for i, g := range t.Groups {
