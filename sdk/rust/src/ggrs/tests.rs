@@ -4,8 +4,10 @@ use std::sync::Arc;
 use ggrs::{GameStateCell, GgrsRequest, InputStatus};
 use serde::Serialize;
 
-use super::{Compare, SyncTestSession};
+use super::{Compare, Recorder, SyncTestSession};
 use crate::program::tests::{Ask, Host, kind};
+use crate::recorder::tests::{Folder, SLOW, allocations_in, spend};
+use crate::{Error, Turn, Writer};
 
 #[derive(Clone, Default, Serialize)]
 struct State {
@@ -36,7 +38,14 @@ const TICKS: [&[Ask]; 4] = [
 
 /// Runs a request handler that asserts on frames, and returns the statuses of the inputs.
 fn play(session: crate::Session, compare: Compare<State>, save: Save) -> Result<Vec<InputStatus>, String> {
-    let mut session = SyncTestSession::<Config>::new(session, Arc::new(|bytes| bytes[0] != 0), compare);
+    play_through(stand_in(session, compare), save)
+}
+
+fn stand_in(session: crate::Session, compare: Compare<State>) -> SyncTestSession<Config> {
+    SyncTestSession::new(session, Arc::new(|bytes| bytes[0] != 0), compare)
+}
+
+fn play_through(mut session: SyncTestSession<Config>, save: Save) -> Result<Vec<InputStatus>, String> {
     let (mut state, mut statuses) = (State::default(), Vec::new());
     assert!(session.add_local_input(1, true).is_ok() && session.add_local_input(2, true).is_err());
     while let Some(request) = session.next()? {
@@ -104,4 +113,69 @@ fn having_nothing_to_compare_is_an_error() {
         let error = play(session, compare, save).unwrap_err();
         assert!(error.contains(words), "{error}");
     }
+}
+
+fn to_bytes(state: &State, out: &mut Writer) {
+    out.put(state.frame.to_string().as_bytes());
+}
+
+fn from_bytes(bytes: &[u8]) -> Result<State, Error> {
+    Ok(State { frame: str::from_utf8(bytes)?.parse()?, ..State::default() })
+}
+
+#[test]
+fn a_match_starts_from_imported_bytes() {
+    let start = |state: &[u8], frame| {
+        let load: &[Ask] = &[(kind::IMPORT, 2, 0, state), (kind::LOAD, 2, frame, &[]), (kind::CHECKSUM, 2, 0, &[])];
+        let on: &[Ask] = &[(kind::ADVANCE, frame, 0, &[0, 7]), (kind::SAVE, 0, frame + 1, &[]), (kind::EXPORT, 0, 0, &[])];
+        let (host, session) = Host::start(&[load, on]);
+        let with_frame: Save = |cell, state| cell.save(state.frame, Some(state.clone()), Some(state.frame as u128));
+        let played = play_through(stand_in(session, Compare::cell_checksum()).bytes(to_bytes, from_bytes), with_frame);
+        played.map(|_| (host.said(kind::DONE)[2].numbers[2] as u64, host.said(kind::BYTES).remove(0).text))
+    };
+    assert_eq!(start(b"500", 500), Ok((crate::hash(&500u128), "501".into())));
+    assert!(start(b"five", 500).unwrap_err().contains("invalid digit"));
+    assert!(start(b"-1", -1).unwrap_err().contains("GGRS counts from 0"));
+}
+
+#[test]
+fn a_bot_sees_the_live_state() {
+    let (host, session) = Host::start(&[TICKS[0], TICKS[3], &[(kind::BOT, 2, 1, b"a")]]);
+    let bot = |state: &State, turn: Turn| turn.input[0] += (state.frame + 10 * turn.player as i32) as u8;
+    play_through(stand_in(session, Compare::fields()).bot(bot), WITH_NO_CHECKSUM).unwrap();
+    assert_eq!(host.said(kind::BYTES)[0].text, "m");
+}
+
+/// The requests are those of GGRS's own sync test, which rolls back in every tick.
+#[test]
+fn a_recorder_follows_the_requests_and_allocates_nothing() {
+    const DEPTH: usize = 4;
+    const SLOW_FRAME: i32 = 1000;
+    let folder = Folder::new("ggrs");
+    let save: fn(&State, &mut Writer) = |state, out| out.put(&state.frame.to_le_bytes());
+    let mut recorder = Recorder::<Config>::new(folder.options(), |input, bytes| bytes[1] = (*input).into(), save).unwrap();
+    let mut session = ggrs::SessionBuilder::<Config>::new().with_check_distance(DEPTH).start_synctest_session().unwrap();
+    let mut state = State::default();
+    for tick in 0..=SLOW_FRAME {
+        (0..2).for_each(|player| session.add_local_input(player, player == 1).unwrap());
+        let (requests, confirmed) = (session.advance_frame().unwrap(), session.current_frame() - DEPTH as i32 - 1);
+        let handle = |request| match request {
+            GgrsRequest::SaveGameState { cell, frame } => cell.save(frame, Some(state.clone()), Some(u128::MAX - frame as u128)),
+            GgrsRequest::LoadGameState { cell, .. } => state = cell.load().unwrap(),
+            GgrsRequest::AdvanceFrame { .. } if state.frame == SLOW_FRAME => spend(SLOW),
+            GgrsRequest::AdvanceFrame { .. } => state.frame += 1,
+        };
+        let allocations = allocations_in(|| recorder.tick(requests, confirmed, handle));
+        assert!(tick < 200 || allocations == 0, "{allocations} allocations in tick {tick}");
+    }
+    recorder.close().unwrap();
+    assert_eq!(folder.clips(), ["slow-1000"]);
+
+    let clip = folder.first_clip();
+    let holds = |bytes: &[u8]| clip.windows(bytes.len()).any(|window| window == bytes);
+    for frame in [840, 900, 960] {
+        assert!(holds([frame, 1, 4, frame].map(i32::to_le_bytes).as_flattened()), "no snapshot of frame {frame}");
+    }
+    let after_999 = crate::hash(&(u128::MAX - 1000)).to_le_bytes();
+    assert!(holds(&[&after_999[..], &[0, 0, 0, 1]].concat()), "no pass with frame 999's checksum and inputs");
 }

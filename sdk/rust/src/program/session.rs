@@ -165,7 +165,8 @@ impl Session {
             kind::CHECKSUM | kind::EXPORT => Request::Export { slot, answer: Answer::new(open, shared) },
             kind::DUMP => Request::Dump(Answer::new(open, shared)),
             kind::BOT => Request::Bot(turn(&record, data)),
-            _ => Request::Import { slot, bytes: data },
+            kind::IMPORT => Request::Import { slot, bytes: data },
+            _ => unreachable!("next_tick keeps only the requests"),
         })
     }
 

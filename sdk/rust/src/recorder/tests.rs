@@ -62,6 +62,11 @@ impl Folder {
         options_for(&self.0)
     }
 
+    #[cfg(feature = "ggrs")]
+    pub fn first_clip(&self) -> Vec<u8> {
+        fs::read(fs::read_dir(&self.0).unwrap().next().unwrap().unwrap().path()).unwrap()
+    }
+
     /// Each file's name up to its CRC.
     pub fn clips(&self) -> Vec<String> {
         let names = fs::read_dir(&self.0).into_iter().flatten().map(|entry| entry.unwrap().file_name().into_string().unwrap());
