@@ -268,6 +268,12 @@ int clock_gettime(int, struct timespec *);
 #define RBBENCH_CLIP_CLOCK CLOCK_MONOTONIC
 #endif
 
+#if defined(__linux__) && !defined(CLOCK_REALTIME)
+#define RBBENCH_CLIP_DATE 0
+#else
+#define RBBENCH_CLIP_DATE CLOCK_REALTIME
+#endif
+
 #if defined(__linux__) && !defined(O_CLOEXEC)
 #define RBBENCH_CLIP_CLOSE_ON_EXEC 02000000
 #else
@@ -326,8 +332,8 @@ static void rbbench_clip_join(const rbbench_clip_thread *t) { pthread_join(t->ha
 /* Waits for at most a second. */
 static void rbbench_clip_wait_briefly(rbbench_clip_thread *t) {
     struct timespec until;
-    memset(&until, 0, sizeof until);
-    until.tv_sec = time(NULL) + 1;
+    clock_gettime(RBBENCH_CLIP_DATE, &until);
+    until.tv_sec++;
     pthread_cond_timedwait(&t->changed, &t->lock, &until);
 }
 
@@ -512,12 +518,11 @@ static const char *rbbench_clip_save(const char *folder, const char *name, const
 /* Whether it worked shows when the folder is read. */
 static void rbbench_clip_make_folders(const char *folder) {
     char above[RBBENCH_CLIP_MAX_PATH];
-    for (size_t i = 0; folder[i]; i++) {
-        above[i] = 0;
-        if (i > 0 && rbbench_clip_is_separator(folder[i]))
+    for (int i = 1; folder[i]; i++)
+        if (rbbench_clip_is_separator(folder[i])) {
+            snprintf(above, sizeof above, "%.*s", i, folder);
             rbbench_clip_make_folder(above);
-        above[i] = folder[i];
-    }
+        }
     rbbench_clip_make_folder(folder);
 }
 

@@ -8,7 +8,7 @@ MINGW := x86_64-w64-mingw32
 CPPCHECK := cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr \
 	--suppress='cstyleCast:*/rbbench*.h' -I$(ROOT)/include
 
-C_SOURCES := $(wildcard tests/*.c $(ROOT)/examples/c/*.c $(ROOT)/examples/c/*/*.c)
+C_SOURCES := $(wildcard tests/*.c $(ROOT)/examples/c/*.c $(ROOT)/examples/c/*/*.c $(ROOT)/test/bench/testdata/recorder/*.c)
 CXX_SOURCES := $(wildcard $(ROOT)/examples/ggpo/*.cpp $(ROOT)/examples/engine/*.cpp)
 # It compiles the implementation after a system header, as C and as C++.
 IMPLEMENTATION := $(ROOT)/examples/c/main.c

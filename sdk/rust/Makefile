@@ -14,6 +14,7 @@ BUILD_WITH_CLIPPY := RUSTC_WORKSPACE_WRAPPER=clippy-driver cargo rustc --quiet -
 lint:
 	for crate in . $(EXAMPLES)/rust $(EXAMPLES)/ggrs $(EXAMPLES)/bevy; do (cd $$crate && cargo fmt --check) || exit; done
 	rustfmt --check --edition 2024 ../../test/bench/testdata/empty/empty.rs
+	rustfmt --check --edition 2024 --config-path . ../../test/bench/testdata/recorder/passes.rs
 	cargo clippy --quiet --locked --all-targets -- -D warnings
 	cargo clippy --quiet --locked --all-targets --all-features -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --quiet --locked --all-features --no-deps

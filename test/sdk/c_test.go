@@ -94,7 +94,7 @@ func TestCGuide(t *testing.T) {
 }
 
 func TestCGuideQuotesTheExamples(t *testing.T) {
-	examples := sh(t, repository, "cat examples/c/rope/* examples/engine/*")
+	examples := sh(t, repository, "cat examples/c/rope/* examples/c/shipped/* examples/engine/*")
 	blocks := regexp.MustCompile("(?s)```(?:c|cpp|cmake)\n(.*?)```").FindAllStringSubmatch(sh(t, repository, "cat docs/guides/c-program.md"), -1)
 	if len(blocks) == 0 {
 		t.Error("the guide has no code")
@@ -144,7 +144,7 @@ func TestCOtherWaysToFindTheHeader(t *testing.T) {
 
 // cFacts is what must not depend on whether a table is in a library or a program.
 func cFacts(res *result.Result) string {
-	facts := []string{fmt.Sprintf("effects %+v", res.Effects)}
+	facts := []string{fmt.Sprintf("effects %+v", res.Effects), fmt.Sprintf("controls %q", res.Settings.Controls)}
 	for _, task := range res.Tasks {
 		facts = append(facts, fmt.Sprint("task ", task.Name, task.When, task.After, task.Time.Max > 0))
 	}
@@ -163,7 +163,7 @@ func cFacts(res *result.Result) string {
 
 // The tables are those of the tests of libraries.
 func TestCProgramDoesWhatItsLibraryDoes(t *testing.T) {
-	for _, table := range []string{"TASKS, PARTS, PARAMS", "TASKS, SLOTS", "game.create = add_tasks", "game.step = use_frame"} {
+	for _, table := range []string{"TASKS, PARTS, PARAMS", "TASKS, SLOTS", "game.create = add_tasks", "game.step = use_frame", "SLOTS, CONTROLS, game.bot = bot"} {
 		t.Run(table, func(t *testing.T) {
 			compile := fmt.Sprintf("cc '-DEDIT=%s' %sedited.c ", table, cFixtures)
 			args := []string{"run", "--ticks", "30", "--pause", "off"}

@@ -32,6 +32,7 @@ func TestRust(t *testing.T) {
 	t.Run("conformance", func(t *testing.T) { checkRustConformance(t, crate) })
 	t.Run("guide", func(t *testing.T) { checkRustGuide(t, crate) })
 	t.Run("ggrs", func(t *testing.T) { checkRustGGRS(t, crate) })
+	t.Run("recorder", func(t *testing.T) { checkRustRecorder(t, crate) })
 }
 
 // rustExample copies an example out of the checkout, and has it use the unpacked crate.
@@ -103,6 +104,41 @@ func checkRustGuide(t *testing.T, crate string) {
 	edit(t, filepath.Join(dir, "src/lib.rs"), "SOLVER_PASSES: u32 = 10", "SOLVER_PASSES: u32 = 11")
 	sh(t, dir, "cp target/release/tag tag-before && cargo build --quiet --release --offline --locked")
 	game.wantRegression(t, []string{"./tag-before"}, "separate", "--ticks", "120")
+
+	checkRustControlsAndBot(t, dir)
+}
+
+// checkRustControlsAndBot gives the example every kind of control, and a bot that uses all of a turn.
+func checkRustControlsAndBot(t *testing.T, dir string) {
+	source := filepath.Join(dir, "src/lib.rs")
+	edit(t, source, `About::new("tag")`, `use rbbench::{Control, Number};
+		About::new("tag").controls([
+			Control::button("start", 0, 9).menu(),
+			Control::choice("weapon", 0, &["fist", "bow"]).stored_as(Number::U16).bits(2, 3),
+			Control::axis("run", 2, Number::I8).bounds(-100, 100),
+			Control::range("aim", 4, Number::F32).bounds(0.25, 2),
+		])`)
+	edit(t, source, "    fn dump(", `fn bot() -> Option<fn(&World, rbbench::Turn)> {
+			Some(|world, turn| {
+				assert!(turn.frame != 20 || turn.player != 1 || std::env::var("BOT_FAILS").is_err());
+				turn.input[2] ^= rbbench::hash(&(&world.state, turn.frame, turn.player, turn.random)) as u8 % 8;
+			})
+		}
+		fn dump(`)
+	sh(t, dir, "cargo build --quiet --release --offline --locked")
+	args := []string{"run", "--ticks", "30", "--pause", "off", "--budget", "off", "--no-verify"}
+	library, own := runRustLibrary(t, dir, append(args, "target/release/libtag.so")...), program{dir, []string{"target/release/tag"}}.result(t, exitPass, args...)
+	want := "[start:button@1.1:menu weapon:choice@0.2:u16:3bits=fist,bow run:axis@2:i8=-100..100 aim:range@4:f32=0.25..2]"
+	for _, res := range []*result.Result{library, own} {
+		if got := fmt.Sprint(res.Settings.Controls); got != want || res.FinalChecksum != own.FinalChecksum {
+			t.Errorf("the controls are %s and the checksum %s, want %s and %s", got, res.FinalChecksum, want, own.FinalChecksum)
+		}
+	}
+	for _, game := range []string{"target/release/libtag.so", "-- target/release/tag"} {
+		if out := sh(t, dir, "! BOT_FAILS=1 "+shellquote.Join(rbbench)+" run --ticks 30 "+game); !strings.Contains(out, "tick 20") || !strings.Contains(out, "its bot") {
+			t.Errorf("%s: want the bot's panic:\n%s", game, out)
+		}
+	}
 }
 
 func checkRustGGRS(t *testing.T, crate string) {
@@ -139,7 +175,7 @@ func checkRustGGRS(t *testing.T, crate string) {
 }
 
 func TestRustGuideQuotesTheExamples(t *testing.T) {
-	examples := sh(t, repository, "cd examples && cat rust/src/*.rs rust/Cargo.toml rust/.cargo/config.toml ggrs/src/*.rs bevy/src/*.rs")
+	examples := sh(t, repository, "cd examples && cat rust/src/*.rs rust/Cargo.toml rust/.cargo/config.toml ggrs/src/*.rs bevy/src/*.rs ../sdk/rust/examples/shipped.rs")
 	blocks := regexp.MustCompile("(?s)```(?:rust|toml)\n(.*?)```").FindAllStringSubmatch(sh(t, repository, "cat docs/guides/rust.md"), -1)
 	if len(blocks) == 0 {
 		t.Error("the guide has no code")

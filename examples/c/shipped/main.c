@@ -1,6 +1,6 @@
 /* A game with its own rollback loop, and a recorder in it. docs/guides/c-program.md builds it.
  *
- *     build/herd                                           # eleven minutes of a match, with no rbbench
+ *     build/herd                                              # eleven minutes of a match, with no rbbench
  *     rbbench run --inputs clips/slow-36000-* -- build/herd   # what made it stutter
  */
 #include <stdio.h>

@@ -29,7 +29,8 @@ func controlsOf(table cGame) ([]game.Control, error) {
 			return nil, fmt.Errorf("controls[%d]: type is %d: want one of RBBENCH_U8 to RBBENCH_F64, or 0", i, c.number)
 		}
 		controls = append(controls, game.Control{
-			Name: text(c.name), Kind: controlKinds[c.kind], Byte: int(c.byte), Bit: int(c.bit), Type: numberTypes[c.number], Bits: int(c.bits),
+			Name: text(c.name), Kind: controlKinds[c.kind], Type: numberTypes[c.number], Bits: int(c.bits),
+			Byte: int(c.byte) + int(c.bit/8), Bit: int(c.bit % 8), // as a program's are
 			Min: c.min, Max: c.max, Choices: list(c.choices), Menu: c.menu != 0,
 		})
 	}

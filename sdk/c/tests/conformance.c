@@ -62,9 +62,9 @@ static void report(void *context, const rbbench_frame *f) {
     rbbench_fencepost(f, "sum", ((State *)context)->sum + (UINT64_C(1) << 63));
     rbbench_observe(f, "frame", (double)f->number + 0.5);
     rbbench_observe(f, "flags", f->resimulating + 2 * f->confirmed + 4 * f->verifying);
-    if (f->number % 4 == 0)
+    if (id % 4 == 0)
         rbbench_start_effect(f, &beep);
-    if (f->number % 4 == 2)
+    if (id % 4 == 2)
         rbbench_stop_effect(f, "beep", id - 2);
 }
 

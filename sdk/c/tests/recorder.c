@@ -61,14 +61,14 @@ static void want_problem(const char *got, const char *words, int line) { want(go
 
 enum { FAST = 1000, SLOW = 100000000, DEPTH = 3 };
 
-static int64_t clock_time, frame;
+static int64_t clock_time, newest;
 static unsigned char state[5000], inputs[4];
 
 static int64_t read_clock(void *context) { return *(const int64_t *)context; }
 
 static rbbench_recorder_options options_for(const char *folder) {
     const rbbench_recorder_options options = {.players = 2, .input_size = 2, .folder = folder, .now = read_clock, .context = &clock_time};
-    frame = 0;
+    newest = 0;
     return options;
 }
 
@@ -79,11 +79,11 @@ static rbbench_recorder *open_in(const char *folder) {
 
 /* Plays ticks that each roll back, and take so long. */
 static void play(rbbench_recorder *r, int ticks, int64_t time) {
-    for (; ticks > 0; ticks--, frame++) {
-        const int64_t from = frame < DEPTH ? 0 : frame - DEPTH;
+    for (; ticks > 0; ticks--, newest++) {
+        const int64_t from = newest < DEPTH ? 0 : newest - DEPTH;
         rbbench_recorder_begin_tick(r);
         clock_time += time;
-        for (int64_t f = from; f <= frame; f++) {
+        for (int64_t f = from; f <= newest; f++) {
             rbbench_recorder_pass(r, f, inputs, sizeof inputs);
             rbbench_recorder_checksum(r, (uint64_t)f);
         }
@@ -122,7 +122,7 @@ static void test_the_limit_counts_what_is_in_the_folder(void) {
     WANT(!mkdir("limited", 0777) && !mkdir("limited/crashed.rbclip.part", 0777) && !mkdir("limited/notes.txt", 0777));
     for (int match = 1; match <= 4; match++) {
         rbbench_recorder *r = rbbench_recorder_open(&options, NULL);
-        frame = 0;
+        newest = 0;
         play(r, 10 * match, FAST);
         play(r, 1, SLOW);
         WANT(!rbbench_recorder_close(r));
@@ -154,7 +154,7 @@ static void test_a_hung_disk_holds_up_neither_play_nor_closing(void) {
     rbbench_recorder *r = open_in("hung");
     pthread_mutex_lock(&disk);
     play(r, 1000, SLOW);
-    rbbench_recorder_desync(r, frame - 10);
+    rbbench_recorder_desync(r, newest - 10);
     close_seconds = 0;
     WANT_PROBLEM(rbbench_recorder_close(r), "has hung");
     close_seconds = 60;

@@ -24,8 +24,8 @@ impl<const BYTES: bool> Conformance<BYTES> {
     }
 
     fn decode(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let number = |at: usize| bytes[at..at + 4].try_into().map(u32::from_le_bytes);
-        self.restore(State { frames: number(0)?, sum: number(4)? })
+        let &[frames, sum] = bytes.as_chunks().0.first_chunk().ok_or("the snapshot is too short")?;
+        self.restore(State { frames: u32::from_le_bytes(frames), sum: u32::from_le_bytes(sum) })
     }
 
     fn restore(&mut self, state: State) -> Result<(), Error> {
@@ -72,8 +72,8 @@ impl<const BYTES: bool> Game for Conformance<BYTES> {
         frame.observe("frame", frame.number as f64 + 0.5);
         let flags = u8::from(frame.resimulating) + 2 * u8::from(frame.confirmed) + 4 * u8::from(frame.verifying);
         frame.observe("flags", flags.into());
-        let (id, confirmed_only) = (frame.number as u64 + (1 << 40), frame.number % 8 == 0);
-        match frame.number % 4 {
+        let (id, confirmed_only) = ((frame.number + (1 << 40)) as u64, frame.number % 8 == 0);
+        match frame.number.rem_euclid(4) {
             0 => frame.start_effect(&Effect { name: "beep", id, frames: 3, at: [1.0, 2.5, -3.0], confirmed_only }),
             2 => frame.stop_effect("beep", id - 2),
             _ => {}

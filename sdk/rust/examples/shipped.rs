@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! cargo build --release --features ggrs --example shipped
-//! target/release/examples/shipped                                 # a match, with no rbbench
+//! target/release/examples/shipped                                              # a match, with no rbbench
 //! rbbench run --inputs clips/slow-36000-* -- target/release/examples/shipped   # what made it stutter
 //! ```
 
