@@ -167,7 +167,7 @@ func (t *triage) play(ctx context.Context, path string) (*played, error) {
 // measure runs one clip. A few seconds of play need not open every zone, so it leaves
 // out, and returns, the budgets on those that do not.
 func (t *triage) measure(ctx context.Context, path string, brief bool, dir string) (j job.Job, res *result.Result, unopened []string, err error) {
-	s := t.Options.Run
+	s := t.Run
 	s.Inputs, s.Brief, s.FailInconclusive, s.GameOutput = filepath.Join(t.Inputs, path), brief, false, settings.OutputFile
 	if brief {
 		s.Compete = nil
