@@ -123,6 +123,16 @@ func TestAClipsSpikeIsNamedOnlyIfItComesBack(t *testing.T) {
 			shape: result.ShapeOnePass, function: "main.guilty", phase: result.PhaseResimulate, frame: 98, verdict: result.Fail},
 		"in the first of three new frames": {player: playersTick{frames: []int{100, 101, 102}, extra: map[int]time.Duration{100: spike}}, work: same(inSlowTick(100)),
 			shape: result.ShapeOnePass, function: "main.guilty", phase: result.PhaseRender, frame: 100, verdict: result.Fail},
+		"in a sleep": {player: in(100), work: func(p scripted.Pass) []scripted.Work {
+			work := same(inSlowTick(100))(p)
+			work[len(work)-1].Blocked = len(work) > 1
+			return work
+		}, shape: result.ShapeOnePass, function: "main.guilty", phase: result.PhaseRender, frame: 100, verdict: result.Fail},
+		"only the first time": {player: in(100), work: same(func(p scripted.Pass) bool { return p.Frame == 100 && !p.Looped }),
+			shape: result.ShapeOnePass, function: "main.guilty", phase: result.PhaseRender, frame: 100, verdict: result.Fail},
+		"at the top of a rise": {player: in(100), work: func(p scripted.Pass) []scripted.Work {
+			return costing(playerPass, spike>>(2*(100-p.Frame)), func(p scripted.Pass) bool { return p.Frame > 90 })(p)
+		}, shape: result.ShapeOnePass, function: "main.guilty", phase: result.PhaseRender, frame: 100, verdict: result.Fail},
 		"a deep rollback of usual passes": {player: playersTick{frames: veryDeep}, work: same(never),
 			shape: result.ShapeUsual, function: "main.usual", verdict: result.Fail},
 
