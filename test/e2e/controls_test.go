@@ -60,6 +60,8 @@ func init() {
 	register(w)
 	w.Name, w.Controls, w.Bot = "botted-gallery", nil, galleryBot
 	register(w)
+	w.Name, w.Controls = "complete-gallery", galleryControls
+	register(w)
 }
 
 // gallery has two menus, which the first player's start button leaves. After those, that
@@ -112,7 +114,10 @@ func (g *gallery) Step(f *game.Frame) {
 
 //go:noinline
 func (g *gallery) explode() {
-	switch g.Bombs++; g.setup.Get("bomb") {
+	if g.Frames > 100 { // which is after any lead-in
+		g.Bombs++
+	}
+	switch g.setup.Get("bomb") {
 	case "slow":
 		for end := time.Now().Add(30 * time.Millisecond); g.Bombs == 1 && time.Now().Before(end); {
 			g.unsaved++
@@ -238,7 +243,7 @@ func TestABotPlaysThroughTheLeadInAndTheMatch(t *testing.T) {
 	if program.FinalChecksum != res.FinalChecksum || !res.Settings.Bot || len(res.Notices) > 0 {
 		t.Errorf("got %+v, and from a program %s", res, program.FinalChecksum)
 	}
-	wantText(t, s.run("conform", s.serving("botted-gallery")...).wantExit(0).stdout.String(), "leaves the state alone")
+	wantText(t, s.run("conform", s.serving("complete-gallery")...).wantExit(0).stdout.String(), "leaves the state alone")
 
 	// Whatever a bot does, it does once.
 	s.run("verify botted-gallery --set bot=random --lead-in 10 --ticks 100").wantExit(0)
@@ -259,8 +264,7 @@ func TestABotPlaysThroughTheLeadInAndTheMatch(t *testing.T) {
 
 func TestEveryStyleOfASoakTakesABotsInputs(t *testing.T) {
 	s := newSandbox(t)
-	s.write("rbbench.toml", galleryConfig) // for what rest is
-	p := s.soakUntil("6", "botted-gallery --lead-in 10 --ticks 80 --budget off --skip repeat,unobserved,order,fresh,workers")
+	p := s.soakUntil("6", "complete-gallery --lead-in 10 --ticks 80 --budget off --skip repeat,unobserved,order,fresh,workers")
 	if soak := decode[result.Soak](p); len(soak.Failures) > 0 || soak.Shards[0].Styles["bot"] == 0 || len(soak.Shards[0].Styles) != 5 {
 		t.Errorf("got %+v", soak)
 	}
