@@ -6,13 +6,8 @@ import (
 	"github.com/rbbench/rbbench/replay"
 )
 
-// FromRecording returns the true inputs of a recording's first frames, cut or
-// zero-filled to fit a game.
-func FromRecording(r *replay.Recording, frames, players, size int) Inputs {
-	return Inputs{Players: players, Size: size}.Recorded(r, frames)
-}
-
-// Recorded is FromRecording for the game of in. What the recording lacks is at rest.
+// Recorded returns the true inputs of a recording's first frames, cut to fit the game
+// of in. What the recording lacks is at rest.
 func (in Inputs) Recorded(r *replay.Recording, frames int) Inputs {
 	in = in.AtRest(frames)
 	for _, pass := range r.Passes {
