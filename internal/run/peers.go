@@ -63,5 +63,8 @@ func addPeers(ctx context.Context, res *result.Result, j job.Job, pair *peers.Pa
 	}
 	res.Verification.Checks, res.Notices = append(res.Verification.Checks, parting.Checks...), j.Notes.Notices
 	res.Desync, err = parting.Combine(res.Desync, clip, dir)
+	if res.Desynced() && res.Desync.Inputs == nil {
+		res.Desync.Inputs = j.Match.InputsAt(res.Desync.Frame)
+	}
 	return err
 }

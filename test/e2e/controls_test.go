@@ -70,6 +70,7 @@ type gallery struct {
 	galleryState
 	setup   game.Setup
 	unsaved uint64
+	stepped int // the last frame, which only the bot reads
 }
 
 type galleryState struct {
@@ -85,7 +86,7 @@ const (
 )
 
 func (g *gallery) Step(f *game.Frame) {
-	g.Frames++
+	g.Frames, g.stepped = g.Frames+1, f.Number()
 	start := f.Input(0)[0]&2 != 0
 	if start && !g.StartHeld && g.Screen < galleryInPlay {
 		g.Screen++
@@ -141,8 +142,8 @@ func (g *gallery) Load(src []byte) error {
 // galleryBot leaves the menus, and then bombs in every 50th frame.
 func galleryBot(played game.Game, t game.Turn) {
 	g := played.(*gallery)
-	if t.Frame != int(g.Frames) {
-		panic(fmt.Sprintf("asked for frame %d before frame %d", t.Frame, g.Frames))
+	if t.Frame > 0 && t.Frame != g.stepped+1 {
+		panic(fmt.Sprintf("asked for frame %d after frame %d", t.Frame, g.stepped))
 	}
 	clear(t.Input)
 	aim := float32(100 + t.Random%900)
@@ -244,6 +245,9 @@ func TestABotPlaysThroughTheLeadInAndTheMatch(t *testing.T) {
 		t.Errorf("got %+v, and from a program %s", res, program.FinalChecksum)
 	}
 	wantText(t, s.run("conform", s.serving("complete-gallery")...).wantExit(0).stdout.String(), "leaves the state alone")
+
+	s.run("save-state botted-gallery --lead-in 10 -o menus.state").wantExit(0)
+	wantInPlay(t, decode[result.Result](s.run("run botted-gallery --state menus.state --ticks 60 --pause off --budget off --json").wantExit(0)))
 
 	// Whatever a bot does, it does once.
 	s.run("verify botted-gallery --set bot=random --lead-in 10 --ticks 100").wantExit(0)
