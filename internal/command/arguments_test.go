@@ -18,13 +18,13 @@ func unusual() result.Settings {
 		Ticks: 50, Rollback: 4, Save: "speculative", Speculative: &result.Speculative{Midpoint: 2, Last: -1}, Rate: 29.97, Budget: 1_500_001,
 		Workers: 3, Paced: true, Net: "rtt=80ms,loss=2%", Effects: result.EffectsConfirmed, Ignore: []string{"clock", "world[8:16]"},
 		NoVerify: true, Pause: "off", Timeout: 90e9, Snapshot: "memory", SnapshotTypes: []string{"world=World"},
-		StatePath: "saves/boss.bin", LeadIn: 120,
+		StatePath: "saves/boss.bin", LeadIn: 120, Controls: []string{"aim:range@4:f32=0..1920"}, ControlsGiven: true,
 	}
 }
 
 func TestEverySettingIsSpelledOut(t *testing.T) {
 	irrelevant := map[string]string{
-		"Players": "the game's own", "InputSize": "the game's own", "FirstFrame": "the recording's own",
+		"Players": "the game's own", "Bot": "the game's own", "InputSize": "the game's own", "FirstFrame": "the recording's own",
 		"Inputs": "the end of InputsPath", "NetPreset": "the same as Net", "WarmUp": "follows from the command and the game",
 		"Command": "tested with programs", "CommandDir": "tested with programs",
 		"State": "the end of StatePath or InputsPath", "StateHash": "the file's own", "StartFrame": "the recording's or the clip's own",
@@ -91,7 +91,7 @@ func TestEveryConfigKeyIsSpelledOut(t *testing.T) {
 
 func TestArguments(t *testing.T) {
 	const match = " duel --no-config --seed 9 --ticks 50 --rate 29.97 --rollback 4 --net rtt=80ms,loss=2% --workers 3" +
-		" --save speculative --save-midpoint 2 --save-last off --set units=3 --effects confirmed --ignore clock,world[8:16]" +
+		" --save speculative --save-midpoint 2 --save-last off --set units=3 --control aim:range@4:f32=0..1920 --effects confirmed --ignore clock,world[8:16]" +
 		" --timeout 1m30s --snapshot memory --snapshot-type world=World --lead-in 120 --content /roms/a.rom --state saves/boss.bin --inputs logs/match.csv"
 	checks := []result.Check{
 		{Name: "tick.max", Unit: "ns", Limit: 1_500_001}, {Name: "task.a.p99", Unit: "ns", Limit: 2500},
