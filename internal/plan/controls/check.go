@@ -106,11 +106,13 @@ func checkName(name, reserved string) error {
 // place fills in the type and the bits.
 func (f *Field) place(size int) error {
 	if f.Type == "" {
-		f.Type = game.Uint8
-		if f.Kind == game.Axis {
+		switch f.Kind {
+		case game.Axis:
 			f.Type = game.Int8
-		} else if f.Kind == game.Button {
-			f.Bits = cmp.Or(f.Bits, 1)
+		case game.Button:
+			f.Type, f.Bits = game.Uint8, cmp.Or(f.Bits, 1)
+		default:
+			f.Type = game.Uint8
 		}
 	}
 	n, known := numbers[f.Type]
