@@ -67,7 +67,7 @@ func readProfile(t *testing.T, name string) *profile.Profile {
 	return p
 }
 
-// The exit codes that give a verdict.
+// The exit codes.
 const (
 	exitPass         = 0
 	exitFail         = 1
