@@ -17,7 +17,7 @@ func (r *Result) validateSummary() error {
 		return fmt.Errorf("ticks is %d: want 0 to %d", r.Ticks, maxTicks)
 	}
 	counted := validateCounts(count{"rollbacks", r.Rollbacks}, count{"resimulated_frames", r.ResimulatedFrames},
-		count{"net_pauses", r.NetPauses}, count{"ticks_over_budget", r.TicksOverBudget})
+		count{"lead_in", r.Settings.LeadIn}, count{"net_pauses", r.NetPauses}, count{"ticks_over_budget", r.TicksOverBudget})
 	if err := cmp.Or(counted, r.Network.validate(), r.Effects.validate(), r.SnapshotAdvice.validate(), validateObservations(r.Observations)); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/game"
+	"github.com/rbbench/rbbench/internal/source/libretro"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -101,6 +102,13 @@ func TestEveryKindOfGameEndsAlikeFromAnyStart(t *testing.T) {
 		"model":     func(s *sandbox) []string { return []string{inRepository(s.t, "testdata/model.toml")} },
 		"program":   func(s *sandbox) []string { return s.serving("late", "jit") },
 		"library":   func(s *sandbox) []string { s.buildFaulty("libfaulty.so"); return []string{"libfaulty.so"} },
+		"core": func(s *sandbox) []string {
+			_, found := libretro.Locate(nestopiaCore)
+			if _, err := os.Stat(efpROM); err != nil || !found {
+				s.t.Skip("needs Debian's libretro-nestopia and efp")
+			}
+			return []string{nestopiaCore, "--content", efpROM}
+		},
 		"memory": func(s *sandbox) []string {
 			s.buildLibrary("cc", "libmemory.so", "testdata/no_save.c")
 			return []string{"libmemory.so", "--snapshot", "memory"}

@@ -133,17 +133,22 @@ func LoadText(r *result.Result) string {
 }
 
 // startText follows a count of ticks, and is empty for a match that starts with the game.
-func startText(s result.Settings) (text string) {
-	if s.State != "" || s.LeadIn > 0 {
-		text = fmt.Sprint(" from frame ", s.FrameOf(0))
+func startText(s result.Settings) string {
+	facts := startFacts(s)
+	if len(facts) == 0 {
+		return ""
 	}
+	return fmt.Sprintf(" from frame %d, %s", s.FrameOf(0), strings.Join(facts, ", "))
+}
+
+func startFacts(s result.Settings) (facts []string) {
 	if s.State != "" {
-		text += ", state from " + s.State
+		facts = append(facts, "state from "+s.State)
 	}
 	if s.LeadIn > 0 {
-		text += fmt.Sprint(", lead-in ", s.LeadIn)
+		facts = append(facts, fmt.Sprint("lead-in ", s.LeadIn))
 	}
-	return text
+	return facts
 }
 
 const warmedUp = "JIT warmed up"

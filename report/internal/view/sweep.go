@@ -71,6 +71,7 @@ func sweepRun(s *result.Sweep) string {
 		if IsProgram(o) { // which need not heed --workers
 			facts = slices.Delete(facts, 2, 3)
 		}
+		facts = append(facts, startFacts(o)...)
 		if o.WarmUp > 0 {
 			facts = append(facts, warmedUp)
 		}
