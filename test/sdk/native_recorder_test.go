@@ -185,7 +185,9 @@ func (p program) wantCulpritFromPlay(t *testing.T, function string) (clip string
 	sh(t, p.dir, p.args[0])
 	clips, _ := filepath.Glob(filepath.Join(p.dir, "clips", "slow-*.rbclip")) // the pattern is sound
 	// A busy machine can make other ticks slow too.
-	i := slices.IndexFunc(clips, func(clip string) bool { return strings.HasPrefix(filepath.Base(clip), fmt.Sprint("slow-", spikeFrame, "-")) })
+	i := slices.IndexFunc(clips, func(clip string) bool {
+		return strings.HasPrefix(filepath.Base(clip), fmt.Sprint("slow-", spikeFrame, "-"))
+	})
 	if i < 0 {
 		t.Fatalf("the clips are %v, and none is of frame %d", clips, spikeFrame)
 	}
