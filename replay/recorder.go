@@ -68,7 +68,9 @@ type Recorder struct {
 	next, confirmed int
 	started         bool
 	due             bool // Confirm has asked for a snapshot
-	quietUntil      int  // the first frame that may make another slow clip
+	offered         bool // Snapshot has been called, last for the frame lastOffer
+	lastOffer       int
+	quietUntil      int // the first frame that may make another slow clip
 	desync          desyncStage
 	desyncFrame     int
 
@@ -193,10 +195,9 @@ func (r *Recorder) Confirm(frame int) bool {
 	}
 	r.follow(frame)
 	r.confirmed = frame
-	newest, held := r.history.newestSnapshot()
 	// Peers save the same frames, since the seconds count from frame 0.
 	second := func(frame int) float64 { return math.Floor(float64(frame) / float64(r.interval)) }
-	r.due = !held || second(frame) > second(newest) || r.desync == awaitingState && frame > r.desyncFrame
+	r.due = !r.offered || second(frame) > second(r.lastOffer) || r.desync == awaitingState && frame > r.desyncFrame
 	r.due = r.due && !r.busy.Load()
 	return r.due
 }
@@ -207,7 +208,11 @@ func (r *Recorder) Snapshot(parts ...[]byte) {
 	if r.off() || !r.due {
 		return
 	}
-	r.due = false
+	// One that is refused counts too, or a game would serialise in every tick.
+	r.due, r.offered, r.lastOffer = false, true, r.confirmed
+	if r.desync == awaitingState && r.confirmed > r.desyncFrame {
+		r.desync = awaitingWriter
+	}
 	size := 0
 	for _, part := range parts {
 		size += len(part)
@@ -220,9 +225,6 @@ func (r *Recorder) Snapshot(parts ...[]byte) {
 	r.history.addSnapshot(r.confirmed, parts)
 	copying := r.options.Now() - start // must not make a tick slow
 	r.began, r.mark = r.began+copying, r.mark+copying
-	if r.desync == awaitingState && r.confirmed > r.desyncFrame {
-		r.desync = awaitingWriter
-	}
 }
 
 // EndTick ends a tick's time, and has a clip written if it was slow. The next
@@ -283,6 +285,7 @@ func (r *Recorder) follow(frame int) {
 		r.send(Desync, r.desyncFrame)
 	}
 	r.history.forget()
+	r.offered = false
 	r.started, r.next, r.confirmed, r.quietUntil, r.desync, r.tickPasses = true, frame, frame, frame, inSync, 0
 }
 

@@ -47,12 +47,5 @@ func (h *history) addSnapshot(frame int, parts [][]byte) {
 	h.taken++
 }
 
-func (h *history) newestSnapshot() (frame int, held bool) {
-	if h.taken == 0 {
-		return 0, false
-	}
-	return h.snapshots[(h.taken-1)%len(h.snapshots)].Frame, true
-}
-
 // held returns the snapshots, in no order.
 func (h *history) held() []Snapshot { return h.snapshots[:min(h.taken, len(h.snapshots))] }

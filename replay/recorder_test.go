@@ -271,6 +271,15 @@ func TestWrongCallsAreIgnoredAndReported(t *testing.T) {
 	}
 }
 
+func TestARefusedSnapshotIsNotAskedForAgainAtOnce(t *testing.T) {
+	p := newPlayer(t, RecorderOptions{})
+	p.Confirm(0)
+	p.Snapshot()
+	if p.Confirm(0) {
+		t.Error("it was")
+	}
+}
+
 func TestRecorderOptionsAreChecked(t *testing.T) {
 	for want, o := range map[string]RecorderOptions{
 		"want Players": {Dir: "d"},

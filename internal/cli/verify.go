@@ -19,7 +19,7 @@ import (
 
 func (a *App) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "verify [WORKLOAD | DIR DIR | CLIP CLIP]", Args: operandCount(0, 2),
+		Use: "verify [WORKLOAD | DIR DIR]", Args: operandCount(0, 2),
 		Short: "look for a desync, and find its frame, task and field; or compare two stored results",
 		Example: `
 			verify # make every check of determinism
@@ -28,7 +28,7 @@ func (a *App) verifyCommand() *cobra.Command {
 			verify --ignore 'stats.*,world[16:24]' # leave out state that may differ
 			verify -- node game.js # a game that is its own program
 			verify linux-out windows-out # find the first frame in which two stored results differ
-			verify ./libgame.so --inputs ann.rbclip --peer bo.rbclip # the frame and fields of two players' desync`,
+			verify ./libgame.so --inputs a.rbclip --peer b.rbclip # the frame and fields of two players' desync`,
 	}
 	flags := cmd.Flags()
 	f := a.defineRunFlags(flags)
