@@ -120,8 +120,8 @@ func (g *gallery) explode() {
 	}
 	switch g.setup.Get("bomb") {
 	case "slow":
-		for i := 0; i < 20_000_000 && g.Bombs == 1; i++ {
-			g.unsaved = g.unsaved*6364136223846793005 + 1
+		if g.Bombs == 1 {
+			time.Sleep(300 * time.Millisecond) // which no busy machine can explain
 		}
 	case "desync":
 		g.unsaved++
@@ -197,7 +197,7 @@ func TestAGameOfFloatsBehindAMenuIsMeasuredInPlay(t *testing.T) {
 
 func TestAnIncidentShowsItsInputsByName(t *testing.T) {
 	s := newSandbox(t)
-	out := s.run("run gallery --lead-in 50 --set bomb=slow --ticks 200 --budget 3ms --rollback 1 --pause off").wantExit(0).stdout.String()
+	out := s.run("run gallery --lead-in 50 --set bomb=slow --ticks 200 --budget 100ms --rollback 1 --pause off").wantExit(0).stdout.String()
 	wantText(t, out, "input of p", ": fire, weapon <bomb>, aim ")
 	wantText(t, string(s.read("rbbench-out", "report.html")), "fire, weapon &lt;bomb&gt;, aim ", "aim:range@4:f32=100..1920")
 	wantText(t, s.run("list gallery").wantExit(0).stdout.String(), "range at byte 4, f32, 100 to 1920", "only in the lead-in")
