@@ -72,6 +72,7 @@ func (a *App) requests(ctx context.Context, f *runFlags, operands []string) (req
 			return nil, err
 		}
 		s.Warm = f.gating || replaysClips // as the player's JIT was
+		s.WarmOnce = s.Warm && !f.gating
 		s.FailInconclusive = f.gating && d.FailsInconclusive()
 		requests = append(requests, request{settings: s, explain: d.Explain, peer: f.peer, clips: clips})
 	}

@@ -123,12 +123,15 @@ func (s *seeker) loop(ctx context.Context, l *looped, kind superpause.Kind, d ti
 // profileFresh profiles the ticks from first to last, once, in a process that
 // has not run them before.
 func (s *seeker) profileFresh(ctx context.Context, kind superpause.Kind, first, last int, into *superpause.Capture) (Played, error) {
+	// What is left of the JIT's work would pass for a cost of the first time.
+	fresh := seeker{Measured: s.Measured}
+	fresh.Process.Game.BriefWarmUp = false
 	s.close()
-	defer s.close()
-	if err := s.seek(ctx, first); err != nil {
+	defer fresh.close()
+	if err := fresh.seek(ctx, first); err != nil {
 		return Played{}, err
 	}
-	return ProfilePlay(ctx, s.session, kind, last+1, into)
+	return ProfilePlay(ctx, fresh.session, kind, last+1, into)
 }
 
 // Played is what came of profiling some ticks once.

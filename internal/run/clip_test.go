@@ -188,3 +188,16 @@ func TestAClipsSpikeIsNamedOnlyIfItComesBack(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyLightTicksOutsideAGateGetABriefWarmUp(t *testing.T) {
+	for _, c := range []struct {
+		once bool
+		tick time.Duration
+		want bool
+	}{{true, 100 * time.Microsecond, true}, {true, 2 * time.Millisecond, false}, {false, 100 * time.Microsecond, false}} {
+		warm := &result.Result{Settings: result.Settings{WarmUp: 60, Budget: int64(16 * time.Millisecond)}, Series: []result.Tick{{Total: int64(c.tick)}}}
+		if got := briefWarmUpWillDo(settings.Run{WarmOnce: c.once}, warm); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}

@@ -104,6 +104,7 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	if err != nil || c.desynced() {
 		return o, err
 	}
+	o.measured.Process.Game.BriefWarmUp = briefWarmUpWillDo(s, o.measured.Figures)
 	if o.measured, o.budgets, err = confirm(ctx, o.measured, s.Budgets, scratch); err != nil {
 		return o, err
 	}

@@ -51,8 +51,11 @@ type Run struct {
 	Workers int
 	Paced   bool
 	// Warm has a program with a JIT compile its code before it is timed.
-	Warm    bool
-	Timeout time.Duration // for one step of the game
+	Warm bool
+	// WarmOnce lets the processes after the first make do with a brief warm-up, where
+	// ticks are light. A gate does without that saving.
+	WarmOnce bool
+	Timeout  time.Duration // for one step of the game
 	// GameOutput says how much of what the game prints is shown.
 	GameOutput string
 	Budgets    []budget.Budget

@@ -15,18 +15,20 @@ const (
 	// compiling, but by then only what it seldom runs. It is also the wait for a runtime
 	// that does not list its code.
 	usualWarmUp = 1500 * time.Millisecond
+	// briefWarmUp takes the place of that where it is enough to have compiled the code once.
+	briefWarmUp = 150 * time.Millisecond
 	// mostWarmUp ends a warm-up that has not got through its ticks once.
 	mostWarmUp = 3 * time.Second
 )
 
 // Cold returns a function that says, before each tick, whether a warm-up that begins now
 // should go on, given how often it has played its ticks.
-func (p *Program) Cold() func(round int) bool {
+func (p *Program) Cold(brief bool) func(round int) bool {
 	start, perfMap := time.Now(), ""
 	if p.Ours {
 		perfMap, _ = heldMap(p.PID)
 	}
-	w := warmUp{listed: -1}
+	w := warmUp{listed: -1, brief: brief}
 	return func(round int) bool {
 		info, err := os.Stat(perfMap)
 		if err != nil {
@@ -41,6 +43,7 @@ type warmUp struct {
 	listed int64         // its size
 	grew   time.Duration // when it last did
 	ticks  int           // since then
+	brief  bool
 	over   bool
 }
 
@@ -49,6 +52,6 @@ func (w *warmUp) goesOn(round int, spent time.Duration, listed int64) bool {
 		w.listed, w.grew, w.ticks = listed, spent, 0
 	}
 	quiet := spent-w.grew >= quietTime && w.ticks >= quietTicks
-	w.over = w.over || spent >= mostWarmUp || round > 0 && (quiet || spent >= usualWarmUp)
+	w.over = w.over || spent >= mostWarmUp || round > 0 && (quiet || spent >= usualWarmUp || w.brief && spent >= briefWarmUp)
 	return !w.over
 }

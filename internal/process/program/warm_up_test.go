@@ -26,3 +26,10 @@ func TestAWarmUpEndsOnceTheJITIsDone(t *testing.T) {
 		}
 	}
 }
+
+func TestABriefWarmUpStillPlaysItsTicksOnce(t *testing.T) {
+	w := warmUp{listed: -1, brief: true}
+	if !w.goesOn(1, briefWarmUp/2, 1) || !w.goesOn(0, briefWarmUp, 2) || w.goesOn(1, briefWarmUp, 3) {
+		t.Error("want it to end at its time, and after its first round")
+	}
+}

@@ -109,6 +109,8 @@ type Game struct {
 	// WarmUp has a program with a JIT play so many ticks over and over, until its code is
 	// compiled, and then go back to its start.
 	WarmUp int `json:"warm_up,omitempty"`
+	// BriefWarmUp ends the warm-up once the busiest code is compiled.
+	BriefWarmUp bool `json:"brief_warm_up,omitempty"`
 	// Profiled says that the process only takes profiles, so a JIT may inline less.
 	Profiled bool `json:"profiled,omitempty"`
 }

@@ -29,6 +29,7 @@ const hostProcessors = 3
 type hosted struct {
 	*program.Program
 	zone  string // as protocol.Game's
+	brief bool   // its BriefWarmUp
 	probe *machine.ProgramProbe
 	waits bool          // ticks note their waits for a core
 	ran   time.Duration // by the thread that plays them, since then
@@ -66,7 +67,7 @@ func (s *server) describeProgram(l protocol.Launch, reply *protocol.Reply) error
 // startProgram has the program start its game, and returns the engine that drives it.
 func (s *server) startProgram(setup game.Setup, g protocol.Game, o engine.Options) (*engine.Engine, error) {
 	p := s.program
-	p.zone = g.Zone
+	p.zone, p.brief = g.Zone, g.BriefWarmUp
 	if err := p.StartGame(setup, engine.Slots(o.Window), g.Workers); err != nil {
 		if failure, failed := errors.AsType[*link.Failure](err); failed && !failure.Thrown {
 			return nil, fmt.Errorf("it could not start: %s", failure.Message) // a refusal, and no crash
@@ -86,7 +87,7 @@ func (s *server) warmUp(e *engine.Engine, ticks int) error {
 	if !s.program.JIT || ticks == 0 {
 		return nil
 	}
-	return e.WarmUp(s.plans, ticks, s.program.Cold())
+	return e.WarmUp(s.plans, ticks, s.program.Cold(s.program.brief))
 }
 
 // pid is 0 for a process that is out of reach.
