@@ -52,6 +52,11 @@ type ClipGroup struct {
 	// folder, such as "groups/1". That is empty if there was no time for it.
 	Clip string `json:"clip"`
 	Dir  string `json:"dir,omitempty"`
+	// Peer is another player's clip of the same desync as Clip. If the two part, they do
+	// so by Frame, and Fields are those that differ, or else the parts.
+	Peer   string   `json:"peer,omitempty"`
+	Frame  *int     `json:"frame,omitempty"`
+	Fields []string `json:"fields,omitempty"`
 	// Reproduce is the arguments of a command that plays Clip again.
 	Reproduce []string `json:"reproduce"`
 }
@@ -72,6 +77,8 @@ type TriagedClip struct {
 	Reason  string  `json:"reason"`
 	// Interrupted says that it was skipped only because the triage was.
 	Interrupted bool `json:"interrupted,omitempty"`
+	// Peer is the path of the clip that it was compared with.
+	Peer string `json:"peer,omitempty"`
 	// These are as in a [Clip].
 	Build    string      `json:"build,omitempty"`
 	Frame    int         `json:"frame"`

@@ -24,6 +24,11 @@ func Verify(s result.Settings, skip []string) []string {
 	return begin("verify", s).match(s).flag("skip", strings.Join(skip, ",")).program(s)
 }
 
+// VerifyPeers is like Verify, and compares the clip in s with another player's.
+func VerifyPeers(s result.Settings, peer string) []string {
+	return begin("verify", s).match(s).flag("peer", peer).program(s)
+}
+
 // Gate is like Verify, but times the match, and judges it by s.Budget and the
 // limits of the other checks.
 func Gate(s result.Settings, checks []result.Check) []string {

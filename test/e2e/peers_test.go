@@ -170,3 +170,21 @@ func TestClipsThatShowNoDesyncAreNotBlamed(t *testing.T) {
 		wantText(t, s.run("verify market "+args).wantExit(2).stderr.String(), want)
 	}
 }
+
+func TestAFolderPairsThePeersOfADesync(t *testing.T) {
+	s := newSandbox(t)
+	if err := os.Mkdir(s.path("clips"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	s.trade("clips/ann.rbclip", trader{depth: 2, sums: true})
+	s.trade("clips/bo.rbclip", trader{depth: 5, sums: true, meddle: func(m *market) { m.State.Price += 3 }})
+	s.trade("clips/alone.rbclip", trader{depth: 2, reported: 300})
+	wantText(t, s.run("run market --budget 10s --inputs clips").wantExit(0).stdout.String(),
+		"desync between peers (undiagnosed): Price", "ann.rbclip and bo.rbclip have parted by frame 4033", "--peer", "no other player's clip")
+	groups := s.load(defaultOut).Triage.Groups
+	if len(groups) != 2 || groups[0].Count != 2 || s.load(defaultOut, groups[0].Dir).Desync.Frame != partingFrame {
+		t.Errorf("got %+v", groups)
+	}
+	lossy := s.run("run market --budget 10s --inputs clips --net client,rtt=200ms,jitter=80ms,loss=40%")
+	wantText(t, lossy.wantExit(2).stderr.String(), "leave out --net")
+}

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,8 +41,8 @@ func spikeOf(res *result.Result) *result.Incident {
 	return &res.Incidents[0]
 }
 
-func keyOf(res *result.Result) key {
-	spike := spikeOf(res)
+func keyOf(c *played) key {
+	res, spike := c.res, spikeOf(c.res)
 	failed := slices.IndexFunc(res.Checks, func(c result.Check) bool { return c.Verdict == result.Fail })
 	switch {
 	case res.Crash != nil:
@@ -54,11 +55,25 @@ func keyOf(res *result.Result) key {
 		return key{kind: result.GroupSpike, cause: string(spike.Cause), task: spike.Task}
 	case failed >= 0:
 		return key{kind: result.GroupBudget, cause: res.Checks[failed].Name}
+	case c.parting != nil:
+		return key{result.GroupDesyncClip, firstDiffering(c.parting), string(c.parting.Diagnosis), c.parting.Task}
 	case res.Clip.Reason == desyncClip:
 		return key{kind: result.GroupDesyncClip}
 	}
 	return key{kind: result.GroupGone}
 }
+
+// firstDiffering leaves out any index, as one fault may strike any unit of an array.
+// Other inputs change whatever they happen to move.
+func firstDiffering(d *result.Desync) string {
+	names := differing(d)
+	if len(names) == 0 || d.Diagnosis == result.InputsDiffer {
+		return ""
+	}
+	return index.ReplaceAllString(names[0], "")
+}
+
+var index = regexp.MustCompile(`\[[^]]*\]`)
 
 // withoutFigures keeps the words of a message's first line, so that one fault at
 // several frames, indexes or addresses reads the same.
@@ -71,7 +86,7 @@ func withoutFigures(message string) string {
 func groupClips(clips []*played) (groups []*group) {
 	byKey := map[key]*group{}
 	for _, c := range clips {
-		k := keyOf(c.res)
+		k := keyOf(c)
 		if byKey[k] == nil {
 			byKey[k] = &group{key: k}
 			groups = append(groups, byKey[k])
@@ -144,7 +159,7 @@ func (g *group) worst() *played {
 		if g.kind == result.GroupGone {
 			return cmp.Or(severity(a.Verdict)-severity(b.Verdict), cmp.Compare(a.Time, b.Time))
 		}
-		return cmp.Or(severity(a.Verdict)-severity(b.Verdict), cmp.Compare(a.Here, b.Here))
+		return cmp.Or(severity(a.Verdict)-severity(b.Verdict), cmp.Compare(a.Here, b.Here), cmp.Compare(min(1, len(a.Peer)), min(1, len(b.Peer))))
 	})
 }
 
@@ -162,6 +177,9 @@ func (g *group) summary() result.ClipGroup {
 		s.Worst = max(s.Worst, c.Time)
 	}
 	slices.SortFunc(s.Builds, func(a, b result.ClipBuild) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Name, b.Name)) })
+	if s.Peer = worst.Peer; worst.parting != nil {
+		s.Frame, s.Fields = new(worst.parting.Frame), differing(worst.parting)
+	}
 	if g.kind != result.GroupSpike {
 		return s
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/internal/store/tempdir"
+	"github.com/rbbench/rbbench/internal/verify/peers"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/report"
 	"github.com/rbbench/rbbench/result"
@@ -42,6 +43,10 @@ type played struct {
 	// res is nil for a clip that was skipped. It lacks its ticks.
 	res       *result.Result
 	reproduce []string
+	// Only the clip of a desync has these. parting is where it and its Peer part, if they do.
+	portable result.Settings
+	outline  peers.Outline
+	parting  *result.Desync
 }
 
 func (c *played) interrupted() *played {
@@ -76,6 +81,10 @@ func Run(ctx context.Context, env job.Env, o Options) (*result.Result, error) {
 	if err := t.checkUsable(ctx, clips, len(usable)); err != nil {
 		return nil, err
 	}
+	for _, text := range clipNotices(usable) {
+		o.Notes.Notice(text)
+	}
+	t.pairPeers(ctx, usable)
 	res, groups := t.describe(usable[0].res), groupClips(usable)
 	res.Started, res.Interrupted = started.UTC().Truncate(time.Second), slices.ContainsFunc(clips, func(c *played) bool { return c.Interrupted })
 	for i, g := range groups {
@@ -145,6 +154,9 @@ func (t *triage) play(ctx context.Context, path string) (*played, error) {
 	case err != nil:
 		c.Reason = strings.TrimPrefix(err.Error(), filepath.Join(t.Inputs, path)+": ")
 		return c, nil
+	case res.Clip == nil:
+		c.Reason = "the modelled server applies other inputs than the clip has, so this is another match: leave out --net"
+		return c, nil
 	case res.Clip.Reason != desyncClip && j.Match.SlowTick() == nil:
 		c.Reason = "the run ends before its slow tick: leave out --ticks"
 		return c, nil
@@ -161,6 +173,9 @@ func (t *triage) play(ctx context.Context, path string) (*played, error) {
 	if res.Desynced() || res.Clip.Reason == desyncClip {
 		c.reproduce = command.Verify(j.Portable(), nil)
 	}
+	if res.Clip.Reason == desyncClip {
+		c.portable, c.outline = j.Portable(), peers.OutlineOf(j.Match.Recording)
+	}
 	return c, nil
 }
 
@@ -172,7 +187,9 @@ func (t *triage) measure(ctx context.Context, path string, brief bool, dir strin
 	if brief {
 		s.Compete = nil
 	}
-	if info, err := os.Stat(s.Inputs); err == nil && !info.Mode().IsRegular() {
+	if job.IsFolder(s.Inputs) {
+		return j, nil, nil, errors.New("it is a link to a folder, which is not followed: copy its clips here, or link to each")
+	} else if info, err := os.Stat(s.Inputs); err == nil && !info.Mode().IsRegular() {
 		return j, nil, nil, errors.New("it is not a plain file")
 	}
 	if s, err = job.ForClip(s); err != nil {
@@ -203,7 +220,7 @@ func (t *triage) reported(ctx context.Context, g *group, number int) result.Clip
 	t.Notes.Stage(fmt.Sprintf("reporting on group %d", number), 0)
 	folder := store.GroupsDir + "/" + strconv.Itoa(number)
 	dir := filepath.Join(t.Dir, folder)
-	if err := t.writeReport(ctx, summary.Clip, dir); err != nil {
+	if err := t.writeReport(ctx, summary, dir); err != nil {
 		_ = os.RemoveAll(dir) // what is left of it is only stored in vain
 		if ctx.Err() == nil {
 			t.Notes.Noticef("group %d has no report of its own: %v", number, swap.Cause(err))
@@ -214,11 +231,16 @@ func (t *triage) reported(ctx context.Context, g *group, number int) result.Clip
 	return summary
 }
 
-func (t *triage) writeReport(ctx context.Context, clip, dir string) error {
+func (t *triage) writeReport(ctx context.Context, g result.ClipGroup, dir string) (err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	_, res, _, err := t.measure(ctx, clip, false, dir)
+	var res *result.Result
+	if g.Peer != "" {
+		res, err = t.verifyPeers(ctx, g.Clip, g.Peer, dir)
+	} else {
+		_, res, _, err = t.measure(ctx, g.Clip, false, dir)
+	}
 	if err != nil {
 		return err
 	} else if res.Interrupted {

@@ -16,6 +16,9 @@ import (
 // briefBuilds is how many builds a group's line names.
 const briefBuilds = 5
 
+// titleFields is how many of the fields that differ its title names.
+const titleFields = 3
+
 // Triage is a folder of clips as every output words it.
 type Triage struct {
 	*result.Result
@@ -70,6 +73,9 @@ func groupTitle(g result.ClipGroup) string {
 	case result.GroupBudget:
 		return "over budget " + g.Cause + ", but not for the clip's own reason"
 	case result.GroupDesyncClip:
+		if g.Frame != nil {
+			return fmt.Sprintf("desync between peers (%s)%s%s", g.Cause, where, fieldsText(g.Fields))
+		}
 		return "desync clips, which do not desync by themselves"
 	case result.GroupGone:
 		return "did not come back"
@@ -79,6 +85,17 @@ func groupTitle(g result.ClipGroup) string {
 		title += ", as part of " + format.ShortFunction(g.Event)
 	}
 	return fmt.Sprintf("%s%s (cause %s)", title, strings.TrimSuffix(","+where, ","), g.Cause)
+}
+
+func fieldsText(fields []string) string {
+	if len(fields) == 0 {
+		return ""
+	}
+	words := format.OneLine(strings.Join(format.First(fields, titleFields), ", "), format.LongestText)
+	if more := len(fields) - titleFields; more > 0 {
+		words += fmt.Sprintf(" and %d more", more)
+	}
+	return ": " + words
 }
 
 func groupExtent(g result.ClipGroup) string {
@@ -108,8 +125,13 @@ var shapeNames = []struct {
 }
 
 func groupDetail(g result.ClipGroup, clips []result.TriagedClip) string {
-	if g.Kind == result.GroupDesyncClip {
-		return "give both peers' clips of one match to verify, to find the frame and fields"
+	switch {
+	case g.Frame != nil:
+		return fmt.Sprintf("%s and %s have parted by frame %d", g.Clip, g.Peer, *g.Frame)
+	case g.Peer != "":
+		return fmt.Sprintf("%s agrees with %s, of the same match: add the clip of a player who disagreed", g.Clip, g.Peer)
+	case g.Kind == result.GroupDesyncClip:
+		return "the folder seems to have no other player's clip of the same match: add that, or give both to verify, to find the frame and fields"
 	}
 	if g.Kind == result.GroupGone && g.Verdict == result.Pass {
 		counts := map[result.ExcessShape]int{}
