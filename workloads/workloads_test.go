@@ -31,7 +31,7 @@ func smallSetup(t *testing.T, w game.Workload) game.Setup {
 	return setup
 }
 
-func finalChecksum(t *testing.T, w game.Workload, l *plan.List, workers int) uint64 {
+func finalChecksum(t *testing.T, w game.Workload, start plan.Start, l *plan.List, workers int) uint64 {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -44,6 +44,8 @@ func finalChecksum(t *testing.T, w game.Workload, l *plan.List, workers int) uin
 	e, err := engine.New(g, engine.Options{Workers: workers, InputSize: w.InputSize, Window: l.Window})
 	must(err)
 	defer e.Close()
+	_, err = e.Begin(start, nil)
+	must(err)
 	for c := l.Cursor(); c.Tick <= l.Ticks; {
 		_, err := e.Run(c.Next())
 		must(err)
@@ -62,17 +64,23 @@ func TestChecksumFollowsInputsAlone(t *testing.T) {
 		t.Run(w.Name, func(t *testing.T) {
 			players := smallSetup(t, w).Players
 			in := plan.Seeded(1, ticks, players, w.InputSize, 60)
-			want := finalChecksum(t, w, plan.Straight(in, ticks), 1)
+			want := finalChecksum(t, w, plan.Start{}, plan.Straight(in, ticks), 1)
 			for _, depth := range []int{0, 1, 7} {
 				for _, workers := range []int{1, 2, 4} {
-					if got := finalChecksum(t, w, plan.Forced(in, ticks, depth), workers); got != want {
+					if got := finalChecksum(t, w, plan.Start{}, plan.Forced(in, ticks, depth), workers); got != want {
 						t.Errorf("depth %d, %d workers: checksum %x, want %x", depth, workers, got, want)
 					}
 				}
 			}
 			other := plan.Seeded(2, ticks, players, w.InputSize, 60)
-			if finalChecksum(t, w, plan.Straight(other, ticks), 1) == want {
+			if finalChecksum(t, w, plan.Start{}, plan.Straight(other, ticks), 1) == want {
 				t.Error("other inputs give the same checksum")
+			}
+			for _, first := range []int{-123, -ticks / 2} { // a Slippi match's first frame, and across frame 0
+				start := plan.Start{Frame: first}
+				if finalChecksum(t, w, start, plan.Forced(in, ticks, 7), 2) != finalChecksum(t, w, start, plan.Straight(in, ticks), 1) {
+					t.Errorf("from frame %d, rollbacks change the checksum", first)
+				}
 			}
 		})
 	}

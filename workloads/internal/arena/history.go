@@ -60,7 +60,10 @@ func (h *history[T]) revert(present int) {
 	}
 }
 
-func (a *actor) slot(frame int) int { return frame % len(a.lives) }
+func (a *actor) slot(frame int) int { return ringSlot(frame, len(a.lives)) }
+
+// ringSlot is a frame's place in a ring. A match may start before frame 0, as Slippi's do.
+func ringSlot(frame, size int) int { return (frame%size + size) % size }
 
 // record keeps the present. That of an absent actor is kept too, since it may
 // be rewound to when it existed and must then come back.

@@ -87,5 +87,5 @@ func (w *world) animate(f *game.Frame, i int) {
 		}
 	}
 	w.colliders[i].fit(&p.pose)
-	p.client.trail[f.Number()%maxHistory] = p.pose[chest].at
+	p.client.trail[ringSlot(f.Number(), maxHistory)] = p.pose[chest].at
 }
