@@ -52,7 +52,11 @@ func Pause(ctx context.Context, m job.Measured, tick int) (*result.Incident, err
 	p.unconfirmed = true
 	defer p.close()
 	err = p.profile(ctx, c)
-	return new(c.Reported(m.Figures.Settings)), otherBuild(m, err)
+	in := c.Reported(m.Figures.Settings)
+	if in.Frame != nil && in.Cause != result.CauseMachine {
+		in.Inputs = m.InputsAt(*in.Frame)
+	}
+	return &in, otherBuild(m, err)
 }
 
 // Held is a process that is looping a tick.

@@ -73,3 +73,18 @@ func (m Match) InputsAt(frame int) []result.Input {
 	}
 	return named
 }
+
+// InputsAt is Match.InputsAt for a match of which only the plans are left.
+func (m Measured) InputsAt(frame int) []result.Input {
+	plans := m.Process.Plans
+	last := plans.LastInputs(frame - m.Process.From.Origin())
+	var described []game.Control
+	for _, text := range m.Figures.Settings.Controls {
+		if c, err := controls.Parse(text); err == nil {
+			described = append(described, c)
+		}
+	}
+	in := plan.NewInputs(1, plans.Players, plans.InputSize).StartingWith(last)
+	in.Controls, _ = controls.New(described, plans.InputSize) // without them, inputs are shown as bytes
+	return Match{Inputs: in, Start: plan.Start{Frame: frame}}.InputsAt(frame)
+}

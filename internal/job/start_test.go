@@ -17,6 +17,7 @@ import (
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/replay"
+	"github.com/rbbench/rbbench/result"
 )
 
 func startJob(s settings.Run) (Job, error) {
@@ -153,5 +154,15 @@ func TestARollbackEndsAtTheLeadIn(t *testing.T) {
 	ticks := []replay.Tick{{From: 0, To: 1}, {From: 1, To: 3, Time: 9, Cut: true}}
 	if c := rest.Clip; !reflect.DeepEqual(rest.Passes, passes) || !slices.Equal(c.Ticks, ticks) || !slices.Equal(c.PassTimes, []time.Duration{2, 4, 5}) || c.Frame != 1 {
 		t.Errorf("got %+v and %+v", rest.Passes, c)
+	}
+}
+
+func TestAStoredMatchNamesAFramesInputs(t *testing.T) {
+	in := plan.NewInputs(3, 1, 2).StartingWith([]byte{0, 0, 1, 7, 0, 9})
+	m := Measured{Figures: &result.Result{Settings: result.Settings{Controls: []string{"fire:button@0.0", "aim:range@1"}}}}
+	m.Process.From, m.Process.Plans = plan.Start{Frame: 140}, plan.Forced(in, 3, 2)
+	want := []result.Input{{Frame: 141, Controls: []result.Setting{{Name: "fire"}, {Name: "aim", Value: "7"}}}}
+	if got := m.InputsAt(141); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }

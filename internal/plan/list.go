@@ -52,6 +52,18 @@ func (l *List) Deepest() (depth int) {
 	return depth
 }
 
+// LastInputs returns the inputs of a frame's last pass, or nil if it has none.
+func (l *List) LastInputs(frame int) (inputs []byte) {
+	for c := l.Cursor(); c.Tick <= l.Ticks; {
+		for _, pass := range c.Next().Passes {
+			if pass.Frame == frame {
+				inputs = pass.Inputs
+			}
+		}
+	}
+	return inputs
+}
+
 // Builder encodes plans.
 type Builder struct {
 	list   List
