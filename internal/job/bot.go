@@ -30,6 +30,8 @@ func (j Job) playBot(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, erro
 	frames := madeUp.Frames()
 	o := j.onOneThread(plan.Straight(madeUp, frames))
 	o.From.LeadIn, o.Log = nil, filepath.Join(scratch.Path, "inputs") // the bot plays the lead-in too
+	output := j.passingOutput()
+	o.Output = output
 	j.Notes.Stage("the bot is playing", frames)
 	err = o.With(ctx, func(p *process.Session) error {
 		_, err := p.Do(ctx, protocol.Request{Bot: &protocol.Bot{Seed: j.Settings.Seed}})
@@ -38,6 +40,7 @@ func (j Job) playBot(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, erro
 	if crash := process.CrashIn(err); crash != nil && crash.Tick >= 0 && crash.Task != process.BotTask {
 		j.Notes.Noticef("the game failed in frame %d while its bot played, so any later inputs are made up", crash.Frame)
 	} else if err != nil {
+		output.Close(err)
 		if crash != nil && crash.Tick >= 0 {
 			crash.Tick = max(-1, crash.Tick-j.Settings.LeadIn)
 			crash.LeadIn = crash.Tick < 0

@@ -38,7 +38,7 @@ type Output struct {
 	shownLines, shownBytes int
 	unshown                []string // the latest lines
 
-	path string
+	path string   // or empty, to keep nothing
 	file *os.File // nil until the first line
 	head *bufio.Writer
 	tail []byte // the latest of what came after the head
@@ -53,6 +53,16 @@ func (j Job) KeepOutput(dir string) *Output {
 	return &Output{terminal: cmp.Or(j.env.Output, io.Discard), mode: j.Settings.GameOutput, notes: j.Notes, path: filepath.Join(dir, store.GameOutputFile)}
 }
 
+// passingOutput returns the Output of a process that no result is about. It keeps no file,
+// and shows only a failure's last lines, unless the settings ask for all.
+func (j Job) passingOutput() *Output {
+	o := j.KeepOutput("")
+	if o.path = ""; o.mode != settings.OutputTerminal {
+		o.mode = settings.OutputFile
+	}
+	return o
+}
+
 // KeptOutput returns the path in dir of an Output's file, or "" if there is none.
 func KeptOutput(dir string) string {
 	if _, err := os.Stat(filepath.Join(dir, store.GameOutputFile)); err != nil {
@@ -63,7 +73,9 @@ func KeptOutput(dir string) string {
 
 // Write never fails: trouble with the terminal or the file must not stop the game.
 func (o *Output) Write(line []byte) (int, error) {
-	o.keep(line)
+	if o.path != "" {
+		o.keep(line)
+	}
 	o.show(line)
 	return len(line), nil
 }
@@ -109,10 +121,9 @@ func (o *Output) trimTail() {
 // Close completes the file. failure is what stopped the process, if anything
 // did: the game's last words may then say why.
 func (o *Output) Close(failure error) {
-	if o.printed == 0 {
+	if o.showLast(failure); o.printed == 0 {
 		return
 	}
-	o.showLast(failure)
 	o.trimTail()
 	if dropped := o.printed - o.headSize - int64(len(o.tail)); dropped > 0 {
 		fmt.Fprintf(o.head, "[rbbench left out %s here]\n", wording.Bytes(dropped))

@@ -7,17 +7,16 @@ import (
 	"github.com/rbbench/rbbench/internal/plan"
 )
 
-// WithInputs returns the job with those of its inputs that take the game to decide: what
-// its bot plays, or whether the lead-in needs one more tap. With an error, it returns j.
+// WithInputs returns the job with those of its inputs that take the game to decide: whether
+// the lead-in needs one more tap, and what its bot plays. With an error, it returns j.
 func (j Job) WithInputs(ctx context.Context) (Job, error) {
 	if j.Match.draft == nil {
 		return j, nil
 	}
-	decide := j.unpause
-	if BotPlays(j.Settings) {
-		decide = j.playBot
+	played, err := j.unpause(ctx, *j.Match.draft) // first, as a bot may leave the menus to the made-up play
+	if err == nil && BotPlays(j.Settings) {
+		played, err = j.playBot(ctx, played)
 	}
-	played, err := decide(ctx, *j.Match.draft)
 	if err != nil {
 		return j, err
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	// lookFrames is how much of a match shows whether the game is being played.
 	lookFrames = 60
+	// One in restShare of those frames, at their end, has no input.
+	restShare = 4
 	// An extra tap is kept if it has more than livelier times as much of the state change. A
 	// paused game may still count frames, and store its inputs.
 	livelier = 1.5
@@ -26,6 +28,9 @@ const (
 // starts a match often pauses it too, and the lead-in taps on without knowing. So this
 // tries one more tap of each menu button, and sees whether the game comes to life.
 func (j Job) unpause(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, error) {
+	if madeUp.Controls == nil || !madeUp.Controls.HasMenu() || j.Settings.LeadIn == 0 {
+		return madeUp, nil
+	}
 	j.Notes.Stage("checking that the lead-in ends in play", 0)
 	play := controls.Play{Rate: j.Settings.Rate, LeadIn: j.Settings.LeadIn}
 	menus, best := madeUp.Controls.NewMenus(play, 0), madeUp
@@ -43,15 +48,46 @@ func (j Job) unpause(ctx context.Context, madeUp plan.Inputs) (plan.Inputs, erro
 	return best, ctx.Err() // any other failure is left for the match, which reports it in full
 }
 
-// liveliness counts the saved bytes that change at the start of the match. Of a game that
-// gives no bytes, it only tells whether the checksum does.
+// liveliness counts the saved bytes that change at the start of the match. A game that gives
+// no bytes scores one if its checksum changes, and another if its inputs have a part in that.
 func (j Job) liveliness(ctx context.Context, in plan.Inputs) (changed int, err error) {
-	leadIn := j.Settings.LeadIn
-	frames := min(lookFrames, in.Frames()-leadIn)
-	o := j.onOneThread(plan.Straight(in.From(leadIn), frames))
-	o.From.LeadIn = plan.Straight(in, leadIn)
+	frames := min(lookFrames, in.Frames()-j.Settings.LeadIn)
+	// It ends at rest, so that a paused game that stores its inputs has forgotten them.
+	played := in.AtRest(frames)
+	for frame := range frames - frames/restShare {
+		copy(played.Frame(frame), in.Frame(j.Settings.LeadIn+frame))
+	}
+	seen, err := j.look(ctx, in, played, frames)
+	if err != nil {
+		return 0, err
+	}
+	if changed = seen.changedBytes; seen.before != seen.after {
+		changed++
+	}
+	if !seen.slots {
+		return changed, nil
+	}
+	idle, err := j.look(ctx, in, in.AtRest(frames), frames)
+	if idle.after != seen.after {
+		changed++
+	}
+	return changed, err
+}
+
+// glimpse is what the first frames of a match did to the game.
+type glimpse struct {
+	before, after uint64 // checksums
+	changedBytes  int
+	slots         bool // so it has no bytes to count
+}
+
+// look plays the lead-in of some inputs, and then so many frames of others.
+func (j Job) look(ctx context.Context, leadIn, match plan.Inputs, frames int) (seen glimpse, err error) {
+	o := j.onOneThread(plan.Straight(match, frames))
+	o.From.LeadIn = plan.Straight(leadIn, j.Settings.LeadIn)
 	err = o.With(ctx, func(p *process.Session) error {
-		probe := engine.Probe{Checksum: true, State: !slices.Contains(p.Layout.Abilities, "slots"), NoDump: true}
+		seen.slots = slices.Contains(p.Layout.Abilities, "slots")
+		probe := engine.Probe{Checksum: true, State: !seen.slots, NoDump: true}
 		before, err := p.Trace(ctx, protocol.Trace{Peek: &probe})
 		if err != nil {
 			return err
@@ -60,15 +96,13 @@ func (j Job) liveliness(ctx context.Context, in plan.Inputs) (changed int, err e
 		if err != nil {
 			return err
 		}
-		if before.Inspection.Checksum != after.Inspection.Checksum {
-			changed = 1
-		}
+		seen.before, seen.after = before.Inspection.Checksum, after.Inspection.Checksum
 		for i, part := range after.Inspection.Parts {
 			if !p.Layout.Parts[i].Cosmetic {
-				changed += len(tracing.ChangedBytes(before.Inspection.Parts[i], part))
+				seen.changedBytes += len(tracing.ChangedBytes(before.Inspection.Parts[i], part))
 			}
 		}
 		return nil
 	})
-	return changed, err
+	return seen, err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/superpause"
 )
@@ -148,7 +149,7 @@ func Turn(p protocol.Play, core int) protocol.Play {
 func AnyCore() int { return 1 + rand.IntN(runtime.NumCPU()) }
 
 // BotTask is the Task of a Crash in the game's bot.
-const BotTask = "its bot"
+const BotTask = wording.BotTask
 
 // Crash is the error of a game that panicked, died or hung.
 type Crash struct{ result.Crash }

@@ -52,7 +52,7 @@ max = 1920
 func init() {
 	w := game.Workload{Name: "bare-gallery", Players: 2, InputSize: 12, Params: []game.Param{
 		{Name: "bomb", Default: "harmless", Choices: []string{"harmless", "slow", "desync"}},
-		{Name: "bot", Default: "sound", Choices: []string{"sound", "panic", "hang", "exit", "random"}},
+		{Name: "bot", Default: "sound", Choices: []string{"sound", "panic", "hang", "exit", "random", "idle"}},
 		{Name: "strict", Default: "yes", Choices: []string{"yes", "no"}},
 	}, New: func(s game.Setup) (game.Game, error) { return &gallery{setup: s}, nil }}
 	register(w)
@@ -62,6 +62,19 @@ func init() {
 	register(w)
 	w.Name, w.Controls = "complete-gallery", galleryControls
 	register(w)
+	w.Name, w.Bot, w.New = "slotted-gallery", nil, newSlottedGallery
+	register(w)
+}
+
+// newSlottedGallery has a checksum that changes in a pause too, as it counts the frames.
+func newSlottedGallery(s game.Setup) (game.Game, error) {
+	g, slots := &gallery{setup: s}, map[int]galleryState{}
+	return game.New(game.Spec{
+		Step:     g.Step,
+		SaveSlot: func(slot int) { slots[slot] = g.galleryState },
+		LoadSlot: func(slot int) error { g.galleryState = slots[slot]; return nil },
+		Checksum: func() uint64 { return g.Targets[0] + uint64(g.Frames) },
+	})
 }
 
 // gallery has two menus, which the first player's start button leaves. After those, that
@@ -145,6 +158,9 @@ func galleryBot(played game.Game, t game.Turn) {
 	if t.Frame > 0 && t.Frame != g.stepped+1 {
 		panic(fmt.Sprintf("asked for frame %d after frame %d", t.Frame, g.stepped))
 	}
+	if g.setup.Get("bot") == "idle" {
+		return
+	}
 	clear(t.Input)
 	aim := float32(100 + t.Random%900)
 	switch fault := g.setup.Get("bot"); {
@@ -152,6 +168,7 @@ func galleryBot(played game.Game, t game.Turn) {
 		aim = float32(100 + time.Now().UnixNano()%900)
 	case t.Frame != faultFrame:
 	case fault == "panic":
+		fmt.Println("the bot is lost")
 		panic("planted panic")
 	case fault == "hang":
 		time.Sleep(time.Hour)
@@ -188,6 +205,9 @@ func TestAGameOfFloatsBehindAMenuIsMeasuredInPlay(t *testing.T) {
 	for _, leadIn := range []string{"100", "125"} {
 		described := decode[result.Result](s.run("run bare-gallery --lead-in " + leadIn + brief).wantExit(0))
 		wantInPlay(t, described)
+		for _, other := range []string{"slotted-gallery", "complete-gallery --set bot=idle"} {
+			wantInPlay(t, decode[result.Result](s.run("run "+other+" --no-config --no-verify --lead-in "+leadIn+brief).wantExit(0)))
+		}
 		own := decode[result.Result](s.run("run --no-config --lead-in "+leadIn+brief, s.serving("gallery")...).wantExit(0))
 		if own.FinalChecksum != described.FinalChecksum || !slices.Equal(own.Settings.Controls, described.Settings.Controls) || own.Settings.ControlsGiven {
 			t.Errorf("a program's own description gave %+v, and the file's %+v", own.Settings, described.Settings)
@@ -281,6 +301,9 @@ func TestABotsFailureNamesTheBot(t *testing.T) {
 		wantText(t, s.run("run botted-gallery"+flags).wantExit(1).stdout.String(), want+" in tick 20, in its bot")
 		wantText(t, s.run("run"+flags, s.serving("botted-gallery")...).wantExit(1).stdout.String(), want+" in tick 20, in its bot")
 	}
+	p := s.run("run botted-gallery --set bot=panic").wantExit(1)
+	wantText(t, p.stdout.String(), "panic at tick 20, frame 20 in its bot: planted panic")
+	wantText(t, p.stderr.String(), "the bot is lost")
 	wantText(t, s.soakUntil("3", "botted-gallery --set bot=panic").stdout.String(), "in its bot")
 }
 

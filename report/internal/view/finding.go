@@ -72,6 +72,8 @@ func NewFinding(r *result.Result, in result.Incident) Finding {
 // Where writes " in task particles", " restoring part world" or nothing.
 func Where(phase result.Phase, task string) string {
 	switch {
+	case task == wording.BotTask:
+		return " in " + task
 	case task != "" && phase == result.PhaseRestore:
 		return " restoring part " + task
 	case task != "" && phase == result.PhaseSave:

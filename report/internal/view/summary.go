@@ -243,7 +243,7 @@ func CrashRemark(c *result.Crash) Remark {
 		when = fmt.Sprintf("in the lead-in, at frame %d", c.Frame)
 	} else if c.Tick < 0 {
 		when = "before the first tick"
-	} else if c.Phase != "" { // or else the step is unknown, and so is its frame
+	} else if c.Phase != "" || c.Task == wording.BotTask { // or else the step is unknown, and so is its frame
 		when += fmt.Sprintf(", frame %d", c.Frame)
 	}
 	text := fmt.Sprintf("%s %s%s: %s", cmp.Or(c.Kind, "crash"), when, Where(c.Phase, c.Task), c.Message)
