@@ -307,6 +307,21 @@ func TestABotsFailureNamesTheBot(t *testing.T) {
 	wantText(t, s.soakUntil("3", "botted-gallery --set bot=panic").stdout.String(), "in its bot")
 }
 
+func TestALibrarysBotPlaysAndItsLastWordsAreShown(t *testing.T) {
+	s := newSandbox(t)
+	s.buildLibrary("cc", "botted.so", "testdata/botted.c", "-DLOST=40")
+	const flags = "run ./botted.so --lead-in 10 --pause off --budget off --json --ticks "
+	res := decode[result.Result](s.run(flags + "20").wantExit(0))
+	if seen := res.Observations; len(seen) != 1 || seen[0].Min != 1 {
+		t.Errorf("the bot did not play every frame: %+v", seen)
+	}
+	p := s.run(flags + "40").wantExit(1)
+	wantText(t, p.stderr.String(), "the bot is lost")
+	if c := decode[result.Result](p).Crash; c.Frame != 40 || c.Tick != 30 {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestAConfigsControlsAreCheckedAtTheirLineAndKeptByInit(t *testing.T) {
 	s := newSandbox(t)
 	s.write("bad.toml", galleryConfig+"\n[[scenario]]\nname = \"wide\"\nworkload = \"bare-gallery\"\ncontrol = [\n\"a:button@0\",\n\"aim:range@10:f32\"]\n")
