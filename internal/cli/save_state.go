@@ -40,7 +40,7 @@ func (a *App) saveStateCommand() *cobra.Command {
 	hideTiming(flags, "budget", "no-verify", "paced", "rollback", "save", "save-midpoint", "save-last", "net", "effects", "snapshot-type", "ignore", "workers", "game-output")
 	force := flags.Bool("force", false, "replace the files if they exist")
 	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
-		written := savedState{State: f.out, Inputs: f.out + ".csv"}
+		written := savedState{State: f.out, Inputs: f.out + job.SavedInputsSuffix}
 		if err := checkStateTargets(*force, written.State, written.Inputs); err != nil {
 			return 0, err
 		}

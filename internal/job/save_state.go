@@ -14,6 +14,9 @@ import (
 	"github.com/rbbench/rbbench/replay"
 )
 
+// SavedInputsSuffix follows a saved state's name in that of its recording.
+const SavedInputsSuffix = ".csv"
+
 // SavedStart is what --state and --inputs take to start where a job's first tick does.
 type SavedStart struct {
 	Frame int // that follows the state

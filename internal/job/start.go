@@ -31,6 +31,7 @@ func (m Match) withState(s settings.Run, notes *Notes) (Match, error) {
 	r := m.Recording
 	switch {
 	case s.State != "":
+		noteForgottenInputs(s, notes)
 		return m.withStateFile(s)
 	case r == nil:
 		return m, nil
@@ -43,6 +44,17 @@ func (m Match) withState(s settings.Run, notes *Notes) (Match, error) {
 			filepath.Base(s.Inputs), r.FirstFrame)
 	}
 	return m, nil
+}
+
+// noteForgottenInputs says if a state is about to lose the frame number that save-state kept beside it.
+func noteForgottenInputs(s settings.Run, notes *Notes) {
+	if s.Inputs != "" {
+		return
+	}
+	if beside, err := replay.Open(s.State + SavedInputsSuffix); err == nil && beside.FirstFrame != 0 {
+		notes.Noticef("%s has no frame number, so the game is told that it is at frame 0: to go on from frame %d, give %[1]s%[3]s with --inputs",
+			filepath.Base(s.State), beside.FirstFrame, SavedInputsSuffix)
+	}
 }
 
 // startsMidMatch allows for a log that counts from 1, and for the CSV copy of a Slippi file.

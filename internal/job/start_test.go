@@ -166,3 +166,16 @@ func TestAStoredMatchNamesAFramesInputs(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestASavedStateWithoutItsRecordingGetsANotice(t *testing.T) {
+	state := writeFile(t, "saved", "bytes")
+	for first, want := range map[int]bool{0: false, 140: true} {
+		if err := os.Rename(framesFile(t, first, 5), state+SavedInputsSuffix); err != nil {
+			t.Fatal(err)
+		}
+		j, err := startJob(settings.Run{State: state, Ticks: 5})
+		if got := strings.Contains(strings.Join(j.Notes.Notices, ""), "from frame 140, give saved.csv with --inputs"); err != nil || got != want {
+			t.Errorf("from frame %d: %q (%v)", first, j.Notes.Notices, err)
+		}
+	}
+}
