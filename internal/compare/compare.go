@@ -48,6 +48,9 @@ func (b Builds) CheckBase(ctx context.Context) error {
 		return err
 	}
 	p, err := b.options(base).Start(ctx)
+	if errors.Is(err, process.ErrCannotRestoreStart) {
+		p, err = b.withoutStart().options(base).Start(ctx)
+	}
 	defer p.Discard()
 	if err != nil && ctx.Err() == nil {
 		return &baseFailed{err}
@@ -55,6 +58,14 @@ func (b Builds) CheckBase(ctx context.Context) error {
 		return err
 	}
 	return b.checkMemory(ctx, process.InPair)
+}
+
+// withoutStart suits a base that cannot roll back to its state. The head gets the same plans,
+// or it would do more work.
+func (b Builds) withoutStart() Builds {
+	b.Head.Plans = b.Head.Plans.WithoutStart()
+	b.Base.Plans = b.Head.Plans
+	return b
 }
 
 // checkMemory sets the head up. Any other failure is for the run to meet.
@@ -74,6 +85,10 @@ func (b Builds) checkMemory(ctx context.Context, company process.Company) error 
 func (b Builds) Compare(ctx context.Context) (*result.Comparison, error) {
 	start := time.Now()
 	c, t, err := b.decide(ctx)
+	if failed, ok := errors.AsType[*baseFailed](err); ok && errors.Is(failed.cause, process.ErrCannotRestoreStart) {
+		b = b.withoutStart()
+		c, t, err = b.decide(ctx)
+	}
 	if failed, ok := errors.AsType[*baseFailed](err); ok {
 		return &result.Comparison{Verdict: result.Inconclusive, Reason: failed.Error(), Threshold: b.Threshold, Base: b.Name, SameWork: true}, nil
 	} else if coarse, ok := errors.AsType[*coarseClocks](err); ok {

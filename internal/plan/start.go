@@ -51,20 +51,55 @@ func (s Start) LeadInInputs() [][]byte {
 }
 
 // Before returns plans that play the lead-in and then l, with the game's own frame
-// numbers. s must have a lead-in, whose last pass saves l's first snapshot.
+// numbers. The last pass of the lead-in saves l's first snapshot, so without one l must not
+// restore that.
 func (s Start) Before(l *List) *List {
 	b := NewBuilder(l.Players, l.InputSize)
 	b.list.Window = l.Window
-	for c := s.LeadIn.Cursor(); c.Tick < s.LeadIn.Ticks; {
-		p := c.Next().moved(s.Frame)
-		p.Passes[0].Save = c.Tick == s.LeadIn.Ticks
-		b.Add(p)
+	if s.LeadIn != nil {
+		for c := s.LeadIn.Cursor(); c.Tick < s.LeadIn.Ticks; {
+			p := c.Next().moved(s.Frame)
+			p.Passes[0].Save = c.Tick == s.LeadIn.Ticks
+			b.Add(p)
+		}
 	}
 	c := l.Cursor()
 	for c.Tick < l.Ticks {
 		b.Add(c.Next().moved(s.Origin()))
 	}
 	return b.Finish(c.Next().moved(s.Origin()))
+}
+
+// RestoresStart reports whether any plan loads snapshot 0.
+func (l *List) RestoresStart() bool {
+	for c := l.Cursor(); c.Tick <= l.Ticks; {
+		if c.Next().Restore == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// WithoutStart returns plans for the same match that never load snapshot 0. Frame 0 is
+// played once, with its last inputs, and a rollback to it ends one frame later.
+func (l *List) WithoutStart() *List {
+	b := NewBuilder(l.Players, l.InputSize)
+	b.list.Window = l.Window
+	last, played := l.LastInputs(0), false
+	for c := l.Cursor(); ; {
+		p := *c.Next()
+		switch {
+		case len(p.Passes) == 0 || p.Passes[0].Frame > 0:
+		case played:
+			p.Restore, p.Passes = 1, p.Passes[1:]
+		default:
+			p.Restore, p.Passes[0].Inputs, p.Passes[0].Save, played = NoRestore, last, true, true
+		}
+		if c.Tick > l.Ticks {
+			return b.Finish(&p)
+		}
+		b.Add(&p)
+	}
 }
 
 // moved changes p to play so many frames later.

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// ErrCannotRestoreStart is why an older build refuses plans that load the state that it starts from.
+var ErrCannotRestoreStart = errors.New("its rbbench is too old to roll back to a state that it has just loaded")
+
 // BadState is the error of a state that the game cannot start from. It says nothing
 // against the game, so it holds no Crash, even if loading the state caused one.
 type BadState struct {

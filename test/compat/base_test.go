@@ -49,23 +49,19 @@ func TestTheReleaseServesAsABaseUnderAStride(t *testing.T) {
 	}
 }
 
-func TestTheReleaseServesAsABaseAfterALeadIn(t *testing.T) {
+func TestTheReleaseServesAsABaseAfterALeadInOrAState(t *testing.T) {
 	enterSandbox(t)
 	run(t, today.game, "save-state --lead-in 40 --ticks 30 -o saved").wantExit(exitPass)
 	const fromState = " --state saved --inputs saved.csv"
-	for _, start := range []string{" --lead-in 9", " --lead-in 3 --save confirmed" + fromState} {
+	for _, start := range []string{" --lead-in 9", " --lead-in 3 --save confirmed" + fromState, fromState + " --save confirmed"} {
 		res := decode[result.Result](run(t, today.game, "gate"+start+comparisonFlags, "--base", release.game).wantExit(exitPass))
 		if c := res.Comparison; len(c.Pairs) == 0 || c.BaseChecksum != res.FinalChecksum {
 			t.Errorf("%s: want pairs that end on checksum %s, got %+v", start, res.FinalChecksum, c)
 		}
 	}
-	res := decode[result.Result](run(t, today.slowGame, "gate --lead-in 3"+fromState+comparisonFlags, "--base", release.game).wantExit(exitFail))
+	res := decode[result.Result](run(t, today.slowGame, "gate"+fromState+comparisonFlags, "--base", release.game).wantExit(exitFail))
 	if c := res.Comparison; c.Function != slowFunction || !c.SameWork {
 		t.Errorf("want %s, got %+v", slowFunction, c)
-	}
-	// It could not roll back to the state itself.
-	if refusal := run(t, today.game, "gate"+fromState+comparisonFlags, "--base", release.game).wantExit(exitUsage).stderr; !strings.Contains(refusal, "--lead-in 1") {
-		t.Errorf("got %s", refusal)
 	}
 }
 

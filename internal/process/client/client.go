@@ -51,7 +51,9 @@ type child struct {
 	exit     keeper.Exit // once exited is closed
 	oomKills int64       // on the machine, before it started
 	quota    quotaUse
-	// ticksAhead is how many ticks of lead-in an older build has in front of its plans.
+	// renumbered says that it is an older build with its start in its plans, and ticksAhead
+	// is how many ticks of lead-in are in front of those.
+	renumbered bool
 	ticksAhead int
 }
 
@@ -247,7 +249,7 @@ func agree(h protocol.Hello) (int, error) {
 func (p *child) Info() process.Info { return p.info }
 
 func (p *child) Do(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
-	if p.ticksAhead > 0 {
+	if p.renumbered {
 		return p.doAhead(ctx, r)
 	}
 	return p.exchange(ctx, r)
@@ -376,7 +378,7 @@ func (p *child) Close() (err error) {
 		}
 		err = errors.Join(err, p.recorder.Close())
 		p.recorder = nil
-		if err == nil && p.ticksAhead > 0 && p.options.Log != "" {
+		if err == nil && p.renumbered && p.options.Log != "" {
 			err = p.renumberLog()
 		}
 	}

@@ -19,12 +19,11 @@ import (
 
 // olderPlans returns the plans for such a build, if it can play the match at all.
 func (p *child) olderPlans() (*plan.List, error) {
-	const old = "%s was built with an older rbbench, which cannot %s"
 	switch start := p.options.From; {
-	case start.LeadIn == nil: // only a pass can save the first snapshot
-		return nil, fmt.Errorf(old, p.path, "roll back to a state that it has just loaded: add --lead-in 1, or upgrade rbbench in it")
 	case start.Frame < 0 || start.Origin()+p.options.Plans.Ticks >= plan.MaxTicks:
-		return nil, fmt.Errorf(old, p.path, fmt.Sprintf("play frames before 0 or after %d: upgrade rbbench in it", plan.MaxTicks))
+		return nil, fmt.Errorf("%s was built with an older rbbench, which cannot play frames before 0 or after %d: upgrade rbbench in it", p.path, plan.MaxTicks)
+	case start.LeadIn == nil && p.options.Plans.RestoresStart(): // only a pass can save a snapshot
+		return nil, fmt.Errorf("%s: %w", p.path, process.ErrCannotRestoreStart)
 	}
 	return p.options.From.Before(p.options.Plans), nil
 }
@@ -43,7 +42,7 @@ func (p *child) beginOlder(ctx context.Context) error {
 	if crash := process.CrashIn(err); crash != nil {
 		crash.Tick, crash.LeadIn = -1, true
 	} else if err == nil {
-		p.ticksAhead = start.LeadInFrames()
+		p.renumbered, p.ticksAhead = true, start.LeadInFrames()
 	}
 	return err
 }
@@ -75,7 +74,7 @@ func (p *child) doAhead(ctx context.Context, r protocol.Request) (*protocol.Repl
 		r.Loop = new(*r.Loop)
 		r.Loop.Tick += p.ticksAhead
 	case !r.Finish && !r.Collect && r.Profile == "":
-		return nil, fmt.Errorf("%s was built with an older rbbench, which can only be timed and profiled after a lead-in: upgrade rbbench in it", p.path)
+		return nil, fmt.Errorf("%s was built with an older rbbench, which can only be timed and profiled after a lead-in or a state: upgrade rbbench in it", p.path)
 	}
 	reply, err := p.exchange(ctx, r)
 	if crash := process.CrashIn(err); crash != nil {
