@@ -160,7 +160,8 @@ typedef struct rbbench_part {
 } rbbench_part;
 
 typedef struct rbbench_version {
-    uint32_t abi, game_size, param_size, task_size, part_size, control_size;
+    uint32_t abi, game_size, param_size, task_size, part_size;
+    uint32_t reserved; /* the size of a control, under the name that older programs know */
 } rbbench_version;
 
 #define RBBENCH_VERSION \

@@ -3,6 +3,8 @@
 
 #include "rbbench.h"
 
+_Static_assert(offsetof(rbbench_version, reserved) == 20, "a field keeps its name and place");
+
 static uint64_t state = 1;
 static volatile uint64_t sink;
 
