@@ -179,6 +179,8 @@ func (h clipHeader) check() error {
 // writes all that it has, so earlier frames are left out here.
 func (h clipHeader) recording(clip *Clip, passes []storedPass) (*Recording, error) {
 	slices.SortStableFunc(clip.Snapshots, func(a, b Snapshot) int { return a.Frame - b.Frame })
+	// A desync asks for a snapshot, which may be of the same frame as the one before.
+	clip.Snapshots = slices.CompactFunc(clip.Snapshots, func(a, b Snapshot) bool { return a.Frame == b.Frame })
 	from := passes[0].frame()
 	usable := slices.IndexFunc(clip.Snapshots, func(s Snapshot) bool { return s.Frame >= from })
 	if usable < 0 || clip.Snapshots[usable].Frame > passes[len(passes)-1].frame() {
@@ -221,9 +223,9 @@ func (c *Clip) check(r *Recording) error {
 		return fmt.Errorf("the clip's slow tick is of frame %d, but its last pass is of frame %d", r.FirstFrame+c.Frame, r.FirstFrame+last)
 	}
 	frames := r.Frames()
-	for i, s := range c.Snapshots[1:] {
-		if s.Frame == c.Snapshots[i].Frame || s.Frame > frames || len(s.Parts) != len(c.Snapshots[0].Parts) {
-			return fmt.Errorf("the clip's snapshot of frame %d repeats a frame, lies past the last pass, or has another number of parts than the first", r.FirstFrame+s.Frame)
+	for _, s := range c.Snapshots[1:] {
+		if s.Frame > frames || len(s.Parts) != len(c.Snapshots[0].Parts) {
+			return fmt.Errorf("the clip's snapshot of frame %d lies past the last pass, or has another number of parts than the first", r.FirstFrame+s.Frame)
 		}
 	}
 	return nil
