@@ -72,7 +72,7 @@ void rbbench_recorder_checksum(rbbench_recorder *r, uint64_t sum);
 int rbbench_recorder_confirm(rbbench_recorder *r, int64_t frame);
 
 /* Copies the state that was asked for: the bytes that the game's save gives rbbench, or a
- * GGPO game's own buffer. The copy's time is left out of the tick's. */
+ * GGPO game's own buffer. The time since it was asked for is left out of the tick's. */
 void rbbench_recorder_snapshot(rbbench_recorder *r, const void *bytes, size_t size);
 
 /* The same for a game of parts, in the order of its table. */
@@ -434,16 +434,16 @@ struct rbbench_recorder {
     size_t stride, pass_room, pass_at, pass_count;
     rbbench_clip_snapshot snapshots[RBBENCH_CLIP_MAX_SECONDS + 1];
     size_t snapshot_room, snapshot_at, snapshot_count;
-    int64_t newest_snapshot;
 
     int64_t next, confirmed; /* the frame that follows the last pass, and the latest confirmed */
     int64_t quiet_until;     /* the first frame that may make another slow clip */
+    int64_t snapshot_from;   /* the first frame of the second after the last snapshot's */
     int started, due;        /* due: a snapshot has been asked for */
     rbbench_clip_stage desync;
     int64_t desync_frame;
 
     int in_tick, tick_has_passes;
-    uint64_t began, mark;
+    uint64_t began, mark, asked; /* the tick's start, its last pass, and the request for a snapshot */
 
     /* While busy, the writer has this and the snapshots. */
     struct {
@@ -655,7 +655,7 @@ static void rbbench_clip_follow(rbbench_recorder *r, int64_t frame) {
     if (rbbench_clip_owes_desync(r))
         rbbench_clip_send(r, RBBENCH_CLIP_DESYNC, r->desync_frame);
     r->pass_at = r->pass_count = r->snapshot_at = r->snapshot_count = 0;
-    r->next = r->confirmed = r->quiet_until = frame;
+    r->next = r->confirmed = r->quiet_until = r->snapshot_from = frame;
     r->started = 1, r->tick_has_passes = 0, r->desync = RBBENCH_CLIP_IN_SYNC;
 }
 
@@ -773,14 +773,25 @@ void rbbench_recorder_checksum(rbbench_recorder *r, uint64_t sum) {
 /* Peers save the same frames, since the seconds count from frame 0. */
 static int64_t rbbench_clip_second(const rbbench_recorder *r, int64_t frame) { return frame / r->interval - (frame % r->interval < 0); }
 
+static int rbbench_clip_follows_desync(const rbbench_recorder *r) {
+    return r->desync == RBBENCH_CLIP_AWAITING_STATE && r->confirmed > r->desync_frame;
+}
+
 int rbbench_recorder_confirm(rbbench_recorder *r, int64_t frame) {
     if (!r || !rbbench_clip_fits(r, frame))
         return 0;
+    /* Only a pass shows a jump. What is confirmed may lag behind the first one that was recorded. */
+    if (r->pass_count && (frame < r->confirmed || frame > r->next)) {
+        if (frame > r->next && r->in_tick && r->tick_has_passes)
+            rbbench_clip_complain(r, "a frame was confirmed ahead of the simulation: give at most the frame after the last pass");
+        r->due = 0;
+        return 0;
+    }
     rbbench_clip_follow(r, frame);
     r->confirmed = frame;
-    const int wanted = !r->snapshot_count || rbbench_clip_second(r, frame) > rbbench_clip_second(r, r->newest_snapshot) ||
-                       (r->desync == RBBENCH_CLIP_AWAITING_STATE && frame > r->desync_frame);
-    r->due = wanted && !rbbench_clip_is_busy(r);
+    r->due = (frame >= r->snapshot_from || rbbench_clip_follows_desync(r)) && !rbbench_clip_is_busy(r);
+    if (r->due)
+        r->asked = rbbench_clip_read_clock(r);
     return r->due;
 }
 
@@ -812,11 +823,7 @@ static int rbbench_clip_make_room(rbbench_clip_snapshot *s, size_t size) {
     return 1;
 }
 
-void rbbench_recorder_snapshot_parts(rbbench_recorder *r, const rbbench_recorder_part *parts, size_t count) {
-    if (!r || !r->due)
-        return;
-    r->due = 0;
-    const uint64_t start = rbbench_clip_read_clock(r);
+static void rbbench_clip_keep(rbbench_recorder *r, const rbbench_recorder_part *parts, size_t count) {
     const size_t size = rbbench_clip_measure(r, parts, count);
     rbbench_clip_snapshot *s = &r->snapshots[r->snapshot_at];
     if (!size || !rbbench_clip_make_room(s, size)) {
@@ -830,11 +837,20 @@ void rbbench_recorder_snapshot_parts(rbbench_recorder *r, const rbbench_recorder
         if (parts[i].size)
             memcpy(at, parts[i].bytes, parts[i].size);
     }
-    s->size = size, r->newest_snapshot = r->confirmed;
+    s->size = size;
     r->snapshot_at = (r->snapshot_at + 1) % r->snapshot_room;
     r->snapshot_count += r->snapshot_count < r->snapshot_room;
-    if (r->desync == RBBENCH_CLIP_AWAITING_STATE && r->confirmed > r->desync_frame)
+}
+
+void rbbench_recorder_snapshot_parts(rbbench_recorder *r, const rbbench_recorder_part *parts, size_t count) {
+    if (!r || !r->due)
+        return;
+    /* One that is refused counts too, or a game would serialise in every tick. */
+    r->due = 0, r->snapshot_from = (rbbench_clip_second(r, r->confirmed) + 1) * r->interval;
+    if (rbbench_clip_follows_desync(r))
         r->desync = RBBENCH_CLIP_AWAITING_WRITER;
+    rbbench_clip_keep(r, parts, count);
+    const uint64_t start = r->mark + rbbench_clip_since(r->mark, r->asked);
     const uint64_t copying = rbbench_clip_since(start, rbbench_clip_read_clock(r)); /* must not make a tick slow */
     r->began += copying, r->mark += copying;
 }

@@ -24,6 +24,8 @@ const (
 	// These keep a clip within maxFileSize.
 	maxRingBytes  = 64 << 20
 	maxStateBytes = 440 << 20 // of all its snapshots
+	// closeWait is long enough for a slow disk, and short enough that a hung one lets the player quit.
+	closeWait = 5 * time.Second
 )
 
 // RecorderOptions configure a [Recorder]. Players, InputSize and Dir are required.
@@ -74,9 +76,10 @@ type Recorder struct {
 	desync          desyncStage
 	desyncFrame     int
 
-	inTick      bool
-	tickPasses  int
-	began, mark time.Duration
+	inTick     bool
+	tickPasses int
+	// The times of the tick's start, of its last pass, and of Confirm's request.
+	began, mark, asked time.Duration
 
 	// While busy, the writer has the snapshots and its own copy of the passes.
 	busy   atomic.Bool
@@ -150,7 +153,7 @@ func (r *Recorder) BeginTick() {
 // Pass notes that a frame has just been simulated, resimulated ones too. inputs
 // holds each player's in turn, as they were known or predicted.
 func (r *Recorder) Pass(frame int, inputs []byte) {
-	if r.off() {
+	if r.off() || !r.fits(frame) {
 		return
 	}
 	if want := r.history.stride - atInputs; len(inputs) != want {
@@ -190,7 +193,15 @@ func (r *Recorder) Checksum(sum uint64) {
 // the true state before it. Call it in every tick. About once a second it
 // returns true, and the game should then pass that state to Snapshot.
 func (r *Recorder) Confirm(frame int) bool {
-	if r.off() {
+	if r.off() || !r.fits(frame) {
+		return false
+	}
+	// Only a pass shows a jump. What is confirmed may lag behind the first one that was recorded.
+	if r.history.count > 0 && (frame < r.confirmed || frame > r.next) {
+		if frame > r.next && r.inTick && r.tickPasses > 0 {
+			r.misused("replay: frame %d is confirmed ahead of the simulation: give at most %d, the frame after the last Pass", frame, r.next)
+		}
+		r.due = false
 		return false
 	}
 	r.follow(frame)
@@ -198,12 +209,15 @@ func (r *Recorder) Confirm(frame int) bool {
 	// Peers save the same frames, since the seconds count from frame 0.
 	second := func(frame int) float64 { return math.Floor(float64(frame) / float64(r.interval)) }
 	r.due = !r.offered || second(frame) > second(r.lastOffer) || r.desync == awaitingState && frame > r.desyncFrame
-	r.due = r.due && !r.busy.Load()
+	if r.due = r.due && !r.busy.Load(); r.due {
+		r.asked = r.options.Now()
+	}
 	return r.due
 }
 
 // Snapshot copies the state that Confirm asked for: the bytes that the game's
-// Save gives rbbench, or those of each of its parts.
+// Save gives rbbench, or those of each of its parts. The time since Confirm is
+// left out of the tick's, so a game may serialise its state in between.
 func (r *Recorder) Snapshot(parts ...[]byte) {
 	if r.off() || !r.due {
 		return
@@ -219,11 +233,10 @@ func (r *Recorder) Snapshot(parts ...[]byte) {
 	}
 	if most := maxStateBytes / len(r.history.snapshots); size > most || len(parts) == 0 || len(parts) > maxParts {
 		r.misused("replay: a snapshot has %d bytes in %d parts: want at most %d bytes in 1 to %d", size, len(parts), most, maxParts)
-		return
+	} else {
+		r.history.addSnapshot(r.confirmed, parts)
 	}
-	start := r.options.Now()
-	r.history.addSnapshot(r.confirmed, parts)
-	copying := r.options.Now() - start // must not make a tick slow
+	copying := r.options.Now() - max(r.asked, r.mark) // must not make a tick slow
 	r.began, r.mark = r.began+copying, r.mark+copying
 }
 
@@ -249,24 +262,20 @@ func (r *Recorder) EndTick() {
 // Desync reports that the state after a frame differs from a peer's. The clip is
 // written once a later frame is confirmed, or by Close. A match gives one.
 func (r *Recorder) Desync(frame int) {
-	if !r.off() && r.desync == inSync {
+	if !r.off() && r.desync == inSync && r.fits(frame) {
 		r.desync, r.desyncFrame = awaitingState, frame
 	}
 }
 
-// Close waits until any clip has been written. It returns the first failure,
+// Close waits up to 5 s for any clip to be written. It returns the first failure,
 // whether of a write or of a call that was ignored as wrong.
 func (r *Recorder) Close() error {
 	if r == nil {
 		return nil
 	}
 	if r.clips != nil {
-		close(r.clips)
-		<-r.done
+		r.finishWriting()
 		r.clips = nil
-		if clip, whole := r.pending(Desync, r.desyncFrame); whole && r.owesDesync() {
-			r.write(clip)
-		}
 	}
 	if err := r.failed.Load(); err != nil {
 		return *err
@@ -287,6 +296,14 @@ func (r *Recorder) follow(frame int) {
 	r.history.forget()
 	r.offered = false
 	r.started, r.next, r.confirmed, r.quietUntil, r.desync, r.tickPasses = true, frame, frame, frame, inSync, 0
+}
+
+func (r *Recorder) fits(frame int) bool {
+	fits := frame == int(int32(frame))
+	if !fits {
+		r.misused("replay: frame %d does not fit in 32 bits: count from the start of the match", frame)
+	}
+	return fits
 }
 
 // misused keeps the first complaint, and allocates nothing for those after it.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -31,6 +32,7 @@ type pendingClip struct {
 func (r *Recorder) pending(reason Reason, frame int) (clip pendingClip, whole bool) {
 	h := &r.history
 	if h.count == 0 || !slices.ContainsFunc(h.held(), func(s Snapshot) bool { return s.Frame >= h.oldestPass().frame() && s.Frame < r.next }) {
+		r.misused("replay: the clip of frame %d has no snapshot to start from: call Confirm and Snapshot after a tick's passes, with a frame that no later pass goes behind", frame)
 		return clip, false
 	}
 	r.copied = h.appendPasses(r.copied[:0])
@@ -44,7 +46,6 @@ func (r *Recorder) send(reason Reason, frame int) bool {
 	}
 	clip, whole := r.pending(reason, frame)
 	if !whole {
-		r.misused("replay: the clip of frame %d has no snapshot to start from: call Confirm and Snapshot after a tick's passes, with a frame that no later pass goes behind", frame)
 		return false
 	}
 	r.due = false
@@ -58,6 +59,28 @@ func (r *Recorder) writeClips(clips <-chan pendingClip) {
 	for clip := range clips {
 		r.write(clip)
 		r.busy.Store(false)
+	}
+}
+
+// finishWriting ends the writer, and writes a desync clip that is still owed.
+// If the disk has hung, the rings are left to the goroutines that wait for it.
+func (r *Recorder) finishWriting() {
+	close(r.clips)
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		<-r.done
+		if !r.owesDesync() {
+			return
+		}
+		if clip, whole := r.pending(Desync, r.desyncFrame); whole {
+			r.write(clip)
+		}
+	}()
+	select {
+	case <-finished:
+	case <-time.After(closeWait):
+		r.misused("replay: a clip was still being written when the recorder closed: the disk is slow or has hung")
 	}
 }
 

@@ -199,13 +199,12 @@ func TestADesyncThatEndsTheMatchIsStillWritten(t *testing.T) {
 	}
 }
 
-func TestASlowCopyMakesNoSlowTick(t *testing.T) {
+func TestASlowSnapshotMakesNoSlowTick(t *testing.T) {
 	p := newPlayer(t, RecorderOptions{})
 	p.BeginTick()
 	p.Pass(0, []byte{0, 0})
 	p.Confirm(0)
-	readings := []time.Duration{0, time.Second, time.Second}
-	p.options.Now = func() (now time.Duration) { now, readings = readings[0], readings[1:]; return now }
+	p.now += time.Second
 	p.Snapshot(nil)
 	p.EndTick()
 	if clips := p.clips(t); len(clips) > 0 {
@@ -249,10 +248,27 @@ func TestTheGameGoesOnWhileTheWriterIsStuck(t *testing.T) {
 	}
 }
 
+func TestCloseGivesUpOnAHungDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPlayer(t, RecorderOptions{})
+		p.playTo(100, 1)
+		p.Desync(99)
+		p.done = make(chan struct{}) // which the writer does not know
+		defer close(p.done)
+		began := time.Now()
+		if err := p.Close(); err == nil || !strings.Contains(err.Error(), "has hung") || time.Since(began) != closeWait {
+			t.Errorf("got %v after %s", err, time.Since(began))
+		}
+		p.playTo(200, 1)
+		p.desync = inSync // or the clip would be written as its folder is removed
+	})
+}
+
 func TestWrongCallsAreIgnoredAndReported(t *testing.T) {
 	for want, call := range map[string]func(*player){
 		"has 3 bytes of inputs: want 2": func(p *player) { p.BeginTick(); p.Pass(0, make([]byte, 3)) },
 		"call BeginTick first":          func(p *player) { p.Checksum(1); p.Pass(0, make([]byte, 2)); p.EndTick() },
+		"confirmed ahead":               func(p *player) { p.BeginTick(); p.Pass(0, make([]byte, 2)); p.Confirm(2) },
 		"in 0 parts":                    func(p *player) { p.Confirm(0); p.Snapshot() },
 		"no snapshot to start from":     func(p *player) { p.BeginTick(); p.now += time.Second; p.Pass(0, make([]byte, 2)); p.EndTick() },
 	} {

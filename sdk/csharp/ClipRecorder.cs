@@ -91,7 +91,7 @@ namespace Rbbench
 
         private bool inTick;
         private int tickPasses;
-        private long began, mark;
+        private long began, mark, asked; // the tick's start, its last pass, and Confirm's request
 
         /// <summary>Checks the options, and starts a background thread. It touches no file until there is a clip to write.</summary>
         public ClipRecorder(ClipRecorderOptions options)
@@ -158,13 +158,28 @@ namespace Rbbench
             {
                 return false;
             }
+            // Only a pass shows a jump. What is confirmed may lag behind the first one that was recorded.
+            if (history.HasPasses && (frame < confirmed || frame > next))
+            {
+                if (frame > next && inTick && tickPasses > 0 && writer.Failure == null)
+                {
+                    writer.Fail(new InvalidOperationException(
+                        $"frame {frame} is confirmed ahead of the simulation: give at most {next}, the frame after the last Pass"));
+                }
+                due = false;
+                return false;
+            }
             Follow(frame);
             confirmed = frame;
             due = (frame >= snapshotFrom || FollowsDesync) && !writer.Busy;
+            asked = due ? Now : asked;
             return due;
         }
 
-        /// <summary>Copies the state that Confirm asked for: the bytes that the game's Save or ExportSlot writes for rbbench.</summary>
+        /// <summary>
+        /// Copies the state that Confirm asked for: the bytes that the game's Save or ExportSlot writes
+        /// for rbbench. The time since Confirm is left out of the tick's.
+        /// </summary>
         public void Snapshot(byte[] state) => Snapshot(Whole(state), null);
 
         /// <inheritdoc cref="Snapshot(byte[])"/>
@@ -172,7 +187,7 @@ namespace Rbbench
 
         /// <summary>
         /// Has save write the state that Confirm asked for, as the game's Save or ExportSlot does for
-        /// rbbench. It is for a game whose snapshots are objects, and is left out of the tick's time.
+        /// rbbench. It is for a game whose snapshots are objects.
         /// </summary>
         public void Snapshot(Action<BinaryWriter> save) => Snapshot(default(ArraySegment<byte>), save);
 
@@ -213,7 +228,7 @@ namespace Rbbench
         }
 
         /// <summary>
-        /// Waits until any clip has been written, unless the disk has hung. It returns the first
+        /// Waits up to 5 s for any clip to be written. It returns the first
         /// failure, whether of a write or of a call that was ignored as wrong, or else null.
         /// </summary>
         public Exception Close()
@@ -222,9 +237,10 @@ namespace Rbbench
             {
                 closed = true;
                 inTick = due = false;
-                if (writer.Settle() && OwesDesync && Send(ClipReason.Desync, desyncFrame))
+                var closing = Stopwatch.StartNew();
+                if (writer.Settle(closing) && OwesDesync && Send(ClipReason.Desync, desyncFrame))
                 {
-                    writer.Settle();
+                    writer.Settle(closing);
                 }
                 writer.Stop();
             }
@@ -248,7 +264,7 @@ namespace Rbbench
             snapshotFrom = ((long)Math.Floor((double)confirmed / interval) + 1) * interval;
             stage = FollowsDesync ? Stage.AwaitingWriter : stage;
 
-            long start = Now;
+            long start = Math.Max(asked, mark);
             try
             {
                 history.AddSnapshot(confirmed, state, save, MaxStateBytes / (settings.Seconds + 1));
@@ -426,6 +442,8 @@ namespace Rbbench.Internal
             snapshots = Array.ConvertAll(new ClipSnapshot[snapshotCount], unset => new ClipSnapshot());
         }
 
+        public bool HasPasses => last >= 0;
+
         // It leaves the bytes alone, as a clip may be being written from them.
         public void Forget()
         {
@@ -529,16 +547,14 @@ namespace Rbbench.Internal
     // Writes one clip at a time, on a background thread, which keeps no process alive.
     internal sealed class ClipWriter
     {
-        // A disk that takes no bytes for this long has hung. It allows for one that must spin up.
-        public int HungSeconds = 5;
+        // Long enough for a slow disk, and short enough that a hung one lets the player quit.
+        public int CloseSeconds = 5;
 
-        private const int ChunkBytes = 256 << 10; // even a slow disk takes this well within HungSeconds
         private const string Extension = ".rbclip", Unfinished = ".part";
 
         private readonly ClipSettings settings;
         private readonly object gate = new object(); // never held in a call to the disk
         private volatile bool busy;
-        private volatile int progress;
         private bool stopped;
         private Exception failure;
 
@@ -571,17 +587,17 @@ namespace Rbbench.Internal
             SetBusy(true);
         }
 
-        // Waits until it is free, and returns false if the disk has hung.
-        public bool Settle()
+        // Waits until it is free, and returns false if closing has taken too long.
+        public bool Settle(Stopwatch closing)
         {
             lock (gate)
             {
                 while (busy)
                 {
-                    int seen = progress;
-                    if (!Monitor.Wait(gate, TimeSpan.FromSeconds(HungSeconds)) && busy && progress == seen)
+                    TimeSpan left = TimeSpan.FromSeconds(CloseSeconds) - closing.Elapsed;
+                    if (left <= TimeSpan.Zero || (!Monitor.Wait(gate, left) && busy))
                     {
-                        Fail(new IOException($"a clip was not written: the disk has not answered for {HungSeconds} s"));
+                        Fail(new IOException("a clip was not written: the disk is slow or has hung"));
                         return false;
                     }
                 }
@@ -652,7 +668,6 @@ namespace Rbbench.Internal
             foreach (ArraySegment<byte> chunk in chunks)
             {
                 crc.Add(chunk);
-                progress++;
             }
             chunks.Add(Words(crc.Sum));
             string name = FormattableString.Invariant($"{(reason == ClipReason.Slow ? "slow" : "desync")}-{frame}-{crc.Sum:x8}{Extension}");
@@ -665,7 +680,6 @@ namespace Rbbench.Internal
                     foreach (ArraySegment<byte> chunk in chunks)
                     {
                         file.Write(chunk.Array, chunk.Offset, chunk.Count);
-                        progress++;
                     }
                 }
                 File.Delete(path); // the same clip, if it is there
@@ -691,18 +705,10 @@ namespace Rbbench.Internal
             foreach (ClipSnapshot snapshot in snapshots)
             {
                 chunks.Add(Words(snapshot.Frame, Parts, snapshot.Bytes.Count));
-                AddChunks(chunks, snapshot.Bytes.Array, snapshot.Bytes.Count);
+                chunks.Add(snapshot.Bytes);
             }
-            AddChunks(chunks, passes, passBytes);
+            chunks.Add(new ArraySegment<byte>(passes, 0, passBytes));
             return chunks;
-        }
-
-        private static void AddChunks(List<ArraySegment<byte>> chunks, byte[] bytes, int size)
-        {
-            for (int at = 0; at < size; at += ChunkBytes)
-            {
-                chunks.Add(new ArraySegment<byte>(bytes, at, Math.Min(ChunkBytes, size - at)));
-            }
         }
 
         // Returns the low 32 bits of each, little-endian.

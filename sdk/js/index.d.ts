@@ -337,7 +337,10 @@ export interface Recorder {
    * Call it in every tick. About once a second it returns true: then pass that state to `snapshot`.
    */
   confirm(frame: number): boolean;
-  /** Copies the state that `confirm` asked for: the bytes that the game's `save` or `exportSlot` gives rbbench. */
+  /**
+   * Copies the state that `confirm` asked for: the bytes that the game's `save` or `exportSlot` gives
+   * rbbench. The time since `confirm` is left out of the tick's.
+   */
   snapshot(state: Bytes): void;
   /** Ends a tick's time, and has a clip written if it was slow. The next slow clip is at least `seconds` later. */
   endTick(): void;
@@ -348,7 +351,7 @@ export interface Recorder {
   desync(frame: number): void;
   /**
    * Returns the first failure, whether of a write or of a call that was ignored as wrong. In Node it
-   * first waits for any clip, unless the disk has hung. In a browser that clip comes later.
+   * first waits up to 5 s for any clip. In a browser that clip comes later.
    */
   close(): Error | null;
 }

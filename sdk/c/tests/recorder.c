@@ -61,14 +61,14 @@ static void want_problem(const char *got, const char *words, int line) { want(go
 
 enum { FAST = 1000, SLOW = 100000000, DEPTH = 3 };
 
-static int64_t clock_time, newest;
+static int64_t clock_time, newest, lag, saves;
 static unsigned char state[5000], inputs[4];
 
 static int64_t read_clock(void *context) { return *(const int64_t *)context; }
 
 static rbbench_recorder_options options_for(const char *folder) {
     const rbbench_recorder_options options = {.players = 2, .input_size = 2, .folder = folder, .now = read_clock, .context = &clock_time};
-    newest = 0;
+    newest = lag = saves = 0;
     return options;
 }
 
@@ -87,8 +87,10 @@ static void play(rbbench_recorder *r, int ticks, int64_t time) {
             rbbench_recorder_pass(r, f, inputs, sizeof inputs);
             rbbench_recorder_checksum(r, (uint64_t)f);
         }
-        if (rbbench_recorder_confirm(r, from))
+        if (rbbench_recorder_confirm(r, from - lag)) {
+            clock_time += SLOW, saves++; /* serialising makes no slow tick */
             rbbench_recorder_snapshot(r, state, sizeof state);
+        }
         rbbench_recorder_end_tick(r);
     }
 }
@@ -114,6 +116,15 @@ static void test_play_allocates_nothing_once_the_snapshots_are_held(void) {
     play(r, 500, FAST);
     WANT(allocations == before && before > 0);
     WANT(!rbbench_recorder_close(r) && files_in("steady/größe", ".rbclip") == 1);
+}
+
+/* The frames that it confirms at first are from before the recorder was made. */
+static void test_a_recorder_may_start_in_mid_match(void) {
+    rbbench_recorder *r = open_in("joined");
+    newest = 500, lag = 4;
+    play(r, 20, FAST);
+    play(r, 1, SLOW);
+    WANT(!rbbench_recorder_close(r) && files_in("joined", ".rbclip") == 1 && saves == 1);
 }
 
 static void test_the_limit_counts_what_is_in_the_folder(void) {
@@ -184,7 +195,7 @@ static void test_no_memory_and_no_thread(void) {
     play(r, 1, SLOW);
     memory_fails = 0;
     WANT_PROBLEM(rbbench_recorder_close(r), "no memory for a snapshot");
-    WANT(files_in("scarce", ".rbclip") == 1);
+    WANT(files_in("scarce", ".rbclip") == 1 && saves == 2);
 }
 
 static void test_wrong_options(void) {
@@ -218,7 +229,8 @@ static void test_wrong_options(void) {
 }
 
 static void test_wrong_calls(void) {
-    static const char *const words[] = {"wrong size", "wrong size", "outside a tick", "32 bits", "too large", "NULL", "1 to 1,024 parts", "no snapshot"};
+    static const char *const words[] = {"wrong size", "wrong size",       "outside a tick", "32 bits",    "too large",
+                                        "NULL",       "1 to 1,024 parts", "ahead of",       "no snapshot"};
     for (size_t mistake = 0; mistake < sizeof words / sizeof *words; mistake++) {
         rbbench_recorder *r = open_in("wrong");
         rbbench_recorder_checksum(r, 1);
@@ -233,6 +245,7 @@ static void test_wrong_calls(void) {
         case 4: rbbench_recorder_snapshot(r, state, SIZE_MAX); break;
         case 5: rbbench_recorder_snapshot(r, NULL, 1); break;
         case 6: rbbench_recorder_snapshot_parts(r, NULL, 0); break;
+        case 7: rbbench_recorder_pass(r, 0, inputs, sizeof inputs), WANT(!rbbench_recorder_confirm(r, 2)); break;
         default: rbbench_recorder_pass(r, 0, inputs, sizeof inputs), clock_time += SLOW;
         }
         rbbench_recorder_end_tick(r);
@@ -244,6 +257,7 @@ static void test_wrong_calls(void) {
 int main(void) {
     game_thread = pthread_self();
     test_play_allocates_nothing_once_the_snapshots_are_held();
+    test_a_recorder_may_start_in_mid_match();
     test_the_limit_counts_what_is_in_the_folder();
     test_a_folder_that_cannot_be_made();
     test_a_full_disk_leaves_no_file();

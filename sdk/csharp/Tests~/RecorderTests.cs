@@ -59,6 +59,27 @@ namespace Rbbench.Tests
             }
         }
 
+        // The frames that it confirms at first are from before the recorder was made.
+        public static void ARecorderMayStartInMidMatch()
+        {
+            using (var game = new Game { Lag = 5 })
+            {
+                game.Play(500, 512, 512);
+                Want.Equal(game.Close(), "slow-512");
+                Want.Equal(game.Clips[0].Snapshots.Single(), "500 1 before 500");
+            }
+        }
+
+        public static void SerialisingMakesNoSlowTick()
+        {
+            using (var game = new Game())
+            {
+                game.Save = frame => game.Recorder.Snapshot(BitConverter.GetBytes((game.Now += TimeSpan.FromSeconds(1)).Ticks));
+                game.Play(0, 48, 48);
+                Want.Equal(game.Close(), "slow-48");
+            }
+        }
+
         public static void ADesyncGivesOneClipWithAStateFromAfterIt()
         {
             using (var game = new Game())
@@ -124,7 +145,7 @@ namespace Rbbench.Tests
                 string clip = Directory.GetFiles(game.Folder).Single(), runtime = Type.GetType("Mono.Runtime") != null ? "mono" : "dotnet";
                 var child = Script.Shell(game.Folder, $"rm {clip}; mkfifo {clip}.part; timeout -s KILL 60 {runtime} '{typeof(Game).Assembly.Location}' hang . >said");
                 child.WaitForExit();
-                Want.Equal($"{child.ExitCode} {File.ReadAllText(Path.Combine(game.Folder, "said"))}", "0 a clip was not written: the disk has not answered for 1 s\n");
+                Want.Equal($"{child.ExitCode} {File.ReadAllText(Path.Combine(game.Folder, "said"))}", "0 a clip was not written: the disk is slow or has hung\n");
             }
         }
 
@@ -135,6 +156,12 @@ namespace Rbbench.Tests
             {
                 recorder.BeginTick();
                 recorder.Pass(3, null);
+            });
+            WantFailure("frame 5 is confirmed ahead of the simulation: give at most 4", recorder =>
+            {
+                recorder.BeginTick();
+                recorder.Pass(3, new byte[2]);
+                Want.True(!recorder.Confirm(5), "it asked for a state that is yet to come");
             });
             WantFailure("it is null", recorder => recorder.Snapshot(recorder.Confirm(0) ? null : new byte[1]));
             WantFailure("want at most 153791146", recorder => recorder.Snapshot(new byte[recorder.Confirm(0) ? 153791147 : 0]));
@@ -170,7 +197,7 @@ namespace Rbbench.Tests
         internal static int Hang(string folder)
         {
             var game = new Game(options => options.Folder = folder) { AwaitsWriter = false };
-            game.Writer.HungSeconds = 1;
+            game.Writer.CloseSeconds = 1;
             game.Play(0, 1000, 30, 500);
             Console.WriteLine(game.Recorder.Close().Message);
             game.Dispose();
@@ -197,6 +224,7 @@ namespace Rbbench.Tests
             public TimeSpan Now;
             public Action<int> Save, AfterTick;
             public bool AwaitsWriter = true;
+            public int? Lag; // of the confirmed frame, from the first tick on
 
             private readonly byte[] inputs = { 0, 7 };
 
@@ -227,9 +255,10 @@ namespace Rbbench.Tests
                         Recorder.Pass(frame, inputs);
                         Recorder.Checksum(unchecked((ulong)frame));
                     }
-                    if (Recorder.Confirm(Math.Max(first, newest - 1)))
+                    int confirmed = newest - Lag ?? Math.Max(first, newest - 1);
+                    if (Recorder.Confirm(confirmed))
                     {
-                        Save(Math.Max(first, newest - 1));
+                        Save(confirmed);
                     }
                     Recorder.EndTick();
                     AfterTick?.Invoke(newest);

@@ -11,8 +11,10 @@ import { Recorder, badOption } from "./recorder.mjs";
 /** @import { Clip } from "./clip.mjs" */
 /** @import { ClipWriter } from "./recorder.mjs" */
 
-/** A disk that takes no bytes for this long has hung. It allows for one that must spin up. */
-const HUNG_MS = 5000;
+/** Long enough for a slow disk, and short enough that a hung one does not hold up the game. */
+const CLOSE_MS = 5000;
+/** A disk that takes no bytes for this long is stuck, and not slow. */
+const STUCK_MS = 60_000;
 /** The progress of a clip that the worker has yet to take up. */
 const SENT = 1;
 
@@ -26,7 +28,7 @@ function writeClips(load, encode) {
   const fs = load("node:fs");
   /** @type {{ dir: string, maxClips: number, port: MessagePort, progress: Int32Array }} */
   const { dir, maxClips, port, progress } = load("node:worker_threads").workerData;
-  const chunkBytes = 256 << 10; // even a slow disk takes this well within HUNG_MS
+  const chunkBytes = 256 << 10; // even a slow disk takes this well within STUCK_MS
   let failed = false;
   port.on("message", (/** @type {Clip} */ clip) => {
     Atomics.add(progress, 0, 1);
@@ -76,7 +78,7 @@ const running = new Set();
  * @param {number} code
  */
 function finishWriting(code) {
-  if ([...running].every((writer) => writer.settle() || !writer.atDisk) || !isMainThread) return;
+  if ([...running].every((writer) => writer.finish()) || !isMainThread) return;
   try {
     const listeners = process.listeners("exit");
     for (const later of listeners.slice(listeners.indexOf(finishWriting) + 1)) later.call(process, code);
@@ -89,8 +91,6 @@ function finishWriting(code) {
 class FolderWriter {
   /** It is 0 while the worker is free, and counts up as a clip is written. */
   #progress = new Int32Array(new SharedArrayBuffer(4));
-  /** The progress at which the disk was found to have hung. */
-  #hungAt = 0;
   #port;
   /** @type {Worker | null} */
   #worker = null;
@@ -127,38 +127,45 @@ class FolderWriter {
     return new SharedArrayBuffer(size);
   }
 
-  get atDisk() {
-    return Atomics.load(this.#progress, 0) > SENT;
-  }
-
   busy() {
     return !this.#worker || Atomics.load(this.#progress, 0) !== 0;
   }
 
   /** @param {Clip} clip */
   write(clip) {
-    this.#hungAt = 0;
     Atomics.store(this.#progress, 0, SENT);
     this.#port.postMessage(clip);
   }
 
-  /** Waits until the worker is free, and returns false if the disk has hung. */
-  settle() {
+  /**
+   * Waits until the worker is free, and returns false if it is not by then.
+   * @param {number} deadline
+   */
+  #settle(deadline) {
     for (let seen; this.#worker && (seen = Atomics.load(this.#progress, 0)) !== 0;) {
-      if (seen === this.#hungAt) return false;
-      if (Atomics.wait(this.#progress, 0, seen, HUNG_MS) === "timed-out") this.#hungAt = seen;
+      if (Atomics.wait(this.#progress, 0, seen, deadline - milliseconds()) === "timed-out") return false;
     }
     return true;
   }
 
+  /** Waits for as long as the disk takes bytes, and returns false if the worker is stuck in a call to it. */
+  finish() {
+    for (;;) {
+      const seen = Atomics.load(this.#progress, 0);
+      if (this.#settle(milliseconds() + (seen > SENT ? STUCK_MS : CLOSE_MS))) return true;
+      if (Atomics.load(this.#progress, 0) === seen) return seen === SENT;
+    }
+  }
+
   /** @param {() => Clip | null} last */
   close(last) {
-    const clip = this.settle() && !this.busy() && last();
+    const deadline = milliseconds() + CLOSE_MS;
+    const clip = this.#settle(deadline) && !this.busy() && last();
     if (clip) this.write(clip);
-    const settled = this.settle();
+    const settled = this.#settle(deadline);
     this.#failure ??= receiveMessageOnPort(this.#port)?.message;
     if (settled) this.#stop();
-    else this.#failure ??= `the disk has not answered for ${HUNG_MS / 1000} s`;
+    else this.#failure ??= "the disk is slow or has hung";
     return this.#failure === undefined ? null : new Error(`rbbench: a clip was not written: ${this.#failure}`);
   }
 

@@ -25,10 +25,12 @@ const MAX_THRESHOLD_MS = 24 * 60 * 60 * 1000;
 const BEGINS_TICK = 1;
 const HAS_CHECKSUM = 2;
 
-// A recorder's times: the latest reading, when the tick began, and when its latest pass ended.
+// A recorder's times: the latest reading, when the tick began, when its latest pass ended, and when a
+// snapshot was asked for.
 const NOW = 0;
 const BEGAN = 1;
 const MARK = 2;
+const ASKED = 3;
 
 /** How far a match's one desync clip has come. It waits for a snapshot from after the desync, to show its fields. */
 const Stage = Object.freeze({ inSync: 0, awaitingState: 1, awaitingWriter: 2, written: 3 });
@@ -132,7 +134,7 @@ export class Recorder {
   #inTick = false;
   #tickPasses = 0;
   /** A typed array holds them without boxing. */
-  #times = new Float64Array(3);
+  #times = new Float64Array(4);
 
   /**
    * @param {api.RecorderOptions} options
@@ -212,9 +214,19 @@ export class Recorder {
   /** @param {number} frame */
   confirm(frame) {
     if (!this.#takesFrame(frame)) return false;
+    // Only a pass shows a jump. What is confirmed may lag behind the first one that was recorded.
+    if (this.#history.last >= 0 && (frame < this.#confirmed || frame > this.#next)) {
+      if (frame > this.#next && this.#inTick && this.#tickPasses > 0) this.#refuseConfirm(frame);
+      this.#due = false;
+      return false;
+    }
     this.#follow(frame);
     this.#confirmed = frame;
     this.#due = (frame >= this.#snapshotFrom || this.#followsDesync()) && !this.#writer.busy();
+    if (this.#due) {
+      this.#readClock();
+      this.#times[ASKED] = this.#times[NOW];
+    }
     return this.#due;
   }
 
@@ -227,8 +239,7 @@ export class Recorder {
     this.#snapshotFrom = (Math.floor(this.#confirmed / this.#interval) + 1) * this.#interval;
     if (this.#followsDesync()) this.#stage = Stage.awaitingWriter;
 
-    this.#readClock();
-    const start = this.#times[NOW];
+    const start = Math.max(this.#times[ASKED], this.#times[MARK]);
     try {
       const bytes = bytesOf(state);
       const most = Math.floor(MAX_STATE_BYTES / (this.#seconds + 1));
@@ -301,6 +312,13 @@ export class Recorder {
       this.#inTick
         ? `rbbench: the inputs of frame ${frame} are ${got}: want one Uint8Array of ${this.#inputBytes}, with each player's in turn`
         : `rbbench: frame ${frame} is outside a tick: call beginTick() first`,
+    );
+  }
+
+  /** @param {number} frame */
+  #refuseConfirm(frame) {
+    this.#failure ??= new Error(
+      `rbbench: frame ${frame} is confirmed ahead of the simulation: give at most ${this.#next}, the frame after the last pass`,
     );
   }
 

@@ -22,7 +22,7 @@ function makeGame(createRecorder, options) {
           recorder.pass(frame, Uint8Array.of(frame, 7));
           recorder.checksum(frame % 2 ? frame : BigInt(frame));
         }
-        const confirmed = Math.max(first, newest - 1);
+        const confirmed = game.lag ? newest - game.lag : Math.max(first, newest - 1);
         if (recorder.confirm(confirmed)) recorder.snapshot(game.save(confirmed));
         recorder.endTick();
         game.afterTick?.(newest);

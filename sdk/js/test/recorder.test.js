@@ -27,6 +27,13 @@ function start(t, options) {
     dir,
     clips,
     close: () => (assert.ifError(game.recorder.close()), clips()),
+    /** Begins a match, and waits for the writer. */
+    restart() {
+      game.recorder.beginTick();
+      game.recorder.pass(-1, new Uint8Array(2));
+      this.awaitWriter(0);
+      game.recorder.pass(-9, new Uint8Array(2)); // so that the next pass starts afresh too
+    },
     /** Goes on from a frame until a snapshot is asked for, as none is while a clip is being written. */
     awaitWriter(frame) {
       while (!game.recorder.confirm(frame)) sleep(1);
@@ -69,10 +76,17 @@ test("clips are spaced and counted in the folder, while the event loop never tur
 test("a new match starts afresh", (t) => {
   const game = start(t);
   game.play(0, 100, 100);
-  game.awaitWriter(0);
+  game.restart();
   game.play(0, 5, 5);
   const [first, second] = game.close();
   assert.deepEqual([first.snapshots.length, second.snapshots, second.passes.length], [3, ["0 1 before 0"], 15]);
+});
+
+test("a recorder may start in mid-match, where the confirmed frames are at first from before it", (t) => {
+  const game = start(t);
+  game.lag = 5;
+  game.play(500, 512, 512);
+  assert.deepEqual(game.close()[0].snapshots, ["500 1 before 500"]);
 });
 
 test("a desync gives one clip, with a state from after it", (t) => {
@@ -88,7 +102,7 @@ test("a desync that ends a match is still written", (t) => {
   const game = start(t);
   game.play(0, 50);
   game.recorder.desync(50);
-  game.awaitWriter(0);
+  game.restart();
   game.play(0, 20);
   game.recorder.desync(20);
   assert.deepEqual(names(game.close()), ["desync-20", "desync-50"]);
@@ -103,10 +117,9 @@ test("a snapshot is any kind of bytes, and may change its size", (t) => {
   assert.deepEqual(game.close()[0].snapshots, ["30 1 ab", "40 1 a longer one", "50 1 c"]);
 });
 
-test("a slow copy makes no slow tick", (t) => {
-  let jump = 0;
-  const game = start(t, { clock: () => (game.now += jump-- > 0 ? 1000 * (1 - jump) : 0) });
-  game.save = () => ((jump = 2), new Uint8Array(1));
+test("serialising makes no slow tick", (t) => {
+  const game = start(t);
+  game.save = () => ((game.now += 1500), new Uint8Array(1));
   game.play(0, 50);
   assert.deepEqual([game.recorder.close(), fs.existsSync(game.dir), game.now > 5000], [null, false, true]);
 });
@@ -115,7 +128,7 @@ test("a failed write is only reported", (t) => {
   const game = start(t);
   fs.writeFileSync(game.dir, "in the way");
   game.play(0, 30, 30);
-  game.awaitWriter(0);
+  game.restart();
   fs.rmSync(game.dir);
   game.play(0, 35, 35);
   assert.match(game.recorder.close().message, /^rbbench: a clip was not written: EEXIST/);
@@ -153,22 +166,36 @@ test("a write that fails half way leaves no file", async (t) => {
   assert.match(output, /a clip was not written: EFBIG/);
 });
 
-test("a hung disk stops neither the game nor its exit", async (t) => {
+/** Calls `main` in another process, where the unfinished file of frame 30's clip is a pipe that nobody reads. */
+function withHungDisk(t, main) {
   const game = start(t);
   game.play(0, 30, 30);
   game.close();
-  // The same clip's unfinished file is now a pipe that nobody reads.
   const clip = path.join(game.dir, fs.readdirSync(game.dir)[0]);
   fs.rmSync(clip);
   execFileSync("mkfifo", [`${clip}.part`]);
-  const ending = await inChild(game.dir, (stuck) => {
-    process.on("exit", () => console.log("the game's own exit"));
-    stuck.play(0, 1000, 30, 500);
-    console.log(stuck.recorder.close().message);
-  });
-  assert.deepEqual(ending, [
-    "SIGKILL",
-    "rbbench: a clip was not written: the disk has not answered for 5 s\nthe game's own exit\n",
+  return inChild(game.dir, main);
+}
+
+test("a slow disk leaves the game its exit code, and a stuck one does not stop its exit", async (t) => {
+  const endings = await Promise.all([
+    withHungDisk(t, (game) => {
+      game.play(0, 1000, 30, 500);
+      console.log(game.recorder.close().message);
+      require("node:child_process").spawn("sh", ["-c", "sleep 0.5; cat *.part"], { stdio: "ignore" });
+      process.exit(3);
+    }),
+    withHungDisk(t, (game) => {
+      process.on("exit", () => console.log("the game's own exit"));
+      game.play(0, 1000, 30, 500);
+      console.log(game.recorder.close().message);
+      Atomics.wait = (_, __, ___, ms) => (console.log(`${Math.round(ms / 60_000)} minute passes`), "timed-out");
+    }),
+  ]);
+  const message = "rbbench: a clip was not written: the disk is slow or has hung\n";
+  assert.deepEqual(endings, [
+    [3, message],
+    ["SIGKILL", `${message}1 minute passes\nthe game's own exit\n`],
   ]);
 });
 
@@ -177,6 +204,7 @@ for (const [message, misuse] of [
   [/frame 3 are 1 bytes: want one Uint8Array of 2/, (r) => (r.beginTick(), r.pass(3, new Uint8Array(1)))],
   [/frame 3 are \[object Float32Array]/, (r) => (r.beginTick(), r.pass(3, new Float32Array(2)))],
   [/frame 3 are undefined/, (r) => (r.beginTick(), r.pass(3))],
+  [/frame 5 is confirmed ahead/, (r) => (r.beginTick(), r.pass(3, new Uint8Array(2)), assert.ok(!r.confirm(5)))],
   [/a frame is 0.5/, (recorder) => recorder.confirm(0.5)],
   [/a checksum is "abc"/, (r) => (r.beginTick(), r.pass(3, new Uint8Array(2)), r.checksum("abc"))],
   [/it is \[object Object]: want bytes/, (r) => (r.confirm(0), r.snapshot({ x: 1 }), assert.ok(!r.confirm(0)))],

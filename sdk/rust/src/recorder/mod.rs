@@ -76,13 +76,14 @@ impl Recorder {
     }
 
     /// Copies the state that [`confirm`](Self::confirm) asked for: bytes that the game's
-    /// [`Snapshots::bytes`](crate::Snapshots::bytes) can load, or that its session can import.
+    /// [`Snapshots::bytes`](crate::Snapshots::bytes) can load, or that its session can import. The time
+    /// since `confirm` is left out of the tick's.
     pub fn snapshot(&mut self, state: &[u8]) {
         self.snapshot_with(|out| out.put(state));
     }
 
-    /// Is [`snapshot`](Self::snapshot) for a state that has yet to be serialised. The time of `save` is
-    /// left out of the tick's. It runs twice when its buffer has to grow.
+    /// Is [`snapshot`](Self::snapshot) for a state that has yet to be serialised. `save` runs twice when
+    /// its buffer has to grow.
     pub fn snapshot_with(&mut self, save: impl Fn(&mut Writer)) {
         self.with(|recording| recording.snapshot(save));
     }

@@ -56,6 +56,8 @@ pub(super) struct Recording {
     began: Duration,
     /// When the last pass ended, or else the tick began.
     mark: Duration,
+    /// When a snapshot was last asked for.
+    asked: Duration,
 }
 
 impl Recording {
@@ -94,6 +96,7 @@ impl Recording {
             in_tick: false,
             began: Duration::ZERO,
             mark: Duration::ZERO,
+            asked: Duration::ZERO,
         })
     }
 
@@ -122,6 +125,17 @@ impl Recording {
 
     pub fn confirm(&mut self, frame: i64) -> bool {
         let Some(frame) = self.narrow(frame) else { return false };
+        // Only a pass shows a jump. What is confirmed may lag behind the first one that was recorded.
+        let (next, is_ahead) = (self.now.next, i64::from(frame) > self.now.next);
+        if self.passes.count() > 0 && (frame < self.now.confirmed || is_ahead) {
+            if is_ahead && self.in_tick && self.now.tick_has_passes {
+                self.complain(format_args!(
+                    "frame {frame} is confirmed ahead of the simulation: give at most {next}, the frame after the last pass"
+                ));
+            }
+            self.due = false;
+            return false;
+        }
         self.follow(frame);
         self.now.confirmed = frame;
         // Peers save the same frames, since the seconds count from frame 0.
@@ -129,12 +143,15 @@ impl Recording {
         let wanted = self.now.newest_snapshot.is_none_or(|newest| second(frame) > second(newest))
             || matches!(self.now.desync, Desync::AwaitingState(at) if frame > at);
         self.due = wanted && self.courier.clip().is_some();
+        if self.due {
+            self.asked = (self.clock)();
+        }
         self.due
     }
 
     pub fn snapshot(&mut self, save: impl Fn(&mut Writer)) {
         let (true, Some(clip)) = (mem::take(&mut self.due), self.courier.clip()) else { return };
-        let (start, frame, count) = ((self.clock)(), self.now.confirmed, clip.snapshots.len());
+        let (start, frame, count) = (self.asked.max(self.mark), self.now.confirmed, clip.snapshots.len());
         if self.now.snapshots_taken == 0 {
             clip.snapshots.iter_mut().for_each(|of_another_match| of_another_match.frame = None);
         }

@@ -97,6 +97,7 @@ fn play(recorder: &mut Recorder, frames: impl IntoIterator<Item = i64>, time: Du
             recorder.checksum(1);
         }
         if recorder.confirm(from) {
+            spend(SLOW); // serialising makes no slow tick
             recorder.snapshot(&[7; 5000]);
         }
         recorder.end_tick();
@@ -121,6 +122,24 @@ fn play_allocates_nothing_once_the_snapshots_are_held() {
     });
     recorder.close().unwrap();
     assert_eq!((allocations, folder.clips()), (0, vec!["slow-5000".into()]));
+}
+
+/// The frames that it confirms at first are from before the recorder was made.
+#[test]
+fn a_recorder_may_start_in_mid_match() {
+    let folder = Folder::new("joined");
+    let mut recorder = Recorder::new(folder.options()).unwrap();
+    let mut asked = Vec::new();
+    for frame in 500..=520 {
+        recorder.begin_tick();
+        spend(if frame == 520 { SLOW } else { FAST });
+        recorder.pass(frame, &[0; 4]);
+        asked.extend(recorder.confirm(frame - 5).then_some(frame - 5));
+        recorder.snapshot(&[7]);
+        recorder.end_tick();
+    }
+    recorder.close().unwrap();
+    assert_eq!((asked, folder.clips()), (vec![500], vec!["slow-520".into()]));
 }
 
 #[test]
@@ -204,7 +223,7 @@ fn wrong_options_are_refused() {
 #[test]
 fn wrong_calls_are_ignored_and_reported() {
     type Mistake = fn(&mut Recorder);
-    let cases: [(Mistake, &str); 5] = [
+    let cases: [(Mistake, &str); 6] = [
         (|recorder| recorder.pass(0, &[0; 3]), "frame 0 has 3 bytes of inputs: want 4"),
         (|recorder| recorder.pass(i64::MAX, &[0; 4]), "does not fit in 32 bits"),
         (|recorder| recorder.snapshot_with(|out| (0..40_000).for_each(|_| out.put(&[0; 4096]))), "is too large"),
@@ -215,6 +234,13 @@ fn wrong_calls_are_ignored_and_reported() {
                 recorder.pass(0, &[0; 4]);
             },
             "outside a tick",
+        ),
+        (
+            |recorder| {
+                recorder.pass(0, &[0; 4]);
+                assert!(!recorder.confirm(2));
+            },
+            "frame 2 is confirmed ahead of the simulation: give at most 1",
         ),
     ];
     let folder = Folder::new("wrong");
