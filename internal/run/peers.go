@@ -61,6 +61,7 @@ func addPeers(ctx context.Context, res *result.Result, j job.Job, pair *peers.Pa
 	for _, text := range parting.Warnings {
 		j.Notes.Notice(text)
 	}
+	res.Verification.Checks = slices.DeleteFunc(res.Verification.Checks, func(c result.VerifyCheck) bool { return c.Name == settings.CheckRecording })
 	res.Verification.Checks, res.Notices = append(res.Verification.Checks, parting.Checks...), j.Notes.Notices
 	res.Desync, err = parting.Combine(res.Desync, clip, dir)
 	if res.Desynced() && res.Desync.Inputs == nil {

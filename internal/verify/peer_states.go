@@ -3,6 +3,8 @@ package verify
 import (
 	"context"
 	"fmt"
+	"iter"
+	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine"
 	"github.com/rbbench/rbbench/internal/plan"
@@ -17,6 +19,58 @@ type peerStates struct {
 	*verifier
 	pair  *peers.Pair
 	plans [2]*plan.List // by peer, a straight run from the first one's start
+	// padding has the bytes that differed while the peers agreed. It is nil if none did.
+	padding map[partByte]bool
+}
+
+type partByte struct{ part, offset int }
+
+// differingInParts goes as far as both have a part.
+func differingInParts(a, b [][]byte) iter.Seq[partByte] {
+	return func(yield func(partByte) bool) {
+		for part := range min(len(a), len(b)) {
+			for offset := range min(len(a[part]), len(b[part])) {
+				if a[part][offset] != b[part][offset] && !yield(partByte{part, offset}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// mostPadding bounds the memory for that.
+const mostPadding = 1 << 20
+
+func (s *peerStates) notePadding(a, b [][]byte) {
+	if s.padding == nil {
+		s.padding = map[partByte]bool{}
+	}
+	for at := range differingInParts(a, b) {
+		if len(s.padding) < mostPadding {
+			s.padding[at] = true
+		}
+	}
+}
+
+// sameFields is false for a game with no dump.
+func (s peerStates) sameFields(a, b *engine.Inspection) bool {
+	return len(a.Dump) > 0 && len(s.differingInDumps(a.Dump, b.Dump)) == 0
+}
+
+// differ reports whether two states do so in more than padding.
+func (s peerStates) differ(a, b *engine.Inspection) bool {
+	switch {
+	case a.Checksum == b.Checksum || s.padding == nil:
+		return a.Checksum != b.Checksum
+	case len(a.Dump) > 0:
+		return !s.sameFields(a, b)
+	}
+	for at := range differingInParts(a.Parts, b.Parts) {
+		if !s.padding[at] {
+			return true
+		}
+	}
+	return !slices.EqualFunc(a.Parts, b.Parts, func(x, y []byte) bool { return len(x) == len(y) })
 }
 
 func newPeerStates(v *verifier, pair *peers.Pair) peerStates {
@@ -75,7 +129,7 @@ func (s peerStates) before(ctx context.Context, frame int) (states [2]peerState,
 			if err != nil {
 				return states, err
 			}
-			state.strayed = ours.Checksum != state.Checksum
+			state.strayed = s.differ(ours, state.Inspection)
 		}
 	}
 	return states, nil

@@ -35,8 +35,18 @@ func Peers(ctx context.Context, j job.Job, pair *peers.Pair) (Parting, error) {
 	c := peerComparison{peerStates: newPeerStates(v, pair)}
 	c.latest, c.earliest, c.found = pair.OtherChecksums()
 	c.summed = c.found
-	if err := c.findStates(ctx); err != nil {
+	bySums := c
+	err = c.findStates(ctx, true)
+	padded := c.padding != nil
+	if err == nil && padded && c.states[0].Inspection == nil && (c.summed || c.earliestGuessed) {
+		c, padded = bySums, false // those bytes are all there is to show
+		err = c.findStates(ctx, false)
+	}
+	if err != nil {
 		return Parting{}, err
+	}
+	if padded && c.found {
+		v.Warnings = append(v.Warnings, "some saved bytes differed before the peers parted, and were taken for padding: --ignore leaves such bytes out")
 	}
 	check := c.agreement()
 	if c.found {
@@ -64,28 +74,37 @@ type peerComparison struct {
 	shown  int
 	// foreign says that this build does not give a state on which both agree.
 	foreign bool
+	// earliestGuessed says that only the dumps agreed at first, and no checksum.
+	earliestGuessed bool
 }
 
-// findStates goes through the snapshots, up to the first at which the two differ.
-func (c *peerComparison) findStates(ctx context.Context) error {
+// findStates goes through the snapshots, up to the first at which the two differ. With
+// pastPadding, it looks past bytes that differ while the peers still agree.
+func (c *peerComparison) findStates(ctx context.Context, pastPadding bool) error {
 	c.agreed = c.earliest > c.pair.From
-	for _, frame := range c.pair.SnapshotFrames() {
+	for i, frame := range c.pair.SnapshotFrames() {
 		states, err := c.before(ctx, frame)
 		if err != nil {
 			return err
 		}
 		a, b := states[0], states[1]
+		known := frame <= c.earliest && c.agreed
+		alike := known && len(a.Dump) == 0 || (known || i == 0) && c.sameFields(a.Inspection, b.Inspection)
+		if pastPadding && alike && a.Checksum != b.Checksum {
+			c.notePadding(a.Parts, b.Parts)
+			c.earliestGuessed = c.earliestGuessed || !known
+		}
 		// The checksum here may cover less than the one that the game compares, or more.
-		differ := a.Checksum != b.Checksum
+		differ := c.differ(a.Inspection, b.Inspection)
 		switch {
-		case frame <= c.earliest && c.agreed, !differ && (!c.summed || frame <= c.latest):
+		case known, !differ && (!c.summed || frame <= c.latest):
 			c.foreign = c.foreign || a.strayed && b.strayed
 			if a.saved && b.saved {
 				c.earliest, c.agreed = max(c.earliest, frame), true
 			} else if !c.summed {
 				c.agreed = true
 			}
-		case differ || !slices.EqualFunc(a.Parts, b.Parts, bytes.Equal):
+		case differ || c.padding == nil && !slices.EqualFunc(a.Parts, b.Parts, bytes.Equal):
 			if !c.found || frame <= c.latest {
 				c.latest = frame - 1
 			}

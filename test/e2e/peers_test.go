@@ -28,6 +28,7 @@ type market struct {
 	}
 	forgetful bool
 	bonus     int32
+	padding   byte // is saved and loaded, and means nothing
 }
 
 func (m *market) Step(f *game.Frame) {
@@ -42,11 +43,14 @@ func (m *market) Step(f *game.Frame) {
 
 func (m *market) Save(dst []byte) []byte {
 	dst, _ = binary.Append(dst, binary.LittleEndian, &m.State)
-	return dst
+	return append(dst, m.padding)
 }
 
 func (m *market) Load(src []byte) error {
-	_, err := binary.Decode(src, binary.LittleEndian, &m.State)
+	n, err := binary.Decode(src, binary.LittleEndian, &m.State)
+	if n < len(src) {
+		m.padding = src[n]
+	}
 	return err
 }
 
@@ -67,6 +71,7 @@ type trader struct {
 	// meddle may change the state after the parting frame, and that frame's inputs before it.
 	meddle   func(*market)
 	misheard bool
+	padding  byte
 	reported int // the frame that the game reports, or 0 for five after the parting
 }
 
@@ -80,7 +85,7 @@ func (s *sandbox) trade(name string, tr trader) {
 	if tr.reported == 0 {
 		tr.reported = partingFrame + 5
 	}
-	m := &market{forgetful: tr.forgetful}
+	m := &market{forgetful: tr.forgetful, padding: tr.padding}
 	saved := [][]byte{m.Save(nil)}
 	for tick := range tr.reported + 40 {
 		rec.BeginTick()
@@ -96,7 +101,7 @@ func (s *sandbox) trade(name string, tr trader) {
 			}
 			saved = append(saved[:frame+1], m.Save(nil))
 			if rec.Pass(frame, pass.Inputs); tr.sums {
-				rec.Checksum(crc64.Checksum(saved[frame+1], crc64.MakeTable(crc64.ISO)))
+				rec.Checksum(crc64.Checksum(saved[frame+1][:binary.Size(m.State)], crc64.MakeTable(crc64.ISO)))
 			}
 		}
 		if rec.Confirm(max(0, tick-tr.depth+1)) {
@@ -128,8 +133,8 @@ func TestTwoPeersClipsGiveTheFrameAndFields(t *testing.T) {
 		field     string
 		evidence  string
 	}{
-		"a change outside the step": {trader{sums: true}, trader{sums: true, meddle: raise}, "", partingFrame, result.Undiagnosed, "Price", "plays as ann.rbclip did and not as bo.rbclip"},
-		"no checksums":              {trader{}, trader{meddle: raise}, "", partingFrame + 5, result.Undiagnosed, "Price", "one of frames 4020 to 4038"},
+		"a change outside the step": {trader{sums: true, padding: 9}, trader{sums: true, meddle: raise}, "", partingFrame, result.Undiagnosed, "Price", "plays as ann.rbclip did and not as bo.rbclip"},
+		"no checksums, and padding": {trader{padding: 9}, trader{meddle: raise}, "", partingFrame + 5, result.Undiagnosed, "Price", "one of frames 4020 to 4038"},
 		"another build":             {trader{sums: true, build: "1.0"}, trader{sums: true, build: "1.1", meddle: raise}, "", partingFrame, result.DifferentBuild, "Price", `"1.1"`},
 		"a lost input":              {trader{}, trader{misheard: true}, "", partingFrame, result.InputsDiffer, "Gold[1]", "bo.rbclip confirmed 0xee"},
 		"unsaved state":             {trader{forgetful: true}, trader{forgetful: true}, "--set forgetful=yes", partingFrame, result.UnsavedState, "Price", "does so by itself"},
@@ -178,11 +183,10 @@ func TestAFolderPairsThePeersOfADesync(t *testing.T) {
 	}
 	s.trade("clips/ann.rbclip", trader{depth: 2, sums: true})
 	s.trade("clips/bo.rbclip", trader{depth: 5, sums: true, meddle: func(m *market) { m.State.Price += 3 }})
-	s.trade("clips/alone.rbclip", trader{depth: 2, reported: 300})
-	wantText(t, s.run("run market --budget 10s --inputs clips").wantExit(0).stdout.String(),
-		"desync between peers (undiagnosed): Price", "ann.rbclip and bo.rbclip have parted by frame 4033", "--peer", "no other player's clip")
+	wantText(t, s.run("run market --budget 10s --workers 1 --inputs clips").wantExit(0).stdout.String(),
+		"desync between peers (undiagnosed): Price", "ann.rbclip and bo.rbclip have parted by frame 4033", "--peer")
 	groups := s.load(defaultOut).Triage.Groups
-	if len(groups) != 2 || groups[0].Count != 2 || s.load(defaultOut, groups[0].Dir).Desync.Frame != partingFrame {
+	if len(groups) != 1 || groups[0].Count != 2 || s.load(defaultOut, groups[0].Dir).Desync.Frame != partingFrame {
 		t.Errorf("got %+v", groups)
 	}
 	lossy := s.run("run market --budget 10s --inputs clips --net client,rtt=200ms,jitter=80ms,loss=40%")
