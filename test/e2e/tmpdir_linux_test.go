@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"strings"
@@ -11,7 +12,8 @@ func wantTMPDIRNamed(p *process, cause string) {
 	p.t.Helper()
 	text := p.start().wait().wantExit(2).stderr.String()
 	wantText(p.t, text, "the temporary folder", "set TMPDIR", cause)
-	if p.stdout.String() != "" || strings.Contains(text, "the game") {
+	_, failure, _ := strings.Cut(text, "--control\n") // the end of a notice about the game's input
+	if p.stdout.String() != "" || strings.Contains(cmp.Or(failure, text), "the game") {
 		p.t.Errorf("the game was judged:\n%s%s", text, &p.stdout)
 	}
 }

@@ -41,7 +41,7 @@ func TestTrendOfAFolderOfResults(t *testing.T) {
 		t.Errorf("got\n%s", text)
 	}
 	wantText(t, p.stdout.String(), "gate duel --base-ref commit0", filepath.Join("rbbench-trend", "trend.html"))
-	wantText(t, p.stderr.String(), "no sweep or soak")
+	wantText(t, p.stderr.String(), "no sweep, soak or triage")
 	wantText(t, string(s.read("rbbench-trend", "trend.html")), `href="./../history/8/out/report.html"`)
 
 	// A shell's * takes in the earlier trend, and -o may name an input.
