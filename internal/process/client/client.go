@@ -266,12 +266,13 @@ func (p *child) mustDo(ctx context.Context, r protocol.Request) (*protocol.Reply
 
 func (p *child) exchange(ctx context.Context, r protocol.Request) (*protocol.Reply, error) {
 	defer p.keepToQuota(ctx, &r)()
-	// If the process is dead, receive says how it died.
-	_ = p.link.Send(&r)
+	// A request may be larger than the pipe holds, so the process must be awake to read it.
 	if p.options.Freeze {
 		p.freeze(false)
 		defer p.freeze(true)
 	}
+	// If the process is dead, receive says how it died.
+	_ = p.link.Send(&r)
 	reply := new(protocol.Reply)
 	switch err := p.receive(ctx, p.watchOf(r), func() error { return p.link.Receive(reply) }); {
 	case err != nil:
