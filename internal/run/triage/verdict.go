@@ -35,18 +35,14 @@ func decide(res *result.Result) (result.Verdict, string) {
 	case len(skipped) > 0:
 		return result.Inconclusive, fmt.Sprintf("%d of %s could not be played, such as %s; the rest are within their budgets", len(skipped), all, skipped[0].Path)
 	}
-	reason, returned, desyncs := fmt.Sprintf("%d of %s passed", len(res.Triage.Clips), all), 0, 0
+	reason, counts := fmt.Sprintf("%d of %s passed", len(res.Triage.Clips), all), map[result.GroupKind]int{}
 	for _, g := range res.Triage.Groups {
-		if g.Kind == result.GroupSpike {
-			returned += g.Count
-		} else if g.Kind == result.GroupDesyncClip {
-			desyncs += g.Count
-		}
+		counts[g.Kind] += g.Count
 	}
-	if returned > 0 {
+	if returned := counts[result.GroupSpike]; returned > 0 {
 		reason += fmt.Sprintf(", though %s came back within the budget", wording.Count(returned, "spike"))
 	}
-	if desyncs > 0 {
+	if desyncs := counts[result.GroupDesyncClip]; desyncs > 0 {
 		reason += fmt.Sprintf("; the players' desync, in %s, does not happen here", wording.Count(desyncs, "clip"))
 	}
 	return result.Pass, reason
