@@ -41,6 +41,9 @@ func (j Job) rehearseClient(ctx context.Context) (Match, error) {
 	m := j.Match
 	session := network.Connect(m.modelled(j.Settings))
 	if plan.FirstDifference(m.Inputs, session.Applied, 0, session.Ticks) < session.Ticks {
+		if m.Recording != nil && m.Recording.Clip != nil {
+			j.Notes.Notice("this network changes the clip's inputs, so the run is of another match and does not say whether the spike comes back: leave out --net for that")
+		}
 		m.Recording = nil // its checksums are of another match
 	}
 	m.Pressed, m.Inputs = new(m.Inputs), session.Applied

@@ -65,6 +65,14 @@ func TestTheReleaseServesAsABaseAfterALeadInOrAState(t *testing.T) {
 	}
 }
 
+// A base is frozen between its turns, and the release gets its state inside a request.
+func TestTheReleaseTakesAStateLargerThanAPipe(t *testing.T) {
+	enterSandbox(t)
+	const large = " --set scenery=500000"
+	run(t, today.game, "save-state --lead-in 10 --ticks 30 -o saved"+large).wantExit(exitPass)
+	run(t, today.game, "gate --state saved --inputs saved.csv"+large+comparisonFlags, "--base", release.game).wantExit(exitPass)
+}
+
 func TestASlowdownIsNamed(t *testing.T) {
 	inBothDirections(t, func(t *testing.T, head, base *version) {
 		res := decode[result.Result](run(t, head.slowGame, "gate -o out"+comparisonFlags, "--base", base.game).wantExit(exitFail))

@@ -65,7 +65,11 @@ type cPart struct {
 	cosmetic                  uint64
 }
 
-type cVersion struct{ abi, gameSize, paramSize, taskSize, partSize, controlSize uint32 }
+type cVersion struct {
+	abi, gameSize, paramSize, taskSize, partSize uint32
+
+	controlSize uint32 `c:"reserved"`
+}
 
 type cGame struct {
 	version                   cVersion

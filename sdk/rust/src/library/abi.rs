@@ -24,7 +24,7 @@ pub const VERSION: Version = Version {
     param_size: size_of::<Param>() as u32,
     task_size: 0,
     part_size: 0,
-    control_size: size_of::<Control>() as u32,
+    reserved: size_of::<Control>() as u32,
 };
 
 #[repr(C)]
@@ -81,7 +81,8 @@ pub struct Version {
     pub param_size: u32,
     pub task_size: u32,
     pub part_size: u32,
-    pub control_size: u32,
+    /// The size of a control, under the header's name for it.
+    pub reserved: u32,
 }
 
 /// rbbench_game.
