@@ -8,10 +8,11 @@ WARNINGS := -Wall -Wextra -Werror
 # inherit their dependencies.
 MODULES := . tools test
 
-# A pattern for the tests of libraries and cores, which would take make test over five minutes.
-EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(addprefix test/e2e/,controls_test.go peers_test.go start_test.go inert_test.go triage_test.go library_test.go libretro_test.go native_profile_test.go) | paste -sd'|' -))$$
+# The end-to-end tests that need more than Go, or would take make test over five minutes.
+EXTRA_FILES := bisect controls inert library libretro native_profile peers printed_commands program_commands soak start triage
+EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(EXTRA_FILES:%=test/e2e/%_test.go) | paste -sd'|' -))$$
 
-.PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross dist release-check
+.PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross precompile dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -29,7 +30,7 @@ test-tools:
 	go test -C tools ./...
 
 test-e2e:
-	@echo 'make test-extra has the end-to-end tests that need a C compiler, Rust, a libretro core or Chromium'
+	@echo 'make test-extra has the slowest end-to-end tests, and those that need a C compiler, Rust, a libretro core or Chromium'
 	go test -C test -skip '$(EXTRA_TESTS)' ./e2e
 
 test-extra:
@@ -130,6 +131,11 @@ race:
 cross:
 	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build -gcflags='all=-N -l' ./cmd/... ./examples/... ./report
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build -gcflags='all=-N -l' ./cmd/... ./examples/... ./report
+
+# Fills Go's build cache for make platforms and make race.
+precompile:
+	GOOS=linux GOARCH=arm64 CGO_ENABLED=0 go build -o /dev/null ./cmd/rbbench
+	go build -race ./scheduler ./internal/engine ./workloads/internal/fighter
 
 # The release archives, in dist/. TARGETS=linux/amd64 makes only that one.
 dist:
