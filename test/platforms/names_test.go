@@ -109,5 +109,8 @@ func TestARegressionBetweenDLLsIsNamed(t *testing.T) {
 	s.compileProfiled(withPDB, "old.dll", "profiled.c")
 	s.compileProfiled(withPDB, "game.dll", "profiled.c", "-DCOLLISIONS=400000")
 	res := s.run(s.rbbench(), "gate game.dll --base old.dll --ticks 24 --rollback 1 --threshold 100% --budget off --json").wantExit(exitFail).result()
+	if res.Comparison == nil {
+		t.Fatalf("nothing was compared: %s\ncrash %+v\ndesync %+v", res.Reason, res.Crash, res.Desync)
+	}
 	wantPlace(t, res.Comparison.Function, res.Comparison.File, res.Comparison.Line, "collide", "profiled.c")
 }
