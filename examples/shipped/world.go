@@ -68,7 +68,7 @@ func (w *world) floodTunnels() {
 	for x := range side {
 		w.water[x] = 1
 	}
-	for range side * side / 4 {
+	for range side * side {
 		for cell := len(w.water) - 2; cell >= side; cell-- {
 			if w.water[cell-side]|w.water[cell-1]|w.water[cell+1] != 0 {
 				w.water[cell] = min(w.depth[cell], 1)

@@ -5,6 +5,8 @@ import (
 	"compress/gzip"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -104,5 +106,27 @@ func TestAFolderWithNothingToPlayIsAnError(t *testing.T) {
 	wantText(t, s.run("gate siege --inputs . --base-ref main").wantExit(2).stderr.String(), "not against a base")
 	for _, command := range []string{"verify", "soak"} {
 		wantText(t, s.run(command+" siege --inputs .").wantExit(2).stderr.String(), "only run and gate take a folder")
+	}
+}
+
+func TestTheShippedExampleRecordsItsSpike(t *testing.T) {
+	s := newSandbox(t)
+	s.program = s.path("shipped.exe")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", s.program, "./examples/shipped")
+	build.Dir = inRepository(t, ".")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	// A busy machine stalls other ticks too, and their clips can crowd this one out.
+	var clips []string
+	eventually(t, "the spike is recorded", func() bool {
+		dir := t.TempDir()
+		s.run("play", dir).wantExit(0)
+		clips, _ = filepath.Glob(filepath.Join(dir, "slow-36000-*.rbclip"))
+		return len(clips) > 0
+	})
+	res := decode[result.Result](s.run("run --json --inputs", clips[0]).wantExit(0))
+	if len(res.Incidents) == 0 || res.Incidents[0].Function != "main.(*world).floodTunnels" {
+		t.Errorf("got %+v", res.Incidents)
 	}
 }
