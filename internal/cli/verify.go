@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/verify/crosscheck"
 )
 
@@ -37,7 +38,7 @@ func (a *App) verifyCommand() *cobra.Command {
 	flags.Var(nonEmptyValue(&f.peer, "FILE"), "peer", "another player's clip of the same desync as --inputs")
 	hideTiming(flags, "budget", "no-verify", "paced")
 	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
-		if len(operands) == 2 && isClip(operands[0]) {
+		if len(operands) == 2 && job.HasClipName(operands[0]) {
 			if flags.Changed("inputs") || f.peer != "" {
 				return 0, errors.New("two clips stand for --inputs and --peer: give one or the other")
 			}
@@ -59,11 +60,6 @@ func (a *App) verifyCommand() *cobra.Command {
 		a.tellGitHub(results, f.json)
 		return exitCode(worst(results).Verdict), nil
 	})
-}
-
-// isClip tells a clip from a result by its name, so that a missing one gets the right error.
-func isClip(path string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".rbclip")
 }
 
 // hideTiming hides the flags about profiles and all budgets but the tick's, and

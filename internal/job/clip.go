@@ -25,6 +25,12 @@ func IsFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// HasClipName reports whether a path is named as a clip, gzipped or not. That still
+// tells one that is missing or damaged.
+func HasClipName(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".rbclip")
+}
+
 // IsClip reports whether a plain file starts as a clip does, gzipped or not. It reads
 // no pipe, which could not be read again.
 func IsClip(path string) bool {

@@ -272,7 +272,7 @@ func (p *running) step(t *timing.Tick, phase timing.Phase, at Pass, script func(
 			blocked += w.Time
 		}
 		t.Allocs, t.AllocBytes, t.GC = t.Allocs+w.Allocs, t.AllocBytes+w.Allocs<<10, t.GC || w.Collecting
-		p.profile.add(phase, p.options.From.Frame+p.options.From.LeadInFrames()+at.Frame, w) // labels have the game's own frames
+		p.profile.add(phase, p.options.From.Origin()+at.Frame, w) // labels have the game's own frames
 	}
 	t.RunQueue += int64(waited)
 	if waited+blocked > 0 {

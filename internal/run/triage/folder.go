@@ -25,7 +25,7 @@ func Clips(folder string) (clips []string, _ error) {
 		case strings.HasPrefix(name, ".") && e.IsDir():
 			return fs.SkipDir
 		case e.IsDir(), strings.HasPrefix(name, "."), strings.HasSuffix(name, ".part"): // a recorder has not finished it
-		case strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".rbclip"), job.IsClip(filepath.Join(folder, path)), job.IsFolder(filepath.Join(folder, path)):
+		case job.HasClipName(name), job.IsClip(filepath.Join(folder, path)), job.IsFolder(filepath.Join(folder, path)):
 			if clips = append(clips, path); len(clips) > maxClips {
 				return fmt.Errorf("%s holds more than %d clips: name one of its subfolders, or split it", folder, maxClips)
 			}
