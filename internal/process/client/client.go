@@ -59,16 +59,26 @@ type child struct {
 
 // Start is the process.Starter of a program that calls rbbench.Main.
 func Start(ctx context.Context, o process.Options) (process.Process, error) {
-	p, err := connect(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.open(ctx); err != nil {
+	for try := 1; ; try++ {
+		p, err := connect(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		if err = p.open(ctx, try < placings); err == nil {
+			return p, nil
+		}
 		_ = p.Close() // the first error is the one to tell
-		return nil, err
+		if !errors.Is(err, errBadlyPlaced) {
+			return nil, err
+		}
 	}
-	return p, nil
 }
+
+// placings is how many processes are started to get one that is well placed in memory. The
+// last is taken as it is, since without address randomisation they are all alike.
+const placings = 4
+
+var errBadlyPlaced = errors.New("the process is badly placed in memory")
 
 // Describe loads a library in a process of its own, since that runs its code. With
 // started, it also starts the game.
@@ -102,7 +112,7 @@ func connect(ctx context.Context, o process.Options) (*child, error) {
 	return p, nil
 }
 
-func (p *child) open(ctx context.Context) (err error) {
+func (p *child) open(ctx context.Context, mayReject bool) (err error) {
 	o := protocol.Open{Game: p.options.Game, Plans: p.file("plans"), Protocol: p.version, Recorder: p.file("flight"), Log: p.options.Log, Launch: p.launching()}
 	plans := p.options.Plans
 	switch {
@@ -120,6 +130,9 @@ func (p *child) open(ctx context.Context) (err error) {
 	reply, err := p.mustDo(ctx, protocol.Request{Open: &o})
 	if err != nil {
 		return err
+	}
+	if reply.BadlyPlaced && mayReject {
+		return errBadlyPlaced
 	}
 	p.info.Layout, p.info.Footprint = reply.Layout, reply.Footprint
 	if reply.Running != nil {

@@ -304,6 +304,8 @@ type Reply struct {
 	OtherThreads time.Duration `json:"other_threads,omitempty"`
 	Goroutines   bool          `json:"goroutines,omitempty"`
 
+	// BadlyPlaced comes with an Open under SaveMemory, and asks for another process in place of this one.
+	BadlyPlaced bool `json:"badly_placed,omitempty"`
 	// Running comes with the Open of a program.
 	Running     *Running      `json:"running,omitempty"`
 	Conformance []Conformance `json:"conformance,omitempty"`

@@ -216,7 +216,7 @@ func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {
 		reply.Running, s.rests.program = s.program.running(), s.program.pid()
 	}
 	s.record = make([]byte, 0, 64<<10)
-	reply.Layout = s.engine.Layout()
+	reply.Layout, reply.BadlyPlaced = s.engine.Layout(), s.copied != nil && s.copied.AddressesLikeNumbers()
 	s.ready(reply)
 	return nil
 }

@@ -116,3 +116,23 @@ func TestWhatOnlyUnsavedLibrariesNeedIsUnsaved(t *testing.T) {
 		t.Errorf("got %q and %v, want %s", got, err, want)
 	}
 }
+
+func TestALibraryWhoseAddressesPassForNumbersIsNoticed(t *testing.T) {
+	for _, c := range []struct {
+		start, end uint64
+		want       bool
+	}{
+		{0x7f0d_9c7c_c000, 0x7f0d_9c9a_df50, false},
+		{0x7fc6_0001_8740, 0x7fc6_0001_8740, true},  // the main thread, just above 4 GiB
+		{0x7fc5_ffe0_0000, 0x7fc5_ffff_0000, true},  // ends just below
+		{0x7fc5_ffe0_0000, 0x7fc6_0020_0000, true},  // lies across
+		{0x6b3c_0000_0010, 0x6b3c_0000_0020, false}, // a block, which malloc's record vouches for
+	} {
+		later := uint64(0x6b2d << 32)
+		m := &Memory{space: &space{later: span{uintptr(later), uintptr(later + 64<<30)}}}
+		m.addresses.add([]span{{uintptr(c.start), uintptr(c.end)}})
+		if got := m.AddressesLikeNumbers(); got != c.want {
+			t.Errorf("%x to %x: got %v", c.start, c.end, got)
+		}
+	}
+}

@@ -32,6 +32,16 @@ func (m *Memory) likeNumbers(address uintptr) bool {
 	return uint32(address)+smallNumber < 2*smallNumber && !m.space.later.holds(address)
 }
 
+// AddressesLikeNumbers reports whether the system has put a library or the stack where its
+// addresses pass for small numbers, as it does in one process in some hundreds. Such a
+// process cannot exchange snapshots or checksums with another.
+func (m *Memory) AddressesLikeNumbers() bool {
+	return slices.ContainsFunc(append([]span{m.addresses.stack}, m.addresses.landmarks...), func(s span) bool {
+		crosses := uint64(s.start)>>32 != uint64(s.end)>>32 && !m.space.later.holds(s.start)
+		return s.start != 0 && (crosses || m.likeNumbers(s.start) || m.likeNumbers(s.end))
+	})
+}
+
 // landmark is memory that every process of the game has, wherever it lies: a library, its
 // thread, or a block that it had from the C library by the end of create.
 type landmark struct {
