@@ -75,9 +75,12 @@ func (g *maze) Step(f *game.Frame) {
 func (g *maze) setOff(pad game.Pad) {
 	s := &g.s
 	for way, to := range compass {
-		pushed := int32(to.x)*lean(pad.StickX)+int32(to.y)*lean(pad.StickY) > 0
-		if pushed && g.doors[s.x][s.y]>>way&1 != 0 {
-			s.facing, s.stride = uint8(way), strideTime
+		if int32(to.x)*lean(pad.StickX)+int32(to.y)*lean(pad.StickY) <= 0 {
+			continue
+		}
+		s.facing = uint8(way)
+		if g.doors[s.x][s.y]>>way&1 != 0 {
+			s.stride = strideTime
 			return
 		}
 	}
