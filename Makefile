@@ -12,7 +12,7 @@ MODULES := . tools test
 EXTRA_FILES := bisect controls inert library libretro native_profile peers printed_commands program_commands soak start triage
 EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(EXTRA_FILES:%=test/e2e/%_test.go) | paste -sd'|' -))$$
 
-.PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score jolt jolt-example calibrate calibrate-bisect tutorial race cross precompile dist release-check
+.PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score hunt-score jolt jolt-example calibrate calibrate-bisect tutorial race cross precompile dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -97,6 +97,11 @@ bench-peers:
 # tools/score/README.md has the SCORE_FLAGS that pick a part or a scene.
 score:
 	$(call tool,score) $(SCORE_FLAGS)
+
+# How often hunt and soak find a hidden spike. It goes on where it was stopped;
+# tools/hunt/README.md has the HUNT_FLAGS that pick games and seeds.
+hunt-score:
+	$(call tool,hunt) $(HUNT_FLAGS)
 
 # Jolt, for its example and scenes. It needs micromamba and an x86-64 Linux.
 jolt: build/jolt/lib/libJolt.so
