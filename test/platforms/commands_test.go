@@ -19,6 +19,9 @@ const faultFrame = 20
 // short is a run that is over in a moment, and within its budget on any machine.
 const short = " --ticks 80 --budget 10s --pause off --json "
 
+// verifyUnsaved leaves out the checks that start most processes, since rollback finds this fault.
+const verifyUnsaved = "verify --ticks 30 --set fault=unsaved --skip unobserved,mispredict,fresh --json "
+
 // withEachGame runs a test on the Go game and on the library. workload is empty for the first.
 func (s *sandbox) withEachGame(test func(s *sandbox, program, workload string)) {
 	s.t.Run("go", func(t *testing.T) {
@@ -32,6 +35,7 @@ func (s *sandbox) withEachGame(test func(s *sandbox, program, workload string)) 
 }
 
 func TestRunTimesEveryTick(t *testing.T) {
+	t.Parallel()
 	var checksums []string
 	onEach(t, func(_ *testing.T, s *sandbox) {
 		s.withEachGame(func(s *sandbox, program, workload string) {
@@ -57,6 +61,7 @@ func TestRunTimesEveryTick(t *testing.T) {
 }
 
 func TestTheBuiltInGameRunsOnTwoWorkers(t *testing.T) {
+	t.Parallel()
 	onEach(t, func(t *testing.T, s *sandbox) {
 		res := s.run(s.rbbench(), "run fighter --workers 2 --ticks 12 --rollback 2 --budget 10s --pause off --json").wantExit(exitPass).result()
 		if res.Ticks != 12 || len(res.Tasks) < 2 {
@@ -66,10 +71,11 @@ func TestTheBuiltInGameRunsOnTwoWorkers(t *testing.T) {
 }
 
 func TestVerifyTellsASoundGameFromOneThatDesyncs(t *testing.T) {
+	t.Parallel()
 	onEach(t, func(_ *testing.T, s *sandbox) {
 		s.withEachGame(func(s *sandbox, program, workload string) {
 			s.run(program, "verify --ticks 30 "+workload).wantExit(exitPass)
-			res := s.run(program, "verify --ticks 30 --set fault=unsaved --json "+workload).wantExit(exitFail).result()
+			res := s.run(program, verifyUnsaved+workload).wantExit(exitFail).result()
 			if d := res.Desync; d == nil || d.Frame != faultFrame || d.Diagnosis != result.UnsavedState {
 				s.t.Errorf("the desync is %+v, want unsaved state in frame %d", d, faultFrame)
 			}
@@ -109,6 +115,7 @@ func TestASpikeInAGoGameIsNamedOnWindows(t *testing.T) {
 }
 
 func TestAResultFromWindowsServesTheOtherCommands(t *testing.T) {
+	t.Parallel()
 	s := newSandbox(t, windows)
 	const folder = "my results"
 	game := s.goGame()
@@ -135,6 +142,7 @@ func (s *sandbox) wantCrash(program, line, kind string) *result.Crash {
 }
 
 func TestAPanicOnWindowsIsTheGames(t *testing.T) {
+	t.Parallel()
 	s := newSandbox(t, windows)
 	c := s.wantCrash(s.goGame(), "--set fault=panic", "panic")
 	if !strings.Contains(c.Message, "out of arrows") || !strings.Contains(c.Stack, "misbehave") {
@@ -143,6 +151,7 @@ func TestAPanicOnWindowsIsTheGames(t *testing.T) {
 }
 
 func TestACrashInADLLIsTheGames(t *testing.T) {
+	t.Parallel()
 	s := newSandbox(t, windows)
 	library := s.compile("march", "march.c")
 	for fault, function := range map[string]string{"null": "misbehave", "thread": "crash_in_job"} {

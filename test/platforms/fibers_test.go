@@ -18,6 +18,7 @@ func TestAZoneOnAFiber(t *testing.T) {
 }
 
 func TestACoreOnAFiber(t *testing.T) {
+	t.Parallel()
 	onEach(t, func(t *testing.T, s *sandbox) {
 		core := s.compile("tiny_libretro", "../../../internal/source/libretro/testdata/core.c", "-DON_FIBER", "-DNO_CONTENT=true")
 		if res := s.run(s.rbbench(), "run"+short+core).wantExit(exitPass).result(); res.Settings.Rate != 50.007 {

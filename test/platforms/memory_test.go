@@ -10,6 +10,7 @@ import (
 const noSave = "../../e2e/testdata/no_save.c"
 
 func TestALibrarysMemoryIsSavedOnArm64(t *testing.T) {
+	t.Parallel()
 	s := newSandbox(t, arm64)
 	const verify = "verify --snapshot memory --ticks 24 --rollback 2 --json "
 	s.run(s.rbbench(), verify+s.compile("tasks", noSave, "-DTASKS")).wantExit(exitPass)
@@ -21,6 +22,7 @@ func TestALibrarysMemoryIsSavedOnArm64(t *testing.T) {
 }
 
 func TestAGameWithAnArenaNeedsItsOwnSaveOnWindows(t *testing.T) {
+	t.Parallel()
 	s := newSandbox(t, windows)
 	library := s.compile("own", noSave, "-DOWN_SAVE", "-static")
 	s.run(s.rbbench(), "run"+short+library).wantExit(exitPass)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -21,10 +22,8 @@ type platform struct {
 	prepare func() error
 	// link builds a Go package into path, with flags for the linker.
 	link func(path, pkg string, ldflags []string) error
-	// command runs a program that link has built.
-	command func(ctx context.Context, program string, args ...string) *exec.Cmd
-	// temp is the folder that such a program takes for its temporary one.
-	temp func() string
+	// command runs a program that link has built, with temp for its temporary folder.
+	command func(ctx context.Context, temp, program string, args ...string) *exec.Cmd
 }
 
 func goEnv(goos, goarch string) []string {
@@ -38,13 +37,18 @@ func onEach(t *testing.T, test func(*testing.T, *sandbox)) {
 	}
 }
 
-// programs holds the paths of those that are built, by platform, package and flags.
-var programs = map[string]string{}
+var (
+	// programs holds the paths of those that are built, by platform, package and flags.
+	programs     = map[string]string{}
+	programsLock sync.Mutex
+)
 
 // program builds a Go package, unless an earlier test has, and returns its path.
 func (s *sandbox) program(name, pkg string, ldflags ...string) string {
 	s.t.Helper()
 	key := strings.Join(append([]string{s.goos, pkg}, ldflags...), " ")
+	programsLock.Lock()
+	defer programsLock.Unlock()
 	if programs[key] == "" {
 		path := filepath.Join(scratch, strconv.Itoa(len(programs)), name)
 		if s.goos == "windows" {

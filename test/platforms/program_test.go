@@ -29,7 +29,7 @@ func (s *sandbox) marchProgram() string {
 	return s.compileProgram("march", "test/platforms/testdata/march.c", "examples/c/main.c")
 }
 
-func TestAProgramOnWindowsIsTimedAndVerified(t *testing.T) {
+func TestAProgramOnWindowsIsTimed(t *testing.T) {
 	s := newSandbox(t, windows)
 	march := s.marchProgram()
 	res := s.run(s.rbbench(), "run"+short+march).wantExit(exitPass).result()
@@ -39,8 +39,14 @@ func TestAProgramOnWindowsIsTimedAndVerified(t *testing.T) {
 	if zone, tick := res.Zones[0].Time.P50, res.Tick.P50; zone < tick/3 || zone > tick {
 		t.Errorf("the zone takes %d ns of a tick's %d, want nearly all", zone, tick)
 	}
+}
+
+func TestAProgramOnWindowsIsVerified(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, windows)
+	march := s.marchProgram()
 	s.run(s.rbbench(), "verify --ticks 30"+march).wantExit(exitPass)
-	res = s.run(s.rbbench(), "verify --ticks 30 --set fault=unsaved --json"+march).wantExit(exitFail).result()
+	res := s.run(s.rbbench(), verifyUnsaved+march).wantExit(exitFail).result()
 	if d := res.Desync; d == nil || d.Frame != faultFrame || d.Diagnosis != result.UnsavedState {
 		t.Errorf("the desync is %+v, want unsaved state in frame %d", d, faultFrame)
 	}

@@ -6,20 +6,17 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 )
 
 var arm64 = &platform{
 	goos: "linux", goarch: "arm64", compiler: "aarch64-linux-gnu-gcc", library: ".so",
-	prepare: func() error { return os.MkdirAll(qemuTemp(), 0o777) }, link: linkForQemu, command: qemuCommand, temp: qemuTemp,
+	prepare: func() error { return nil }, link: linkForQemu, command: qemuCommand,
 }
 
-func qemuTemp() string { return filepath.Join(scratch, "qemu-temp") }
-
-func qemuCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
+func qemuCommand(ctx context.Context, temp, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = append(os.Environ(), "TMPDIR="+qemuTemp())
+	cmd.Env = append(os.Environ(), "TMPDIR="+temp)
 	return cmd
 }
 

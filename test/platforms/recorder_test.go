@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheCRecorderWritesToAnyFolderOnWindows(t *testing.T) {
+	t.Parallel()
 	s := newSandbox(t, windows)
 	s.compileProgram("scripted", "sdk/c/tests/scripted.c")
 	record := func(folder string) *invocation {

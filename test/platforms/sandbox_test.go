@@ -28,18 +28,19 @@ const (
 // commandTimeout ends a command that hangs. None takes a tenth of it on an idle machine.
 const commandTimeout = 4 * time.Minute
 
-// sandbox is an empty folder in which one test runs a platform's programs. The
-// tests share a temporary folder, which they check, so none may be parallel.
+// sandbox is an empty folder in which one test runs a platform's programs. Only a test
+// that times nothing may be parallel: those run once all the others are over.
 type sandbox struct {
 	*platform
-	t   *testing.T
-	dir string
+	t    *testing.T
+	dir  string
+	temp string // the programs' temporary folder, which each must leave empty
 }
 
 func newSandbox(t *testing.T, p *platform) *sandbox {
 	t.Helper()
 	must(t, p.prepare())
-	return &sandbox{p, t, t.TempDir()}
+	return &sandbox{p, t, t.TempDir(), t.TempDir()}
 }
 
 // path returns the full path of a file in the sandbox.
@@ -57,7 +58,7 @@ type invocation struct {
 func (s *sandbox) prepareRun(program, line string, more ...string) *invocation {
 	ctx, cancel := context.WithTimeout(s.t.Context(), commandTimeout)
 	s.t.Cleanup(cancel)
-	i := &invocation{sandbox: s, cmd: s.command(ctx, program, append(strings.Fields(line), more...)...)}
+	i := &invocation{sandbox: s, cmd: s.command(ctx, s.temp, program, append(strings.Fields(line), more...)...)}
 	i.cmd.Dir, i.cmd.Stdout, i.cmd.Stderr, i.cmd.WaitDelay = s.dir, &i.stdout, &i.stderr, time.Second
 	i.cmd.Env = append(i.cmd.Env, "GITHUB_STEP_SUMMARY=", "GITHUB_ACTIONS=")
 	return i
@@ -76,11 +77,11 @@ func (i *invocation) wait() *invocation {
 	i.t.Helper()
 	_ = i.cmd.Wait() // its ProcessState tells all
 	i.exit = i.cmd.ProcessState.ExitCode()
-	left, err := os.ReadDir(i.temp())
+	left, err := os.ReadDir(i.temp)
 	must(i.t, err)
 	for _, entry := range left {
 		i.t.Errorf("%s left %s in the temporary folder", i.cmd, entry.Name())
-		must(i.t, os.RemoveAll(filepath.Join(i.temp(), entry.Name())))
+		must(i.t, os.RemoveAll(filepath.Join(i.temp, entry.Name())))
 	}
 	return i
 }

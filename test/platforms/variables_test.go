@@ -9,6 +9,7 @@ import (
 )
 
 func TestAnUnsavedVariableIsNamed(t *testing.T) {
+	t.Parallel()
 	onEach(t, func(t *testing.T, s *sandbox) {
 		library := s.compile("variables", "../../e2e/testdata/variables.c", "-DBUG=POINTER")
 		d := s.run(s.rbbench(), "verify --json --ticks 24 --rollback 1 --skip mispredict,fresh "+library).wantExit(exitFail).result().Desync

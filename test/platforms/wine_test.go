@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -20,7 +21,6 @@ const mingw = "x86_64-w64-mingw32-gcc"
 var windows = &platform{
 	goos: "windows", goarch: "amd64", compiler: mingw, library: ".dll",
 	prepare: sync.OnceValue(startWine), link: linkForWine, command: wineCommand,
-	temp: func() string { return filepath.Join(winePrefix(), "drive_c", "temp") },
 }
 
 func winePrefix() string { return filepath.Join(scratch, "wine") }
@@ -31,22 +31,35 @@ func wineEnv() []string {
 	return []string{"WINEPREFIX=" + winePrefix(), "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winedbg.exe=", "DISPLAY="}
 }
 
-func wineCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "wine", append([]string{program}, args...)...)
-	cmd.Env = append(os.Environ(), wineEnv()...)
+// wine is the command that starts Wine. Debian's has no preloader, so Linux's random choice
+// of a heap covers a page that Wine needs in one process of about 8,000, which then dies as it
+// starts. So that choice is turned off, unless a container forbids it.
+var wine = sync.OnceValue(func() []string {
+	if exec.Command("setarch", "--addr-no-randomize", "true").Run() != nil {
+		return []string{"wine"}
+	}
+	return []string{"setarch", "--addr-no-randomize", "wine"}
+})
+
+func wineCommand(ctx context.Context, temp, program string, args ...string) *exec.Cmd {
+	line := slices.Concat(wine(), []string{program}, args)
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+	cmd.Env = slices.Concat(os.Environ(), wineEnv(), []string{"WINETMP=Z:" + strings.ReplaceAll(temp, "/", `\`)})
 	return cmd
 }
 
 // startWine makes a prefix, which is Wine's imitation of one Windows computer.
 func startWine() error {
-	if err := os.MkdirAll(filepath.Join(winePrefix(), "drive_c", "temp"), 0o777); err != nil {
+	if err := os.MkdirAll(winePrefix(), 0o777); err != nil {
 		return err
 	}
 	for _, args := range [][]string{
 		// The server outlasts the gaps between tests, but not a test run that was killed.
 		{"wineserver", "--persistent=300"},
-		{"wine", "wineboot", "--init"},
-		{"wine", "reg", "add", `HKCU\Environment`, "/v", "TMP", "/d", `C:\temp`, "/f"},
+		slices.Concat(wine(), []string{"wineboot", "--init"}),
+		// These would override the TMP that a command is given as WINETMP.
+		slices.Concat(wine(), []string{"reg", "delete", `HKCU\Environment`, "/v", "TMP", "/f"}),
+		slices.Concat(wine(), []string{"reg", "delete", `HKLM\System\CurrentControlSet\Control\Session Manager\Environment`, "/v", "TMP", "/f"}),
 	} {
 		// With no pipe for their output, which Wine's services would keep open.
 		cmd := exec.Command(args[0], args[1:]...)
@@ -88,12 +101,16 @@ func compileTestsForWine(program, folder string) error {
 
 // goForWine runs a go command on pkg, with removeWorkaround added to the package in folder.
 func goForWine(args []string, pkg, folder string, ldflags []string, replaced map[string]string) error {
-	workaround := filepath.Join(scratch, "wine_remove.go")
+	dir, err := os.MkdirTemp(scratch, "overlay-")
+	if err != nil {
+		return err
+	}
+	workaround := filepath.Join(dir, "wine_remove.go")
 	if err := os.WriteFile(workaround, fmt.Appendf(nil, removeWorkaround, path.Base(path.Join(module, folder))), 0o666); err != nil {
 		return err
 	}
 	replaced[filepath.Join(repository, folder, "wine_remove.go")] = workaround
-	overlay := filepath.Join(scratch, "overlay.json")
+	overlay := filepath.Join(dir, "overlay.json")
 	text, err := json.Marshal(struct{ Replace map[string]string }{replaced})
 	if err = errors.Join(err, os.WriteFile(overlay, text, 0o666)); err != nil {
 		return err
