@@ -67,6 +67,7 @@ func cRunLibrary(t *testing.T, command string) func(*testing.T, int, ...string) 
 }
 
 func TestCConformance(t *testing.T) {
+	t.Parallel()
 	for name, compiler := range map[string]string{"c": "cc -std=c99" + cSanitizers, "c++": "clang++ -std=c++11 -O2 -xc++ "} {
 		game := cBuild(t, compiler+cTests+"conformance.c")
 		for _, form := range []string{"bytes", "slots", "tasks", "loop", "loop-bytes"} {
@@ -81,14 +82,19 @@ func TestCGuide(t *testing.T) {
 	if out := sh(t, dir, "build/rope && cp build/rope base"); !strings.Contains(out, "without rbbench") {
 		t.Errorf("on its own it printed %q", out)
 	}
-	rope.wantNoDesync(t, "--ticks", "90")
 	rope.wantSpike(t, 100, "count_tangles", "--ticks", "120", "--budget", "6ms")
 
 	edit(t, source, "SOLVER_PASSES = 10", "SOLVER_PASSES = 11")
 	sh(t, dir, "cmake --build build")
 	rope.wantRegression(t, []string{"./base"}, "solve", "--ticks", "90")
+}
 
-	edit(t, source, "w->gusts++;", "static int gusts; w->gusts = ++gusts;")
+func TestCGuideFindsItsDesync(t *testing.T) {
+	t.Parallel()
+	dir := cInstall(t, "c/rope")
+	rope := program{dir, []string{"./build/rope"}}
+	rope.wantNoDesync(t, "--ticks", "90")
+	edit(t, filepath.Join(dir, "game", "rope.c"), "w->gusts++;", "static int gusts; w->gusts = ++gusts;")
 	sh(t, dir, "cmake --build build")
 	rope.wantDesync(t, 50, "gusts", "--ticks", "90")
 }
@@ -107,6 +113,7 @@ func TestCGuideQuotesTheExamples(t *testing.T) {
 }
 
 func TestCEngineWithItsOwnLoopAndJobs(t *testing.T) {
+	t.Parallel()
 	dir := cInstall(t, "engine")
 	if out := sh(t, dir, "build/swarm"); !strings.Contains(out, "without rbbench") {
 		t.Errorf("on its own it printed %q", out)
@@ -131,6 +138,7 @@ func TestCEngineWithItsOwnLoopAndJobs(t *testing.T) {
 }
 
 func TestCOtherWaysToFindTheHeader(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	sh(t, dir, `cp "$RBBENCH"/examples/c/rope/* .
 		cmake -S "$RBBENCH/sdk/c" -B sdk && cmake --install sdk --prefix "$PWD/first" && mv first moved
@@ -163,6 +171,7 @@ func cFacts(res *result.Result) string {
 
 // The tables are those of the tests of libraries.
 func TestCProgramDoesWhatItsLibraryDoes(t *testing.T) {
+	t.Parallel()
 	for _, table := range []string{"TASKS, PARTS, PARAMS", "TASKS, SLOTS", "game.create = add_tasks", "game.step = use_frame", "SLOTS, CONTROLS, game.bot = bot"} {
 		t.Run(table, func(t *testing.T) {
 			compile := fmt.Sprintf("cc '-DEDIT=%s' %sedited.c ", table, cFixtures)
@@ -203,6 +212,7 @@ func TestCZonesOnFibersAndThreads(t *testing.T) {
 }
 
 func TestCGGPO(t *testing.T) {
+	t.Parallel()
 	const desyncFrame = 62
 	for _, flag := range []string{"", "-DKEEP_BUFFERS"} {
 		compile := "cc -O1 " + flag + " " + cTests + "ggpo.c"
@@ -215,6 +225,7 @@ func TestCGGPO(t *testing.T) {
 					continue
 				}
 				t.Run(form+flag+"/"+checksum, func(t *testing.T) {
+					t.Parallel()
 					match := []string{"--ticks", "72", "--set", "checksum=" + checksum}
 					run(t, exitPass, append([]string{"verify"}, match...)...)
 					if checksum == "set" { // few frames are saved, so most checksums need a save of their own
@@ -243,6 +254,7 @@ func TestCGGPO(t *testing.T) {
 }
 
 func TestCMisuseIsExplained(t *testing.T) {
+	t.Parallel()
 	game := cBuild(t, "cc "+cSanitizers+cTests+"misuse.c")
 	for mistake, want := range map[string]string{
 		"version":    "set version to RBBENCH_VERSION",
@@ -276,6 +288,7 @@ func cWantInStack(t *testing.T, game program, c *result.Crash, function string) 
 }
 
 func TestCExceptionHasItsMessageAndStack(t *testing.T) {
+	t.Parallel()
 	game := cBuild(t, "c++ -g -xc++ "+cTests+"conformance.c", "loop")
 	c := cmp.Or(game.result(t, exitFail, "run", "--set", "fail=step").Crash, new(result.Crash))
 	if c.Kind != "panic" || c.Frame != 2 || !strings.Contains(c.Message, "it threw, as asked") {
@@ -285,6 +298,7 @@ func TestCExceptionHasItsMessageAndStack(t *testing.T) {
 }
 
 func TestCEngineOutsideAnAdvance(t *testing.T) {
+	t.Parallel()
 	dir := cBuild(t, "c++ -g "+cTests+"jobs.cpp").dir
 	run := func(wantExit int, throws string) *result.Result {
 		return program{dir, []string{"./game", throws}}.result(t, wantExit, "run", "--ticks", "10", "--budget", "10s", "--pause", "off")
@@ -302,6 +316,7 @@ func TestCEngineOutsideAnAdvance(t *testing.T) {
 }
 
 func TestCCrashHasItsSignalAndStack(t *testing.T) {
+	t.Parallel()
 	game := cBuild(t, `cc -O2 -g "$RBBENCH"/test/platforms/testdata/march.c `+cMain)
 	c := cmp.Or(game.result(t, exitFail, "run", "--set", "fault=null").Crash, new(result.Crash))
 	if c.Frame != 20 || !strings.Contains(c.Message, "segmentation fault") {

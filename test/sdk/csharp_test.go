@@ -55,9 +55,21 @@ func TestCSharp(t *testing.T) {
 	packCSharp(t)
 	for name, runtime := range csharpRuntimes {
 		t.Run(name+" conformance", runtime.testConformance)
-		t.Run(name+" guide", runtime.testGuide)
+		t.Run(name+" desync", runtime.testDesync)
 		t.Run(name+" shipped", runtime.testShipped)
 	}
+}
+
+func TestCSharpGuide(t *testing.T) {
+	packCSharp(t)
+	for name, runtime := range csharpRuntimes {
+		t.Run(name, runtime.testGuide)
+	}
+}
+
+func (r csharpRuntime) testDesync(t *testing.T) {
+	t.Parallel()
+	r.edited(t, "wind = reader.ReadDouble();", "reader.ReadDouble();").wantDesync(t, 94, "wind", "--ticks", "110")
 }
 
 func (r csharpRuntime) testGuide(t *testing.T) {
@@ -67,9 +79,6 @@ func (r csharpRuntime) testGuide(t *testing.T) {
 	}
 	t.Run("spike", func(t *testing.T) { game.wantSpike(t, 100, "World.Forecast", "--ticks", "120") })
 	t.Run("no desync", func(t *testing.T) { game.wantNoDesync(t, "--ticks", "110") })
-	t.Run("desync", func(t *testing.T) {
-		r.edited(t, "wind = reader.ReadDouble();", "reader.ReadDouble();").wantDesync(t, 94, "wind", "--ticks", "110")
-	})
 	t.Run("regression", func(t *testing.T) {
 		r.edited(t, "SolverPasses = 10", "SolverPasses = 11").wantRegression(t, game.args, "World.Solve", "--ticks", "90")
 	})
@@ -88,6 +97,7 @@ func (r csharpRuntime) testShipped(t *testing.T) {
 }
 
 func (r csharpRuntime) testConformance(t *testing.T) {
+	t.Parallel()
 	games := r.example(t, func(dir string) { sh(t, dir, `rm *.cs; cp "$RBBENCH"/sdk/csharp/Tests~/Games/*.cs .`) })
 	with := func(args ...string) program { return program{games.dir, slices.Concat(games.args, args)} }
 	for _, game := range []string{"serve bytes", "serve slots", "serve consumed", "serve exported", "loop bytes", "loop slots", "loop exported"} {

@@ -21,6 +21,7 @@ func installJS(t *testing.T, example string) string {
 }
 
 func TestJSConformance(t *testing.T) {
+	t.Parallel()
 	dir := installJS(t, "js")
 	sh(t, dir, `cp "$RBBENCH/sdk/js/test/conformance.js" conformance.cjs`)
 	for _, form := range []string{"serve", "engine"} {
@@ -32,31 +33,35 @@ func TestJSConformance(t *testing.T) {
 	}
 }
 
+// editedTug makes a changed copy of the guide's game.
+func editedTug(t *testing.T, dir, name, old, changed string) program {
+	t.Helper()
+	sh(t, dir, "cp tug.js "+name)
+	edit(t, filepath.Join(dir, name), old, changed)
+	return program{dir, []string{"node", name}}
+}
+
 func TestJSGuide(t *testing.T) {
 	dir := installJS(t, "js")
 	tug := program{dir, []string{"node", "tug.js"}}
-	edited := func(t *testing.T, name, old, changed string) program {
-		t.Helper()
-		sh(t, dir, "cp tug.js "+name)
-		edit(t, filepath.Join(dir, name), old, changed)
-		return program{dir, []string{"node", name}}
-	}
-
 	t.Run("alone", func(t *testing.T) {
 		if out := sh(t, dir, "node tug.js"); !strings.Contains(out, "rbbench is not here") {
 			t.Errorf("it printed %q", out)
 		}
 	})
-	t.Run("no desync", func(t *testing.T) { tug.wantNoDesync(t, "--ticks", "120") })
 	t.Run("spike", func(t *testing.T) { tug.wantSpike(t, 100, "forecastStorm", "--ticks", "120") })
-	t.Run("desync", func(t *testing.T) {
-		leaky := edited(t, "leaky.js", "wind = state.subarray(0, 2)", "wind = new Float64Array(2)")
-		leaky.wantDesync(t, 94, "wind[0]", "--ticks", "120")
-	})
 	t.Run("regression", func(t *testing.T) {
-		stiff := edited(t, "stiff.js", "PASSES = 10", "PASSES = 11")
+		stiff := editedTug(t, dir, "stiff.js", "PASSES = 10", "PASSES = 11")
 		stiff.wantRegression(t, tug.args, "tightenRope", "--ticks", "90")
 	})
+}
+
+func TestJSGuideFindsItsDesync(t *testing.T) {
+	t.Parallel()
+	dir := installJS(t, "js")
+	program{dir, []string{"node", "tug.js"}}.wantNoDesync(t, "--ticks", "120")
+	leaky := editedTug(t, dir, "leaky.js", "wind = state.subarray(0, 2)", "wind = new Float64Array(2)")
+	leaky.wantDesync(t, 94, "wind[0]", "--ticks", "120")
 }
 
 func TestJSShipped(t *testing.T) {
@@ -68,6 +73,7 @@ func TestJSShipped(t *testing.T) {
 }
 
 func TestJSRapier(t *testing.T) {
+	t.Parallel()
 	const glueLimit = 30 // lines, with comments and blank ones
 	dir := installJS(t, "js-rapier")
 	for name, ok := range map[string]func([]byte) bool{
@@ -81,8 +87,8 @@ func TestJSRapier(t *testing.T) {
 
 	yard := program{dir, []string{"node", "bench.js"}}
 	yard.wantNoDesync(t)
-	// No budget is at stake here, and a desync fails a run.
-	yard.result(t, exitPass, "run", "--budget", "off", "--pause", "off")
+	// No budget is at stake here, and a desync fails a run. verify has been through the whole match.
+	yard.result(t, exitPass, "run", "--ticks", "120", "--budget", "off", "--pause", "off")
 
 	// The checks can fail: this load restores nothing.
 	edit(t, filepath.Join(dir, "bench.js"), "load(saved) {", "load(saved) { return;")

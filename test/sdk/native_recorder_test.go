@@ -233,6 +233,7 @@ func TestCClipFromLivePlay(t *testing.T) {
 
 // A clip or a state file has the game's own buffer, without what the adapter adds to it.
 func TestCGGPOStartsFromTheGamesOwnBuffer(t *testing.T) {
+	t.Parallel()
 	game := cBuild(t, "cc"+cSanitizers+cTests+"ggpo.c")
 	inputs, state := "frame,p1,p2\n", binary.LittleEndian.AppendUint32(nil, 500)
 	for frame := 500; frame < 540; frame++ {
@@ -249,8 +250,8 @@ func TestCGGPOStartsFromTheGamesOwnBuffer(t *testing.T) {
 	game.wantRefusedState(t, "load_game_state returned false")
 }
 
-func checkRustRecorder(t *testing.T, crate string) {
-	dir := t.TempDir()
+func TestRustRecorder(t *testing.T) {
+	crate, dir := packRust(t), t.TempDir()
 	// As in TestCClipFromLivePlay, the clock is the thread's.
 	edit(t, filepath.Join(crate, "examples/shipped.rs"), `.build("beach 1.0");`, `.build("beach 1.0").max_clips(1000).clock(|| {
 			unsafe extern "C" { safe fn clock_gettime(clock: i32, time: &mut [u64; 2]) -> i32; }

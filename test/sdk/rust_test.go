@@ -21,18 +21,15 @@ import (
 // rustCache is sdk/rust/Makefile's folder, in which rapier is built only once.
 const rustCache = `"$RBBENCH/build/rust"`
 
-func TestRust(t *testing.T) {
+// packRust packs the crate, and returns the folder that it is unpacked in.
+func packRust(t *testing.T) string {
+	t.Helper()
 	packed := t.TempDir()
 	sh(t, packed, `cargo package --quiet --locked --allow-dirty --no-verify --manifest-path "$RBBENCH/sdk/rust/Cargo.toml" --target-dir .
 		tar xzf package/rbbench-*.crate
 		mv rbbench-* rbbench
 		cmp rbbench/LICENSE "$RBBENCH/LICENSE"`)
-	crate := filepath.Join(packed, "rbbench")
-
-	t.Run("conformance", func(t *testing.T) { checkRustConformance(t, crate) })
-	t.Run("guide", func(t *testing.T) { checkRustGuide(t, crate) })
-	t.Run("ggrs", func(t *testing.T) { checkRustGGRS(t, crate) })
-	t.Run("recorder", func(t *testing.T) { checkRustRecorder(t, crate) })
+	return filepath.Join(packed, "rbbench")
 }
 
 // rustExample copies an example out of the checkout, and has it use the unpacked crate.
@@ -55,7 +52,9 @@ func runRustLibrary(t *testing.T, dir string, args ...string) *result.Result {
 	return res
 }
 
-func checkRustConformance(t *testing.T, crate string) {
+func TestRustConformance(t *testing.T) {
+	t.Parallel()
+	crate := packRust(t)
 	dir := rustExample(t, "rust", crate)
 	sh(t, dir, "cp "+shellquote.Join(crate)+`/examples/conformance.rs src/main.rs
 		(cat src/main.rs; echo 'rbbench::export!(Conformance<true>);') | sed s/println/eprintln/ >src/lib.rs
@@ -86,24 +85,30 @@ func checkRustConformance(t *testing.T, crate string) {
 	}
 }
 
-func checkRustGuide(t *testing.T, crate string) {
-	dir := rustExample(t, "rust", crate)
+func TestRustGuide(t *testing.T) {
+	dir := rustExample(t, "rust", packRust(t))
 	if out := sh(t, dir, "cargo build --quiet --release --offline --locked && target/release/tag"); !strings.Contains(out, "open its window") {
 		t.Errorf("without rbbench, it printed %q", out)
 	}
 	game := program{dir, []string{"target/release/tag"}}
-	game.wantNoDesync(t, "--ticks", "120")
 	game.wantSpike(t, 90, "find_hideout", "--ticks", "120", "--set", "bug=spike")
+
+	edit(t, filepath.Join(dir, "src/lib.rs"), "SOLVER_PASSES: u32 = 10", "SOLVER_PASSES: u32 = 11")
+	sh(t, dir, "cp target/release/tag tag-before && cargo build --quiet --release --offline --locked")
+	game.wantRegression(t, []string{"./tag-before"}, "separate", "--ticks", "120")
+}
+
+func TestRustGuideFindsItsDesync(t *testing.T) {
+	t.Parallel()
+	dir := rustExample(t, "rust", packRust(t))
+	sh(t, dir, "cargo build --quiet --release --offline --locked")
+	game := program{dir, []string{"target/release/tag"}}
 	game.wantDesync(t, 90, "tags", "--ticks", "120", "--set", "bug=desync")
 
 	asLibrary := runRustLibrary(t, dir, "verify", "--ticks", "120", "target/release/libtag.so")
 	if asProgram := game.result(t, exitPass, "verify", "--ticks", "120"); asLibrary.FinalChecksum != asProgram.FinalChecksum {
 		t.Errorf("the library ends with the checksum %v, and the program with %v", asLibrary.FinalChecksum, asProgram.FinalChecksum)
 	}
-
-	edit(t, filepath.Join(dir, "src/lib.rs"), "SOLVER_PASSES: u32 = 10", "SOLVER_PASSES: u32 = 11")
-	sh(t, dir, "cp target/release/tag tag-before && cargo build --quiet --release --offline --locked")
-	game.wantRegression(t, []string{"./tag-before"}, "separate", "--ticks", "120")
 
 	checkRustControlsAndBot(t, dir)
 }
@@ -141,7 +146,9 @@ func checkRustControlsAndBot(t *testing.T, dir string) {
 	}
 }
 
-func checkRustGGRS(t *testing.T, crate string) {
+func TestRustGGRS(t *testing.T) {
+	t.Parallel()
+	crate := packRust(t)
 	const mostGlue = 29
 	if !strings.Contains(sh(t, crate, "cat src/ggrs/mod.rs"), fmt.Sprintf("MAX_DEPTH: usize = %d;", plan.MaxDepth)) {
 		t.Errorf("the stand-in's MAX_DEPTH is not %d", plan.MaxDepth)
@@ -159,7 +166,7 @@ func checkRustGGRS(t *testing.T, crate string) {
 	}
 	game := program{dir, []string{"./yard"}}
 	game.wantNoDesync(t)
-	if res := game.result(t, exitPass, "run"); res.Desync != nil || res.Save.Max == 0 || res.Restore.Max == 0 {
+	if res := game.result(t, exitPass, "run", "--ticks", "120"); res.Desync != nil || res.Save.Max == 0 || res.Restore.Max == 0 {
 		t.Errorf("got the desync %+v, saves of %+v and restores of %+v", res.Desync, res.Save, res.Restore)
 	}
 
