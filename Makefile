@@ -12,7 +12,7 @@ MODULES := . tools test
 EXTRA_FILES := bisect controls inert library libretro native_profile peers printed_commands program_commands soak start triage
 EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(EXTRA_FILES:%=test/e2e/%_test.go) | paste -sd'|' -))$$
 
-.PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks dotnet lint lint-native lint-sdks vet tidy bench bench-peers score hunt-score jolt jolt-example calibrate calibrate-bisect tutorial race cross precompile dist release-check
+.PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks sdk-tests sdk-guides dotnet lint lint-native lint-sdks vet tidy bench bench-peers score hunt-score jolt jolt-example calibrate calibrate-bisect tutorial race cross precompile dist release-check
 
 build:
 	go build -o build/ ./cmd/rbbench
@@ -48,16 +48,22 @@ platforms:
 
 # Each SDK's own tests. Then each is packed, installed outside the checkout, and taken
 # through its guide. .ci/run lists the packages that it needs.
-sdks: dotnet
+sdks: sdk-tests sdk-guides
+
+sdk-tests: dotnet
 	for sdk in $(SDKS); do $(MAKE) --no-print-directory -C sdk/$$sdk test || exit; done
-	go test -C test -tags sdks -count=1 -timeout 20m -v ./sdk
+	go test -C test -tags sdks -count=1 -timeout 20m -v -skip 'Guide$$' ./sdk
+
+# Each guide's gate must find a slowdown of 5%, which is best done on a quiet machine.
+sdk-guides: dotnet
+	go test -C test -tags sdks -count=1 -timeout 20m -v -run 'Guide$$' ./sdk
 
 # Each language's linter and type checker, on its SDK and examples.
 lint-sdks: dotnet
 	for sdk in $(SDKS); do $(MAKE) --no-print-directory -C sdk/$$sdk lint || exit; done
 
-sdks lint-sdks: export DOTNET_ROOT := $(CURDIR)/build/dotnet/lib/dotnet
-sdks lint-sdks: export PATH := $(CURDIR)/build/dotnet/lib/dotnet:$(PATH)
+sdk-tests sdk-guides lint-sdks: export DOTNET_ROOT := $(CURDIR)/build/dotnet/lib/dotnet
+sdk-tests sdk-guides lint-sdks: export PATH := $(CURDIR)/build/dotnet/lib/dotnet:$(PATH)
 
 # .NET, for the C# SDK. It needs micromamba.
 dotnet: build/dotnet/lib/dotnet/dotnet
@@ -132,15 +138,18 @@ race:
 	go test -race ./scheduler ./internal/engine
 	go test -race -run Rollback ./workloads/internal/fighter
 
-# Only whether it compiles matters here, and that is quicker unoptimised.
+# Only whether it compiles matters here, and that is quicker unoptimised. The build for
+# Windows shares its packages with make lint and make platforms instead.
 cross:
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build -gcflags='all=-N -l' ./cmd/... ./examples/... ./report
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build ./cmd/... ./examples/... ./report
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build -gcflags='all=-N -l' ./cmd/... ./examples/... ./report
 
-# Fills Go's build cache for make platforms and make race.
+# Fills Go's build cache for make platforms, make race and make release-check, with their flags.
 precompile:
-	GOOS=linux GOARCH=arm64 CGO_ENABLED=0 go build -o /dev/null ./cmd/rbbench
-	go build -race ./scheduler ./internal/engine ./workloads/internal/fighter
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build . ./workloads
+	GOOS=linux GOARCH=arm64 CGO_ENABLED=0 go build . ./workloads
+	go test -race -run '^$$' ./scheduler ./internal/engine ./workloads/internal/fighter
+	CGO_ENABLED=0 go build -trimpath . ./workloads
 
 # The release archives, in dist/. TARGETS=linux/amd64 makes only that one.
 dist:
