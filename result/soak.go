@@ -14,10 +14,11 @@ const SoakFormat = 1
 
 const (
 	soakFile  = "soak.json"
+	worstDir  = "worst"
 	maxShards = 1024
 )
 
-// Soak is a search through many matches, or several such shards merged.
+// Soak is a search through many matches by soak or hunt, or several such shards merged.
 type Soak struct {
 	Format   int     `json:"format"`
 	Workload string  `json:"workload"`
@@ -30,7 +31,9 @@ type Soak struct {
 	Interrupted bool `json:"interrupted"`
 	// Failures has each distinct one once, the gravest first.
 	Failures []Failure `json:"failures"`
-	Shards   []Shard   `json:"shards"`
+	// Worst is set for a hunt that got as far as timing a match.
+	Worst  *WorstTick `json:"worst,omitempty"`
+	Shards []Shard    `json:"shards"`
 	// MissingShards are the numbers of those that a merge was not given.
 	MissingShards []int    `json:"missing_shards,omitempty"`
 	Notices       []string `json:"notices,omitempty"`
@@ -49,6 +52,8 @@ type Shard struct {
 	// whose budgets got none: the machine was too busy, or one had no figure.
 	Timed     int `json:"timed"`
 	Undecided int `json:"undecided"`
+	// Slowest is the longest time that three ticks in a row all took in a soak's timed matches.
+	Slowest int64 `json:"slowest_ns,omitempty"`
 	// Disconnected counts the matches that a network ended early.
 	Disconnected int `json:"disconnected,omitempty"`
 	// Budgeted says that a pass depends on the timings.
@@ -61,6 +66,8 @@ type Shard struct {
 	Started  time.Time `json:"started"`
 	Build    Build     `json:"build"`
 	Machine  Machine   `json:"machine"`
+	// Hunt is nil for a soak that chose its matches at random.
+	Hunt *Hunt `json:"hunt,omitempty"`
 }
 
 // FailureKind is what a soak found.
@@ -88,6 +95,8 @@ type Failure struct {
 	// Fails is false for a spike over a budget that the user did not set.
 	Fails bool `json:"fails"`
 	Count int  `json:"count"` // of the matches that had it
+	// After is how long its shard had run when the first of those was confirmed.
+	After int64 `json:"after_ns,omitempty"`
 
 	Frame    int    `json:"frame"` // -1 where there is none
 	Seed     uint64 `json:"seed"`
@@ -143,6 +152,9 @@ func LoadSoak(dir string) (*Soak, error) {
 		if err := validatePaths(f.Recording); err != nil {
 			return nil, damaged(path, "%v", err)
 		}
+	}
+	if w := s.Worst; w != nil && (w.Dir != worstDir || validatePaths(w.Recording) != nil) {
+		return nil, damaged(path, "the worst tick cannot be in %.80q, with its recording in %.80q", w.Dir, w.Recording)
 	}
 	return s, nil
 }

@@ -18,7 +18,7 @@ import (
 // line without the program, and may end in " # " and its purpose.
 func (a *App) commands() []*cobra.Command {
 	return []*cobra.Command{
-		a.runCommand(), a.gateCommand(), a.bisectCommand(), a.verifyCommand(), a.soakCommand(), a.sweepCommand(), a.initCommand(), a.saveStateCommand(),
+		a.runCommand(), a.gateCommand(), a.bisectCommand(), a.verifyCommand(), a.soakCommand(), a.huntCommand(), a.sweepCommand(), a.initCommand(), a.saveStateCommand(),
 		a.pauseCommand(), a.reportCommand(), a.inspectCommand(), a.listCommand(), a.conformCommand(), a.completionCommand(), a.versionCommand(),
 	}
 }

@@ -20,7 +20,7 @@ import (
 func (a *App) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "report DIR...", Args: operandCount(1, math.MaxInt),
-		Short: "render a result again, show the trend of many, or merge the shards of a soak",
+		Short: "render a result again, show the trend of many, or merge the shards of a soak or a hunt",
 		Example: `
 			report rbbench-out
 			report history -o trend
@@ -159,7 +159,7 @@ func (a *App) reportSoaks(operands []string, out string, asJSON bool) error {
 	if err != nil {
 		return stage.Explain(err)
 	}
-	return publishOne(stage, res, report.WriteSoak, res.Interrupted, func(dir string) error { return show(a, res, dir, asJSON, report.Printer.Soak) })
+	return a.publishSoak(stage, res, out, asJSON)
 }
 
 // trendDir is where a trend goes without -o.

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
 	"github.com/rbbench/rbbench/internal/soak"
@@ -26,21 +30,30 @@ func (a *App) soakCommand() *cobra.Command {
 			soak --time 30m --shard 2/8 -o shard-2 # one of eight CI jobs; report merges them
 			soak --time 10m -- ./game # a game that is its own program`,
 	}
-	flags := cmd.Flags()
-	o := soak.Options{Time: time.Minute, Shard: 1, Shards: 1}
+	var o soak.Options
+	f := a.defineSoakFlags(cmd.Flags(), &o, map[string]string{
+		"shard":    "take share I of N, from 1; no two shares have a seed in common",
+		"rollback": "the deepest rollback to try",
+		"ticks":    "length of every match (default: they vary)",
+		"seed":     "the first seed",
+		"inputs":   "also play this recording, and matches that start as it does",
+		"budget":   "fail on a tick longer than this; off times nothing (default: report ticks over one period, and pass)",
+	})
+	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
+		return a.soak(ctx, f, o, operands)
+	})
+}
+
+// defineSoakFlags defines those that soak and hunt share. usages say what some mean to the one or the other.
+func (a *App) defineSoakFlags(flags *pflag.FlagSet, o *soak.Options, usages map[string]string) *runFlags {
+	o.Time, o.Shard, o.Shards = time.Minute, 1, 1
 	flags.Var(durationValue(&o.Time), "time", "how long to go on")
-	flags.Var(shard(&o.Shard, &o.Shards), "shard", "take share I of N, from 1; no two shares have a seed in common")
+	flags.Var(shard(&o.Shard, &o.Shards), "shard", "")
 	f := a.defineRunFlags(flags)
 	defineKeys(flags, &f.layer, config.Verifying)
-	for name, usage := range map[string]string{
-		"rollback":  "the deepest rollback to try",
-		"ticks":     "length of every match (default: they vary)",
-		"seed":      "the first seed",
-		"inputs":    "also play this recording, and matches that start as it does",
-		"budget":    "fail on a tick longer than this; off times nothing (default: report ticks over one period, and pass)",
-		"no-verify": "look only for spikes and crashes",
-		"scenario":  "start from the scenario of this `NAME`, in place of the config file's top level",
-	} {
+	usages["no-verify"] = "look only for spikes and crashes"
+	usages["scenario"] = "start from the scenario of this `NAME`, in place of the config file's top level"
+	for name, usage := range usages {
 		flags.Lookup(name).Usage = usage
 	}
 	flags.Lookup("rollback").Value.(*value).kind = "N"
@@ -48,13 +61,7 @@ func (a *App) soakCommand() *cobra.Command {
 	for _, name := range []string{"compete", "budget-p99"} {
 		flags.Lookup(name).Hidden = true
 	}
-	return a.withProgram(cmd, &f.program, func(ctx context.Context, operands []string) (int, error) {
-		res, err := a.soak(ctx, f, o, operands)
-		if err != nil {
-			return 0, err
-		}
-		return exitCode(res.Verdict), nil
-	})
+	return f
 }
 
 func shard(index, count *int) *value {
@@ -67,35 +74,57 @@ func shard(index, count *int) *value {
 	}}
 }
 
-// soak carries out a soak, stores it and prints it.
-func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []string) (*result.Soak, error) {
+func (a *App) soak(ctx context.Context, f *runFlags, o soak.Options, operands []string) (int, error) {
 	file, scenario, err := a.oneScenario("soak", f, operands)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	d := file.Draft(scenario, f.layer)
-	if o.Run, err = a.resolve(ctx, d, config.ForChecking); err != nil {
-		return nil, err
-	}
-	o.Warm = true
-	for _, b := range d.Budgets {
-		o.Binding = append(o.Binding, b.Name())
+	if o, err = a.resolveSoak(ctx, d, o); err != nil {
+		return 0, err
 	}
 	progress := a.progress()
 	defer progress.done()
 	prepared, err := soak.Prepare(progress.env(), a.Workloads, o)
 	if err != nil {
-		return nil, d.Explain(err)
+		return 0, d.Explain(err)
 	}
-	stage, err := store.Prepare(f.out, store.Soak)
+	return a.carryOut(ctx, prepared.Run, store.Soak, f, d, progress)
+}
+
+// resolveSoak adds a draft's settings to o.
+func (a *App) resolveSoak(ctx context.Context, d config.Draft, o soak.Options) (_ soak.Options, err error) {
+	o.Run, err = a.resolve(ctx, d, config.ForChecking)
+	o.Warm = true
+	for _, b := range d.Budgets {
+		o.Binding = append(o.Binding, b.Name())
+	}
+	return o, err
+}
+
+// carryOut runs a soak or a hunt, stores it and prints it.
+func (a *App) carryOut(ctx context.Context, run func(context.Context, string) (*result.Soak, error), kind *store.Kind, f *runFlags, d config.Draft, progress *progress) (int, error) {
+	stage, err := store.Prepare(f.out, kind)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	defer stage.Discard()
-	res, err := prepared.Run(ctx, stage.Dir())
+	res, err := run(ctx, stage.Dir())
 	if err != nil {
-		return nil, stage.Explain(d.Explain(err))
+		return 0, stage.Explain(d.Explain(err))
 	}
 	progress.done()
-	return res, publishOne(stage, res, report.WriteSoak, res.Interrupted, func(dir string) error { return show(a, res, dir, f.json, report.Printer.Soak) })
+	return exitCode(res.Verdict), a.publishSoak(stage, res, f.out, f.json)
+}
+
+// publishSoak adds its failures as scenarios for gate, and stores and prints it.
+func (a *App) publishSoak(stage *store.Stage, res *result.Soak, out string, asJSON bool) error {
+	render := func(dir string, res *result.Soak) error {
+		finds, err := config.Finds(res, dir, out)
+		if err == nil && finds != "" {
+			err = os.WriteFile(filepath.Join(dir, store.FindsFile), []byte(finds), 0o666)
+		}
+		return cmp.Or(report.WriteSoak(dir, res), err)
+	}
+	return publishOne(stage, res, render, res.Interrupted, func(dir string) error { return show(a, res, dir, asJSON, report.Printer.Soak) })
 }

@@ -25,6 +25,16 @@ func (sh Shell) Failure(o Origin, dir string, f result.Failure) Line {
 	return sh.again(o, f.Reproduce, inside(dir, f.Dir), f.Recording, dir)
 }
 
+// IsScenario reports whether gate would fail f too, given its recording. A desync may need one of
+// the checks that only verify makes.
+func IsScenario(f result.Failure) bool { return f.Kind != result.FailureDesync && f.Recording != "" }
+
+// Finds has gate play the scenarios of the soak in dir.
+func (sh Shell) Finds(o Origin, dir string) Line {
+	o.Settings.Command = nil // they name it
+	return sh.line(o, arguments{"gate", "--config", inside(dir, store.FindsFile), "-o", inside(dir, "gated")})
+}
+
 // Group plays the clip of g again, from the triage in dir.
 func (sh Shell) Group(o Origin, dir string, g result.ClipGroup) Line {
 	if g.Dir == "" { // which would hold a model's copy

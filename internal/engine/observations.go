@@ -81,6 +81,16 @@ func (w *workerObservations) observe(name string, value float64) {
 	}
 }
 
+// drain passes on the largest value of each name, and forgets all.
+func (w *workerObservations) drain(signal Signal) {
+	for i := range w.all.names {
+		if t := &w.tallies[i]; t.count > 0 {
+			signal(t.name, t.max, false)
+			*t = tally{name: t.name, min: math.Inf(1), max: math.Inf(-1)}
+		}
+	}
+}
+
 // find returns nil for a name beyond the limit.
 func (w *workerObservations) find(name string) *tally {
 	if t := w.byName[name]; t != nil {

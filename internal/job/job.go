@@ -37,6 +37,8 @@ type Job struct {
 	Settings settings.Run
 	Match    Match
 	Notes    *Notes
+	// Shortcut, unless it is zero, is a quicker way to the state that Match.Start leads to.
+	Shortcut plan.Start
 	env      Env
 }
 
@@ -50,14 +52,14 @@ func New(env Env, s settings.Run, given *plan.Inputs) (Job, error) {
 	if err == nil {
 		m, err = m.planned(s, notes)
 	}
-	return Job{s, m, notes, env}, err
+	return Job{Settings: s, Match: m, Notes: notes, env: env}, err
 }
 
 // Process says how to start the job's game, with nothing logged or shown.
 func (j Job) Process() process.Options {
 	s := j.Settings
 	return process.Options{
-		Starter: j.env.Starter, Executable: s.Executable, Native: s.Source.Native(), From: j.Match.Start, Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
+		Starter: j.env.Starter, Executable: s.Executable, Native: s.Source.Native(), From: cmp.Or(j.Shortcut, j.Match.Start), Plans: j.Match.Plans, Timeout: s.Timeout, Progress: j.Notes.Advance,
 		SavesAll: s.Saving.Strategy == plan.SaveAll && !s.Recorded && s.Net == nil,
 		Game: protocol.Game{
 			Source: s.Source.Name(), Program: source.ProgramOf(s.Source), Seed: s.Seed, Settings: s.Params, Content: s.Content, Workers: s.Workers, Ignore: s.Ignore, Effects: s.Effects,

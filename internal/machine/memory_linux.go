@@ -116,6 +116,9 @@ func underRlimit(resource int, used int64, name string) Memory {
 // Resident returns the bytes of memory that this process has touched and holds.
 func Resident() int64 { return figures(root, "proc/self/status")["RssAnon"] }
 
+// ResidentOf is Resident for another process.
+func ResidentOf(pid int) int64 { return figures(root, "proc/"+strconv.Itoa(pid)+"/status")["RssAnon"] }
+
 // OOMKills counts the processes that the kernel has killed for lack of memory.
 func OOMKills() int64 { return figures(root, "proc/vmstat")["oom_kill"] }
 

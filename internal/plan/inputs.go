@@ -47,6 +47,9 @@ func (in Inputs) From(frame int) Inputs {
 	return in
 }
 
+// Bytes returns every frame's inputs, which are shared.
+func (in Inputs) Bytes() []byte { return in.data }
+
 // Frame returns all players' inputs for a frame, player by player.
 func (in Inputs) Frame(frame int) []byte {
 	width := in.Players * in.Size

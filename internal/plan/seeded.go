@@ -25,15 +25,15 @@ func MadeUp(described *controls.Layout, play controls.Play, frames, players, siz
 	return in
 }
 
-// maxPressRate is the most presses a second that a person keeps up.
-const maxPressRate = 6
+// MaxPressRate is the most presses a second that a person keeps up.
+const MaxPressRate = 6
 
 // Seeded makes up the inputs of people playing at rate frames a second: at
 // most six presses a second each, and a stick that is held between moves.
 // A longer run begins with the inputs of a shorter one.
 func Seeded(seed uint64, frames, players, size int, rate float64) Inputs {
 	in := NewInputs(frames, players, size)
-	shortest := max(2, int(math.Ceil(rate/maxPressRate)))
+	shortest := max(2, int(math.Ceil(rate/MaxPressRate)))
 	for player := range players {
 		p := seededPlayer{random: rand.New(rand.NewPCG(seed, uint64(player))), shortest: shortest}
 		for frame := range frames {

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/diagnose"
 	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/run"
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/replay"
@@ -24,6 +26,7 @@ type attempt struct {
 	dir   string
 	// portable is its settings, for the command that makes it again.
 	portable result.Settings
+	shortcut plan.Start // or zero
 }
 
 func (a *attempt) broken() bool { return a.res.Crash != nil || a.res.Desynced() }
@@ -62,7 +65,7 @@ func (s *Soak) jobOf(m match, timed bool, dir string) (job.Job, error) {
 			return job.Job{}, err
 		}
 	}
-	o.Inputs = filepath.Join(dir, "inputs.csv")
+	o.Inputs, o.LeadIn, o.Ticks = filepath.Join(dir, "inputs.csv"), o.LeadIn+m.untimed(), m.frames-m.untimed()
 	if err := errors.Join(w.Flush(), os.WriteFile(o.Inputs, text.Bytes(), 0o666)); err != nil {
 		return job.Job{}, err
 	}
@@ -82,10 +85,17 @@ func (s *Soak) attempt(ctx context.Context, m match, timed bool) (_ *attempt, er
 		return nil, err
 	}
 	a.portable = j.Portable()
-	if timed {
-		a.res, err = run.Measure(ctx, j, nil, a.dir)
-	} else {
+	if !timed {
 		a.res, err = run.Verify(ctx, j, a.dir)
+		return a, err
+	}
+	j.Shortcut = shortcut(ctx, j, m)
+	a.shortcut = j.Shortcut
+	if a.res, err = run.Measure(ctx, j, nil, a.dir); err == nil && !a.shortcut.IsZero() && (a.broken() || hasLoneSpike(a.res)) {
+		m.pace = 0 // so it takes the whole way
+		return s.attempt(ctx, m, timed)
+	} else if err == nil {
+		a.joinIncidents()
 	}
 	return a, err
 }
@@ -103,6 +113,12 @@ func (a *attempt) spikes() (list []*result.Incident) {
 	return list
 }
 
+func (s *Soak) reopen(ctx context.Context, a *attempt) (job.Measured, error) {
+	m, err := run.Stored{Dir: a.dir, Result: a.res, Env: s.env, Workloads: s.workloads, Timeout: s.options.Timeout}.Reopen(ctx)
+	m.Process.From = cmp.Or(a.shortcut, m.Process.From)
+	return m, err
+}
+
 // profile names the function of each spike, which is what tells spikes apart.
 // Most matches have none, and so spend no time on profiles.
 func (s *Soak) profile(ctx context.Context, a *attempt) error {
@@ -110,12 +126,15 @@ func (s *Soak) profile(ctx context.Context, a *attempt) error {
 	if len(spikes) == 0 || s.options.Pause == settings.PauseOff {
 		return nil
 	}
-	stored, err := run.Stored{Dir: a.dir, Result: a.res, Env: s.env, Workloads: s.workloads, Timeout: s.options.Timeout}.Reopen(ctx)
+	stored, err := s.reopen(ctx, a)
 	if err != nil {
 		return err
 	}
 	for _, in := range spikes[:min(len(spikes), s.options.Incidents)] {
-		f := ofSpike(in, a.res.Settings).Failure
+		if ctx.Err() != nil {
+			break
+		}
+		f := s.ofSpike(in, a.res.Settings).Failure
 		if spread(f) && slices.ContainsFunc(s.res.Failures, func(known result.Failure) bool { return same(known, f) }) {
 			continue // no function would tell it from the known one
 		}

@@ -20,8 +20,20 @@ type finding struct {
 	tick int // the last that it needs
 }
 
-// findings lists the distinct failures of an attempt.
+// findings lists the distinct failures of an attempt, with their ticks counted from its first frame.
 func (s *Soak) findings(a *attempt) []finding {
+	list := s.shownBy(a)
+	for i := range list {
+		if joined := a.res.Settings.LeadIn - s.options.LeadIn; list[i].tick >= 0 {
+			list[i].tick += joined
+		} else if joined > 0 { // it crashed in the lead-in
+			list[i].tick = max(-1, list[i].Frame-a.start.Origin())
+		}
+	}
+	return list
+}
+
+func (s *Soak) shownBy(a *attempt) []finding {
 	switch {
 	case a.res.Desynced():
 		return []finding{ofDesync(a.res.Desync, a.res.Settings)}
@@ -37,11 +49,11 @@ func (s *Soak) findings(a *attempt) []finding {
 	}
 	spikes := a.spikes()
 	for _, in := range spikes {
-		add(ofSpike(in, a.res.Settings), settings.LongestTick)
+		add(s.ofSpike(in, a.res.Settings), settings.LongestTick)
 	}
 	for _, c := range a.res.Checks {
 		if c.Verdict == result.Fail && (c.Name != settings.LongestTick || len(spikes) == 0) {
-			add(finding{result.Failure{Kind: result.FailureBudget, Cause: c.Name, Summary: c.Name + ": " + c.Reason, Frame: -1}, a.frames - 1}, c.Name)
+			add(finding{result.Failure{Kind: result.FailureBudget, Cause: c.Name, Summary: c.Name + ": " + c.Reason, Frame: -1}, a.res.Ticks - 1}, c.Name)
 		}
 	}
 	return list
@@ -117,8 +129,10 @@ func ofCrash(c *result.Crash) finding {
 	return f
 }
 
-func ofSpike(in *result.Incident, s result.Settings) finding {
-	f := finding{result.Failure{Kind: result.FailureSpike, Cause: string(in.Cause), Frame: *cmp.Or(in.Frame, new(s.FrameOf(in.Tick)))}, in.Tick}
+// ofSpike names no function for a match that is slow throughout, unless it is a hunt's. Only the
+// end of that may have been timed, and the play that led there is what made it slow.
+func (s *Soak) ofSpike(in *result.Incident, played result.Settings) finding {
+	f := finding{result.Failure{Kind: result.FailureSpike, Cause: string(in.Cause), Frame: *cmp.Or(in.Frame, new(played.FrameOf(in.Tick)))}, in.Tick}
 	when := fmt.Sprint("at frame ", f.Frame)
 	if in.AfterRestore {
 		when = "after each restore"
@@ -126,7 +140,7 @@ func ofSpike(in *result.Incident, s result.Settings) finding {
 		when = fmt.Sprintf("every %d frames from frame %d", in.Period, f.Frame)
 	}
 	f.Summary = fmt.Sprintf("a tick of %s %s, cause %s", wording.Duration(in.Worst), when, in.Cause)
-	if spread(f.Failure) {
+	if spread(f.Failure) && (s.hunt == nil || in.Cause == result.CauseGC) {
 		return f
 	}
 	f.Task = in.Task
@@ -150,5 +164,5 @@ func ofSpike(in *result.Incident, s result.Settings) finding {
 
 // spread reports whether a spike is of the whole match, not of a moment or a task.
 func spread(f result.Failure) bool {
-	return f.Kind == result.FailureSpike && (f.Cause == string(result.CauseSustained) || f.Cause == string(result.CauseGC))
+	return f.Kind == result.FailureSpike && f.Task == "" && (f.Cause == string(result.CauseSustained) || f.Cause == string(result.CauseGC))
 }

@@ -3,6 +3,7 @@ package soak
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,13 +20,15 @@ import (
 const (
 	// maxFailures bounds the disk that a badly broken game can fill.
 	maxFailures = 50
-	// A failure may be shrunk for a quarter of the soak, up to mostShrinking.
-	mostShrinking = time.Minute
+	// A failure may be shrunk for a quarter of the soak, up to mostShrinking. A hunt's tries
+	// are quicker, and it gives each failure only one part in huntShrinking of its time.
+	mostShrinking, huntShrinking = time.Minute, 12
 	// A fault that strikes by chance keeps spareFrames more frames to strike in,
 	// and a smaller match must show it chanceRepeats times running.
 	spareFrames, chanceRepeats = 120, 3
 	// mostListed is how many of a kept match's inputs a reader would still go through.
-	mostListed = 40
+	// A hunt's page draws them, and so has room for mostDrawn.
+	mostListed, mostDrawn = 40, 2000
 )
 
 // record counts an attempt's failures, and shrinks and keeps the new ones.
@@ -42,7 +45,9 @@ func (s *Soak) record(ctx context.Context, a *attempt) error {
 			s.notes.Noticef("only the first %d distinct failures are kept", maxFailures)
 		default:
 			s.notes.Stage(fmt.Sprintf("new %s: %q", f.Kind, f.Summary), 0)
+			after := s.elapsed()
 			small, shown := s.shrink(ctx, a, f)
+			shown.After = int64(after)
 			if err := s.keep(a, small, shown.Failure); err != nil {
 				return err
 			}
@@ -63,11 +68,17 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 			spare, repeats, k.keepPace = spareFrames, chanceRepeats, true
 		}
 		needed, k.fails = f.tick+1+spare, s.stillDiffers(d.Check, a.res.Settings.Ignore, spare, repeats)
+	} else if s.hunt != nil && f.Kind == result.FailureSpike {
+		k.fails = s.hunt.stillSlow(a)
 	} else {
 		k.fails = s.stillShows(a.timed, f.Failure)
 	}
+	share := s.options.Time / 4
+	if s.hunt != nil && s.hunt.search != nil {
+		k.fails, share = s.hunt.atHumanPace(a.match, k.fails), s.options.Time/huntShrinking
+	}
 	// Half of what is left is for making the small match's result.
-	bounded, cancel := context.WithTimeout(ctx, min(s.options.Time/4, mostShrinking, time.Until(s.deadline)/2))
+	bounded, cancel := context.WithTimeout(ctx, min(share, mostShrinking, time.Until(s.deadline)/2))
 	defer cancel()
 	// Shrinking can slide into another fault. The mere cut is then the fallback.
 	var smallest match
@@ -87,7 +98,9 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 		candidates = slices.Insert(candidates, 0, reachable)
 	}
 	for _, m := range candidates {
-		if size(m) == size(a.match) || ctx.Err() != nil {
+		// A hunt has no time to play a slow match in full again for a few frames less.
+		little := m.hasSlowLeadIn() && m.frames > a.frames*9/10 && m.active() > a.active()/2
+		if size(m) == size(a.match) || little || ctx.Err() != nil {
 			continue
 		}
 		small, err := s.attempt(ctx, m, a.timed)
@@ -120,7 +133,7 @@ func (s *Soak) stillDiffers(check string, ignore []string, spare, repeats int) f
 			if err != nil || !differs {
 				return 0, false
 			}
-			needed = max(needed, frame+1+spare)
+			needed = max(needed, m.untimed()+frame+1+spare)
 		}
 		return needed, true
 	}
@@ -144,9 +157,12 @@ func (s *Soak) stillShows(timed bool, f result.Failure) func(context.Context, ma
 }
 
 // listed words a match's inputs by the game's frames, or is nil if they are too many to read.
-func (m match) listed() []result.Input {
-	inputs, origin := m.inputs.Named(0, m.frames, mostListed+1), m.start.Origin()
-	if len(inputs) > mostListed {
+// Of a hunt's, it has the last.
+func (s *Soak) listed(m match) []result.Input {
+	inputs, origin := m.inputs.Named(0, m.frames, math.MaxInt), m.start.Origin()
+	if s.hunt != nil {
+		inputs = inputs[max(0, len(inputs)-mostDrawn):]
+	} else if len(inputs) > mostListed {
 		return nil
 	}
 	for i := range inputs {
@@ -164,12 +180,7 @@ func (s *Soak) keep(found, small *attempt, f result.Failure) error {
 	f.Count, f.Seed, f.Rollback, f.Style = 1, small.seed, small.depth, small.style
 	f.Found, f.Kept, f.Dir = size(found.match), size(small.match), nextDir(s.res, f.Kind)
 	if !small.asCommand {
-		f.Inputs = small.listed()
-	}
-	dir := filepath.Join(s.dir, f.Dir)
-	// A copy, since one match can show several failures.
-	if err := os.CopyFS(dir, os.DirFS(small.dir)); err != nil {
-		return err
+		f.Inputs = s.listed(small.match)
 	}
 	switch d := small.desync(); {
 	case small.unrecorded() && small.style != human && small.style != byBot:
@@ -183,25 +194,43 @@ func (s *Soak) keep(found, small *attempt, f result.Failure) error {
 	default:
 		f.Reproduce, f.Recording = s.arguments(small), small.res.Settings.Inputs
 	}
-	small.res.Settings.InputsPath = "" // it was in a scratch folder
-	if err := small.res.Write(dir); err != nil {
+	if err := s.store(small, f.Dir); err != nil {
 		return err
 	}
-	if err := report.Write(dir, small.res); err != nil {
-		s.notes.Noticef("%s is kept without its report (%v): the report command can render it later", f.Dir, swap.Cause(err))
-	}
 	s.res.Failures = append(s.res.Failures, f)
+	s.notes.Stage(fmt.Sprintf("kept %s: %q", f.Dir, f.Summary), 0)
+	return nil
+}
+
+// store makes an attempt the result in one of the soak's folders.
+func (s *Soak) store(a *attempt, folder string) error {
+	dir := filepath.Join(s.dir, folder)
+	// A copy, since one match can show several failures.
+	if err := os.CopyFS(dir, os.DirFS(a.dir)); err != nil {
+		return err
+	}
+	a.res.Settings.InputsPath = "" // it was in a scratch folder
+	if err := a.res.Write(dir); err != nil {
+		return err
+	}
+	if err := report.Write(dir, a.res); err != nil {
+		s.notes.Noticef("%s is kept without its report (%v): the report command can render it later", folder, swap.Cause(err))
+	}
 	return nil
 }
 
 // arguments make an attempt again, once its recording is added.
 func (s *Soak) arguments(a *attempt) []string {
+	if a.timed {
+		return command.Gate(s.settingsOf(a), a.res.Checks)
+	}
+	return command.Verify(s.settingsOf(a), s.options.Skip)
+}
+
+func (s *Soak) settingsOf(a *attempt) result.Settings {
 	o := a.portable
 	o.InputsPath, o.Pause = "", s.options.Pause // the soak took the profiles afterwards
-	if a.timed {
-		return command.Gate(o, a.res.Checks)
-	}
-	return command.Verify(o, s.options.Skip)
+	return o
 }
 
 // nextDir names the folder of one more failure.

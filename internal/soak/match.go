@@ -16,6 +16,10 @@ type match struct {
 	style         string
 	inputs        plan.Inputs
 	start         plan.Start // which is never shrunk
+	// lastTicks, unless 0, is how many frames at its end are ticks. The others join the lead-in.
+	lastTicks int
+	// pace is about the nanoseconds of one of those, or 0.
+	pace float64
 	// asCommand has the job come by the inputs itself, as a command with no recording does.
 	asCommand bool
 }
@@ -56,6 +60,14 @@ func (s *Soak) match(ctx context.Context, round int) (match, error) {
 		m.frames = min(m.frames, max(leastLength+m.depth, int(room/s.tickCost)))
 	}
 	return s.withInputs(ctx, m, seed, random)
+}
+
+// untimed is how many of its first frames join the lead-in.
+func (m match) untimed() int {
+	if m.lastTicks == 0 {
+		return 0
+	}
+	return max(0, m.frames-m.lastTicks)
 }
 
 // without returns a copy of the match that lacks the frames from up to to.

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/soak/search"
+	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -29,6 +31,9 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 		parts = append(parts, stored{part, from})
 		if part.Workload != parts[0].Workload {
 			return nil, fmt.Errorf("%s is a soak of %.80q and %s of %.80q: merge one workload at a time", dirs[0], parts[0].Workload, from, part.Workload)
+		}
+		if (part.Shards[0].Hunt == nil) != (parts[0].Shards[0].Hunt == nil) {
+			return nil, fmt.Errorf("one of %s and %s is a hunt, and the other a soak: merge each kind by itself", dirs[0], from)
 		}
 	}
 	// An earlier merge comes before the shards that it holds.
@@ -73,11 +78,44 @@ func Merge(dirs []string, dir string) (*result.Soak, error) {
 			return nil, fmt.Errorf("copying %s: %w; copy the shard's whole folder again", sources[i], err)
 		}
 	}
+	if err := mergeHunts(res, parts, dir, notes); err != nil {
+		return nil, err
+	}
 	slices.SortStableFunc(res.Shards, func(a, b result.Shard) int { return a.Index - b.Index })
 	checkShards(res, notes)
 	res.Notices = notes.Notices
 	conclude(res, "")
 	return res, nil
+}
+
+// mergeHunts keeps the worst of the parts' worst ticks, and joins their archives.
+func mergeHunts(res *result.Soak, parts []stored, dir string, notes *job.Notes) error {
+	var (
+		worst    string
+		archives []*search.Archive
+	)
+	for _, part := range parts {
+		if part.Shards[0].Hunt == nil {
+			continue
+		}
+		if part.Worst != nil && (res.Worst == nil || part.Worst.Time > res.Worst.Time) {
+			res.Worst, worst = part.Worst, filepath.Join(part.dir, part.Worst.Dir)
+		}
+		if archive, err := search.ReadArchive(filepath.Join(part.dir, store.ArchiveFile)); err != nil {
+			notes.Noticef("the merged archive lacks that of %s: %v", part.dir, err)
+		} else {
+			archives = append(archives, archive)
+		}
+	}
+	if worst != "" {
+		if err := os.CopyFS(filepath.Join(dir, res.Worst.Dir), os.DirFS(worst)); err != nil {
+			return fmt.Errorf("copying %s: %w; copy the shard's whole folder again", worst, err)
+		}
+	}
+	if len(archives) == 0 {
+		return nil
+	}
+	return search.Join(archives).Write(filepath.Join(dir, store.ArchiveFile))
 }
 
 func holds(res *result.Soak, shard result.Shard) bool {

@@ -1,5 +1,6 @@
 // Package soak plays many different matches for a given time, and keeps each
-// distinct desync, crash and spike once, shrunk.
+// distinct desync, crash and spike once, shrunk. A soak makes its matches up at
+// random. A hunt is a soak that has them from a search: see hunt.go.
 package soak
 
 import (
@@ -52,8 +53,9 @@ type Soak struct {
 	res   *result.Soak
 	shard *result.Shard
 	// dir receives the failures, and scratch the matches under way.
-	dir, scratch string
-	deadline     time.Time
+	dir, scratch      string
+	started, deadline time.Time
+	hunt              *Hunt // or nil
 	// warnings are those that every verified match drew, such as that it proves nothing.
 	warnings []string
 	tickCost time.Duration // of all that is done with a match, by the latest one
@@ -110,13 +112,33 @@ func Prepare(env job.Env, workloads source.Catalog, o Options) (*Soak, error) {
 // Run plays until the time is up, and leaves the failures' folders in dir. The
 // end of ctx is not an error: the result says so, and holds what was found.
 func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
-	start := time.Now()
-	s.shard.Started, s.deadline = start.UTC().Truncate(time.Second), start.Add(s.options.Time)
+	return s.run(ctx, dir, func() error { return s.playMatches(ctx) })
+}
+
+// run makes a result of what some work finds.
+func (s *Soak) run(ctx context.Context, dir string, work func() error) (*result.Soak, error) {
+	s.started = time.Now()
+	s.shard.Started, s.deadline = s.started.UTC().Truncate(time.Second), s.started.Add(s.options.Time)
 	// In the stage, which the next run clears away if this one is killed.
 	s.dir, s.scratch = dir, filepath.Join(dir, "scratch")
 	if err := os.Mkdir(s.scratch, 0o777); err != nil {
 		return nil, err
 	}
+	if err := work(); err != nil {
+		return nil, err
+	}
+	s.shard.Elapsed, s.shard.Interrupted = int64(s.elapsed()), ctx.Err() != nil
+	for _, text := range s.warnings {
+		s.notes.Notices = append(s.notes.Notices, "in every match: "+text) // for the summary alone
+	}
+	s.res.Notices = s.notes.Notices
+	conclude(s.res, s.unmeasured)
+	return s.res, os.RemoveAll(s.scratch)
+}
+
+func (s *Soak) elapsed() time.Duration { return time.Since(s.started) }
+
+func (s *Soak) playMatches(ctx context.Context) error {
 	timed, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
 	for round := 0; timed.Err() == nil; round++ {
@@ -125,10 +147,10 @@ func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
 			err = s.play(timed, m)
 		}
 		if err != nil && timed.Err() == nil {
-			return nil, err
+			return err
 		}
 		if err := errors.Join(os.RemoveAll(s.scratch), os.Mkdir(s.scratch, 0o777)); err != nil {
-			return nil, err
+			return err
 		}
 		if round == 2 && s.unstarted > round {
 			what := "set-up"
@@ -139,13 +161,7 @@ func (s *Soak) Run(ctx context.Context, dir string) (*result.Soak, error) {
 			break
 		}
 	}
-	s.shard.Elapsed, s.shard.Interrupted = int64(time.Since(start)), ctx.Err() != nil
-	for _, text := range s.warnings {
-		s.notes.Notices = append(s.notes.Notices, "in every match: "+text) // for the summary alone
-	}
-	s.res.Notices = s.notes.Notices
-	conclude(s.res, s.unmeasured)
-	return s.res, os.Remove(s.scratch)
+	return nil
 }
 
 // play verifies one match, times it if it is sound, and deals with what it shows.
@@ -181,6 +197,7 @@ func (s *Soak) play(ctx context.Context, m match) error {
 			s.unmeasured = cmp.Or(s.unmeasured, whyUnmeasured(last.res.Checks, last.res.ClockStep > 0))
 		case timed:
 			s.shard.Timed++
+			s.shard.Slowest = max(s.shard.Slowest, slowestOf(last.res))
 		case skippedAll(last.res.Verification) && len(s.options.Budgets) == 0:
 			return errors.New("with every check skipped and no budget a soak has nothing to look for: shorten --skip")
 		}
@@ -222,4 +239,14 @@ func (s *Soak) count(a *attempt) {
 	}
 	s.shard.Styles[a.style]++
 	s.shard.Depths[a.res.Settings.Rollback]++
+}
+
+// slowestOf returns the longest time that three ticks in a row all took. A slow frame is in a
+// whole window of them, and most noise in one.
+func slowestOf(res *result.Result) (slowest int64) {
+	times, row := leastTimes(res), min(3, res.Settings.Rollback+1)
+	for end := row; end <= len(times); end++ {
+		slowest = max(slowest, slices.Min(times[end-row:end]))
+	}
+	return slowest
 }

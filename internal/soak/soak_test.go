@@ -67,7 +67,7 @@ func TestWhatCountsAsOneFailure(t *testing.T) {
 		return ofDesync(d, result.Settings{}).Failure
 	}
 	spike := func(function string) result.Failure {
-		return ofSpike(&result.Incident{Cause: result.CauseCode, Task: "fx", Function: function, Loop: &result.Loop{Firm: true}}, result.Settings{}).Failure
+		return new(Soak).ofSpike(&result.Incident{Cause: result.CauseCode, Task: "fx", Function: function, Loop: &result.Loop{Firm: true}}, result.Settings{}).Failure
 	}
 	crash := func(line string) result.Failure {
 		return ofCrash(&result.Crash{Kind: "panic", Stack: "\t/go/src/runtime/map.go:1\n\t" + line + " +0x1d"}).Failure

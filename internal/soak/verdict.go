@@ -28,6 +28,10 @@ func conclude(res *result.Soak, unmeasured string) {
 		return cmp.Or(slices.Index(gravity, a.Kind)-slices.Index(gravity, b.Kind), b.Count-a.Count)
 	})
 	played := wording.Count(res.Matches, "match")
+	hunted := res.Shards[0].Hunt != nil
+	if hunted {
+		played = wording.Count(res.Matches, "trial")
+	}
 	res.Verdict = result.Inconclusive
 	s := res.Shards[0].Settings // the shards share them
 	switch failed := tally(res.Failures, true); {
@@ -45,12 +49,30 @@ func conclude(res *result.Soak, unmeasured string) {
 		res.Reason = wording.NeverReaches("a match of "+wording.Count(s.Ticks, "tick"), s.Rollback, s.Rollback+1, false)
 	case untimed:
 		res.Reason = "no match got a verdict on its budgets: " + cmp.Or(unmeasured, "give the soak more time, or an idle machine")
+	case hunted && res.Shards[0].Budgeted && res.Worst != nil && s.Budget > 0 && res.Worst.Time > s.Budget && tally(res.Failures, false) == "":
+		res.Reason = fmt.Sprintf("a tick of %s was found, and its replays gave no verdict: hunt on an idle machine", wording.Duration(res.Worst.Time))
+	case hunted:
+		res.Verdict, res.Reason = result.Pass, "nothing found in "+played+headroom(res.Worst, s.Budget)
+		if noted := tally(res.Failures, false); noted != "" {
+			res.Reason = fmt.Sprintf("no desync or crash found in %s; %s would fail a hunt with --budget", played, noted)
+		}
 	default:
 		res.Verdict, res.Reason = result.Pass, "no failure in "+played
 		if noted := tally(res.Failures, false); noted != "" {
 			res.Reason = fmt.Sprintf("no desync or crash in %s; %s would fail a soak with --budget", played, noted)
 		}
 	}
+}
+
+// headroom words a hunt's worst tick, if it has one.
+func headroom(w *result.WorstTick, limit int64) string {
+	switch {
+	case w == nil:
+		return ""
+	case limit > w.Time:
+		return fmt.Sprintf("; the worst tick took %s, which leaves %s of %s", wording.Duration(w.Time), wording.Duration(limit-w.Time), wording.Duration(limit))
+	}
+	return "; the worst tick took " + wording.Duration(w.Time)
 }
 
 // whyUnmeasured returns the reason of a budget that is undecided without being over,

@@ -25,9 +25,12 @@ const (
 	StraightFile   = "straight.csv"
 	GameOutputFile = "game-output.txt" // only if the game printed something
 	DesyncDir      = "desync"
-	GroupsDir      = "groups"   // of a triage, each with a result
-	ProfilesDir    = "profiles" // of the run itself
-	PausedDir      = "paused"   // the profiles that pause took later
+	ArchiveFile    = "archive.json.gz" // of a hunt
+	FindsFile      = "finds.toml"      // a hunt's or a soak's failures, as scenarios for gate
+	WorstDir       = "worst"           // the result of a hunt's worst tick
+	GroupsDir      = "groups"          // of a triage, each with a result
+	ProfilesDir    = "profiles"        // of the run itself
+	PausedDir      = "paused"          // the profiles that pause took later
 )
 
 // Profiles is a folder for profiles, in the result folder Dir.

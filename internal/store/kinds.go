@@ -36,7 +36,8 @@ var (
 	}
 	Triage = &Kind{summary: resultFile, report: Verification.report, folders: []string{GroupsDir}}
 	Sweep  = &Kind{summary: sweepFile, data: []string{GameOutputFile}, report: []string{"sweep.png", "report.html"}}
-	Soak   = &Kind{summary: soakFile, report: []string{"soak.md", "report.html"}, folders: []string{failuresDir}}
+	Soak   = &Kind{summary: soakFile, data: []string{FindsFile}, report: []string{"soak.md", "report.html"}, folders: []string{failuresDir}}
+	Hunt   = &Kind{summary: soakFile, data: []string{FindsFile, ArchiveFile}, report: Soak.report, folders: []string{failuresDir, WorstDir}}
 
 	// scenarioSet is the top of a folder of scenarios.
 	scenarioSet = &Kind{summary: IndexFile, report: ciFiles}
@@ -122,14 +123,22 @@ func recognizeSoak(dir fs.FS, summary []byte) (files []string, ours bool) {
 	var s result.Soak
 	_ = json.Unmarshal(summary, &s)
 	files = Soak.files()
-	for _, f := range s.Failures {
-		if path.Dir(f.Dir) != failuresDir {
-			continue
-		}
-		inner, _ := recognizeRun(nil, swap.ReadSmall(dir, path.Join(f.Dir, resultFile)))
+	if slices.ContainsFunc(s.Shards, func(shard result.Shard) bool { return shard.Hunt != nil }) {
+		files = Hunt.files()
+	}
+	addResult := func(folder string) {
+		inner, _ := recognizeRun(nil, swap.ReadSmall(dir, path.Join(folder, resultFile)))
 		for _, name := range append(inner, "inputs.csv") {
-			files = append(files, f.Dir+"/"+name)
+			files = append(files, folder+"/"+name)
 		}
+	}
+	for _, f := range s.Failures {
+		if path.Dir(f.Dir) == failuresDir {
+			addResult(f.Dir)
+		}
+	}
+	if s.Worst != nil {
+		addResult(WorstDir)
 	}
 	return files, s.Format >= 1 && s.Workload != "" && len(s.Shards) > 0
 }

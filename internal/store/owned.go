@@ -50,7 +50,7 @@ func (o owned) addResult(folder string) {
 	for name, hash := range m {
 		o.add(folder, name, hash == "" || hash == swap.Hash(dir, name))
 		// A soak's failure or a triage's group is a result too, and may have been rendered again.
-		if inner := path.Dir(name); isSummary(name) && filepath.IsLocal(inner) && (folder == "." && path.Dir(inner) == failuresDir || path.Dir(inner) == GroupsDir) {
+		if inner := path.Dir(name); isSummary(name) && filepath.IsLocal(inner) && (folder == "." && (path.Dir(inner) == failuresDir || inner == WorstDir) || path.Dir(inner) == GroupsDir) {
 			o.addResult(path.Join(folder, inner))
 		}
 	}

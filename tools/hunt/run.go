@@ -29,7 +29,7 @@ type run struct {
 type outcome struct {
 	run
 	Found bool `json:"found"`
-	// After is when the planted spike was kept, even if that was too late to count.
+	// After is when the planted spike was confirmed and named, even if that was too late to count.
 	After time.Duration `json:"after,omitempty"`
 	// Others are the failures that were not planted.
 	Others []string `json:"others,omitempty"`
@@ -37,7 +37,7 @@ type outcome struct {
 
 func (r run) name() string { return fmt.Sprintf("%s-%s-%d-%s", r.Command, r.Game, r.Seed, r.Time) }
 
-// play runs the search, and interrupts it once it has kept the planted spike.
+// play runs the search, and interrupts it once it has confirmed and named the planted spike.
 func (r run) play(program, planted, dir string) (outcome, error) {
 	seed, out := r.Seed, filepath.Join(dir, r.name())
 	if r.Command == "soak" {
@@ -60,7 +60,7 @@ func (r run) play(program, planted, dir string) (outcome, error) {
 	var printed strings.Builder
 	var after time.Duration
 	for lines := bufio.NewScanner(io.TeeReader(stderr, &printed)); lines.Scan(); {
-		if line := lines.Text(); after == 0 && strings.HasPrefix(line, "kept ") && strings.Contains(line, planted) {
+		if line := lines.Text(); after == 0 && strings.HasPrefix(line, "new spike: ") && strings.Contains(line, planted) {
 			after = time.Since(start)
 			_ = cmd.Process.Signal(os.Interrupt) // where that fails, the search runs its time
 		}
@@ -75,7 +75,7 @@ func (r run) play(program, planted, dir string) (outcome, error) {
 		if soak.Interrupted {
 			return outcome{}, fmt.Errorf("interrupted after %.1f s", ended.Seconds())
 		}
-		after = ended // a find that was not announced was kept by then
+		after = ended // a find that was not announced was made by then
 	}
 	return r.grade(soak.Failures, planted, after), nil
 }
@@ -98,7 +98,7 @@ func (o outcome) describe() string {
 	case o.Found:
 		text = "found after " + seconds(o.After)
 	case o.After > 0:
-		text = "kept too late, after " + seconds(o.After)
+		text = "found too late, after " + seconds(o.After)
 	}
 	return strings.Join(append([]string{text}, o.Others...), "; also ")
 }

@@ -36,7 +36,7 @@ type Scope int
 const (
 	Measuring Scope = iota // what is measured
 	Comparing              // only a gate with a base
-	Verifying              // only verify and soak
+	Verifying              // only verify, soak and hunt
 	Gating                 // only a gate's verdict, on a stored result too
 	Watching               // none of those, so it may go with a stored result
 )

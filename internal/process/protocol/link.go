@@ -26,6 +26,9 @@ type Message interface {
 func (*Hello) snapshot() (*[][]byte, *[]int) { return nil, nil }
 
 func (r *Request) snapshot() (*[][]byte, *[]int) {
+	if r.Explore != nil {
+		return &r.Explore.Parts, &r.PartSizes
+	}
 	if r.SkipTo == nil {
 		return nil, nil
 	}
@@ -33,6 +36,9 @@ func (r *Request) snapshot() (*[][]byte, *[]int) {
 }
 
 func (r *Reply) snapshot() (*[][]byte, *[]int) {
+	if r.Explored != nil {
+		return &r.Explored.Parts, &r.PartSizes
+	}
 	if r.Inspection == nil {
 		return nil, nil
 	}

@@ -70,6 +70,8 @@ type Request struct {
 	Globals *Globals        `json:"globals,omitempty"`
 	Survey  *Survey         `json:"survey,omitempty"`
 	Bot     *Bot            `json:"bot,omitempty"`
+	// Explore holds an explore.Batch. The process is of no use for anything else afterwards.
+	Explore *Packed `json:"explore,omitempty"`
 	// Describe is the path of a library.
 	Describe string `json:"describe,omitempty"`
 	// DescribeStarted may come with Describe, to have the game started first.
@@ -236,6 +238,11 @@ type SkipTo struct {
 	Inline [][]byte `json:"parts,omitempty"`
 }
 
+// Packed is a message in an encoding of its own, which only this build need read.
+type Packed struct {
+	Parts [][]byte `json:"-"`
+}
+
 // Workload is a game.Workload without its code.
 type Workload struct {
 	Name        string       `json:"name"`
@@ -331,6 +338,7 @@ type Reply struct {
 
 	Globals  *GlobalValues `json:"globals,omitempty"`
 	Surveyed *Surveyed     `json:"surveyed,omitempty"`
+	Explored *Packed       `json:"explored,omitempty"` // an explore.Report
 
 	Profile    []byte `json:"profile,omitempty"`
 	Iterations int    `json:"iterations,omitempty"`

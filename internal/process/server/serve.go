@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/engine/explore"
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
 	"github.com/rbbench/rbbench/internal/engine/link"
@@ -125,6 +126,8 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 		return s.globals(r.Globals, reply)
 	case r.Survey != nil:
 		return s.survey(r.Survey, reply)
+	case r.Explore != nil:
+		return s.explore(r.Explore, reply)
 	case r.Bot != nil:
 		return s.playBot(r.Bot)
 	case r.Finish:
@@ -168,7 +171,8 @@ type server struct {
 	stopProfile func() ([]byte, error)
 	kernel      protocol.KernelUse // since the profile began
 	competitors competitors
-	zone        *zoneMarker // or nil
+	zone        *zoneMarker       // or nil
+	explorer    *explore.Explorer // or nil
 }
 
 func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {

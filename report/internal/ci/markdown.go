@@ -311,6 +311,15 @@ func SoakMarkdown(w io.Writer, v view.Soak) error {
 		d.row(prose(string(f.Kind)), prose(f.Summary), prose(f.Extent), prose(f.Dir))
 	}
 	d.table("| Kind | Failure | Seen | Folder |", "|---|---|---|---|")
+	if h := v.Hunt; h != nil {
+		if h.Worst != "" {
+			d.block("Worst tick: %s", prose(h.Worst))
+		}
+		if h.Growth != "" {
+			d.block("Search: %s", prose(h.Growth))
+		}
+		d.block("Note: %s", h.Caveat)
+	}
 	for _, text := range format.First(v.Remarks, markdownRows) {
 		d.block("Notice: %s", prose(text))
 	}

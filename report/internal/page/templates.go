@@ -60,6 +60,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"link":          link,
 		"inline":        inline,
 		"style":         func() template.CSS { return template.CSS(concatenate("web/page.css")) },
+		"huntStyle":     func() template.CSS { return template.CSS(concatenate("web/views/hunt.css")) },
+		"huntChart":     newHuntChart,
+		"roll":          newInputRoll,
 		"next":          func(i int) int { return i + 1 },
 	}).ParseFS(web, "web/*.html", "web/views/*.html"))
 })

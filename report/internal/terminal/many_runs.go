@@ -65,7 +65,18 @@ func Soak(w io.Writer, soak *result.Soak, o Options) error {
 	}
 	if o.Dir != "" {
 		s.notes(v.Notes)
+		s.optional(plain, "gate", v.Gate)
 		s.gap()
+	}
+	if h := v.Hunt; h != nil {
+		s.optional(plain, "worst", h.Worst)
+		if o.Dir != "" && h.Worst != "" && len(v.Found) == 0 {
+			s.entry(plain, "", filepath.Join(o.Dir, v.Worst.Dir, view.PageFile))
+			s.optional(plain, "", h.Command)
+		}
+		s.optional(plain, "", h.Random)
+		s.optional(plain, "search", h.Growth)
+		s.entry(plain, "", h.Caveat)
 	}
 	s.optional(plain, "played", v.Coverage)
 	for _, text := range v.Remarks {
