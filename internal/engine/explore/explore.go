@@ -80,6 +80,7 @@ func (x *Explorer) playGroup(index int, g *Group) (err error) {
 		parts, kept = x.shelf.get(g.From)
 	}
 	if played.Missed = !kept; played.Missed {
+		x.shelf.dropped = append(x.shelf.dropped, g.From)
 		for _, leg := range legs {
 			x.shelf.dropped = append(x.shelf.dropped, leg.Keep)
 		}

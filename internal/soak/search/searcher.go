@@ -125,7 +125,7 @@ func (s *Search) batchOf(by *searcher, errands []errand) *explore.Batch {
 	for _, e := range errands {
 		from, way := e.from.since(func(n *node) bool { return by.kept[n.name] })
 		g := explore.Group{From: from.name, Frame: from.frames, First: e.first, Stride: e.stride, SaveAll: e.saveAll, Trials: e.trials}
-		if e.pressing != nil {
+		if e.pressing != nil && e.claim == nil { // a claim may play only a part of the stride
 			g.KeepEnd = e.pressing.end
 		}
 		var inputs []byte
