@@ -11,6 +11,8 @@ type Hunt struct {
 	// Longest is the most frames that a match was allowed.
 	Longest    int  `json:"longest_match"`
 	Superhuman bool `json:"superhuman,omitempty"`
+	// Unfinished says that a match was still being played well after the time was up, and was given up.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// Earlier is the time of the hunts whose archive it went on from.
 	Earlier int64 `json:"earlier_ns,omitempty"`
 	// Memory is the most that the search held, or 0 where that is not known.

@@ -127,6 +127,7 @@ func (h *Hunt) Run(ctx context.Context, dir string) (*result.Soak, error) {
 		if err != nil && bounded.Err() == nil {
 			return err
 		}
+		h.shard.Hunt.Unfinished = bounded.Err() != nil && ctx.Err() == nil
 		archive := h.earlier
 		if h.search != nil {
 			h.sumUp()
@@ -259,6 +260,7 @@ func (h *Hunt) sumUp() {
 	about.Searchers, about.States, about.Stepping, about.Memory = p.Searchers, p.States, int64(p.Stepping), p.Memory
 	about.Growth, about.Random = h.chart.growth, h.chart.random
 	switch {
+	case p.Trials == 0: // it may have ended before its searchers were counted
 	case p.Cramped:
 		h.notes.Noticef("--memory %s leaves no room for snapshots, so every trial was played from the start: raise it", wording.Bytes(h.o.Memory))
 	case p.Searchers < runtime.GOMAXPROCS(0):

@@ -47,8 +47,10 @@ func (h *Hunt) checkIsDue() bool {
 	return h.elapsed() > undisturbed && h.hasSpareTime() && float64(h.spent) < spareShare*float64(h.elapsed()-undisturbed)
 }
 
+// judgeSuspects goes on after the deadline only for what may decide the verdict, such as a hang
+// that took until then to show.
 func (h *Hunt) judgeSuspects(ctx context.Context, last bool) error {
-	for ctx.Err() == nil && time.Now().Before(h.deadline) {
+	for ctx.Err() == nil && (time.Now().Before(h.deadline) || h.search.HasPending() && tally(h.res.Failures, true) == "") {
 		suspect := h.search.NextSuspect(h.hasSpareTime() && !last, last)
 		if suspect == nil {
 			break
@@ -173,7 +175,10 @@ func (h *Hunt) spareCheck(ctx context.Context) (err error) {
 	if h.checks++; h.checks%3 != 0 && !h.options.NoVerify {
 		ctx, cancel := context.WithDeadline(ctx, h.deadline.Add(-h.reserve()))
 		defer cancel()
-		return h.check(ctx, h.matchOf(h.search.Newest(time.Duration(spareShare/2*float64(h.options.Time)/checkPlays))))
+		if err := h.check(ctx, h.matchOf(h.search.Newest(time.Duration(spareShare/2*float64(h.options.Time)/checkPlays)))); ctx.Err() == nil {
+			return err
+		}
+		return nil // it was only cut short
 	}
 	return h.measureWorst(ctx)
 }

@@ -49,6 +49,10 @@ func conclude(res *result.Soak, unmeasured string) {
 		res.Reason = wording.NeverReaches("a match of "+wording.Count(s.Ticks, "tick"), s.Rollback, s.Rollback+1, false)
 	case untimed:
 		res.Reason = "no match got a verdict on its budgets: " + cmp.Or(unmeasured, "give the soak more time, or an idle machine")
+	case slices.ContainsFunc(res.Shards, func(s result.Shard) bool { return s.Hunt != nil && s.Hunt.Unfinished }):
+		res.Reason = "the time ran out in a match that may be a find: raise --time, or lower --ticks or --timeout"
+	case hunted && res.Worst == nil && len(res.Failures) == 0:
+		res.Reason = "the time ran out before a match was timed: raise --time"
 	case hunted && res.Shards[0].Budgeted && res.Worst != nil && s.Budget > 0 && res.Worst.Time > s.Budget && tally(res.Failures, false) == "":
 		res.Reason = fmt.Sprintf("a tick of %s was found, and its replays gave no verdict: hunt on an idle machine", wording.Duration(res.Worst.Time))
 	case hunted:

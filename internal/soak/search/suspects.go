@@ -167,6 +167,9 @@ func (s *Search) HasSuspect(spare bool) bool {
 	return len(p.pending) > 0 || p.ripe(spare, false) != nil || spare && len(p.spare) > 0
 }
 
+// HasPending reports whether the next suspect is a crash or a cost over its own limit.
+func (s *Search) HasPending() bool { return len(s.suspects.pending) > 0 }
+
 // NextSuspect returns the next match to judge, or nil. With spare, that may be one that is
 // unlikely to show anything new. With last, none is held back to grow.
 func (s *Search) NextSuspect(spare, last bool) (next *Suspect) {
