@@ -73,9 +73,12 @@ func shortcut(ctx context.Context, j job.Job, m match) plan.Start {
 // hasLoneSpike reports whether a tick is over budget while its neighbours are not. That may be a
 // cost of the first use, which the whole lead-in would have paid.
 func hasLoneSpike(res *result.Result) bool {
+	if res.Settings.Budget == 0 || isSteady(res) {
+		return false
+	}
 	times := leastTimes(res)
 	over := func(tick int) bool { return tick >= 0 && tick < len(times) && times[tick] > res.Settings.Budget }
-	for tick := 0; tick < len(times) && res.Settings.Budget > 0 && !isSteady(res); tick++ {
+	for tick := range times {
 		if over(tick) && !over(tick-1) && !over(tick+1) {
 			return true
 		}
