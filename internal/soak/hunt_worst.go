@@ -108,14 +108,21 @@ func (h *Hunt) noteWorst(ctx context.Context, a *attempt, found search.Match) (e
 func leastTimes(res *result.Result) []int64 {
 	var times []int64
 	for _, t := range res.Series {
-		times = append(times, t.Total-t.RunQueue)
+		times = append(times, lessWait(t.Total, t.RunQueue))
 	}
 	for _, r := range res.Replays {
 		for tick, t := range r.Series {
-			times[tick] = min(times[tick], t.Total-t.RunQueue)
+			times[tick] = min(times[tick], lessWait(t.Total, t.RunQueue))
 		}
 	}
 	return times
+}
+
+// lessWait takes the wait for a core off a tick. That is summed over the game's threads, and so
+// may be the whole of a tick that had work to do all the same.
+func lessWait(tick, waited int64) int64 {
+	const leastShare = 4 // one part in so many is kept
+	return max(tick-waited, tick/leastShare)
 }
 
 func longestOf(times []int64) int64 { return slices.Max(append(slices.Clip(times), 0)) }
@@ -136,7 +143,7 @@ func (h *Hunt) timeAgain(ctx context.Context, m match, shortcut plan.Start, time
 		play.Times = true
 		reply, err := p.Play(ctx, play)
 		for tick := 0; err == nil && tick < len(reply.Times); tick++ {
-			if took := reply.Times[tick].Tick - reply.Times[tick].RunQueue; tick < len(times) {
+			if took := lessWait(reply.Times[tick].Tick, reply.Times[tick].RunQueue); tick < len(times) {
 				times[tick] = min(times[tick], took)
 			} else {
 				times = append(times, took)
@@ -180,6 +187,9 @@ func (h *Hunt) keepWorst() error {
 	}
 	if !w.unrecorded() {
 		kept.Reproduce, kept.Recording = command.Run(h.settingsOf(w.attempt), w.res.Checks), w.res.Settings.Inputs
+	}
+	if w.res.Noise.Contended {
+		h.notes.Notice("the machine was busy, so the worst tick's time is only an estimate: hunt on an idle machine")
 	}
 	h.res.Worst = kept
 	return h.store(w.attempt, kept.Dir)
