@@ -9,7 +9,7 @@ WARNINGS := -Wall -Wextra -Werror
 MODULES := . tools test
 
 # The end-to-end tests that need more than Go, or would take make test over five minutes.
-EXTRA_FILES := bisect controls inert library libretro native_profile peers printed_commands program_commands soak start triage
+EXTRA_FILES := bisect controls hunt inert library libretro native_profile peers printed_commands program_commands soak start triage
 EXTRA_TESTS = ^($(shell sed -n 's/^func \(Test[[:alnum:]]*\).*/\1/p' $(EXTRA_FILES:%=test/e2e/%_test.go) | paste -sd'|' -))$$
 
 .PHONY: build test test-product test-tools test-e2e test-extra compat platforms sdks sdk-tests sdk-guides dotnet lint lint-native lint-sdks vet tidy bench bench-peers score hunt-score jolt jolt-example calibrate calibrate-bisect tutorial race cross precompile dist release-check

@@ -38,7 +38,7 @@ func TestListFitsATerminal(t *testing.T) {
 
 func TestAWrongParameterGivesTheChoices(t *testing.T) {
 	s := newSandbox(t)
-	for _, command := range []string{"run", "gate", "verify", "soak", "sweep"} {
+	for _, command := range []string{"run", "gate", "verify", "soak", "hunt", "sweep"} {
 		wantText(t, s.run(command+" --set inn=task").wantExit(2).stderr.String(), `"inn"`, "fault, in")
 		wantText(t, s.run(command+" --set in=tusk").wantExit(2).stderr.String(), `"tusk"`, "step, task")
 	}
