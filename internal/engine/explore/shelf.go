@@ -46,7 +46,7 @@ func (s *shelf) get(name Snapshot) ([][]byte, bool) {
 		return nil, false
 	}
 	const nearShare = 8
-	if ahead := k.start - s.next; ahead >= 0 && ahead < len(s.room)/nearShare {
+	if ahead := (k.start - s.next + len(s.room)) % len(s.room); ahead < len(s.room)/nearShare {
 		old := s.room[k.start:k.end]
 		k = s.reserve(name, k.sizes, len(old))
 		copy(s.room[k.start:], old)

@@ -47,7 +47,7 @@ func (s *Search) pressOn(by *searcher, e errand, t *explore.Trial, end *node) {
 	if end.pace > max(costGain*e.from.pace, overUsual*s.usualPass.usual) && end.pace > nearRecord*s.usualPass.bar {
 		p.lives = lives
 	}
-	if t.Cut || !s.usable(end) || p.lives == 0 && p.total > freeFrames {
+	if t.Cut || !s.usable(end) || p.lives == 0 && (p.total > freeFrames || !s.memory.keeps) {
 		return
 	}
 	by.pressed = append(by.pressed, p)

@@ -123,6 +123,11 @@ func (s *Search) trialErrand(by *searcher) errand {
 	for try := 1; try < tries && s.memory.keeps && time.Duration(float32(by.distance(e.from))*e.from.pace) > farAway; try++ {
 		e = s.choose()
 	}
+	for try := 1; try < tries && !s.memory.keeps; try++ { // each trial pays for the whole way
+		if other := s.choose(); other.from.frames > 0 && (other.from.frames < e.from.frames/2 || e.from.frames == 0) {
+			e = other
+		}
+	}
 	doublings, u := firstDoublings, s.random.Float64()
 	if e.cell != nil {
 		doublings = min(mostDoublings, firstDoublings+math.Log2(1+float64(e.cell.chosen))/2)
@@ -134,8 +139,8 @@ func (s *Search) trialErrand(by *searcher) errand {
 		doublings = min(mostDoublings, doublings+float64(e.objective.own)*firstDoublings) // to keep on with what works
 	}
 	frames := int(float64(max(5*s.hands.gap/2, leastFrames)) * math.Exp2(doublings*u*u))
-	if !s.memory.keeps { // each trial pays for the whole way
-		frames = max(frames, s.hands.between(0, e.from.frames))
+	if !s.memory.keeps {
+		frames = max(frames, s.hands.between(0, e.from.frames/2))
 	}
 	// A node that leads nowhere may have been reached in a bad way, as too fast to stop.
 	var way []byte
