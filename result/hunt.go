@@ -18,10 +18,9 @@ type Hunt struct {
 	// Memory is the most that the search held, or 0 where that is not known.
 	Memory      int64 `json:"memory_bytes"`
 	MemoryLimit int64 `json:"memory_limit_bytes"`
-	// Growth follows the search, and Random the random play that it made to compare with. The
-	// times of that are its share of the hunt's.
-	Growth []HuntPoint `json:"growth"`
-	Random []HuntPoint `json:"random"`
+	// RandomTime is the part of its time that went to random play, to compare with.
+	RandomTime int64       `json:"random_time_ns"`
+	Growth     []HuntPoint `json:"growth"`
 }
 
 // HuntPoint is how far a search had got at some time.
@@ -29,6 +28,8 @@ type HuntPoint struct {
 	At int64 `json:"at_ns"`
 	// Worst is the longest tick so far, as predicted from frames that were played once each.
 	Worst int64 `json:"worst_ns"`
+	// Random is the same of random play alone.
+	Random int64 `json:"random_ns"`
 	// Novel counts the trials so far that reached a new state.
 	Novel int `json:"novel,omitempty"`
 }

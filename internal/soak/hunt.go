@@ -258,7 +258,7 @@ func (h *Hunt) sumUp() {
 	h.chart.add(h.elapsed(), p)
 	h.shard.Matches, h.shard.Ticks, h.shard.Styles = p.Trials, p.Frames, p.Moves
 	about.Searchers, about.States, about.Stepping, about.Memory = p.Searchers, p.States, int64(p.Stepping), p.Memory
-	about.Growth, about.Random = h.chart.growth, h.chart.random
+	about.Growth, about.RandomTime = h.chart.growth, int64(p.Random)/int64(max(1, p.Searchers))
 	switch {
 	case p.Trials == 0: // it may have ended before its searchers were counted
 	case p.Cramped:

@@ -73,30 +73,49 @@ func (x *Explorer) Explore(b *Batch) (*Report, error) {
 	return x.report, nil
 }
 
-func (x *Explorer) playGroup(index int, g *Group) (err error) {
-	played := &x.report.Groups[index]
-	parts, frame, legs, kept := x.start, g.Frame, g.Legs, true
-	if g.From != Start {
-		parts, kept = x.shelf.get(g.From)
+// moment is a state that trials can begin in.
+type moment struct {
+	frame   int // that follows it
+	parts   [][]byte
+	signals []byte // of the frame before
+}
+
+// keep returns the live state, which it puts on the shelf.
+func (x *Explorer) keep(name Snapshot, frame int) (moment, error) {
+	parts, err := x.liveParts()
+	if err != nil {
+		return moment{}, err
 	}
-	if played.Missed = !kept; played.Missed {
-		x.shelf.dropped = append(x.shelf.dropped, g.From)
-		for _, leg := range legs {
-			x.shelf.dropped = append(x.shelf.dropped, leg.Keep)
+	return momentOf(frame, x.shelf.put(name, append(slices.Clip(parts), x.state.names.saveSignals()))), nil
+}
+
+func momentOf(frame int, kept [][]byte) moment {
+	return moment{frame, kept[:len(kept)-1], kept[len(kept)-1]}
+}
+
+func (x *Explorer) playGroup(index int, g *Group) (err error) {
+	played, from, legs := &x.report.Groups[index], moment{parts: x.start}, g.Legs
+	if g.From != Start {
+		kept, found := x.shelf.get(g.From)
+		if played.Missed = !found; played.Missed {
+			for _, leg := range legs {
+				x.shelf.dropped = append(x.shelf.dropped, leg.Keep)
+			}
+			return nil
 		}
-		return nil
+		from = momentOf(g.Frame, kept)
 	}
 	played.Trials = make([]Trial, len(g.Trials))
+	end := 0
 	for i, inputs := range g.Trials {
-		t, begin := &played.Trials[i], frame
+		t, begin := &played.Trials[i], from
 		x.position.Tick = int64(index * (MaxTrials + 1))
-		if t.Restore, err = x.restore(frame, parts); err != nil {
+		if t.Restore, err = x.restore(from); err != nil {
 			return err
 		}
-		live := parts
 		if len(legs) > 0 {
 			t.Restore, played.Travelled = nil, true // the load was of another state
-			if live, begin, err = x.travel(frame, legs); err != nil {
+			if begin, err = x.travel(from.frame, legs); err != nil {
 				return err
 			}
 			if played.Checksum, err = x.engine.Checksum(); err != nil {
@@ -104,20 +123,20 @@ func (x *Explorer) playGroup(index int, g *Group) (err error) {
 			}
 		}
 		if x.engine.HasBytes() {
-			parts, frame, legs = live, begin, nil
+			from, legs = begin, nil
 		}
 		if i == 0 {
-			x.state.forgetSignals()
-			if err := x.read(live); err != nil {
+			x.state.names.loadSignals(begin.signals)
+			if err := x.read(begin.parts); err != nil {
 				return err
 			}
 			played.Words = x.state.words()
 		}
 		x.position.Tick += int64(i + 1)
-		if err := x.playTrial(g, begin, inputs, t); err != nil {
+		if err := x.playTrial(g, begin.frame, inputs, t); err != nil {
 			return err
 		}
-		switch {
+		switch end = begin.frame + len(t.Passes); {
 		case len(g.Trials) == 1 || len(t.Looks) == 0 || t.Cut || played.Trials[0].Cut:
 		case i == 0:
 			x.state.remember()
@@ -125,41 +144,40 @@ func (x *Explorer) playGroup(index int, g *Group) (err error) {
 			t.Found = x.state.sinceRemembered(t.Found, len(t.Looks)-1)
 		}
 	}
-	if g.KeepEnd == Start {
-		return nil
-	}
-	if parts, err = x.liveParts(); err == nil {
-		x.shelf.put(g.KeepEnd, parts)
+	if g.KeepEnd != Start {
+		_, err = x.keep(g.KeepEnd, end)
 	}
 	return err
 }
 
-// restore loads some parts as the state before a frame, and returns what that cost.
-func (x *Explorer) restore(frame int, parts [][]byte) ([]float32, error) {
-	if err := x.engine.Place(frame, parts); err != nil {
+// restore loads a moment, and returns what that cost.
+func (x *Explorer) restore(m moment) ([]float32, error) {
+	if err := x.engine.Place(m.frame, m.parts); err != nil {
 		return nil, err
 	}
-	t, err := x.engine.Branch(&plan.Plan{Restore: frame, ConfirmFrom: frame, ConfirmTo: frame}, x.state.signal)
+	t, err := x.engine.Branch(&plan.Plan{Restore: m.frame, ConfirmFrom: m.frame, ConfirmTo: m.frame}, x.state.signal)
 	if err != nil {
 		return nil, err
 	}
 	return x.meter.restore(t), nil
 }
 
-// travel plays legs from a frame, and keeps the end of each. It returns the last one's parts,
-// and the frame that follows.
-func (x *Explorer) travel(frame int, legs []Leg) (parts [][]byte, _ int, err error) {
+// travel plays legs from a frame, and keeps the end of each. It returns the last one's.
+func (x *Explorer) travel(frame int, legs []Leg) (end moment, err error) {
 	for _, leg := range legs {
-		if _, err := x.advance(frame, leg.Inputs, saveNone, nil); err != nil {
-			return nil, 0, err
+		last := len(leg.Inputs) - x.width
+		for _, inputs := range [][]byte{leg.Inputs[:last], leg.Inputs[last:]} {
+			x.state.forgetSignals()
+			if _, err := x.advance(frame, inputs, saveNone, nil); err != nil {
+				return end, err
+			}
+			frame += len(inputs) / x.width
 		}
-		frame += len(leg.Inputs) / x.width
-		if parts, err = x.liveParts(); err != nil {
-			return nil, 0, err
+		if end, err = x.keep(leg.Keep, frame); err != nil {
+			return end, err
 		}
-		parts = x.shelf.put(leg.Keep, parts)
 	}
-	return parts, frame, nil
+	return end, nil
 }
 
 func (x *Explorer) playTrial(g *Group, frame int, inputs []byte, t *Trial) (err error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -69,6 +70,21 @@ func (n *names) signal(name string, value float64, effect bool) {
 func (n *names) forgetSignals() {
 	for index := range n.signals {
 		clear(n.page[index*WordBytes:][:WordBytes])
+	}
+}
+
+// saveSignals returns their values, each after its index.
+func (n *names) saveSignals() (saved []byte) {
+	for index := range n.signals {
+		saved = append(binary.LittleEndian.AppendUint32(saved, uint32(index)), n.page[index*WordBytes:][:WordBytes]...)
+	}
+	return saved
+}
+
+func (n *names) loadSignals(saved []byte) {
+	n.forgetSignals()
+	for pair := range slices.Chunk(saved, 2*WordBytes) {
+		copy(n.page[wordAt(pair, 0)*WordBytes:], pair[WordBytes:])
 	}
 }
 

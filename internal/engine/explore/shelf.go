@@ -61,7 +61,7 @@ func (s *shelf) put(name Snapshot, parts [][]byte) [][]byte {
 	for _, part := range parts {
 		sizes, total = append(sizes, len(part)), total+len(part)
 	}
-	if len(parts) == 0 || total >= len(s.room) {
+	if total == 0 || total >= len(s.room) {
 		s.dropped = append(s.dropped, name)
 		return cloneAll(nil, parts)
 	}

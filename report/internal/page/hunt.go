@@ -58,38 +58,39 @@ func (a axis) round(most int) (values []int64) {
 func newHuntChart(s *result.Soak) *huntChart {
 	const margin, earliest = 1.25, float64(10 * time.Millisecond)
 	x, y, limit := axis{earliest, 10 * earliest}, axis{math.Inf(1), 0}, s.Shards[0].Settings.Budget
+	first := math.Inf(1)
 	for _, shard := range s.Shards {
 		if shard.Hunt == nil {
 			return nil
 		}
 		x.most = max(x.most, float64(shard.Elapsed))
-		for _, p := range slices.Concat(shard.Hunt.Growth, shard.Hunt.Random) {
+		for _, p := range shard.Hunt.Growth {
 			if p.Worst > 0 {
-				y = axis{min(y.least, float64(p.Worst)/margin), max(y.most, float64(max(p.Worst, limit))*margin)}
+				first = min(first, float64(p.At))
+				y = axis{min(y.least, float64(cmp.Or(p.Random, p.Worst))/margin), max(y.most, float64(max(p.Worst, limit))*margin)}
 			}
 		}
 	}
 	if y.most == 0 {
 		return nil
 	}
-	x.least = max(x.least, x.most/1000)
+	x.least = min(max(first, x.least, x.most/1000), x.most/2)
 	if limit > 0 {
 		y.least = min(y.least, float64(limit)/margin)
 	}
-	path := func(points []result.HuntPoint) string {
-		var b strings.Builder
-		for _, p := range points {
-			if p.Worst > 0 && b.Len() == 0 {
-				fmt.Fprintf(&b, "M%g %.2f", x.at(p.At), 100-y.at(p.Worst))
-			} else if p.Worst > 0 {
-				fmt.Fprintf(&b, "H%gV%.2f", x.at(p.At), 100-y.at(p.Worst))
-			}
+	step := func(path *string, at, cost int64) {
+		if cost > 0 && *path == "" {
+			*path = fmt.Sprintf("M%g %.2f", x.at(at), 100-y.at(cost))
+		} else if cost > 0 {
+			*path += fmt.Sprintf("H%gV%.2f", x.at(at), 100-y.at(cost))
 		}
-		return b.String()
 	}
-	c := new(huntChart)
-	for _, shard := range s.Shards {
-		c.Search, c.Random = append(c.Search, path(shard.Hunt.Growth)), append(c.Random, path(shard.Hunt.Random))
+	c := &huntChart{Search: make([]string, len(s.Shards)), Random: make([]string, len(s.Shards))}
+	for i, shard := range s.Shards {
+		for _, p := range shard.Hunt.Growth {
+			step(&c.Search[i], p.At, p.Worst)
+			step(&c.Random[i], p.At, p.Random)
+		}
 	}
 	const mostMarks = 7
 	for _, at := range x.round(mostMarks) {

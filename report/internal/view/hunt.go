@@ -60,9 +60,7 @@ func newHunt(s *result.Soak) *Hunt {
 				}
 			}
 		}
-		if n := len(shard.Hunt.Random); n > 0 {
-			random, spent = max(random, shard.Hunt.Random[n-1].Worst), spent+shard.Hunt.Random[n-1].At
-		}
+		random, spent = max(random, end.Random), spent+shard.Hunt.RandomTime
 	}
 	if worst == 0 {
 		return v
