@@ -80,6 +80,9 @@ func PrepareHunt(env job.Env, workloads source.Catalog, o HuntOptions) (_ *Hunt,
 		return nil, err
 	}
 	h.hunt, h.shard.Hunt = h, &result.Hunt{Superhuman: o.Superhuman, MemoryLimit: o.Memory}
+	if o.Net != nil {
+		h.notes.Notice("with --net a match is timed only at the rollbacks that the network gives it, which may miss its slow frames: leave --net out for the worst case")
+	}
 	if h.recording != nil {
 		h.recorded = append(h.recorded, *h.recording)
 	}

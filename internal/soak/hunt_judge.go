@@ -156,10 +156,11 @@ func (h *Hunt) time(ctx context.Context, found search.Match) (*attempt, error) {
 	} else if !a.broken() {
 		h.shard.Timed++
 	}
-	if err := h.profile(ctx, a); err != nil {
+	if err := h.profile(ctx, a); err != nil && ctx.Err() == nil { // a confirmed spike outlasts an interruption
 		return a, err
 	}
 	h.predicted = found.Tick
+	defer func() { h.predicted = 0 }()
 	if err := h.record(ctx, a); err != nil {
 		return a, err
 	}

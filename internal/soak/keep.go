@@ -68,7 +68,7 @@ func (s *Soak) shrink(ctx context.Context, a *attempt, f finding) (*attempt, fin
 			spare, repeats, k.keepPace = spareFrames, chanceRepeats, true
 		}
 		needed, k.fails = f.tick+1+spare, s.stillDiffers(d.Check, a.res.Settings.Ignore, spare, repeats)
-	} else if s.hunt != nil && f.Kind == result.FailureSpike {
+	} else if s.hunt != nil && s.hunt.search != nil && f.Kind == result.FailureSpike {
 		k.fails = s.hunt.stillSlow(a)
 	} else {
 		k.fails = s.stillShows(a.timed, f.Failure)
