@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rbbench/rbbench/internal/cli/config"
+	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/soak"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/report"
@@ -120,7 +122,8 @@ func (a *App) carryOut(ctx context.Context, run func(context.Context, string) (*
 // publishSoak adds its failures as scenarios for gate, and stores and prints it.
 func (a *App) publishSoak(stage *store.Stage, res *result.Soak, out string, asJSON bool) error {
 	render := func(dir string, res *result.Soak) error {
-		finds, err := config.Finds(res, dir, out)
+		gated := slices.DeleteFunc(slices.Clone(res.Failures), func(f result.Failure) bool { return !command.IsScenario(f) })
+		finds, err := config.Finds(gated, res.Shards[0].Settings, dir, out)
 		if err == nil && finds != "" {
 			err = os.WriteFile(filepath.Join(dir, store.FindsFile), []byte(finds), 0o666)
 		}

@@ -9,25 +9,21 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/result"
 )
 
-// Finds returns the text of a config file with a scenario for each failure of a soak that gate
-// would fail too, or "" if there is none. The soak is in the folder staged, and is to be in out.
-func Finds(res *result.Soak, staged, out string) (string, error) {
+// Finds returns the text of a config file with a scenario for each of some failures, or "" if there
+// is none. Their soak had the settings soaked. It is in the folder staged, and is to be in out.
+func Finds(failures []result.Failure, soaked result.Settings, staged, out string) (string, error) {
 	var b strings.Builder
-	for _, f := range res.Failures {
-		if !command.IsScenario(f) {
-			continue
-		}
+	for _, f := range failures {
 		kept, err := result.Load(filepath.Join(staged, f.Dir))
 		if err != nil {
 			return "", err
 		}
 		fmt.Fprintf(&b, "\n# %s\n[[scenario]]\nname = %s\n", quote(f.Summary), quote(path.Base(f.Dir)))
-		s, soaked := kept.Settings, res.Shards[0].Settings
+		s := kept.Settings
 		s.Pause, s.NoVerify = soaked.Pause, soaked.NoVerify
 		writeFind(&b, filepath.Join(out, store.FindsFile), f, s)
 		for _, c := range kept.Checks {
