@@ -131,9 +131,6 @@ func (s *Soak) profile(ctx context.Context, a *attempt) error {
 		return err
 	}
 	for _, in := range spikes[:min(len(spikes), s.options.Incidents)] {
-		if ctx.Err() != nil {
-			break
-		}
 		f := s.ofSpike(in, a.res.Settings).Failure
 		if spread(f) && slices.ContainsFunc(s.res.Failures, func(known result.Failure) bool { return same(known, f) }) {
 			continue // no function would tell it from the known one

@@ -137,11 +137,11 @@ func (g *guide) visit(trial int32) (entered *cell) {
 	p := g.values()
 	key := g.keyOf(p)
 	c := g.byKey[key]
-	switch {
-	case c == nil:
+	switch c {
+	case nil:
 		c = &cell{first: p, born: trial, trial: -1}
 		g.cells, g.byKey[key], g.stuck = append(g.cells, c), c, 0
-	case c == g.at:
+	case g.at:
 		return nil
 	}
 	if c.trial != trial { // going to and fro makes it no easier to reach
