@@ -24,7 +24,7 @@ func Finds(failures []result.Failure, soaked result.Settings, staged, out string
 		}
 		fmt.Fprintf(&b, "\n# %s\n[[scenario]]\nname = %s\n", quote(f.Summary), quote(path.Base(f.Dir)))
 		s := kept.Settings
-		s.Pause, s.NoVerify = soaked.Pause, soaked.NoVerify
+		s.Pause = soaked.Pause
 		writeFind(&b, filepath.Join(out, store.FindsFile), f, s)
 		for _, c := range kept.Checks {
 			writeLimit(&b, c)
