@@ -1,9 +1,13 @@
 package e2e
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -76,6 +80,7 @@ func TestFormat1RendersWhole(t *testing.T) {
 		{"triage/result.json", []string{"findPath", "did not come back", "damaged.rbclip"}},
 		{"triage/groups/1/result.json", []string{"the spike came back", "took the player 30.2 ms"}},
 		{"soak/soak.json", []string{"unsaved-state at frame 5: Sum"}},
+		{"hunt/soak.json", []string{"hunt of 2s", "the search predicted"}},
 		{"soak/failures/desync-1/result.json", []string{"unsaved state"}},
 	} {
 		dir := filepath.Dir(c.summary)
@@ -126,6 +131,25 @@ func TestFormat1KeepsEveryTick(t *testing.T) {
 func TestFormat1Pauses(t *testing.T) {
 	s := newSandboxOfSamples(t)
 	wantText(t, s.run("pause run").wantExit(0).stdout.String(), "frame 8", "in task physics")
+}
+
+func TestFormat1KeepsAHuntsArchive(t *testing.T) {
+	s := newSandboxOfSamples(t)
+	res := decode[result.Soak](s.run("report hunt --json -o merged").wantExit(0))
+	stretches := func(dir string) map[string]string {
+		r, err := gzip.NewReader(bytes.NewReader(s.read(dir, "archive.json.gz")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, err := io.ReadAll(r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return leaves(t, text)
+	}
+	if stored, read := stretches("hunt"), stretches("merged"); res.Worst == nil || !maps.Equal(stored, read) {
+		t.Errorf("the archive was stored as %v, and reads as %v", stored, read)
+	}
 }
 
 func TestFormat1InputsPlayTheSame(t *testing.T) {
