@@ -21,7 +21,7 @@ type Entry struct {
 var Suite = []Entry{duelEntry, mazeEntry, minesEntry, vaultEntry, menuEntry, farmEntry, rallyEntry, siegeEntry}
 
 // Fresh is the games that were written after the last change to the search.
-var Fresh = []Entry{}
+var Fresh = []Entry{blocksEntry, anglerEntry, traderEntry}
 
 // A round is one turn of a loop that waits for its own last result, so its time
 // hardly depends on the machine's load. It takes about 2 ns.

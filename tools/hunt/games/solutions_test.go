@@ -2,6 +2,7 @@ package games
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/rbbench/rbbench/game"
 )
@@ -11,6 +12,7 @@ import (
 var solutions = map[string]func(*match){
 	"duel": solveDuel, "maze": solveMaze, "mines": solveMines, "vault": solveVault,
 	"menu": solveMenu, "farm": solveFarm, "rally": solveRally, "siege": solveSiege,
+	"blocks": solveBlocks, "angler": solveAngler, "trader": solveTrader,
 }
 
 func padInput(p game.Pad) []byte {
@@ -111,4 +113,89 @@ func solveSiege(m *match) {
 		input := binary.LittleEndian.AppendUint16([]byte{buildButton, 0}, uint16(wall.x)*tilePixels)
 		m.beat(binary.LittleEndian.AppendUint16(input, uint16(wall.y)*tilePixels))
 	}
+}
+
+func solveBlocks(m *match) {
+	s := &m.game.(*blocks).s
+	for m.load.spikes == 0 {
+		goal := tidiestPlace(s.well, s.piece)
+		for s.piece.turns != goal.turns {
+			m.beat([]byte{turnButton})
+		}
+		for s.piece.x > goal.x {
+			m.beat([]byte{slideLeftButton})
+		}
+		for s.piece.x < goal.x {
+			m.beat([]byte{slideRightButton})
+		}
+		m.beat([]byte{dropButton})
+	}
+}
+
+// tidiestPlace returns the turn and column that keep the stack low and cover fewest gaps.
+func tidiestPlace(w well, p piece) piece {
+	const gapCost = 6 // as bad as a square that lies this many rows higher
+	best, least := p, math.MaxInt
+	for p.turns = range 4 {
+		for p.x = range wellWidth {
+			if !w.fits(p) {
+				continue
+			}
+			after, cost := w, 0
+			after.place(w.landing(p))
+			for x := range wellWidth {
+				covered := false
+				for y := wellHeight - 1; y >= 0; y-- {
+					if after[y][x] != 0 {
+						covered = true
+						cost += y
+					} else if covered {
+						cost += gapCost
+					}
+				}
+			}
+			if cost < least {
+				best, least = p, cost
+			}
+		}
+	}
+	return best
+}
+
+func solveAngler(m *match) {
+	s := &m.game.(*angler).s
+	m.beat([]byte{castButton})
+	for s.phase != biting {
+		m.beat()
+	}
+	m.beat([]byte{castButton})
+	for s.phase == hooked {
+		if s.run == 0 {
+			m.beat([]byte{0, 0, 224})
+		} else {
+			m.beat([]byte{0, byte(int8(-127 * s.run))})
+		}
+	}
+}
+
+func solveTrader(m *match) {
+	g := m.game.(*trader)
+	for port := int32(0); g.gold < galleonPrice; {
+		ware := g.cheapest[port]
+		for len(g.cargo) < holdSize && g.gold >= g.price(port, ware) {
+			m.beat([]byte{buyWareButton, 0, byte(ware)})
+		}
+		for other := range int32(portCount) {
+			if g.price(other, ware) > g.price(port, ware) {
+				port = other
+			}
+		}
+		for !near(g.x, port*portSpacing, harbourReach) {
+			m.beat([]byte{0, byte(int8(max(-127, min(127, 2*(port*portSpacing-g.x)))))})
+		}
+		for len(g.cargo) > 0 {
+			m.beat([]byte{sellWareButton, 0, byte(ware)})
+		}
+	}
+	m.beat([]byte{orderShipButton})
 }
