@@ -33,8 +33,8 @@ func (s *Search) weigh(by *searcher, e errand, t *timings) {
 	ticks := t.ticks(e.from, s.window, s.usualRestore.usual)
 	c, end := claim{errand: e}, 0
 	for look, l := range t.looks {
-		// A pile-up that is being pressed on is slow to play again, and no noise is so even.
 		believed := t.plays >= playsToBelieve
+		// A pile-up that is being pressed on is slow to play again, and no noise is so even.
 		even := e.pressing != nil && e.pressing.lives > 0 && t.isEven(look, ticks[look], s.window)
 		claims := func(o *objective, value float32) {
 			promise := value / max(o.bar, leastCost)
@@ -88,19 +88,6 @@ func (c *claim) rank() float32 {
 		return math.MaxFloat32 // or random play would seem to do worse than it does
 	}
 	return c.promise
-}
-
-// observe follows the median of ordinary play.
-func (o *objective) observe(value float32) {
-	const pace = 1.02
-	switch {
-	case o.usual == 0:
-		o.usual = value
-	case value > o.usual:
-		o.usual *= pace
-	default:
-		o.usual /= pace
-	}
 }
 
 func (s *Search) raise(e errand, o *objective, value float32, n *node) {

@@ -115,3 +115,16 @@ func (c *costs) of(measures []string) (pairs [][2]*objective) {
 	}
 	return pairs
 }
+
+// observe follows the median of ordinary play.
+func (o *objective) observe(value float32) {
+	const pace = 1.02
+	switch {
+	case o.usual == 0:
+		o.usual = value
+	case value > o.usual:
+		o.usual *= pace
+	default:
+		o.usual /= pace
+	}
+}

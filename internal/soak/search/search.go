@@ -2,8 +2,9 @@
 //
 // It keeps an archive of states, each known by the inputs that lead to it, and plays short
 // trials on from them. A state joins the archive if it is new or costly. What is new comes
-// from the saved state alone: see watch.go and guide.go. What is costly is in costs.go. The
-// game's processes only play what they are told: see internal/engine/explore.
+// from the saved state alone: see watch.go and guide.go. What is costly is in costs.go, where
+// to go on from in odds.go, and with what inputs in moves.go. The game's processes only play
+// what they are told: see internal/engine/explore.
 //
 // Nothing here is a verdict. The search names suspects, which its caller plays in full.
 package search
