@@ -8,7 +8,7 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// BenchmarkHunt hunts a game with a step of about 100 µs, whose snapshots soon fill their room.
+// BenchmarkHunt hunts a game with a step of about 100 µs, under a low memory limit.
 func BenchmarkHunt(b *testing.B) {
 	const leastShare = 0.7
 	out := b.TempDir()
