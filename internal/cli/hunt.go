@@ -84,7 +84,7 @@ func (a *App) hunt(ctx context.Context, f *runFlags, o soak.HuntOptions, operand
 	}
 	progress := a.progress()
 	defer progress.done()
-	o.Show = progress.live(time.Now)
+	o.Show = progress.live()
 	prepared, err := soak.PrepareHunt(progress.env(), a.Workloads, o)
 	if err != nil {
 		return 0, d.Explain(err)
@@ -93,10 +93,10 @@ func (a *App) hunt(ctx context.Context, f *runFlags, o soak.HuntOptions, operand
 }
 
 // live returns what shows a line that is renewed several times a second.
-func (p *progress) live(now func() time.Time) func(line string) {
-	began, due := now(), firstLogged
+func (p *progress) live() func(line string) {
+	began, due := time.Now(), firstLogged
 	return func(line string) {
-		if elapsed := now().Sub(began); p.terminal || elapsed >= due {
+		if elapsed := time.Since(began); p.terminal || elapsed >= due {
 			due = elapsed + max(firstLogged, elapsed/loggedShare)
 			p.Stage(line, 0)
 		}

@@ -44,7 +44,7 @@ func (h *Hunt) hasSpareTime() bool { return float64(h.spent) < spareShare*float6
 // checkIsDue leaves the search its first seconds, and the suspects their turn.
 func (h *Hunt) checkIsDue() bool {
 	const undisturbed = 5 * time.Second
-	return h.elapsed() > undisturbed && h.hasSpareTime() && float64(h.spent) < spareShare*float64(h.elapsed()-undisturbed)
+	return float64(h.spent) < spareShare*float64(h.elapsed()-undisturbed)
 }
 
 // judgeSuspects goes on after the deadline only for what may decide the verdict, such as a hang

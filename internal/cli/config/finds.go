@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/result"
@@ -78,18 +76,10 @@ func writeFind(b *strings.Builder, config string, f result.Failure, s result.Set
 func writeLimit(b *strings.Builder, c result.Check) {
 	limit, words := strconv.FormatInt(c.Limit, 10), strings.Split(c.Name, ".")
 	if c.Unit == "ns" {
-		limit = quote(strings.Replace(time.Duration(c.Limit).String(), "µ", "u", 1))
+		limit = quoteTime(c.Limit)
 	}
 	for i, word := range words {
 		words[i] = quoteKey(word)
 	}
 	fmt.Fprintf(b, "budget.%s = %s\n", strings.Join(words, "."), limit)
-}
-
-func quoteAll(texts []string) string {
-	quoted := slices.Clone(texts)
-	for i, text := range quoted {
-		quoted[i] = quote(text)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }

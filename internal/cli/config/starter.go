@@ -80,10 +80,7 @@ func starterGame(path string, s result.Settings) (_ string, err error) {
 		if err != nil {
 			return "", err
 		}
-		for i, word := range words {
-			words[i] = quote(word)
-		}
-		return "command = [" + strings.Join(words, ", ") + "] # runs in this file's folder", nil
+		return "command = " + quoteAll(words) + " # runs in this file's folder", nil
 	}
 	if source.Named(s.Source).File() {
 		if s.Source, err = relative(path, s.Source); err != nil {
@@ -151,8 +148,7 @@ func starterBudgets(b *strings.Builder, res *result.Result) {
 }
 
 func timeLimit(measured int64) string {
-	limit := time.Duration(roundUp(measured + max(measured, int64(leastHeadroom))))
-	return quote(strings.Replace(limit.String(), "µ", "u", 1))
+	return quoteTime(roundUp(measured + max(measured, int64(leastHeadroom))))
 }
 
 // roundUp keeps two significant digits.
@@ -195,4 +191,16 @@ func quoteKey(key string) string {
 		return key
 	}
 	return quote(key)
+}
+
+func quoteAll(texts []string) string {
+	quoted := slices.Clone(texts)
+	for i, text := range quoted {
+		quoted[i] = quote(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+func quoteTime(ns int64) string {
+	return quote(strings.Replace(time.Duration(ns).String(), "µ", "u", 1))
 }
