@@ -30,6 +30,9 @@ type Workload struct {
 	// PlayersParam names the one of Params, if any, that sets the number of
 	// players. It is a whole number whose default is Players.
 	PlayersParam string
+	// Resolve is for parameters that are set to a word such as "preset" or "auto".
+	// It gives the values that those stand for, which reports show in their place.
+	Resolve func(Setup) []Setting
 	// Rate is the game's ticks a second, and so the default of --rate and of
 	// the budget. 0 is 60.
 	Rate float64

@@ -15,8 +15,10 @@ type Settings struct {
 	// before it went back to its start.
 	WarmUp int `json:"warm_up_ticks,omitempty"`
 
-	Content   string    `json:"content,omitempty"` // the full path
-	Params    []Setting `json:"params,omitempty"`
+	Content string    `json:"content,omitempty"` // the full path
+	Params  []Setting `json:"params,omitempty"`
+	// Resolved has the value in force of each parameter that is set to a word such as "preset".
+	Resolved  []Setting `json:"resolved_params,omitempty"`
 	Seed      uint64    `json:"seed"`
 	Players   int       `json:"players"`
 	InputSize int       `json:"input_size"`

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/rbbench/rbbench/game"
@@ -83,5 +84,32 @@ func TestChecksumFollowsInputsAlone(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestPresetsResolveToTheirChoices(t *testing.T) {
+	for _, c := range []struct{ workload, preset, overridden, name, want string }{
+		{"fighter", "naive", "pool", "lifetime", "recreate"},
+		{"fighter", "partway", "pool", "lifetime", "deferred"},
+		{"fighter", "partway", "pool", "cache", "off"},
+		{"fighter", "shipped", "pool", "cache", "on"},
+		{"arena", "naive", "targets", "rewind", "each"},
+		{"arena", "shipped", "targets", "rewind", "batched"},
+	} {
+		w := All()[slices.IndexFunc(All(), func(w game.Workload) bool { return w.Name == c.workload })]
+		own := w.Params[slices.IndexFunc(w.Params, func(p game.Param) bool { return p.Name == c.overridden })]
+		setup, err := w.Setup(1, game.Setting{Name: "preset", Value: c.preset}, game.Setting{Name: own.Name, Value: own.Choices[1]})
+		if err != nil {
+			t.Fatal(err)
+		}
+		resolved := game.Setup{Settings: w.Resolve(setup)}
+		if got := resolved.Get(c.name); got != c.want {
+			t.Errorf("%s, %s: %s is %q, want %q", c.workload, c.preset, c.name, got, c.want)
+		}
+		for _, s := range setup.Settings {
+			if got := resolved.Get(s.Name); (got != "") != (s.Value == "preset") {
+				t.Errorf("%s, %s: %s is set to %q, and resolves to %q", c.workload, c.preset, s.Name, s.Value, got)
+			}
+		}
 	}
 }

@@ -25,7 +25,7 @@ func unusual() result.Settings {
 func TestEverySettingIsSpelledOut(t *testing.T) {
 	irrelevant := map[string]string{
 		"Players": "the game's own", "Bot": "the game's own", "InputSize": "the game's own", "FirstFrame": "the recording's own",
-		"Inputs": "the end of InputsPath", "NetPreset": "the same as Net", "WarmUp": "follows from the command and the game",
+		"Inputs": "the end of InputsPath", "NetPreset": "the same as Net", "Resolved": "follows from Params", "WarmUp": "follows from the command and the game",
 		"Command": "tested with programs", "CommandDir": "tested with programs",
 		"State": "the end of StatePath or InputsPath", "StateHash": "the file's own", "StartFrame": "the recording's or the clip's own",
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/machine"
@@ -106,6 +107,11 @@ func (j Job) Stored() result.Settings {
 	stored.Controls, stored.ControlsGiven, stored.Bot = controls.FormatAll(s.Workload.Controls), s.ControlsGiven, BotPlays(s)
 	for _, p := range s.AllParams {
 		stored.Params = append(stored.Params, result.Setting(p))
+	}
+	if resolve := s.Workload.Resolve; resolve != nil {
+		for _, p := range resolve(game.Setup{Seed: s.Seed, Players: s.Workload.Players, Content: s.Content, Settings: s.AllParams}) {
+			stored.Resolved = append(stored.Resolved, result.Setting(p))
+		}
 	}
 	if s.Inputs != "" {
 		stored.Inputs, stored.InputsPath = filepath.Base(s.Inputs), filepath.ToSlash(s.Inputs)

@@ -24,7 +24,7 @@ func seriesKey(r *result.Result) string {
 	s.InputsPath, s.State, s.StatePath, s.Timeout, s.CommandDir = "", "", "", 0, ""
 	s.ControlsGiven = false // the same description gives the same play, wherever it stands
 	s.Command = programArguments(s)
-	s.Params = nil                  // splitByParams sees to them
+	s.Params, s.Resolved = nil, nil // splitByParams sees to them
 	key, _ := json.Marshal(struct { // settings that were loaded can be written
 		Workload, Scenario string
 		Verified           bool

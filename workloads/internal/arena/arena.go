@@ -8,6 +8,7 @@
 package arena
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/rbbench/rbbench/game"
@@ -30,6 +31,7 @@ func Workload() game.Workload {
 		InputSize:    game.PadSize,
 		Rate:         rate,
 		NoRollback:   true,
+		Resolve:      presetChoices,
 		Params: []game.Param{
 			{Name: "preset", Description: "every technique off, or on", Default: "shipped", Choices: []string{"naive", "shipped"}},
 			{Name: "rewind", Description: "rewind for each hit request, or sort them and rewind once for each moment", Default: "preset", Choices: []string{"preset", "each", "batched"}},
@@ -51,9 +53,23 @@ type config struct {
 	clients, latency, jitter, history int
 }
 
+// presetChoices names the choice of each switch that follows the preset.
+func presetChoices(s game.Setup) (choices []game.Setting) {
+	for _, t := range []struct{ name, naive, shipped string }{{"rewind", "each", "batched"}, {"targets", "actors", "proxies"}} {
+		choice := game.Setting{Name: t.name, Value: t.naive}
+		if s.Get("preset") == "shipped" {
+			choice.Value = t.shipped
+		}
+		if s.Get(t.name) == "preset" {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
 func configOf(s game.Setup) config {
 	uses := func(name, technique string) bool {
-		return s.Get(name) == technique || s.Get(name) == "preset" && s.Get("preset") == "shipped"
+		return s.Get(name) == technique || slices.Contains(presetChoices(s), game.Setting{Name: name, Value: technique})
 	}
 	return config{
 		seed:    hash(uint32(s.Seed), uint32(s.Seed>>32)),

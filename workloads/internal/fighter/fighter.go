@@ -22,6 +22,7 @@ func Workload() game.Workload {
 		Description: "1v1 fighting game: a task graph, a super move that breaks the budget, and a switch for each rollback technique",
 		Players:     players,
 		InputSize:   game.PadSize,
+		Resolve:     presetChoices,
 		Params: append(techniqueParams(), []game.Param{
 			{Name: "supers", Description: "whether a full meter buys the arrow storm", Default: "on", Choices: []string{"on", "off"}},
 			{Name: "arrows", Description: "arrows that a super spawns in one frame", Default: "1280", Min: 1, Max: 8192},

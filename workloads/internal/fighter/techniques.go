@@ -88,14 +88,27 @@ func techniqueParams() []game.Param {
 	return params
 }
 
+// choice is the one in force: the switch's own, or else the preset's.
+func (s technique) choice(setup game.Setup) int {
+	if own := slices.Index(s.choices, setup.Get(s.name)); own >= 0 {
+		return own
+	}
+	return [len(presets)]int{0, s.partway, 1}[max(0, slices.Index(presets[:], setup.Get("preset")))]
+}
+
 func techniquesOf(setup game.Setup) (t techniques) {
-	preset := max(0, slices.Index(presets[:], setup.Get("preset")))
 	for _, s := range t.switches() {
-		choice := slices.Index(s.choices, setup.Get(s.name))
-		if choice < 0 {
-			choice = [len(presets)]int{0, s.partway, 1}[preset]
-		}
-		s.set(choice)
+		s.set(s.choice(setup))
 	}
 	return t
+}
+
+// presetChoices names the choice of each switch that follows the preset.
+func presetChoices(setup game.Setup) (choices []game.Setting) {
+	for _, s := range new(techniques).switches() {
+		if setup.Get(s.name) == asPreset {
+			choices = append(choices, game.Setting{Name: s.name, Value: s.choices[s.choice(setup)]})
+		}
+	}
+	return choices
 }
