@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 	"unsafe"
 
 	"github.com/rbbench/rbbench/game"
@@ -245,6 +246,16 @@ func TestAShortBeforeAnOldAddressIsNotInert(t *testing.T) {
 		g.put(8, uint64(uintptr(unsafe.Pointer(&heap[(1+g.chance.IntN(14))<<16])))&^0xffff)
 	})
 	wantDiagnosis(t, r, result.Nondeterminism, "")
+}
+
+// The clock moves on as every so many processes start, so that runs differ in any of the tries.
+func TestAStartTimeIsInertWhicheverRunsDifferInIt(t *testing.T) {
+	for every := range uint32(9) {
+		var started atomic.Uint32
+		wantDiagnosis(t, verifyToy(t, 17, still, func(g *toy, _ *game.Spec) {
+			binary.BigEndian.PutUint32(g.state[9:], uint32(time.Now().Unix())+started.Add(1)/(every+1))
+		}), result.InertBytes, "time of day")
+	}
 }
 
 func TestPaddingThatPlayReadsIsNotInert(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rbbench/rbbench/internal/process"
 )
@@ -45,7 +46,7 @@ func (c *inquiry) neverRead(ctx context.Context, kept []Span) (bool, error) {
 	if len(kept) == 0 {
 		return true, nil
 	}
-	numbers := slices.DeleteFunc(slices.Clone(kept), func(s Span) bool { return !c.likeNumber(s) })
+	numbers := slices.DeleteFunc(slices.Clone(kept), func(s Span) bool { return !c.likeNumber(s) || c.mayBeStartTime(s) })
 	if c.ByChance {
 		numbers = slices.DeleteFunc(numbers, c.unwritten)
 	}
@@ -66,6 +67,14 @@ func (c *inquiry) neverRead(ctx context.Context, kept []Span) (bool, error) {
 		}
 	}
 	return len(numbers) == 0 || p.overwritten, err
+}
+
+// mayBeStartTime reports whether some bytes are the time of day in both runs, with no first
+// states to show who set them. Any two runs may start in different seconds.
+func (c *inquiry) mayBeStartTime(s Span) bool {
+	_, inA := timeOfDay(s, c.A, time.Now())
+	_, inB := timeOfDay(s, c.B, time.Now())
+	return inA && inB && c.First[0] == nil
 }
 
 // unwritten reports whether neither run has changed some bytes, so that they have differed
