@@ -415,3 +415,19 @@ func TestALivePauseCatchesWhatNoReplayShows(t *testing.T) {
 		}
 	})
 }
+
+func TestPauseNamesASpikeThatTheMachineMadeWorse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := measure(t, &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+			if p.Frame != 50 {
+				return []scripted.Work{physics}
+			} else if p.Process == 0 {
+				return []scripted.Work{physics, spawn}
+			}
+			return []scripted.Work{physics, {Function: spawn.Function, Time: spawn.Time / 5}}
+		}})
+		if in, err := diagnose.Pause(t.Context(), m, 52); err != nil || in.Cause != result.CauseCode || in.Function != spawn.Function || in.Excess > int64(spawn.Time/4) {
+			t.Errorf("got %+v, %v", in, err)
+		}
+	})
+}

@@ -21,6 +21,9 @@ const (
 	freshCPU = 2
 	// freshShare is how much of its excess those few samples must account for.
 	freshShare = 1.0 / 3
+	// A spike that the machine made worse is still the game's if remainsShare of it comes
+	// back in a loop, and that doubles the tick.
+	remainsShare = 0.1
 )
 
 // freshRuns is what profiling a tick's first execution has brought so far.
@@ -42,6 +45,11 @@ func (p *profiler) firstTime(ctx context.Context, c *profiledCase) error {
 		}
 		// What no replay has confirmed must come back every time.
 		if p.unconfirmed && runs.processes <= budget.Quorum && runs.cameBack < runs.processes {
+			if excess := c.loopExcess(); excess > max(float64(c.Rest), remainsShare*float64(c.Excess)) {
+				c.Evidence += fmt.Sprintf("; %s of its excess comes back, and the rest was the machine's", wording.Duration(int64(excess)))
+				c.Excess = int64(excess)
+				return p.untilFirm(ctx, c, false)
+			}
 			c.Clear(c.goneEvidence(runs))
 			return nil
 		}
