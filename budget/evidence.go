@@ -53,6 +53,7 @@ type Evidence struct {
 // timedRun is one process's values of a quantity. A replay may stop early.
 type timedRun struct {
 	values []int64
+	short  *result.Replay // if it timed only some stretches
 	noise  result.Noise
 	series []result.Tick
 	// sparesSmall leaves small pieces their whole time, unless the run was contended.
@@ -84,10 +85,15 @@ func EvidenceOf(res *result.Result, quantity string) (e Evidence) {
 	e.runs = []timedRun{{values: values, noise: res.Noise, series: res.Series}}
 	e.estimates = estimatesOf(res, quantity)
 	for _, replay := range res.Replays {
-		if values, found := valuesOf(quantity, replay.Series, replay.Columns); found {
-			e.runs = append(e.runs, timedRun{values: values, noise: replay.Noise, series: replay.Series})
+		run := timedRun{noise: replay.Noise, series: replay.Series}
+		if replay.Stretches != nil {
+			run.short = &replay
+		}
+		if run.values, found = valuesOf(quantity, replay.Series, replay.Columns); found {
+			e.runs = append(e.runs, run)
 		} else if strings.HasPrefix(quantity, "zone.") { // it never opened in this replay
-			e.runs = append(e.runs, timedRun{values: make([]int64, len(replay.Series)), noise: replay.Noise, series: replay.Series})
+			run.values = make([]int64, len(replay.Series))
+			e.runs = append(e.runs, run)
 		}
 	}
 	// The floor leaves out any cost that moves from step to step, a real
@@ -128,7 +134,7 @@ func byTick(ticks int, value func(tick int) int64) []int64 {
 func (e Evidence) across(tick int, value func(timedRun, int) int64) []int64 {
 	values := make([]int64, 0, len(e.runs))
 	for _, r := range e.runs {
-		if tick < len(r.values) {
+		if tick < len(r.values) && (r.short == nil || r.short.Timed(tick)) {
 			values = append(values, value(r, tick))
 		}
 	}
@@ -136,9 +142,9 @@ func (e Evidence) across(tick int, value func(timedRun, int) int64) []int64 {
 	return values
 }
 
-// runsTo lists the runs of at least so many ticks.
+// runsTo lists the runs that timed all of the first so many ticks.
 func (e Evidence) runsTo(ticks int) []timedRun {
-	return slices.DeleteFunc(slices.Clone(e.runs), func(r timedRun) bool { return len(r.values) < ticks })
+	return slices.DeleteFunc(slices.Clone(e.runs), func(r timedRun) bool { return len(r.values) < ticks || r.short != nil })
 }
 
 func (e Evidence) ticks() int { return len(e.runs[0].values) }
@@ -160,7 +166,7 @@ func (e Evidence) throttledOver(limit int64) bool {
 	return float64(throttled) > throttledShare*float64(waited)
 }
 
-// RunsTo counts the runs of at least so many ticks, the measured one included.
+// RunsTo counts the runs that timed all of the first so many ticks, the measured one included.
 func (e Evidence) RunsTo(ticks int) int { return len(e.runsTo(ticks)) }
 
 // Best is the least that a tick took in any run, with nothing taken off.

@@ -1,5 +1,7 @@
 package result
 
+import "sort"
+
 // Check is the verdict on one budget.
 type Check struct {
 	// Name is the budget's key in the config file, such as "tick.max".
@@ -19,7 +21,11 @@ type Check struct {
 
 // Replay is the evidence from running the same plans in a fresh process.
 type Replay struct {
-	Ticks int   `json:"ticks"` // replayed, from tick 0
+	Ticks int `json:"ticks"` // replayed, from tick 0
+	// Stretches, if set, are the only ticks that it timed, in order. It reached them by a
+	// shortcut, and its other ticks are zero.
+	Stretches []TickRange `json:"stretches,omitempty"`
+
 	Tick  Stats `json:"tick_ns"`
 	Over  []int `json:"over"` // the ticks over the tick budget
 	Noise Noise `json:"noise"`
@@ -30,6 +36,21 @@ type Replay struct {
 	// Series and Columns are as in a Result, and stored in a file of their own.
 	Series  []Tick   `json:"-"`
 	Columns []Column `json:"-"`
+}
+
+// TickRange is the ticks from From up to, but not including, To.
+type TickRange struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+}
+
+// Timed reports whether the replay has a time for a tick.
+func (r *Replay) Timed(tick int) bool {
+	if r.Stretches == nil {
+		return tick < max(r.Ticks, len(r.Series))
+	}
+	i := sort.Search(len(r.Stretches), func(i int) bool { return tick < r.Stretches[i].To })
+	return i < len(r.Stretches) && r.Stretches[i].From <= tick
 }
 
 // Noise is the evidence that a machine was busy with other work.

@@ -37,6 +37,13 @@ func (r *Result) validateSummary() error {
 		if replay.Ticks < 0 || replay.Ticks > maxTicks {
 			return fmt.Errorf("replay %d: ticks is %d: want 0 to %d", i+1, replay.Ticks, maxTicks)
 		}
+		end := 0
+		for _, s := range replay.Stretches {
+			if s.From < end || s.To <= s.From || s.To > replay.Ticks {
+				return fmt.Errorf("replay %d: a stretch is from %d to %d: want one between %d and %d", i+1, s.From, s.To, end, replay.Ticks)
+			}
+			end = s.To
+		}
 	}
 	for i := range r.Incidents {
 		if err := r.validateIncident(&r.Incidents[i]); err != nil {

@@ -75,7 +75,7 @@ func (f *Finder) collectsApartFrom(cases []*Case) bool {
 		}
 	}
 	// Replays of a game that is always over stop early, so only their ticks count.
-	reached := sort.Search(len(f.floor), func(tick int) bool { return !f.replayed(tick) })
+	reached := sort.Search(len(f.floor), func(tick int) bool { return f.evidence.RunsTo(tick+1) < budget.Quorum })
 	without := func(series []result.Tick) (rest []result.Tick) {
 		for tick, t := range series[:min(len(series), reached)] {
 			if !explained[tick] {

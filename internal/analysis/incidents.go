@@ -144,7 +144,15 @@ func (f *Finder) Incidents() []*Case {
 }
 
 // replayed reports whether enough runs reached a tick to confirm it.
-func (f *Finder) replayed(tick int) bool { return f.evidence.RunsTo(tick+1) >= budget.Quorum }
+func (f *Finder) replayed(tick int) bool {
+	runs := 1
+	for i := range f.res.Replays {
+		if f.res.Replays[i].Timed(tick) {
+			runs++
+		}
+	}
+	return runs >= budget.Quorum
+}
 
 // confirmed reports whether the replays show a slow tick to be the game's. One
 // that too few of them reached counts, since they stop early only once the run is
@@ -158,7 +166,7 @@ func (f *Finder) confirmed(tick int) bool {
 func (f *Finder) bestUnthrottled(tick int) int64 {
 	best := f.res.Series[tick].Total - f.res.Series[tick].Throttled
 	for _, r := range f.res.Replays {
-		if tick < len(r.Series) {
+		if r.Timed(tick) {
 			best = min(best, r.Series[tick].Total-r.Series[tick].Throttled)
 		}
 	}

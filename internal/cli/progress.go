@@ -3,11 +3,15 @@ package cli
 import (
 	"fmt"
 	"io"
+	"path"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/rbbench/rbbench/internal/wording"
+	"github.com/rbbench/rbbench/result"
 )
 
 // progress shows a job's stages on standard error: as a bar on a terminal,
@@ -18,6 +22,7 @@ type progress struct {
 	w        io.Writer
 	terminal bool
 	bar      *progressbar.ProgressBar
+	told     []string // the findings so far
 }
 
 func (a *App) progress() *progress { return &progress{w: a.Stderr, terminal: isTerminal(a.Stderr)} }
@@ -51,6 +56,29 @@ func (p *progress) Advance(tick int) {
 }
 
 func (p *progress) Notice(text string) { fmt.Fprintln(p, "notice:", text) }
+
+func (p *progress) Verdict(verdict result.Verdict, reason string) {
+	p.tell(fmt.Sprintf("%s: %s", verdict, reason))
+}
+
+func (p *progress) Culprit(in result.Incident) {
+	where, place := fmt.Sprintf("tick %d", in.Tick), ""
+	if in.Frame != nil {
+		where = fmt.Sprintf("frame %d", *in.Frame)
+	}
+	if in.File != "" && in.Line > 0 {
+		place = fmt.Sprintf(" (%s:%d)", path.Base(filepath.ToSlash(in.File)), in.Line)
+	}
+	p.tell(fmt.Sprintf("culprit: %s%s, at %s", wording.ShortFunction(in.Function), place, where))
+}
+
+// tell prints a finding once.
+func (p *progress) tell(finding string) {
+	if !slices.Contains(p.told, finding) {
+		p.told = append(p.told, finding)
+		fmt.Fprintln(p, oneLine(finding))
+	}
+}
 
 func (p *progress) Write(data []byte) (int, error) {
 	p.mu.Lock()

@@ -109,7 +109,8 @@ func (a *App) measureAll(ctx context.Context, runs []request, verifying bool, p 
 		if name != "" {
 			fmt.Fprintf(a.Stderr, "scenario %s (%d of %d)\n", name, i+1, len(runs))
 		}
-		res, err := a.measureOne(ctx, r, verifying, p)
+		progress := a.progress()
+		res, err := measureOne(ctx, r, verifying, progress, p)
 		if err != nil {
 			return nil, r.explain(err)
 		}
@@ -118,14 +119,13 @@ func (a *App) measureAll(ctx context.Context, runs []request, verifying bool, p 
 			break
 		}
 		if i < len(runs)-1 { // the summaries wait until their files are in place
-			fmt.Fprintf(a.Stderr, "%s: %s\n", res.Verdict, oneLine(res.Reason))
+			progress.Verdict(res.Verdict, res.Reason)
 		}
 	}
 	return results, nil
 }
 
-func (a *App) measureOne(ctx context.Context, r request, verifying bool, p *publication) (res *result.Result, err error) {
-	progress := a.progress()
+func measureOne(ctx context.Context, r request, verifying bool, progress *progress, p *publication) (res *result.Result, err error) {
 	defer progress.done()
 	dir := filepath.Join(p.stage.Dir(), r.settings.Scenario)
 	if r.clips != nil {
@@ -138,6 +138,7 @@ func (a *App) measureOne(ctx context.Context, r request, verifying bool, p *publ
 	if err != nil {
 		return nil, err
 	}
+	j.Notes.Announcer = progress
 	if r.peer != "" {
 		res, err = run.VerifyPeers(ctx, progress.env(), r.settings, r.peer, dir)
 	} else if verifying {

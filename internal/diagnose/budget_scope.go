@@ -130,7 +130,7 @@ func criticalShares(m job.Measured, tick int, best int64) (shortest []result.Sha
 	}
 	var least int64
 	for _, d := range details {
-		if d.Tick != tick {
+		if d.Tick != tick || len(d.Steps) == 0 { // a short replay did not time it
 			continue
 		}
 		if shares, length := pathOf(m.Figures, d); shortest == nil || length < least {

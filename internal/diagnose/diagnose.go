@@ -142,6 +142,7 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 			p.Notes.Stage(fmt.Sprintf("super-pausing tick %d", c.Tick), 0)
 			err := p.profile(ctx, c)
 			if err == nil {
+				p.announce(c)
 				cases, err = p.regroup(ctx, c, cases)
 			}
 			if ctx.Err() != nil {
@@ -157,6 +158,13 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 		}
 		cases = withoutLeftovers(cases, p.Figures.Settings.Rollback)
 		slices.SortStableFunc(cases, analysis.ByWeight)
+	}
+}
+
+// announce tells the culprit of a case that has just been profiled, if it is an incident.
+func (p *profiler) announce(c *analysis.Case) {
+	if a := p.Notes.Announcer; a != nil && c.Function != "" && c.Worst > p.Figures.Settings.Budget && p.Figures.Settings.Budget > 0 {
+		a.Culprit(c.Reported(p.Figures.Settings))
 	}
 }
 

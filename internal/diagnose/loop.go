@@ -78,7 +78,8 @@ func (e *notReproduced) Error() string {
 type seeker struct {
 	job.Measured
 	session *process.Session
-	looping int // the tick that the process can loop
+	looping int  // the tick that the process can loop
+	quick   bool // it may take shortcuts
 }
 
 // seek readies the process to run or loop tick.
@@ -86,6 +87,7 @@ func (s *seeker) seek(ctx context.Context, tick int) (err error) {
 	if s.session != nil && s.looping == tick {
 		return nil
 	}
+	s.cutShort(ctx, tick)
 	if s.session == nil || s.session.Next > tick {
 		s.close()
 		s.Process.Game.Profiled = true

@@ -74,7 +74,7 @@ func Hold(ctx context.Context, m job.Measured, tick int, address string, ready f
 		return err
 	}
 	m.Notes.Stage(fmt.Sprintf("replaying to tick %d", tick), tick)
-	s, check := seeker{Measured: m}, &looped{tick: tick, confirm: needsConfirmation(m.Figures, c)}
+	s, check := seeker{Measured: m, quick: true}, &looped{tick: tick, confirm: needsConfirmation(m.Figures, c)}
 	defer s.close()
 	if err := s.loop(ctx, check, superpause.CPU, time.Millisecond); err != nil {
 		return otherBuild(m, err)

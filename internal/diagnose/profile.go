@@ -48,7 +48,7 @@ type profiler struct {
 }
 
 func newProfiler(m job.Measured, live Live) *profiler {
-	return &profiler{seeker: seeker{Measured: m}, live: live, round: Round, profiled: map[*analysis.Case]*profiledCase{}, joined: map[*analysis.Case][]analysis.Case{}}
+	return &profiler{seeker: seeker{Measured: m, quick: true}, live: live, round: Round, profiled: map[*analysis.Case]*profiledCase{}, joined: map[*analysis.Case][]analysis.Case{}}
 }
 
 func (p *profiler) begin(timed *analysis.Case) *profiledCase {

@@ -190,6 +190,8 @@ type Measured struct {
 	Layout  *timing.Layout
 	Steps   *analysis.Steps // each step's best time in any of them
 	Logs    []string        // the paths of their raw timings
+	// Checkpoints are in order, and shorten a Route.
+	Checkpoints []Checkpoint
 	// Profiles is where new profiles go.
 	Profiles store.Profiles
 	Notes    *Notes

@@ -21,6 +21,12 @@ type Observer interface {
 	Notice(text string)
 }
 
+// Announcer is told what a run has found as soon as that is known.
+type Announcer interface {
+	Verdict(verdict result.Verdict, reason string)
+	Culprit(result.Incident)
+}
+
 // Quiet is an Observer that shows nothing.
 var Quiet Observer = quiet{}
 
@@ -33,7 +39,8 @@ func (quiet) Notice(string)     {}
 // Notes is an Observer that keeps each notice, and passes it on once.
 type Notes struct {
 	Observer
-	Notices []string
+	Notices   []string
+	Announcer Announcer // or nil
 }
 
 // Notice keeps and shows a notice, unless it has been given before.

@@ -37,6 +37,7 @@ func confirm(ctx context.Context, m job.Measured, budgets []budget.Budget, scrat
 		case j.CountAllocations:
 			m, err = countAllocations(ctx, m, scratch)
 		case j.ReplayTicks > 0:
+			m.Figures = withoutShortReplays(m.Figures)
 			m, err = replay(ctx, m, j.ReplayTicks, scratch)
 		default:
 			return m, j, nil
@@ -69,7 +70,13 @@ func replay(ctx context.Context, m job.Measured, ticks int, scratch string) (job
 			return m, err
 		}
 	}
-	m.Steps, m.Logs = m.Steps.Folded(&t.Steps), append(slices.Clip(m.Logs), o.Log)
+	m.Steps = m.Steps.Folded(&t.Steps)
+	return withReplay(m, r, o.Log), nil
+}
+
+// withReplay adds a replay whose steps m has taken in.
+func withReplay(m job.Measured, r result.Replay, log string) job.Measured {
+	m.Logs = append(slices.Clip(m.Logs), log)
 	floor := m.Steps.Floor()
 	// A stored result has the floor of earlier replays, but not their steps.
 	if earlier := budget.EvidenceOf(m.Figures, budget.Floor); earlier.RunsTo(0) > 0 {
@@ -79,7 +86,7 @@ func replay(ctx context.Context, m job.Measured, ticks int, scratch string) (job
 	}
 	m.Figures = withColumn(m.Figures, budget.Floor, floor)
 	m.Figures.Replays = append(slices.Clip(m.Figures.Replays), r)
-	return m, nil
+	return m
 }
 
 func tickTimes(series []result.Tick) []int64 {

@@ -99,16 +99,22 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 			return o, base.Explain(err)
 		}
 	}
-	c, err := measureAndCheck(ctx, j, dir)
+	c, err := measureAndCheck(ctx, j, base != nil, dir)
 	j, o.measured, o.desync = c.job, c.measured, c.desync
 	if err != nil || c.desynced() {
 		return o, err
 	}
 	o.measured.Process.Game.BriefWarmUp = briefWarmUpWillDo(s, o.measured.Figures)
+	slow := j.Match.SlowTick()
+	if slow == nil { // a clip is short, and its spike gets whole replays
+		if o.measured, err = confirmShortly(ctx, o.measured, s.Budgets, scratch); err != nil {
+			return o, err
+		}
+	}
 	if o.measured, o.budgets, err = confirm(ctx, o.measured, s.Budgets, scratch); err != nil {
 		return o, err
 	}
-	slow := j.Match.SlowTick()
+	o.announceVerdict(base != nil)
 	if o.measured, err = confirmClip(ctx, o.measured, slow, scratch); err != nil {
 		return o, err
 	}
@@ -130,7 +136,7 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 		return o, ctx.Err()
 	}
 	o.budgets.Checks = diagnose.Budgets(ctx, o.measured, diagnose.Judged{Checks: o.budgets.Checks, Incidents: o.findings.Incidents, Unprofiled: unprofiled})
-	if o.snapshots, err = adviseOnSnapshots(ctx, j, o.measured, base != nil); err != nil {
+	if o.snapshots, err = c.survey.advise(ctx, j, o.measured.Figures); err != nil {
 		return o, err
 	}
 	if base == nil {
@@ -138,6 +144,16 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	}
 	o.comparison, err = builds(j, base, dir).Compare(ctx)
 	return o, err
+}
+
+// announceVerdict tells the verdict, unless a comparison is yet to decide it.
+func (o outcome) announceVerdict(comparing bool) {
+	res := o.assemble()
+	res.Verdict, res.Reason = decide(res, o.budgets, false)
+	if a := o.job.Notes.Announcer; a != nil && (!comparing || res.Verdict == result.Fail) {
+		FailIfInconclusive(res, o.job.Settings.FailInconclusive)
+		a.Verdict(res.Verdict, res.Reason)
+	}
 }
 
 // assemble makes a result of all but the verdict.

@@ -83,7 +83,7 @@ func (h *Hunt) noteWorst(ctx context.Context, a *attempt, found search.Match) (e
 	// Replays cover only the ticks that were over a budget.
 	plays := 1
 	for _, r := range a.res.Replays {
-		if len(times) > 0 && slices.Index(times, longestOf(times)) < r.Ticks {
+		if len(times) > 0 && r.Timed(slices.Index(times, longestOf(times))) {
 			plays++
 		}
 	}
@@ -112,7 +112,9 @@ func leastTimes(res *result.Result) []int64 {
 	}
 	for _, r := range res.Replays {
 		for tick, t := range r.Series {
-			times[tick] = min(times[tick], lessWait(t.Total, t.RunQueue))
+			if r.Timed(tick) {
+				times[tick] = min(times[tick], lessWait(t.Total, t.RunQueue))
+			}
 		}
 	}
 	return times

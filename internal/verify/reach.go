@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine"
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/wording"
 )
@@ -76,32 +78,88 @@ func (v *verifier) weakness(ctx context.Context) (string, error) {
 // lateFrom is the first of the frames whose inputs lastingTrace keeps.
 func lateFrom(frames int) int { return max(frames-forgetting, frames/2) }
 
-// lastingTrace plays some frames with no input but in the last ones, and returns how many
-// bytes then differ from the straight run's. Any difference that it cannot count is large.
-func (v *verifier) lastingTrace(ctx context.Context, frames int) (int, error) {
-	const large = faintTrace + 1
+// forgetful is the end of some frames that were played with no input but in the last ones.
+type forgetful struct {
+	frames int
+	*engine.Inspection
+}
+
+// playForgetful returns nil if there is nothing to forget.
+func (v *verifier) playForgetful(ctx context.Context, frames int) (*forgetful, error) {
+	if v.quickLook != nil && v.quickLook.frames == frames {
+		return v.quickLook, nil
+	}
 	late, from := v.Inputs.AtRest(frames), lateFrom(frames)
 	if v.Inputs.Idle(from) && frames == v.frames {
-		return large, nil // there is nothing to forget
+		return nil, nil
 	}
 	for frame := from; frame < frames; frame++ {
 		copy(late.Frame(frame), v.Inputs.Frame(frame))
 	}
-	counted := !v.has("slots") && v.footprint.State >= largeState && v.footprint.State <= hugeState
-	probe := engine.Probe{Checksum: true, State: counted, NoDump: true}
-	other, err := v.inspect(ctx, trial{plans: plan.Straight(late, frames), look: engine.LookNone}, frames-1, probe)
-	if err != nil || other.Checksum == v.Sums[frames-1] {
-		return 0, err
-	} else if !counted {
-		return large, nil
+	probe := engine.Probe{Checksum: true, State: v.countsBytes(), NoDump: true}
+	end, err := v.inspect(ctx, trial{plans: plan.Straight(late, frames), look: engine.LookNone}, frames-1, probe)
+	if err != nil {
+		return nil, err
 	}
-	straight, err := v.inspect(ctx, v.unobserved(), frames-1, probe)
+	return &forgetful{frames, end}, nil
+}
+
+func (v *verifier) countsBytes() bool {
+	return !v.has("slots") && v.footprint.State >= largeState && v.footprint.State <= hugeState
+}
+
+// lookBeside begins the quick look while the straight run goes on, if there is room for both. A
+// look that fails is made again afterwards, alone.
+func (v *verifier) lookBeside(ctx context.Context) (wait func()) {
+	frames := min(quickLook, v.frames)
+	if v.frames < tooShort || v.Inputs.Idle(v.frames) || v.sideBySide([]trial{v.straight}, machine.FreeMemory()) < 2 {
+		return func() {}
+	}
+	// The straight run's own state serves to compare with, if it is to be saved at all.
+	if stops := v.errands.Checkpoints; v.countsBytes() && (len(stops) > 0 || v.errands.Survey != nil) {
+		v.errands.Checkpoints = slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(stops), frames))))
+	}
+	beside, done := *v, make(chan *forgetful)
+	go func() {
+		look, _ := beside.playForgetful(ctx, frames)
+		done <- look
+	}()
+	return func() { v.quickLook = <-done }
+}
+
+// stateBefore returns the straight run's bytes before a frame.
+func (v *verifier) stateBefore(ctx context.Context, frame int) ([][]byte, error) {
+	if i := slices.IndexFunc(v.Fetched.Checkpoints, func(c job.Checkpoint) bool { return c.Frame == frame }); i >= 0 {
+		return v.Fetched.Checkpoints[i].Parts, nil
+	}
+	seen, err := v.inspect(ctx, v.unobserved(), frame-1, engine.Probe{Checksum: true, State: true, NoDump: true})
+	if err != nil {
+		return nil, err
+	}
+	return seen.Parts, nil
+}
+
+// lastingTrace plays some frames with no input but in the last ones, and returns how many
+// bytes then differ from the straight run's. Any difference that it cannot count is large.
+func (v *verifier) lastingTrace(ctx context.Context, frames int) (int, error) {
+	const large = faintTrace + 1
+	other, err := v.playForgetful(ctx, frames)
+	switch {
+	case err != nil || other != nil && other.Checksum == v.Sums[frames-1]:
+		return 0, err
+	case other == nil || !v.countsBytes():
+		return large, nil
+	case other.Parts == nil: // the state has grown since the look began
+		v.quickLook = nil
+		return v.lastingTrace(ctx, frames)
+	}
+	straight, err := v.stateBefore(ctx, frames)
 	if err != nil {
 		return 0, err
 	}
 	differing := 0
 	for i, part := range v.Layout.Parts {
-		a, b := v.rules.Mask(part.Name, straight.Parts[i]), v.rules.Mask(part.Name, other.Parts[i])
+		a, b := v.rules.Mask(part.Name, straight[i]), v.rules.Mask(part.Name, other.Parts[i])
 		for at := 0; at < max(len(a), len(b)) && differing < large && !part.Cosmetic; at++ {
 			if at >= min(len(a), len(b)) || a[at] != b[at] {
 				differing++

@@ -57,7 +57,8 @@ type Report struct {
 	// Exhibit belongs to Desync.
 	Exhibit Exhibit
 	// Ignore, if inert bytes were found, is the rules that leave them out, after the user's own.
-	Ignore []string
+	Ignore  []string
+	Fetched Fetched
 }
 
 type verifier struct {
@@ -68,6 +69,9 @@ type verifier struct {
 	handoffs   []trial          // from states of the straight run
 	footprint  engine.Footprint // of the straight run
 	hasEffects bool
+	errands    Errands
+	// quickLook, if set, was made beside the straight run.
+	quickLook *forgetful
 	// undumped, if set, is this verifier without its rules for fields. A trial then fails only
 	// if it does there too.
 	undumped *verifier
@@ -129,25 +133,24 @@ func allChecksBut(kept ...string) []string {
 
 // Measured checks the figures of a timed run against a straight run, by their
 // checksums. It locates a desync, and leaves files, as Run does.
-func Measured(ctx context.Context, j job.Job, figures *result.Result, dir string) (*Report, error) {
+func Measured(ctx context.Context, j job.Job, figures *result.Result, errands Errands, dir string) (*Report, error) {
 	j.Settings.Skip = nil // every check helps to locate a desync, and so to reproduce it
-	report, err := checkMeasured(ctx, subjectOf(j), figures.Series, figures.FinalChecksum)
+	report, err := checkMeasured(ctx, subjectOf(j), figures.Series, figures.FinalChecksum, errands)
 	return report, cmp.Or(report.save(j, dir), err)
 }
 
-func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final string) (*Report, error) {
+func checkMeasured(ctx context.Context, s subject, ticks []result.Tick, final string, errands Errands) (*Report, error) {
 	v, err := newVerifier(s)
 	if err != nil {
 		return &v.Report, err
 	}
+	v.errands = errands
 	// An emulator may save the second in which it started. If both runs share one, that would
 	// show only in the replays that make the profile.
 	if s.game.Game.Content != "" && len(s.game.Game.Ignore) == 0 {
 		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	}
-	parallel := v.straight
-	parallel.workers = s.game.Game.Workers
-	if err := v.runStraight(ctx, parallel); err != nil {
+	if err := v.runParallel(ctx); err != nil {
 		return &v.Report, err
 	}
 	tick, line := 0, newLineage(s.Plans, s.Inputs)
@@ -202,23 +205,54 @@ func (v *verifier) final() string { return job.Hex(v.Sums[len(v.Sums)-1]) }
 
 // runStraight makes the run that all others are compared with.
 func (v *verifier) runStraight(ctx context.Context, t trial) error {
-	v.observer.Stage("making a straight run", v.frames)
-	t.output = v.output
-	p, _, err := v.start(ctx, t)
+	p, err := v.startStraight(ctx, t)
 	if err != nil {
 		return err
 	}
 	defer p.Discard()
-	v.Layout, v.footprint = p.Layout, p.Footprint
-	const longBatch = 256
+	return v.playStraight(ctx, p, t)
+}
+
+// runParallel is runStraight on all workers, with the errands, and with the first look at
+// whether the inputs matter beside it.
+func (v *verifier) runParallel(ctx context.Context) error {
+	t := v.straight
+	t.workers = v.game.Game.Workers
+	p, err := v.startStraight(ctx, t)
+	if err != nil {
+		return err
+	}
+	defer p.Discard()
+	wait := v.lookBeside(ctx)
+	err = v.playStraight(ctx, p, t)
+	if wait(); err == nil && v.errands.Survey != nil {
+		v.finishSurvey(ctx, p)
+	}
+	return err
+}
+
+func (v *verifier) startStraight(ctx context.Context, t trial) (*process.Session, error) {
+	v.observer.Stage("making a straight run", v.frames)
+	t.output = v.output
+	p, _, err := v.start(ctx, t)
+	if err == nil {
+		v.Layout, v.footprint = p.Layout, p.Footprint
+	}
+	return p, err
+}
+
+func (v *verifier) playStraight(ctx context.Context, p *process.Session, t trial) error {
 	for len(v.Sums) < v.frames {
-		to := min(len(v.Sums)+longBatch, v.frames)
-		reply, err := p.Trace(ctx, t.trace(to, nil))
+		request := v.nextBatch(t)
+		reply, err := p.Trace(ctx, request)
 		if err != nil {
 			return err
 		}
 		v.Sums, v.footprint, v.hasEffects = append(v.Sums, reply.Sums...), reply.Footprint, reply.HasEffects
-		v.observer.Advance(to)
+		if request.Probe != nil {
+			v.Fetched.Checkpoints = append(v.Fetched.Checkpoints, job.Checkpoint{Frame: request.To, Parts: reply.Inspection.Parts})
+		}
+		v.observer.Advance(request.To)
 	}
 	return nil
 }

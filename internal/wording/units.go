@@ -66,3 +66,15 @@ func Function(name string) string {
 	}
 	return name
 }
+
+// ShortFunction drops the import path before a function's package name, and
+// writes Go's type arguments as its tracebacks do. Those of other languages may
+// hold slashes of their own.
+func ShortFunction(name string) string {
+	name = Function(name)
+	end := strings.IndexAny(name, "([<")
+	if end < 0 {
+		end = len(name)
+	}
+	return name[strings.LastIndexByte(name[:end], '/')+1:]
+}

@@ -22,6 +22,9 @@ type Request struct {
 	Playing time.Duration `json:"playing"`
 	Looking time.Duration `json:"looking"`
 	Timing  time.Duration `json:"timing"`
+	// Guest says that the match is played to its end for another purpose, which needs most
+	// frames to go unsaved. Playing does not count then.
+	Guest bool `json:"guest,omitempty"`
 
 	Workers int `json:"workers"` // that save parts at once
 	Window  int `json:"window"`  // snapshots held at once
@@ -60,12 +63,12 @@ func slotsFor(size, window int, save time.Duration) int {
 	return max(2, min(window, ringBytes/max(1, size), int(longestLap/max(1, save))))
 }
 
-// Run makes the survey.
-func Run(g Game, r Request) (*Findings, error) {
-	m, err := play(g, r)
-	if err != nil {
+// Finish plays on to the end, and times the trial.
+func (s *Surveyor) Finish() (*Findings, error) {
+	if err := s.playOn(); err != nil {
 		return nil, err
 	}
+	g, r, m := s.game, s.request, &s.match
 	found := &Findings{Frames: m.frames, Seen: m.seen, Parts: make([]Part, len(m.parts))}
 	savers, slots := g.Savers(), slotsFor(sizeOf(m.sample), r.Window, r.Save)
 	if savers != nil && m.earlier {
@@ -87,9 +90,9 @@ func Run(g Game, r Request) (*Findings, error) {
 	}
 	m.parts = nil
 	runtime.GC() // the rings then take the counters' memory, and no collection falls in the trial
-	for _, s := range standIns {
+	for _, standIn := range standIns {
 		g.Beat()
-		s.allocate()
+		standIn.allocate()
 	}
 	trials, err := runTrial(standIns, r, g.Beat)
 	if err != nil {
@@ -118,49 +121,82 @@ type match struct {
 // stall early in the match costs no frames.
 const headStart = 0.1
 
-// play reads the state after every frame that it has time for. When it must skip frames,
+// guestGap is the fewest frames that a guest leaves alone after each pair, which is more than it reads.
+const guestGap = 3
+
+// Surveyor reads the state after every frame that it has time for. When it must skip frames,
 // it reads pairs of neighbours at uneven gaps, so that no period of the game's hides.
-func play(g Game, r Request) (*match, error) {
+type Surveyor struct {
+	match
+	game         Game
+	request      Request
+	random       *rand.Rand
+	start, spent int64
+	looked, due  int  // the last snapshot read, and the next that may be
+	rested       int  // the next that a guest may read
+	paired       bool // the last one ended a pair
+	over         bool
+}
+
+// Begin starts a survey of a game that is at its first frame.
+func Begin(g Game, r Request) (*Surveyor, error) {
 	first, err := g.LiveBytes()
 	if err != nil {
 		return nil, err
 	} else if first == nil {
 		return nil, errors.New("a game of slots has no bytes to survey")
 	}
-	m := new(match)
+	s := &Surveyor{game: g, request: r, random: rand.New(rand.NewPCG(1, 1))}
 	for _, part := range first {
-		m.parts = append(m.parts, newCensus(part))
+		s.parts = append(s.parts, newCensus(part))
 	}
-	random, start := rand.New(rand.NewPCG(1, 1)), scheduler.Now()
-	var spent int64
-	looked, paired, due := 0, false, 0 // the last snapshot read, whether it ended a pair, and the next that may be
-	for last := false; !last && m.frames < g.Frames; {
-		if err := g.Advance(); err != nil {
-			return nil, err
+	s.start = scheduler.Now()
+	return s, nil
+}
+
+// Played tells the survey of a frame that the game has advanced by.
+func (s *Surveyor) Played() error {
+	r, now := s.request, scheduler.Now()
+	s.frames++
+	progress := float64(s.frames) / float64(s.game.Frames)
+	if !r.Guest {
+		progress = max(progress, float64(now-s.start)/float64(r.Playing))
+	}
+	s.over = progress >= 1
+	next := s.looked == s.frames-1
+	if float64(s.spent) > float64(r.Looking)*(headStart+progress) || float64(s.parts[0].frames) > (mostFrames-2)*progress {
+		s.due = s.frames + 1 + s.random.IntN(2)
+	}
+	if r.Guest && next && s.paired {
+		s.rested = s.frames + guestGap + s.random.IntN(2)
+	}
+	if !s.over && s.frames < max(s.due, s.rested) && (s.paired || !next) {
+		return nil
+	}
+	parts, err := s.game.LiveBytes()
+	if err != nil {
+		return err
+	}
+	s.add(parts, next, r.Typical)
+	s.looked, s.paired = s.frames, next
+	if s.seen > 1 { // the first pays for the counters' memory
+		s.spent += scheduler.Now() - now
+	}
+	return nil
+}
+
+// playOn plays the frames that are left, as far as there is time.
+func (s *Surveyor) playOn() error {
+	for !s.over && s.frames < s.game.Frames {
+		if err := s.game.Advance(); err != nil {
+			return err
 		}
-		m.frames++
-		now := scheduler.Now()
-		last = m.frames == g.Frames || now-start > int64(r.Playing)
-		progress := max(float64(m.frames)/float64(g.Frames), float64(now-start)/float64(r.Playing))
-		next := looked == m.frames-1
-		if float64(spent) > float64(r.Looking)*(headStart+progress) || float64(m.parts[0].frames) > (mostFrames-2)*progress {
-			due = m.frames + 1 + random.IntN(2)
-		}
-		if !last && m.frames < due && (paired || !next) {
-			continue
-		}
-		parts, err := g.LiveBytes()
-		if err != nil {
-			return nil, err
-		}
-		m.add(parts, next, r.Typical)
-		looked, paired = m.frames, next
-		if m.seen > 1 { // the first pays for the counters' memory
-			spent += scheduler.Now() - now
+		if err := s.Played(); err != nil {
+			return err
 		}
 	}
-	m.considerSample(m.last(), m.frames, r.Typical, false)
-	return m, nil
+	s.considerSample(s.last(), s.frames, s.request.Typical, false)
+	return nil
 }
 
 func (m *match) last() (parts [][]byte) {

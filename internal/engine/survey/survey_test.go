@@ -40,7 +40,11 @@ func surveyed(t *testing.T, frames int, r Request, stateAt func(frame int) []byt
 	defer e.Close()
 	cursor := plan.Straight(plan.NewInputs(frames, 1, 1), frames).Cursor()
 	advance := func() error { _, err := e.Run(cursor.Next()); return err }
-	found, err := Run(Game{Engine: e, Frames: frames, Advance: advance, Beat: func() {}}, r)
+	s, err := Begin(Game{Engine: e, Frames: frames, Advance: advance, Beat: func() {}}, r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := s.Finish()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -167,6 +171,15 @@ func TestAPartOfVaryingSizeKeepsItsHeadAndItsTail(t *testing.T) {
 	}
 	if p.Sample < 6190 || p.Sample > 6230 {
 		t.Errorf("the trial was of %d bytes, want about 6210", p.Sample)
+	}
+}
+
+func TestAGuestLeavesHalfOfTheFramesUnsaved(t *testing.T) {
+	r := unhurried
+	r.Guest, r.Playing = true, 0
+	found := surveyed(t, 200, r, func(frame int) []byte { return append(make([]byte, 999), byte(frame)) })
+	if found.Frames != 200 || found.Seen < 50 || found.Seen > 100 || found.Parts[0].Constant != 999 {
+		t.Errorf("read %d of %d frames, and got %+v", found.Seen, found.Frames, found.Parts[0].Use)
 	}
 }
 

@@ -98,6 +98,22 @@ func drawPeerMatch(t *rapid.T) Match {
 	return m
 }
 
+// checkStretches leaves out the rollbacks before and between some stretches.
+func checkStretches(t *rapid.T, l *plan.List, slots bool) {
+	ends := rapid.SliceOfN(rapid.IntRange(0, l.Ticks), 6, 6).Draw(t, "the ends of stretches")
+	slices.Sort(ends)
+	kept := []plan.Stretch{{From: ends[0], To: ends[1]}, {From: ends[2], To: ends[3]}, {From: ends[4], To: ends[5]}}
+	short, err := plan.Parse(l.Only(kept...).Bytes())
+	if err != nil || hashOfInputs(t, short, slots) != hashOfInputs(t, l, slots) {
+		t.Fatalf("it ends on another state with only %v (%v)", kept, err)
+	}
+	for _, s := range kept {
+		if got, want := depthsOf(short)[s.From:s.To], depthsOf(l)[s.From:s.To]; !slices.Equal(got, want) {
+			t.Fatalf("the depths in %v are %v, want %v", s, got, want)
+		}
+	}
+}
+
 func TestPeersEndOnTheStraightRun(t *testing.T) {
 	if flag.Set("rapid.seed", "1") != nil || flag.Set("rapid.nofailfile", "true") != nil {
 		t.Fatal("rapid has lost its flags")
@@ -123,6 +139,7 @@ func TestPeersEndOnTheStraightRun(t *testing.T) {
 			if want := append(make([]int, first), depthsOf(l)[first:]...); !slices.Equal(depthsOf(short), want) {
 				t.Fatalf("side %d has the depths %v after a shortcut, want %v", side, depthsOf(short), want)
 			}
+			checkStretches(t, l, slots)
 			if c := o.Network.Causes; c.Misprediction+c.Exhaustion+c.RemoteInput != rollbacksOf(l) || m.Saving.Strategy == plan.SaveAll && c.Exhaustion > 0 {
 				t.Fatalf("side %d: %+v for %d rollbacks", side, c, rollbacksOf(l))
 			}

@@ -209,6 +209,8 @@ type Trace struct {
 	Probe *engine.Probe `json:"probe,omitempty"`
 	// Rehearsal, if set, runs in place of any ticks.
 	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
+	// Survey begins one, which watches these ticks and those of later traces.
+	Survey *Survey `json:"survey,omitempty"`
 }
 
 // Rehearsal is a plan that the parent made up after seeing the last one's

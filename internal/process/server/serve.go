@@ -15,6 +15,7 @@ import (
 	"github.com/rbbench/rbbench/internal/engine/flight"
 	"github.com/rbbench/rbbench/internal/engine/ignore"
 	"github.com/rbbench/rbbench/internal/engine/link"
+	"github.com/rbbench/rbbench/internal/engine/survey"
 	"github.com/rbbench/rbbench/internal/machine"
 	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process/program"
@@ -173,6 +174,7 @@ type server struct {
 	competitors competitors
 	zone        *zoneMarker       // or nil
 	explorer    *explore.Explorer // or nil
+	surveyor    *survey.Surveyor  // or nil
 }
 
 func (s *server) open(o *protocol.Open, reply *protocol.Reply) (err error) {

@@ -6,8 +6,18 @@ import (
 )
 
 func (s *server) survey(r *protocol.Survey, reply *protocol.Reply) (err error) {
+	if s.surveyor == nil {
+		if err := s.beginSurvey(r); err != nil {
+			return err
+		}
+	}
 	s.engine.Wake()
-	reply.Surveyed, err = survey.Run(survey.Game{
+	reply.Surveyed, err = s.surveyor.Finish()
+	return err
+}
+
+func (s *server) beginSurvey(r *protocol.Survey) (err error) {
+	s.surveyor, err = survey.Begin(survey.Game{
 		Engine: s.engine,
 		Frames: s.plans.Ticks - s.cursor.Tick,
 		Advance: func() error {

@@ -11,6 +11,14 @@ func (s *server) trace(t *protocol.Trace, reply *protocol.Reply) error {
 	if s.native && s.program == nil {
 		g.FillStack = dl.FillStack
 	}
+	if t.Survey != nil {
+		if err := s.beginSurvey(t.Survey); err != nil {
+			return err
+		}
+	}
+	if s.surveyor != nil {
+		g.Played = s.surveyor.Played
+	}
 	return g.Trace(t, reply)
 }
 

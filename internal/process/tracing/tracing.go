@@ -17,6 +17,8 @@ type Game struct {
 	Position *flight.Position
 	// FillStack is nil for a game that does not run on this thread's C stack.
 	FillStack func(byte)
+	// Played, if set, is called after each tick.
+	Played func() error
 }
 
 // Trace answers that request.
@@ -49,6 +51,9 @@ func (g Game) Trace(t *protocol.Trace, reply *protocol.Reply) (err error) {
 			probe = t.Probe
 		}
 		reply.Sums, reply.Inspection, err = g.Engine.Trace(p, orderOf, probe, reply.Sums)
+		if err == nil && g.Played != nil {
+			err = g.Played()
+		}
 		if t.Effects {
 			reply.Asked = append(reply.Asked, g.Engine.AskedEffects())
 		}

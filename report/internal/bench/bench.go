@@ -31,7 +31,7 @@ func Write(w io.Writer, r *result.Result) error {
 	if view.Finished(r) && r.Ticks > 0 { // part of a run is other work
 		fmt.Fprintf(b, "BenchmarkRun%s %d%s%s\n", keys, r.Ticks, figures(r), allocations(r))
 		for _, replay := range r.Replays {
-			if replay.Ticks == r.Ticks {
+			if replay.Ticks == r.Ticks && replay.Stretches == nil {
 				fmt.Fprintf(b, "BenchmarkRun%s %d%s\n", keys, r.Ticks, figures(summarizeReplay(replay)))
 			}
 		}

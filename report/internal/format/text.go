@@ -61,14 +61,7 @@ func NonEmpty(texts ...string) []string {
 // ShortFunction drops the import path before a function's package name, and
 // writes Go's type arguments as its tracebacks do. Those of other languages may
 // hold slashes of their own.
-func ShortFunction(name string) string {
-	name = wording.Function(name)
-	end := strings.IndexAny(name, "([<")
-	if end < 0 {
-		end = len(name)
-	}
-	return name[strings.LastIndexByte(name[:end], '/')+1:]
-}
+func ShortFunction(name string) string { return wording.ShortFunction(name) }
 
 // Place writes file:line without the folders, whichever system named them.
 func Place(file string, line int) string {

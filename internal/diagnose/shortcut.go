@@ -1,0 +1,63 @@
+package diagnose
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rbbench/rbbench/internal/job"
+	"github.com/rbbench/rbbench/internal/plan"
+	"github.com/rbbench/rbbench/internal/process/protocol"
+	"github.com/rbbench/rbbench/result"
+)
+
+// Ticks that take under grownShare of their measured time after a shortcut owe the rest to the
+// match's history, such as a cache that has grown. A machine's speed drifts by less.
+const grownShare = 0.6
+
+// cutShort brings a fresh process to a tick by a shortcut, if that is much quicker than playing
+// on and is seen to lead to the same work. Otherwise it leaves the seeker as it was.
+func (s *seeker) cutShort(ctx context.Context, tick int) {
+	at := 0
+	if s.session != nil && s.session.Next <= tick {
+		at = s.session.Next
+	}
+	if !s.quick || s.NeedsHistory() || tick-at <= job.LeadTicks {
+		return
+	}
+	lead := plan.Stretch{From: tick - job.LeadTicks, To: tick}
+	route := s.RouteTo(lead)
+	if !route.Beats(at, tick) {
+		return
+	}
+	o := route.Process()
+	o.Game.Profiled = true
+	s.close() // two games may not fit side by side
+	p, err := o.Start(ctx)
+	if err == nil {
+		_, err = route.Approach(ctx, p, lead)
+	}
+	var reply *protocol.Reply
+	if err == nil {
+		reply, err = p.Play(ctx, protocol.Play{To: tick, Times: true})
+	}
+	if err == nil && route.Check(reply) == nil && !s.lacksHistory(lead, reply.Times) {
+		s.session = p
+		return
+	}
+	p.Discard()
+	s.quick = false // the long way meets any fault of the game's again
+}
+
+// lacksHistory reports whether the ticks before a loop are much quicker than they were, though
+// no short replay has shown that a shortcut will do.
+func (s *seeker) lacksHistory(lead plan.Stretch, times []protocol.Times) bool {
+	if slices.ContainsFunc(s.Figures.Replays, func(r result.Replay) bool { return r.Stretches != nil && r.Timed(lead.To) }) {
+		return false
+	}
+	for i, t := range times {
+		if measured := s.Figures.Series[lead.From+i]; float64(t.Tick) >= grownShare*float64(measured.Total-measured.RunQueue) {
+			return false
+		}
+	}
+	return true
+}
