@@ -34,6 +34,7 @@ type Change struct {
 func (c Comparison) LargestChanges(most int) []Change {
 	var whole, tasks []Change
 	for _, ch := range c.Changes {
+		ch.Head = pairedHead(ch.Base, ch.Head, ch.Change)
 		if task, ok := strings.CutPrefix(ch.Name, "task."); ok {
 			tasks = append(tasks, Change{ch, "task " + task})
 		} else if ch.Base != 0 || ch.Head != 0 {
@@ -42,6 +43,28 @@ func (c Comparison) LargestChanges(most int) []Change {
 	}
 	slices.SortStableFunc(tasks, func(a, b Change) int { return cmp.Compare(b.moved(), a.moved()) })
 	return append(whole, format.First(tasks, most)...)
+}
+
+// ListedPairs returns the tick in each pair of processes, as a table shows it.
+func (c Comparison) ListedPairs() []result.Pair {
+	pairs := slices.Clone(c.Pairs)
+	for i, p := range pairs {
+		pairs[i].Head = pairedHead(p.Base, p.Head, p.Change)
+	}
+	return pairs
+}
+
+// pairedHead is the head's time as a table shows it: the base's, with the change.
+//
+// The change comes from ticks that ran back to back. Each stored time is a typical
+// one of its build alone, so the two may come from moments when the machine ran at
+// different speeds, and their ratio can even have the other sign.
+func pairedHead(base, head int64, change float64) int64 {
+	paired := math.Round(float64(base) * (1 + change))
+	if base == 0 || head == 0 || paired < 1 || paired >= math.MaxInt64 {
+		return head
+	}
+	return int64(paired)
 }
 
 func (ch Change) moved() float64 {
