@@ -15,10 +15,12 @@ import (
 type Sweep struct {
 	*result.Sweep
 	Subject, Name, Run string
-	Tone               result.Verdict
-	Tables             []Table
-	Remarks            []Remark
-	Unit               format.TimeUnit
+	// Badge says in a few words how much fits. Tone is empty if nothing was judged.
+	Badge   string
+	Tone    result.Verdict
+	Tables  []Table
+	Remarks []Remark
+	Unit    format.TimeUnit
 }
 
 // NewSweep words s. If brief, it keeps what the terminal has room for.
@@ -26,22 +28,17 @@ func NewSweep(s *result.Sweep, brief bool) (Sweep, error) {
 	if len(s.Variants) == 0 {
 		return Sweep{}, fmt.Errorf("the sweep of %q has no variants", s.Key)
 	}
-	v := Sweep{Sweep: s, Subject: cmp.Or(s.Scenario, s.Workload), Name: s.Key, Run: sweepRun(s), Tone: result.Inconclusive}
+	v := Sweep{Sweep: s, Subject: cmp.Or(s.Scenario, s.Workload), Name: s.Key, Run: sweepRun(s)}
+	v.Badge, v.Tone = sweepBadge(s)
 	if _, member, found := strings.Cut(s.Key, "."); found {
 		v.Name = member
 	}
 	var typical int64
 	for _, variant := range s.Variants {
 		typical = max(typical, variant.Tick.P50, variant.Tick.Mean)
-		if variant.Verdict == result.Pass && !s.Interrupted {
-			v.Tone = result.Pass
-		}
-	}
-	if s.Failed() {
-		v.Tone = result.Fail
 	}
 	v.Unit = format.UnitFor(typical)
-	tables := []Table{timesTable(v), differenceTable(v), networkTable(v), observedTable(v, brief)}
+	tables := []Table{timesTable(v, brief), differenceTable(v), networkTable(v), observedTable(v, brief)}
 	v.Tables = slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 })
 	for _, variant := range s.Variants {
 		if variant.Crash != nil {
@@ -60,6 +57,41 @@ func NewSweep(s *result.Sweep, brief bool) (Sweep, error) {
 	}
 	v.Remarks = slices.Concat(v.Remarks, noticeRemarks(disconnections(v)), noticeRemarks(s.Notices))
 	return v, nil
+}
+
+// sweepBadge passes a sweep only if all of it fits. It fails one in which the game
+// cannot roll back at all, even if depth 0 fits.
+func sweepBadge(s *result.Sweep) (string, result.Verdict) {
+	var judged, fit, fitWithRollback, unsure int
+	for _, v := range s.Variants {
+		switch v.Verdict {
+		case result.Pass:
+			fit++
+			fitWithRollback += min(v.Settings.Rollback, 1)
+		case result.Inconclusive:
+			unsure++
+		case "":
+			continue
+		}
+		judged++
+	}
+	switch {
+	case s.Desync:
+		return "desync", result.Fail
+	case s.Failed():
+		return "crash", result.Fail
+	case s.Interrupted || s.ClockStep > 0:
+		return "no answer", result.Inconclusive
+	case judged == 0:
+		return "sweep", ""
+	case fit == judged:
+		return "all fit", result.Pass
+	case unsure == 0 && fit == 0:
+		return "none fit", result.Fail
+	case unsure == 0 && fitWithRollback == 0 && s.Key == "rollback":
+		return "only 0 fits", result.Fail
+	}
+	return fmt.Sprintf("%d of %d fit", fit, judged), result.Inconclusive
 }
 
 // sweepRun lists the main settings that the variants share.

@@ -22,7 +22,7 @@ type Table struct {
 
 // timesTable has the mean and the share over budget only for a network, where
 // ticks differ too much for a median to tell.
-func timesTable(v Sweep) Table {
+func timesTable(v Sweep, brief bool) Table {
 	t := Table{
 		Heading: []string{v.Name, "p50", "p99", "max", "restore", "save", "over budget", "fits", "checksum"}, Words: 2,
 		Legend: "times in " + v.Unit.Name + ", from each tick's best round; restore and save are medians",
@@ -47,14 +47,24 @@ func timesTable(v Sweep) Table {
 				over += " (" + format.ShareOf(variant.Over, variant.Ticks) + ")"
 			}
 		}
-		t.Rows = append(t.Rows, append(row, over, fitWord(variant), cmp.Or(variant.FinalChecksum, "–")))
+		t.Rows = append(t.Rows, append(row, over, FitWord(variant), cmp.Or(variant.FinalChecksum, "–")))
+	}
+	// A phone has room for the figures only without a column of equal checksums.
+	sum := v.Variants[0].FinalChecksum
+	if !brief && sum != "" && !slices.ContainsFunc(v.Variants, func(v result.Variant) bool { return v.FinalChecksum != sum }) {
+		last := len(t.Heading) - 1
+		t.Heading, t.Words, t.Legend = t.Heading[:last], t.Words-1, t.Legend+"; every variant ends in the checksum "+sum
+		for i, row := range t.Rows {
+			t.Rows[i] = row[:last]
+		}
 	}
 	return t
 }
 
 var fitWords = map[result.Verdict]string{result.Pass: "yes", result.Fail: "no", result.Inconclusive: "unsure"}
 
-func fitWord(v result.Variant) string {
+// FitWord says whether a variant fits its budget.
+func FitWord(v result.Variant) string {
 	if v.Crash != nil {
 		return "crash"
 	}
