@@ -17,10 +17,7 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-const (
-	µs = int64(time.Microsecond)
-	ms = int64(time.Millisecond)
-)
+const ms = int64(time.Millisecond)
 
 const samples = "../testdata/formats/1"
 

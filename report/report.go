@@ -67,8 +67,7 @@ func WriteSweep(dir string, s *result.Sweep) (err error) {
 	if err != nil {
 		return err
 	}
-	bars := chart.Sweep(v)
-	return writeFiles(dir, picture("sweep.png", bars), file{view.PageFile, func(w *bytes.Buffer) error { return page.Sweep(w, v, bars) }})
+	return writeFiles(dir, picture("sweep.png", chart.Sweep(v)), file{view.PageFile, func(w *bytes.Buffer) error { return page.Sweep(w, v) }})
 }
 
 // WriteSoak renders s into the folder dir as soak.md and report.html. The page

@@ -175,6 +175,40 @@ func TestEveryOutputShowsShapesAndChains(t *testing.T) {
 	}
 }
 
+func TestAComparisonsFiguresAgreeInEveryOutput(t *testing.T) {
+	r := fixture.Compared()
+	c := r.Comparison
+	c.Changes[0] = result.Change{Name: "tick", Base: 2_480_000, Head: 2_540_000, Change: -0.007, Low: -0.02, High: 0.006}
+	c.Pairs[0] = result.Pair{Base: 2_480_000, Head: 2_540_000, Change: -0.007}
+	outputs := everyOutput(t, r)
+	for _, name := range []string{"terminal", "report.html", "summary.md", "junit.xml"} {
+		fixture.WantWords(t, outputs[name], "2.48 ms", "2.46 ms", "-0.70%")
+		if strings.Contains(outputs[name], "2.54 ms") {
+			t.Errorf("%s shows a slower head beside a change for the better", name)
+		}
+	}
+	if c.Changes[0].Head != 2_540_000 || c.Pairs[0].Head != 2_540_000 {
+		t.Error("the stored times were changed")
+	}
+}
+
+func TestSettingsShowTheValuesInForce(t *testing.T) {
+	withPreset := func(s *result.Settings, pool string) {
+		s.Params = []result.Setting{{Name: "pool", Value: "preset"}, {Name: "cache", Value: "off"}}
+		s.Resolved = []result.Setting{{Name: "pool", Value: pool}}
+	}
+	r, sweep, dir := fixture.Run(1, 0), fixture.DepthSweep(3), t.TempDir()
+	withPreset(&r.Settings, "on")
+	fixture.WantWords(t, written(t, r, "report.html"), `pool</code></dt><dd><bdi>on</bdi> <span class="note">by preset`, "cache</code></dt><dd><bdi>off</bdi></dd>")
+
+	for i := range sweep.Variants {
+		withPreset(&sweep.Variants[i].Settings, []string{"off", "on"}[i%2])
+	}
+	mustRender(t, WriteSweep(dir, sweep))
+	page, _ := os.ReadFile(filepath.Join(dir, "report.html"))
+	fixture.WantWords(t, string(page), "pool</code></dt><dd><bdi>off, on</bdi>")
+}
+
 var cacheHits = result.Observation{Name: "cache hits", Count: 30000, Total: 20000, Mean: 2.0 / 3, Max: 1}
 
 func TestEveryOutputShowsObservations(t *testing.T) {

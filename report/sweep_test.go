@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rbbench/rbbench/internal/fixture"
+	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -65,5 +66,32 @@ func TestSweepOfASwitch(t *testing.T) {
 	fixture.WantWords(t, string(page), "against off", "<bdi>cache hits</bdi>", "удар19")
 	if strings.Contains(b.String(), "\x1b") || strings.Contains(string(page), "<img src=x") {
 		t.Error("a name did not stay text")
+	}
+}
+
+func TestSweepIsGreenOnlyIfAllOfItFits(t *testing.T) {
+	for _, c := range []struct {
+		deepest int
+		edit    func(*result.Sweep)
+		badge   string
+		tone    result.Verdict
+	}{
+		{12, nil, "all fit", result.Pass},
+		{7, nil, "8 of 13 fit", result.Inconclusive},
+		{0, nil, "only 0 fits", result.Fail},
+		{-1, nil, "none fit", result.Fail},
+		{0, func(s *result.Sweep) { s.Variants[1].Verdict = result.Inconclusive }, "1 of 13 fit", result.Inconclusive},
+		{12, func(s *result.Sweep) { s.Interrupted = true }, "no answer", result.Inconclusive},
+		{12, func(s *result.Sweep) { s.Desync = true }, "desync", result.Fail},
+		{12, func(s *result.Sweep) { s.Variants[3].Crash = &result.Crash{} }, "crash", result.Fail},
+		{12, func(s *result.Sweep) { s.Variants = []result.Variant{{}} }, "sweep", ""},
+	} {
+		s := fixture.DepthSweep(c.deepest)
+		if c.edit != nil {
+			c.edit(s)
+		}
+		if v, err := view.NewSweep(s, false); err != nil || v.Badge != c.badge || v.Tone != c.tone {
+			t.Errorf("the badge is %q in the tone %q, want %q in %q (%v)", v.Badge, v.Tone, c.badge, c.tone, err)
+		}
 	}
 }

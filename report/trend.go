@@ -10,17 +10,13 @@ import (
 
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/report/internal/chart"
-	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/page"
 	"github.com/rbbench/rbbench/report/internal/trend"
 	"github.com/rbbench/rbbench/result"
 )
 
-// How many series of a trend are drawn in its picture, and on its page.
-const (
-	pictureSeries = 4
-	chartedSeries = 12
-)
+// pictureSeries is how many series of a trend are drawn in its picture.
+const pictureSeries = 4
 
 // Trend sets results in the order of their commits, in one series for each
 // workload, scenario and set of settings. The zero value is empty and usable.
@@ -42,18 +38,16 @@ func WriteTrend(dir string, t *Trend) (err error) {
 		return errors.New("the trend has no results")
 	}
 	var drawn []image.Image
-	charts := make([]image.Image, len(v.Series))
-	for i, s := range v.Series {
-		if len(drawn) < chartedSeries && len(trend.TimedPoints(s.Results)) > 0 {
-			charts[i] = chart.Trend(s)
-			drawn = append(drawn, charts[i])
+	for _, s := range v.Series {
+		if len(drawn) < pictureSeries && len(trend.TimedPoints(s.Results)) > 0 {
+			drawn = append(drawn, chart.Trend(s))
 		}
 	}
 	if len(drawn) == 0 {
 		drawn = append(drawn, chart.Trend(v.Series[0])) // or an earlier picture would stay
 	}
 	var text, picture bytes.Buffer
-	if err := errors.Join(page.Trend(&text, dir, v, charts), png.Encode(&picture, chart.Stacked(format.First(drawn, pictureSeries)))); err != nil {
+	if err := errors.Join(page.Trend(&text, dir, v), png.Encode(&picture, chart.Stacked(drawn))); err != nil {
 		return fmt.Errorf("rendering the trend: %w", err)
 	}
 	return store.WriteTrend(dir, text.Bytes(), picture.Bytes())

@@ -37,27 +37,8 @@ func TestTrendNeverCriesWolf(t *testing.T) {
 	}
 }
 
-// eventful has a little of everything that a trend marks.
-func eventful(i int, r *result.Result) {
-	r.Tick = result.Stats{P50: 7*ms + int64(i*i%7)*200*µs, P99: 9*ms + int64(i*i%5)*400*µs, Max: 11*ms + int64(i%3)*ms}
-	r.Comparison = &result.Comparison{Verdict: result.Pass, Change: 0.002, Low: -0.01, High: 0.012, SameWork: true, Pairs: make([]result.Pair, 6)}
-	if i == 2 {
-		r.Verdict, r.Reason, r.Comparison = result.Fail, fixture.Compared().Reason, fixture.Compared().Comparison
-	}
-	if i == 3 {
-		r.Verdict, r.Reason, r.Interrupted, r.FinalChecksum, r.Noise.Contended = result.Inconclusive, "interrupted", true, "", true
-	}
-	if i >= 4 {
-		r.FinalChecksum, r.SnapshotBytes = "0000000000000001", fixture.Flat(3<<20)
-	}
-	if i >= 6 {
-		r.Verdict, r.Reason, r.Tick.Max, r.Machine.CPU = result.Fail, "9 ticks over 16.6 ms", 22*ms, "Other CPU"
-		r.Incidents = []result.Incident{{Function: "a/duel.spawn", File: "emitter.go", Line: 88}}
-	}
-}
-
 func TestTrendSaysWhatIsKnown(t *testing.T) {
-	all := history(8, eventful)
+	all := history(8, fixture.Eventful)
 	text := trendTerminal(t, all)
 	for _, want := range []string{
 		"FAIL  fails since c000006 (c000005 passed on another machine): 9 ticks over 16.6 ms, in duel.spawn (emitter.go:88); a paired comparison failed at c000002\n",
@@ -82,7 +63,7 @@ func TestTrendSaysWhatIsKnown(t *testing.T) {
 
 func TestWriteTrendCopesWithEveryShape(t *testing.T) {
 	t.Parallel()
-	all, dir := history(8, eventful), t.ArtifactDir()
+	all, dir := history(8, fixture.Eventful), t.ArtifactDir()
 	for name, example := range fixture.Examples {
 		all.Add(fixture.Hostile+name, example())
 	}

@@ -1,9 +1,9 @@
 package page
 
 import (
+	"bytes"
 	"errors"
-	"image"
-	"io"
+	"html/template"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,27 +12,43 @@ import (
 	"github.com/rbbench/rbbench/internal/command"
 	"github.com/rbbench/rbbench/report/internal/trend"
 	"github.com/rbbench/rbbench/report/internal/view"
+	"github.com/rbbench/rbbench/result"
 )
 
-// Sweep writes the page of a sweep, with its chart in it.
-func Sweep(w io.Writer, v view.Sweep, chart image.Image) error {
-	return templates().ExecuteTemplate(w, "sweep.html", struct {
+// plottedSeries is how many series of a trend get charts.
+const plottedSeries = 12
+
+// Sweep writes the page of a sweep.
+func Sweep(w *bytes.Buffer, v view.Sweep) error {
+	var settings []result.Settings
+	for _, variant := range v.Variants {
+		settings = append(settings, variant.Settings)
+	}
+	return frame{Title: v.Subject + " by " + v.Name}.write(w, "sweep.html", struct {
 		view.Sweep
-		Chart image.Image
-	}{v, chart})
+		Plots  []plot
+		Params []view.Param
+	}{v, sweepPlots(v), view.Params(settings...)})
 }
 
 // Soak writes the page of a soak, which links to its failures' folders.
-func Soak(w io.Writer, v view.Soak) error { return templates().ExecuteTemplate(w, "soak.html", v) }
+func Soak(w *bytes.Buffer, v view.Soak) error {
+	return frame{Title: v.Subject + " " + v.Kind, Script: template.JS(concatenate("web/soak/*.js"))}.write(w, "soak.html", v)
+}
 
-// Trend writes the page of a trend, for the folder dir. charts has a
-// picture or nil for each series.
-func Trend(w io.Writer, dir string, v trend.Trend, charts []image.Image) error {
+// Trend writes the page of a trend, for the folder dir.
+func Trend(w *bytes.Buffer, dir string, v trend.Trend) error {
 	var sections []trendSection
-	for i, s := range v.Series {
-		sections = append(sections, newTrendSection(dir, s, charts[i]))
+	plotted := 0
+	for _, s := range v.Series {
+		section := newTrendSection(dir, s)
+		if plotted < plottedSeries && len(trend.TimedPoints(s.Results)) > 0 {
+			section.Plots = trendPlots(s, section.Rows)
+			plotted++
+		}
+		sections = append(sections, section)
 	}
-	return templates().ExecuteTemplate(w, "trend.html", struct {
+	return frame{Title: "Trend", Generator: "rbbench trend"}.write(w, "trend.html", struct {
 		trend.Trend
 		Caveat   string
 		Proof    command.Line
@@ -42,7 +58,7 @@ func Trend(w io.Writer, dir string, v trend.Trend, charts []image.Image) error {
 
 type trendSection struct {
 	trend.Series
-	Chart             image.Image // or nil
+	Plots             []plot // the ticks first
 	Legend            string
 	Heading, Machines []string
 	Rows              []trendRow // the latest first
@@ -54,10 +70,10 @@ type trendRow struct {
 	Figures    []string
 }
 
-func newTrendSection(dir string, s trend.Series, chart image.Image) trendSection {
+func newTrendSection(dir string, s trend.Series) trendSection {
 	table := s.Table()
 	first, last := 1+table.Labels, len(table.Heading)-1
-	section := trendSection{Series: s, Chart: chart, Legend: table.Legend, Heading: table.Heading[first:last]}
+	section := trendSection{Series: s, Legend: table.Legend, Heading: table.Heading[first:last]}
 	for i, p := range slices.Backward(s.Results) {
 		cells := table.Rows[i]
 		section.Rows = append(section.Rows, trendRow{p, pageLink(dir, p.Dir), cells[last], cells[first:last]})

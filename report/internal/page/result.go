@@ -3,7 +3,6 @@ package page
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"io/fs"
@@ -31,8 +30,6 @@ type resultPage struct {
 	Findings []card
 	Unlisted int // incidents beyond pageIncidents
 	Data     pageData
-	Style    template.CSS
-	Script   template.JS
 }
 
 // card is a finding on the page.
@@ -79,7 +76,8 @@ func (p resultPage) Command(tick int) command.Line { return view.LoopCommand(p.R
 // Result writes the page of r. It draws flame graphs from the profiles in folder.
 func Result(w *bytes.Buffer, r *result.Result, folder fs.FS) error {
 	if r.Triage != nil {
-		return templates().ExecuteTemplate(w, "triage.html", view.NewTriage(r, nil, ""))
+		v := view.NewTriage(r, nil, "")
+		return frame{Title: fmt.Sprintf("%s: %s clips", r.Verdict, v.Subject)}.write(w, "triage.html", v)
 	}
 	p := resultPage{
 		Clipped:  view.NewClip(r),
@@ -103,22 +101,14 @@ func Result(w *bytes.Buffer, r *result.Result, folder fs.FS) error {
 		p.Findings = append(p.Findings, card{f, fmt.Sprint("incident-", i+1), flames.finding(f), sources.finding(f)})
 	}
 	p.Data.Flames = flames.stacks
-	style, script := flames.assets()
-	p.Style = template.CSS(style + concatenate("web/*.css"))
-	p.Script = template.JS(script + concatenate("web/*.js", "web/views/*.js"))
 	if warning := view.WorkWarning(r); warning != "" {
 		p.Remarks = append(p.Remarks, view.Remark{Label: "warning", Text: warning})
 	}
-	if err := templates().ExecuteTemplate(w, "page.html", p); err != nil {
-		return err
-	}
-
-	// The data bypasses the template, which would hold several copies of its
-	// megabytes. The encoder escapes "<", so no name can end the element.
-	w.WriteString(`<script type="application/json" id="data">`)
-	err := json.NewEncoder(w).Encode(p.Data)
-	w.WriteString("</script>\n</body>\n</html>\n")
-	return err
+	style, script := flames.assets()
+	return frame{
+		Title: fmt.Sprintf("%s: %s", r.Verdict, view.Subject(r)),
+		Style: template.CSS(style), Script: template.JS(script + concatenate("web/*.js", "web/views/*.js")), data: &p.Data,
+	}.write(w, "page.html", p)
 }
 
 // schedule is the page's view of where the tick goes and what would shorten it.

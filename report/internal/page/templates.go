@@ -2,13 +2,9 @@
 package page
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
-	"encoding/base64"
 	"html/template"
-	"image"
-	"image/png"
 	"io/fs"
 	"net/url"
 	"slices"
@@ -22,7 +18,7 @@ import (
 
 // A view is a template in web/views, named in web/page.html, and a script
 // beside it if it has behaviour. Text and tables need no script, as some CI
-// servers forbid scripts in artifacts.
+// servers forbid scripts in artifacts. What all pages share is in web/frame.
 //
 //go:embed web
 var web embed.FS
@@ -58,13 +54,11 @@ var templates = sync.OnceValue(func() *template.Template {
 		"saved":         view.Saved,
 		"stretch":       view.StretchName,
 		"link":          link,
-		"inline":        inline,
-		"style":         func() template.CSS { return template.CSS(concatenate("web/page.css")) },
-		"huntStyle":     func() template.CSS { return template.CSS(concatenate("web/views/hunt.css")) },
-		"huntChart":     newHuntChart,
+		"params":        view.Params,
+		"huntPlot":      newHuntPlot,
 		"roll":          newInputRoll,
 		"next":          func(i int) int { return i + 1 },
-	}).ParseFS(web, "web/*.html", "web/views/*.html"))
+	}).ParseFS(web, "web/*.html", "web/frame/*.html", "web/views/*.html"))
 })
 
 // concatenate joins the embedded files that match each pattern. With constant
@@ -83,13 +77,6 @@ func concatenate(patterns ...string) string {
 
 // link leads from a page to a path that counts from its folder.
 func link(path string) string { return (&url.URL{Path: "./" + path}).String() }
-
-// inline holds a whole picture in a URL.
-func inline(picture image.Image) (template.URL, error) {
-	var encoded bytes.Buffer
-	err := png.Encode(&encoded, picture)
-	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes())), err
-}
 
 // longest is the time that fills a bar of a ranking, which is never empty.
 func longest(bars []view.Bar) int64 {

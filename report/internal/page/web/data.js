@@ -1,4 +1,4 @@
-// The result as the views see it. page_data.go writes what this file reads.
+// The result as the views see it. data.go writes what this file reads.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 for (const list of ["tasks", "parts", "zones", "marks", "details"]) data[list] ??= [];
@@ -53,6 +53,9 @@ const tickListeners = [];
 function onTickChosen(listener) {
   tickListeners.push(listener);
 }
+
+// tickAction names what choosing a tick does, if anything.
+const tickAction = () => tickListeners.length > 0 && `Show its ${data.worker}s`;
 
 function chooseTick(tick) {
   for (const listener of tickListeners) listener(tick);

@@ -74,7 +74,9 @@ function assignRows(nodes, edges, room) {
     rows[node.row].splice(rows[node.row].indexOf(node), 1);
     rows[(node.row = row)].push(node);
   }
-  return rows;
+  const filled = rows.filter((row) => row.length > 0);
+  filled.forEach((row, i) => row.forEach((node) => (node.row = i)));
+  return filled;
 }
 
 // orderRows sorts each row by where its neighbours are, down and up in turn, and

@@ -32,7 +32,6 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
   }
 
   function drawMarks(list) {
-    const g = chart.context;
     for (const column of list) {
       if (series.gc[worst(series.gc, column)]) chart.box("muted", column.x, top - 7, Math.max(column.width, 2), 4);
     }
@@ -42,9 +41,7 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
     }
     for (const { tick, spike } of data.marks) {
       const x = chart.x(tick + 0.5);
-      if (x < chart.left || x > chart.right) continue;
-      g.fillStyle = chart.color(spike ? "ink" : "critical");
-      g.fill(new Path2D(`M${x - 6} 3h12l-6 11z`));
+      if (x >= chart.left && x <= chart.right) chart.pointer(spike ? "ink" : "critical", x);
     }
   }
 
@@ -55,15 +52,11 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
     for (const values of [rank, ...lines.map((line) => line.values)]) {
       for (const column of list) most = Math.max(most, values[worst(values, column)]);
     }
-    // A budget far above the data would flatten it.
-    const inView = limits.filter(({ ns }) => ns / 8 <= most);
+    const inView = limits.filter(({ ns }) => ns / flattening <= most);
     most = 1.05 * Math.max(most, ...inView.map(({ ns }) => ns));
     const y = (ns) => chart.bottom - (ns / most) * (chart.bottom - top);
 
-    for (const ns of roundMarks(0, most, height / 45, 1)) {
-      chart.box("rule", chart.left, Math.round(y(ns)), chart.right - chart.left, 1);
-      chart.text("muted", duration(ns), chart.left - 8, y(ns), "right");
-    }
+    for (const ns of roundMarks(0, most, height / 45, 1)) chart.gridLine(duration(ns), y(ns));
     for (const tick of roundMarks(chart.from - 0.5, chart.to - 0.5, chart.width / 90, 1)) chart.axisLabel(String(tick), tick + 0.5);
     for (const column of list) {
       const row = worst(rank, column);
@@ -109,10 +102,8 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
     left: 60,
     least: 10,
     count: () => rows,
-    find(at) {
-      const reach = (3 * (chart.to - chart.from)) / chart.width;
-      return worst(rank, { first: rowAt(at - reach), last: rowAt(at + reach) });
-    },
+    find: (at, y, reach) => worst(rank, { first: rowAt(at - reach), last: rowAt(at + reach) }),
+    peak: () => worst(rank, { first: rowAt(chart.from), last: rowAt(chart.to - 1e-9) }),
     extent: (row) => ({ from: series.tick[row], to: tickAfter(row), top, height: chart.bottom - top }),
     describe: (row) => [
       [`tick ${series.tick[row]}${data.origin ? `, frame ${data.origin + series.tick[row]}` : ""}`, duration(series.total[row])],
@@ -121,6 +112,7 @@ function tickChart(host, { title, height, stack, lines = [], rank, limits, marks
       marks && data.budget > 0 && series.total[row] > data.budget && ["over budget by", duration(series.total[row] - data.budget)],
       series.gc[row] && ["garbage collection", ""],
     ],
+    action: tickAction,
     choose: (row) => chooseTick(series.tick[row]),
   });
   limitKeys = [...chart.legend.children].slice(legend.length - limits.length).map((key) => key.lastChild);

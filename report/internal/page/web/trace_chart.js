@@ -41,10 +41,7 @@ function traceChart(host, { title, step, bars = [], line, flag, level, format, l
     [floor, ceiling] = [floor < 0 ? floor - margin : 0, ceiling + margin];
     const y = (value) => Math.round(chart.bottom - ((value - floor) / (ceiling - floor)) * (chart.bottom - top));
 
-    for (const value of roundMarks(floor, ceiling, 5, least)) {
-      chart.box(value === 0 && floor < 0 ? "muted" : "rule", chart.left, y(value), chart.right - chart.left, 1);
-      chart.text("muted", format(value), chart.left - 8, y(value), "right");
-    }
+    for (const value of roundMarks(floor, ceiling, 5, least)) chart.gridLine(format(value), y(value), value === 0 && floor < 0 ? "muted" : "rule");
     for (const tick of roundMarks(chart.from - 0.5, chart.to - 0.5, chart.width / 90, 1)) chart.axisLabel(String(tick), tick + 0.5);
     let before;
     for (const column of list) {
@@ -68,6 +65,14 @@ function traceChart(host, { title, step, bars = [], line, flag, level, format, l
     if (level) chart.dashes(chart.left, y(level.at), chart.right, y(level.at));
   }
 
+  // furthest returns the place whose value lies furthest from 0, or among equals that of the tick at.
+  function furthest(at, from, to) {
+    const size = (place) => Math.max(plotted[0].high[place], -plotted[0].low[place]);
+    let pick = placeAt(at);
+    for (let i = placeAt(from); i <= placeAt(to); i++) if (size(i) > size(pick)) pick = i;
+    return pick;
+  }
+
   function reading(trace, place) {
     const write = trace.format ?? format;
     const { low, high } = bounds(trace, { first: place, last: place });
@@ -86,17 +91,14 @@ function traceChart(host, { title, step, bars = [], line, flag, level, format, l
     left: 60,
     least: 10 * step,
     count: () => places,
-    find(at) {
-      const reach = (3 * (chart.to - chart.from)) / chart.width;
-      let pick = placeAt(at);
-      for (let i = placeAt(at - reach); bars.length && i <= placeAt(at + reach); i++) if (bars[0].high[i] > bars[0].high[pick]) pick = i;
-      return pick;
-    },
+    find: (at, y, reach) => furthest(at, at - reach, at + reach),
+    peak: () => furthest((chart.from + chart.to) / 2, chart.from, chart.to - 1e-9),
     extent: (place) => ({ from: tickAt(place), to: tickAt(place + 1), top, height: chart.bottom - top }),
     describe: (place) => [
       [step === 1 ? `tick ${place}` : `ticks ${tickAt(place)}–${tickAt(place + 1) - 1}`, ""],
       ...[...plotted, flag].filter(Boolean).map((trace) => reading(trace, place)),
     ],
+    action: tickAction,
     choose: (place) => chooseTick(tickAt(place)),
   });
   chart.reset(data.ticks, 150);

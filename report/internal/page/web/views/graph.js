@@ -39,19 +39,19 @@ mount("graph", (section) => {
     host.classList.toggle("pointing", Boolean(node));
     for (const other of graph?.nodes ?? []) other.box.classList.toggle("cursor", other === node);
     for (const edge of graph?.edges ?? []) edge.shape.classList.toggle("near", edge.from === node || edge.to === node);
-    tip.replaceChildren(...(node ? describeNode(node, pass) : []).flatMap(([name, value]) => [element("span", {}, name), element("b", {}, value)]));
+    fillTip(tip, node ? describeNode(node, pass) : []);
     if (!node) return;
-    const left = node.box.offsetLeft - host.parentNode.scrollLeft;
-    const beside = left + node.width + 12 + tip.offsetWidth < room() ? left + node.width + 12 : left - 12 - tip.offsetWidth;
-    Object.assign(tip.style, { left: `${Math.max(beside, 0)}px`, top: `${node.box.offsetTop + (beside < 0 ? nodeHeight + 6 : 0)}px` });
+    const [left, top] = [node.box.offsetLeft - host.parentNode.scrollLeft, node.box.offsetTop + host.offsetTop];
+    placeTip(tip, { left, right: left + node.width, top, bottom: top + nodeHeight });
   }
 
   function draw() {
     drawnIn = room();
     graph = passGraph(pass);
     const most = Math.max(1, ...graph.nodes.map((node) => node.work));
+    const hover = (node) => (event) => event.pointerType === "mouse" && point(node);
     for (const node of graph.nodes) {
-      node.box = element("div", { className: "node", onpointerenter: () => point(node), onpointerleave: () => point(null) },
+      node.box = element("div", { className: "node", onpointerenter: hover(node), onpointerleave: hover(null), onclick: () => point(node) },
         element("span", {}, node.name), element("small", {}, duration(node.work, 2)));
       node.box.classList.toggle("critical", node.critical);
       node.box.classList.toggle("exclusive", Boolean(node.exclusive));
@@ -87,6 +87,8 @@ mount("graph", (section) => {
   for (const tab of tabs) tab.addEventListener("click", () => show(slowest(passes.filter((step) => step.phase === tab.dataset.phase))));
   select.addEventListener("change", () => show(passes[select.value]));
   host.addEventListener("blur", () => point(null));
+  host.addEventListener("click", (event) => event.target.closest(".node") || point(null));
+  onPressOutside(host, () => point(null));
   host.addEventListener("keydown", (event) => {
     if (event.key === "Escape") point(null);
     if (!event.key.startsWith("Arrow") || event.altKey || event.metaKey || !graph?.nodes.length) return;
@@ -95,7 +97,7 @@ mount("graph", (section) => {
     box.scrollIntoView({ block: "nearest", inline: "nearest" });
     point(graph.nodes.find((node) => node.box === box));
   });
-  addEventListener("resize", () => pass && room() !== drawnIn && draw());
+  onWidthChange(host.parentNode, () => pass && room() !== drawnIn && draw());
 
   // The lanes say which tick they show, and which pass was clicked.
   addEventListener("lanes", ({ detail: { detail, step } }) => {

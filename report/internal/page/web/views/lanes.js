@@ -74,6 +74,24 @@ function describeLaneBox(box) {
   ];
 }
 
+// nextLaneBox returns the box that an arrow key leads to: along the lane, by a
+// whole step if far is set, or to the same moment in the next lane that has any.
+function nextLaneBox({ boxes, rows }, i, key, far) {
+  const here = boxes[i];
+  const sign = key === "ArrowLeft" || key === "ArrowUp" ? -1 : 1;
+  if (key === "ArrowLeft" || key === "ArrowRight") {
+    const stepOf = (box) => rows[0].boxes.findLast((step) => step.start <= box.start);
+    const step = stepOf(here);
+    for (let next = i + sign; boxes[next]; next += sign) {
+      if (boxes[next].row === here.row && !(far && stepOf(boxes[next]) === step)) return next;
+    }
+    return i;
+  }
+  const lane = rows.filter((row, at) => sign * (at - here.row) > 0 && row.boxes.length).at(sign > 0 ? 0 : -1);
+  const overlap = (box) => Math.min(box.end, here.end) - Math.max(box.start, here.start);
+  return lane ? boxes.indexOf(lane.boxes.reduce((best, box) => (overlap(box) > overlap(best) ? box : best))) : i;
+}
+
 function largestTasks(layout) {
   const sums = new Map();
   for (const b of layout.boxes) {
@@ -89,6 +107,17 @@ mount("lanes-chart", (host) => {
   const announce = (step) => dispatchEvent(new CustomEvent("lanes", { detail: { detail, step } }));
   const top = (row) => 4 + row * (laneHeight + laneGap);
 
+  // longest returns the box that lasts longest between two times, among those that pass a test.
+  function longest(from, to, test) {
+    let [pick, most] = [-1, -1];
+    layout.boxes.forEach((box, i) => {
+      if (box.start <= to && box.end >= from && test(box) && box.end - box.start > most) [pick, most] = [i, box.end - box.start];
+    });
+    return pick;
+  }
+
+  // The tick is restored before the chart's zoom, which a new tick resets.
+  track("lanes", () => detail.tick, (tick) => tick !== detail.tick && show(tick));
   const chart = new Chart(host, {
     title: data.worker === "thread" ? "Thread lanes" : "Worker lanes",
     left: 76,
@@ -120,19 +149,21 @@ mount("lanes-chart", (host) => {
       }
     },
     count: () => layout.boxes.length,
-    find(at, y) {
-      const slack = (chart.to - chart.from) / chart.width;
-      const row = Math.floor((y - 4) / (laneHeight + laneGap));
-      return layout.boxes.findIndex((b) => b.row === row && b.start - slack <= at && at <= b.end + slack);
+    find(at, y, reach) {
+      const row = Math.floor((y - 4 + laneGap / 2) / (laneHeight + laneGap));
+      return longest(at - reach, at + reach, (box) => box.row === row);
     },
+    peak: () => longest(chart.from, chart.to, (box) => box.row > 0 && !box.zone),
+    move: (i, key, far) => nextLaneBox(layout, i, key, far),
     extent(i) {
       const box = layout.boxes[i];
       return { from: box.start, to: box.end, top: top(box.row), height: laneHeight };
     },
     describe: (i) => describeLaneBox(layout.boxes[i]),
+    action: (i) => `Zoom to this ${layout.boxes[i].step ? "step" : "zone"}`,
     choose(i) {
       const { start, end } = layout.boxes[i].step ?? layout.boxes[i];
-      chart.show(start, end);
+      chart.explore(start, end);
       if (layout.boxes[i].step) announce(layout.boxes[i].step);
     },
   });
@@ -154,11 +185,16 @@ mount("lanes-chart", (host) => {
     const time = duration(series.total[rowAt(tick)] ?? 0);
     select.add(new Option(`${tick}: ${time}${mark ? `, ${mark.spike ? "new spike" : "incident"} (${mark.label})` : ""}`, tick));
   }
-  select.addEventListener("change", () => show(Number(select.value)));
+  select.addEventListener("change", () => {
+    show(Number(select.value));
+    viewChanged();
+  });
   onTickChosen((tick) => {
+    beginStep("lanes");
     show(tick);
     document.getElementById("lanes").scrollIntoView();
-    select.focus({ preventScroll: true });
+    // On a phone, the focus would open the list.
+    if (!touching()) select.focus({ preventScroll: true });
   });
   show(data.first);
 });
