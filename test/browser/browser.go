@@ -34,7 +34,7 @@ type Tab struct {
 	faults []string
 }
 
-// Start opens a tab of 1400 × 900 pixels. The test fails if a page in it throws,
+// Start opens a tab of a desktop's size. The test fails if a page in it throws,
 // writes to the console or asks for anything but itself.
 //
 // Without Chromium the test is skipped, unless CI is true or
@@ -67,7 +67,7 @@ func Start(t testing.TB) *Tab {
 			t.Errorf("the page %s", fault)
 		}
 	})
-	tab.Do(chromedp.EmulateViewport(1400, 900))
+	tab.Desktop()
 	return tab
 }
 
@@ -149,6 +149,18 @@ func (b *Tab) Click(selector string) {
 // Press types keys, which are characters or those of chromedp's package kb.
 func (b *Tab) Press(keys string) {
 	b.t.Helper()
+	b.press(keys, 0)
+}
+
+// PressWithShift types keys while Shift is down.
+func (b *Tab) PressWithShift(keys string) {
+	b.t.Helper()
+	const shift = 8
+	b.press(keys, shift)
+}
+
+func (b *Tab) press(keys string, modifiers int64) {
+	b.t.Helper()
 	for _, key := range keys {
 		// A real key's character comes with its press. Sent apart, it would go to
 		// whatever the press had moved the focus to.
@@ -158,6 +170,7 @@ func (b *Tab) Press(keys string) {
 			events = slices.Delete(events, 1, 2)
 		}
 		for _, event := range events {
+			event.Modifiers |= modifiers
 			if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event); err != nil {
 				b.t.Fatal(err)
 			}

@@ -31,12 +31,15 @@ func TestPageInChromium(t *testing.T) {
 	for _, check := range []func(*testing.T, *browser.Tab){
 		faultsAreSeen, mouseLeadsToTheFlameGraph, keysLeadToTheFlameGraph, flameGraphLoadsWhenOpened, comparisonHasAFlameGraph,
 		taskGraphFollowsThePass, largeTaskGraphIsCut, namesStayText, networkChartsAnswerTheKeyboard, figuresAgree, snapshotMapAnswersTheKeyboard, oddShapesOpen,
+		flameSearchFindsPrintedNames, zoomKeepsTheSpike, keysCrossTheLanes, backUndoesJumpsAndZooms, themeCarriesOver,
+		cutsAreSeen, everyPageFitsAPhone, fingersExploreARun, tapsReadOtherPages,
 	} {
 		check(t, tab)
 	}
 }
 
-func open(t *testing.T, tab *browser.Tab, r *result.Result) {
+// write returns the path of r's page.
+func write(t *testing.T, r *result.Result) string {
 	t.Helper()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, fixture.Profiles(t, r)); err != nil {
@@ -45,7 +48,12 @@ func open(t *testing.T, tab *browser.Tab, r *result.Result) {
 	if err := report.Write(dir, r); err != nil {
 		t.Fatal(err)
 	}
-	tab.Open(filepath.Join(dir, "report.html"))
+	return filepath.Join(dir, "report.html")
+}
+
+func open(t *testing.T, tab *browser.Tab, r *result.Result) {
+	t.Helper()
+	tab.Open(write(t, r))
 }
 
 func openText(t *testing.T, tab *browser.Tab, page []byte) {
