@@ -97,7 +97,7 @@ func (v *verifier) playForgetful(ctx context.Context, frames int) (*forgetful, e
 		copy(late.Frame(frame), v.Inputs.Frame(frame))
 	}
 	probe := engine.Probe{Checksum: true, State: v.countsBytes(), NoDump: true}
-	end, err := v.inspect(ctx, trial{plans: plan.Straight(late, frames), look: engine.LookNone}, frames-1, probe)
+	end, err := v.inspect(ctx, trial{plans: plan.Straight(late, frames), look: engine.LookNone, workers: v.straightWorkers}, frames-1, probe)
 	if err != nil {
 		return nil, err
 	}
@@ -108,18 +108,22 @@ func (v *verifier) countsBytes() bool {
 	return !v.has("slots") && v.footprint.State >= largeState && v.footprint.State <= hugeState
 }
 
-// lookBeside begins the quick look while the straight run goes on, if there is room for both. A
-// look that fails is made again afterwards, alone.
+// lookBeside begins the quick look while the straight run goes on, if there are cores and memory
+// for both. Otherwise, or if it fails, the look is made afterwards.
 func (v *verifier) lookBeside(ctx context.Context) (wait func()) {
-	frames := min(quickLook, v.frames)
-	if v.frames < tooShort || v.Inputs.Idle(v.frames) || v.sideBySide([]trial{v.straight}, machine.FreeMemory()) < 2 {
-		return func() {}
+	frames, threads := min(quickLook, v.frames), 1
+	if len(v.Layout.Tasks) > 1 {
+		threads = v.straightWorkers
 	}
 	// The straight run's own state serves to compare with, if it is to be saved at all.
 	if stops := v.errands.Checkpoints; v.countsBytes() && (len(stops) > 0 || v.errands.Survey != nil) {
 		v.errands.Checkpoints = slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(stops), frames))))
 	}
+	if v.frames < tooShort || v.Inputs.Idle(v.frames) || v.sideBySide([]trial{v.straight}, machine.FreeMemory()) <= threads {
+		return func() {}
+	}
 	beside, done := *v, make(chan *forgetful)
+	beside.straightWorkers = 0
 	go func() {
 		look, _ := beside.playForgetful(ctx, frames)
 		done <- look

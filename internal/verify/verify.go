@@ -69,7 +69,9 @@ type verifier struct {
 	handoffs   []trial          // from states of the straight run
 	footprint  engine.Footprint // of the straight run
 	hasEffects bool
-	errands    Errands
+	// straightWorkers is the straight run's, which is 0 but beside a timed run.
+	straightWorkers int
+	errands         Errands
 	// quickLook, if set, was made beside the straight run.
 	quickLook *forgetful
 	// undumped, if set, is this verifier without its rules for fields. A trial then fails only
@@ -217,7 +219,7 @@ func (v *verifier) runStraight(ctx context.Context, t trial) error {
 // whether the inputs matter beside it.
 func (v *verifier) runParallel(ctx context.Context) error {
 	t := v.straight
-	t.workers = v.game.Game.Workers
+	t.workers, v.straightWorkers = v.game.Game.Workers, v.game.Game.Workers
 	p, err := v.startStraight(ctx, t)
 	if err != nil {
 		return err
