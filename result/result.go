@@ -1,7 +1,7 @@
 // Package result is the stored form of a measurement.
 //
 // A result folder holds result.json, ticks.csv and details.json, which [Load]
-// reads, beside the profiles, raw timings and reports. Times are nanoseconds,
+// reads, beside the profiles, timings and reports. Times are nanoseconds,
 // and paths are relative to the folder, with forward slashes.
 package result
 

@@ -30,7 +30,7 @@ func TestBreakdownSlackAndAdvice(t *testing.T) {
 			{Task: 4, Worker: 1, Start: 390 * µs, End: 450 * µs},
 		},
 	}})
-	run, err := Digest(path, l, 1)
+	run, err := Digest(path, l)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +67,7 @@ func TestAProgramsWorkOutsideItsTasksIsNeverShortened(t *testing.T) {
 		Steps: []timing.Step{{Phase: timing.Render, End: 1000 * µs, SpanEnd: 2}},
 		Spans: []scheduler.Span{{Task: 1, Worker: 2, Start: 700 * µs, End: 800 * µs}, {Task: 0, Worker: 1, Start: 600 * µs, End: 1000 * µs}},
 	}})
-	run, err := Digest(path, l, 1)
+	run, err := Digest(path, l)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,7 +44,7 @@ func TestCriticalPathOfAKnownGraph(t *testing.T) {
 			{Task: 2, Start: 450, End: 700}, {Task: 2, Chunk: 1, Start: 700, End: 900}, {Task: 3, Start: 50, End: 150},
 		},
 	}})
-	run, err := Digest(path, l, 1)
+	run, err := Digest(path, l)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +97,7 @@ func simulate(t *testing.T, more extra, collecting func(run, tick int) bool) ([]
 			tick.GC = collecting != nil && collecting(run, n)
 		}
 		paths = append(paths, write(t, ticks))
-		digest, err := Digest(paths[run], single, len(ticks))
+		digest, err := Digest(paths[run], single)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/result"
-	"github.com/rbbench/rbbench/scheduler"
 )
 
 // spanTimes holds one tick's best time over all runs, by step and then by task
@@ -26,7 +25,7 @@ func NameTasks(cases []*Case, l *timing.Layout, paths []string) error {
 		ticks[c.Tick], ticks[c.Ordinary] = new(spanTimes), new(spanTimes)
 	}
 	for _, path := range paths {
-		err := timing.Read(path, l, func(tick int) bool { return ticks[tick] != nil }, func(tick int, t *timing.Tick) { ticks[tick].fold(l, t) })
+		err := readTotals(path, l, func(tick int) bool { return ticks[tick] != nil }, func(tick int, t *timing.Totals) { ticks[tick].fold(t) })
 		if err != nil {
 			return err
 		}
@@ -37,13 +36,11 @@ func NameTasks(cases []*Case, l *timing.Layout, paths []string) error {
 	return nil
 }
 
-func (s *spanTimes) fold(l *timing.Layout, t *timing.Tick) {
-	var spans []scheduler.Span
+func (s *spanTimes) fold(t *timing.Totals) {
 	for i, step := range t.Steps {
-		times := make([]int64, l.Width(step.Phase))
-		spans = t.StepSpans(spans[:0], i)
-		for _, span := range spans {
-			times[span.Task] += length(span)
+		times := make([]int64, len(t.Of(i)))
+		for index, sum := range t.Of(i) {
+			times[index] = sum.Time
 		}
 		if i == len(s.times) {
 			s.phases, s.times = append(s.phases, step.Phase), append(s.times, times)

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
@@ -11,10 +10,14 @@ import (
 
 // addBreakdown follows a step back from its end: from the span that finished
 // last, to the dependency that finished last before it, and so on to the
-// start. The gaps between those spans are waiting or overhead.
+// start. The gaps between those spans are waiting or overhead. They must have been gathered.
 func (g *graph) addBreakdown(b *result.Breakdown, spans []scheduler.Span, start, end int64) {
-	greatestByTask(g.last, spans, func(s scheduler.Span) int64 { return s.End })
-	current := slices.Index(spans, slices.MaxFunc(spans, func(a, b scheduler.Span) int { return cmp.Compare(a.End, b.End) }))
+	current := 0
+	for task := range g.tasks {
+		if t := &g.tasks[task]; t.end > spans[current].End || t.end == spans[current].End && t.last >= 0 && t.last < current {
+			current = t.last
+		}
+	}
 	b.Overhead += end - spans[current].End
 	g.gaps = g.gaps[:0]
 	for current >= 0 {
@@ -42,13 +45,14 @@ func (g *graph) addBreakdown(b *result.Breakdown, spans []scheduler.Span, start,
 // busyDuring returns how much of the gaps their own workers spent on spans. The
 // gaps do not overlap, and the latest comes first.
 func busyDuring(gaps, spans []scheduler.Span) (busy int64) {
-	for _, s := range spans {
-		first := sort.Search(len(gaps), func(i int) bool { return gaps[i].Start < s.End })
-		for _, gap := range gaps[first:] {
-			if gap.End <= s.Start {
-				break
-			}
-			if gap.Worker == s.Worker {
+	first := 0 // the latest gap that starts before the span ends; mostly that of the span before
+	for at := range spans {
+		s := &spans[at]
+		if first < len(gaps) && gaps[first].Start >= s.End || first > 0 && gaps[first-1].Start < s.End {
+			first = sort.Search(len(gaps), func(i int) bool { return gaps[i].Start < s.End })
+		}
+		for i := first; i < len(gaps) && gaps[i].End > s.Start; i++ {
+			if gap := &gaps[i]; gap.Worker == s.Worker {
 				busy += min(s.End, gap.End) - max(s.Start, gap.Start)
 			}
 		}
@@ -60,7 +64,7 @@ func busyDuring(gaps, spans []scheduler.Span) (busy int64) {
 func (g *graph) latest(spans []scheduler.Span, tasks []int) int {
 	latest := -1
 	for _, task := range tasks {
-		if i := g.last[task]; i >= 0 && (latest < 0 || spans[i].End > spans[latest].End) {
+		if i := g.tasks[task].last; i >= 0 && (latest < 0 || spans[i].End > spans[latest].End) {
 			latest = i
 		}
 	}
@@ -78,7 +82,7 @@ func (g *graph) slack(spans []scheduler.Span, note func(task int, slack int64)) 
 	after := make([]int64, len(g.order)) // the longest chain that follows each task
 	for _, task := range slices.Backward(g.order) {
 		rest := after[task]
-		if span := g.longest[task]; span >= 0 {
+		if span := g.tasks[task].longest; span >= 0 {
 			note(task, path-g.finish[task]-rest)
 			rest += length(spans[span])
 		}

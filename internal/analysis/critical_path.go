@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine"
@@ -18,19 +19,26 @@ type graph struct {
 	order            []int // each task after those before it
 
 	// Scratch for one step, by task.
-	longest []int   // its longest span, or -1
-	last    []int   // its last span to end, or -1
-	finish  []int64 // when it could end, with unlimited workers
-	via     []int   // the task that holds it up longest, or -1
+	tasks  []taskSpans
+	finish []int64 // when it could end, with unlimited workers
+	via    []int   // the task that holds it up longest, or -1
 
 	gaps []scheduler.Span // scratch: where a span of the breakdown could have started, and had not
+}
+
+// taskSpans sums up the spans of one task in a step.
+type taskSpans struct {
+	longest, last int   // the places of its longest span and its last to end, or -1
+	length, end   int64 // of those two
+	time          int64 // in all its spans
+	passes        int   // the spans of its first chunk
 }
 
 func newGraphs(l *timing.Layout) (graphs [timing.Phases]*graph) {
 	for phase := timing.Restore; phase < timing.Phases; phase++ {
 		n := l.Width(phase)
-		g := &graph{before: make([][]int, n), longest: make([]int, n), finish: make([]int64, n), via: make([]int, n)}
-		g.declared, g.last = make([][]int, n), make([]int, n)
+		g := &graph{before: make([][]int, n), tasks: make([]taskSpans, n), finish: make([]int64, n), via: make([]int, n)}
+		g.declared = make([][]int, n)
 		for _, e := range l.Edges[phase] {
 			if e.Exclusive == "" {
 				g.declared[e.To] = append(g.declared[e.To], e.From)
@@ -49,32 +57,63 @@ func newGraphs(l *timing.Layout) (graphs [timing.Phases]*graph) {
 	return graphs
 }
 
+// gather sums up a step's spans by task, in the one pass that most figures need.
+func (g *graph) gather(spans []scheduler.Span) {
+	tasks := g.tasks
+	for task := range tasks {
+		t := &tasks[task]
+		t.longest, t.last, t.length, t.end, t.time, t.passes = -1, -1, math.MinInt64, math.MinInt64, 0, 0
+	}
+	for i := range spans {
+		s := &spans[i]
+		t, length := &tasks[s.Task], s.End-s.Start
+		// Which span is longer is a toss-up, so these are written to need no branch.
+		longest, last := t.longest, t.last
+		if length > t.length {
+			longest = i
+		}
+		if s.End > t.end {
+			last = i
+		}
+		t.longest, t.last, t.length, t.end, t.time = longest, last, max(t.length, length), max(t.end, s.End), t.time+length
+		if s.Chunk == 0 {
+			t.passes++
+		}
+	}
+}
+
 // criticalPath returns the length of the longest chain of spans in one step,
 // which no number of workers could shorten, and calls mark with the place of
 // each span on it. A split task counts with its longest chunk.
 func (g *graph) criticalPath(spans []scheduler.Span, mark func(span int)) int64 {
+	g.gather(spans)
+	return g.gatheredPath(spans, mark)
+}
+
+// gatheredPath is criticalPath for the spans that were last gathered.
+func (g *graph) gatheredPath(spans []scheduler.Span, mark func(span int)) int64 {
 	if len(spans) == 1 {
 		mark(0)
 		return length(spans[0])
 	}
-	greatestByTask(g.longest, spans, length)
 	last := g.order[0]
 	for _, task := range g.order {
-		g.finish[task], g.via[task] = 0, -1
+		finish, via := int64(0), -1
 		for _, other := range g.before[task] {
-			if g.finish[other] > g.finish[task] {
-				g.finish[task], g.via[task] = g.finish[other], other
+			if g.finish[other] > finish {
+				finish, via = g.finish[other], other
 			}
 		}
-		if i := g.longest[task]; i >= 0 {
-			g.finish[task] += length(spans[i])
+		if t := &g.tasks[task]; t.longest >= 0 {
+			finish += t.length
 		}
-		if g.finish[task] > g.finish[last] {
+		g.finish[task], g.via[task] = finish, via
+		if finish > g.finish[last] {
 			last = task
 		}
 	}
 	for task := last; task >= 0; task = g.via[task] {
-		if i := g.longest[task]; i >= 0 {
+		if i := g.tasks[task].longest; i >= 0 {
 			mark(i)
 		}
 	}
@@ -92,18 +131,6 @@ func outsideSpans(spans []scheduler.Span, start, end int64) (outside int64) {
 		outside, start = outside+max(0, s.Start-start), max(start, s.End)
 	}
 	return outside + max(0, end-start)
-}
-
-// greatestByTask sets best to the place of each task's greatest span, or to -1.
-func greatestByTask(best []int, spans []scheduler.Span, measure func(scheduler.Span) int64) {
-	for task := range best {
-		best[task] = -1
-	}
-	for i, s := range spans {
-		if old := best[s.Task]; old < 0 || measure(s) > measure(spans[old]) {
-			best[s.Task] = i
-		}
-	}
 }
 
 func length(s scheduler.Span) int64 { return s.End - s.Start }

@@ -42,7 +42,7 @@ func overlap(spans []scheduler.Span) bool {
 // time, as they seldom do on a busy machine. Only then do they meet at a lock, or
 // compete for memory. It is 0 if too few steps were shared to tell.
 func SharingCost(path string, l *timing.Layout, workers int) (float64, error) {
-	u, err := newUndisturbed(l, 0, workers, 0)
+	u, err := newUndisturbed(l, workers, 0)
 	if err != nil {
 		return 0, err
 	}

@@ -31,18 +31,28 @@ type packedStep struct {
 func (s packedStep) phase() timing.Phase { return timing.Phase(s.frameAndPhase % (1 << phaseBits)) }
 func (s packedStep) frame() int          { return int(s.frameAndPhase >> phaseBits) }
 
-func (s *Steps) add(t *timing.Tick, ticks int) {
+// add takes in the next tick, of so many in all.
+func (s *Steps) add(steps []timing.Step, throttled int64, ticks int) {
 	if len(s.ends) == sizingTick {
-		s.steps = slices.Grow(s.steps, max(0, ticks-sizingTick)*len(t.Steps))
+		s.steps = slices.Grow(s.steps, max(0, ticks-sizingTick)*len(steps))
 	}
-	for i, step := range t.Steps {
-		start, end := t.Bounds(i)
-		s.steps = append(s.steps, packedStep{uint32(step.Frame)<<phaseBits | uint32(step.Phase), uint32(min(end-start, math.MaxUint32))})
+	var start int64
+	for _, step := range steps {
+		s.steps = append(s.steps, packedStep{uint32(step.Frame)<<phaseBits | uint32(step.Phase), uint32(min(step.End-start, math.MaxUint32))})
+		start = step.End
 	}
 	s.ends = append(s.ends, len(s.steps))
-	if t.Throttled > 0 {
-		removeThrottling(s.of(len(s.ends)-1), t.Throttled)
+	if throttled > 0 {
+		removeThrottling(s.of(len(s.ends)-1), throttled)
 	}
+}
+
+// extend takes in the ticks that follow.
+func (s *Steps) extend(next *Steps) {
+	for _, end := range next.ends {
+		s.ends = append(s.ends, len(s.steps)+end)
+	}
+	s.steps = append(s.steps, next.steps...)
 }
 
 // removeThrottling takes a tick's throttled time off the step that met it. A CPU quota

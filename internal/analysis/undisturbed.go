@@ -25,6 +25,7 @@ type Undisturbed struct {
 	// thread, it includes that thread's waits for a core, so times may be too long.
 	Blocks bool
 
+	layout  *timing.Layout
 	models  [timing.Phases]*model
 	workers int
 	sharing float64
@@ -32,9 +33,9 @@ type Undisturbed struct {
 	took, blocked [timing.Phases][]int64
 }
 
-func newUndisturbed(l *timing.Layout, ticks, workers int, sharing float64) (*Undisturbed, error) {
+func newUndisturbed(l *timing.Layout, workers int, sharing float64) (*Undisturbed, error) {
 	models, err := newModels(l.Tasks, l.Parts)
-	u := &Undisturbed{Run: NewRun(l, ticks), models: models, workers: max(1, workers), sharing: sharing}
+	u := &Undisturbed{layout: l, models: models, workers: max(1, workers), sharing: sharing}
 	for phase := range timing.Phases {
 		u.took[phase], u.blocked[phase] = make([]int64, l.Width(phase)), make([]int64, l.Width(phase))
 	}
@@ -44,19 +45,18 @@ func newUndisturbed(l *timing.Layout, ticks, workers int, sharing float64) (*Und
 // DigestUndisturbed reads timings that have the calls' waits. workers is how many calls
 // can run at once, and sharing is a [SharingCost]. With one of 0, calls that ran one
 // after another stay so.
-func DigestUndisturbed(path string, l *timing.Layout, ticks, workers int, sharing float64) (*Undisturbed, error) {
-	u, err := newUndisturbed(l, ticks, workers, sharing)
+func DigestUndisturbed(path string, l *timing.Layout, workers int, sharing float64) (*Undisturbed, error) {
+	u, err := newUndisturbed(l, workers, sharing)
 	if err != nil {
 		return nil, err
 	}
-	err = timing.Read(path, l, nil, func(n int, t *timing.Tick) {
+	u.Run, err = digest(path, l, 1, func(t *timing.Tick) {
 		var end int64
 		for i, m := range u.removeWaits(t) {
 			end += u.timeOf(m)
 			t.Steps[i].End, u.Modelled = end, u.Modelled || m.calls > 1
 		}
 		t.RunQueue, t.Throttled = 0, 0
-		u.add(n, t)
 	})
 	var all int64
 	for _, took := range slices.Concat(u.took[:]...) {

@@ -31,7 +31,7 @@ func TestWaitsAreTakenOutAndTheTasksScheduledAgain(t *testing.T) {
 	} {
 		c.second.Name, c.second.When = "b", "every"
 		l := &timing.Layout{Tasks: []result.Task{{Name: "a", When: "every", Exclusive: []string{"grid"}}, c.second}, Parts: single.Parts}
-		u, err := DigestUndisturbed(write(t, tick(c.blocked)), l, 1, c.workers, 1)
+		u, err := DigestUndisturbed(write(t, tick(c.blocked)), l, c.workers, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -73,7 +73,7 @@ func TestTasksGetOnlyTheParallelismThatWasSeen(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		u, err := DigestUndisturbed(path, l, len(ticks), 2, sharing)
+		u, err := DigestUndisturbed(path, l, 2, sharing)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -90,7 +90,7 @@ func (t *tally) add(p played) error {
 func (t *tally) digest(p played) (runs [2]*analysis.Run, err error) {
 	var total, waited int64
 	err = inTurn(func(side int) (err error) {
-		if runs[side], err = analysis.Digest(p.logs[side], p.sides[side].Layout, p.to); err != nil {
+		if runs[side], err = analysis.Digest(p.logs[side], p.sides[side].Layout); err != nil {
 			return err
 		}
 		if got := len(runs[side].Series); got != p.to {
@@ -122,7 +122,7 @@ func (t *tally) digest(p played) (runs [2]*analysis.Run, err error) {
 	}
 	modelled := false
 	err = inTurn(func(side int) error {
-		u, err := analysis.DigestUndisturbed(p.logs[side], p.sides[side].Layout, p.to, t.workers, sharing[side])
+		u, err := analysis.DigestUndisturbed(p.logs[side], p.sides[side].Layout, t.workers, sharing[side])
 		if err == nil {
 			runs[side], modelled = u.Run, modelled || u.Modelled
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
-	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/result"
@@ -85,7 +84,7 @@ func (f *failure) divide(m job.Measured) (err error) {
 		addParts(result.PhaseRestore, budget.Restore)
 		addParts(result.PhaseSave, budget.Save)
 	case f.Quantity == budget.CriticalPath:
-		f.Shares, err = criticalShares(m, f.Tick, f.Value)
+		f.Shares, err = analysis.CriticalShares(m.Figures, m.Layout, m.Logs, f.Tick, f.Value)
 	case f.Quantity == budget.Restore || f.Quantity == budget.Save:
 		addParts(f.scope.phase, f.Quantity)
 	case f.onSize():
@@ -113,60 +112,3 @@ func (f *failure) onAllocations() bool {
 }
 
 func (f *failure) onSize() bool { return f.unit == "bytes" && !f.onAllocations() }
-
-// criticalShares divides a tick's critical path among tasks and parts, in the run
-// in which it was shortest. A stored result lacks its replays' spans, so the shares
-// are scaled to best, the path's length in any run.
-func criticalShares(m job.Measured, tick int, best int64) (shortest []result.Share, err error) {
-	details := slices.Clone(m.Figures.Details)
-	// Details reads the ticks that a result's incidents name.
-	wanted := &result.Result{Tasks: m.Figures.Tasks, Parts: m.Figures.Parts, Incidents: []result.Incident{{Tick: tick}}}
-	for _, log := range m.Logs {
-		found, err := analysis.Details(log, m.Layout, wanted)
-		if err != nil {
-			return nil, err
-		}
-		details = append(details, found...)
-	}
-	var least int64
-	for _, d := range details {
-		if d.Tick != tick || len(d.Steps) == 0 { // a short replay did not time it
-			continue
-		}
-		if shares, length := pathOf(m.Figures, d); shortest == nil || length < least {
-			shortest, least = shares, length
-		}
-	}
-	for i, s := range shortest {
-		shortest[i].Value = int64(float64(s.Value) * min(1, float64(best)/float64(max(least, 1))))
-	}
-	return shortest, nil
-}
-
-func pathOf(figures *result.Result, d result.Detail) (shares []result.Share, length int64) {
-	places := map[result.Share]int{}
-	for _, step := range d.Steps {
-		for _, span := range step.Spans {
-			if !span.Critical {
-				continue
-			}
-			key := result.Share{Phase: partPhase(step.Phase), Name: spanName(figures, step.Phase, span)}
-			if _, seen := places[key]; !seen {
-				places[key], shares = len(shares), append(shares, key)
-			}
-			shares[places[key]].Value += span.End - span.Start
-			length += span.End - span.Start
-		}
-	}
-	return shares, length
-}
-
-func spanName(figures *result.Result, phase result.Phase, span result.Span) string {
-	switch {
-	case partPhase(phase) == "":
-		return figures.Tasks[span.Index].Name
-	case span.Index < len(figures.Parts):
-		return figures.Parts[span.Index].Name
-	}
-	return timing.FixUp
-}

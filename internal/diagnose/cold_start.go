@@ -109,7 +109,7 @@ func playWarm(ctx context.Context, m job.Measured, end int) (*analysis.Steps, er
 	}); err != nil {
 		return nil, err
 	}
-	run, err := analysis.Digest(o.Log, m.Layout, end)
+	run, err := analysis.Digest(o.Log, m.Layout)
 	return &run.Steps, err
 }
 

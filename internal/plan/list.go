@@ -21,7 +21,7 @@ const (
 
 // The encoded form is the magic, five little-endian 32-bit words (version,
 // players, input size, ticks, window), then the plans as varints. It is both
-// what a result stores and what another build is handed, so it is versioned.
+// what a result packs and what another build is handed, so it is versioned.
 const (
 	magic      = "rbplans\n"
 	version    = 1
@@ -126,7 +126,7 @@ func (b *Builder) Finish(final *Plan) *List {
 	return l
 }
 
-var errDamaged = errors.New("the plans are damaged")
+var errDamaged = errors.New("the plans are damaged: copy the whole folder again, or repeat the run")
 
 // Parse checks an encoded list and returns a view of it.
 func Parse(data []byte) (*List, error) {

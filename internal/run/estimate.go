@@ -26,7 +26,7 @@ func withEstimates(r result.Replay, o process.Options, l *timing.Layout, reply *
 	if err != nil {
 		return r, err
 	}
-	u, err := analysis.DigestUndisturbed(o.Log, l, r.Ticks, workers, sharing)
+	u, err := analysis.DigestUndisturbed(o.Log, l, workers, sharing)
 	if err != nil {
 		return r, err
 	}

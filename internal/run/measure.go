@@ -106,7 +106,7 @@ func timeProcess(ctx context.Context, o process.Options, work func(*process.Sess
 	if t.layout == nil {
 		return nil, err
 	}
-	digest, unreadable := analysis.Digest(o.Log, t.layout, o.Plans.Ticks)
+	digest, unreadable := analysis.Digest(o.Log, t.layout)
 	if unreadable != nil {
 		return nil, cmp.Or(err, unreadable)
 	}

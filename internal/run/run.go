@@ -60,14 +60,7 @@ func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Re
 		return res, err
 	}
 	FailIfInconclusive(res, j.Settings.FailInconclusive)
-	if res.Ticks == 0 || j.Settings.Brief {
-		return res, nil
-	}
-	if err := analysis.Advise(o.measured.Logs[0], o.measured.Layout, res); err != nil {
-		return nil, err
-	}
-	res.Details, err = analysis.Details(o.measured.Logs[0], o.measured.Layout, withCitedTicks(*res))
-	return res, err
+	return res, keepTimings(o.measured, res, j.Settings.Brief)
 }
 
 // withCitedTicks lists among the incidents the ticks that the failed budgets and new
@@ -201,7 +194,7 @@ func rehearse(ctx context.Context, j job.Job, timed bool) (job.Job, error) {
 
 // storeGame writes into dir what it takes to reach any tick again.
 func storeGame(j job.Job, dir string) error {
-	return errors.Join(j.Settings.Source.Store(dir), j.StoreStart(dir), os.WriteFile(filepath.Join(dir, store.PlansFile), j.Match.Plans.Bytes(), 0o666))
+	return errors.Join(j.Settings.Source.Store(dir), j.StoreStart(dir), os.WriteFile(filepath.Join(dir, store.PlansFile), j.Match.Plans.Packed(), 0o666))
 }
 
 func builds(j job.Job, base *Base, dir string) compare.Builds {

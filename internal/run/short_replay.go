@@ -152,7 +152,7 @@ func replayShortly(ctx context.Context, m job.Measured, stretches []slowStretch,
 	if err := keepTimed(o.Log, log, t.layout, played, r); err != nil {
 		return m, err
 	}
-	digest, err := analysis.Digest(log, t.layout, r.Ticks)
+	digest, err := analysis.Digest(log, t.layout)
 	if err != nil {
 		return m, err
 	}

@@ -91,17 +91,17 @@ func (s Stored) Reopen(ctx context.Context) (m job.Measured, err error) {
 	if err != nil {
 		return m, err
 	}
-	if m.Process.Plans, err = plan.Parse(data); err != nil {
+	if m.Process.Plans, err = plan.ParseStored(data); err != nil {
 		return m, fmt.Errorf("%s: %w", path, err)
 	}
-	digest, err := analysis.Digest(m.Logs[0], m.Layout, res.Ticks)
+	steps, ticks, err := analysis.StoredSteps(m.Logs[0], m.Layout, res.Ticks)
 	if err != nil {
 		return m, err
 	}
-	if len(digest.Series) != res.Ticks || m.Process.Plans.Ticks < res.Ticks {
+	if ticks != res.Ticks || m.Process.Plans.Ticks < res.Ticks {
 		return m, fmt.Errorf("%s: %s and %s are not of the same run as result.json", s.Dir, store.PlansFile, store.TimingsFile)
 	}
-	m.Steps = &digest.Steps
+	m.Steps = steps
 	return m, nil
 }
 

@@ -10,10 +10,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 )
@@ -23,8 +25,13 @@ import (
 
 func newSandboxOfSamples(t *testing.T) *sandbox {
 	t.Helper()
+	return newSandboxOfFormat(t, "1")
+}
+
+func newSandboxOfFormat(t *testing.T, format string) *sandbox {
+	t.Helper()
 	s := newSandbox(t)
-	if err := os.CopyFS(s.dir, os.DirFS(inRepository(t, "testdata/formats/1"))); err != nil {
+	if err := os.CopyFS(s.dir, os.DirFS(inRepository(t, "testdata/formats/"+format))); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -131,6 +138,51 @@ func TestFormat1KeepsEveryTick(t *testing.T) {
 func TestFormat1Pauses(t *testing.T) {
 	s := newSandboxOfSamples(t)
 	wantText(t, s.run("pause run").wantExit(0).stdout.String(), "frame 8", "in task physics")
+}
+
+func TestFormat2RendersAndPauses(t *testing.T) {
+	s := newSandboxOfFormat(t, "2")
+	wantWhole(t, "result.json", s.read("run", "result.json"), []byte(s.run("report --json run").wantExit(0).stdout.String()))
+	wantText(t, s.run("pause run").wantExit(0).stdout.String(), "frame 8", "in task physics")
+}
+
+// ticks.csv has exact sums over each tick, which the steps of timings.bin must add up to.
+func TestFormat2KeepsEveryStep(t *testing.T) {
+	s := newSandboxOfFormat(t, "2")
+	res := s.load("run")
+	layout, ticks, rounded := &timing.Layout{Tasks: res.Tasks, Parts: res.Parts}, 0, 0
+	physics := res.Columns[slices.IndexFunc(res.Columns, func(c result.Column) bool { return c.Name == "task.physics" })].Values
+	err := timing.ReadTotals(s.path("run", "timings.bin"), layout, nil, func(n int, totals *timing.Totals) {
+		var path, task int64
+		for i, step := range totals.Steps {
+			for index, sum := range totals.Of(i) {
+				if path += sum.OnPath; layout.Name(step.Phase, index) == "physics" {
+					task += sum.Time
+				}
+			}
+		}
+		want, off := res.Series[n], max(path-res.Series[n].CriticalPath, res.Series[n].CriticalPath-path, task-physics[n], physics[n]-task)
+		detailed := slices.ContainsFunc(res.Details, func(d result.Detail) bool { return d.Tick == n })
+		if totals.Steps[len(totals.Steps)-1].End != want.Total || off > want.Total*int64(len(totals.Sums))/8000 || detailed && off > 0 {
+			t.Errorf("tick %d has a critical path of %d and %d in physics, want %+v and %d", n, path, task, want, physics[n])
+		}
+		ticks, rounded = ticks+1, rounded+int(min(off, 1))
+	})
+	if err != nil || ticks != res.Ticks || rounded == 0 {
+		t.Errorf("read %d ticks, of which %d are rounded: %v", ticks, rounded, err)
+	}
+}
+
+func TestDamagedOrNewerTimingsAndPlansAreRefused(t *testing.T) {
+	s := newSandboxOfFormat(t, "2")
+	for name, newer := range map[string]string{"run/timings.bin": "rbtimings 9\n", "run/plans.bin": "rbplans\n\x09\x00\x00\x00"} {
+		whole := string(s.read(name))
+		for content, want := range map[string]string{whole[:len(whole)-9]: "damaged", newer + whole[len(newer):]: "format 9, and this rbbench reads up to 2"} {
+			s.write(name, content)
+			wantText(t, s.run("pause run").wantExit(2).stderr.String(), filepath.Base(name), want)
+		}
+		s.write(name, whole)
+	}
 }
 
 func TestFormat1KeepsAHuntsArchive(t *testing.T) {

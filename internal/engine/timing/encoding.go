@@ -1,28 +1,17 @@
 package timing
 
 import (
-	"bufio"
 	"encoding/binary"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/plan/wire"
 	"github.com/rbbench/rbbench/scheduler"
 )
 
-// Magic opens a file of timings and holds its version. Each tick follows as a
-// little-endian 32-bit length and that many bytes of varints.
-const Magic = "rbtimings 1\n"
-
-const maxRecord = 256 << 20
-
 // Append encodes t onto dst.
 func (t *Tick) Append(dst []byte) []byte {
 	at := len(dst)
-	dst = append(dst, 0, 0, 0, 0)
+	dst = binary.LittleEndian.AppendUint32(dst, 0)
 	var gc int64
 	if t.GC {
 		gc = 1
@@ -51,7 +40,7 @@ func (t *Tick) Append(dst []byte) []byte {
 	if t.Throttled > 0 {
 		dst = wire.Append(dst, t.Throttled)
 	}
-	binary.LittleEndian.PutUint32(dst[at:], uint32(len(dst)-at-4))
+	binary.LittleEndian.PutUint32(dst[at:], uint32(len(dst)-at-lengthBytes))
 	return dst
 }
 
@@ -98,14 +87,38 @@ func (t *Tick) decode(record []byte, l *Layout) bool {
 	return !in.Bad && s.SpanEnd == len(t.Spans) && t.fits(l)
 }
 
+// readSpans is where most of a log's bytes go, so it takes the usual span, whose
+// three indexes have a byte each, in one go.
 func readSpans(in *wire.Reader, dst []scheduler.Span) []scheduler.Span {
-	var start int64
-	for range in.Count() {
+	const (
+		leastBytes = 5
+		// The bytes that may be read at once: the indexes, and a word with both times.
+		reach = 3 + 8
+	)
+	count := in.Count()
+	if count > len(in.Data)/leastBytes {
+		in.Bad = true
+		return dst
+	}
+	dst = slices.Grow(dst, count)[:count]
+	data, start := in.Data, int64(0)
+	for i := range dst {
+		if len(data) >= reach && (data[0]|data[1]|data[2])&0x81 == 0 {
+			if gap, length, size, ok := wire.Pair(binary.LittleEndian.Uint64(data[3:])); ok {
+				start += gap
+				s := &dst[i]
+				s.Task, s.Chunk, s.Worker, s.Start, s.End = int32(data[0]>>1), int16(data[1]>>1), int16(data[2]>>1), start, start+length
+				data = data[3+size:]
+				continue
+			}
+		}
+		in.Data = data
 		s := scheduler.Span{Task: int32(in.Int()), Chunk: int16(in.Int()), Worker: int16(in.Int())}
 		start += in.Int()
 		s.Start, s.End = start, start+in.Int()
-		dst = append(dst, s)
+		dst[i], data = s, in.Data
 	}
+	in.Data = data
 	return dst
 }
 
@@ -120,8 +133,8 @@ func (t *Tick) fits(l *Layout) bool {
 		if step.Phase == Save {
 			width = len(l.Parts) // only a restore has a fix-up
 		}
-		for _, s := range t.Spans[first:step.SpanEnd] {
-			if s.Task < 0 || int(s.Task) >= width || s.Worker < 0 {
+		for at := first; at < step.SpanEnd; at++ {
+			if s := &t.Spans[at]; s.Task < 0 || int(s.Task) >= width || s.Worker < 0 {
 				return false
 			}
 		}
@@ -133,46 +146,4 @@ func (t *Tick) fits(l *Layout) bool {
 		}
 	}
 	return len(t.PartBytes) <= len(l.Parts)
-}
-
-// Read calls visit for each tick in the file for which want returns true; a
-// nil want takes all. The Tick is valid only during the call.
-func Read(path string, l *Layout, want func(tick int) bool, visit func(tick int, t *Tick)) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	longest := int(min(maxRecord, info.Size()))
-	in := bufio.NewReaderSize(file, 1<<16)
-	record := make([]byte, len(Magic))
-	if _, err := io.ReadFull(in, record); err != nil || string(record) != Magic {
-		return fmt.Errorf("%s does not hold timings that this rbbench reads", path)
-	}
-	var (
-		t      Tick
-		length [4]byte
-	)
-	for tick := 0; ; tick++ {
-		_, err := io.ReadFull(in, length[:])
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		n := int(binary.LittleEndian.Uint32(length[:]))
-		if err == nil && n <= longest {
-			record = slices.Grow(record[:0], n)[:n]
-			_, err = io.ReadFull(in, record)
-		}
-		wanted := want == nil || want(tick)
-		if err != nil || n > longest || wanted && !t.decode(record, l) {
-			return fmt.Errorf("%s is damaged at tick %d", path, tick)
-		}
-		if wanted {
-			visit(tick, &t)
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package timing
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rbbench/rbbench/internal/plan/wire"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/scheduler"
 )
@@ -112,5 +114,21 @@ func TestWaitsAndThrottlingAreEachOptional(t *testing.T) {
 		if !got.decode(want.Append(nil)[4:], twoTasks) || !reflect.DeepEqual(&got, want) {
 			t.Errorf("%+v: got %+v", c, got)
 		}
+	}
+}
+
+// Spans are read in a quick way and a general one, by the sizes of their numbers.
+func TestSpansOfEverySizeComeBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	number := func(bits int) int64 { return random.Int64N(1<<random.IntN(bits)) * (1 - 2*random.Int64N(2)) }
+	spans := make([]scheduler.Span, 5000)
+	var start int64
+	for i := range spans {
+		start += number(40)
+		spans[i] = scheduler.Span{Task: int32(random.IntN(70)), Chunk: int16(random.IntN(70) - 2), Worker: int16(random.IntN(70)), Start: start, End: start + number(40)}
+	}
+	in := &wire.Reader{Data: appendSpans(nil, spans, 0)}
+	if got := readSpans(in, nil); !slices.Equal(got, spans) || in.Bad || len(in.Data) > 0 {
+		t.Errorf("got %d other spans, with %d bytes left", len(got), len(in.Data))
 	}
 }

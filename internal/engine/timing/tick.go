@@ -1,4 +1,6 @@
-// Package timing is the raw record of a tick, and its encoding in timings.bin.
+// Package timing is the record of a tick, and the two forms of a file of them. A game
+// process writes a log, which has every span and costs it next to nothing. A result keeps
+// only the totals of each step, compressed.
 package timing
 
 import (
@@ -102,4 +104,17 @@ func (t *Tick) StepSpans(dst []scheduler.Span, i int) []scheduler.Span {
 		dst = append(dst, s)
 	}
 	return dst
+}
+
+// SpansOf is StepSpans for a tick that was read from a log, without the copy. The
+// spans are the tick's own, or else the one span of a step that has none, put in spare.
+func (t *Tick) SpansOf(i int, spare *[1]scheduler.Span) []scheduler.Span {
+	first := 0
+	if i > 0 {
+		first = t.Steps[i-1].SpanEnd
+	}
+	if first == t.Steps[i].SpanEnd {
+		return t.StepSpans(spare[:0], i)
+	}
+	return t.Spans[first:t.Steps[i].SpanEnd]
 }
