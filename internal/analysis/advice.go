@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine/order"
@@ -85,7 +86,7 @@ func Advise(path string, l *timing.Layout, res *result.Result) error {
 	for workers := 1; workers <= maxScaling; workers++ {
 		res.Scaling = append(res.Scaling, result.Scaling{Workers: workers, Tick: a.predict(models, workers, -1)})
 	}
-	return a.rank(models)
+	return a.rank()
 }
 
 func threadsOf(spans []scheduler.Span) int {
@@ -119,30 +120,57 @@ func (a *adviser) predict(models [timing.Phases]*model, workers, halved int) int
 	return int64(float64(total) * a.scale)
 }
 
-// rank tries every change, and keeps those that save most.
-func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
-	res := a.res
+// trial is a change to try. With no change to the tasks, the task halved takes half its time.
+type trial struct {
+	result.Advice
+	change func(t *result.Task)
+	halved int
+}
+
+// rank tries every change, on all cores, and keeps those that save most.
+func (a *adviser) rank() error {
+	res, trials := a.res, a.trials()
+	shares := min(runtime.GOMAXPROCS(0), len(trials))
+	err := atOnce(shares, func(share int) error {
+		unchanged, err := newModels(res.Tasks, res.Parts)
+		for i := share; i < len(trials) && err == nil; i += shares {
+			err = a.try(&trials[i], unchanged)
+		}
+		return err
+	})
 	var all []result.Advice
-	note := func(advice result.Advice, models [timing.Phases]*model, halved int) {
-		advice.Tick = a.predict(models, a.workers, halved)
-		advice.Saved = res.Tick.P50 - advice.Tick
-		if advice.Saved > res.Tick.P50*leastSavingPercent/100 {
-			all = append(all, advice)
+	for _, t := range trials {
+		if t.Saved > res.Tick.P50*leastSavingPercent/100 {
+			all = append(all, t.Advice)
 		}
 	}
-	try := func(advice result.Advice, change func(t *result.Task)) {
-		tasks := slices.Clone(res.Tasks)
+	slices.SortStableFunc(all, func(x, y result.Advice) int { return cmp.Compare(y.Saved, x.Saved) })
+	res.Advice = all[:min(len(all), bestAdvice)]
+	return err
+}
+
+// try fills in a trial's prediction.
+func (a *adviser) try(t *trial, models [timing.Phases]*model) (err error) {
+	if t.change != nil {
+		tasks := slices.Clone(a.res.Tasks)
 		for i := range tasks {
-			if advice.Task == "" || advice.Task == tasks[i].Name || slices.Contains(advice.With, tasks[i].Name) {
-				change(&tasks[i])
+			if t.Task == "" || t.Task == tasks[i].Name || slices.Contains(t.With, tasks[i].Name) {
+				t.change(&tasks[i])
 			}
 		}
-		if models, failure := newModels(tasks, res.Parts); failure != nil {
-			err = failure
-		} else {
-			note(advice, models, -1)
+		if models, err = newModels(tasks, a.res.Parts); err != nil {
+			return err
 		}
 	}
+	t.Tick = a.predict(models, a.workers, t.halved)
+	t.Saved = a.res.Tick.P50 - t.Tick
+	return nil
+}
+
+// trials lists the changes to the heaviest tasks, and to the resources that they hold.
+func (a *adviser) trials() (all []trial) {
+	res := a.res
+	try := func(advice result.Advice, change func(t *result.Task)) { all = append(all, trial{advice, change, -1}) }
 	without := func(list []string, item string) []string {
 		return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return s == item })
 	}
@@ -150,7 +178,7 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 	everyPass := len(slices.DeleteFunc(slices.Clone(res.Tasks), func(t result.Task) bool { return t.When != "every" }))
 	for _, i := range a.heaviest() {
 		task := res.Tasks[i]
-		note(result.Advice{Change: "twice-as-fast", Task: task.Name}, unchanged, i)
+		all = append(all, trial{Advice: result.Advice{Change: "twice-as-fast", Task: task.Name}, halved: i})
 		if with := a.followers(task.Name); task.When == "every" && len(with) <= mostFollowers && len(with)+1 < everyPass {
 			try(result.Advice{Change: "render-only", Task: task.Name, With: with}, func(t *result.Task) { t.When = "render" })
 		}
@@ -167,9 +195,7 @@ func (a *adviser) rank(unchanged [timing.Phases]*model) (err error) {
 	for _, resource := range resources {
 		try(result.Advice{Change: "remove-exclusive", Resource: resource}, func(t *result.Task) { t.Exclusive = without(t.Exclusive, resource) })
 	}
-	slices.SortStableFunc(all, func(x, y result.Advice) int { return cmp.Compare(y.Saved, x.Saved) })
-	res.Advice = all[:min(len(all), bestAdvice)]
-	return err
+	return all
 }
 
 // followers lists the tasks of every pass that need this one, however

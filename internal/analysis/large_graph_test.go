@@ -28,8 +28,8 @@ func TestReadyTasksGiveTheEarliestOfTheMostUrgent(t *testing.T) {
 		want := slices.MaxFunc(plain, func(a, b int) int {
 			return cmp.Or(cmp.Compare(ready.priority[a], ready.priority[b]), cmp.Compare(ready.path[a], ready.path[b]))
 		})
-		if ready.Len() != len(plain) || ready.first() != want {
-			t.Fatalf("got task %d of %d, want %d of %d", ready.first(), ready.Len(), want, len(plain))
+		if ready.len() != len(plain) || ready.first() != want {
+			t.Fatalf("got task %d of %d, want %d of %d", ready.first(), ready.len(), want, len(plain))
 		}
 		ready.removeFirst()
 		plain = slices.DeleteFunc(plain, func(task int) bool { return task == want })

@@ -51,7 +51,14 @@ func (f *Finder) heavyPlaces(ticks []int) map[place]bool {
 	for at, heavy := range heavyAt {
 		all := 0
 		for tick := heavy[0]; len(heavy) >= leastPlaced && tick <= heavy[len(heavy)-1]; tick++ {
-			all += len(f.steps.where(tick, func(s Step) bool { p, has := f.placeOf(tick, s); return has && p == at }))
+			for step := range f.steps.All(tick) {
+				if p, has := f.placeOf(tick, step); has && p == at {
+					all++
+				}
+			}
+			if int(placeShare*float64(all)) > len(heavy) {
+				break // it is too seldom heavy, whatever the other ticks hold
+			}
 		}
 		if len(heavy) >= max(leastPlaced, int(placeShare*float64(all))) {
 			places[at] = true

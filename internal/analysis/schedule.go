@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/rbbench/rbbench/internal/engine/timing"
@@ -17,6 +16,20 @@ type model struct {
 	runs     []bool  // by task: it is part of this graph
 	priority []int
 	onParts  bool
+
+	// Scratch for one step, so a model serves one goroutine at a time.
+	progress []progress // by task
+	ready    readyTasks
+	running  []call
+}
+
+// progress counts a task's chunks, and the tasks that it still waits for.
+type progress struct{ chunks, started, finished, waiting int }
+
+// call is a chunk that is running.
+type call struct {
+	task int
+	end  int64
 }
 
 // newModels compiles tasks as the engine would, so that dropping an edge or a
@@ -47,6 +60,7 @@ func newModels(tasks []result.Task, parts []result.Part) (models [timing.Phases]
 		}
 		n := len(g.order)
 		m := &model{graph: g, after: make([][]int, n), runs: make([]bool, n), priority: make([]int, n), onParts: timing.Phase(phase).OnParts()}
+		m.progress, m.ready = make([]progress, n), readyTasks{priority: m.priority, path: make([]int64, n)}
 		for task := range n {
 			m.runs[task] = runsIn(timing.Phase(phase), task)
 			if !m.onParts {
@@ -67,61 +81,81 @@ const callOverhead = 100
 // simulate returns how long a step takes, given each task's chunks' costs. The
 // task halved, if there is one, takes half its time.
 func (m *model) simulate(costs [][]int64, workers, halved int) int64 {
-	n := len(m.order)
-	cost := func(task, chunk int) int64 {
-		if task == halved && !m.onParts {
-			return costs[task][chunk]/2 + callOverhead
-		}
-		return costs[task][chunk] + callOverhead
+	if m.onParts {
+		halved = -1
 	}
-	chunks, path, waiting := make([]int, n), make([]int64, n), make([]int, n)
-	ready := &readyTasks{priority: m.priority, path: path}
-	for _, task := range slices.Backward(m.order) {
-		if !m.runs[task] || len(costs[task]) == 0 {
-			continue
-		}
-		chunks[task], waiting[task] = len(costs[task]), len(m.before[task])
-		for _, other := range m.after[task] {
-			path[task] = max(path[task], path[other])
-		}
-		var sum int64
-		for chunk := range chunks[task] {
-			sum += cost(task, chunk)
-		}
-		path[task] += sum / int64(chunks[task]) * int64((chunks[task]+workers-1)/workers)
-		if waiting[task] == 0 {
-			ready.add(task)
-		}
-	}
-	type call struct {
-		task int
-		end  int64
-	}
-	var running []call
-	var now int64
-	started, finished := make([]int, n), make([]int, n)
-	for ready.Len()+len(running) > 0 {
-		for len(running) < workers && ready.Len() > 0 {
+	m.prepare(costs, workers, halved)
+	ready, running, now := &m.ready, m.running[:0], int64(0)
+	for ready.len()+len(running) > 0 {
+		for len(running) < workers && ready.len() > 0 {
 			task := ready.first()
-			running = append(running, call{task, now + cost(task, started[task])})
-			started[task]++
-			if started[task] == chunks[task] {
+			p := &m.progress[task]
+			running = append(running, call{task, now + callTime(costs[task][p.started], task == halved)})
+			if p.started++; p.started == p.chunks {
 				ready.removeFirst()
 			}
 		}
-		first := slices.MinFunc(running, func(a, b call) int { return cmp.Compare(a.end, b.end) })
-		task, at := first.task, slices.Index(running, first)
-		now, running = first.end, slices.Delete(running, at, at+1)
-		finished[task]++
-		if finished[task] < chunks[task] {
-			continue
-		}
-		for _, other := range m.after[task] {
-			waiting[other]--
-			if waiting[other] == 0 && chunks[other] > 0 {
-				ready.add(other)
+		first := 0
+		for i := 1; i < len(running); i++ {
+			if running[i].end < running[first].end {
+				first = i
 			}
 		}
+		done := running[first]
+		for i := first + 1; i < len(running); i++ { // too few to be worth a call of copy
+			running[i-1] = running[i]
+		}
+		now, running = done.end, running[:len(running)-1]
+		m.finishChunk(done.task)
 	}
+	m.running = running
 	return now
+}
+
+func callTime(cost int64, halved bool) int64 {
+	if halved {
+		cost /= 2
+	}
+	return cost + callOverhead
+}
+
+// prepare works out each task's remaining path, and queues those that wait for no other.
+func (m *model) prepare(costs [][]int64, workers, halved int) {
+	path := m.ready.path
+	clear(path)
+	clear(m.progress)
+	for _, task := range slices.Backward(m.order) {
+		chunks := len(costs[task])
+		if !m.runs[task] || chunks == 0 {
+			continue
+		}
+		m.progress[task] = progress{chunks: chunks, waiting: len(m.before[task])}
+		var longest, own int64
+		for _, other := range m.after[task] {
+			longest = max(longest, path[other])
+		}
+		for _, cost := range costs[task] {
+			own += callTime(cost, task == halved)
+		}
+		if chunks > 1 {
+			own = own / int64(chunks) * int64((chunks+workers-1)/workers)
+		}
+		if path[task] = longest + own; len(m.before[task]) == 0 {
+			m.ready.add(task)
+		}
+	}
+}
+
+// finishChunk queues the tasks that waited only for this chunk.
+func (m *model) finishChunk(task int) {
+	p := &m.progress[task]
+	if p.finished++; p.finished < p.chunks {
+		return
+	}
+	for _, other := range m.after[task] {
+		next := &m.progress[other]
+		if next.waiting--; next.waiting == 0 && next.chunks > 0 {
+			m.ready.add(other)
+		}
+	}
 }

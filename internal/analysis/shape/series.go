@@ -29,7 +29,8 @@ func quantile(values []int64, divisor int) int64 {
 	if len(values) == 0 {
 		return 0
 	}
-	sorted := slices.Clone(values)
+	var room [64]int64 // most lists are short, and then need no allocation
+	sorted := append(room[:0], values...)
 	slices.Sort(sorted)
 	return sorted[(len(sorted)-1)/divisor]
 }
