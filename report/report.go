@@ -10,11 +10,12 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image"
-	"image/png"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/rbbench/rbbench/internal/store/swap"
 	"github.com/rbbench/rbbench/report/internal/bench"
@@ -51,9 +52,9 @@ func Write(dir string, r *result.Result) (err error) {
 	}
 	if r.Verification == nil && r.Triage == nil {
 		files = append(files,
-			picture("ticks.png", chart.Ticks(r)),
-			picture("critical-path.png", chart.CriticalPath(r)),
-			picture("restore.png", chart.Restore(r)),
+			picture("ticks.png", func() image.Image { return chart.Ticks(r) }),
+			picture("critical-path.png", func() image.Image { return chart.CriticalPath(r) }),
+			picture("restore.png", func() image.Image { return chart.Restore(r) }),
 			file{"bench.txt", func(w *bytes.Buffer) error { return bench.Write(w, r) }},
 			file{"trace.json", func(w *bytes.Buffer) error { return trace.Write(w, r) }})
 	}
@@ -67,7 +68,7 @@ func WriteSweep(dir string, s *result.Sweep) (err error) {
 	if err != nil {
 		return err
 	}
-	return writeFiles(dir, picture("sweep.png", chart.Sweep(v)), file{view.PageFile, func(w *bytes.Buffer) error { return page.Sweep(w, v) }})
+	return writeFiles(dir, picture("sweep.png", func() image.Image { return chart.Sweep(v) }), file{view.PageFile, func(w *bytes.Buffer) error { return page.Sweep(w, v) }})
 }
 
 // WriteSoak renders s into the folder dir as soak.md and report.html. The page
@@ -89,22 +90,30 @@ type file struct {
 	render func(*bytes.Buffer) error
 }
 
-func picture(name string, m image.Image) file {
-	return file{name, func(w *bytes.Buffer) error { return png.Encode(w, m) }}
+func picture(name string, draw func() image.Image) file {
+	return file{name, func(w *bytes.Buffer) error { return encodePNG(w, draw()) }}
 }
 
-// writeFiles makes dir if need be, and writes all the files or none.
+// writeFiles renders the files side by side, makes dir if need be, and writes them all or none.
 func writeFiles(dir string, files ...file) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
-	var rendered []swap.File
-	for _, f := range files {
-		var content bytes.Buffer
-		if err := f.render(&content); err != nil {
-			return fmt.Errorf("rendering %s: %w", f.name, err)
-		}
-		rendered = append(rendered, swap.Bytes(f.name, content.Bytes()))
+	rendered, errs := make([]swap.File, len(files)), make([]error, len(files))
+	var rendering sync.WaitGroup
+	for i, f := range files {
+		rendering.Go(func() {
+			defer failOnPanic(&errs[i])
+			var content bytes.Buffer
+			if err := f.render(&content); err != nil {
+				errs[i] = fmt.Errorf("rendering %s: %w", f.name, err)
+			}
+			rendered[i] = swap.Bytes(f.name, content.Bytes())
+		})
+	}
+	rendering.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return err
 	}
 	return swap.WriteListed(dir, rendered...)
 }

@@ -263,13 +263,23 @@ func (p *tickPanel) outline(picks []int, m view.Metric, x, y func(float64) vg.Le
 func (p *tickPanel) area(fill color.Color, m, rank view.Metric) {
 	picks := view.Peaks(p.series, p.step, rank)
 	p.plot.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
-		c.FillPolygon(fill, append(p.outline(picks, m, x, y), vg.Point{X: c.Max.X, Y: y(0)}, vg.Point{X: c.Min.X, Y: y(0)}))
+		points := append(p.outline(picks, m, x, y), vg.Point{X: c.Max.X, Y: y(0)}, vg.Point{X: c.Min.X, Y: y(0)})
+		slices.Reverse(points) // the rasterizer searches each row from the left, so it is quick only from the right
+		c.FillPolygon(fill, points)
 	}))
 }
 
 func (p *tickPanel) line(name string, stroke color.Color, m view.Metric) {
 	style, picks := draw.LineStyle{Color: stroke, Width: 1}, view.Peaks(p.series, p.step, m)
-	p.plot.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) { c.StrokeLines(style, p.outline(picks, m, x, y)) }))
+	p.plot.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
+		// The rasterizer's time grows with the square of a line's length. Pieces share a
+		// segment, so that no corner is lost.
+		const piece = 128
+		points := p.outline(picks, m, x, y)
+		for from := 0; from == 0 || from+2 < len(points); from += piece {
+			c.StrokeLines(style, points[from:min(from+piece+2, len(points))])
+		}
+	}))
 	p.keys = append(p.keys, lineKey(name, draw.LineStyle{Color: stroke, Width: 2}))
 }
 

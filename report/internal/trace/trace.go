@@ -3,10 +3,8 @@ package trace
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,59 +24,60 @@ const (
 	workerTrack
 )
 
-// event is an event of Chrome's Trace Event Format, in microseconds.
-// speedscope adds args to an event's name, so tasks have none and add up.
-type event struct {
-	Name     string     `json:"name"`
-	Category string     `json:"cat,omitempty"`
-	Type     string     `json:"ph"`
-	Time     float64    `json:"ts"`
-	Duration float64    `json:"dur,omitempty"`
-	Process  int        `json:"pid"`
-	Track    int        `json:"tid"`
-	Args     *eventArgs `json:"args,omitempty"`
-}
-
-type eventArgs struct {
-	Name  string `json:"name,omitempty"`
-	Frame *int   `json:"frame,omitempty"`
-}
-
 // Write writes the ticks of r.Details end to end: at their true distances,
 // a sample of a long run would be specks.
 func Write(w io.Writer, r *result.Result) error {
-	marks := incidentMarks(r)
-	text := fmt.Appendf(nil, `{"displayTimeUnit":"ns","traceEvents":[`)
-	add := func(e event) {
-		e.Process = 1
-		line, _ := json.Marshal(e) // it holds only strings and finite numbers
-		text = append(append(append(text, '\n'), line...), ',')
-	}
-	name := func(what string, track int, name string) {
-		add(event{Name: what, Type: "M", Track: track, Args: &eventArgs{Name: name}})
-	}
-	name("process_name", tickTrack, eventName(view.Subject(r)))
+	t := &tracer{Result: r, marks: incidentMarks(r), names: newNames(r)}
+	e := &events{quoted: map[string][]byte{}}
+	ticks := t.tracedTicks(e)
+	e.text = []byte(`{"displayTimeUnit":"ns","traceEvents":[`)
+	e.name("process_name", tickTrack, eventName(view.Subject(r)))
 
 	named := map[int]bool{}
 	var origin int64
-	for _, d := range tracedTicks(r, marks) {
-		tracks := tickSlices(r, d, marks[d.Tick])
-		for _, track := range slices.Sorted(maps.Keys(tracks)) {
-			if !named[track] {
+	for _, d := range ticks {
+		// The last comma stays behind, as no event may follow it.
+		if _, err := w.Write(e.text[:len(e.text)-1]); err != nil {
+			return err
+		}
+		e.text = append(e.text[:0], ',')
+		for track, all := range t.tickSlices(d) {
+			if len(all) > 0 && !named[track] {
 				named[track] = true
-				name("thread_name", track, trackName(r, track))
+				e.name("thread_name", track, trackName(r, track))
 			}
-			for _, s := range nested(tracks[track]) {
-				add(event{
-					Name: s.name, Category: s.category, Type: "X", Track: track, Args: s.args,
-					Time: float64(origin+s.start) / 1e3, Duration: float64(s.end-s.start) / 1e3,
-				})
+			for _, s := range nested(all) {
+				e.slice(track, origin, s)
 			}
 		}
 		origin += tickLength(d) + tickLength(d)/20
 	}
-	_, err := w.Write(append(text[:len(text)-1], "\n]}\n"...))
+	_, err := w.Write(append(e.text[:len(e.text)-1], "\n]}\n"...))
 	return err
+}
+
+// tracer lays out the ticks of a result.
+type tracer struct {
+	*result.Result
+	marks  map[int]mark
+	names  names
+	tracks [][]slice // of the tick that was last laid out
+}
+
+// names are those of the events, by the index of a span.
+type names struct{ tasks, saves, restores, zones []string }
+
+func newNames(r *result.Result) (n names) {
+	for _, t := range r.Tasks {
+		n.tasks = append(n.tasks, eventName(t.Name))
+	}
+	for _, p := range r.Parts {
+		n.saves, n.restores = append(n.saves, eventName("save "+p.Name)), append(n.restores, eventName("restore "+p.Name))
+	}
+	for _, z := range r.Zones {
+		n.zones = append(n.zones, eventName(z.Name))
+	}
+	return n
 }
 
 func trackName(r *result.Result, track int) string {
@@ -120,22 +119,18 @@ func incidentMarks(r *result.Result) map[int]mark {
 
 // tracedTicks returns, in order, the details that there is room for: first the
 // tick that shows each incident, then the incidents' others, then the sample.
-func tracedTicks(r *result.Result, marks map[int]mark) []result.Detail {
+func (t *tracer) tracedTicks(e *events) []result.Detail {
 	// The most that an event takes beside its name, and a track's name in all.
 	const eventBytes, trackBytes = 110, 100
-	details := slices.Clone(r.Details)
-	slices.SortStableFunc(details, func(a, b result.Detail) int { return cmp.Compare(marks[a.Tick].rank, marks[b.Tick].rank) })
-	room, nameBytes := mostBytes-4096, map[string]int{}
+	details := slices.Clone(t.Details)
+	slices.SortStableFunc(details, func(a, b result.Detail) int { return cmp.Compare(t.marks[a.Tick].rank, t.marks[b.Tick].rank) })
+	room := mostBytes - 4096
 	details = slices.DeleteFunc(details, func(d result.Detail) bool {
 		size := 0
-		for _, track := range tickSlices(r, d, marks[d.Tick]) {
-			size += trackBytes
+		for _, track := range t.tickSlices(d) {
+			size += trackBytes * min(len(track), 1)
 			for _, s := range track {
-				if nameBytes[s.name] == 0 {
-					quoted, _ := json.Marshal(s.name) // a string always can be
-					nameBytes[s.name] = len(quoted)
-				}
-				size += eventBytes + nameBytes[s.name]
+				size += eventBytes + len(e.quote(s.name))
 			}
 		}
 		if size > room {
@@ -152,7 +147,8 @@ func tracedTicks(r *result.Result, marks map[int]mark) []result.Detail {
 type slice struct {
 	name, category string
 	start, end     int64
-	args           *eventArgs
+	frame          *int // of a step
+	critical       bool
 }
 
 func tickLength(d result.Detail) int64 {
@@ -163,45 +159,49 @@ func tickLength(d result.Detail) int64 {
 	return min(end, int64(time.Hour))
 }
 
-// tickSlices returns a tick's slices by track. Of two with the same bounds, the
-// outer comes first.
-func tickSlices(r *result.Result, d result.Detail, mark mark) map[int][]slice {
-	tracks, length := map[int][]slice{}, tickLength(d)
+// tickSlices returns a tick's slices by track, which are valid until the next call.
+// Of two with the same bounds, the outer comes first.
+func (t *tracer) tickSlices(d result.Detail) [][]slice {
+	for track := range t.tracks {
+		t.tracks[track] = t.tracks[track][:0]
+	}
+	length := tickLength(d)
 	add := func(track int, s slice) {
 		s.start, s.end = min(max(s.start, 0), length), min(max(s.end, 0), length)
-		tracks[track] = append(tracks[track], s)
+		for len(t.tracks) <= track {
+			t.tracks = append(t.tracks, nil)
+		}
+		t.tracks[track] = append(t.tracks[track], s)
 	}
 	add(tickTrack, slice{name: fmt.Sprint("tick ", d.Tick), category: "tick", end: length})
-	if mark.text != "" {
-		add(incidentTrack, slice{name: mark.text, category: "incident", end: length})
+	if text := t.marks[d.Tick].text; text != "" {
+		add(incidentTrack, slice{name: text, category: "incident", end: length})
 	}
-	for _, step := range d.Steps {
-		add(tickTrack, slice{string(step.Phase), "step", step.Start, step.End, &eventArgs{Frame: &step.Frame}})
+	for i, step := range d.Steps {
+		add(tickTrack, slice{name: string(step.Phase), category: "step", start: step.Start, end: step.End, frame: &d.Steps[i].Frame})
 		for _, s := range step.Spans {
-			name, category := spanName(r, step.Phase, s.Index)
-			if s.Critical {
-				category += ",critical"
-			}
-			add(workerTrack+s.Worker, slice{name: eventName(name), category: category, start: s.Start, end: s.End})
+			name, category := t.names.of(step.Phase, s.Index)
+			add(workerTrack+s.Worker, slice{name: name, category: category, start: s.Start, end: s.End, critical: s.Critical})
 		}
 	}
 	for _, s := range d.Zones {
-		if s.Index < len(r.Zones) {
-			add(workerTrack+s.Worker, slice{name: eventName(r.Zones[s.Index].Name), category: "zone", start: s.Start, end: s.End})
+		if s.Index < len(t.names.zones) {
+			add(workerTrack+s.Worker, slice{name: t.names.zones[s.Index], category: "zone", start: s.Start, end: s.End})
 		}
 	}
-	return tracks
+	return t.tracks
 }
 
-func spanName(r *result.Result, phase result.Phase, index int) (name, category string) {
-	ofParts := phase == result.PhaseRestore || phase == result.PhaseSave
+func (n *names) of(phase result.Phase, index int) (name, category string) {
 	switch {
-	case ofParts && index < len(r.Parts):
-		return string(phase) + " " + r.Parts[index].Name, "part"
-	case ofParts:
+	case phase == result.PhaseSave && index < len(n.saves):
+		return n.saves[index], "part"
+	case phase == result.PhaseRestore && index < len(n.restores):
+		return n.restores[index], "part"
+	case phase == result.PhaseSave || phase == result.PhaseRestore:
 		return "fix-up", "part"
-	case index < len(r.Tasks):
-		return r.Tasks[index].Name, "task"
+	case index < len(n.tasks):
+		return n.tasks[index], "task"
 	}
 	return fmt.Sprint("task ", index), "task"
 }
@@ -214,7 +214,7 @@ func spanName(r *result.Result, phase result.Phase, index int) (name, category s
 func nested(track []slice) []slice {
 	const hair = 2
 	slices.SortStableFunc(track, func(a, b slice) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
-	var kept []slice
+	kept := track[:0]
 	var ends []int64 // of the open slices
 	for _, s := range track {
 		for len(ends) > 0 && ends[len(ends)-1] <= s.start {

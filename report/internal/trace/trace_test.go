@@ -16,6 +16,20 @@ import (
 
 const µs = int64(time.Microsecond)
 
+// event is an event of Chrome's Trace Event Format, in microseconds.
+type event struct {
+	Name     string  `json:"name"`
+	Category string  `json:"cat"`
+	Type     string  `json:"ph"`
+	Time     float64 `json:"ts"`
+	Duration float64 `json:"dur"`
+	Track    int     `json:"tid"`
+	Args     struct {
+		Name  string `json:"name"`
+		Frame *int   `json:"frame"`
+	} `json:"args"`
+}
+
 // readTrace returns each track's slices by the track's name. It fails unless
 // they nest when start and duration are added as a viewer adds them.
 func readTrace(t rapid.TB, r *result.Result) (tracks map[string][]event, size int) {
