@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"runtime/pprof"
 	"time"
 
@@ -68,7 +69,7 @@ func Loop(ctx context.Context, t Target, o Options) (*Capture, error) {
 			_, _ = stop()
 		}
 	}()
-	c.Checksum, err = iterate(ctx, t, func(d time.Duration) { c.Times = append(c.Times, d) })
+	c.Checksum, err = iterate(ctx, t, longestGap(o.profiler()), func(d time.Duration) { c.Times = append(c.Times, d) })
 	stopped = true
 	data, stopErr := stop()
 	if err = cmp.Or(err, stopErr); err != nil {
@@ -94,18 +95,20 @@ func (o Options) profiler() Profiler {
 
 // Hold runs t again and again until ctx ends, and then returns nil.
 func Hold(ctx context.Context, t Target) error {
-	_, err := iterate(ctx, t, func(time.Duration) {})
+	_, err := iterate(ctx, t, longestGap(CPU), func(time.Duration) {})
 	return err
 }
 
-func iterate(ctx context.Context, t Target, timed func(time.Duration)) (first uint64, err error) {
+func iterate(ctx context.Context, t Target, gap time.Duration, timed func(time.Duration)) (first uint64, err error) {
 	if t.Run == nil {
 		return 0, errors.New("superpause: the target has no Run")
 	}
 	between := pprof.WithLabels(ctx, pprof.Labels(blame.LoopLabel, "between"))
 	defer pprof.SetGoroutineLabels(ctx)
 	pprof.SetGoroutineLabels(between)
-	for i := 0; i == 0 || ctx.Err() == nil; i++ {
+	// While every core is busy, the context's timer may fire late.
+	deadline, ends := ctx.Deadline()
+	for i := 0; i == 0 || ctx.Err() == nil && (!ends || time.Now().Before(deadline)); i++ {
 		if t.Rewind != nil {
 			if err := t.Rewind(); err != nil {
 				return 0, err
@@ -130,7 +133,7 @@ func iterate(ctx context.Context, t Target, timed func(time.Duration)) (first ui
 				return 0, fmt.Errorf("%w: iteration %d ended on checksum %016x, and the first on %016x", ErrNotRepeatable, i+1, sum, first)
 			}
 		}
-		jitter(elapsed)
+		jitter(elapsed, gap)
 	}
 	return first, nil
 }
@@ -144,14 +147,21 @@ func runTarget(t Target) (time.Duration, error) {
 	return time.Duration(scheduler.Now() - start), err
 }
 
+// longestGap is about a profiler's period, as a gap of one period is enough.
+func longestGap(p Profiler) time.Duration {
+	if native, ok := p.(*Native); ok && native.kind != Wall || runtime.GOOS == "linux" && (p == FineCPU || p == DenseCPU) {
+		return time.Millisecond
+	}
+	return time.Second / linuxRate
+}
+
 // jitter leaves a random gap. A loop whose period locks to the sampler's is
 // sampled at the same few places however long it runs. The gap is spent
 // spinning, because a sleep would overshoot and let the core go cold.
-func jitter(iteration time.Duration) {
-	// A gap of one sampling period is enough, and a short tick is not kept
-	// waiting for more than a part of its length.
-	const longestGap, gapsInIteration = time.Second / linuxRate, 3
-	gap := rand.N(min(iteration/gapsInIteration, longestGap) + time.Microsecond)
+func jitter(iteration, longest time.Duration) {
+	// A short tick is not kept waiting for more than a part of its length.
+	const gapsInIteration = 3
+	gap := rand.N(min(iteration/gapsInIteration, longest) + time.Microsecond)
 	for end := scheduler.Now() + int64(gap); scheduler.Now() < end; {
 		continue
 	}

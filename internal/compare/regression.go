@@ -22,8 +22,9 @@ const (
 	// After tryWall, even an excess too small to be seen in samples is looked
 	// for in a wall profile.
 	tryWall = regressionCap / 2
-	// roundTime is how long each side is profiled for in one round.
-	roundTime = 2 * diagnose.Round
+	// roundTime is how long each side is profiled for in one round. A spike is a larger
+	// part of its tick than a regression is of a match, and takes less.
+	roundTime, spikeRoundTime = 2 * diagnose.Round, diagnose.Round
 	// turn is how many ticks one build plays before the other's turn, and
 	// maxRepeats how often at most each is repeated to fill a round.
 	turn       = 8
@@ -229,7 +230,7 @@ func (r *regression) profileSpike(ctx context.Context, p pair) error {
 			_, err := diagnose.ProfilePlay(ctx, p[side], r.kind, tick+1, &r.sides[side])
 			return err
 		}
-		reply, err := p[side].Do(ctx, protocol.Request{Loop: &protocol.Loop{Tick: tick, Duration: roundTime, Profiler: r.kind, Confirm: r.confirm}})
+		reply, err := p[side].Do(ctx, protocol.Request{Loop: &protocol.Loop{Tick: tick, Duration: spikeRoundTime, Profiler: r.kind, Fine: true, Confirm: r.confirm}})
 		if err != nil {
 			return err
 		}

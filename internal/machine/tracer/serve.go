@@ -72,10 +72,15 @@ func (t *Tracer) Serve(pid int, r Request) {
 	}
 	defer game.close()
 	widen(t.batches)
+	var late time.Duration
 	for sent, alive := clock.Shared(), t.send(game, false); alive; {
 		// An even pace could lock to that of the game's loop.
-		game.rest(r.Period/2 + rand.N(r.Period))
+		rest, began := r.Period/2+rand.N(r.Period)-late, clock.Shared()
+		game.rest(rest)
 		game.look(t.add)
+		if r.Signal { // a signal cannot say how long it stands for, so the pace is kept up
+			late = min(clock.Shared()-began-rest, r.Period/2)
+		}
 		select {
 		case <-t.Requests:
 			t.send(game, true)

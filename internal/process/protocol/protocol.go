@@ -184,7 +184,7 @@ type Loop struct {
 	Tick     int             `json:"tick"`
 	Duration time.Duration   `json:"duration"`
 	Profiler superpause.Kind `json:"profiler"`
-	// Fine keeps FineCPU for Go code too, to see into a small part of the tick.
+	// Fine keeps an older build from taking FineCPU for CPU in Go code.
 	Fine bool `json:"fine,omitempty"`
 	// Confirm loops the confirmation tasks too. They are where a game acts on
 	// the world, so they are left out unless they are what is slow.

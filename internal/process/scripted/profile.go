@@ -21,10 +21,10 @@ import (
 // exactPeriod is the time that one sample of an exact profile stands for.
 const exactPeriod = time.Millisecond
 
-// periods are those of the real profilers, on Linux.
+// periods are those of the real profilers on Linux: of Go's or the native one, whichever is slower.
 var periods = map[superpause.Kind]time.Duration{
-	superpause.CPU: time.Second / 250, superpause.FineCPU: time.Second / 2250, superpause.DenseCPU: time.Second / 8250,
-	superpause.Wall: time.Second / 99,
+	superpause.CPU: time.Second / 1000, superpause.FineCPU: time.Second / 2250, superpause.DenseCPU: time.Second / 8250,
+	superpause.Wall: time.Second / 396,
 }
 
 // caller is the engine's frame below every call of the game.

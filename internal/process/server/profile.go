@@ -89,8 +89,8 @@ func (s *server) loop(l *protocol.Loop, reply *protocol.Reply) error {
 	defer s.engine.Label(false)
 	defer s.engine.SkipConfirmation(false)
 	kind := l.Profiler
-	if kind == superpause.FineCPU && !s.native && !l.Fine {
-		kind = superpause.CPU // a loop gathers enough samples of Go code without
+	if kind == superpause.CPU && !s.native {
+		kind = superpause.FineCPU // Go's own rate is a quarter of a native game's at best
 	}
 	s.rest() // now, so that it takes none of the loop's time
 	c, err := superpause.Loop(context.Background(), target, superpause.Options{Duration: l.Duration, Profiler: s.profiler(kind)})

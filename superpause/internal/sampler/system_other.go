@@ -19,7 +19,7 @@ func rest() time.Duration {
 	return clock.Shared()
 }
 
-func sampleFaster(uint64) (stop func()) { return nil }
+func sampleFaster(time.Duration) (stop func()) { return nil }
 
 // waitPoller has nothing to do, as the source gives the waits too.
 type waitPoller struct{}
