@@ -66,6 +66,15 @@ func Blame(slow, ordinary *Capture) (Culprit, error) { return blameBy(blame.Comp
 // that changed, even a helper or one inside a dependency, and gives no Chain.
 func BlameChange(head, base *Capture) (Culprit, error) { return blameBy(blame.Changed, head, base) }
 
+// Settled reports whether two captures have samples enough, so that looping for longer
+// is unlikely to change the Function or the Chain that [Blame] gives. It asks more than
+// Firm, which says only that the function's excess is real. It stays false while two
+// functions are about tied.
+func Settled(slow, ordinary *Capture) bool {
+	a, b, err := sides(slow, ordinary)
+	return err == nil && blame.Settled(a, b)
+}
+
 func blameBy(compare func(slow, ordinary blame.Side) blame.Finding, slow, ordinary *Capture) (Culprit, error) {
 	a, b, err := sides(slow, ordinary)
 	if err != nil {

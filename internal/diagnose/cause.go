@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/result"
@@ -29,6 +30,8 @@ const (
 	strayShare = 0.15
 	// A step has handed its work over if goroutines that it started do forkedShare of it.
 	forkedShare = 0.8
+	// A cause is clear if it holds with every kind of cost off by so many standard errors at once.
+	clearErrors = 2
 )
 
 // The machine's drift between two loops is read from leastAlike steps or more.
@@ -147,35 +150,93 @@ type finding struct {
 	// collecting is the collector's share of the excess, and sampled all of the
 	// excess that the profiles show.
 	collecting, sampled float64
+	// clear says that the cause would be the same however chance had moved the samples.
+	clear bool
+	// slow and usual are the samples that Culprit was found in.
+	slow, usual *superpause.Capture
+}
+
+// parts are the kinds of cost in an excess.
+type parts [4]float64
+
+// The indexes of parts.
+const (
+	computingPart = iota // in the tick's own calls
+	helpingPart          // on the game's own threads
+	waitingPart
+	collectingPart
+)
+
+// mostOf is the kind of cost that an excess is put down to, as an index into parts.
+// onLock and woken are asked only if it depends on them.
+func (c *profiledCase) mostOf(p parts, onLock func() bool, woken func() float64) int {
+	least, elsewhere := strayShare*float64(c.Excess), max(p[waitingPart], p[helpingPart])
+	switch {
+	case c.unsampled() && p[waitingPart] < majority*float64(c.Excess):
+	// Waiting and collecting are known for the whole tick only, so they may
+	// belong to another spike in it.
+	case len(c.Heavy) > 0 && p[computingPart] >= majority*max(c.loopExcess(), float64(c.Excess)):
+	case p[collectingPart] > collectorLead*p[computingPart] && p[collectingPart] > max(elsewhere, least):
+		return collectingPart
+	case p[computingPart] >= majority*elsewhere || elsewhere <= least:
+	case (p[helpingPart] > majority*p[waitingPart] || woken() > wokenShare*p[waitingPart]) && !onLock():
+		return helpingPart
+	case p[waitingPart] > least:
+		return waitingPart
+	}
+	return computingPart
+}
+
+// agreeWithin reports whether decide gives one answer for p, and with each part off
+// by clearErrors times its error, either way.
+func (p parts) agreeWithin(errors parts, decide func(parts) int) bool {
+	answer := decide(p)
+	for signs := range 1 << len(p) {
+		moved := p
+		for i := range moved {
+			moved[i] += clearErrors * errors[i] * float64(signs>>i&1*2-1)
+		}
+		if decide(moved) != answer {
+			return false
+		}
+	}
+	return true
 }
 
 // weigh says what the excess in some samples consists of.
 func (c *profiledCase) weigh(cpu, wall superpause.Capture) finding {
-	tasks := c.computing(cpu)
+	heavy, usual := c.views(cpu)
+	tasks := blame(heavy, usual)
 	ownThreads := blame(only(cpu, offStep), only(c.ordinary.cpu, offStep))
-	f := finding{cause: result.CauseCode, Culprit: tasks, waits: c.waiting(wall, blocked), beside: ownThreads}
-	collecting := tasks.Totals.Collecting + ownThreads.Totals.Collecting + collectorWait*c.waiting(wall, superpause.Sample.Collecting).Totals.Excess
-	computing, helping, waiting := work(tasks.Totals), work(ownThreads.Totals), f.waits.Totals.Excess
-	f.sampled = max(0, tasks.Totals.Excess) + max(0, waiting)
-	f.collecting = max(0, collecting) / max(1, collecting+computing)
-	least := strayShare * float64(c.Excess)
-	switch {
-	case c.unsampled() && waiting < majority*float64(c.Excess):
-	// Waiting and collecting are known for the whole tick only, so they may
-	// belong to another spike in it.
-	case len(c.Heavy) > 0 && computing >= majority*max(c.loopExcess(), float64(c.Excess)):
-	case collecting > collectorLead*computing && collecting > max(waiting, helping, least):
+	f := finding{cause: result.CauseCode, Culprit: tasks, waits: c.waiting(wall, blocked), beside: ownThreads, slow: heavy, usual: usual}
+	forCollector := c.waiting(wall, superpause.Sample.Collecting).Totals
+	p := parts{
+		computingPart: work(tasks.Totals), helpingPart: work(ownThreads.Totals), waitingPart: f.waits.Totals.Excess,
+		collectingPart: tasks.Totals.Collecting + ownThreads.Totals.Collecting + collectorWait*forCollector.Excess,
+	}
+	errors := parts{
+		computingPart: tasks.Totals.Error, helpingPart: ownThreads.Totals.Error,
+		waitingPart:    max(f.waits.Totals.Error, float64(wallPeriod)/max(1, wall.Iterations)/clearErrors), // it may have had no sample yet
+		collectingPart: ownThreads.Totals.Error + collectorWait*forCollector.Error,
+	}
+	f.sampled = max(0, tasks.Totals.Excess) + max(0, p[waitingPart])
+	f.collecting = max(0, p[collectingPart]) / max(1, p[collectingPart]+p[computingPart])
+	onLock := sync.OnceValue(func() bool { return c.onLock(wall, p[waitingPart]) })
+	woken := sync.OnceValue(func() float64 { return c.woken(cpu) })
+	decide := func(p parts) int { return c.mostOf(p, onLock, woken) }
+	f.clear = p.agreeWithin(errors, decide)
+	switch decide(p) {
+	case collectingPart:
 		f.cause = result.CauseGC
-	case computing >= majority*max(waiting, helping) || max(waiting, helping) <= least:
-	case (helping > majority*waiting || c.woken(cpu) > wokenShare*waiting) && !c.onLock(wall, waiting):
-		f.Culprit, f.delegated = ownThreads, true
-	case waiting > least:
-		f.cause, f.Culprit = result.CauseBlocked, f.waits
+	case helpingPart:
+		f.Culprit, f.delegated, f.slow, f.usual = ownThreads, true, only(cpu, offStep), only(c.ordinary.cpu, offStep)
+	case waitingPart:
+		f.cause, f.Culprit, f.slow, f.usual = result.CauseBlocked, f.waits, only(wall, blocked), only(c.ordinary.wall, blocked)
 	}
 	// A goroutine that a step starts has its labels, and so is among the tasks' samples.
-	if heavy, _ := c.views(cpu); f.cause == result.CauseCode && computing > least {
-		forked := blame(only(*heavy, func(s superpause.Sample) bool { return heavy.Keep(s) && s.Beside() }), nil)
-		f.delegated = f.delegated || forked.Totals.Excess > forkedShare*blame(heavy, nil).Totals.Excess
+	if f.cause == result.CauseCode && !f.delegated && p[computingPart] > strayShare*float64(c.Excess) {
+		forked := blame(only(*heavy, func(s superpause.Sample) bool { return heavy.Keep(s) && s.Beside() }), nil).Totals.Excess
+		f.delegated = forked > 0 && forked > forkedShare*blame(heavy, nil).Totals.Excess
 	}
 	return f
 }

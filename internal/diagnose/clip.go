@@ -8,8 +8,8 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// briefRound is a Round for one clip among many. It gives some twenty samples, which
-// name a spike that is most of its tick; any other takes more rounds.
+// briefRound is a Round for one clip among many. It names a spike that is most of
+// its tick; any other takes more rounds.
 const briefRound = Round / 5
 
 // explainClip looks for a player's spike, and profiles it if profile is set. It returns

@@ -21,7 +21,6 @@ import (
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/source"
 	"github.com/rbbench/rbbench/result"
-	"github.com/rbbench/rbbench/superpause"
 )
 
 var (
@@ -320,22 +319,6 @@ func TestAllocationsAreOfFullTicks(t *testing.T) {
 		}
 		if !slices.Equal(res.AllocationSites, []result.Cost{want}) {
 			t.Errorf("the budget's sites are %+v", res.AllocationSites)
-		}
-	})
-}
-
-func TestLoopingStopsOnceTwoRoundsAgree(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := with(spawn, frame50)
-		m, rounds := measure(t, g), 0
-		g.Fail = func(_ int, r protocol.Request) error {
-			if r.Loop != nil && r.Loop.Tick >= 50 && r.Loop.Profiler == superpause.CPU {
-				rounds++
-			}
-			return nil
-		}
-		if explain(t, m, diagnose.Options{Incidents: 1}); rounds != 2 {
-			t.Errorf("the slow tick was looped for %d rounds, want 2", rounds)
 		}
 	})
 }

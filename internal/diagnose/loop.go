@@ -14,11 +14,11 @@ import (
 	"github.com/rbbench/rbbench/superpause"
 )
 
-// Round is one stretch of looping. A profile can be read only once it has
-// stopped, so the answer is tested between rounds.
+// Round is a full stretch of looping, which a plain spike does not need. A profile can be
+// read only once it has stopped, so the answer is tested between shorter ones.
 const Round = 400 * time.Millisecond
 
-// wallPeriod is the time between two of fgprof's samples.
+// wallPeriod is the longest time between two wall-clock samples.
 const wallPeriod = time.Second / 99
 
 // looped is what looping one tick has brought so far.
@@ -26,6 +26,8 @@ type looped struct {
 	tick      int
 	confirm   bool // with its confirmation tasks
 	cpu, wall superpause.Capture
+	// cpuTime and wallTime are how long those profiles have lasted.
+	cpuTime, wallTime time.Duration
 	// The times are from under the CPU profiler, which disturbs them least.
 	median  int64
 	steps   []int64
@@ -41,6 +43,14 @@ func (l *looped) better() (sum int64) {
 	return sum
 }
 
+// timeUnder is how long the tick has been looped under a profiler.
+func (l *looped) timeUnder(kind superpause.Kind) time.Duration {
+	if kind == superpause.Wall {
+		return l.wallTime
+	}
+	return l.cpuTime
+}
+
 // add loops the tick once more. p must have reached it, and want is its stored
 // checksum.
 func (l *looped) add(ctx context.Context, p *process.Session, kind superpause.Kind, d time.Duration, want uint64) error {
@@ -53,9 +63,12 @@ func (l *looped) add(ctx context.Context, p *process.Session, kind superpause.Ki
 	if reply.Checksum != want {
 		return &notReproduced{l.tick, want, reply.Checksum}
 	}
+	d = max(d, time.Duration(reply.Median)) // there is always one iteration
 	if kind == superpause.Wall {
+		l.wallTime += d
 		return l.wall.Add(reply.Profile, reply.Iterations)
 	}
+	l.cpuTime += d
 	if l.steps == nil || reply.Median < l.median {
 		l.median, l.steps = reply.Median, reply.Steps
 	}
@@ -120,6 +133,14 @@ func (s *seeker) loop(ctx context.Context, l *looped, kind superpause.Kind, d ti
 		return err
 	}
 	return l.add(ctx, s.session, kind, d, s.Figures.Series[l.tick].Checksum)
+}
+
+// loopUpTo loops l's tick for whatever its profile lacks of a total.
+func (s *seeker) loopUpTo(ctx context.Context, l *looped, kind superpause.Kind, total time.Duration) error {
+	if lacks := total - l.timeUnder(kind); lacks > 0 {
+		return s.loop(ctx, l, kind, lacks)
+	}
+	return nil
 }
 
 // profileFresh profiles the ticks from first to last, once, in a process that

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// loopCap bounds the looping for one incident, its ordinary tick included.
-	loopCap = 3300 * time.Millisecond
 	// ComesBack is the share of its excess that a spike must show again. A loop's
 	// warm caches take off some of a real one.
 	ComesBack = 0.4
@@ -63,10 +61,8 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 		return err
 	}
 	if !live {
-		for _, kind := range []superpause.Kind{superpause.CPU, superpause.Wall} {
-			if err := p.loop(ctx, c.slow, kind, p.round); err != nil {
-				return err
-			}
+		if err := p.firstRounds(ctx, c); err != nil {
+			return err
 		}
 	}
 	var err error
@@ -176,27 +172,6 @@ func (p *profiler) useLive(c *profiledCase) bool {
 	return false
 }
 
-func (p *profiler) loopOrdinary(ctx context.Context, c *profiledCase) error {
-	if !c.HasOrdinaryTick() {
-		return nil
-	}
-	if p.ordinary == nil || p.ordinary.tick != c.Ordinary || p.ordinary.confirm != c.slow.confirm {
-		// It is looped only once, so its CPU profile must match several of the
-		// slow tick's. It hardly waits, so a short wall profile will do.
-		cpuTime, wallTime := 2*p.round, p.round/2
-		l := &looped{tick: c.Ordinary, confirm: c.slow.confirm}
-		if err := p.loop(ctx, l, superpause.CPU, cpuTime); err != nil {
-			return err
-		}
-		if err := p.loop(ctx, l, superpause.Wall, wallTime); err != nil {
-			return err
-		}
-		p.ordinary = l
-	}
-	p.compareWith(c, p.ordinary)
-	return nil
-}
-
 // compareWith gives a case the loop of its ordinary tick.
 func (p *profiler) compareWith(c *profiledCase, ordinary *looped) {
 	c.ordinary = ordinary
@@ -210,33 +185,6 @@ func (p *profiler) compareWith(c *profiledCase, ordinary *looped) {
 		other := others[step.Index]
 		if other.Phase == step.Phase && other.Time > c.Rest/alikeDivisor && float64(max(step.Time-other.Time, other.Time-step.Time)) < alikeShare*float64(other.Time) {
 			c.alike = append(c.alike, step.Index)
-		}
-	}
-}
-
-// untilFirm loops on until two rounds in a row name the same function beyond
-// doubt, or time is up.
-func (p *profiler) untilFirm(ctx context.Context, c *profiledCase, live bool) error {
-	var last string
-	for {
-		f := c.weigh(c.slow.cpu, c.slow.wall)
-		if f.cause == result.CauseGC && len(c.Heavy) > 0 && (p.JIT || c.forcedCollection().Function != "") {
-			c.Evidence += "; most of the excess is garbage collection"
-			return p.allocationSites(ctx, c)
-		}
-		spent := c.slow.elapsed + c.ordinary.elapsed
-		hopeless := c.unsampled() && f.cause != result.CauseBlocked
-		if live || hopeless || f.Firm && f.Function == last || spent+p.round > loopCap {
-			c.conclude(f)
-			return nil
-		}
-		last = f.Function
-		kind := superpause.CPU
-		if f.cause == result.CauseBlocked {
-			kind = superpause.Wall
-		}
-		if err := p.loop(ctx, c.slow, kind, p.round); err != nil {
-			return err
 		}
 	}
 }

@@ -30,7 +30,7 @@ type link struct {
 }
 
 // chainFrom follows the heaviest calls from a function to where the time goes.
-func chainFrom(function string, stacks []stack, total float64) []result.Link {
+func chainFrom(function string, stacks []stack, total float64, files *sources) []result.Link {
 	stacks = project(stacks, func(s stack) []call {
 		at := slices.IndexFunc(s.calls, named(function))
 		if at < 0 || !s.kept {
@@ -53,7 +53,6 @@ func chainFrom(function string, stacks []stack, total float64) []result.Link {
 	}
 	var chain []result.Link
 	total, most := max(total, path[0].excess), 1.0
-	files := &sources{map[string][]string{}}
 	for _, l := range shorten(path) {
 		out := l.finish(total, most)
 		if files.hasMoved(l.code) {

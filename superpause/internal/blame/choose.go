@@ -11,24 +11,49 @@ const newShare = 0.02
 // forProgrammer fills in the function that a programmer would open: the game's own,
 // and neither a helper nor a dispatcher.
 func (f *Finding) forProgrammer(stacks []stack, compared bool) {
-	sources := &sources{files: map[string][]string{}}
-	markDependencies(stacks, sources)
-	stacks = adoptOrphans(withoutPools(foldClosures(stacks)))
-	h := findHelpers(stacks, sources)
-	own := project(stacks, h.strip)
-	t := count(own)
-	bySelf := t.bySelf()
-	if len(bySelf) == 0 || bySelf[0].self.excess() <= 0 {
+	sources := newSources()
+	c := choose(asWritten(stacks, sources), sources, compared)
+	if c.blamed == nil {
 		return
 	}
-	blamed, share := bySelf[0], &bySelf[0].self
 	if compared {
-		blamed = belowDispatchers(culprit(bySelf), t, own, h)
-		share, f.Event = &blamed.all, eventOf(blamed.name, own, t, h)
+		f.Event = eventOf(c.blamed.name, c.own, c.tallies, c.helpers)
 	}
-	f.name(blamed, share, t)
-	f.Chain = chainFrom(blamed.name, stacks, f.Total)
+	f.name(c.blamed, c.share, c.tallies)
+	f.Chain = chainFrom(c.blamed.name, c.stacks, f.Total, sources)
 	f.File, f.Line = f.Chain[0].File, f.Chain[0].Line
+}
+
+// asWritten marks the dependencies in some stacks, and takes out closures and thread pools.
+func asWritten(stacks []stack, sources *sources) []stack {
+	markDependencies(stacks, sources)
+	return withoutPools(foldClosures(stacks))
+}
+
+// choice is the function to open, and what it was chosen from.
+type choice struct {
+	blamed      *function // nil if none of the game's grew
+	share       *tally    // its time that counts
+	stacks, own []stack   // own has only the game's calls, without helpers
+	tallies     *tallies  // of own
+	helpers     *helpers
+}
+
+// choose takes stacks from asWritten.
+func choose(stacks []stack, sources *sources, compared bool) (c choice) {
+	c.stacks = adoptOrphans(stacks)
+	c.helpers = findHelpers(c.stacks, sources)
+	c.own = project(c.stacks, c.helpers.strip)
+	c.tallies = count(c.own)
+	switch bySelf := c.tallies.bySelf(); {
+	case len(bySelf) == 0 || bySelf[0].self.excess() <= 0:
+	case compared:
+		c.blamed = belowDispatchers(culprit(bySelf), c.tallies, c.own, c.helpers)
+		c.share = &c.blamed.all
+	default:
+		c.blamed, c.share = bySelf[0], &bySelf[0].self
+	}
+	return c
 }
 
 // belowDispatchers goes down from fn for as long as a function that it calls says more.

@@ -88,7 +88,14 @@ func hasPrefix(function string, prefixes ...string) bool {
 
 // onStack reports whether any function on a sample's stack matches.
 func onStack(s *profile.Sample, match func(function string) bool) bool {
-	return slices.ContainsFunc(frames(s), func(line profile.Line) bool { return match(line.Function.Name) })
+	for _, location := range s.Location {
+		for _, line := range location.Line {
+			if line.Function != nil && match(line.Function.Name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func calls(s *profile.Sample, prefixes ...string) bool {

@@ -24,8 +24,24 @@ var (
 	typeArguments = regexp.MustCompile(`\[.*\]$`)
 )
 
-// sources holds the files that have been read.
-type sources struct{ files map[string][]string }
+// sources holds the files that have been read, and what was made of them.
+type sources struct {
+	files  map[string][]string
+	code   map[string]string // by the text of a line
+	shapes map[*code]shape
+	sites  map[sitePlace]site
+}
+
+// sitePlace is all that siteOf goes by.
+type sitePlace struct {
+	caller, callee *code
+	line           int
+	inlined        bool
+}
+
+func newSources() *sources {
+	return &sources{map[string][]string{}, map[string]string{}, map[*code]shape{}, map[sitePlace]site{}}
+}
 
 func (s *sources) text(file string, number int) string {
 	lines, known := s.files[file]
@@ -41,7 +57,13 @@ func (s *sources) text(file string, number int) string {
 
 // line is text without comments and strings.
 func (s *sources) line(file string, number int) string {
-	return strings.TrimRight(notCode.ReplaceAllString(s.text(file, number), ""), " \t")
+	text := s.text(file, number)
+	code, known := s.code[text]
+	if !known {
+		code = strings.TrimRight(notCode.ReplaceAllString(text, ""), " \t")
+		s.code[text] = code
+	}
+	return code
 }
 
 // isDerived reports whether one of Rust's derive macros wrote a function, which
@@ -79,6 +101,9 @@ const longestBody = 200
 
 // shapeOf reads the function that a call is in, if its source is at hand.
 func (s *sources) shapeOf(c call) (sh shape, ok bool) {
+	if sh, ok = s.shapes[c.code]; ok {
+		return sh, true
+	}
 	start := c.start
 	if start == 0 && !c.native { // fgprof does not record it
 		for start = c.line; start > 1 && !strings.HasPrefix(s.line(c.file, start), "func "); {
@@ -101,6 +126,7 @@ func (s *sources) shapeOf(c call) (sh shape, ok bool) {
 	for line := range strings.Lines(body) {
 		sh.count(strings.Trim(line, " \t\n{}"))
 	}
+	s.shapes[c.code] = sh
 	return sh, true
 }
 
@@ -133,7 +159,17 @@ const (
 )
 
 // siteOf reads how caller calls callee, if its source is at hand.
-func (s *sources) siteOf(caller, callee call) (_ site, ok bool) {
+func (s *sources) siteOf(caller, callee call) (found site, ok bool) {
+	place := sitePlace{caller.code, callee.code, caller.line, callee.inlined}
+	if found, ok = s.sites[place]; !ok {
+		if found, ok = s.readSite(caller, callee); ok {
+			s.sites[place] = found
+		}
+	}
+	return found, ok
+}
+
+func (s *sources) readSite(caller, callee call) (_ site, ok bool) {
 	text := s.line(caller.file, caller.line)
 	if text == "" {
 		return always, false
