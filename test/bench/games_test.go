@@ -24,6 +24,7 @@ const asProgram = "RBBENCH_BENCH_AS_PROGRAM"
 
 var games = append(source.Catalog(workloads.All()),
 	siege.Workload,
+	spikyWorkload,
 	workload("empty", func() game.Game { return empty{} }),
 	workload("light", func() game.Game { return &chain{rounds: 2_000, world: make([]byte, 4<<10)} }),
 	workload("chain", func() game.Game { return &chain{rounds: 60_000, world: make([]byte, 64<<10)} }),
