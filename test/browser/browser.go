@@ -161,6 +161,10 @@ func (b *Tab) PressWithShift(keys string) {
 
 func (b *Tab) press(keys string, modifiers int64) {
 	b.t.Helper()
+	// What the keys scroll under a resting mouse would be hovered over, sooner or later.
+	if _, err := chromedp.Call(b.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseMoved"}); err != nil {
+		b.t.Fatal(err)
+	}
 	for _, key := range keys {
 		// A real key's character comes with its press. Sent apart, it would go to
 		// whatever the press had moved the focus to.

@@ -246,7 +246,7 @@ class Chart {
       this.canvas.setPointerCapture(event.pointerId);
     });
     on("pointermove", (event) => {
-      this.pinned = false;
+      [this.pinned, this.hovering] = [false, true];
       this.point(dragged(event) ? -1 : this.under(event, mouseReach));
       if (dragged(event)) this.mark(...between(event), 0, this.bottom);
     });
@@ -256,7 +256,8 @@ class Chart {
       pressed = null;
     });
     on("pointercancel", () => (pressed = null));
-    on("pointerleave", () => this.pinned || this.point(-1));
+    // A chart that scrolls from under a resting mouse keeps the cursor of a key or a finger.
+    on("pointerleave", () => this.hovering && !this.pinned && this.point(-1));
     on("wheel", (event) => {
       const sideways = event.shiftKey ? event.deltaX + event.deltaY : event.deltaX;
       if (event.ctrlKey || event.metaKey) {
@@ -305,6 +306,7 @@ class Chart {
     }[event.key];
     if (!action) return;
     event.preventDefault();
+    if (/^(Arrow|Home|End)/.test(event.key)) this.hovering = false;
     action();
   }
 }
