@@ -27,6 +27,8 @@ const (
 	// Calm ticks that take over colderFactor times as long as they did show that the shortcut
 	// slows the game. A machine's speed drifts by less.
 	colderFactor = 2
+	// One stall can spoil so short a replay, so spareReplays more may be made.
+	spareReplays = 2
 	// Once the budget has failed, other slow ticks get a replay from tick 0 if that takes no
 	// longer than worthWaiting.
 	worthWaiting = 10 * time.Second
@@ -40,7 +42,7 @@ func confirmShortly(ctx context.Context, m job.Measured, budgets []budget.Budget
 	if stretches == nil || !routeTo(m, stretches).Beats(0, j.ReplayTicks) {
 		return m, err
 	}
-	short := m
+	short, spare := m, spareReplays
 	for len(short.Figures.Replays) < budget.Quorum-1 {
 		with, err := replayShortly(ctx, short, stretches, scratch)
 		switch {
@@ -49,10 +51,17 @@ func confirmShortly(ctx context.Context, m job.Measured, budgets []budget.Budget
 		case err != nil && m.Checkpoints != nil: // the game's snapshots may not work in another process
 			m.Checkpoints = nil
 			return confirmShortly(ctx, m, budgets, scratch)
-		case err != nil || analysis.Contended(with.Figures) || slowedByShortcut(with.Figures, stretches) || !slices.ContainsFunc(stretches, cameBackIn(with.Figures)):
+		case err != nil:
 			return m, nil //nolint:nilerr // whole replays meet any fault of the game's again
+		case analysis.Contended(with.Figures) || slowedByShortcut(with.Figures, stretches):
+			if spare--; spare < 0 {
+				return m, nil
+			}
+		case !slices.ContainsFunc(stretches, cameBackIn(with.Figures)):
+			return m, nil
+		default:
+			short = with
 		}
-		short = with
 	}
 	back := cameBackIn(short.Figures)
 	if j, err = judge(short.Figures, budgets); err != nil || j.ReplayTicks > 0 || slices.ContainsFunc(stretches, func(s slowStretch) bool { return back(s) && !s.standsOut }) {
