@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,13 +9,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/textfile/clipfile"
 )
 
 // docs/reference/clips.md gives the format, which every SDK writes too.
 const (
-	clipName = "rbclip"
 	// clipMagic shows a copy that changed the line ends.
-	clipMagic   = clipName + "\r\n"
+	clipMagic   = clipfile.Name + "\r\n"
 	clipVersion = 1
 
 	maxBuildName = 256
@@ -65,13 +65,6 @@ func (p storedPass) frame() int           { return int(int32(little.Uint32(p[atF
 func (p storedPass) has(flag uint32) bool { return little.Uint32(p[atFlags:])&flag != 0 }
 func (p storedPass) time(at int) time.Duration {
 	return time.Duration(min(little.Uint64(p[at:]), uint64(maxClipTime)))
-}
-
-func isClip(data []byte) bool {
-	rest, named := bytes.CutPrefix(data, []byte(clipName))
-	// The version's zeros tell it from a CSV file under such a title.
-	const afterVersion = 8
-	return named && (len(rest) < afterVersion || bytes.IndexByte(rest[:afterVersion], 0) >= 0)
 }
 
 func readClip(path string, data []byte) (*Recording, error) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/textfile/clipfile"
 )
 
 const sampleClip = "../testdata/formats/1/inputs/slow.rbclip"
@@ -43,7 +45,7 @@ func TestTheSampleOfClipFormat1(t *testing.T) {
 
 func TestADamagedClipIsNeverRead(t *testing.T) {
 	sample := readSample(t)
-	for at := len(clipName); at < len(sample); at++ {
+	for at := len(clipfile.Name); at < len(sample); at++ {
 		flipped := slices.Clone(sample)
 		flipped[at] ^= 1 << (at % 8)
 		for _, data := range [][]byte{sample[:at], flipped} {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/textfile"
+	"github.com/rbbench/rbbench/internal/textfile/clipfile"
 )
 
 const (
@@ -59,7 +60,7 @@ func identify(path string, data []byte) (func() (*Recording, error), error) {
 	if isSlippi(data) {
 		return func() (*Recording, error) { return readSlippi(path, data) }, nil
 	}
-	if isClip(data) {
+	if clipfile.Starts(data) {
 		return func() (*Recording, error) { return readClip(path, data) }, nil
 	}
 	if isFM2(data) {

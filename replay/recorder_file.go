@@ -12,10 +12,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rbbench/rbbench/internal/textfile/clipfile"
 )
 
 const (
-	clipExtension = "." + clipName
+	clipExtension = "." + clipfile.Name
 	// unfinished ends the name of a clip that is being written.
 	unfinished = ".part"
 )

@@ -1,10 +1,7 @@
 package job
 
 import (
-	"bufio"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -14,6 +11,7 @@ import (
 	"github.com/rbbench/rbbench/game"
 	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/internal/settings"
+	"github.com/rbbench/rbbench/internal/textfile/clipfile"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
@@ -34,7 +32,6 @@ func HasClipName(path string) bool {
 // IsClip reports whether a plain file starts as a clip does, gzipped or not. It reads
 // no pipe, which could not be read again.
 func IsClip(path string) bool {
-	const magic, gzipMagic = "rbclip\r\n", "\x1f\x8b"
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
@@ -43,17 +40,7 @@ func IsClip(path string) bool {
 		return false
 	}
 	defer file.Close()
-	buffered := bufio.NewReader(file)
-	var content io.Reader = buffered
-	if start, _ := buffered.Peek(len(gzipMagic)); string(start) == gzipMagic {
-		if content, err = gzip.NewReader(buffered); err != nil {
-			return false
-		}
-	}
-	// A CSV file may have such a title, but not the zero that follows the version.
-	start := make([]byte, len(magic)+2)
-	_, err = io.ReadFull(content, start)
-	return err == nil && strings.HasPrefix(string(start), magic) && start[len(start)-1] == 0
+	return clipfile.Holds(file)
 }
 
 // ForClip returns s with the settings that it leaves to the clip in s.Inputs.

@@ -17,6 +17,7 @@ import (
 	"github.com/rbbench/rbbench/internal/settings"
 	"github.com/rbbench/rbbench/internal/store"
 	"github.com/rbbench/rbbench/internal/textfile"
+	"github.com/rbbench/rbbench/internal/textfile/clipfile"
 	"github.com/rbbench/rbbench/internal/wording"
 	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
@@ -69,7 +70,7 @@ func (m Match) withStateFile(s settings.Run) (Match, error) {
 		return m, fmt.Errorf("--state: %w", err)
 	}
 	r := m.Recording
-	if !bytes.HasPrefix(data, []byte("rbclip\r")) && !bytes.HasPrefix(data, []byte("rbclip\n")) {
+	if !clipfile.Holds(bytes.NewReader(data)) {
 		if m.Start.State = (&plan.State{File: s.State, Bytes: data}); r != nil {
 			m.Start.Frame = r.FirstFrame
 		}

@@ -2,6 +2,8 @@ package job
 
 import (
 	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,6 +47,18 @@ func framesFile(t *testing.T, first, count int) string {
 	return writeFile(t, "match.csv", text)
 }
 
+func gzipped(t *testing.T, path string) string {
+	t.Helper()
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	data, errRead := os.ReadFile(path)
+	_, errWrite := w.Write(data)
+	if err := errors.Join(errRead, errWrite, w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return writeFile(t, "packed.gz", packed.String())
+}
+
 // clipFile is of frames 100 to 109, with a state that holds the number of its frame.
 func clipFile(t *testing.T) string {
 	t.Helper()
@@ -82,6 +96,7 @@ func TestWhereAMatchStarts(t *testing.T) {
 		"a state and a lead-in": {settings.Run{Inputs: framesFile(t, -20, 60), State: state, LeadIn: 5, Ticks: 9}, -15, 9, -15, "bytes"},
 		"a clip":                {settings.Run{Inputs: clip}, 100, 10, 100, "d"},
 		"a clip, other bytes":   {settings.Run{Inputs: clip, State: state}, 100, 10, 100, "bytes"},
+		"a gzipped clip":        {settings.Run{Inputs: clip, State: gzipped(t, clip)}, 100, 10, 100, "d"},
 		"a clip in a long log":  {settings.Run{Inputs: framesFile(t, 0, 130), State: clip, LeadIn: 2}, 102, 28, 102, "d"},
 	} {
 		j, err := startJob(c.run)
