@@ -88,8 +88,6 @@ type Stats struct {
 	ButtonChanges map[int]int `json:"button_changes"`
 
 	Notices []string `json:"notices"`
-
-	Clip *ClipStats `json:"clip,omitempty"` // nil unless the file is one
 }
 
 // Stats counts the recording's frames, rollbacks and button changes. No map
@@ -108,7 +106,6 @@ func (r *Recording) Stats() Stats {
 		Depths:            map[int]int{},
 		ButtonChanges:     map[int]int{},
 		Notices:           append([]string{}, r.Notices...),
-		Clip:              r.clipStats(),
 	}
 	for i := 1; i < len(r.Passes); i++ {
 		if depth := r.Passes[i-1].Frame - r.Passes[i].Frame + 1; depth > 0 {

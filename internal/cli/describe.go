@@ -39,14 +39,21 @@ func (a *App) inspectCommand() *cobra.Command {
 		for _, text := range recording.Notices {
 			a.progress().Notice(text)
 		}
+		figures := inspection{recording.Stats(), figuresOf(recording)}
 		if *asJSON {
-			return exitPass, printJSON(a.Stdout, recording.Stats())
+			return exitPass, printJSON(a.Stdout, figures)
 		}
-		return exitPass, a.printStats(recording.Stats())
+		return exitPass, a.printStats(figures)
 	})
 }
 
-func (a *App) printStats(s replay.Stats) error {
+// inspection is what inspect prints.
+type inspection struct {
+	replay.Stats
+	Clip *clipFigures `json:"clip,omitempty"`
+}
+
+func (a *App) printStats(s inspection) error {
 	w := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "format\t%s\n", strings.TrimSpace(s.Format+" "+s.Version))
 	fmt.Fprintf(w, "players\t%d, with %s of input each\n", s.Players, wording.Count(s.InputSize, "byte"))

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rbbench/rbbench/replay"
 	"github.com/rbbench/rbbench/result"
 	"github.com/rbbench/rbbench/test/internal/siege"
 )
@@ -40,7 +39,15 @@ func TestASlowClipNamesItsFunctionOrSaysThatNoneCameBack(t *testing.T) {
 		t.Errorf("a function is blamed in\n%s", gone)
 	}
 	wantText(t, s.run("run fighter --inputs path.rbclip").wantExit(2).stderr.String(), "probably of another game")
-	if c := decode[replay.Stats](s.run("inspect path.rbclip --json").wantExit(0)).Clip; c.Build != "<b>1.1" || c.Frame != 1331 || len(c.LastPasses) != 4 || c.Snapshots[0].Frame != 1200 {
+	type inspection struct {
+		Clip struct {
+			Build      string
+			Frame      int
+			LastPasses []struct{ Frame int } `json:"last_passes"`
+			Snapshots  []struct{ Frame int }
+		}
+	}
+	if c := decode[inspection](s.run("inspect path.rbclip --json").wantExit(0)).Clip; c.Build != "<b>1.1" || c.Frame != 1331 || len(c.LastPasses) != 4 || c.Snapshots[0].Frame != 1200 {
 		t.Errorf("inspect gives %+v", c)
 	}
 }

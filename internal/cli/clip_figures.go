@@ -1,14 +1,16 @@
-package replay
+package cli
 
 import (
 	"slices"
 	"time"
+
+	"github.com/rbbench/rbbench/replay"
 )
 
-// ClipStats describes a clip in figures. Its frames are the game's own.
-type ClipStats struct {
+// clipFigures is what inspect says of a clip. Its frames are the game's own.
+type clipFigures struct {
 	Build     string        `json:"build"`
-	Reason    Reason        `json:"reason"`
+	Reason    replay.Reason `json:"reason"`
 	Frame     int           `json:"frame"`
 	Threshold time.Duration `json:"threshold_ns"`
 
@@ -17,32 +19,33 @@ type ClipStats struct {
 	LongestTick time.Duration `json:"longest_tick_ns"`
 	// LastTick is the slow one of a slow clip, and LastPasses are its passes.
 	LastTick   time.Duration `json:"last_tick_ns"`
-	LastPasses []PassTime    `json:"last_passes"`
+	LastPasses []passTime    `json:"last_passes"`
 
-	Snapshots []SnapshotSize `json:"snapshots"`
+	Snapshots []snapshotSize `json:"snapshots"`
 }
 
-// PassTime is how long a pass took on the recording machine.
-type PassTime struct {
+// passTime is how long a pass took on the recording machine.
+type passTime struct {
 	Frame int           `json:"frame"`
 	Time  time.Duration `json:"time_ns"`
 }
 
-// SnapshotSize describes the state before a frame.
-type SnapshotSize struct {
+// snapshotSize describes the state before a frame.
+type snapshotSize struct {
 	Frame int `json:"frame"`
 	Parts int `json:"parts"`
 	Bytes int `json:"bytes"`
 }
 
-func (r *Recording) clipStats() *ClipStats {
+// figuresOf is nil for a recording that is no clip.
+func figuresOf(r *replay.Recording) *clipFigures {
 	c := r.Clip
 	if c == nil {
 		return nil
 	}
-	s := &ClipStats{Build: c.Build, Reason: c.Reason, Frame: r.FirstFrame + c.Frame, Threshold: c.Threshold, Ticks: len(c.Ticks)}
+	s := &clipFigures{Build: c.Build, Reason: c.Reason, Frame: r.FirstFrame + c.Frame, Threshold: c.Threshold, Ticks: len(c.Ticks)}
 	for _, snapshot := range c.Snapshots {
-		size := SnapshotSize{Frame: r.FirstFrame + snapshot.Frame, Parts: len(snapshot.Parts)}
+		size := snapshotSize{Frame: r.FirstFrame + snapshot.Frame, Parts: len(snapshot.Parts)}
 		for _, part := range snapshot.Parts {
 			size.Bytes += len(part)
 		}
@@ -59,7 +62,7 @@ func (r *Recording) clipStats() *ClipStats {
 	last := c.Ticks[len(c.Ticks)-1]
 	s.MedianTick, s.LongestTick, s.LastTick = times[len(times)/2], times[len(times)-1], last.Time
 	for i := last.From; i < last.To; i++ {
-		s.LastPasses = append(s.LastPasses, PassTime{r.FirstFrame + r.Passes[i].Frame, c.PassTimes[i]})
+		s.LastPasses = append(s.LastPasses, passTime{r.FirstFrame + r.Passes[i].Frame, c.PassTimes[i]})
 	}
 	return s
 }
