@@ -2,6 +2,7 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -29,7 +30,10 @@ const (
 func Write(w io.Writer, r *result.Result) error {
 	t := &tracer{Result: r, marks: incidentMarks(r), names: newNames(r)}
 	e := &events{quoted: map[string][]byte{}}
-	ticks := t.tracedTicks(e)
+	ticks, size := t.tracedTicks(e)
+	if buffer, ok := w.(*bytes.Buffer); ok {
+		buffer.Grow(size)
+	}
 	e.text = []byte(`{"displayTimeUnit":"ns","traceEvents":[`)
 	e.name("process_name", tickTrack, eventName(view.Subject(r)))
 
@@ -119,7 +123,8 @@ func incidentMarks(r *result.Result) map[int]mark {
 
 // tracedTicks returns, in order, the details that there is room for: first the
 // tick that shows each incident, then the incidents' others, then the sample.
-func (t *tracer) tracedTicks(e *events) []result.Detail {
+// It also returns the most bytes that the trace can take.
+func (t *tracer) tracedTicks(e *events) ([]result.Detail, int) {
 	// The most that an event takes beside its name, and a track's name in all.
 	const eventBytes, trackBytes = 110, 100
 	details := slices.Clone(t.Details)
@@ -140,7 +145,7 @@ func (t *tracer) tracedTicks(e *events) []result.Detail {
 		return false
 	})
 	slices.SortStableFunc(details, func(a, b result.Detail) int { return cmp.Compare(a.Tick, b.Tick) })
-	return details
+	return details, mostBytes - room
 }
 
 // slice is a stretch of one track, in nanoseconds from the start of its tick.
