@@ -19,10 +19,10 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// What the whole folder of a fighter run grows by, from 1,000 ticks to 4,000.
+// What the whole folder of a fighter run grows by, from the default 600 ticks to 2,600.
 // Target: 2 MB for each 1,000 ticks.
 func BenchmarkResultSize(b *testing.B) {
-	const short, long = 1000, 4000
+	const short, long = 600, 2600
 	for b.Loop() {
 		before, after := fileSizes(b, short), fileSizes(b, long)
 		growth := func(pattern string) (sum float64) {
