@@ -32,6 +32,17 @@ func TestTheReleasesRunOfAModel(t *testing.T) {
 	}
 }
 
+// Only timings.bin and plans.bin are of a newer format, and only a pause needs them.
+func TestTheReleaseReadsTodaysRun(t *testing.T) {
+	enterSandbox(t)
+	stored := decode[result.Result](run(t, today.rbbench, "run model.toml -o out --pause off"+spikyFlags).wantExit(exitPass))
+	read := decode[result.Result](run(t, release.rbbench, "report out --json").wantExit(exitPass))
+	if read.Tick != stored.Tick || read.FinalChecksum != stored.FinalChecksum {
+		t.Errorf("the release reads ticks of %+v, want %+v", read.Tick, stored.Tick)
+	}
+	run(t, release.rbbench, "gate --result out --budget off --budget-snapshot 1B").wantExit(exitFail)
+}
+
 func TestALibraryBuiltOnTheReleasesHeader(t *testing.T) {
 	enterSandbox(t)
 	compileLibrary(t, release)
