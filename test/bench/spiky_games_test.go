@@ -2,6 +2,7 @@ package bench
 
 import (
 	"math"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -44,6 +45,7 @@ func spin(rounds int) uint64 {
 	for range rounds {
 		x = (x ^ x>>29) * 0x9e3779b97f4a7c15
 	}
+	runtime.KeepAlive(x)
 	return x
 }
 
