@@ -137,6 +137,7 @@ func BenchmarkGame(b *testing.B) {
 		{"idle", func(*Pool) { time.Sleep(3 * time.Millisecond) }},
 		{"parked", func(p *Pool) { p.Park(); time.Sleep(3 * time.Millisecond) }},
 		{"woken", func(p *Pool) { p.Park(); time.Sleep(3 * time.Millisecond); p.Wake() }},
+		{"slept", func(p *Pool) { p.SleepUntil(Now() + int64(time.Second/60)) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			g, p := compile(b, gameGraph()), newPool(b, Options{Workers: 2})

@@ -3,6 +3,7 @@ package scheduler_test
 import (
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/rbbench/rbbench/scheduler"
 )
@@ -37,4 +38,24 @@ func Example() {
 	// [0 1 4 9]
 	// done
 	// 6 spans
+}
+
+func ExamplePool_SleepUntil() {
+	ticks := 0
+	graph, err := scheduler.Compile([]scheduler.Task{{Name: "step", Run: func(_, _ int) { ticks++ }}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	pool := scheduler.NewPool(scheduler.Options{})
+	defer pool.Close()
+
+	const period = int64(time.Second / 60)
+	for deadline := scheduler.Now(); ticks < 3; deadline += period {
+		pool.SleepUntil(deadline)
+		if err := pool.Run(graph, nil); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println(ticks, "ticks")
+	// Output: 3 ticks
 }

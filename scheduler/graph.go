@@ -83,9 +83,10 @@ type gate struct {
 	_       [60]byte
 }
 
-// open counts n more calls and reports whether they were the last of need.
+// open counts n more calls and reports whether they were the last of need. It does
+// not look first, as that would fetch the line from another core twice.
 func (g *gate) open(n, need int32) bool {
-	if atomic.LoadInt32(&g.arrived)+n != need && atomic.AddInt32(&g.arrived, n) != need {
+	if atomic.AddInt32(&g.arrived, n) != need {
 		return false
 	}
 	g.arrived = 0 // no one else is left to touch it, and a plain store is cheaper

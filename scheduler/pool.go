@@ -56,7 +56,7 @@ type Pool struct {
 	closing      chan struct{}
 	serving      sync.WaitGroup
 	closed       atomic.Bool
-	resting      atomic.Bool  // from Park until the next Run or Wake
+	resting      atomic.Bool  // from Park until the next Run or Wake, and during a sleep
 	words        atomic.Int32 // of the largest graph so far
 	failure      atomic.Pointer[PanicError]
 	_            [cacheLine]byte
@@ -65,6 +65,7 @@ type Pool struct {
 	parked         atomic.Int32
 	waking         atomic.Int32 // unparked and not yet running
 	wakes          atomic.Uint32
+	alarm          atomic.Int64 // until when an unparked worker sleeps on
 	reserveWoken   atomic.Bool
 	reservesAtWork atomic.Int32
 	placement      placement
@@ -80,6 +81,10 @@ type Pool struct {
 	spans []Span
 	runs  uint64
 	_     [cacheLine]byte
+
+	// Only SleepUntil uses these.
+	wakeTimes wakeTimes
+	rehearsal *Graph
 
 	ended atomic.Uint64 // the latest run that a worker other than 0 ended
 	_     [cacheLine]byte
@@ -101,6 +106,7 @@ func NewPool(o Options) *Pool {
 		spin:         int64(o.Spin),
 		reserveWake:  make(chan struct{}, 1),
 		closing:      make(chan struct{}),
+		rehearsal:    newRehearsal(),
 	}
 	for id := range p.workers {
 		p.workers[id] = &worker{pool: p, id: id, holding: noCall, reviewAt: math.MaxInt64, unparked: make(chan struct{}, 1)}
@@ -203,10 +209,15 @@ func (p *Pool) finish(g *Graph, start int64) error {
 // Wake has parked workers start spinning, and spinning ones start their spin
 // time again. It waits up to 0.5 ms for them, so call it a little ahead of a run.
 func (p *Pool) Wake() {
+	p.startWorkers()
+	p.spinForWorkers(Now() + wakeLimit)
+}
+
+// startWorkers is Wake without the wait.
+func (p *Pool) startWorkers() {
 	p.resting.Store(false)
 	p.wakes.Add(1)
 	p.unparkWorkers()
-	p.spinForWorkers()
 }
 
 // Park returns once every worker is parked and uses no CPU. The next Run or
