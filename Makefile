@@ -97,7 +97,7 @@ bench:
 # The scheduler beside oneTBB, Taskflow and channels. docs/reference/scheduler.md says
 # how to install the peers; one that is missing is skipped.
 bench-peers:
-	$(call tool,peers)
+	$(call tool,peers) $(PEERS_FLAGS)
 
 # How often rbbench names the right culprit. It takes about 45 minutes;
 # tools/score/README.md has the SCORE_FLAGS that pick a part or a scene.

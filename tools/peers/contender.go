@@ -94,7 +94,7 @@ func (c *contender) verify(name, idiom string, graph shape) error {
 
 // A reading is one contender's part in one round, in nanoseconds.
 type reading struct {
-	wall float64 // of the median run
+	wall float64 // of the median run; if paced, from its deadline
 	step float64 // of one step of compute, just afterwards
 	cpu  float64 // of the process, for a run and the pause before it
 }
@@ -102,12 +102,13 @@ type reading struct {
 const (
 	probeSteps = 20_000
 	// warmUp outlasts the spell in which the Go runtime's monitor thread, roused
-	// by the request, interrupts the workers many times a millisecond.
-	warmUp = 8 * time.Millisecond
+	// by the request, interrupts the workers more often than its usual 10 ms.
+	warmUp = 20 * time.Millisecond
 )
 
-func (c *contender) measure(t *trial, idiom string) (reading, error) {
-	reply, err := c.ask("time "+t.shape+" "+idiom+" "+joinNumbers([]int{int(warmUp), t.samples, t.batch, int(t.idle), probeSteps}), 5)
+func (c *contender) measure(t *trial, s style) (reading, error) {
+	numbers := append([]int{int(warmUp), t.samples, t.batch, int(t.idle), probeSteps, int(t.period)}, s.numbers()...)
+	reply, err := c.ask("time "+t.shape+" "+s.idiom+" "+joinNumbers(numbers), 5)
 	if err != nil {
 		return reading{}, err
 	}
@@ -131,8 +132,12 @@ func contenders() ([]*contender, error) {
 	if err != nil {
 		return nil, err
 	}
+	var options []string
+	if clocked {
+		options = []string{clockedArgument}
+	}
 	inGo := func() *exec.Cmd {
-		command := exec.Command(self, serveArgument)
+		command := exec.Command(self, append(options, serveArgument)...)
 		command.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", workers))
 		return command
 	}
@@ -149,7 +154,7 @@ func contenders() ([]*contender, error) {
 		flags, idioms            []string
 	}{
 		{"oneTBB", "tbb", "oneapi/tbb/flow_graph.h", "install libtbb-dev", []string{"-ltbb"}, []string{"plain", "lightweight", "priorities"}},
-		{"Taskflow", "taskflow", "taskflow/taskflow.hpp", "install taskflow or set TASKFLOW_INCLUDE", includes, []string{"run", "corun"}},
+		{"Taskflow", "taskflow", "taskflow/taskflow.hpp", "install taskflow or set TASKFLOW_INCLUDE", includes, []string{fromOutside, "corun"}},
 	} {
 		compiler := cmp.Or(os.Getenv("CXX"), "c++")
 		flags := slices.Concat([]string{"-std=c++20", "-O3", "-DNDEBUG", "-pthread"}, peer.flags)
@@ -165,7 +170,7 @@ func contenders() ([]*contender, error) {
 			continue
 		}
 		source, program := filepath.Join("tools/peers/cpp", peer.file+".cpp"), filepath.Join("build/peers", peer.file)
-		if stale(program, append(strings.Fields(string(headers)), source, "tools/peers/cpp/serve.hpp")) {
+		if stale(program, append(strings.Fields(string(headers)), source, "tools/peers/cpp/serve.hpp", "tools/peers/cpp/threads.hpp")) {
 			if err := os.MkdirAll(filepath.Dir(program), 0o750); err != nil {
 				return nil, err
 			}
@@ -173,7 +178,7 @@ func contenders() ([]*contender, error) {
 				return nil, fmt.Errorf("compiling %s: %w\n%s", source, err, out)
 			}
 		}
-		all = append(all, &contender{name: peer.name, idioms: peer.idioms, cpp: true, command: exec.Command(program)})
+		all = append(all, &contender{name: peer.name, idioms: peer.idioms, cpp: true, command: exec.Command(program, options...)})
 	}
 	return append(all, &contender{name: "Go channels", idioms: []string{channels}, command: inGo()}), nil
 }

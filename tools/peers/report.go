@@ -5,13 +5,14 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 )
 
-func medianOfRounds(value func(round int) float64) float64 {
-	values := make([]float64, rounds)
+func (e *entry) medianOfRounds(value func(round int) float64) float64 {
+	values := make([]float64, len(e.readings))
 	for round := range values {
 		values[round] = value(round)
 	}
@@ -19,15 +20,35 @@ func medianOfRounds(value func(round int) float64) float64 {
 }
 
 func (e *entry) wall() float64 {
-	return medianOfRounds(func(i int) float64 { return e.readings[i].wall })
+	return e.medianOfRounds(func(i int) float64 { return e.readings[i].wall })
 }
 
-func (e *entry) ratioTo(other *entry) float64 {
-	return medianOfRounds(func(i int) float64 { return e.readings[i].wall / other.readings[i].wall })
+// ratioTo returns the median, over the rounds, of the entry's time divided by the
+// other's, and that median's 95% interval.
+func (e *entry) ratioTo(other *entry) (ratio, low, high float64) {
+	ratios := make([]float64, len(e.readings))
+	for i := range ratios {
+		ratios[i] = e.readings[i].wall / other.readings[i].wall
+	}
+	slices.Sort(ratios)
+	// The count of rounds below the true median is binomial.
+	const z95 = 1.96
+	n := float64(len(ratios))
+	outside := max(0, int((n-1-z95*math.Sqrt(n))/2))
+	return median(ratios), ratios[outside], ratios[len(ratios)-1-outside]
+}
+
+// cpu is a mean, as the kernel charges a running thread in steps.
+func (e *entry) cpu() float64 {
+	var sum float64
+	for _, r := range e.readings {
+		sum += r.cpu
+	}
+	return sum / float64(len(e.readings))
 }
 
 func (t *trial) efficiency(e *entry) float64 {
-	return t.graph.bound() * medianOfRounds(func(i int) float64 { return e.readings[i].step / e.readings[i].wall })
+	return t.graph.bound() * e.medianOfRounds(func(i int) float64 { return e.readings[i].step / e.readings[i].wall })
 }
 
 // fastest returns the best entry of the contenders that keep accepts, or nil.
@@ -39,9 +60,22 @@ func (t *trial) fastest(keep func(*contender) bool) *entry {
 	return slices.MinFunc(kept, func(a, b *entry) int { return cmp.Compare(a.wall(), b.wall()) })
 }
 
+// thriftiestPeer returns, of each C++ peer's fastest entry, the one that uses least CPU, or nil.
+func (t *trial) thriftiestPeer() (least *entry) {
+	for _, e := range t.entries {
+		if e.contender.cpp && e == t.fastest(func(c *contender) bool { return c == e.contender }) && (least == nil || e.cpu() < least.cpu()) {
+			least = e
+		}
+	}
+	return least
+}
+
 func printRow(cells ...string) { fmt.Println("|", strings.Join(cells, " | "), "|") }
 
 func printTable(title string, all []*contender, trials []*trial, cell func(*trial, *entry) string) {
+	if len(trials) == 0 {
+		return
+	}
 	head := []string{title}
 	for _, c := range all {
 		head = append(head, c.name)
@@ -53,8 +87,8 @@ func printTable(title string, all []*contender, trials []*trial, cell func(*tria
 		for _, c := range all[1:] {
 			e := t.fastest(func(other *contender) bool { return other == c })
 			text := cell(t, e)
-			if len(c.idioms) > 1 {
-				text += " (" + e.idiom + ")"
+			if c.cpp {
+				text += " (" + e.String() + ")"
 			}
 			cells = append(cells, text)
 		}
@@ -71,7 +105,7 @@ func report(all []*contender, trials []*trial, took time.Duration) {
 		} else {
 			working = append(working, t)
 		}
-		if t.idle > 0 {
+		if t.idle > 0 || t.period > 0 {
 			idling = append(idling, t)
 		}
 	}
@@ -79,20 +113,25 @@ func report(all []*contender, trials []*trial, took time.Duration) {
 	printTable("Efficiency, wall time", all, working, func(t *trial, e *entry) string {
 		return fmt.Sprintf("%.3f, %.0f µs", t.efficiency(e), e.wall()/1e3)
 	})
-	printTable("CPU ms a run and its pause", all, idling, func(_ *trial, e *entry) string {
-		var sum float64 // a mean, as the kernel charges a running thread in steps
-		for _, r := range e.readings {
-			sum += r.cpu
-		}
-		return fmt.Sprintf("%.2f", sum/rounds/1e6)
-	})
+	printTable("CPU ms a run and its pause", all, idling, func(_ *trial, e *entry) string { return fmt.Sprintf("%.2f", e.cpu()/1e6) })
 	printTargets(empty, working)
 	var idleCPU time.Duration
 	for _, c := range all {
 		idleCPU += time.Duration(c.idleCPU)
 	}
 	fmt.Printf("\n%d rounds on %d workers took %.1f s. Between their turns, all contenders together used %.1f%% of a core.\n",
-		rounds, workers, took.Seconds(), 100*idleCPU.Seconds()/took.Seconds())
+		len(trials[0].entries[0].readings), workers, took.Seconds(), 100*idleCPU.Seconds()/took.Seconds())
+}
+
+func printStyles(trials []*trial) {
+	fmt.Println()
+	printRow("Row", "Contender", "Style", "Efficiency", "Wall µs", "CPU µs")
+	printRow(slices.Repeat([]string{"---"}, 6)...)
+	for _, t := range trials {
+		for _, e := range t.entries {
+			printRow(t.title, e.contender.name, e.String(), fmt.Sprintf("%.3f | %.1f | %.0f", t.efficiency(e), e.wall()/1e3, e.cpu()/1e3))
+		}
+	}
 }
 
 // The scheduler's targets.
@@ -100,6 +139,7 @@ const (
 	mostOfPeer         = 0.6  // an empty task's cost, as a share of the best C++ peer's
 	mostTimingCost     = 80   // nanoseconds that timing adds to a task
 	mostOversubscribed = 1.15 // the time on 8 workers over that on 2
+	mostCPU            = 2    // CPU time in a paced period, over that of a C++ peer at its fastest
 )
 
 func printTargets(empty, working []*trial) {
@@ -118,22 +158,31 @@ func printTargets(empty, working []*trial) {
 			printRow(t.title+": "+target, "no C++ peer", "skipped")
 			return
 		}
-		ratio := t.entries[0].ratioTo(peer)
-		judge(t, target, "%.2f× "+peer.contender.name, ratio, ratio < limit)
+		ratio, low, high := t.entries[0].ratioTo(peer)
+		judge(t, target, "%.3f× "+peer.contender.name+fmt.Sprintf(" (%.3f to %.3f)", low, high), ratio, ratio <= limit)
 	}
 	for _, t := range empty {
 		against(t, fmt.Sprintf("at most %v× the best C++ peer", mostOfPeer), mostOfPeer)
-		added := medianOfRounds(func(i int) float64 { return t.entries[1].readings[i].wall - t.entries[0].readings[i].wall }) / emptyTasks
+		added := t.entries[0].medianOfRounds(func(i int) float64 { return t.entries[1].readings[i].wall - t.entries[0].readings[i].wall }) / emptyTasks
 		judge(t, fmt.Sprintf("timing adds at most %v ns a task", mostTimingCost), "%.0f ns", added, added <= mostTimingCost)
 	}
 	for _, t := range working {
 		if t.target > 0 {
 			efficiency := t.efficiency(t.entries[0])
 			judge(t, fmt.Sprintf("efficiency at least %.2f", t.target), "%.3f", efficiency, efficiency >= t.target)
-			against(t, "ahead of the best C++ peer", 1)
+		}
+		if t.lead {
+			against(t, "no slower than the best C++ peer", 1)
+		}
+		if peer := t.thriftiestPeer(); t.period > 0 && peer != nil {
+			ratio := t.entries[0].cpu() / peer.cpu()
+			judge(t, fmt.Sprintf("at most %v× the CPU of either C++ peer", mostCPU), "%.2f× "+peer.contender.name, ratio, ratio <= mostCPU)
+		}
+		if i := slices.Index(t.ours, timed); i >= 0 {
+			printRow(t.title+": efficiency with every task timed", fmt.Sprintf("%.3f", t.efficiency(t.entries[i])), "no target")
 		}
 		if i := slices.Index(t.ours, oversubscribed); i >= 0 {
-			ratio := t.entries[i].ratioTo(t.entries[0])
+			ratio, _, _ := t.entries[i].ratioTo(t.entries[0])
 			judge(t, fmt.Sprintf("8 workers at most %v× of 2", mostOversubscribed), "%.2f×", ratio, ratio <= mostOversubscribed)
 		}
 	}

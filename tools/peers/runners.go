@@ -5,15 +5,16 @@ package main
 import (
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	"github.com/rbbench/rbbench/scheduler"
 )
 
 // The idioms of the contenders that are written in Go.
 const (
-	untimed        = "untimed"
+	untimed        = "untimed" // but for its warm-up, which tunes the graph
 	timed          = "timed"
-	oversubscribed = "oversubscribed" // timed, on 8 workers
+	oversubscribed = "oversubscribed" // untimed, on 8 workers
 	channels       = "channels"
 )
 
@@ -38,16 +39,22 @@ func newRunner(s shape, idiom string) (runner, error) {
 		options.Workers = 8
 	}
 	pool := scheduler.NewPool(options)
-	var spans []scheduler.Span
-	if idiom != untimed {
-		spans = make([]scheduler.Span, g.Len())
-	}
-	run := func() {
+	run := func(spans []scheduler.Span) {
 		if err := pool.Run(g, spans); err != nil {
 			panic(err)
 		}
 	}
-	return runner{run: run, tune: func() { g.Tune(spans) }, park: pool.Park}, nil
+	spans := make([]scheduler.Span, g.Len())
+	r := runner{
+		run:   func() { run(nil) },
+		warm:  func() { run(spans); g.Tune(spans) },
+		await: func(deadline int64, _ time.Duration) { pool.SleepUntil(deadline) },
+		park:  pool.Park,
+	}
+	if idiom == timed {
+		r.run = func() { run(spans) }
+	}
+	return r, nil
 }
 
 // channelRunner has the caller and a lasting goroutine share a channel of ready
@@ -91,18 +98,33 @@ func channelRunner(s shape) runner {
 			task = kept
 		}
 	}
-	for range workers - 1 {
-		go func() {
-			for task := range ready {
-				follow(task)
+	// standBy, in place of a task, has the goroutine spin until the next run starts.
+	const standBy = -1
+	var waiting atomic.Bool
+	go func() {
+		for task := range ready {
+			for task == standBy && waiting.Load() {
+				continue
 			}
-		}()
+			follow(task)
+		}
+	}()
+	await := func(deadline int64, lead time.Duration) {
+		time.Sleep(time.Duration(deadline-scheduler.Now()) - lead)
+		if lead > 0 {
+			waiting.Store(true)
+			ready <- standBy
+		}
+		for scheduler.Now() < deadline {
+			continue
+		}
 	}
 	run := func() {
 		left.Store(sinks)
 		for _, root := range roots[1:] {
 			ready <- root
 		}
+		waiting.Store(false)
 		follow(roots[0])
 		for {
 			select {
@@ -113,5 +135,5 @@ func channelRunner(s shape) runner {
 			}
 		}
 	}
-	return runner{run: run, tune: func() {}, park: func() {}}
+	return runner{run: run, warm: run, await: await, park: func() {}}
 }

@@ -18,10 +18,23 @@ import (
 
 const workers = 2
 
+// clockedArgument tells a contender's process to set clocked.
+const clockedArgument = "-clocked"
+
+// clocked makes a step one nanosecond of watching the clock. The machine's changing
+// speed then drops out of a comparison, but so does an interruption within a task.
+var clocked bool
+
 // compute is latency-bound, so that it costs the same in Go and in C++.
 //
 //go:noinline
 func compute(steps int) {
+	if clocked {
+		for end := scheduler.Now() + int64(steps); scheduler.Now() < end; {
+			continue
+		}
+		return
+	}
 	x := uint64(steps)
 	for range steps {
 		x = (x ^ x>>29) * 0x9e3779b97f4a7c15
@@ -43,15 +56,22 @@ func runTask(task, steps int) {
 	}
 }
 
-// A runner is one shape, built once in one idiom. It may tune itself while it
-// warms up, and uses no CPU once it is parked.
-type runner struct{ run, tune, park func() }
+// A runner is one shape, built once in one idiom.
+type runner struct {
+	run   func()
+	warm  func() // a run from which it may learn
+	await func(deadline int64, lead time.Duration)
+	park  func() // it then uses no CPU
+}
 
 // serve answers each request with a line of integers. Times are nanoseconds.
 //
-//	shape NAME TASKS {STEPS DEPS {DEP}}            → TASKS
-//	order NAME IDIOM                               → CALLS {TASK}
-//	time NAME IDIOM WARM SAMPLES BATCH IDLE PROBE  → see reading
+//	shape NAME TASKS {STEPS DEPS {DEP}}                                     → TASKS
+//	order NAME IDIOM                                                        → CALLS {TASK}
+//	time NAME IDIOM WARM SAMPLES BATCH IDLE PROBE PERIOD LEAD PIN REHEARSE  → see reading
+//
+// With a PERIOD, runs are paced: each is timed from its deadline, and one that is
+// not measured comes first, so that the CPU time is that of whole periods.
 func serve(input io.Reader) error {
 	in := bufio.NewReader(input)
 	shapes, runners := map[string]shape{}, map[[2]string]runner{}
@@ -121,20 +141,30 @@ func answerOrder(r runner, tasks int) {
 }
 
 func answerTime(in io.Reader, r runner) error {
-	var samples, batch, steps int
-	var warm, idle time.Duration
-	if _, err := fmt.Fscan(in, &warm, &samples, &batch, &idle, &steps); err != nil {
+	var samples, batch, steps, forCPP int
+	var warm, idle, lead time.Duration
+	var period int64
+	if _, err := fmt.Fscan(in, &warm, &samples, &batch, &idle, &steps, &period, &lead, &forCPP, &forCPP); err != nil {
 		return err
 	}
 	arrived := processCPU()
 	for began := time.Now(); time.Since(began) < warm; {
-		r.run()
-		r.tune()
+		r.warm()
 	}
-	walls, cpu := make([]float64, samples), processCPU()
+	walls, start := make([]float64, samples), scheduler.Now()+period
+	if period > 0 {
+		r.await(start, lead)
+		r.run()
+	}
+	cpu := processCPU()
 	for i := range walls {
-		time.Sleep(idle)
-		start := scheduler.Now()
+		if period > 0 {
+			start += period
+			r.await(start, lead)
+		} else {
+			time.Sleep(idle)
+			start = scheduler.Now()
+		}
 		for range batch {
 			r.run()
 		}
@@ -154,7 +184,7 @@ func timeSteps(steps int) float64 {
 		compute(steps)
 		times[i] = float64(scheduler.Now() - start)
 	}
-	return median(times)
+	return slices.Min(times) // a disturbed one would flatter the efficiency
 }
 
 func processCPU() int64 {

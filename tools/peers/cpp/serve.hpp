@@ -6,12 +6,15 @@
 #include <chrono>
 #include <cstdint>
 #include <ctime>
+#include <functional>
 #include <iostream>
 #include <map>
 #include <memory>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "threads.hpp"
 
 constexpr int workers = 2;
 
@@ -21,7 +24,22 @@ struct Node {
 };
 using Shape = std::vector<Node>;
 
+inline int64_t nanoseconds(clockid_t clock) {
+  timespec t;
+  clock_gettime(clock, &t);
+  return t.tv_sec * 1'000'000'000LL + t.tv_nsec;
+}
+
+inline int64_t now() { return nanoseconds(CLOCK_MONOTONIC); }
+inline int64_t processCPU() { return nanoseconds(CLOCK_PROCESS_CPUTIME_ID); }
+
+inline bool clocked; // a step is one nanosecond of watching the clock
+
 [[gnu::noinline]] inline void compute(uint64_t steps) {
+  if (clocked) {
+    for (int64_t end = now() + steps; now() < end;) {}
+    return;
+  }
   uint64_t x = steps;
   for (uint64_t i = 0; i < steps; i++) x = (x ^ x >> 29) * 0x9e3779b97f4a7c15;
   asm volatile("" : : "r"(x));
@@ -29,9 +47,10 @@ using Shape = std::vector<Node>;
 
 inline std::vector<int> trace; // empty unless a run is being traced
 inline std::atomic<size_t> traced;
+inline bool rehearsing; // tasks skip their work
 
 inline void perform(int task, uint64_t steps) noexcept {
-  if (steps) compute(steps);
+  if (steps && !rehearsing) compute(steps);
   if (!trace.empty()) [[unlikely]] trace[traced++ % trace.size()] = task;
 }
 
@@ -39,18 +58,15 @@ inline void perform(int task, uint64_t steps) noexcept {
 struct Runner {
   virtual ~Runner() = default;
   virtual void run() = 0;
+  // offer hands a task to another worker, and collect waits until it has run.
+  virtual void offer(std::function<void()> task) = 0;
+  virtual void collect() = 0;
 };
 
-inline int64_t nanoseconds(clockid_t clock) {
-  timespec t;
-  clock_gettime(clock, &t);
-  return t.tv_sec * 1'000'000'000LL + t.tv_nsec;
-}
-
 template <class Action> int64_t timeOf(Action action) {
-  int64_t start = nanoseconds(CLOCK_MONOTONIC);
+  int64_t start = now();
   action();
-  return nanoseconds(CLOCK_MONOTONIC) - start;
+  return now() - start;
 }
 
 inline int64_t median(std::vector<int64_t> values) {
@@ -68,22 +84,62 @@ inline void answerOrder(Runner &runner, size_t tasks) {
   trace.clear();
 }
 
+// A Preparation is how a paced run gets ready for its deadline. ../pace.go explains it.
+struct Preparation {
+  int64_t lead;
+  bool pin, rehearse;
+};
+
+// runAt makes one run at a deadline, and returns how long after that it ended.
+inline int64_t runAt(Runner &runner, int64_t deadline, Preparation how, Pins &pins) {
+  std::this_thread::sleep_for(std::chrono::nanoseconds(deadline - how.lead - now()));
+  if (how.lead == 0) {
+    runner.run();
+    return now() - deadline;
+  }
+  std::atomic<bool> awake = false;
+  runner.offer([&] {
+    pins.pinWorker();
+    awake = true;
+    while (now() < deadline) {}
+  });
+  while (!awake && now() < deadline) std::this_thread::yield(); // it may be behind this thread
+  if (how.rehearse && awake) {
+    rehearsing = true;
+    runner.run();
+    rehearsing = false;
+  }
+  while (now() < deadline) {}
+  runner.run();
+  int64_t late = now() - deadline;
+  runner.collect();
+  return late;
+}
+
 inline void answerTime(Runner &runner) {
   int samples, batch;
-  int64_t warm, idle, probeSteps;
-  std::cin >> warm >> samples >> batch >> idle >> probeSteps;
-  int64_t arrived = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+  int64_t warm, idle, probeSteps, period;
+  Preparation how;
+  std::cin >> warm >> samples >> batch >> idle >> probeSteps >> period >> how.lead >> how.pin >> how.rehearse;
+  int64_t arrived = processCPU();
+  sleepExactly();
   while (warm > 0) warm -= timeOf([&] { runner.run(); });
   std::vector<int64_t> walls(samples), probes(5);
-  int64_t cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+  Pins pins(how.pin);
+  int64_t deadline = now() + period;
+  if (period) runAt(runner, deadline, how, pins);
+  int64_t cpu = processCPU();
   for (auto &wall : walls) {
+    if (period) {
+      wall = runAt(runner, deadline += period, how, pins);
+      continue;
+    }
     if (idle) std::this_thread::sleep_for(std::chrono::nanoseconds(idle));
     wall = timeOf([&] { for (int i = 0; i < batch; i++) runner.run(); });
   }
-  cpu = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
+  cpu = processCPU() - cpu;
   for (auto &probe : probes) probe = timeOf([&] { compute(probeSteps); });
-  std::cout << median(walls) << ' ' << median(probes) << ' ' << cpu << ' ' << arrived << ' '
-            << nanoseconds(CLOCK_PROCESS_CPUTIME_ID) << std::endl;
+  std::cout << median(walls) << ' ' << std::ranges::min(probes) << ' ' << cpu << ' ' << arrived << ' ' << processCPU() << std::endl;
 }
 
 inline Shape readShape() {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <oneapi/tbb/flow_graph.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 #include "serve.hpp"
 
@@ -12,6 +13,7 @@ template <class... Policy> struct Flow : Runner {
   flow::graph graph;
   std::deque<flow::continue_node<flow::continue_msg, Policy...>> nodes;
   std::vector<int> roots;
+  oneapi::tbb::task_group offered;
 
   Flow(const Shape &shape, bool prioritize) {
     std::vector<flow::node_priority_t> path(shape.size(), flow::no_priority);
@@ -34,9 +36,14 @@ template <class... Policy> struct Flow : Runner {
     for (int root : roots) nodes[root].try_put(flow::continue_msg());
     graph.wait_for_all();
   }
+
+  ~Flow() noexcept override {}
+  void offer(std::function<void()> task) override { offered.run(std::move(task)); }
+  void collect() override { offered.wait(); }
 };
 
-int main() {
+int main(int argc, char **argv) {
+  clocked = argc > 1 && std::string(argv[1]) == "-clocked";
   oneapi::tbb::task_arena(workers).execute([] {
     serve(
         [](const Shape &shape, const std::string &idiom) -> std::unique_ptr<Runner> {
