@@ -154,7 +154,7 @@ func (w *worker) idle() {
 	<-w.unparked
 	if w.id != 0 {
 		p.placement.moveToFreeCPU()
-		p.awaitAlarm()
+		sleepExactly(p.alarm.Load()) // long past, unless SleepUntil unparked it
 	}
 	p.waking.Add(-1)
 }

@@ -85,6 +85,7 @@ type Pool struct {
 	// Only SleepUntil uses these.
 	wakeTimes wakeTimes
 	rehearsal *Graph
+	expected  *Graph // the caller's latest, which is likely to be the next
 
 	ended atomic.Uint64 // the latest run that a worker other than 0 ended
 	_     [cacheLine]byte
@@ -106,8 +107,8 @@ func NewPool(o Options) *Pool {
 		spin:         int64(o.Spin),
 		reserveWake:  make(chan struct{}, 1),
 		closing:      make(chan struct{}),
-		rehearsal:    newRehearsal(),
 	}
+	p.rehearsal = p.newRehearsal()
 	for id := range p.workers {
 		p.workers[id] = &worker{pool: p, id: id, holding: noCall, reviewAt: math.MaxInt64, unparked: make(chan struct{}, 1)}
 	}

@@ -17,9 +17,9 @@ const (
 // SleepUntil is the wait between a game's ticks. It returns at a deadline on the
 // clock of [Now], with the workers ready for a run, or at once if that has passed.
 //
-// The caller and the workers sleep until just before the deadline, and spin through
-// the rest. The pool learns how long that stretch must be on this machine; it is at
-// most 1 ms, and no longer than Options.Spin. SleepUntil allocates nothing.
+// The caller and the workers sleep until just before the deadline, and warm their
+// caches through the rest. The pool learns how long that stretch must be on this
+// machine: at most 1 ms, and no longer than Options.Spin. It allocates nothing.
 func (p *Pool) SleepUntil(deadline int64) {
 	if Now() >= deadline {
 		return
@@ -30,14 +30,11 @@ func (p *Pool) SleepUntil(deadline int64) {
 		p.sleep(alarm)
 	}
 	p.startWorkers()
-	p.graph.Load().prefetch()
 	p.spinForWorkers(deadline)
 	if sleeps {
 		p.wakeTimes.add(Now() - alarm)
 	}
-	if deadline-Now() > rehearsalTime {
-		_ = p.Run(p.rehearsal, nil) // what fails here fails in the caller's next Run too
-	}
+	p.rehearseUntil(deadline)
 	spinUntil(deadline)
 }
 
@@ -51,14 +48,6 @@ func (p *Pool) sleep(alarm int64) {
 	p.alarm.Store(alarm)
 	p.startWorkers()
 	sleepExactly(alarm)
-}
-
-// awaitAlarm is a worker's part in sleep. After any other unparking it does nothing.
-func (p *Pool) awaitAlarm() {
-	if alarm := p.alarm.Load(); Now() < alarm {
-		sleepExactly(alarm)
-		p.graph.Load().prefetch()
-	}
 }
 
 // wakeTimes holds how long after their alarms the latest sleeps had all threads running.

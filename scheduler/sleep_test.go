@@ -67,19 +67,19 @@ func TestWorkersParkDuringASleepAndSpinAfterIt(t *testing.T) {
 	eventually(t, "the worker spins after it", func() bool { return !p.atRest() && p.waking.Load() == 0 })
 }
 
-// A sleeping pool prefetches its last graph, which is free for other uses meanwhile.
-func TestGraphRunsElsewhereDuringASleep(t *testing.T) {
-	g, sleeping, other := compile(t, wavefront()), newPool(t, Options{Workers: 2}), newPool(t, Options{Workers: 2})
+// A rehearsing pool prefetches its last graph, which is free for other uses meanwhile.
+func TestGraphRunsElsewhereDuringARehearsal(t *testing.T) {
+	g, rehearsing, other := compile(t, wavefront()), newPool(t, Options{Workers: 2}), newPool(t, Options{Workers: 2})
 	spans := make([]Span, g.Len())
-	run(t, sleeping, g, spans)
-	deadline := Now() + 5_000_000
-	var sleeper sync.WaitGroup
-	sleeper.Go(func() { sleeping.SleepUntil(deadline) })
+	run(t, rehearsing, g, spans)
+	deadline := Now() + 20_000_000
+	var done sync.WaitGroup
+	done.Go(func() { rehearsing.rehearseUntil(deadline) })
 	for Now() < deadline {
 		run(t, other, g, spans)
 		g.Tune(spans)
 	}
-	sleeper.Wait()
+	done.Wait()
 }
 
 func TestSleepUntilAllocatesNothing(t *testing.T) {
