@@ -207,8 +207,8 @@ func spinUntil(deadline int64) {
 // meanwhile, as they may have been put behind this thread.
 //
 //go:noinline
-func (p *Pool) spinForWorkers(deadline int64) {
-	for p.waking.Load() > 0 && Now() < deadline {
+func (p *Pool) spinForWorkers() {
+	for deadline := Now() + wakeLimit; p.waking.Load() > 0 && Now() < deadline; {
 		yieldCPU()
 	}
 }

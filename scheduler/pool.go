@@ -211,7 +211,7 @@ func (p *Pool) finish(g *Graph, start int64) error {
 // time again. It waits up to 0.5 ms for them, so call it a little ahead of a run.
 func (p *Pool) Wake() {
 	p.startWorkers()
-	p.spinForWorkers(Now() + wakeLimit)
+	p.spinForWorkers()
 }
 
 // startWorkers is Wake without the wait.

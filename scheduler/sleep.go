@@ -30,7 +30,10 @@ func (p *Pool) SleepUntil(deadline int64) {
 		p.sleep(alarm)
 	}
 	p.startWorkers()
-	p.spinForWorkers(deadline)
+	// Unlike Wake, this keeps the CPU: on a busy machine a yield gives it away for milliseconds.
+	for p.waking.Load() > 0 && Now() < deadline {
+		continue
+	}
 	if sleeps {
 		p.wakeTimes.add(Now() - alarm)
 	}
