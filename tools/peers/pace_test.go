@@ -44,7 +44,7 @@ func TestChooseTrials(t *testing.T) {
 	if chosen, err := chooseTrials("paced|fighter"); err != nil || len(chosen) != 2 {
 		t.Errorf("got %d rows and %v, want 2", len(chosen), err)
 	}
-	if _, err := chooseTrials("pased"); err == nil || !strings.Contains(err.Error(), "paced at 60 Hz") {
+	if _, err := chooseTrials("no such row"); err == nil || !strings.Contains(err.Error(), "paced at 60 Hz") {
 		t.Errorf("got %v, want an error that lists the rows", err)
 	}
 }
