@@ -91,7 +91,12 @@ func (p *profiler) runFresh(ctx context.Context, c *profiledCase, kind superpaus
 		return err
 	}
 	runs.processes, runs.last = runs.processes+1, played.last
-	if float64(played.last-min(c.slow.median, c.Rest)) >= ComesBack*float64(c.Excess) {
+	excess, limit := played.last-min(c.slow.median, c.Rest), p.Figures.Settings.Budget
+	// What breaks the budget by itself is the game's, however much a busy machine added to it.
+	if runs.processes == 1 && limit > 0 && busyShare*float64(excess) > float64(limit) && float64(excess) < ComesBack*float64(c.Excess) && analysis.Contended(p.Figures) {
+		c.Excess = excess
+	}
+	if float64(excess) >= ComesBack*float64(c.Excess) {
 		runs.cameBack++
 	}
 	if kind == superpause.Wall {
