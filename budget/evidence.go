@@ -53,7 +53,7 @@ type Evidence struct {
 // timedRun is one process's values of a quantity. A replay may stop early.
 type timedRun struct {
 	values []int64
-	short  *result.Replay // if it timed only some stretches
+	timed  []bool // by tick, if it timed only some stretches
 	noise  result.Noise
 	series []result.Tick
 	// sparesSmall leaves small pieces their whole time, unless the run was contended.
@@ -85,15 +85,14 @@ func EvidenceOf(res *result.Result, quantity string) (e Evidence) {
 	e.runs = []timedRun{{values: values, noise: res.Noise, series: res.Series}}
 	e.estimates = estimatesOf(res, quantity)
 	for _, replay := range res.Replays {
-		run := timedRun{noise: replay.Noise, series: replay.Series}
 		if replay.Stretches != nil {
-			run.short = &replay
-		}
-		if run.values, found = valuesOf(quantity, replay.Series, replay.Columns); found {
-			e.runs = append(e.runs, run)
+			if quantity == Tick {
+				e.runs = append(e.runs, shortRun(replay))
+			}
+		} else if values, found := valuesOf(quantity, replay.Series, replay.Columns); found {
+			e.runs = append(e.runs, timedRun{values: values, noise: replay.Noise, series: replay.Series})
 		} else if strings.HasPrefix(quantity, "zone.") { // it never opened in this replay
-			run.values = make([]int64, len(replay.Series))
-			e.runs = append(e.runs, run)
+			e.runs = append(e.runs, timedRun{values: make([]int64, len(replay.Series)), noise: replay.Noise, series: replay.Series})
 		}
 	}
 	// The floor leaves out any cost that moves from step to step, a real
@@ -102,6 +101,15 @@ func EvidenceOf(res *result.Result, quantity string) (e Evidence) {
 		e.floor, _ = valuesOf(Floor, res.Series, res.Columns)
 	}
 	return e
+}
+
+func shortRun(replay result.Replay) timedRun {
+	r := timedRun{values: make([]int64, replay.Ticks), timed: make([]bool, replay.Ticks), noise: replay.Noise, series: make([]result.Tick, replay.Ticks)}
+	for tick := range r.series {
+		r.series[tick], r.timed[tick] = replay.At(tick)
+		r.values[tick] = r.series[tick].Total
+	}
+	return r
 }
 
 var tickFields = map[string]func(*result.Tick) int64{
@@ -134,7 +142,7 @@ func byTick(ticks int, value func(tick int) int64) []int64 {
 func (e Evidence) across(tick int, value func(timedRun, int) int64) []int64 {
 	values := make([]int64, 0, len(e.runs))
 	for _, r := range e.runs {
-		if tick < len(r.values) && (r.short == nil || r.short.Timed(tick)) {
+		if tick < len(r.values) && (r.timed == nil || r.timed[tick]) {
 			values = append(values, value(r, tick))
 		}
 	}
@@ -144,7 +152,7 @@ func (e Evidence) across(tick int, value func(timedRun, int) int64) []int64 {
 
 // runsTo lists the runs that timed all of the first so many ticks.
 func (e Evidence) runsTo(ticks int) []timedRun {
-	return slices.DeleteFunc(slices.Clone(e.runs), func(r timedRun) bool { return len(r.values) < ticks || r.short != nil })
+	return slices.DeleteFunc(slices.Clone(e.runs), func(r timedRun) bool { return len(r.values) < ticks || r.timed != nil })
 }
 
 func (e Evidence) ticks() int { return len(e.runs[0].values) }

@@ -23,8 +23,8 @@ type Check struct {
 type Replay struct {
 	Ticks int `json:"ticks"` // replayed, from tick 0
 	// Stretches, if set, are the only ticks that it timed, in order. It reached them by a
-	// shortcut, and its other ticks are zero.
-	Stretches []TickRange `json:"stretches,omitempty"`
+	// shortcut, and has no Series or Columns.
+	Stretches []TimedStretch `json:"stretches,omitempty"`
 
 	Tick  Stats `json:"tick_ns"`
 	Over  []int `json:"over"` // the ticks over the tick budget
@@ -38,19 +38,24 @@ type Replay struct {
 	Columns []Column `json:"-"`
 }
 
-// TickRange is the ticks from From up to, but not including, To.
-type TickRange struct {
-	From int `json:"from"`
-	To   int `json:"to"`
+// TimedStretch is the times of some ticks in a row, the first of which is From.
+type TimedStretch struct {
+	From     int     `json:"from"`
+	Total    []int64 `json:"total_ns"`
+	RunQueue []int64 `json:"run_queue_ns"`
 }
 
-// Timed reports whether the replay has a time for a tick.
-func (r *Replay) Timed(tick int) bool {
-	if r.Stretches == nil {
-		return tick < max(r.Ticks, len(r.Series))
+// At returns a tick as the replay timed it, if it did. One of its Stretches has only Total and RunQueue.
+func (r *Replay) At(tick int) (_ Tick, timed bool) {
+	if tick >= 0 && tick < len(r.Series) {
+		return r.Series[tick], true
 	}
-	i := sort.Search(len(r.Stretches), func(i int) bool { return tick < r.Stretches[i].To })
-	return i < len(r.Stretches) && r.Stretches[i].From <= tick
+	i := sort.Search(len(r.Stretches), func(i int) bool { return tick < r.Stretches[i].From+len(r.Stretches[i].Total) })
+	if i == len(r.Stretches) || tick < r.Stretches[i].From {
+		return Tick{}, false
+	}
+	s := r.Stretches[i]
+	return Tick{Total: s.Total[tick-s.From], RunQueue: s.RunQueue[tick-s.From]}, true
 }
 
 // Noise is the evidence that a machine was busy with other work.

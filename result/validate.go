@@ -39,10 +39,10 @@ func (r *Result) validateSummary() error {
 		}
 		end := 0
 		for _, s := range replay.Stretches {
-			if s.From < end || s.To <= s.From || s.To > replay.Ticks {
-				return fmt.Errorf("replay %d: a stretch is from %d to %d: want one between %d and %d", i+1, s.From, s.To, end, replay.Ticks)
+			if n := len(s.Total); s.From < end || s.From > replay.Ticks-n || len(s.RunQueue) != n {
+				return fmt.Errorf("replay %d: the stretch from tick %d has %d times and %d delays: want as many of each, for ticks from %d to %d", i+1, s.From, n, len(s.RunQueue), end, replay.Ticks-1)
 			}
-			end = s.To
+			end = s.From + len(s.Total)
 		}
 	}
 	for i := range r.Incidents {

@@ -147,7 +147,7 @@ func (f *Finder) Incidents() []*Case {
 func (f *Finder) replayed(tick int) bool {
 	runs := 1
 	for i := range f.res.Replays {
-		if f.res.Replays[i].Timed(tick) {
+		if _, timed := f.res.Replays[i].At(tick); timed {
 			runs++
 		}
 	}
@@ -166,8 +166,8 @@ func (f *Finder) confirmed(tick int) bool {
 func (f *Finder) bestUnthrottled(tick int) int64 {
 	best := f.res.Series[tick].Total - f.res.Series[tick].Throttled
 	for _, r := range f.res.Replays {
-		if r.Timed(tick) {
-			best = min(best, r.Series[tick].Total-r.Series[tick].Throttled)
+		if t, timed := r.At(tick); timed {
+			best = min(best, t.Total-t.Throttled)
 		}
 	}
 	return best
@@ -185,8 +185,11 @@ func (f *Finder) doubtful(c *Case) bool {
 	}
 	from, to, over := max(0, slices.Min(c.Ticks)-f.costs.near), slices.Max(c.Ticks)+f.costs.near, 0
 	for _, r := range f.res.Replays {
-		if slices.ContainsFunc(r.Series[min(from, len(r.Series)):min(to, len(r.Series))], func(t result.Tick) bool { return t.Total-t.RunQueue > f.budget }) {
-			over++
+		for tick := from; tick < to; tick++ {
+			if t, _ := r.At(tick); t.Total-t.RunQueue > f.budget {
+				over++
+				break
+			}
 		}
 	}
 	return f.contended || 2*over <= len(f.res.Replays)

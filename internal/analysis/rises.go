@@ -183,9 +183,7 @@ func (f *Finder) showsWithinTicks(edge int) bool {
 func (f *Finder) showsInEveryRun(r shape.Rise, frame int) bool {
 	runs := [][]result.Tick{f.res.Series}
 	for _, replay := range f.res.Replays {
-		if replay.Stretches == nil {
-			runs = append(runs, replay.Series)
-		}
+		runs = append(runs, replay.Series)
 	}
 	// A tick is measured against its own best time, as depths may differ.
 	slowness := func(series []result.Tick, from, to int) float64 {

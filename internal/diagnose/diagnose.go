@@ -79,6 +79,7 @@ func Run(ctx context.Context, m job.Measured, o Options) (Findings, error) {
 	case o.Slowest && o.Incidents > 0 && cold == nil && o.Clip == nil: // or its function would pass for the clip's
 		slowest := finder.Slowest()
 		slowest.Evidence = "the slowest tick, profiled whole"
+		p.blameless = true
 		_, err = p.explain(ctx, []*analysis.Case{slowest}, 1)
 		f.Slowest = new(slowest.Reported(m.Figures.Settings))
 	}
@@ -163,7 +164,7 @@ func (p *profiler) explain(ctx context.Context, cases []*analysis.Case, most int
 
 // announce tells the culprit of a case that has just been profiled, if it is an incident.
 func (p *profiler) announce(c *analysis.Case) {
-	if a := p.Notes.Announcer; a != nil && c.Function != "" && c.Worst > p.Figures.Settings.Budget && p.Figures.Settings.Budget > 0 {
+	if a := p.Notes.Announcer; a != nil && c.Function != "" && !c.Suspect && !p.blameless {
 		a.Culprit(c.Reported(p.Figures.Settings))
 	}
 }

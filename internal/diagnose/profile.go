@@ -38,7 +38,9 @@ type profiler struct {
 	ordinary *looped       // the last one, which the next case may share
 	// unconfirmed says that no replay has shown the spike to be the game's.
 	unconfirmed bool
-	profiled    map[*analysis.Case]*profiledCase
+	// blameless says that the tick is only the slowest, and no incident.
+	blameless bool
+	profiled  map[*analysis.Case]*profiledCase
 	// joined has, for a case that others were joined to, each as it was.
 	joined map[*analysis.Case][]analysis.Case
 	// matching is the time spent on finding which cases have the same culprit.

@@ -10,10 +10,6 @@ import (
 	"github.com/rbbench/rbbench/result"
 )
 
-// Ticks that take under grownShare of their measured time after a shortcut owe the rest to the
-// match's history, such as a cache that has grown. A machine's speed drifts by less.
-const grownShare = 0.6
-
 // cutShort brings a fresh process to a tick by a shortcut, if that is much quicker than playing
 // on and is seen to lead to the same work. Otherwise it leaves the seeker as it was.
 func (s *seeker) cutShort(ctx context.Context, tick int) {
@@ -51,11 +47,14 @@ func (s *seeker) cutShort(ctx context.Context, tick int) {
 // lacksHistory reports whether the ticks before a loop are much quicker than they were, though
 // no short replay has shown that a shortcut will do.
 func (s *seeker) lacksHistory(lead plan.Stretch, times []protocol.Times) bool {
-	if slices.ContainsFunc(s.Figures.Replays, func(r result.Replay) bool { return r.Stretches != nil && r.Timed(lead.To) }) {
+	if slices.ContainsFunc(s.Figures.Replays, func(r result.Replay) bool {
+		_, timed := r.At(lead.To)
+		return timed && r.Stretches != nil
+	}) {
 		return false
 	}
 	for i, t := range times {
-		if measured := s.Figures.Series[lead.From+i]; float64(t.Tick) >= grownShare*float64(measured.Total-measured.RunQueue) {
+		if measured := s.Figures.Series[lead.From+i]; float64(t.Tick) >= job.GrownShare*float64(measured.Total-measured.RunQueue) {
 			return false
 		}
 	}

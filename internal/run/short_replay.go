@@ -10,7 +10,6 @@ import (
 
 	"github.com/rbbench/rbbench/budget"
 	"github.com/rbbench/rbbench/internal/analysis"
-	"github.com/rbbench/rbbench/internal/analysis/shape"
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/job"
 	"github.com/rbbench/rbbench/internal/plan"
@@ -24,14 +23,12 @@ import (
 // and whole ones decide as if they had never been made.
 
 const (
-	// Calm ticks that take over colderFactor times as long as they did show that the shortcut
-	// slows the game. A machine's speed drifts by less.
-	colderFactor = 2
 	// One stall can spoil so short a replay, so spareReplays more may be made.
 	spareReplays = 2
 	// Once the budget has failed, other slow ticks get a replay from tick 0 if that takes no
-	// longer than worthWaiting.
-	worthWaiting = 10 * time.Second
+	// longer than worthWaiting, or if one took graveFactor times the worst that came back. A
+	// virtual machine's stalls are often as long as a spike, and seldom that much longer.
+	worthWaiting, graveFactor = 10 * time.Second, 2
 )
 
 // confirmShortly returns m with short replays that fail its budget on the longest tick, or
@@ -42,9 +39,9 @@ func confirmShortly(ctx context.Context, m job.Measured, budgets []budget.Budget
 	if stretches == nil || !routeTo(m, stretches).Beats(0, j.ReplayTicks) {
 		return m, err
 	}
-	short, spare := m, spareReplays
-	for len(short.Figures.Replays) < budget.Quorum-1 {
-		with, err := replayShortly(ctx, short, stretches, scratch)
+	short, spare, e := m, spareReplays, shortEvidence{measured: m.Figures.Series, budget: m.Figures.Settings.Budget}
+	for len(e.runs) < budget.Quorum-1 {
+		with, run, err := replayShortly(ctx, short, stretches, scratch)
 		switch {
 		case ctx.Err() != nil:
 			return m, ctx.Err()
@@ -53,84 +50,53 @@ func confirmShortly(ctx context.Context, m job.Measured, budgets []budget.Budget
 			return confirmShortly(ctx, m, budgets, scratch)
 		case err != nil:
 			return m, nil //nolint:nilerr // whole replays meet any fault of the game's again
-		case analysis.Contended(with.Figures) || slowedByShortcut(with.Figures, stretches):
+		case analysis.Contended(with.Figures) || run.slowdown > colderFactor:
 			if spare--; spare < 0 {
 				return m, nil
 			}
-		case !slices.ContainsFunc(stretches, cameBackIn(with.Figures)):
+			continue
+		}
+		short, e.runs, e.floor = with, append(e.runs, run), with.Steps.Floor()
+		if !slices.ContainsFunc(stretches, e.confirms) {
 			return m, nil
-		default:
-			short = with
 		}
 	}
-	back := cameBackIn(short.Figures)
-	if j, err = judge(short.Figures, budgets); err != nil || j.ReplayTicks > 0 || slices.ContainsFunc(stretches, func(s slowStretch) bool { return back(s) && !s.standsOut }) {
+	if j, err = judge(short.Figures, budgets); err != nil || j.ReplayTicks > 0 || slices.ContainsFunc(stretches, func(s slowStretch) bool { return e.confirms(s) && !s.standsOut }) {
 		return m, err
 	}
-	return weighTheRest(ctx, m, short, slices.DeleteFunc(stretches, back), scratch)
+	return weighTheRest(ctx, m, short, e, stretches, scratch)
 }
 
-// cameBackIn tells the stretches with a tick that was over in every run, and in no collection.
-func cameBackIn(res *result.Result) func(slowStretch) bool {
-	return func(s slowStretch) bool {
-		return slices.ContainsFunc(s.over, func(tick int) bool {
-			spares := func(t result.Tick) bool { return t.GC || t.Total-t.RunQueue <= res.Settings.Budget }
-			return !spares(res.Series[tick]) && !slices.ContainsFunc(res.Replays, func(r result.Replay) bool { return spares(r.Series[tick]) })
-		})
-	}
-}
-
-// slowedByShortcut judges the last replay by its calm ticks.
-func slowedByShortcut(res *result.Result, stretches []slowStretch) bool {
-	var before, now []int64
-	for _, s := range stretches {
-		for tick := s.timed().From; tick < min(s.timed().From+calmTicks, s.over[0]); tick++ {
-			before, now = append(before, res.Series[tick].Total), append(now, res.Replays[len(res.Replays)-1].Series[tick].Total)
-		}
-	}
-	return shape.Median(now) > min(colderFactor*shape.Median(before), res.Settings.Budget)
-}
-
-// weighTheRest chooses between a run with its short replays and without. The stretches that did
-// not come back are the machine's, or else costs that need the history.
-func weighTheRest(ctx context.Context, m, short job.Measured, rest []slowStretch, scratch string) (job.Measured, error) {
-	res := m.Figures
-	var unexplained []int // a tick of each stretch
-	collecting := 0
-	for _, s := range rest {
-		if i := slices.IndexFunc(s.over, func(tick int) bool { return res.Series[tick].Total-res.Series[tick].RunQueue > res.Settings.Budget }); i >= 0 {
-			if unexplained = append(unexplained, s.over[i]); res.Series[s.over[i]].GC {
-				collecting++
-			}
-		}
-	}
-	if len(unexplained) == 0 {
+// weighTheRest chooses between a run with its short replays and without, by the slow ticks that
+// those leave unexplained.
+func weighTheRest(ctx context.Context, m, short job.Measured, e shortEvidence, stretches []slowStretch, scratch string) (job.Measured, error) {
+	left := e.unexplained(stretches)
+	if len(left) == 0 {
 		return short, nil
 	}
-	end := unexplained[len(unexplained)-1] + 1
-	quick := m.TimeOf(0, end) <= int64(worthWaiting)
+	end, longest := left[len(left)-1]+1, e.longest(left)
+	collecting := len(slices.DeleteFunc(slices.Clone(left), func(tick int) bool { return !e.measured[tick].GC }))
+	worthIt := m.TimeOf(0, end) <= int64(worthWaiting) || net(e.measured[longest]) > graveFactor*e.worst(stretches)
 	switch {
-	case quick && collecting > 0 || collecting >= budget.Quorum && 2*collecting > len(unexplained):
+	case worthIt && collecting > 0 || collecting >= budget.Quorum && 2*collecting > len(left): // which move from run to run
 		return m, nil
-	case !quick:
-		m.Notes.Noticef("%s did not come back when replayed from just before, and may need the whole match to, as a collection or a growing cache does: it is replayed in full once no spike fails the budget",
-			wording.Count(len(unexplained), "slow moment"))
+	case !worthIt:
+		m.Notes.Noticef("%s, the longest %s at tick %d, did not come back in short replays, and may need the whole match to, as a growing cache does: whole replays are made once no spike fails the budget",
+			wording.Count(len(left), "slow moment"), wording.Duration(e.measured[longest].Total), longest)
 		return short, nil
 	}
-	whole, err := replay(ctx, m, rest[len(rest)-1].To, scratch)
-	if err != nil || slices.ContainsFunc(unexplained, func(tick int) bool { return slices.Contains(whole.Figures.Replays[0].Over, tick) }) {
+	whole, err := replay(ctx, m, end, scratch)
+	if err != nil || e.needHistory(stretches, whole.Figures.Replays[0].Series) {
 		return whole, err
 	}
 	return short, nil
 }
 
 // replayShortly times the stretches again in a fresh process, and returns m with that.
-func replayShortly(ctx context.Context, m job.Measured, stretches []slowStretch, scratch string) (job.Measured, error) {
+func replayShortly(ctx context.Context, m job.Measured, stretches []slowStretch, scratch string) (job.Measured, shortRun, error) {
 	n, route, s := len(m.Figures.Replays)+1, routeTo(m, stretches), m.Figures.Settings
 	var timedTicks []int
-	r := result.Replay{Ticks: stretches[len(stretches)-1].To}
 	for _, each := range stretches {
-		r.Stretches = append(r.Stretches, result.TickRange(each.timed()))
 		for tick := each.timed().From; tick < each.To; tick++ {
 			timedTicks = append(timedTicks, tick)
 		}
@@ -155,26 +121,39 @@ func replayShortly(ctx context.Context, m job.Measured, stretches []slowStretch,
 		}
 		return nil
 	})
-	if err != nil {
-		return m, err
+	if err == nil {
+		err = keepTimed(o.Log, log, t.layout, played, timedTicks)
 	}
-	if err := keepTimed(o.Log, log, t.layout, played, r); err != nil {
-		return m, err
+	if err != nil {
+		return m, shortRun{}, err
 	}
 	digest, err := analysis.Digest(log, t.layout)
 	if err != nil {
-		return m, err
+		return m, shortRun{}, err
 	}
-	times := tickTimes(digest.Series)
-	r.Over, r.Noise, r.Series, r.Columns = job.OverBudget(times, s.Budget), t.noise, digest.Series, digest.Columns()
-	r.Tick = result.Summarize(slices.DeleteFunc(times, func(time int64) bool { return time == 0 }))
-	m.Steps = m.Steps.FoldedAt(&digest.Steps, timedTicks)
-	return withReplay(m, r, log), nil
+	r := describeShort(digest.Series, stretches, s.Budget)
+	r.Noise, m.Steps = t.noise, m.Steps.FoldedAt(&digest.Steps, timedTicks)
+	return withReplay(m, r, log), newShortRun(m.Figures.Series, digest.Series, stretches), nil
+}
+
+// describeShort makes a result's record of a short replay.
+func describeShort(series []result.Tick, stretches []slowStretch, limit int64) result.Replay {
+	r := result.Replay{Ticks: len(series), Over: job.OverBudget(tickTimes(series), limit)}
+	var times []int64
+	for _, each := range stretches {
+		s := result.TimedStretch{From: each.timed().From}
+		for _, t := range series[s.From:each.To] {
+			s.Total, s.RunQueue = append(s.Total, t.Total), append(s.RunQueue, t.RunQueue)
+		}
+		r.Stretches, times = append(r.Stretches, s), append(times, s.Total...)
+	}
+	r.Tick = result.Summarize(times)
+	return r
 }
 
 // keepTimed copies the log of the ticks that were played to one with a record for every tick of
 // the replay. Those that it does not time are empty, but for the names of new zones.
-func keepTimed(from, to string, l *timing.Layout, played []plan.Stretch, r result.Replay) error {
+func keepTimed(from, to string, l *timing.Layout, played []plan.Stretch, timedTicks []int) error {
 	log, next := []byte(timing.Magic), 0
 	err := timing.Read(from, l, nil, func(_ int, t *timing.Tick) {
 		if next == played[0].To {
@@ -183,7 +162,7 @@ func keepTimed(from, to string, l *timing.Layout, played []plan.Stretch, r resul
 		for ; next < played[0].From; next++ {
 			log = new(timing.Tick).Append(log)
 		}
-		if !r.Timed(next) {
+		if _, timed := slices.BinarySearch(timedTicks, next); !timed {
 			t = &timing.Tick{NewZones: t.NewZones}
 		}
 		log, next = t.Append(log), next+1

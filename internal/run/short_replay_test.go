@@ -65,6 +65,37 @@ func TestShortReplaysDecideOnlyWhatNeedsNoHistory(t *testing.T) {
 		"those in a long match": {5000, func(p scripted.Pass, passes int) scripted.Work {
 			return spawnIf(p.Frame == 4900 || passes == 9*passesBy500)
 		}, result.Fail, true, 1, "may need the whole match"},
+		"a far worse table in a long match": {5000, func(p scripted.Pass, passes int) scripted.Work {
+			if passes == 9*passesBy500 && !p.Looped {
+				return scripted.Work{Function: "main.rehash", Time: 300 * time.Millisecond}
+			}
+			return spawnIf(p.Frame == 4900)
+		}, result.Fail, false, 2, ""},
+		"a spike that the history makes far worse": {5000, func(p scripted.Pass, passes int) scripted.Work {
+			if p.Frame == 4900 && passes > 9*passesBy500 {
+				return scripted.Work{Function: "main.scanLeak", Time: 200 * time.Millisecond}
+			}
+			return spawnIf(p.Frame == 4900)
+		}, result.Fail, false, 1, ""},
+		"a hiccup on a spike": {1000, func(p scripted.Pass, _ int) scripted.Work {
+			w := spawnIf(p.Frame == 900)
+			if p.Process == 0 && p.Tick == 901 {
+				w.Time *= 3
+			}
+			return w
+		}, result.Fail, true, 1, ""},
+		// Its tick takes 8.5 ms of the 10, but 10.3 with a hiccup and 10.8 after a shortcut.
+		"a hiccup on a heavy frame that a shortcut leaves cold": {1000, func(p scripted.Pass, passes int) (w scripted.Work) {
+			if p.Frame == 900 && p.New {
+				w.Time = 4500 * time.Microsecond
+				if p.Process == 0 {
+					w.Time += 1800 * time.Microsecond
+				} else if passes < 3*p.Frame {
+					w.Time += 2300 * time.Microsecond
+				}
+			}
+			return w
+		}, result.Pass, false, 0, ""},
 		"a lasting rise": {1000, func(p scripted.Pass, _ int) scripted.Work { return spawnIf(p.Frame >= 900) }, result.Fail, false, 1, ""},
 		"a collection": {1000, func(p scripted.Pass, _ int) scripted.Work {
 			w := spawnIf(p.Tick%200 == 199 && p.New && !p.Looped)
@@ -84,7 +115,7 @@ func TestShortReplaysDecideOnlyWhatNeedsNoHistory(t *testing.T) {
 					t.Errorf("got %s (%s) and %+v, want %s and %d incidents", res.Verdict, res.Reason, blamed, c.verdict, c.blamed)
 				}
 				for _, r := range res.Replays {
-					if short := r.Stretches != nil; short != c.short || short && (r.Timed(0) || r.Series[0].Total > 0 || r.Tick.P50 == 0) {
+					if short := r.Stretches != nil; short != c.short || short && (r.Series != nil || r.Tick.P50 == 0) {
 						t.Errorf("a replay has the stretches %v, and ticks of %+v", r.Stretches, r.Tick)
 					}
 				}
@@ -121,7 +152,7 @@ func TestAnotherBudgetReplacesShortReplays(t *testing.T) {
 			t.Fatal(err)
 		}
 		res, err := result.Load(dir)
-		if err != nil || !slices.Equal(res.Replays[0].Stretches, []result.TickRange{{From: 897, To: 904}}) {
+		if err != nil || len(res.Replays[0].Stretches) != 1 || res.Replays[0].Stretches[0].From != 897 || len(res.Replays[0].Stretches[0].Total) != 7 {
 			t.Fatalf("loaded %+v, %v", res.Replays, err)
 		}
 		w := newJob(t, g, nil).Settings.Workload
@@ -153,6 +184,23 @@ func TestTheVerdictIsAnnouncedBeforeAnyProfile(t *testing.T) {
 		j.Notes.Announcer = a
 		if _, err := Measure(t.Context(), j, nil, t.TempDir()); err != nil || !slices.Equal(a.verdict, []int{budget.Quorum}) || !slices.Equal(a.culprit, []int{budget.Quorum + 1}) {
 			t.Errorf("the verdict came after %v processes and the culprit after %v, with %v", a.verdict, a.culprit, err)
+		}
+	})
+}
+
+func TestAHiccupOnTheSlowestTickAnnouncesNoCulprit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := &announced{game: counting(func(p scripted.Pass, _ int) scripted.Work {
+			w := spawnIf(p.Frame == 100 && p.New)
+			if p.Process > 0 {
+				w.Time /= 10
+			}
+			return w
+		})}
+		j := newJob(t, a.game, func(s *settings.Run) { s.Pause = settings.PauseReplay })
+		j.Notes.Announcer = a
+		if res, err := Measure(t.Context(), j, nil, t.TempDir()); err != nil || res.Slowest.Tick != 100 || len(a.verdict) != 1 || a.culprit != nil {
+			t.Errorf("announced %+v for %+v, with %v", a, res.Slowest, err)
 		}
 	})
 }

@@ -83,7 +83,9 @@ func (h *Hunt) noteWorst(ctx context.Context, a *attempt, found search.Match) (e
 	// Replays cover only the ticks that were over a budget.
 	plays := 1
 	for _, r := range a.res.Replays {
-		if len(times) > 0 && r.Timed(slices.Index(times, longestOf(times))) {
+		if len(times) == 0 {
+			break
+		} else if _, timed := r.At(slices.Index(times, longestOf(times))); timed {
 			plays++
 		}
 	}
@@ -111,8 +113,8 @@ func leastTimes(res *result.Result) []int64 {
 		times = append(times, lessWait(t.Total, t.RunQueue))
 	}
 	for _, r := range res.Replays {
-		for tick, t := range r.Series {
-			if r.Timed(tick) {
+		for tick := range times {
+			if t, timed := r.At(tick); timed {
 				times[tick] = min(times[tick], lessWait(t.Total, t.RunQueue))
 			}
 		}

@@ -119,6 +119,10 @@ func (v *verifier) lookBeside(ctx context.Context) (wait func()) {
 	if stops := v.errands.Checkpoints; v.countsBytes() && (len(stops) > 0 || v.errands.Survey != nil) {
 		v.errands.Checkpoints = slices.Compact(slices.Sorted(slices.Values(append(slices.Clip(stops), frames))))
 	}
+	// An engine may keep files in a fixed place, and two at once would then seem to desync.
+	if v.game.Native || v.game.Game.Program != nil {
+		return func() {}
+	}
 	if v.frames < tooShort || v.Inputs.Idle(v.frames) || v.sideBySide([]trial{v.straight}, machine.FreeMemory()) <= threads {
 		return func() {}
 	}

@@ -25,7 +25,7 @@ func wholeRun(b *testing.B, fromFrame int, args ...string) float64 {
 	if in := res.Incidents[0]; in.Cause != result.CauseCode || in.Task != "super" || in.Frame == nil || *in.Frame < fromFrame || !strings.Contains(in.Function, "fighter.") {
 		b.Fatalf("the first incident is %+v", in)
 	}
-	b.Logf("%s in all, %d ticks over budget, replays of %v", took, res.TicksOverBudget, res.Replays[0].Stretches)
+	b.Logf("%s in all, %d ticks over budget, %d stretches replayed", took, res.TicksOverBudget, len(res.Replays[0].Stretches))
 	return float64(took) / float64(res.Tick.Mean*int64(res.Ticks))
 }
 
