@@ -77,7 +77,7 @@ func (m *match) readTicks() error {
 	if err != nil {
 		return err
 	}
-	plans, err := plan.Parse(data)
+	plans, err := plan.ParseStored(data)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
