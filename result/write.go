@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"github.com/rbbench/rbbench/internal/store/swap"
 )
@@ -38,57 +37,18 @@ func tableFile(name string, series []Tick, columns []Column) swap.File {
 // writeDetails encodes a tick at a time, so that the text of the whole file is
 // never in memory.
 func (r *Result) writeDetails(w *bufio.Writer) error {
-	text := []byte("[")
+	enc := json.NewEncoder(w)
+	fmt.Fprint(w, "[")
 	for i, d := range r.Details {
 		if i > 0 {
-			text = append(text, ',')
+			fmt.Fprint(w, ",")
 		}
-		text = appendDetail(text, d)
-		if _, err := w.Write(text); err != nil {
+		if err := enc.Encode(d); err != nil {
 			return err
 		}
-		text = text[:0]
 	}
-	_, err := w.Write(append(text, "]\n"...))
+	_, err := w.WriteString("]\n")
 	return err
-}
-
-// appendDetail writes what package json would, several times as fast.
-func appendDetail(text []byte, d Detail) []byte {
-	text = appendList(fmt.Appendf(text, `{"tick":%d,"steps":`, d.Tick), d.Steps, func(text []byte, s Step) []byte {
-		phase, _ := json.Marshal(s.Phase) // a string always can be
-		text = fmt.Appendf(text, `{"phase":%s,"frame":%d,"start":%d,"end":%d,"spans":`, phase, s.Frame, s.Start, s.End)
-		return append(appendList(text, s.Spans, appendSpan), '}')
-	})
-	if len(d.Zones) > 0 {
-		text = appendList(append(text, `,"zones":`...), d.Zones, appendSpan)
-	}
-	return append(text, "}\n"...)
-}
-
-func appendSpan(text []byte, s Span) []byte {
-	text = strconv.AppendInt(append(text, `{"i":`...), int64(s.Index), 10)
-	text = strconv.AppendInt(append(text, `,"w":`...), int64(s.Worker), 10)
-	text = strconv.AppendInt(append(text, `,"s":`...), s.Start, 10)
-	text = strconv.AppendInt(append(text, `,"e":`...), s.End, 10)
-	if s.Critical {
-		text = append(text, `,"c":true`...)
-	}
-	return append(text, '}')
-}
-
-func appendList[T Step | Span](text []byte, items []T, appendItem func([]byte, T) []byte) []byte {
-	if items == nil {
-		return append(text, "null"...)
-	}
-	text = append(text, '[')
-	for i, item := range items {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = appendItem(text, item)
-	}
-	return append(text, ']')
 }
 
 func jsonFile[T Result | Soak | Sweep](name string, value *T) swap.File {
