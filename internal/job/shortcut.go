@@ -16,8 +16,8 @@ const (
 	// LeadTicks roll back in full before the first that matters, so that the caches, the
 	// snapshots' memory and the scheduler's costs are as they were in the match.
 	LeadTicks = 3
-	// Ticks that take under GrownShare of their measured time after a shortcut may owe the rest to
-	// the match's history, such as a cache that has grown. A machine's speed drifts by less.
+	// GrownShare of their measured time is the least that ticks take after a shortcut, unless they
+	// owe much to the match's history, such as a grown cache. A machine's speed drifts by less.
 	GrownShare = 0.6
 	// A shortcut is taken if it saves leastSaving and a third of the time. A process takes
 	// some of that to start, and the whole history is the better evidence.
