@@ -111,12 +111,6 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	if o.measured, err = confirmClip(ctx, o.measured, slow, scratch); err != nil {
 		return o, err
 	}
-	if o.worstCase, err = j.WorstCase(ctx); err != nil {
-		return o, err
-	}
-	if o.competition, err = compete(ctx, o.measured, s.Compete); err != nil {
-		return o, err
-	}
 	profile := diagnose.Options{Incidents: s.Incidents, Slowest: base == nil, Live: c.live, Clip: slow, Brief: s.Brief}
 	var unprofiled result.Gap
 	if s.Pause == settings.PauseOff {
@@ -125,7 +119,15 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 	if o.findings, err = diagnose.Run(ctx, o.measured, profile); err != nil {
 		return o, err
 	}
-	if o.slowTick = slow; s.Brief {
+	o.slowTick = slow
+	// These play the match again, so the culprit does not wait for them.
+	if o.worstCase, err = j.WorstCase(ctx); err != nil {
+		return o, err
+	}
+	if o.competition, err = compete(ctx, o.measured, s.Compete); err != nil {
+		return o, err
+	}
+	if s.Brief {
 		return o, ctx.Err()
 	}
 	o.budgets.Checks = diagnose.Budgets(ctx, o.measured, diagnose.Judged{Checks: o.budgets.Checks, Incidents: o.findings.Incidents, Unprofiled: unprofiled})
