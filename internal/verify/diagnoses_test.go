@@ -403,3 +403,24 @@ func TestATimerFailsWithARuleThatWouldLeaveItOut(t *testing.T) {
 		t.Errorf("also possible: %q", d.AlsoPossible)
 	}
 }
+
+// A timed run has differed, and so does every twentieth process, in a byte of padding.
+func TestPaddingThatSeldomDiffersIsFoundOnceARunHasShownIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var started atomic.Uint64
+		d := wantDiagnosis(t, verifyLocally(t, match{frames: 20, depth: 4, seed: 1, suspected: true}, func() game.Spec {
+			state, garbage := make([]byte, 16), byte(0)
+			if started.Add(1)%20 == 0 {
+				garbage = 0x7f
+			}
+			return game.Spec{
+				Step: func(f *game.Frame) { state[0] = state[0]*31 + byte(f.Pad(0).Buttons) + 1 },
+				Save: func(dst []byte) []byte { state[9] = garbage; return append(dst, state...) },
+				Load: func(src []byte) error { copy(state, src); return nil },
+			}
+		}), result.InertBytes, "padding")
+		if want := []string{"--ignore", "state[9:10]"}; !slices.Equal(d.Cure, want) {
+			t.Errorf("the cure is %q, want %q", d.Cure, want)
+		}
+	})
+}

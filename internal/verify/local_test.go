@@ -56,6 +56,7 @@ type match struct {
 	frames, depth int
 	seed          uint64
 	ignore, skip  []string
+	suspected     bool // a timed run has differed
 }
 
 // verifyLocally makes every check of the games that build returns, one for each process.
@@ -82,7 +83,9 @@ func verifyLocally(t *testing.T, m match, build func() game.Spec) *Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := checkAll(t.Context(), subjectOf(j))
+	s := subjectOf(j)
+	s.suspected = m.suspected
+	report, err := checkAll(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -123,7 +123,9 @@ func (r round) examine(ctx context.Context, b *inertBytes) (*mismatch, error) {
 }
 
 // repeatLater compares two straight runs that start a second apart, for a round that has
-// passed. Any difference fails its repeat check, and is returned unless it is inert.
+// passed. If nothing yet explains why a timed run differed, it compares many more, as an
+// uninitialised byte may differ in one process of ten. Any difference fails the round's repeat
+// check, and is returned unless it is inert.
 func (r round) repeatLater(ctx context.Context, b *inertBytes) (*mismatch, error) {
 	m, o := &mismatch{trial: r.straight}, r.outcomes[settings.CheckRepeat]
 	if o.skipped || !r.canStudy(m) || b.waited {
@@ -131,6 +133,9 @@ func (r round) repeatLater(ctx context.Context, b *inertBytes) (*mismatch, error
 	}
 	b.waited = true
 	learnt, harmful, err := r.studyOnce(ctx, m, b, lateTry)
+	if !learnt && harmful == nil && err == nil && r.suspected && !b.found() {
+		learnt, harmful, err = r.study(ctx, m, b)
+	}
 	if learnt {
 		o.first = m
 		return nil, unlessCrash(err)
