@@ -18,10 +18,13 @@ public:
         add_body(yard.Create().Get(), RVec3(20, 0, 0), EMotionType::Static);
         // Jolt saves a wheel's contact before it has set one, so wheels must start as zeros.
         static AlignedAllocateFunction usual = AlignedAllocate;
+        static AllocateFunction usual_small = Allocate;
         AlignedAllocate = [](size_t size, size_t alignment) { return memset(usual(size, alignment), 0, size); };
+        Allocate = [](size_t size) { return memset(usual_small(size), 0, size); };
         for (int i = 0; i < kart_count; i++)
             park_kart(RVec3(28 + i % karts_abreast * 4, 0.8f, 4 + i / karts_abreast * 5));
         AlignedAllocate = usual;
+        Allocate = usual_small;
         physics.OptimizeBroadPhase();
     }
 
