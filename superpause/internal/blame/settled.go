@@ -28,7 +28,7 @@ func Settled(slow, ordinary Side) bool {
 	sources, compared := newSources(), ordinary.Profile != nil
 	stacks := asWritten(merged(readStacks(slow, ordinary)), sources)
 	found := choose(stacks, sources, compared)
-	if found.blamed == nil {
+	if found.blamed == nil || lacksCaller(found, stacks) {
 		return false
 	}
 	score, least := found.share.score(), float64(settledScore)
@@ -50,6 +50,14 @@ func Settled(slow, ordinary Side) bool {
 		}
 	}
 	return true
+}
+
+// lacksCaller reports whether a dependency's function is blamed only because its stacks were
+// cut short. One whole stack would lead to the game's caller, and no redraw can supply that.
+func lacksCaller(found choice, stacks []stack) bool {
+	return slices.ContainsFunc(stacks, func(s stack) bool {
+		return isCut(s.Sample) && slices.ContainsFunc(s.calls, func(c call) bool { return c.name == found.blamed.name && c.dependency != "" })
+	})
 }
 
 // merged makes one stack of those that differ only in an address, or in a label that does

@@ -41,3 +41,17 @@ func TestAnAnswerIsSettledOnceChanceCannotChangeIt(t *testing.T) {
 		}
 	}
 }
+
+func TestStacksThatAreAllCutShortAreNotSettled(t *testing.T) {
+	for whole, want := range map[int64]bool{0: false, 20: true} {
+		stacks := counts{"engine.Advance engine.solve": 500, "Step rebuild engine.Insert": 100}
+		if whole > 0 {
+			stacks["Step simulate engine.Advance"] = whole
+		}
+		slow := sideOf(t, stacks, true)
+		slow.Profile.Sample[slices.IndexFunc(slow.Profile.Sample, Beside)].Label = map[string][]string{StackLabel: {Cut}}
+		if got := Settled(slow, Side{}); got != want {
+			t.Errorf("with %d whole stacks, settled is %t", whole, got)
+		}
+	}
+}
