@@ -147,6 +147,11 @@ func (f *failure) weigh(p *tickProfiles) scopeCost {
 	if once := in(p.first, f.scope.has); once.Totals.Excess >= ComesBack*float64(f.Profiled) {
 		return once
 	}
+	// What is neither a wait nor a first-time cost was then most likely a wait for a core.
+	if f.contended && p.wall.Iterations > 0 && p.first.Iterations > 0 {
+		working.Firm = false
+		return working
+	}
 	return scopeCost{}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/budget"
+	"github.com/rbbench/rbbench/internal/analysis"
 	"github.com/rbbench/rbbench/result"
 )
 
@@ -21,8 +22,9 @@ type failure struct {
 	unit  string // as in its check
 	scope scope
 
-	values  []int64 // by tick; noValue for one that the statistic leaves out
-	typical int64   // the statistic of those
+	values    []int64 // by tick; noValue for one that the statistic leaves out
+	typical   int64   // the statistic of those
+	contended bool    // the machine was busy, which may have swollen them
 }
 
 const noValue = -1
@@ -35,7 +37,7 @@ func BudgetOf(c result.Check) budget.Budget {
 
 // newFailure returns nil if figures lack the check's quantity.
 func newFailure(figures *result.Result, c result.Check, place int) *failure {
-	f := &failure{Budget: BudgetOf(c), Evidence: new(result.Evidence), place: place, unit: c.Unit}
+	f := &failure{Budget: BudgetOf(c), Evidence: new(result.Evidence), place: place, unit: c.Unit, contended: analysis.Contended(figures)}
 	f.scope = scopeOf(f.Quantity)
 	runs := budget.EvidenceOf(figures, f.Quantity)
 	// Replays may stop early. Beyond them, one run's hiccup would look like a cost.

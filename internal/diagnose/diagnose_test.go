@@ -414,3 +414,23 @@ func TestPauseNamesASpikeThatTheMachineMadeWorse(t *testing.T) {
 		}
 	})
 }
+
+func TestABudgetOnABusyMachineGetsItsLikelyFunction(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := with(spawn, func(scripted.Pass) bool { return false })
+		g.Machine = func(d time.Duration) (_, _ time.Duration) { return d, 3 * d }
+		j, err := g.Job(20, func(s *settings.Run) {
+			s.Pause, s.Budgets[0].Quantity, s.Budgets[0].Limit = settings.PauseReplay, "task.step", 1
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		res, err := run.Measure(t.Context(), j, nil, t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if e := res.Checks[0].Evidence; e == nil || e.Function != physics.Function || !e.Guess {
+			t.Errorf("%s, with the evidence %+v", res.Reason, e)
+		}
+	})
+}
