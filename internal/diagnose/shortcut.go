@@ -11,7 +11,7 @@ import (
 )
 
 // cutShort brings a fresh process to a tick by a shortcut, if that is much quicker than playing
-// on and is seen to lead to the same work. Otherwise it leaves the seeker as it was.
+// on and is seen to lead to the same work. One that fails leaves the seeker with no process.
 func (s *seeker) cutShort(ctx context.Context, tick int) {
 	at := 0
 	if s.session != nil && s.session.Next <= tick {

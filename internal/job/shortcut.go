@@ -29,9 +29,6 @@ const (
 	leastSkipped = 20
 )
 
-// ErrOtherState says that a shortcut led to another state than the measured run had there.
-var ErrOtherState = errors.New("the shortcut leads to another state")
-
 // Checkpoint is the state before a frame, from a run with no rollback.
 type Checkpoint struct {
 	Frame int
@@ -122,10 +119,10 @@ func (r Route) Approach(ctx context.Context, p *process.Session, s plan.Stretch)
 	return played, err
 }
 
-// Check returns ErrOtherState unless a reply's checksum is that of the last tick played.
+// Check returns an error unless a reply's checksum is that of the last tick played.
 func (r Route) Check(reply *protocol.Reply) error {
 	if reply.Checksum != r.m.Figures.Series[reply.Next-1].Checksum {
-		return ErrOtherState
+		return errors.New("the shortcut leads to another state")
 	}
 	return nil
 }

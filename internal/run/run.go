@@ -143,9 +143,13 @@ func stages(ctx context.Context, planned job.Job, base *Base, dir, scratch strin
 
 // announceVerdict tells the verdict, unless a comparison is yet to decide it.
 func (o outcome) announceVerdict(comparing bool) {
+	a := o.job.Notes.Announcer
+	if a == nil {
+		return
+	}
 	res := o.assemble()
 	res.Verdict, res.Reason = decide(res, o.budgets, false)
-	if a := o.job.Notes.Announcer; a != nil && (!comparing || res.Verdict == result.Fail) {
+	if !comparing || res.Verdict == result.Fail {
 		FailIfInconclusive(res, o.job.Settings.FailInconclusive)
 		a.Verdict(res.Verdict, res.Reason)
 	}
