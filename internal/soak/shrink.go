@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/rbbench/rbbench/internal/plan/controls"
+	"github.com/rbbench/rbbench/result"
 )
 
 // shrinker looks for a smaller match that still fails.
@@ -18,25 +21,39 @@ type shrinker struct {
 	tried map[uint64]bool
 }
 
-// shrink cuts the end off m, then rests its players and takes out stretches of
-// frames, longest first, and then rests single controls, until nothing more goes or ctx ends.
+// shrink cuts the end off m, then takes out stretches of frames, and then rests single controls.
+// Each makes room for the other, so they take turns until nothing more goes or ctx ends.
 func (k *shrinker) shrink(ctx context.Context, m match, needed int) match {
 	k.best, k.tried = m, map[uint64]bool{xxh3.Hash(m.bytes()): true}
 	k.try(ctx, m.upTo(needed))
 	k.rest(ctx, 0, k.best.frames)
+	names := m.inputs.Names()
+	for before := (result.MatchSize{}); before != size(k.best); {
+		before = size(k.best)
+		k.cutStretches(ctx, names)
+		if names != nil {
+			k.restControls(ctx, names)
+		}
+	}
+	return k.best
+}
+
+// cutStretches takes out stretches of frames, longest first, or else rests the players in them.
+func (k *shrinker) cutStretches(ctx context.Context, names *controls.Layout) {
 	for size := (k.best.frames + 1) / 2; size > 0; size /= 2 {
 		for from := 0; from < k.best.frames && ctx.Err() == nil; {
 			to := min(from+size, k.best.frames)
-			if k.keepPace || !k.try(ctx, k.best.without(from, to)) {
+			if k.keepPace || !k.cut(ctx, names, from, to) {
 				k.rest(ctx, from, to)
 				from = to
 			}
 		}
 	}
-	if names := m.inputs.Names(); names != nil {
-		k.restControls(ctx, names)
-	}
-	return k.best
+}
+
+// cut tries the best match without some frames, and then also without the holds that begin in them.
+func (k *shrinker) cut(ctx context.Context, names *controls.Layout, from, to int) bool {
+	return k.try(ctx, k.best.without(from, to)) || names != nil && k.try(ctx, k.best.letGo(names, from, to).without(from, to))
 }
 
 func (k *shrinker) rest(ctx context.Context, from, to int) {

@@ -14,12 +14,13 @@ const (
 )
 
 // restControls rests one control at a time: for the whole match, and then for shorter
-// and shorter stretches. What is left, it eases towards rest.
+// and shorter stretches. It goes backwards, as a hold that loses its end gains no press.
+// What is left, it eases towards rest.
 func (k *shrinker) restControls(ctx context.Context, layout *controls.Layout) {
 	for size := k.best.frames; size > 0; size /= 2 {
 		for _, f := range layout.Fields {
 			for player := range k.best.inputs.Players {
-				for from := 0; from < k.best.frames && ctx.Err() == nil; from += size {
+				for from := (k.best.frames - 1) / size * size; from >= 0 && ctx.Err() == nil; from -= size {
 					k.trySetting(ctx, f, f.Rest(), player, from, from+size)
 				}
 			}
@@ -62,4 +63,22 @@ func (k *shrinker) trySetting(ctx context.Context, f controls.Field, value float
 		f.Set(m.inputs.Player(frame, player), value)
 	}
 	return k.try(ctx, m)
+}
+
+// letGo returns a copy without the rest of each hold that begins from up to to, so that taking
+// those frames out makes no new press at the seam.
+func (m match) letGo(layout *controls.Layout, from, to int) match {
+	out := m.upTo(m.frames)
+	for _, f := range layout.Fields {
+		for player := range m.inputs.Players {
+			held := f.Get(m.inputs.Player(to-1, player))
+			if from > 0 && f.Get(m.inputs.Player(from-1, player)) == held {
+				continue
+			}
+			for frame := to; frame < m.frames && f.Get(m.inputs.Player(frame, player)) == held; frame++ {
+				f.Set(out.inputs.Player(frame, player), f.Rest())
+			}
+		}
+	}
+	return out
 }

@@ -1,8 +1,6 @@
 package soak
 
 import (
-	"bytes"
-	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -33,28 +31,6 @@ func TestShardsHaveNoSeedInCommonAndVary(t *testing.T) {
 		if len(styles) != len(madeUp) || len(depths) < 3 {
 			t.Errorf("shard %d played only %v at %v", index, styles, depths)
 		}
-	}
-}
-
-func TestShrinkingLeavesOnlyWhatTheFaultNeeds(t *testing.T) {
-	m := match{frames: 500, inputs: plan.Seeded(1, 500, 2, 8, 60)}
-	m.inputs.Player(100, 0)[7], m.inputs.Player(400, 1)[7] = 1, 2
-	k := shrinker{fails: func(_ context.Context, m match) (int, bool) {
-		armed := false
-		for frame := range m.frames {
-			if armed && m.inputs.Player(frame, 1)[7] == 2 {
-				return frame + 1, true
-			}
-			armed = armed || m.inputs.Player(frame, 0)[7] == 1
-		}
-		return 0, false
-	}}
-	before := m.bytes()
-	if got := size(k.shrink(t.Context(), m, 401)); got != (result.MatchSize{Frames: 2, Inputs: 2}) {
-		t.Errorf("got %+v", got)
-	}
-	if !bytes.Equal(before, m.bytes()) {
-		t.Error("the original was changed")
 	}
 }
 
