@@ -94,18 +94,20 @@ func TestVerdictAndFunction(t *testing.T) {
 }
 
 func TestASpikeThatLoadStretchesKeepsItsFunction(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		spike := scripted.Work{Function: "main.spawn", Time: 30 * time.Millisecond}
-		head := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
-			if p.Frame == 30 && p.Tick == 30 { // neither profiler sees the time that others had the core
-				return []scripted.Work{physics, spike, {Time: 2 * spike.Time, Hidden: true}}
+	for _, stretch := range []time.Duration{2, 9} {
+		synctest.Test(t, func(t *testing.T) {
+			spike := scripted.Work{Function: "main.spawn", Time: 30 * time.Millisecond}
+			head := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+				if p.Frame == 30 && p.Tick == 30 { // neither profiler sees the time that others had the core
+					return []scripted.Work{physics, spike, {Time: stretch * spike.Time, Hidden: true}}
+				}
+				return []scripted.Work{physics}
+			}}
+			if got, err := builds(t, plain(), head).Compare(t.Context()); err != nil || got.Function != spike.Function {
+				t.Errorf("stretched by %d times itself, got %+v, %v", stretch, got, err)
 			}
-			return []scripted.Work{physics}
-		}}
-		if got, err := builds(t, plain(), head).Compare(t.Context()); err != nil || got.Function != spike.Function {
-			t.Errorf("got %+v, %v", got, err)
-		}
-	})
+		})
+	}
 }
 
 func TestAComparisonInDoubtEndsOnTimeAndNamesTheMachine(t *testing.T) {

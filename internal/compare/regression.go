@@ -81,7 +81,7 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 	}
 	r.confirm = slices.ContainsFunc(t.sides[head].Layout.Tasks, func(task result.Task) bool { return task.Name == c.Task && task.When == "confirm" })
 	var culprit superpause.Culprit
-	// What the samples of processor time had found, if that was much, before it turned to waiting.
+	// What the samples of processor time had found, if it was clearly more, before it turned to waiting.
 	var running *regression
 	var ran superpause.Culprit
 	for start, last := time.Now(), ""; ; last = culprit.Function {
@@ -98,14 +98,15 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		t, spent := culprit.Totals, time.Since(start)
 		// What takes time but clearly no processor time is waiting.
 		if r.kind != superpause.Wall && t.Excess+sureErrors*t.Error < majority*excess && (excess > visibleShare*t.Ordinary || spent > tryWall) {
-			if culprit.Firm && t.Excess > loadedShare*excess {
+			if culprit.Firm && t.Excess > loadedShare*excess || culprit.Function != "" && t.Excess > max(sureErrors*t.Error, visibleShare*t.Ordinary) {
 				running, ran = new(*r), culprit
 			}
 			r.kind, r.sides, culprit = superpause.Wall, [2]superpause.Capture{}, superpause.Culprit{}
 			continue
 		}
 		// It waits less than it runs, so the rest of the excess was a wait for a core.
-		if running != nil && ran.Totals.Excess > t.Excess {
+		// Work that explains little of it is only the last resort.
+		if running != nil && ran.Totals.Excess > t.Excess && (ran.Firm && ran.Totals.Excess > loadedShare*excess || !culprit.Firm && spent > tryWall) {
 			return running.conclude(c, ran, excess)
 		}
 		// Against a base without samples, such as one of an older release, all would look new.
