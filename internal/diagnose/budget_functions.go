@@ -113,6 +113,9 @@ func (f *failure) lacks(cpu superpause.Capture) float64 {
 	return whole - seen.Excess
 }
 
+// waitsIn reports whether a sample is of a wait that is labelled as the failure's own.
+func (f *failure) waitsIn(s superpause.Sample) bool { return blocked(s) && f.scope.has(s) }
+
 // scopeCost is the largest cost in a scope, and the samples that show it.
 type scopeCost struct {
 	superpause.Culprit
@@ -133,13 +136,13 @@ func (f *failure) weigh(p *tickProfiles) scopeCost {
 	}
 	// A library's waits have labels. Go's may be told by the function that its task starts in.
 	root := cmp.Or(working.Stack...)
-	for _, keep := range []func(superpause.Sample) bool{
-		func(s superpause.Sample) bool { return blocked(s) && f.scope.has(s) },
+	for i, keep := range []func(superpause.Sample) bool{
+		f.waitsIn,
 		func(s superpause.Sample) bool { return blocked(s) && !inStep(s) && s.Calls(root) },
 		func(s superpause.Sample) bool { return blocked(s) && !inStep(s) },
 	} {
-		waiting := in(p.wall, keep)
-		if total := waiting.Totals.Excess; total >= majority*missing && (total <= ownWaits*missing || f.scope == scope{}) {
+		waiting, surelyOwn := in(p.wall, keep), i == 0 || f.scope == scope{}
+		if total := waiting.Totals.Excess; total >= majority*missing && (surelyOwn || total <= ownWaits*missing) {
 			waiting.waits = true
 			return waiting
 		}

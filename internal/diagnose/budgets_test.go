@@ -141,6 +141,14 @@ func TestAFunctionThatIsSpreadOutIsPutInNoOnePlace(t *testing.T) {
 
 func TestABudgetsCostNeedNotBeWorkThatRepeats(t *testing.T) {
 	rare := scripted.Work{Function: "main.rebuild", Time: time.Second}
+	// On a busy machine, a poller's late looks make a wait seem longer than it is.
+	swollen := &scripted.Game{Work: func(p scripted.Pass) []scripted.Work {
+		wait := scripted.Work{Function: "load_level", Time: 3 * time.Millisecond, Blocked: true, Labelled: true}
+		if p.Looped {
+			wait.Time *= 2
+		}
+		return []scripted.Work{wait}
+	}}
 	for name, c := range map[string]struct {
 		game             *scripted.Game
 		budget, function string
@@ -148,6 +156,7 @@ func TestABudgetsCostNeedNotBeWorkThatRepeats(t *testing.T) {
 		gap              result.Gap
 	}{
 		"a wait":                    {with(load, frame50), "task.step.max", "main.load", true, ""},
+		"a library's wait":          {swollen, "task.step.max", "load_level", true, ""},
 		"a first-time cost":         {with(spawn, func(p scripted.Pass) bool { return frame50(p) && p.New && !p.Looped }), "task.step.max", "main.spawn", false, ""},
 		"a mean that a spike makes": {with(rare, frame50), "task.step.mean", "main.rebuild", false, ""},
 		"a cost out of sight":       {with(scripted.Work{Time: spawn.Time, Hidden: true}, frame50), "task.step.max", "", false, result.GapNoSamples},

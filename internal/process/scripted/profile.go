@@ -47,6 +47,7 @@ type place struct {
 	// function is the game's, and below is the runtime's function that it calls.
 	function, below string
 	runtime         string
+	labelled        bool
 }
 
 func newRecorder(kind superpause.Kind, chance rand.Source) *recorder {
@@ -64,7 +65,7 @@ func (r *recorder) add(phase timing.Phase, frame int, w Work) {
 	if r == nil {
 		return
 	}
-	at, amount := place{phase: phase, frame: frame, function: w.Function, runtime: w.Runtime}, int64(w.Time)
+	at, amount := place{phase: phase, frame: frame, function: w.Function, runtime: w.Runtime, labelled: w.Labelled}, int64(w.Time)
 	switch {
 	case r.kind == superpause.Heap || r.kind == protocol.EveryAllocation:
 		amount = w.Allocs << 10
@@ -92,7 +93,7 @@ func (r *recorder) sample(at place) *profile.Sample {
 	switch {
 	case at.phase == timing.Outside:
 		stack = []string{at.function, "main.loader"}
-	case r.kind == superpause.CPU || r.kind == superpause.FineCPU || r.kind == superpause.DenseCPU:
+	case at.labelled || r.kind == superpause.CPU || r.kind == superpause.FineCPU || r.kind == superpause.DenseCPU:
 		s.Label = map[string][]string{"phase": {string(at.phase.Name())}, "frame": {strconv.Itoa(at.frame)}, "task": {"step"}}
 		if at.runtime != "" {
 			s.Label["runtime"] = []string{at.runtime}

@@ -44,6 +44,8 @@ type Work struct {
 	Function string
 	Time     time.Duration
 	Blocked  bool // it waits, and takes no processor time
+	// Labelled waits say which task they are of, as a library's do and Go's do not.
+	Labelled bool
 	// Holder is what another goroutine runs meanwhile, with the lock that is waited for.
 	Holder string
 	// Collecting work is the garbage collector's, on the function's behalf.
