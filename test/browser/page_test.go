@@ -54,6 +54,8 @@ func write(t *testing.T, r *result.Result) string {
 func open(t *testing.T, tab *browser.Tab, r *result.Result) {
 	t.Helper()
 	tab.Open(write(t, r))
+	// A flame graph is drawn after the page has loaded, and moves what is below it from under a click.
+	tab.Await(`[...document.querySelectorAll(".stacks")].every((graph) => graph.firstChild || graph.closest("details:not([open])"))`)
 }
 
 func openText(t *testing.T, tab *browser.Tab, page []byte) {

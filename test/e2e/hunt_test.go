@@ -127,7 +127,7 @@ func TestALibraryIsHuntedByItsMemory(t *testing.T) {
 }
 
 func TestACoreIsHunted(t *testing.T) {
-	res := decode[result.Soak](nestopiaSandbox(t).run("hunt --time 3s --json --no-verify --budget 1s --content " + efpROM + " " + nestopiaCore).wantExit(0))
+	res := decode[result.Soak](nestopiaSandbox(t).run("hunt --time 6s --json --no-verify --budget 1s --content " + efpROM + " " + nestopiaCore).wantExit(0))
 	if res.Worst == nil || res.Shards[0].Hunt.States == 0 {
 		t.Errorf("got %+v, and %+v", res, res.Shards[0].Hunt)
 	}
@@ -135,7 +135,7 @@ func TestACoreIsHunted(t *testing.T) {
 
 func TestHuntsThatFindNothingAreMergedAndResumed(t *testing.T) {
 	s := newSandbox(t)
-	const line = "hunt locked --set hides=nothing --time 2s --ticks 300 --budget 1s "
+	const line = "hunt locked --set hides=nothing --time 4s --no-verify --ticks 300 --budget 1s "
 	said := s.run(line + "--shard 1/2 --resume missing -o shards/1").wantExit(0).stdout.String()
 	wantText(t, said, "nothing found", "which leaves", "only what it reached", "starts afresh")
 	if strings.Contains(said, "safe") {

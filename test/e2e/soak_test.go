@@ -32,7 +32,7 @@ func (g *trap) Step(f *game.Frame) {
 	g.sum = g.sum*31 + uint64(f.Pad(0).Buttons) + 1
 	switch {
 	case g.springs == "spike" && f.Number() == 5:
-		time.Sleep(20 * time.Millisecond)
+		time.Sleep(40 * time.Millisecond)
 	case g.springs == "spike" || f.Pad(1).Buttons&game.A == 0:
 	case g.springs == "panic":
 		panic("sprung")
