@@ -3,8 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"path"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -62,14 +60,11 @@ func (p *progress) Verdict(verdict result.Verdict, reason string) {
 }
 
 func (p *progress) Culprit(in result.Incident) {
-	where, place := fmt.Sprintf("tick %d", in.Tick), ""
+	where := fmt.Sprintf("tick %d", in.Tick)
 	if in.Frame != nil {
 		where = fmt.Sprintf("frame %d", *in.Frame)
 	}
-	if in.File != "" && in.Line > 0 {
-		place = fmt.Sprintf(" (%s:%d)", path.Base(filepath.ToSlash(in.File)), in.Line)
-	}
-	p.tell(fmt.Sprintf("culprit: %s%s, at %s", wording.ShortFunction(in.Function), place, where))
+	p.tell(fmt.Sprintf("culprit: %s, at %s", wording.FunctionAt(in.Function, in.File, in.Line), where))
 }
 
 // tell prints a finding once.

@@ -367,8 +367,8 @@ func functionCode(function, file string, line int) string {
 	if function == "" {
 		return ""
 	}
-	text := ": " + code(format.ShortFunction(function))
-	if at := format.Place(file, line); at != "" {
+	text := ": " + code(wording.ShortFunction(function))
+	if at := wording.Place(file, line); at != "" {
 		text += " at " + code(at)
 	}
 	return text

@@ -3,18 +3,20 @@ package format
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // leastName is the room that a name keeps before its place is dropped.
 const leastName = 24
 
-// FunctionWithin is [FunctionAt], printable and in at most n characters.
+// FunctionWithin is [wording.FunctionAt], printable and in at most n characters.
 func FunctionWithin(function, file string, line, n int) string {
 	at := ""
-	if place := Place(file, line); place != "" {
+	if place := wording.Place(file, line); place != "" {
 		at = " (" + Printable(place) + ")"
 	}
-	name := Printable(ShortFunction(function))
+	name := Printable(wording.ShortFunction(function))
 	if n-utf8.RuneCountInString(at) < min(leastName, utf8.RuneCountInString(name)) {
 		at = ""
 	}

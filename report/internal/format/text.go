@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/rbbench/rbbench/internal/wording"
 )
 
 // The most characters that a summary gives a name, and any other text.
@@ -56,26 +54,4 @@ func First[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 // NonEmpty splits texts into lines and drops the empty ones.
 func NonEmpty(texts ...string) []string {
 	return strings.FieldsFunc(strings.Join(texts, "\n"), func(r rune) bool { return r == '\n' })
-}
-
-// ShortFunction drops the import path before a function's package name, and
-// writes Go's type arguments as its tracebacks do. Those of other languages may
-// hold slashes of their own.
-func ShortFunction(name string) string { return wording.ShortFunction(name) }
-
-// Place writes file:line without the folders, whichever system named them.
-func Place(file string, line int) string {
-	file = file[strings.LastIndexAny(file, `/\`)+1:]
-	if file == "" || line <= 0 {
-		return file
-	}
-	return file + ":" + strconv.Itoa(line)
-}
-
-// FunctionAt names a function and its place, or is empty.
-func FunctionAt(function, file string, line int) string {
-	if at := Place(file, line); at != "" && function != "" {
-		return ShortFunction(function) + " (" + at + ")"
-	}
-	return ShortFunction(function)
 }

@@ -94,7 +94,7 @@ func Incident(w io.Writer, r *result.Result, in *result.Incident, o Options) err
 	s.optional(plain, "", f.Drift())
 	var calls, paths []string
 	for _, function := range in.Stack {
-		calls = append(calls, format.ShortFunction(function))
+		calls = append(calls, wording.ShortFunction(function))
 	}
 	if len(calls) > 1 && !f.Spread() {
 		s.entry(plain, "calls", strings.Join(calls, " > "))

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rbbench/rbbench/internal/wording"
-	"github.com/rbbench/rbbench/report/internal/format"
 	"github.com/rbbench/rbbench/report/internal/view"
 	"github.com/rbbench/rbbench/result"
 )
@@ -94,7 +93,7 @@ func failureText(points []Point) string {
 	}
 	text += ": " + latest.Reason
 	// A reason may name the function itself.
-	if latest.culprit != "" && !strings.Contains(latest.Reason, format.ShortFunction(latest.Function)) {
+	if latest.culprit != "" && !strings.Contains(latest.Reason, wording.ShortFunction(latest.Function)) {
 		text += ", in " + latest.culprit
 	}
 	return text
@@ -197,7 +196,7 @@ func describeSeries(series []Series) {
 		}
 		for _, file := range []string{s.Settings.Content, s.Settings.Inputs} {
 			if file != "" {
-				facts = append(facts, format.Place(file, 0))
+				facts = append(facts, wording.Place(file, 0))
 			}
 		}
 		facts = append(facts, slices.DeleteFunc(lesser(s.Settings), func(fact string) bool { return slices.Contains(shared[s.Subject], fact) })...)

@@ -20,7 +20,7 @@ import (
 // differ from one checkout to the next.
 func seriesKey(r *result.Result) string {
 	s := r.Settings
-	s.Source, s.Content, s.Budget, s.Pause, s.NoVerify, s.Ignore = "", format.Place(s.Content, 0), 0, "", false, nil
+	s.Source, s.Content, s.Budget, s.Pause, s.NoVerify, s.Ignore = "", wording.Place(s.Content, 0), 0, "", false, nil
 	s.InputsPath, s.State, s.StatePath, s.Timeout, s.CommandDir = "", "", "", 0, ""
 	s.ControlsGiven = false // the same description gives the same play, wherever it stands
 	s.Command = programArguments(s)
@@ -36,7 +36,7 @@ func seriesKey(r *result.Result) string {
 // programArguments may change a program's work, unlike its executable's name and any folders.
 func programArguments(s result.Settings) (args []string) {
 	for _, word := range s.Command[min(1, len(s.Command)):] {
-		args = append(args, format.Place(word, 0))
+		args = append(args, wording.Place(word, 0))
 	}
 	return args
 }

@@ -46,7 +46,7 @@ func NewClip(r *result.Result) *Clip {
 			v.Headline += ", though within the budget on this machine"
 		}
 		if spike.Function != "" {
-			v.Headline += ": " + format.FunctionAt(spike.Function, spike.File, spike.Line)
+			v.Headline += ": " + wording.FunctionAt(spike.Function, spike.File, spike.Line)
 		}
 	}
 	return v

@@ -100,7 +100,7 @@ func (ch Change) Interval() string {
 
 // Blame says where the excess lies, or is empty.
 func (c Comparison) Blame() string {
-	culprit := format.FunctionAt(c.Function, c.File, c.Line)
+	culprit := wording.FunctionAt(c.Function, c.File, c.Line)
 	if c.Task == "" {
 		return culprit
 	}
@@ -154,7 +154,7 @@ func (c Comparison) CostLines() []string {
 	}
 	lines := []string{c.CostsTitle() + ":"}
 	for _, cost := range format.First(c.Costs, BriefCosts) {
-		lines = append(lines, amountLine(Gain(cost), format.FunctionAt(cost.Function, cost.File, cost.Line)))
+		lines = append(lines, amountLine(Gain(cost), wording.FunctionAt(cost.Function, cost.File, cost.Line)))
 	}
 	return lines
 }

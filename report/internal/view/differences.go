@@ -156,7 +156,7 @@ func (d Desync) globalTable() Differences {
 	t := Differences{Label: "globals", Noun: "variable", More: d.MoreGlobals, brief: briefGlobals}
 	for _, g := range d.Globals {
 		row := Difference{Name: cmp.Or(g.Pattern, g.Member, g.Name), Expected: g.Expected, Actual: g.Actual, File: g.File}
-		t.add(row, format.Place(g.File, g.Line), roleWords[g.Role], foldNote(g.Count, cmp.Or(g.Member, g.Name)))
+		t.add(row, wording.Place(g.File, g.Line), roleWords[g.Role], foldNote(g.Count, cmp.Or(g.Member, g.Name)))
 	}
 	return t
 }

@@ -118,7 +118,7 @@ func (f FailedBudget) Summary() string {
 }
 
 // Culprit names the function and its place, or is empty.
-func (f FailedBudget) Culprit() string { return format.FunctionAt(f.Function, f.File, f.Line) }
+func (f FailedBudget) Culprit() string { return wording.FunctionAt(f.Function, f.File, f.Line) }
 
 // Headline gives the summary and the culprit.
 func (f FailedBudget) Headline() string {

@@ -87,7 +87,7 @@ func Where(phase result.Phase, task string) string {
 }
 
 // Culprit names the guilty function and its place, or is empty.
-func (f Finding) Culprit() string { return format.FunctionAt(f.Function, f.File, f.Line) }
+func (f Finding) Culprit() string { return wording.FunctionAt(f.Function, f.File, f.Line) }
 
 // Headline gives the summary and the culprit.
 func (f Finding) Headline() string { return strings.TrimSuffix(f.Summary+": "+f.Culprit(), ": ") }
@@ -159,7 +159,7 @@ func CostAmount(c result.Cost) string {
 // CostLines gives each of the largest costs a line.
 func CostLines(costs []result.Cost) (lines []string) {
 	for _, c := range format.First(costs, BriefCosts) {
-		lines = append(lines, amountLine(CostAmount(c), format.FunctionAt(c.Function, c.File, c.Line)))
+		lines = append(lines, amountLine(CostAmount(c), wording.FunctionAt(c.Function, c.File, c.Line)))
 	}
 	return lines
 }
@@ -170,20 +170,20 @@ func amountLine(figure, name string) string { return fmt.Sprintf("%10s  %s", fig
 // as it is shown with its place. Both are empty if there is none.
 func Guilty(r *result.Result) (function, shown string) {
 	if c := r.Comparison; c != nil && c.Function != "" {
-		return c.Function, format.FunctionAt(c.Function, c.File, c.Line)
+		return c.Function, wording.FunctionAt(c.Function, c.File, c.Line)
 	}
 	if t := r.Triage; t != nil && len(t.Groups) > 0 {
 		g := t.Groups[0]
-		return g.Function, format.FunctionAt(g.Function, g.File, g.Line)
+		return g.Function, wording.FunctionAt(g.Function, g.File, g.Line)
 	}
 	if failures := Spotlit(r); len(failures) > 0 {
 		// The verdict's reason is about the first, so another's function would mislead.
 		c := failures[0].Guilty()
-		return c.Function, format.FunctionAt(c.Function, c.File, c.Line)
+		return c.Function, wording.FunctionAt(c.Function, c.File, c.Line)
 	}
 	for _, in := range r.Incidents {
 		if in.Function != "" {
-			return in.Function, format.FunctionAt(in.Function, in.File, in.Line)
+			return in.Function, wording.FunctionAt(in.Function, in.File, in.Line)
 		}
 	}
 	return "", ""

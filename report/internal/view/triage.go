@@ -80,9 +80,9 @@ func groupTitle(g result.ClipGroup) string {
 	case result.GroupGone:
 		return "did not come back"
 	}
-	title := cmp.Or(format.FunctionAt(g.Function, g.File, g.Line), "a spike with no function named")
+	title := cmp.Or(wording.FunctionAt(g.Function, g.File, g.Line), "a spike with no function named")
 	if g.Event != "" {
-		title += ", as part of " + format.ShortFunction(g.Event)
+		title += ", as part of " + wording.ShortFunction(g.Event)
 	}
 	return fmt.Sprintf("%s%s (cause %s)", title, strings.TrimSuffix(","+where, ","), g.Cause)
 }
