@@ -21,6 +21,7 @@ var firstScenes = []scene{
 	{jolt, "collapse", 220, inCode(125, "simulate"), true},
 	{jolt, "crater", 220, inCode(130, "cook_terrain"), true},
 	{jolt, "ragdolls", 220, inCode(115, "update_world"), true},
+	{jolt, "derby", 200, inCode(117, "update_world"), true},
 	// The wave's first save is of snapshot 121, the state before that frame.
 	{rapier, "horde", 200, gradual(120, 121, "save"), true},
 	{rapier, "hopper", 220, gradual(100, 106, "run_physics"), true},
@@ -74,7 +75,6 @@ var freshScenes = []scene{
 	{box2d, "forklift", 220, inCode(146, "untangleKegs"), false},
 	{box2d, "curling", 220, inCode(92, "previewThrow"), true},
 	{box2d, "carousel", 200, inCode(118, "runFairground"), true},
-	{jolt, "derby", 200, inCode(117, "update_world"), true},
 	{jolt, "igloo", 160, afterRestore("stack_blocks"), true},
 	{jolt, "pinata", 220, inCode(101, "update_world"), true},
 	{chipmunk, "grocer", 220, inCode(134, "settle_heap"), true},
