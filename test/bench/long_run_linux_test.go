@@ -56,8 +56,18 @@ func highWater(pid string) (total int64) {
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for _, child := range strings.Fields(string(children)) {
-			total += highWater(child)
+			// Until its exec, a child is in its parent's memory, and reports that as its own.
+			if startedAs(child) != startedAs(pid) {
+				total += highWater(child)
+			}
 		}
 	}
 	return total
+}
+
+// startedAs returns a process's arguments and environment.
+func startedAs(pid string) string {
+	arguments, _ := os.ReadFile("/proc/" + pid + "/cmdline")
+	environment, _ := os.ReadFile("/proc/" + pid + "/environ")
+	return string(arguments) + string(environment)
 }
