@@ -48,6 +48,7 @@ type outcome struct {
 // base may be nil. A crash, a hang, a desync or the end of ctx is not an error:
 // the result says so, and holds what was measured until then.
 func Measure(ctx context.Context, j job.Job, base *Base, dir string) (*result.Result, error) {
+	defer keepHeapTight(j.Settings.Ticks)()
 	scratch, err := tempdir.Make()
 	if err != nil {
 		return nil, err
