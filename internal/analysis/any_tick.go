@@ -37,8 +37,18 @@ func (f *Finder) CaseAt(tick int) *Case {
 	if len(heavy) > 0 {
 		return f.occurrence(spikesOf([]heavyStep{slices.MaxFunc(heavy, byExcess)})[0])
 	}
+	return f.profiledWhole(tick, "no step stands out")
+}
+
+// Whole returns the case of a tick with no step singled out, for a reason.
+func (f *Finder) Whole(tick int, why string) *Case {
+	f.study([]int{tick})
+	return f.profiledWhole(tick, why)
+}
+
+func (f *Finder) profiledWhole(tick int, why string) *Case {
 	c := wholeTick(tick)
-	c.Evidence = "no step of this tick stands out, so it is profiled whole"
+	c.Evidence = why + ", so the tick is profiled whole"
 	return f.finish(c)
 }
 

@@ -385,6 +385,17 @@ func TestPauseClearsASpikeThatDoesNotComeBack(t *testing.T) {
 	})
 }
 
+func TestPauseProfilesAnOrdinaryTickWholeThoughChanceSlowedAStep(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hiccup := scripted.Work{Time: 3 * time.Millisecond, Hidden: true}
+		m := measure(t, with(hiccup, func(p scripted.Pass) bool { return p.Process == 0 && p.Tick == 50 && p.New }))
+		in, err := diagnose.Pause(t.Context(), m, 50)
+		if err != nil || in.Frame != nil || in.Function != physics.Function || !strings.Contains(in.Evidence, "a little slow") {
+			t.Errorf("got %+v, %v", in, err)
+		}
+	})
+}
+
 func TestALivePauseCatchesWhatNoReplayShows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := with(spawn, func(p scripted.Pass) bool { return p.Process == 0 && p.Frame == 50 })

@@ -86,6 +86,9 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 		err = p.allocationSites(ctx, c)
 	case len(c.Heavy) > 1 && c.Frame != nil && c.Rest > p.Figures.Settings.Budget:
 		c.Cause, c.Evidence = result.CauseUnknown, c.Evidence+"; a loop does not show it"
+	case p.unconfirmed && p.isMinor(c):
+		*timed = *analysis.NewFinder(p.Figures, p.Steps).Whole(c.Tick, "a loop does not show the one step that was a little slow")
+		return p.profile(ctx, timed)
 	default:
 		err = p.firstTime(ctx, c)
 	}
@@ -102,6 +105,13 @@ func (p *profiler) profile(ctx context.Context, timed *analysis.Case) error {
 	NoteHints(p.Notes, &c.slow.cpu, &c.slow.wall)
 	p.profiled[timed] = c
 	return p.writeProfiles(c)
+}
+
+// isMinor reports whether a case's tick is within the budget, and mostly its ordinary work.
+// Measured once, many such ticks have a step that stands out by chance.
+func (p *profiler) isMinor(c *profiledCase) bool {
+	limit := p.Figures.Settings.Budget
+	return (limit == 0 || p.Figures.Series[c.Tick].Total <= limit) && c.Excess < c.Rest
 }
 
 // slowBetweenCollections reports whether a tick that was put down to the collector is
