@@ -98,7 +98,7 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		t, spent := culprit.Totals, time.Since(start)
 		// What takes time but clearly no processor time is waiting.
 		if r.kind != superpause.Wall && t.Excess+sureErrors*t.Error < majority*excess && (excess > visibleShare*t.Ordinary || spent > tryWall) {
-			if culprit.Firm && t.Excess > loadedShare*excess || culprit.Function != "" && t.Excess > max(sureErrors*t.Error, visibleShare*t.Ordinary) {
+			if explainsMuch(culprit, excess) || culprit.Function != "" && t.Excess > max(sureErrors*t.Error, visibleShare*t.Ordinary) {
 				running, ran = new(*r), culprit
 			}
 			r.kind, r.sides, culprit = superpause.Wall, [2]superpause.Capture{}, superpause.Culprit{}
@@ -106,7 +106,7 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		}
 		// It waits less than it runs, so the rest of the excess was a wait for a core.
 		// Work that explains little of it is only the last resort.
-		if running != nil && ran.Totals.Excess > t.Excess && (ran.Firm && ran.Totals.Excess > loadedShare*excess || !culprit.Firm && spent > tryWall) {
+		if running != nil && ran.Totals.Excess > t.Excess && (explainsMuch(ran, excess) || !culprit.Firm && spent > tryWall) {
 			return running.conclude(c, ran, excess)
 		}
 		// Against a base without samples, such as one of an older release, all would look new.
@@ -123,6 +123,11 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		}
 	}
 	return r.conclude(c, culprit, excess)
+}
+
+// explainsMuch reports whether a culprit's work may be all of an excess that load has stretched.
+func explainsMuch(c superpause.Culprit, excess float64) bool {
+	return c.Firm && c.Totals.Excess > loadedShare*excess
 }
 
 // culprit compares the two sides, with the head's iterations scaled by a factor.
