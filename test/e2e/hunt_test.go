@@ -135,7 +135,7 @@ func TestACoreIsHunted(t *testing.T) {
 
 func TestHuntsThatFindNothingAreMergedAndResumed(t *testing.T) {
 	s := newSandbox(t)
-	const line = "hunt locked --set hides=nothing --time 4s --no-verify --ticks 300 --budget 1s "
+	const line = "hunt locked --set hides=nothing --time 4s --ticks 300 --budget 1s "
 	said := s.run(line + "--shard 1/2 --resume missing -o shards/1").wantExit(0).stdout.String()
 	wantText(t, said, "nothing found", "which leaves", "only what it reached", "starts afresh")
 	if strings.Contains(said, "safe") {
