@@ -115,26 +115,35 @@ func playWarm(ctx context.Context, m job.Measured, end int) (*analysis.Steps, er
 
 // coldTimes is what a profile of the first ticks shows.
 type coldTimes struct {
-	compiling, cold int64
+	compiling, cold, collecting int64
+	// jit is the JIT's time in all passes of each frame, which are as many as a tick has.
+	jit map[int]int64
 	// other is the time of each frame's first pass that is not the JIT's.
 	other map[int]int64
 }
 
 func readColdTimes(c superpause.Capture, origin int) (coldTimes, error) {
-	t := coldTimes{other: map[int]int64{}}
+	t := coldTimes{jit: map[int]int64{}, other: map[int]int64{}}
 	p, err := profile.ParseData(c.Profile)
 	if err != nil {
 		return t, err
 	}
 	for _, s := range p.Sample {
+		var byFrame map[int]int64
 		switch {
 		case s.HasLabel(runtimeLabel, compiling):
-			t.compiling += s.Value[1]
+			t.compiling, byFrame = t.compiling+s.Value[1], t.jit
 		case s.HasLabel(runtimeLabel, runningCold):
-			t.cold += s.Value[1]
+			t.cold, byFrame = t.cold+s.Value[1], t.jit
 		case s.HasLabel("phase", string(result.PhaseRender)):
-			frame, _ := strconv.Atoi(s.Label["frame"][0]) // the sampler wrote it
-			t.other[frame-origin] += s.Value[1]
+			byFrame = t.other
+		}
+		if s.HasLabel(runtimeLabel, collecting) {
+			t.collecting += s.Value[1]
+		}
+		if frames := s.Label["frame"]; byFrame != nil && len(frames) > 0 {
+			frame, _ := strconv.Atoi(frames[0]) // the sampler wrote it
+			byFrame[frame-origin] += s.Value[1]
 		}
 	}
 	return t, nil
@@ -150,14 +159,15 @@ func coldCase(m job.Measured, warm *analysis.Steps, spent coldTimes) (*analysis.
 	var eased []int
 	var excess int64
 	for tick := range warm.Floor() {
-		if named && spent.hasOwnCost(warm, tick, floor[tick]-warmFloor[tick], limit) {
+		saved := floor[tick] - warmFloor[tick]
+		if named && spent.hasOwnCost(warm, tick, saved, limit) || m.Figures.Series[tick].GC && spent.isCollection(warm, tick, saved, limit) {
 			continue
 		}
 		eased = append(eased, tick)
 		// One that was over only once, and is hardly quicker when warm, is the machine's.
-		wasCold := evidence.Best(tick) > limit || float64(floor[tick]-warmFloor[tick]) > ComesBack*float64(floor[tick])
+		wasCold := evidence.Best(tick) > limit || float64(saved) > ComesBack*float64(floor[tick])
 		if measured := m.Figures.Series[tick].Total; measured > limit && warmFloor[tick] <= limit && wasCold {
-			c.Ticks, c.Worst, excess = append(c.Ticks, tick), max(c.Worst, measured), excess+floor[tick]-warmFloor[tick]
+			c.Ticks, c.Worst, excess = append(c.Ticks, tick), max(c.Worst, measured), excess+saved
 			if floor[tick] > c.Weight {
 				c.Tick, c.Weight, c.Rest = tick, floor[tick], warmFloor[tick]
 			}
@@ -184,6 +194,16 @@ func (t coldTimes) hasOwnCost(warm *analysis.Steps, tick int, excess, limit int6
 	return slices.ContainsFunc(slices.Collect(warm.All(tick)), func(s analysis.Step) bool {
 		return s.Phase.Name() == result.PhaseRender && float64(t.other[s.Frame]-s.Time) > majority*float64(max(excess, limit))
 	})
+}
+
+// isCollection reports whether the excess of a tick with a collection is the collector's.
+// The warm run cannot tell, as it collects in other ticks. So may the profiled one.
+func (t coldTimes) isCollection(warm *analysis.Steps, tick int, excess, limit int64) bool {
+	var jit int64
+	for s := range warm.All(tick) {
+		jit = max(jit, t.jit[s.Frame])
+	}
+	return float64(jit) < freshShare*float64(excess) && float64(t.collecting) > freshShare*float64(max(excess, limit))
 }
 
 // withTicksOf returns the figures with other times for some ticks, in every run.

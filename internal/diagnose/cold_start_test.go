@@ -72,3 +72,36 @@ func TestAHeavyStartThatStaysWhenWarmIsNotTheJITs(t *testing.T) {
 		}
 	})
 }
+
+func TestEarlyCollectionsAreNotPartOfTheColdStart(t *testing.T) {
+	// The warm-up leaves the nursery part full, so a warm process collects in other ticks.
+	collects := func(p scripted.Pass) bool {
+		return p.AfterRestore && !p.Looped && (p.Tick%25 == 0 && !p.Warm || p.Tick%25 == 10 && p.Warm)
+	}
+	collection := scripted.Work{Function: "main.spawn", Time: 30 * time.Millisecond, Collecting: true, Runtime: "collecting"}
+	synctest.Test(t, func(t *testing.T) {
+		m := measure(t, compiledAsItRuns(collection, collects))
+		m.JIT = true
+		found := explain(t, m, diagnose.Options{Incidents: 5}).Incidents
+		for _, in := range found {
+			if slices.Contains(in.Ticks, 25) != (in.Cause == result.CauseGC) || slices.Contains(in.Ticks, 19) != (in.Cause == result.CauseFirstTime) {
+				t.Errorf("the cause of ticks %v is %s", in.Ticks, in.Cause)
+			}
+		}
+		if len(found) != 2 {
+			t.Errorf("got %+v", found)
+		}
+	})
+}
+
+func TestSmallCollectionsStayInTheColdStart(t *testing.T) {
+	collection := scripted.Work{Function: "main.spawn", Time: time.Millisecond, Collecting: true, Runtime: "collecting"}
+	synctest.Test(t, func(t *testing.T) {
+		m := measure(t, compiledAsItRuns(collection, func(p scripted.Pass) bool { return p.New && p.Tick < 20 && !p.Warm && !p.Looped }))
+		m.JIT = true
+		found := explain(t, m, diagnose.Options{Incidents: 5}).Incidents
+		if len(found) != 1 || found[0].Cause != result.CauseFirstTime || !slices.Contains(found[0].Ticks, 19) {
+			t.Errorf("got %+v", found)
+		}
+	})
+}

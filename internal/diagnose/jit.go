@@ -7,8 +7,8 @@ import (
 	"github.com/rbbench/rbbench/superpause"
 )
 
-// The label of a program's samples that says what its runtime was doing, and two of its values.
-const runtimeLabel, compiling, runningCold = "runtime", "compiling", "cold"
+// The label of a program's samples that says what its runtime was doing, and its values.
+const runtimeLabel, compiling, runningCold, collecting = "runtime", "compiling", "cold", "collecting"
 
 // inJIT accepts the samples of compiling, and of code that is yet to be optimized.
 func inJIT(s superpause.Sample) bool {

@@ -129,7 +129,7 @@ func TestJITOfDotNet(t *testing.T) {
 		}
 	})
 	t.Run("collections", func(t *testing.T) {
-		t.Setenv("DOTNET_GCgen0size", "1000000") // 16 MiB, where the default follows the processor's cache
-		wantIncident(t, program{dir, []string{"dotnet", "out/Game.dll", "gc"}}.runPlanted(t, nil, "--ticks", "120"), result.CauseGC, "Game.MakeGarbage")
+		t.Setenv("DOTNET_GCgen0size", "2000000") // 32 MiB, where the default follows the processor's cache
+		wantIncident(t, program{dir, []string{"dotnet", "out/Game.dll", "gc"}}.runPlanted(t, nil, "--ticks", "120", "--budget", "4ms"), result.CauseGC, "Game.MakeGarbage")
 	})
 }
