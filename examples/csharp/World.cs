@@ -9,7 +9,7 @@ namespace Ropes
     {
         private const int SolverPasses = 10;
         private const int GroundOctaves = 64;
-        private const int StormFrame = 100, StormSteps = 10000000;
+        private const int StormFrame = 100, StormSteps = 25000000;
         private const double Gap = 0.1, Gravity = 0.002, Drag = 0.98, Speed = 0.001;
 
         // A knot is four numbers in a flat array, so a snapshot is one block copy.

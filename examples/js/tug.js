@@ -17,7 +17,7 @@ const [x, y, lastX, lastY] = [0, 1, 2, 3].map((i) => state.subarray(2 + i * KNOT
 /** Runs a chaotic weather model all at once, which is this game's spike. */
 function forecastStorm() {
   let pressure = 0.3;
-  for (let i = 0; i < 12_000_000; i++) pressure = 3.9 * pressure * (1 - pressure);
+  for (let i = 0; i < 25_000_000; i++) pressure = 3.9 * pressure * (1 - pressure);
   wind[0] = 2 * pressure - 1;
   wind[1] = pressure;
 }

@@ -135,7 +135,7 @@ impl State {
     /// Moves the first player to the best of a great many random places.
     #[inline(never)]
     fn find_hideout(&mut self) {
-        const TRIES: u32 = 6_000_000;
+        const TRIES: u32 = 12_000_000;
         for _ in 0..TRIES {
             let place = [roll(&mut self.dice, SIDE), roll(&mut self.dice, SIDE)];
             if distance(place, self.chasers[0]) > distance(self.players[0], self.chasers[0]) {
