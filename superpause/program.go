@@ -17,7 +17,7 @@ import (
 
 func init() {
 	outside.NewProfiler = func(kind string, pid, thread int) outside.Profiler { return newProgram(Kind(kind), pid, thread) }
-	outside.Stack = programStack
+	outside.Stack, outside.ExpectPasses = programStack, sampler.ExpectPasses
 }
 
 // program is the [Profiler] of a game in a process that this one has started. Code that

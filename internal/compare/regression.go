@@ -200,7 +200,8 @@ func (r *regression) profileRuns(ctx context.Context, p pair) error {
 	if _, err := p.ask(ctx, protocol.Request{Play: &protocol.Play{To: from}}); err != nil {
 		return err
 	}
-	if _, err := p.ask(ctx, protocol.Request{Profile: r.kind}); err != nil {
+	pass := time.Duration(r.tick) / time.Duration(r.stretch.plans.Deepest()+1)
+	if _, err := p.ask(ctx, protocol.Request{Profile: r.kind, Pass: pass}); err != nil {
 		return err
 	}
 	// Stopping a profiler takes a while, so a short match has its ticks repeated.

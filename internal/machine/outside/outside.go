@@ -2,6 +2,8 @@
 // superpause, which sets these variables, so that they are no part of its API.
 package outside
 
+import "time"
+
 // Profiler takes one profile of a process, in the ticks that it is told of. Threads are
 // the system's ids, and times are scheduler.Now's.
 type Profiler interface {
@@ -22,4 +24,7 @@ var (
 	// Stack returns the calls that a thread is in, innermost first, or "" if it cannot be
 	// sampled. No other profile of it may be running.
 	Stack func(pid, thread int) string
+	// ExpectPasses tells the later profiles of a program or a library how long a pass takes,
+	// so that their samples do not keep step with it. With 0, it is not known.
+	ExpectPasses func(time.Duration)
 )

@@ -62,8 +62,10 @@ type Request struct {
 	Hold *Loop `json:"hold,omitempty"`
 	// Listen is an address at which to serve Go's profilers over HTTP.
 	Listen string `json:"listen,omitempty"`
-	// Profile starts a profiler for the ticks that are played until Collect.
+	// Profile starts a profiler for the ticks that are played until Collect. Pass is
+	// about how long each of their passes takes, if that is known.
 	Profile superpause.Kind `json:"profile,omitempty"`
+	Pass    time.Duration   `json:"pass,omitempty"`
 	Collect bool            `json:"collect,omitempty"`
 	Trace   *Trace          `json:"trace,omitempty"`
 	SkipTo  *SkipTo         `json:"adopt,omitempty"`

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rbbench/rbbench/internal/engine/timing"
 	"github.com/rbbench/rbbench/internal/machine"
+	"github.com/rbbench/rbbench/internal/machine/outside"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/superpause"
 )
@@ -184,7 +185,8 @@ func (s *server) profiler(kind superpause.Kind) superpause.Profiler {
 }
 
 // startProfile profiles whatever is played until collect.
-func (s *server) startProfile(kind superpause.Kind) error {
+func (s *server) startProfile(kind superpause.Kind, pass time.Duration) error {
+	outside.ExpectPasses(pass)
 	stop, err := s.profiler(kind).Start()
 	if err == nil {
 		s.stopProfile = stop

@@ -140,7 +140,7 @@ func (s *server) dispatch(r protocol.Request, reply *protocol.Reply) (err error)
 	case r.Listen != "":
 		return listen(r.Listen, reply)
 	case r.Profile != "":
-		return s.startProfile(r.Profile)
+		return s.startProfile(r.Profile, r.Pass)
 	case r.Collect:
 		return s.collect(reply)
 	}
