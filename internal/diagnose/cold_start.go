@@ -160,7 +160,7 @@ func coldCase(m job.Measured, warm *analysis.Steps, spent coldTimes) (*analysis.
 	var excess int64
 	for tick := range warm.Floor() {
 		saved := floor[tick] - warmFloor[tick]
-		if named && spent.hasOwnCost(warm, tick, saved, limit) || m.Figures.Series[tick].GC && spent.isCollection(warm, tick, saved, limit) {
+		if named && (spent.hasOwnCost(warm, tick, saved, limit) || m.Figures.Series[tick].GC && spent.isCollection(warm, tick, saved, limit)) {
 			continue
 		}
 		eased = append(eased, tick)
@@ -197,7 +197,8 @@ func (t coldTimes) hasOwnCost(warm *analysis.Steps, tick int, excess, limit int6
 }
 
 // isCollection reports whether the excess of a tick with a collection is the collector's.
-// The warm run cannot tell, as it collects in other ticks. So may the profiled one.
+// The warm run cannot tell, as it collects in other ticks. The profiled run may do that
+// too, so its collecting counts wherever it fell.
 func (t coldTimes) isCollection(warm *analysis.Steps, tick int, excess, limit int64) bool {
 	var jit int64
 	for s := range warm.All(tick) {
