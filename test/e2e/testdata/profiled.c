@@ -36,7 +36,7 @@ APART void storm(void) { spawn_storm(); }
 APART void copy_level(void) {
     static char from[1 << 20], to[1 << 20];
     void *(*volatile copy)(void *, const void *, size_t) = memcpy;
-    for (int i = 0; i < 1000; i++) copy(to, from, sizeof to); /* in copy_level */
+    for (int i = 0; i < 2000; i++) copy(to, from, sizeof to); /* in copy_level */
 }
 
 APART void build_table(void) {
