@@ -93,6 +93,23 @@ func TestVerdictAndFunction(t *testing.T) {
 	}
 }
 
+func TestTheProfilerIsToldHowLongAPassTakes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var told time.Duration
+		head := with(physics, always)
+		head.Fail = func(_ int, r protocol.Request) error {
+			if r.Profile != "" {
+				told = r.Pass
+			}
+			return nil
+		}
+		_, err := builds(t, plain(), head).Compare(t.Context())
+		if want := 2 * physics.Time; err != nil || (told-want).Abs() > want/100 {
+			t.Errorf("it was told %v (%v), want %v", told, err, want)
+		}
+	})
+}
+
 func TestASpikeThatLoadStretchesKeepsItsFunction(t *testing.T) {
 	for _, stretch := range []time.Duration{2, 9} {
 		synctest.Test(t, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rbbench/rbbench/internal/diagnose"
+	"github.com/rbbench/rbbench/internal/plan"
 	"github.com/rbbench/rbbench/internal/process"
 	"github.com/rbbench/rbbench/internal/process/protocol"
 	"github.com/rbbench/rbbench/result"
@@ -52,8 +53,9 @@ const (
 // regression takes the profiles of a failed comparison.
 type regression struct {
 	Builds
-	tick    int64   // a typical one of the head's
-	stretch stretch // of the match, to profile if there is no spike
+	tick    int64         // a typical one of the head's
+	pass    time.Duration // the same, of a pass
+	stretch stretch       // of the match, to profile if there is no spike
 	spike   result.Spike
 	confirm bool    // the guilty task runs on confirmation, so those are repeated too
 	once    [2]bool // by side: the tick is much quicker when it has run before
@@ -74,6 +76,7 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		gather, excess, c.Task = r.profileSpike, float64(r.spike.Head-r.spike.Base), r.spike.Task
 	} else {
 		r.stretch = t.slowestStretch()
+		r.pass = time.Duration(r.tick) / time.Duration(typicalPasses(b.Head.Plans))
 		r.Base.Plans, r.Head.Plans = r.stretch.plans, r.stretch.plans
 		if t.sides[base].Waits && t.sides[head].Waits {
 			r.kind = superpause.DenseCPU
@@ -123,6 +126,16 @@ func (b Builds) blame(ctx context.Context, c *result.Comparison, t *tally) error
 		}
 	}
 	return r.conclude(c, culprit, excess)
+}
+
+// typicalPasses is the median of a match's passes in a tick, and at least 1.
+func typicalPasses(plans *plan.List) int {
+	var passes []int
+	for c := plans.Cursor(); c.Tick < plans.Ticks; {
+		passes = append(passes, len(c.Next().Passes))
+	}
+	slices.Sort(passes)
+	return max(1, passes[len(passes)/2])
 }
 
 // explainsMuch reports whether a culprit's work may be all of an excess that load has stretched.
@@ -200,8 +213,7 @@ func (r *regression) profileRuns(ctx context.Context, p pair) error {
 	if _, err := p.ask(ctx, protocol.Request{Play: &protocol.Play{To: from}}); err != nil {
 		return err
 	}
-	pass := time.Duration(r.tick) / time.Duration(r.stretch.plans.Deepest()+1)
-	if _, err := p.ask(ctx, protocol.Request{Profile: r.kind, Pass: pass}); err != nil {
+	if _, err := p.ask(ctx, protocol.Request{Profile: r.kind, Pass: r.pass}); err != nil {
 		return err
 	}
 	// Stopping a profiler takes a while, so a short match has its ticks repeated.

@@ -24,7 +24,7 @@ var (
 	// Stack returns the calls that a thread is in, innermost first, or "" if it cannot be
 	// sampled. No other profile of it may be running.
 	Stack func(pid, thread int) string
-	// ExpectPasses tells the later profiles of a program or a library how long a pass takes,
-	// so that their samples do not keep step with it. With 0, it is not known.
+	// ExpectPasses tells the later profiles of any kind of game how long a pass takes, so
+	// that their samples do not keep step with it. With 0, it is not known.
 	ExpectPasses func(time.Duration)
 )

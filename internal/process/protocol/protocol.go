@@ -62,10 +62,8 @@ type Request struct {
 	Hold *Loop `json:"hold,omitempty"`
 	// Listen is an address at which to serve Go's profilers over HTTP.
 	Listen string `json:"listen,omitempty"`
-	// Profile starts a profiler for the ticks that are played until Collect. Pass is
-	// about how long each of their passes takes, if that is known.
+	// Profile starts a profiler for the ticks that are played until Collect.
 	Profile superpause.Kind `json:"profile,omitempty"`
-	Pass    time.Duration   `json:"pass,omitempty"`
 	Collect bool            `json:"collect,omitempty"`
 	Trace   *Trace          `json:"trace,omitempty"`
 	SkipTo  *SkipTo         `json:"adopt,omitempty"`
@@ -86,6 +84,8 @@ type Request struct {
 	// Spent comes with a Play or a Loop. It is what rbbench's processes have used of a
 	// CPU quota in the last period.
 	Spent time.Duration `json:"spent,omitempty"`
+	// Pass may come with a Profile. It is the typical time of a pass in the ticks to be played.
+	Pass time.Duration `json:"pass,omitempty"`
 
 	PartSizes []int `json:"part_sizes,omitempty"` // the Link's own
 }

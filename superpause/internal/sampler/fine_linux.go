@@ -22,7 +22,7 @@ const watchPeriod = 20 * time.Millisecond
 // next choice, unless so many are wanted that they would slow the game.
 func sampleFaster(period time.Duration) (stop func()) {
 	const outsideKernel = unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv
-	if stop = signalFromKernel(period, 0); stop == nil && period < finePeriod {
+	if stop = signalFromKernel(period, 0); stop == nil && period <= 2*densePeriod {
 		stop = signalFromKernel(period, outsideKernel)
 	}
 	if stop == nil {

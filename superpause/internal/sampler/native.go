@@ -26,7 +26,7 @@ func Native(t *Timeline, kind NativeKind) Stop {
 	p.PeriodType = &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}
 	switch kind {
 	case NativeFineCPU:
-		p.Period = int64(periodBeside(time.Duration(passTime.Load())))
+		p.Period = int64(outOfStep(nativeFinePeriod))
 	case NativeWall:
 		p.PeriodType.Type = "wallclock"
 	}

@@ -23,23 +23,34 @@ func shareOfFirstHalf(pass, period time.Duration) float64 {
 	return float64(first) / samples
 }
 
+func periodFor(t *testing.T, usual, pass time.Duration) time.Duration {
+	t.Helper()
+	ExpectPasses(pass)
+	defer ExpectPasses(0)
+	return outOfStep(usual)
+}
+
 func TestSamplesDoNotKeepStepWithThePasses(t *testing.T) {
-	if share := shareOfFirstHalf(240*time.Microsecond, usualFinePeriod); math.Abs(share-0.5) < 0.25 {
-		t.Fatalf("the usual period gives a share of %.2f, so the model has no fault to avoid", share)
-	}
-	for pass := 170 * time.Microsecond; pass < 360*time.Microsecond; pass += 997 {
-		period := periodBeside(pass)
-		if share := shareOfFirstHalf(pass, period); math.Abs(share-0.5) > 0.1 {
-			t.Errorf("a pass of %v is sampled every %v, which gives half of it %.2f of the samples", pass, period, share)
+	for _, usual := range []time.Duration{densePeriod, nativeFinePeriod, finePeriod} {
+		if share := shareOfFirstHalf(usual-10*time.Microsecond, usual); math.Abs(share-0.5) < 0.2 {
+			t.Fatalf("a period of %v gives a share of %.2f, so the model has no fault to avoid", usual, share)
+		}
+		for pass := usual * 3 / 4; pass < usual*3/2; pass += usual / 100 {
+			period := periodFor(t, usual, pass)
+			if share := shareOfFirstHalf(pass, period); math.Abs(share-0.5) > 0.1 {
+				t.Errorf("a pass of %v is sampled every %v, which gives half of it %.2f of the samples", pass, period, share)
+			}
 		}
 	}
 }
 
 func TestThePeriodStaysNearTheUsualOne(t *testing.T) {
-	for pass := time.Duration(0); pass < 5*time.Millisecond; pass += 997 {
-		period := periodBeside(pass)
-		if period < shortestFinePeriod || period > 2*usualFinePeriod || (pass == 0 || pass > 360*time.Microsecond) && period != usualFinePeriod {
-			t.Errorf("a pass of %v is sampled every %v", pass, period)
+	for _, usual := range []time.Duration{densePeriod, nativeFinePeriod, finePeriod} {
+		for pass := time.Duration(0); pass < 2*time.Millisecond; pass += 997 {
+			period := periodFor(t, usual, pass)
+			if period < usual*3/4 || period > 2*usual || (pass == 0 || pass > 2*usual) && period != usual {
+				t.Errorf("a pass of %v is sampled every %v, in place of %v", pass, period, usual)
+			}
 		}
 	}
 }

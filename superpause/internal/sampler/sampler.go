@@ -17,16 +17,16 @@ import (
 type Stop func() (*profile.Profile, error)
 
 // The periods are in nanoseconds, and prime so that nothing locks to them.
-const finePeriod, densePeriod = 499_979, 124_991
+const finePeriod, densePeriod, nativeFinePeriod = 499_979, 124_991, 249_989
 
 // CPU starts a CPU profile at rate samples a second; 0 is Go's own 100.
 func CPU(rate int) (Stop, error) { return cpu(rate, 0) }
 
 // FineCPU is CPU with some 2,000 more samples a second, where Linux allows.
-func FineCPU(rate int) (Stop, error) { return cpu(rate, finePeriod) }
+func FineCPU(rate int) (Stop, error) { return cpu(rate, outOfStep(finePeriod)) }
 
 // DenseCPU is CPU with some 8,000 more.
-func DenseCPU(rate int) (Stop, error) { return cpu(rate, densePeriod) }
+func DenseCPU(rate int) (Stop, error) { return cpu(rate, outOfStep(densePeriod)) }
 
 // cpu adds a sample for every period to the runtime's own, unless that is 0.
 func cpu(rate int, period time.Duration) (Stop, error) {
