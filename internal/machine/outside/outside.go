@@ -1,5 +1,6 @@
-// Package outside is how rbbench samples a game in another process. The work is done by
-// superpause, which sets these variables, so that they are no part of its API.
+// Package outside is how rbbench samples a game in another process, and paces any game's
+// samples. The work is done by superpause, which sets these variables, so that they are no
+// part of its API.
 package outside
 
 import "time"
